@@ -1,0 +1,39 @@
+"""The run's clock on real threads, which skips the time when the process did not run.
+
+A laptop's sleep, Ctrl-Z or a window dragged on Windows stops every thread. If the clock ran on,
+each timer would be overdue afterwards and the pieces would rush to catch up. So the clock runs only
+up to a horizon, which the clock thread keeps pushing ahead.
+"""
+
+from time import monotonic_ns
+
+LONGEST_GAP_US = 250_000
+
+
+class Clock:
+    """Counts whole microseconds, so that times stay short in a trace. It stands until the first tick."""
+
+    def __init__(self) -> None:
+        #: For each gap, the run's time at which it was skipped and its length, in seconds.
+        self.skips: list[tuple[float, float]] = []
+        # One tuple, so that a reader on another thread never sees half of a change.
+        self._origin_and_horizon = (monotonic_ns() // 1000, 0)
+
+    def now(self) -> float:
+        origin, horizon = self._origin_and_horizon
+        elapsed = monotonic_ns() // 1000 - origin
+        return (elapsed if elapsed < horizon else horizon) / 1e6
+
+    def tick(self) -> None:
+        """Push the horizon ahead. Only one thread at a time may call this."""
+        origin, horizon = self._origin_and_horizon
+        elapsed = monotonic_ns() // 1000 - origin
+        if elapsed > horizon:
+            if horizon:
+                self.skips.append((horizon / 1e6, (elapsed - horizon) / 1e6))
+            origin, elapsed = origin + elapsed - horizon, horizon
+        self._origin_and_horizon = (origin, elapsed + LONGEST_GAP_US)
+
+    def wall_seconds(self, earlier: float, later: float) -> float:
+        """How long it really was between two of the run's times, skipped gaps included."""
+        return later - earlier + sum(length for at, length in self.skips if earlier < at <= later)

@@ -1,0 +1,3 @@
+"""The release number, which traces carry because exact replay depends on it."""
+
+RELEASE = "0.1.0"

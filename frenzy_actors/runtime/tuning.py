@@ -1,0 +1,54 @@
+"""Process-wide settings that help thousands of threads. Commands call these; no import does.
+
+Each does nothing where the platform lacks it. docs/performance.md has what they gain.
+"""
+
+import ctypes
+import gc
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+_PR_FUTEX_HASH, _PR_FUTEX_HASH_SET_SLOTS, _FUTEX_SLOTS = 78, 1, 16384
+
+
+def tune_process() -> None:
+    # A full collection walks every thread's objects, and showed as a dropped frame.
+    gc.set_threshold(50_000, 20, 100)
+    if sys.platform == "linux":
+        # Linux 6.17 gives a process as few as 16 buckets for all of its sleeping threads.
+        # Older kernels refuse the call, and have no need of it.
+        with suppress(OSError, AttributeError):
+            arguments = (_PR_FUTEX_HASH_SET_SLOTS, _FUTEX_SLOTS, 0, 0)
+            ctypes.CDLL(None).prctl(_PR_FUTEX_HASH, *map(ctypes.c_ulong, arguments))
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Threads started in this block, and those they start, share a core and do not preempt on waking.
+
+    Only one of them can hold the GIL anyway, and handing it across cores costs more than the work.
+    """
+    if sys.platform != "linux":
+        yield
+        return
+    cores, policy, priority = os.sched_getaffinity(0), os.sched_getscheduler(0), os.sched_getparam(0)
+    with suppress(OSError):
+        os.sched_setaffinity(0, {_current_core(cores)})
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            os.sched_setaffinity(0, cores)
+            os.sched_setscheduler(0, policy, priority)
+
+
+def _current_core(cores: set[int]) -> int:
+    """The core that the kernel chose for us, so that two runs at once do not pick the same one."""
+    with suppress(OSError, AttributeError):
+        core: int = ctypes.CDLL(None).sched_getcpu()
+        if core in cores:
+            return core
+    return max(cores)
