@@ -1,0 +1,1 @@
+"""Record, read, check, replay and export runs. Knows the runtime, and no game."""

@@ -1,0 +1,167 @@
+"""Runs the real actors again in a recorded order, and stops where they part from the record.
+
+Messages between actors are never taken from the file. Each must have been sent again, by the same
+earlier delivery, with the same body. Only what came from outside is decoded and injected.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from ..runtime.actor import AnyActor, handle
+from ..runtime.game import Game
+from ..runtime.journal import Reader
+from ..runtime.messages import OUTSIDE, Crashed, Delivery, Message, Snapshot, Start, plain
+from ..runtime.outcome import Outcome
+from ..runtime.release import RELEASE
+from ..runtime.scheduler import Scheduler
+from ..runtime.virtual import ImposedCrash
+from .format import Line, as_line
+from .reader import Trace
+from .text import effects, summarize
+
+Handler = Callable[[AnyActor, Delivery], BaseException | None]
+
+
+@dataclass
+class ReplayDiffers(Exception):
+    """The actors did not do what the trace says that they did."""
+
+    #: The first delivery that differs, or None if only the final summary does.
+    delivery: int | None
+    recorded: str
+    replayed: str
+    release: str = RELEASE
+
+    def __str__(self) -> str:
+        place = "in the final summary" if self.delivery is None else f"at delivery {self.delivery}"
+        text = f"The replay differs {place}.\n  recorded: {self.recorded}\n  replayed: {self.replayed}"
+        if self.release != RELEASE:
+            text += f"\nExact replay needs release {self.release}, which recorded it; this is {RELEASE}."
+        return text
+
+
+def decode_input(game: Game, line: Line) -> Message | None:
+    """A recorded message from outside, if it is one that the game takes."""
+    kinds: tuple[type[Message], ...] = (Start, Crashed, *game.inputs)
+    for kind in kinds:
+        if kind.__name__ == line.type:
+            try:
+                return msgspec.convert(line.body or {}, kind)
+            except msgspec.ValidationError:
+                return None
+    return None
+
+
+class Replay(Scheduler):
+    def __init__(self, game: Game, trace: Trace, readers: Sequence[Reader] = ()) -> None:
+        super().__init__(game, trace.header.seed, readers)
+        self._trace = trace
+        self._now = 0.0
+        self._pending: dict[tuple[int | None, str], list[Delivery]] = {}
+        for name, actor in self.cast.items():
+            self._admit(name, actor, None)
+
+    def now(self) -> float:
+        return self._now
+
+    def run(self, until: int | None = None, handlers: dict[int, Handler] | None = None) -> Outcome:
+        """Replay everything, or up to a delivery. `handlers` take over single deliveries."""
+        for line in self._trace:
+            if until is not None and line.n > until:
+                return self._conclude_early()
+            self.step(line, (handlers or {}).get(line.n))
+        return self.finish()
+
+    def step(self, line: Line, handler: Handler | None = None) -> Delivery:
+        self._now = max(self._now, line.t)
+        delivery = self._inject(line) if line.sender in OUTSIDE else self._take(line)
+        delivery.t, delivery.queued, delivery.dur = line.t, line.queued, line.dur
+        actor = self.actors.get(line.to)
+        if line.dropped:
+            self._drop(delivery, line.t)
+        elif line.to in OUTSIDE:
+            delivery.sent, delivery.crashed = line.sent, line.crashed
+            self.handled += 1
+            self.journal.record(delivery)
+        elif actor is None:
+            raise self._differs(line, f"{line.to} is not alive to handle it")
+        elif line.crashed is not None:
+            # A crash is imposed, since its cause may have been outside. A debugger still gets to see it.
+            error = handler(actor, delivery) if handler else None
+            delivery.crashed = line.crashed
+            self._crash(actor, delivery, error or ImposedCrash(line.crashed), line.t)
+        elif (error := (handler or handle)(actor, delivery)) is not None:
+            raise self._differs(line, f"{line.to} raised {type(error).__name__}: {error}") from error
+        else:
+            self._commit(actor, delivery, line.t)
+        if delivery.sent != line.sent or ((line.events or delivery.events) and plain(delivery.events) != line.events):
+            raise self._differs(line, _in_full(as_line(delivery)))
+        return delivery
+
+    def finish(self) -> Outcome:
+        """Sum up after the last line, and compare with the recorded summary."""
+        end = self._trace.end
+        if end is None:
+            return self._conclude_early()
+        if isinstance(end.get("failure"), str):
+            self.fail(end["failure"])
+        seconds = end.get("seconds")
+        outcome = self._conclude(
+            self._leftovers(),
+            seconds if isinstance(seconds, float | int) else self._now,
+            settled=end.get("settled") is True,
+        )
+        # A board that crashed halfway through a handler left a state that the replay never enters.
+        for key in ("digest", "messages") if outcome.failure else outcome.summary:
+            if key in end and end[key] != outcome.summary[key]:
+                recorded, replayed = (f"{key} = {each[key]!r:.400}" for each in (end, outcome.summary))
+                raise ReplayDiffers(None, recorded, replayed, self._trace.header.release)
+        return outcome
+
+    def _conclude_early(self) -> Outcome:
+        return self._conclude(self._leftovers(), self._now, settled=False)
+
+    def _leftovers(self) -> list[Delivery]:
+        return [delivery for waiting in self._pending.values() for delivery in waiting]
+
+    def _route(self, letters: Iterable[Delivery], cause: int | None, now: float) -> None:
+        for letter in letters:
+            self.sent += 1
+            letter.cause = cause
+            self._enqueue(letter, now)
+
+    def _enqueue(self, delivery: Delivery, now: float) -> None:
+        self._pending.setdefault((delivery.cause, delivery.to), []).append(delivery)
+
+    def _tell_of_crash(self, parent: str, child: str, now: float) -> None:
+        """The notice comes from outside, so the record has it."""
+
+    def _inject(self, line: Line) -> Delivery:
+        message = Message() if line.to in OUTSIDE else decode_input(self.game, line)
+        if message is None:
+            raise self._differs(line, f"{self.game.name} takes no such message from outside")
+        self.sent += 1
+        return Delivery(line.sender, line.to, message, line.due)
+
+    def _take(self, line: Line) -> Delivery:
+        key = (line.cause, line.to)
+        waiting = self._pending.get(key, [])
+        for index, each in enumerate(waiting):
+            if (each.sender, type(each.body).__name__) == (line.sender, line.type) and (
+                isinstance(each.body, Snapshot) or plain(each.body) == (line.body or {})
+            ):
+                del waiting[index]
+                if not waiting:
+                    del self._pending[key]
+                return each
+        sent = "; ".join(summarize(as_line(each)) for each in waiting[:3])
+        raise self._differs(line, sent or f"delivery {line.cause} sent no such message to {line.to}")
+
+    def _differs(self, line: Line, replayed: str) -> ReplayDiffers:
+        return ReplayDiffers(line.n, _in_full(line), replayed, self._trace.header.release)
+
+
+def _in_full(line: Line) -> str:
+    return f"{summarize(line)}, sent {line.sent}{effects(line)}"

@@ -1,0 +1,149 @@
+"""Explains a delivery: the chain of causes behind it, and what each piece in it had been doing."""
+
+from array import array
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+from ..runtime.errors import BadInput, printable
+from ..runtime.game import Game
+from ..runtime.messages import OUTSIDE, Event
+from .check import check, with_events
+from .format import Line
+from .reader import Trace
+from .selection import labels_in, named_in
+from .text import HEADING, describe_violation, log_line
+
+MOST_PIECES = 5
+MOST_ROWS = 16
+
+
+class _Story:
+    """Rows in order, with each long run of ordinary ones folded into a count, and the middle left out."""
+
+    def __init__(self, ordinary: str, kept: int) -> None:
+        self._ordinary = ordinary
+        self._first: str | None = None
+        self._rows: deque[str] = deque(maxlen=MOST_ROWS)
+        self._added = 0
+        self._run: deque[str] = deque(maxlen=kept + 1)
+        self._run_length = 0
+
+    def add(self, row: str, *, ordinary: bool) -> None:
+        if self._first is None:
+            self._first = row
+        elif ordinary:
+            self._run.append(row)
+            self._run_length += 1
+        else:
+            self._end_run()
+            self._keep(row)
+
+    def rows(self) -> list[str]:
+        self._end_run()
+        left_out = self._added - len(self._rows)
+        gap = [f"{'':>7} ... {left_out:,} rows left out ..."] if left_out else []
+        return [] if self._first is None else [self._first, *gap, *self._rows]
+
+    def _end_run(self) -> None:
+        if self._run_length > len(self._run):
+            self._run[0] = f"{'':>7} ... {self._run_length - len(self._run) + 1:,} {self._ordinary} ..."
+        for row in self._run:
+            self._keep(row)
+        self._run.clear()
+        self._run_length = 0
+
+    def _keep(self, row: str) -> None:
+        self._rows.append(row)
+        self._added += 1
+
+
+def why(trace: Trace, game: Game, number: int | None) -> Iterator[str]:
+    """The explanation's lines. With no number: of the first broken law, else the last game over."""
+    involved: Sequence[int] = [number] if number is not None else []
+    if number is None:
+        verdict = check(trace, game)
+        fatal = trace.end is not None and trace.end.get("failure") and verdict.last_crash
+        if verdict.violations:
+            yield describe_violation(verdict.violations[0])
+            involved = verdict.violations[0].deliveries or [verdict.deliveries]
+        elif fatal or (verdict.last_ending is None and verdict.last_crash):
+            involved = [verdict.last_crash or 0]
+        elif verdict.last_ending is not None:
+            involved = [verdict.last_ending]
+        else:
+            yield "No law was broken and no game ended. Name a delivery to explain: frenzy trace why FILE N"
+            return
+    yield from map(printable, _explain(trace, game, involved))
+
+
+def _explain(trace: Trace, game: Game, involved: Sequence[int]) -> Iterator[str]:
+    target = max(involved)
+    causes = array("q", [0])
+    actors: set[str] = set()
+    labels: dict[str, str] = {}
+    found: list[tuple[Line, list[Event]]] = []
+    for line, events in with_events(trace, game):
+        if line.n <= target:
+            causes.append(line.cause or 0)
+            labels.update(labels_in(line))
+        actors.add(line.to)
+        if line.n in involved:
+            found.append((line, events))
+    if target >= len(causes):
+        raise BadInput(f"{trace.path}: there is no delivery {target}; the last is {len(causes) - 1}")
+    pieces = _pieces(found, game, (actors | set(labels)) - OUTSIDE)
+
+    for line, events in found:
+        yield f"Delivery {line.n}, at {line.t:.3f} s: {_tell(line, events, game)}."
+    chain, link = set(), target
+    while link:
+        chain.add(link)
+        link = causes[link]
+    path, histories = _gather(trace, game, chain, pieces, target)
+    yield from ("", "The chain of causes, from the first:", HEADING, *path.rows())
+    for piece, history in histories.items():
+        if rows := history.rows():
+            label = f" ({labels[piece]})" if piece in labels else ""
+            yield from ("", f"The history of {piece}{label}:", *rows)
+
+
+def _pieces(found: Sequence[tuple[Line, list[Event]]], game: Game, actors: set[str]) -> list[str]:
+    named: list[str] = []
+    for line, events in reversed(found):
+        notable = [raw for raw, event in zip(line.events, events, strict=True) if not isinstance(event, game.routine)]
+        here = [name for raw in notable for name in named_in(raw, actors)]
+        here = here or [name for raw in line.events for name in named_in(raw, actors)]
+        named += here or [line.sender, line.to]
+    return [name for name in dict.fromkeys(named) if name in actors][:MOST_PIECES]
+
+
+def _tell(line: Line, events: Sequence[Event], game: Game) -> str:
+    if line.dropped:
+        return f"{line.type} from {line.sender} was dropped, since {line.to} was gone or the run had ended"
+    if line.crashed is not None:
+        return f"{line.to} crashed on {line.type} from {line.sender}: {line.crashed}"
+    if len(events) > 4:
+        events = [event for event in events if not isinstance(event, game.routine)][-6:] or events[:4]
+    return "; ".join(map(str, events)) or f"{line.to} handled {line.type} from {line.sender}"
+
+
+def _gather(
+    trace: Trace, game: Game, chain: set[int], pieces: Sequence[str], target: int
+) -> tuple[_Story, dict[str, _Story]]:
+    path = _Story("deliveries of ordinary turns", kept=3)
+    histories = {piece: _Story("ordinary turns", kept=3) for piece in pieces}
+    for line, events in with_events(trace, game):
+        if line.n > target:
+            break
+        notable = line.n == target
+        for raw, event in zip(line.events, events, strict=True):
+            named = named_in(raw, histories) or ([line.to] if line.to in histories else [])
+            ordinary = isinstance(event, game.routine)
+            notable |= bool(named) and not ordinary
+            for piece in dict.fromkeys(named):
+                histories[piece].add(f"{line.n:>7} {line.t:>10.4f}  {event}", ordinary=ordinary)
+        if line.crashed is not None and line.to in histories:
+            histories[line.to].add(f"{line.n:>7} {line.t:>10.4f}  {_tell(line, events, game)}", ordinary=False)
+        if line.n in chain:
+            path.add(log_line(line), ordinary=not notable)
+    return path, histories
