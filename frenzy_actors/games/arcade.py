@@ -1,0 +1,91 @@
+"""What the commands and the views need from a game, beyond the runtime's interface."""
+
+from abc import abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from random import Random
+from typing import Any
+
+from ..runtime.actor import AnyActor, Cast
+from ..runtime.game import Cue, Game
+from ..runtime.messages import Message
+from .board import BOARD, PLAYER, AnyBoard, Board, BoardSnapshot, Pause, Resume
+from .script import Actions
+
+
+class Arcade(Game):
+    """A game with a board, a player, a bot and scripts."""
+
+    title: str
+
+    @abstractmethod
+    def bot(self) -> AnyActor:
+        """A new built-in player."""
+
+    @abstractmethod
+    def actions(self) -> Actions:
+        """The game's own script actions."""
+
+    @abstractmethod
+    def tally(self, snapshot: Any, living: Collection[str]) -> dict[str, Any]:
+        """The game's own keys of the summary."""
+
+    @abstractmethod
+    def as_text(self, summary: Mapping[str, Any]) -> str:
+        """The board and the score, for a terminal."""
+
+    @property
+    def score_key(self) -> str | None:
+        """What this game's best score is kept under, if it has one."""
+        return None
+
+    def score(self, snapshot: Any, *, leaving: bool) -> int:
+        """The score that counts toward the best, as things stand."""
+        return 0
+
+    def unlocked(self, snapshot: Any) -> int:
+        """The highest level that the player has opened in this run."""
+        return 1
+
+    @abstractmethod
+    def random_choices(self, snapshot: Any, random: Random) -> dict[Message, float]:
+        """Inputs for the search to choose from, with their weights."""
+
+    def random_input(self, cast: Cast, random: Random) -> tuple[str, Message]:
+        snapshot = self.snapshot(cast)
+        weights = {Pause(): 1.0, Resume(): 20.0 if snapshot.paused else 1.0} | self.random_choices(snapshot, random)
+        return PLAYER, random.choices(list(weights), list(weights.values()))[0]
+
+    def attended(self) -> "Arcade":
+        """This game as a person plays it, which may wait for them at a start screen."""
+        return self
+
+    def timed(self, cues: Sequence[Cue]) -> Sequence[Cue]:
+        """A script's input as it should be sent."""
+        return cues
+
+    def snapshot(self, cast: Cast) -> BoardSnapshot:
+        """The game as it stands. Only for a moment when no handler runs."""
+        return _board(cast).snapshot()
+
+    def ended(self, cast: Cast) -> bool:
+        """Whether the game is over, won or lost, with no input left to apply."""
+        return _board(cast).ended
+
+    def summary(self, cast: Cast, living: Collection[str]) -> dict[str, Any]:
+        snapshot = self.snapshot(cast)
+        return {"status": snapshot.status, "paused": snapshot.paused} | self.tally(snapshot, living)
+
+
+def random_moments(random: Random, seconds: float, count: int) -> list[float]:
+    """Times for input, spread over a game but often in quick succession. No two are the same."""
+    moments = [0.0]
+    for _ in range(count):
+        gap = random.choice((0.004, 0.02, 3 * seconds / count)) * (0.5 + random.random())
+        moments.append(round(moments[-1] + gap, 4))
+    return [moment for moment in moments[1:] if moment < seconds]
+
+
+def _board(cast: Cast) -> AnyBoard:
+    board = cast[BOARD]
+    assert isinstance(board, Board)
+    return board

@@ -1,0 +1,136 @@
+"""What every game's board and player actors have in common."""
+
+from abc import abstractmethod
+from typing import Any, TypeVar
+
+from ..runtime.actor import Actor
+from ..runtime.messages import Address, Event, Message, Snapshot
+
+#: A column and a row, from 0 at the top left.
+Cell = tuple[int, int]
+
+BOARD, PLAYER, SPAWNER = "board", "player", "spawner"
+
+
+class Look(Message):
+    """Asks for a snapshot. The board answers once it has something that the asker has not seen."""
+
+
+class Pause(Message):
+    pass
+
+
+class TogglePause(Pause):
+    """What a key sends: the view's picture may be a frame old, and two quick presses must undo."""
+
+
+class Resume(Message):
+    pass
+
+
+class Restart(Message):
+    pass
+
+
+class Paused(Event):
+    def __str__(self) -> str:
+        return "the game was paused"
+
+
+class Resumed(Event):
+    def __str__(self) -> str:
+        return "the game was resumed"
+
+
+class Restarted(Event):
+    def __str__(self) -> str:
+        return "the game was restarted"
+
+
+class Notice(Message):
+    """Why the board refused some input."""
+
+    text: str
+    at: float
+
+
+class BoardSnapshot(Snapshot):
+    notice: Notice | None
+
+
+Played = TypeVar("Played", bound=Message)
+
+
+class Board(Actor[Played | Look]):
+    """The model: the one actor that changes the game, and shows it to whoever looks.
+
+    A watcher keeps one `Look` outstanding, so one that stalls has at most one snapshot waiting.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.paused = False
+        self.notice: Notice | None = None
+        self._version = 1
+        self._shown: dict[str, int] = {}
+        self._waiting: list[str] = []
+
+    @abstractmethod
+    def play(self, message: Played) -> None:
+        """Handle any message but `Look`."""
+
+    @abstractmethod
+    def snapshot(self) -> BoardSnapshot:
+        """The game as it stands. Changes nothing."""
+
+    @property
+    @abstractmethod
+    def ended(self) -> bool:
+        """Whether the game is over, won or lost, with no input left to apply."""
+
+    def receive(self, message: Played | Look) -> None:
+        if type(message) is Look:
+            self._waiting.append(self.sender)
+        else:
+            self.play(message)  # type: ignore[arg-type]
+            if self._context.events:
+                self._version += 1
+        if self._waiting:
+            self._show()
+
+    def changed(self) -> None:
+        """Note a change that no event announces."""
+        self._version += 1
+
+    def refuse(self, reason: str) -> None:
+        self.notice = Notice(reason, self.now)
+        self.changed()
+
+    def pause_or_resume(self, message: Pause | Resume) -> None:
+        paused = not self.paused if isinstance(message, TogglePause) else isinstance(message, Pause)
+        if paused != self.paused:
+            self.paused = paused
+            self.announce(Paused() if paused else Resumed())
+
+    def _show(self) -> None:
+        behind = [name for name in self._waiting if self._shown.get(name) != self._version]
+        if behind:
+            snapshot = self.snapshot()
+            for name in behind:
+                self._shown[name] = self._version
+                self._waiting.remove(name)
+                self.send(Address(name), snapshot)
+
+
+AnyBoard = Board[Any]
+
+
+class Player(Actor[Played]):
+    """The controller: all input passes through here, so it reaches the board in one order."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._board: Address[Played] = Address(BOARD)
+
+    def receive(self, message: Played) -> None:
+        self.send(self._board, message)

@@ -1,0 +1,42 @@
+"""The built-in players' shared loop: look, act, wait a moment, look again."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import ClassVar, TypeVar
+
+from ..runtime.actor import Actor
+from ..runtime.messages import Address, Message
+from .board import BOARD, PLAYER, BoardSnapshot, Look
+
+Seen = TypeVar("Seen", bound=BoardSnapshot)
+
+#: How long a bot leaves the end of a game on show before it goes on.
+CURTAIN_SECONDS = 2.5
+
+
+class Bot(Actor[Seen]):
+    """Sees only snapshots, and sends only the input that a person could."""
+
+    reaction_seconds: ClassVar[float]
+
+    @abstractmethod
+    def choose(self, snapshot: Seen) -> Sequence[Message]:
+        """The input to send while the game runs."""
+
+    @abstractmethod
+    def go_on(self, snapshot: Seen) -> Message | None:
+        """The input to send after the game has ended."""
+
+    def on_start(self) -> None:
+        self.send(Address(BOARD), Look())
+
+    def receive(self, message: Seen) -> None:
+        wait = self.reaction_seconds
+        if message.status != "running":
+            if (encore := self.go_on(message)) is not None:
+                self.send_later(CURTAIN_SECONDS, Address(PLAYER), encore)
+                wait += CURTAIN_SECONDS
+        elif not message.paused:
+            for choice in self.choose(message):
+                self.send(Address(PLAYER), choice)
+        self.send_later(wait, Address(BOARD), Look())

@@ -1,0 +1,1 @@
+"""Frenzy: eat as many enemies as you can before one eats you."""

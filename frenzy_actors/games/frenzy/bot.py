@@ -1,0 +1,35 @@
+"""Frenzy's built-in player."""
+
+from collections.abc import Sequence
+
+from ...runtime.messages import Message
+from ..board import PLAYER, Cell, Restart
+from ..bot import Bot
+from .messages import FrenzySnapshot, Move
+from .rules import STEPS, distance, neighbour
+
+
+class FrenzyBot(Bot[FrenzySnapshot]):
+    """Heads for the nearest enemy, and keeps off the cells that enemies are about to step on."""
+
+    reaction_seconds = 0.15
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self._size = size
+
+    def choose(self, snapshot: FrenzySnapshot) -> Sequence[Message]:
+        size = self._size
+        here = next(piece.cell for piece in snapshot.pieces if piece.name == PLAYER)
+        prey = [piece.cell for piece in snapshot.pieces if piece.name != PLAYER]
+        if not prey:
+            return []
+        threatened = {neighbour(piece.cell, piece.next, size) for piece in snapshot.pieces if piece.next}
+
+        def cost(cell: Cell) -> tuple[bool, int, float]:
+            return cell in threatened, min(distance(cell, each, size) for each in prey), self.random.random()
+
+        return [Move(min(STEPS, key=lambda step: cost(neighbour(here, step, size))))]
+
+    def go_on(self, snapshot: FrenzySnapshot) -> Message:
+        return Restart()

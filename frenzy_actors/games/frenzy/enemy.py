@@ -1,0 +1,30 @@
+"""An enemy: one actor, one thread, one piece."""
+
+from typing import assert_never
+
+from ...runtime.actor import Actor
+from ...runtime.messages import Address
+from .messages import Eaten, Move, Turn
+from .routes import Route
+
+
+class Enemy(Actor[Turn | Eaten]):
+    """Walks its route, a step each time the board gives it a turn."""
+
+    expendable = True
+
+    def __init__(self, board: Address[Move], route: Route) -> None:
+        super().__init__()
+        self._board = board
+        self._route = route
+
+    def receive(self, message: Turn | Eaten) -> None:
+        match message:
+            case Turn():
+                step = self._route.next
+                self._route.advance(message.player)
+                self.send(self._board, Move(step, self._route.next))
+            case Eaten():
+                self.stop()
+            case _:
+                assert_never(message)

@@ -1,0 +1,127 @@
+"""Frenzy, as the tools see it."""
+
+from collections.abc import Collection, Mapping
+from functools import partial
+from random import Random
+from typing import Any, get_args
+
+from ...runtime.actor import Cast
+from ...runtime.game import Scenario
+from ...runtime.messages import Address, Message
+from ..arcade import Arcade, random_moments
+from ..board import BOARD, PLAYER, SPAWNER, Look, Player, Restart
+from ..script import Action, Actions, parse_cell
+from . import rules
+from .board import FrenzyBoard
+from .bot import FrenzyBot
+from .events import EVENTS, Moved, Over
+from .laws import FrenzyLaws
+from .messages import Faster, FrenzySnapshot, Input, Move, Slower, Spawn
+from .rules import STEPS, Options
+from .spawner import Spawner
+
+
+class Frenzy(Arcade):
+    name = "frenzy"
+    title = "Frenzy"
+    inputs = (*get_args(Input), Look)
+    events = EVENTS
+    endings = (Over,)
+    routine = (Moved,)
+    patience = rules.SPAWN_SECONDS + 1
+    options: Options
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+
+    def cast(self) -> Cast:
+        return {BOARD: FrenzyBoard(self.options), PLAYER: Player(), SPAWNER: Spawner(Address(BOARD))}
+
+    def laws(self) -> FrenzyLaws:
+        return FrenzyLaws(self.options.size)
+
+    def bot(self) -> FrenzyBot:
+        return FrenzyBot(self.options.size)
+
+    def actions(self) -> Actions:
+        size = self.options.size
+        return {
+            **{str(step): Action(partial(Move, step)) for step in STEPS},
+            "spawn": Action(lambda column, row: Spawn(parse_cell(column, row, size, size)), "COLUMN ROW"),
+            "faster": Action(Faster),
+            "slower": Action(Slower),
+        }
+
+    def tally(self, snapshot: FrenzySnapshot, living: Collection[str]) -> dict[str, Any]:
+        return {
+            "size": self.options.size,
+            "player": next((piece.cell for piece in snapshot.pieces if piece.name == PLAYER), None),
+            "consumption": snapshot.consumption,
+            "interval_ms": snapshot.interval_ms,
+            "last_meal": snapshot.meals[-1].text if snapshot.meals else None,
+            "enemies": [
+                {"id": piece.name, "label": piece.label, "cell": piece.cell}
+                for piece in sorted(snapshot.pieces, key=lambda piece: (len(piece.name), piece.name))
+                if piece.name != PLAYER
+            ],
+            "enemy_actors": sum(name.startswith("enemy-") for name in living),
+        }
+
+    @property
+    def score_key(self) -> str:
+        options = self.options
+        return f"frenzy/{options.size}/{options.motion}/{'rush' if options.rush else 'classic'}"
+
+    def score(self, snapshot: FrenzySnapshot, *, leaving: bool) -> int:
+        # A click at any time spoils the record, so a game counts only once it has ended.
+        ended = leaving or snapshot.status != "running"
+        return snapshot.consumption if ended and not snapshot.staged else 0
+
+    def as_text(self, summary: Mapping[str, Any]) -> str:
+        size = summary["size"]
+        lines = []
+        if size <= rules.LARGEST:
+            labels = {tuple(enemy["cell"]): f"({enemy['label']})" for enemy in summary["enemies"]}
+            if summary["player"] is not None:
+                labels[tuple(summary["player"])] = f"[{rules.PLAYER_LABEL}]"
+            lines = ["".join(labels.get((x, y), " . ") for x in range(size)).rstrip() for y in range(size)]
+        lines.append(
+            f"{status_text(summary['status'])}  Consumption {summary['consumption']}, "
+            f"enemies {len(summary['enemies'])}, pace {summary['interval_ms']} ms, "
+            f"last meal: {summary['last_meal'] or 'none'}"
+        )
+        return "\n".join(lines)
+
+    def progress(self, cast: Cast) -> Mapping[str, object]:
+        snapshot = self.snapshot(cast)
+        assert isinstance(snapshot, FrenzySnapshot)
+        if snapshot.paused or snapshot.status != "running":
+            return {}
+        moves = {piece.name: piece.since for piece in snapshot.pieces if piece.name != PLAYER}
+        return {SPAWNER: snapshot.next_spawn, **moves}
+
+    def scenario(self, random: Random, *, long: bool) -> Scenario:
+        rush = long and random.random() < 0.4
+        motion = random.choice((*rules.MOTIONS, "mixed"))
+        pace = random.choice((200, 300, 400))
+        game = type(self)(Options(rules.SMALLEST, rush, motion, pace))  # type: ignore[arg-type]
+        seconds = 20.0 if rush else 7.0 if long else random.choice((1.0, 2.0))
+        return Scenario(game, seconds, random_moments(random, seconds, random.randint(10, 50)))
+
+    def random_choices(self, snapshot: FrenzySnapshot, random: Random) -> dict[Message, float]:
+        # Most clicks fall on a piece or in its way, so that pieces meet within a move or two.
+        size, piece = self.options.size, random.choice(snapshot.pieces)
+        step = random.choice(list(STEPS))
+        return {
+            Spawn((random.randrange(size), random.randrange(size))): 4,
+            Spawn(rules.neighbour(piece.cell, piece.next or step, size)): 6,
+            Spawn(piece.cell): 3,
+            Move(step): 5,
+            Restart(): 0.5 if snapshot.death is None else 20,
+            Faster(): 1,
+            Slower(): 1,
+        }
+
+
+def status_text(status: str) -> str:
+    return "Game Running!" if status == "running" else "GAME IS OVER!"

@@ -1,0 +1,131 @@
+"""Frenzy's laws. They rebuild the board from its events, and share no code with it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ...runtime.laws import Laws
+from ...runtime.messages import Event
+from ..board import Cell, Paused, Restarted, Resumed
+from .events import Ate, Moved, Over, Removed, Spawned
+
+ONE_A_CELL, ONE_STEP, EATEN_ONCE, SAME_PIECES, CONSUMPTION, FROZEN, SAME_ACTORS = range(1, 8)
+
+#: How many departed pieces are remembered, to name the delivery that ended each.
+_DEPARTURES = 2000
+
+
+class FrenzyLaws(Laws):
+    def __init__(self, size: int) -> None:
+        self._one_step = {step for by in (1, -1, size - 1, 1 - size) for step in ((0, by), (by, 0))}
+        self._size = size
+        self._cells: dict[str, Cell] = {}
+        self._occupants: dict[Cell, str] = {}
+        self._landed: dict[str, int] = {}
+        self._departed: dict[str, int] = {}
+        self._meal_at: tuple[str, Cell] | None = None
+        self._meals = 0
+        self._paused = self._over = 0  # the delivery that began each, while it holds
+        self._restarting = False
+
+    def see(self, event: Event) -> None:
+        if type(event) is Moved:  # nearly every event, so it goes first
+            self._moved(event.piece, event.cell)
+            return
+        match event:
+            case Spawned():
+                self._spawned(event)
+            case Ate():
+                self._ate(event)
+            case Removed():
+                self._depart(event.piece, "was removed")
+            case Paused():
+                self._paused = self.delivery or -1
+            case Resumed():
+                self._paused = 0
+            case Over():
+                self._over = self.delivery or -1
+            case Restarted():
+                self._over, self._meals, self._restarting = 0, 0, True
+
+    def finish(self, summary: Mapping[str, Any]) -> None:
+        shown = {enemy["id"]: tuple(enemy["cell"]) for enemy in summary["enemies"]}
+        if len(shown) != summary["enemy_actors"]:
+            self.broken(SAME_ACTORS, f"{len(shown)} enemies are alive, with {summary['enemy_actors']} actors")
+        if summary["player"] is not None:
+            shown["player"] = tuple(summary["player"])
+        if shown != self._cells:
+            names = sorted({name for name, _ in shown.items() ^ self._cells.items()})
+            self.broken(SAME_PIECES, f"the events and the board disagree about {', '.join(names[:5])}")
+        self._count(summary["consumption"])
+
+    def _moved(self, name: str, cell: Cell) -> None:
+        if self._paused or self._over:
+            self._while_frozen(f"{name} moved")
+        before = self._cells.get(name)
+        if before is None:
+            self._absent(name, "moved")
+            return
+        if (cell[0] - before[0], cell[1] - before[1]) not in self._one_step:
+            self.broken(ONE_STEP, f"{name} went from {list(before)} to {list(cell)}", self._landed[name])
+        self._occupants.pop(before, None)
+        self._land(name, cell)
+
+    def _spawned(self, event: Spawned) -> None:
+        name = event.piece
+        allowed = self._restarting if name == "player" else event.by == "click" and not self._over
+        if (self._paused or self._over) and not allowed:
+            self._while_frozen(f"{name} appeared")
+        if name == "player":
+            self._restarting = False
+        elif name in self._departed:
+            self._absent(name, "appeared again")
+        if name in self._cells:
+            self.broken(SAME_PIECES, f"{name} appeared while it was on the board", self._landed[name])
+        self._land(name, event.cell)
+
+    def _land(self, name: str, cell: Cell) -> None:
+        if not (0 <= cell[0] < self._size and 0 <= cell[1] < self._size):
+            self.broken(ONE_STEP, f"{name} landed off the board, at {list(cell)}")
+        if cell in self._occupants:
+            other = self._occupants[cell]
+            self.broken(ONE_A_CELL, f"{name} and {other} share {list(cell)}", self._landed.get(other, 0))
+        if self._meal_at is not None:
+            if self._meal_at != (name, cell):
+                self.broken(SAME_PIECES, f"{self._meal_at[0]} ate a piece without landing on it")
+            self._meal_at = None
+        self._cells[name] = cell
+        self._occupants[cell] = name
+        self._landed[name] = self.delivery
+
+    def _ate(self, event: Ate) -> None:
+        if self._paused or self._over:
+            self._while_frozen(f"{event.victim} was eaten")
+        if event.eater in self._departed and event.eater not in self._cells:
+            self._absent(event.eater, f"ate {event.victim}")
+        elif event.victim in self._cells:
+            self._meal_at = (event.eater, self._cells[event.victim])
+        self._depart(event.victim, "was eaten")
+        self._meals += event.eater == "player"
+        self._count(event.consumption)
+
+    def _depart(self, name: str, how: str) -> None:
+        if name not in self._cells:
+            self._absent(name, how)
+            return
+        self._occupants.pop(self._cells.pop(name), None)
+        del self._landed[name]
+        self._departed[name] = self.delivery
+        if len(self._departed) > _DEPARTURES:
+            del self._departed[next(iter(self._departed))]
+
+    def _absent(self, name: str, deed: str) -> None:
+        when = "after it had left the board" if name in self._departed else "while not on the board"
+        self.broken(EATEN_ONCE, f"{name} {deed} {when}", self._departed.get(name, 0))
+
+    def _count(self, consumption: int) -> None:
+        if consumption != self._meals:
+            self.broken(CONSUMPTION, f"Consumption is {consumption} after {self._meals} meals by the player")
+
+    def _while_frozen(self, deed: str) -> None:
+        state = "over" if self._over else "paused"
+        self.broken(FROZEN, f"{deed} while the game was {state}", max(0, self._over or self._paused))

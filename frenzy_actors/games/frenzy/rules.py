@@ -1,0 +1,115 @@
+"""Frenzy's numbers, and the grid on which pieces stand. Plain code, with no actors."""
+
+from collections.abc import Collection
+from random import Random
+from typing import Annotated, Literal
+
+import msgspec
+
+from ...runtime.messages import INSTANT, Message
+from ..board import Cell
+
+SMALLEST, DEFAULT_SIZE, LARGEST = 7, 15, 30
+FIRST_PACE_MS, PACE_STEP_MS, FASTEST_MS, SLOWEST_MS = 800, 100, 100, 2000
+SPAWN_SECONDS = 6.0
+SAFE_DISTANCE = 2
+
+RUSH_SPAWN_SECONDS, RUSH_SPAWN_FACTOR, RUSH_SPAWN_STAGE, RUSH_SOONEST = 3.0, 0.85, 10.0, 0.5
+RUSH_PACE_STAGE, RUSH_FASTEST_MS = 15.0, 200
+
+#: The limits of a swarm, which the stress test runs.
+LARGEST_SWARM, LARGEST_SWARM_BOARD = 20_000, 2_000
+
+PLAYER_LABEL = "P"
+LABELS = "".join(chr(code) for code in range(33, 127) if chr(code) != PLAYER_LABEL)
+
+Direction = Literal["left", "up", "right", "down"]
+Motion = Literal["stairs", "spiral", "hunter"]
+
+#: In clockwise order.
+STEPS: dict[Direction, Cell] = {"left": (-1, 0), "up": (0, -1), "right": (1, 0), "down": (0, 1)}
+MOTIONS: tuple[Motion, ...] = ("stairs", "spiral", "hunter")
+
+#: Random tries at a free cell before listing them all, which a large board could not afford each time.
+_TRIES = 64
+
+
+class Options(msgspec.Struct, frozen=True, omit_defaults=True):
+    size: Annotated[int, msgspec.Meta(ge=2, le=LARGEST_SWARM_BOARD)]
+    rush: bool = False
+    motion: Motion | Literal["mixed"] = "stairs"
+    interval_ms: Annotated[int, msgspec.Meta(ge=0)] = FIRST_PACE_MS
+    #: A swarm has this many enemies at all times, and no player.
+    swarm: Annotated[int, msgspec.Meta(ge=0, le=LARGEST_SWARM)] = 0
+
+
+class Piece(Message):
+    name: str
+    label: str
+    cell: Cell
+    #: None for the player.
+    motion: Motion | None
+    #: The step that brought it here, if any, when that was, and the step that it will take next.
+    came: Direction | None
+    since: float
+    next: Direction | None
+
+
+def neighbour(cell: Cell, direction: Direction, size: int) -> Cell:
+    across, down = STEPS[direction]
+    return (cell[0] + across) % size, (cell[1] + down) % size
+
+
+def offset(start: int, end: int, size: int) -> int:
+    """From one column or row to another, by the shorter way round."""
+    return (end - start + size // 2) % size - size // 2
+
+
+def distance(one: Cell, other: Cell, size: int) -> int:
+    return abs(offset(one[0], other[0], size)) + abs(offset(one[1], other[1], size))
+
+
+def rush_spawn_seconds(elapsed: float) -> float:
+    stage = int((elapsed + INSTANT) // RUSH_SPAWN_STAGE)
+    return max(RUSH_SOONEST, RUSH_SPAWN_SECONDS * RUSH_SPAWN_FACTOR**stage)
+
+
+class Grid:
+    """Which piece stands where."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        #: In the order in which they last landed, so that a view of thousands can find what changed.
+        self.pieces: dict[str, Piece] = {}
+        self.occupants: dict[Cell, str] = {}
+
+    def put(self, piece: Piece) -> None:
+        """Place a piece, or move it. Whoever stood on its cell must have been taken off."""
+        before = self.pieces.pop(piece.name, None)
+        if before is not None:
+            self.occupants.pop(before.cell, None)
+        self.pieces[piece.name] = piece
+        self.occupants[piece.cell] = piece.name
+
+    def take(self, name: str) -> Piece:
+        piece = self.pieces.pop(name)
+        self.occupants.pop(piece.cell, None)
+        return piece
+
+    def holds(self, cell: Cell) -> bool:
+        return 0 <= cell[0] < self.size and 0 <= cell[1] < self.size
+
+    def free_cell(self, random: Random, away_from: Collection[Cell]) -> Cell | None:
+        """A random free cell more than two steps from some others, else any free cell, else None."""
+        size = self.size
+
+        def safe(cell: Cell) -> bool:
+            return all(distance(cell, other, size) > SAFE_DISTANCE for other in away_from)
+
+        for _ in range(_TRIES):
+            cell = (random.randrange(size), random.randrange(size))
+            if cell not in self.occupants and safe(cell):
+                return cell
+        cells = ((column, row) for row in range(size) for column in range(size))
+        free = [cell for cell in cells if cell not in self.occupants]
+        return random.choice([cell for cell in free if safe(cell)] or free) if free else None
