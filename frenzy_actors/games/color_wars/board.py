@@ -1,0 +1,172 @@
+"""Color Wars' board. It gathers a round's claims from all three colours before it grants any.
+
+That is what keeps a junction from going to whichever message came first.
+"""
+
+from collections.abc import Iterable
+from typing import assert_never
+
+from ...runtime.messages import Address
+from ..board import SPAWNER, Cell, Pause, Restart, Restarted, Resume
+from ..rounds import Answers, RoundBoard
+from . import rules
+from .events import Ended, Filled, Laid, Planted, Revealed
+from .messages import (
+    Claim,
+    ColorWarsSnapshot,
+    Filling,
+    Grow,
+    Input,
+    Lay,
+    Laying,
+    NewRivals,
+    NextLevel,
+    Phase,
+    Place,
+    Plant,
+    Prospect,
+    Reveal,
+    Survey,
+    Surveyed,
+)
+from .rules import COLOURS, Colour, Layout, Options
+
+
+class ColorWarsBoard(RoundBoard[Input]):
+    def __init__(self, options: Options) -> None:
+        super().__init__()
+        self._campaign = options.board is None
+        self._level = options.level
+        self._layout = Layout(())
+        self._phase: Phase = "preparing"
+        #: Each line cell's colour, or None while it is grey.
+        self._owners: dict[Cell, Colour | None] = {}
+        self._fillings: list[Filling] = []
+        self._prospects: tuple[Prospect, ...] = ()
+        self._round = self._score = self._points = 0
+        self._round_at = 0.0
+        self._scores = True
+
+    def on_start(self) -> None:
+        self.ask({SPAWNER: Lay(self._level)})
+
+    @property
+    def ended(self) -> bool:
+        return self._phase in ("won", "lost")
+
+    def snapshot(self) -> ColorWarsSnapshot:
+        return ColorWarsSnapshot(
+            at=self.now,
+            status=self._phase if self.ended else "running",
+            paused=self.paused,
+            notice=self.notice,
+            phase=self._phase,
+            level=self._level if self._campaign else None,
+            score=self._score,
+            points=self._points,
+            rows=self._layout.rows,
+            fillings=tuple(self._fillings),
+            round=self._round,
+            round_at=self._round_at,
+            prospects=self._prospects,
+        )
+
+    def period(self) -> float | None:
+        return rules.ROUND_SECONDS if self._phase == "racing" and not self.paused else None
+
+    def obey(self, message: Input) -> None:
+        match message:
+            case Place():
+                self._place(message.cell)
+            case Pause() | Resume():
+                self.pause_or_resume(message)
+            case Restart():
+                self.announce(Restarted())
+                self._set_up()
+            case NewRivals() if self._phase == "lost":
+                self.ask({SPAWNER: Lay(self._level)})
+            case Reveal() if self._phase == "lost":
+                self.ask({SPAWNER: Survey()})
+            case NewRivals() | Reveal():
+                self.refuse("That is for after a loss")
+            case NextLevel() if self._phase == "won" and self._campaign:
+                self._level += 1
+                self._scores = True
+                self.ask({SPAWNER: Lay(self._level)})
+            case NextLevel():
+                self.refuse("Win this level first" if self._campaign else "A board file is one level")
+            case _:
+                assert_never(message)
+
+    def tick(self) -> None:
+        latest = {each.colour: each.cells for each in self._fillings[-3:] if each.round == self._round}
+        self._round += 1
+        self.ask({colour: Grow(latest.get(colour, ())) for colour in COLOURS})
+
+    def settle(self, answers: Answers) -> None:
+        match answers.get(SPAWNER):
+            case Laying(layout):
+                self._layout, self._prospects = layout, ()
+                self._set_up()
+            case Surveyed(prospects):
+                self._prospects, self._scores = prospects, False
+                self.announce(Revealed())
+            case _:
+                for colour in COLOURS:
+                    claim = answers[colour]
+                    assert isinstance(claim, Claim)
+                    self._grant(colour, claim.cells)
+                if not self._can_grow():
+                    self._end()
+
+    def _grant(self, colour: Colour, claimed: Iterable[Cell]) -> None:
+        if cells := tuple(cell for cell in claimed if self._owners[cell] is None):
+            self._paint(colour, cells)
+            self.announce(Filled(colour, self._round, cells))
+
+    def _paint(self, colour: Colour, cells: tuple[Cell, ...]) -> None:
+        self._owners.update(dict.fromkeys(cells, colour))
+        self._fillings.append(Filling(colour, self._round, cells))
+        self._round_at = self.now
+
+    def _can_grow(self) -> bool:
+        front = (cell for each in self._fillings[-3:] if each.round == self._round for cell in each.cells)
+        return any(self._owners.get(beyond, "") is None for cell in front for beyond in rules.neighbours(cell))
+
+    def _set_up(self) -> None:
+        layout = self._layout
+        self._owners = dict.fromkeys(rules.line_cells(layout.rows))
+        self._fillings, self._round, self._points, self._phase = [], 0, 0, "choosing"
+        self.announce(Laid(self._level if self._campaign else None, layout.rows))
+        assert layout.blue is not None
+        assert layout.pink is not None
+        self._plant("blue", layout.blue)
+        self._plant("pink", layout.pink)
+
+    def _plant(self, colour: Colour, cell: Cell) -> None:
+        self._paint(colour, (cell,))
+        self.announce(Planted(colour, cell))
+        self.send(Address(colour), Plant(self._layout.rows))
+
+    def _place(self, clicked: Cell) -> None:
+        if self._phase != "choosing":
+            return
+        cell = rules.snap(clicked, self._owners)
+        if self.paused:
+            self.refuse("Nothing is placed while the game is paused")
+        elif cell is None:
+            self.refuse("That is too far from any line")
+        elif (owner := self._owners[cell]) is not None:
+            self.refuse(f"{owner.title()} starts there: pick a grey cell")
+        else:
+            self._phase = "racing"
+            self._plant("orange", cell)
+
+    def _end(self) -> None:
+        owners = list(self._owners.values())
+        winner = max(reversed(COLOURS), key=owners.count)
+        if winner == "orange" and self._scores:
+            self._points, self._scores = 100 * owners.count("orange") // len(owners), False
+            self._score += self._points
+        self._phase = "won" if winner == "orange" else "lost"
+        self.announce(Ended(self._phase, winner, self._points, self._score))

@@ -1,0 +1,26 @@
+"""Color Wars' built-in player."""
+
+from collections.abc import Sequence
+
+from ...runtime.messages import Message
+from ..bot import Bot
+from .messages import ColorWarsSnapshot, NewRivals, NextLevel, Place
+from .rules import Layout
+from .spawner import survey
+
+
+class ColorWarsBot(Bot[ColorWarsSnapshot]):
+    """Works out every start, and takes the winning one with the most cells."""
+
+    reaction_seconds = 0.4
+
+    def choose(self, snapshot: ColorWarsSnapshot) -> Sequence[Message]:
+        if snapshot.phase != "choosing":
+            return []
+        prospects = survey(Layout(snapshot.rows, snapshot.start("blue"), snapshot.start("pink")))
+        return [Place(max(prospects, key=lambda each: (each.wins, each.cells)).cell)]
+
+    def go_on(self, snapshot: ColorWarsSnapshot) -> Message | None:
+        if snapshot.level is None:
+            return None
+        return NextLevel() if snapshot.status == "won" else NewRivals()

@@ -1,0 +1,45 @@
+"""Reads a board file."""
+
+from pathlib import Path
+
+from ...runtime.errors import BadInput, quoted
+from ..board import Cell
+from ..textfile import read_text
+from .rules import FEWEST_LINE_CELLS, LARGEST_DRAWING, MOST_LINE_CELLS, Layout, as_rows
+
+TAB_STOP = 8
+
+
+def load_drawing(path: Path) -> Layout:
+    numbered = enumerate(read_text(path).split("\n"), 1)
+    lines = [
+        (number, text.rstrip().expandtabs(TAB_STOP)) for number, text in numbered if not text.lstrip().startswith(";")
+    ]
+    drawn = [index for index, (_, text) in enumerate(lines) if text]
+    lines = lines[drawn[0] : drawn[-1] + 1] if drawn else []
+    cells: set[Cell] = set()
+    starts: dict[str, tuple[Cell, str]] = {}
+    place = "line 1, column 1"
+    for row, (number, text) in enumerate(lines):
+        for column, mark in enumerate(text):
+            place = f"line {number}, column {column + 1}"
+            if max(row, column) >= LARGEST_DRAWING:
+                raise BadInput(f"{path}, {place}: a drawing is at most {LARGEST_DRAWING} by {LARGEST_DRAWING}")
+            if mark in ". ":
+                continue
+            if mark not in "#BPbp":
+                raise BadInput(f"{path}, {place}: unknown character {quoted(mark)}; use # B P . or a space")
+            cells.add((column, row))
+            if len(cells) > MOST_LINE_CELLS:
+                raise BadInput(f"{path}, {place}: a drawing has at most {MOST_LINE_CELLS:,} line cells")
+            if (rival := mark.upper()) in starts:
+                raise BadInput(f"{path}, {place}: a second {rival}; the first is at {starts[rival][1]}")
+            if rival != "#":
+                starts[rival] = ((column, row), place)
+    if len(cells) < FEWEST_LINE_CELLS:
+        raise BadInput(
+            f"{path}, {place}: too few line cells: the drawing ends with {len(cells)}, "
+            f"and three colours need {FEWEST_LINE_CELLS}"
+        )
+    blue, pink = (starts[rival][0] if rival in starts else None for rival in "BP")
+    return Layout(as_rows(cells, max(len(text) for _, text in lines), len(lines)), blue, pink)

@@ -1,0 +1,105 @@
+"""Color Wars, as the tools see it."""
+
+from collections.abc import Collection, Mapping
+from random import Random
+from typing import Any, get_args
+
+from ...runtime.actor import Cast
+from ...runtime.game import Scenario
+from ...runtime.messages import Message
+from ..arcade import Arcade, random_moments
+from ..board import BOARD, PLAYER, SPAWNER, Look, Player, Restart
+from ..script import Action, Actions, parse_cell
+from . import rules
+from .board import ColorWarsBoard
+from .bot import ColorWarsBot
+from .colour import Front
+from .events import EVENTS, Ended, Filled
+from .laws import ColorWarsLaws
+from .messages import ColorWarsSnapshot, Input, NewRivals, NextLevel, Place, Reveal
+from .rules import COLOURS, Layout, Options
+from .spawner import Spawner
+
+
+class ColorWars(Arcade):
+    name = "color-wars"
+    title = "Color Wars"
+    inputs = (*get_args(Input), Look)
+    events = EVENTS
+    endings = (Ended,)
+    routine = (Filled,)
+    patience = 1.0
+    options: Options
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+
+    def cast(self) -> Cast:
+        return {
+            BOARD: ColorWarsBoard(self.options),
+            PLAYER: Player(),
+            SPAWNER: Spawner(self.options.board),
+            **{str(colour): Front() for colour in COLOURS},
+        }
+
+    def laws(self) -> ColorWarsLaws:
+        return ColorWarsLaws()
+
+    def bot(self) -> ColorWarsBot:
+        return ColorWarsBot()
+
+    def actions(self) -> Actions:
+        drawing = self.options.board
+        size = (rules.LARGEST_FIELD,) * 2 if drawing is None else (len(drawing.rows[0]), len(drawing.rows))
+        return {"place": Action(lambda column, row: Place(parse_cell(column, row, *size)), "COLUMN ROW")}
+
+    def tally(self, snapshot: ColorWarsSnapshot, living: Collection[str]) -> dict[str, Any]:
+        marks = {cell: each.colour[0].upper() for each in snapshot.fillings for cell in each.cells}
+        return {
+            "level": snapshot.level,
+            "score": snapshot.score,
+            "cells": {colour: snapshot.count(colour) for colour in ("orange", "blue", "pink")},
+            "rows": [
+                "".join(marks.get((x, y), mark) for x, mark in enumerate(row)) for y, row in enumerate(snapshot.rows)
+            ],
+        }
+
+    @property
+    def score_key(self) -> str | None:
+        return self.name if self.options.board is None else None
+
+    def score(self, snapshot: ColorWarsSnapshot, *, leaving: bool) -> int:
+        return snapshot.score
+
+    def unlocked(self, snapshot: ColorWarsSnapshot) -> int:
+        return snapshot.level + 1 if snapshot.level and snapshot.status == "won" else 1
+
+    def as_text(self, summary: Mapping[str, Any]) -> str:
+        cells = ", ".join(f"{colour} {count}" for colour, count in summary["cells"].items())
+        level = "The board" if summary["level"] is None else f"Level {summary['level']}"
+        return "\n".join([*summary["rows"], f"{level}: {summary['status']}; {cells}; score {summary['score']}"])
+
+    def progress(self, cast: Cast) -> Mapping[str, object]:
+        snapshot = self.snapshot(cast)
+        assert isinstance(snapshot, ColorWarsSnapshot)
+        busy = snapshot.phase in ("preparing", "racing") and not snapshot.paused
+        return {"the race": snapshot.round} if busy else {}
+
+    def scenario(self, random: Random, *, long: bool) -> Scenario:
+        # A small field with holes in it is all junctions and loops.
+        side = random.randint(3, 7)
+        cells = {(x, y) for x in range(side) for y in range(side) if y == 0 or random.random() < 0.75}
+        drawing = Layout(rules.as_rows(cells, side, side))
+        options = Options(random.randint(1, 2)) if long else Options(board=drawing)
+        return Scenario(type(self)(options), 8.0, random_moments(random, 8.0, random.randint(5, 25)))
+
+    def random_choices(self, snapshot: ColorWarsSnapshot, random: Random) -> dict[Message, float]:
+        ended = 8 if snapshot.status != "running" else 0.3
+        cell = random.choice(rules.line_cells(snapshot.rows) or [(0, 0)])
+        return {
+            Place(cell): 12,
+            Restart(): ended,
+            NewRivals(): ended,
+            Reveal(): ended / 4,
+            NextLevel(): ended,
+        }

@@ -1,0 +1,100 @@
+"""What Color Wars' actors say to each other."""
+
+from typing import Literal
+
+from ...runtime.messages import Message
+from ..board import BoardSnapshot, Cell, Pause, Restart, Resume, TogglePause
+from ..rounds import Answer
+from .rules import Colour, Layout
+
+Phase = Literal["preparing", "choosing", "racing", "won", "lost"]
+
+
+class Place(Message):
+    """Plant orange on this cell, or on a line beside it."""
+
+    cell: Cell
+
+
+class NewRivals(Message):
+    """Try the level again, with the rivals somewhere else."""
+
+
+class Reveal(Message):
+    """After a loss: show how each cell would have done. The level then scores nothing."""
+
+
+class NextLevel(Message):
+    pass
+
+
+Input = Place | NewRivals | Reveal | NextLevel | Pause | TogglePause | Resume | Restart
+
+
+class Lay(Message):
+    """The board to the spawner: lay out a level, or place its rivals anew."""
+
+    level: int
+
+
+class Survey(Message):
+    """The board to the spawner: work out how each cell would do."""
+
+
+class Laying(Answer):
+    layout: Layout
+
+
+class Prospect(Message):
+    cell: Cell
+    cells: int
+    wins: bool
+
+
+class Surveyed(Answer):
+    prospects: tuple[Prospect, ...]
+
+
+class Plant(Message):
+    """The board to a colour: a race begins on this field."""
+
+    rows: tuple[str, ...]
+
+
+class Grow(Message):
+    """The board to a colour: you were given these cells. What do you claim next?"""
+
+    given: tuple[Cell, ...]
+
+
+class Claim(Answer):
+    cells: tuple[Cell, ...]
+
+
+class Filling(Message):
+    """The cells that one colour took in one round. Round 0 is the starts."""
+
+    colour: Colour
+    round: int
+    cells: tuple[Cell, ...]
+
+
+class ColorWarsSnapshot(BoardSnapshot):
+    phase: Phase
+    #: None on a board file.
+    level: int | None
+    score: int
+    #: What the race that has just ended added to the score.
+    points: int
+    rows: tuple[str, ...]
+    fillings: tuple[Filling, ...]
+    round: int
+    round_at: float
+    #: The map, once it has been asked for and for as long as the rivals stay.
+    prospects: tuple[Prospect, ...]
+
+    def count(self, colour: Colour) -> int:
+        return sum(len(filling.cells) for filling in self.fillings if filling.colour == colour)
+
+    def start(self, colour: Colour) -> Cell | None:
+        return next((filling.cells[0] for filling in self.fillings if filling.colour == colour), None)

@@ -1,0 +1,56 @@
+"""Color Wars' numbers, and the field of lines. Plain code, with no actors."""
+
+from collections.abc import Container, Iterable
+from typing import Annotated, Literal
+
+import msgspec
+
+from ...runtime.messages import Message
+from ..board import Cell
+
+Colour = Literal["orange", "pink", "blue"]
+
+#: Of those that reach a cell in the same round, the first gets it.
+COLOURS: tuple[Colour, ...] = ("orange", "pink", "blue")
+
+ROUND_SECONDS = 0.07
+LAST_LEVEL, HIGHEST_LEVEL = 10, 9999
+LARGEST_FIELD = 50
+LARGEST_DRAWING, MOST_LINE_CELLS, FEWEST_LINE_CELLS = 100, 2500, 3
+SNAP_CELLS = 1
+
+LINE, EMPTY = "#", "."
+
+
+class Layout(Message):
+    """A field, as rows of `#` and `.`, with the rivals' starts where they are known."""
+
+    rows: tuple[str, ...]
+    blue: Cell | None = None
+    pink: Cell | None = None
+
+
+class Options(msgspec.Struct, frozen=True, omit_defaults=True):
+    level: Annotated[int, msgspec.Meta(ge=1, le=HIGHEST_LEVEL)] = 1
+    #: A board file's content, which takes the place of the campaign.
+    board: Layout | None = None
+
+
+def line_cells(rows: Iterable[str]) -> list[Cell]:
+    return [(column, row) for row, text in enumerate(rows) for column, mark in enumerate(text) if mark != EMPTY]
+
+
+def as_rows(cells: Container[Cell], columns: int, rows: int) -> tuple[str, ...]:
+    return tuple("".join(LINE if (x, y) in cells else EMPTY for x in range(columns)) for y in range(rows))
+
+
+def neighbours(cell: Cell) -> tuple[Cell, ...]:
+    x, y = cell
+    return (x, y - 1), (x - 1, y), (x + 1, y), (x, y + 1)
+
+
+def snap(cell: Cell, lines: Container[Cell]) -> Cell | None:
+    """The line cell that a click on `cell` means, if one is near."""
+    near = range(-SNAP_CELLS, SNAP_CELLS + 1)
+    offsets = sorted(((x, y) for y in near for x in near), key=lambda offset: abs(offset[0]) + abs(offset[1]))
+    return next((found for x, y in offsets if (found := (cell[0] + x, cell[1] + y)) in lines), None)
