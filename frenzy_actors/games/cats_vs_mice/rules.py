@@ -1,0 +1,80 @@
+"""The numbers of Cats vs. Mice. Distances are in 1/1200 tile and times in beats, so all are exact."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+ROWS, COLUMNS = 5, 9
+TILE = 1200
+BEAT_SECONDS = 0.1
+LEVELS = 5
+MOST_MICE = 2000
+
+
+def beats(seconds: float) -> int:
+    """Times round up to a beat."""
+    return math.ceil(round(seconds / BEAT_SECONDS, 6))
+
+
+def per_beat(tiles_a_second: float) -> int:
+    return round(tiles_a_second * TILE * BEAT_SECONDS)
+
+
+FIRST_CHEESE, CHEESE_DROP = 50, 25
+CAT_HP = 100
+CAT_LEFT, CAT_CENTRE, CAT_RIGHT = TILE // 4, TILE // 2, 3 * TILE // 4
+COOK_BEATS, THROW_BEATS, BITE_BEATS = beats(10), beats(3), beats(3)
+POUNCE_DAMAGE = 150
+SHOT_SPEED, VACUUM_SPEED, SLOWEST = per_beat(5 / 6), per_beat(5 / 3), per_beat(1 / 24)
+MOUSE_HOLE, FAR_END, FEAST = 19 * TILE // 2, 10 * TILE, -TILE // 2
+
+
+@dataclass(frozen=True)
+class ShotKind:
+    damage: int
+    slows: int = 0
+
+
+SHOTS = {"yarn": ShotKind(20), "snowball": ShotKind(8, slows=per_beat(1 / 60))}
+
+
+@dataclass(frozen=True)
+class CatKind:
+    title: str
+    price: int
+    behaviour: Literal["cook", "throw", "pounce"]
+    blurb: str
+    #: What it throws at once, and how far ahead of its centre each starts.
+    volley: tuple[tuple[str, int], ...] = ()
+
+
+CATS = {
+    "chef": CatKind("Chef", 50, "cook", "Drops 25 cheese every 10 s"),
+    "single": CatKind("Single Yarn", 100, "throw", "Throws a yarn ball every 3 s", (("yarn", 0),)),
+    "double": CatKind("Double Yarn", 200, "throw", "Throws two balls every 3 s", (("yarn", 0), ("yarn", 3 * TILE // 10))),
+    "sleepy": CatKind("Sleepy", 150, "pounce", "Hits all on its tile, then leaves"),
+    "ice": CatKind("Ice", 150, "throw", "Snowballs slow a mouse for good", (("snowball", 0),)),
+}
+
+
+@dataclass(frozen=True)
+class MouseKind:
+    hp: int
+    speed: int
+    bite: int
+    length: int
+    #: How many rows it fills on each side of its own.
+    spread: int = 0
+
+    def rows(self, row: int) -> tuple[int, ...]:
+        """The rows that it is in, in the order in which it bites: its own, then from the top."""
+        beside = range(max(0, row - self.spread), min(ROWS, row + self.spread + 1))
+        return (row, *(each for each in beside if each != row))
+
+
+MICE = {
+    "basic": MouseKind(100, per_beat(1 / 8), 20, TILE // 2),
+    "helmet": MouseKind(150, per_beat(1 / 8), 20, TILE // 2),
+    "sporty": MouseKind(80, per_beat(1 / 4), 20, TILE // 2),
+    "boss": MouseKind(1000, per_beat(1 / 24), 50, 3 * TILE // 2, spread=1),
+}
