@@ -1,0 +1,1 @@
+"""Stress, the search for races, and the deliberately broken actors."""

@@ -1,0 +1,67 @@
+from typing import Any
+
+from ...games.board import BOARD
+from ...games.frenzy.board import FrenzyBoard
+from ...games.frenzy.enemy import Enemy
+from ...games.frenzy.events import Moved
+from ...games.frenzy.game import Frenzy
+from ...games.frenzy.messages import Move, Turn
+from ...games.frenzy.rules import Direction, Piece, neighbour
+from ...runtime.actor import Cast
+from ...runtime.messages import Message
+
+
+class IsFree(Message):
+    step: Direction
+
+
+class Vacant(Message):
+    free: bool
+
+
+class MoveIntoFree(Move):
+    pass
+
+
+class AskingEnemy(Enemy):
+    def receive(self, message: Any) -> None:
+        match message:
+            case Turn():
+                self.reply(IsFree(self._route.next))
+            case Vacant(free):
+                step = self._route.next
+                self._route.advance(None)
+                self.reply((MoveIntoFree if free else Move)(step, self._route.next))
+            case _:
+                super().receive(message)
+
+
+class AnsweringBoard(FrenzyBoard):
+    _checked = False
+
+    def play(self, message: Any) -> None:
+        self._checked = isinstance(message, MoveIntoFree)
+        if isinstance(message, IsFree):
+            if (piece := self._grid.pieces.get(self.sender)) is not None:
+                self.reply(Vacant(neighbour(piece.cell, message.step, self._grid.size) not in self._grid.occupants))
+        else:
+            super().play(Move(message.step, message.next) if self._checked else message)
+
+    def _move(self, name: str, move: Move) -> Piece:
+        if not self._checked:
+            return super()._move(name, move)
+        old = self._grid.pieces[name]
+        cell = neighbour(old.cell, move.step, self._grid.size)
+        piece = Piece(name, old.label, cell, old.motion, move.step, self.now, move.next)
+        # Wrong: the cell was free when the enemy asked, so surely there is nobody to eat.
+        self._grid.put(piece)
+        self.announce(Moved(name, cell))
+        return piece
+
+
+class CheckThenAct(Frenzy):
+    bug = "check-then-act"
+    flaw = "An enemy asks whether a cell is free, and then moves there."
+
+    def cast(self) -> Cast:
+        return {**super().cast(), BOARD: AnsweringBoard(self.options, AskingEnemy)}

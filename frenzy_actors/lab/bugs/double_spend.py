@@ -1,0 +1,32 @@
+from typing import Any
+
+from ...games.board import BOARD
+from ...games.cats_vs_mice.board import CatsBoard
+from ...games.cats_vs_mice.game import CatsVsMice
+from ...runtime.actor import Cast
+from ...runtime.messages import Address, Message
+
+
+class Bill(Message):
+    price: int
+
+
+class BillingBoard(CatsBoard):
+    def _charge(self, price: int) -> None:
+        # Wrong: the purse was full enough just now, so surely it still is when the bill comes.
+        self.send(Address(BOARD), Bill(price))
+
+    def obey(self, message: Any) -> None:
+        if not isinstance(message, Bill):
+            super().obey(message)
+        elif self._playing:
+            self._floor.pay(message.price)
+            self._publish()
+
+
+class DoubleSpend(CatsVsMice):
+    bug = "double-spend"
+    flaw = "The board checks the purse, and pays later."
+
+    def cast(self) -> Cast:
+        return {**super().cast(), BOARD: BillingBoard(self.options)}

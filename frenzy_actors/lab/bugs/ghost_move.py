@@ -1,0 +1,33 @@
+from ...games.board import BOARD
+from ...games.frenzy.board import FrenzyBoard
+from ...games.frenzy.events import Moved
+from ...games.frenzy.game import Frenzy
+from ...games.frenzy.messages import Move
+from ...games.frenzy.rules import Options, Piece, neighbour
+from ...runtime.actor import Cast
+
+
+class TrustingBoard(FrenzyBoard):
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        self._eaten_pieces: dict[str, Piece] = {}
+
+    def _take_off(self, name: str) -> Piece:
+        piece = self._eaten_pieces[name] = super()._take_off(name)
+        return piece
+
+    def _enemy_turn(self, name: str, move: Move) -> None:
+        if self.sender in self._eaten_pieces:
+            # Wrong: it was told to stop, so surely a move from it means that it is still in play.
+            ghost = self._eaten_pieces[name]
+            self.announce(Moved(name, neighbour(ghost.cell, move.step, self._grid.size)))
+        else:
+            super()._enemy_turn(name, move)
+
+
+class GhostMove(Frenzy):
+    bug = "ghost-move"
+    flaw = "An eaten enemy's move in flight is still applied."
+
+    def cast(self) -> Cast:
+        return {**super().cast(), BOARD: TrustingBoard(self.options)}

@@ -1,0 +1,49 @@
+from typing import Any
+
+from ...games.board import BOARD, SPAWNER, Cell
+from ...games.frenzy.board import FrenzyBoard
+from ...games.frenzy.game import Frenzy
+from ...games.frenzy.spawner import Spawner
+from ...runtime.actor import Cast
+from ...runtime.messages import Address, Message
+
+
+class Fetch(Message):
+    cell: Cell
+
+
+class Land(Message):
+    cell: Cell
+
+
+class FetchingSpawner(Spawner):
+    def receive(self, message: Any) -> None:
+        if isinstance(message, Fetch):
+            self.reply(Land(message.cell))
+        else:
+            super().receive(message)
+
+
+class DelegatingBoard(FrenzyBoard):
+    def _click(self, cell: Cell) -> None:
+        if self._objection_to_click(cell) is None:
+            self.send(Address(SPAWNER), Fetch(cell))
+
+    def play(self, message: Any) -> None:
+        if not isinstance(message, Land):
+            super().play(message)
+        elif not (self.paused and message.cell in self._grid.occupants):
+            # Wrong: the game was not over at the click, so surely it is not over now.
+            self._add_enemy(message.cell, "click")
+
+
+class LateSpawn(Frenzy):
+    bug = "late-spawn"
+    flaw = "An enemy lands after the game is over."
+
+    def cast(self) -> Cast:
+        return {
+            **super().cast(),
+            BOARD: DelegatingBoard(self.options),
+            SPAWNER: FetchingSpawner(Address(BOARD)),
+        }

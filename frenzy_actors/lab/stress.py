@@ -1,0 +1,204 @@
+"""The stress test: a swarm of the game's own enemies, and the figures taken from its deliveries."""
+
+import math
+import sys
+import threading
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..games.board import BOARD
+from ..games.frenzy import rules
+from ..games.frenzy.enemy import Enemy
+from ..games.frenzy.events import Ate, Moved, Removed, Spawned
+from ..games.frenzy.game import Frenzy
+from ..games.frenzy.messages import Eaten, Move, Turn
+from ..games.frenzy.routes import Route
+from ..games.frenzy.swarm import SwarmBoard
+from ..runtime.actor import Cast
+from ..runtime.errors import BadInput
+from ..runtime.messages import Address, Delivery
+from ..runtime.outcome import Outcome
+from ..runtime.threads import POLL_SECONDS, ThreadScheduler
+from ..runtime.tuning import one_core
+from ..runtime.virtual import VirtualScheduler
+from ..trace.measures import Durations
+
+CELLS_AN_ENEMY = 50
+
+
+class FlakyEnemy(Enemy):
+    def __init__(self, board: Address[Move], route: Route, crash_rate: float) -> None:
+        super().__init__(board, route)
+        self._crash_rate = crash_rate
+
+    def receive(self, message: Turn | Eaten) -> None:
+        if isinstance(message, Turn) and self.random.random() < self._crash_rate:
+            raise RuntimeError("a crash on purpose, for --crash-rate")
+        super().receive(message)
+
+
+class Swarm(Frenzy):
+    mode = "stress"
+    title = "Frenzy stress"
+
+    def __init__(self, options: rules.Options, crash_rate: float = 0.0) -> None:
+        if options.swarm > options.size**2:
+            raise BadInput(
+                f"a board of {options.size} by {options.size} holds {options.size**2:,} enemies, not {options.swarm:,}"
+            )
+        super().__init__(options)
+        self._crash_rate = crash_rate  # not an option: a replay imposes the recorded crashes
+
+    def cast(self) -> Cast:
+        breed = partial(FlakyEnemy, crash_rate=self._crash_rate) if self._crash_rate else Enemy
+        return {**super().cast(), BOARD: SwarmBoard(self.options, breed)}
+
+
+def default_size(enemies: int) -> int:
+    return math.isqrt(enemies * CELLS_AN_ENEMY - 1) + 1
+
+
+class Stress:
+    """One stress run. Its figures count from when the population is first full."""
+
+    def __init__(self, swarm: Swarm, seed: int, seconds: float, *, virtual: bool = False) -> None:
+        self.scheduler = VirtualScheduler(swarm, seed) if virtual else ThreadScheduler(swarm, seed)
+        self.scheduler.journal.readers.append(self._read)
+        self.enemies = swarm.options.swarm
+        self.seconds = seconds
+        self.population = self.moves = self.meals = self.peak_threads = 0
+        self.late, self.frames, self.snapshot_ages = Durations(), Durations(), Durations()
+        #: The run's time at which the population was first full.
+        self.full_at: float | None = None
+        self._dues: dict[str, float] = {}
+        self._enemy_seconds = self._counted_to = 0.0
+        self._began = self._began_counting = self._ended = time.perf_counter()
+        self._last_flip: float | None = None
+
+    @property
+    def elapsed(self) -> float:
+        """The run's seconds that count so far."""
+        return 0.0 if self.full_at is None else min(self.seconds, self.scheduler.now() - self.full_at)
+
+    def run(self, pulse: Callable[[], None] = lambda: None, watch: Callable[[], None] | None = None) -> None:
+        """Run to the end, calling `pulse` now and then, or else leaving the main thread to `watch`."""
+        scheduler = self.scheduler
+        self._began = time.perf_counter()
+        try:
+            if isinstance(scheduler, VirtualScheduler):
+                self._run_virtually(scheduler, pulse)
+                return
+            with one_core():
+                scheduler.start()
+            if watch is not None:
+                watch()
+            while not scheduler.ended():
+                pulse()
+                time.sleep(POLL_SECONDS)
+        finally:
+            self._ended = time.perf_counter()
+
+    def frame_shown(self, snapshot_at: float) -> None:
+        flip = time.perf_counter()
+        if self.full_at is not None and self._last_flip is not None:
+            self.frames.add([flip - self._last_flip])
+            self.snapshot_ages.add([self._wall(snapshot_at, self.scheduler.now())])
+        self._last_flip = flip
+
+    def report(self, outcome: Outcome) -> dict[str, Any]:
+        """The object that `stress --json` prints. Call it as soon as the scheduler has finished."""
+        stop_seconds = time.perf_counter() - self._ended
+        scheduler, full_at = self.scheduler, self.full_at
+        end = outcome.summary["seconds"]
+        seconds = 0.0 if full_at is None else max(0.0, end - full_at)
+        if isinstance(scheduler, VirtualScheduler):
+            start, wall = self._began_counting - self._began, self._ended - self._began_counting
+        else:
+            start, wall = self._wall(0, end - seconds), self._wall(end - seconds, end)
+        self._count_population(end)
+        viewed = {"frame_ms": self.frames.in_ms(), "snapshot_age_ms": self.snapshot_ages.in_ms()}
+        return {
+            "enemies": self.enemies,
+            "seed": outcome.seed,
+            "seconds": round(seconds, 6),
+            "mean_enemies": round(self._enemy_seconds / seconds if seconds else self.population, 1),
+            "peak_threads": self.peak_threads,
+            "threads_left": len(scheduler.threads_left) if isinstance(scheduler, ThreadScheduler) else 0,
+            "moves": self.moves,
+            "moves_per_second": round(self.moves / wall, 1) if wall > 0 else 0.0,
+            "meals": self.meals,
+            "crashes": scheduler.crashes,
+            "late_ms": self.late.in_ms(),
+            **(viewed if self._last_flip is not None else {}),
+            "peak_board_mailbox": scheduler.peak_mailbox if isinstance(scheduler, ThreadScheduler) else 1,
+            "peak_memory_mb": peak_memory_mb(),
+            "start_seconds": round(start, 3),
+            "stop_seconds": round(stop_seconds, 3),
+            **{key: outcome.summary[key] for key in ("violations", "messages", "digest", "failure")},
+        }
+
+    def _run_virtually(self, scheduler: VirtualScheduler, pulse: Callable[[], None]) -> None:
+        scheduler.advance(0)
+        scheduler.journal.flush()
+        self._began_counting = time.perf_counter()
+        slices = 100
+        for index in range(1, slices + 1):
+            scheduler.advance(self.seconds * index / slices)
+            pulse()
+
+    def _wall(self, earlier: float, later: float) -> float:
+        scheduler = self.scheduler
+        if isinstance(scheduler, ThreadScheduler) and scheduler.clock.skips:
+            return scheduler.clock.wall_seconds(earlier, later)
+        return later - earlier
+
+    def _read(self, batch: Sequence[Delivery]) -> None:
+        dues = self._dues
+        clock = self.scheduler.clock if isinstance(self.scheduler, ThreadScheduler) else None
+        timed = clock is not None  # in virtual time nothing is ever late
+        late: list[float] = []
+        wall = clock.wall_seconds if clock is not None and clock.skips else None
+        for delivery in batch:
+            if not delivery.events:
+                if timed and delivery.due is not None and delivery.sent:
+                    dues[delivery.to] = delivery.due
+                continue
+            due = dues.pop(delivery.sender, delivery.t)
+            for event in delivery.events:
+                if type(event) is Moved:
+                    late.append(delivery.t - due if wall is None else wall(due, delivery.t))
+                elif isinstance(event, Spawned | Ate | Removed):
+                    self._change_population(event, delivery.t)
+        self.moves += len(late)
+        self.peak_threads = max(self.peak_threads, threading.active_count())
+        if timed:
+            self.late.add(late)
+
+    def _change_population(self, event: Spawned | Ate | Removed, now: float) -> None:
+        self._count_population(now)
+        self.population += 1 if isinstance(event, Spawned) else -1
+        self.meals += isinstance(event, Ate)
+        if self.full_at is None and self.population == self.enemies:
+            self.full_at = self._counted_to = now
+            if isinstance(self.scheduler, ThreadScheduler):
+                self.scheduler.deadline = min(self.scheduler.deadline, now + self.seconds)
+
+    def _count_population(self, now: float) -> None:
+        if self.full_at is not None and (now := min(now, self.full_at + self.seconds)) > self._counted_to:
+            self._enemy_seconds += self.population * (now - self._counted_to)
+            self._counted_to = now
+
+
+def peak_memory_mb() -> float | None:
+    """The most memory that this process has held, or None where the system does not say."""
+    if sys.platform == "linux":  # getrusage would report a larger parent's peak here
+        status = Path("/proc/self/status").read_text()
+        return round(int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6, 1)
+    if sys.platform == "darwin":
+        import resource
+
+        return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, 1)
+    return None
