@@ -1,0 +1,72 @@
+"""Argument parsing that fails with one clear line."""
+
+import argparse
+import math
+import re
+import secrets
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn
+
+from ..runtime.errors import BadInput, quoted
+
+LARGEST_SEED = 2**63 - 1
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, prog: str, description: str | None = None, epilog: str | None = None) -> None:
+        # No abbreviations: a flag added later would break the scripts that used one.
+        super().__init__(
+            prog,
+            description=description,
+            epilog=epilog,
+            allow_abbrev=False,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise BadInput(f"{message} (see {self.prog} --help)")
+
+    def add_seed(self) -> None:
+        self.add_argument(
+            "--seed",
+            type=whole(-LARGEST_SEED, LARGEST_SEED),
+            default=draw_seed(),
+            metavar="S",
+            help="all randomness; drawn and shown when absent",
+        )
+
+    def add_trace(self) -> None:
+        self.add_argument("--trace", type=Path, metavar="FILE", help="record every delivery; gzip if FILE ends in .gz")
+
+    def flag(self, name: str, help: str) -> None:
+        self.add_argument(name, action="store_true", help=help)
+
+
+def draw_seed() -> int:
+    return secrets.randbelow(1_000_000)
+
+
+def whole(least: int, most: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not re.fullmatch(r"-?[0-9]{1,20}", text) or not least <= int(text) <= most:
+            raise argparse.ArgumentTypeError(f"{quoted(text)} is not a whole number from {least:,} to {most:,}")
+        return int(text)
+
+    return parse
+
+
+def number(least: float, most: float) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        try:
+            value = float(text)
+        except ValueError:
+            value = math.nan
+        if not least <= value <= most:
+            raise argparse.ArgumentTypeError(f"{quoted(text)} is not a number from {least:,} to {most:,}")
+        return value
+
+    return parse
+
+
+seconds = number(0, 1_000_000)

@@ -1,0 +1,146 @@
+"""The commands that play a game: in a window, in a terminal, or with no view at all."""
+
+import argparse
+import io
+import math
+import sys
+from contextlib import redirect_stderr
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..games.arcade import Arcade
+from ..games.frenzy.game import Frenzy
+from ..games.script import Script, load_script
+from ..runtime.errors import BadInput
+from ..runtime.outcome import Outcome
+from ..runtime.scheduler import Scheduler
+from ..runtime.threads import ThreadScheduler
+from ..runtime.tuning import tune_process
+from ..runtime.virtual import VirtualScheduler
+from ..trace.writer import ensure_writable
+from .arguments import Parser, seconds
+from .report import describe, notify, print_json, report_trouble
+from .session import conduct
+from .signals import Signals
+
+UNSEEN_SECONDS = 600.0
+DEMO_SECONDS = 60.0
+
+
+@dataclass(frozen=True)
+class Play:
+    """A game, and how it is to be played."""
+
+    game: Arcade
+    seed: int
+    seconds: float | None = None
+    script: Script | None = None
+    bot: bool = False
+    trace: Path | None = None
+    json: bool = False
+
+    @property
+    def by_hand(self) -> bool:
+        return self.script is None and not self.bot
+
+    def prepare(self, scheduler: Scheduler, otherwise: float) -> float:
+        """Add the script and the bot, and return when the run must end."""
+        script = self.script or Script()
+        scheduler.play(self.game.timed(script.cues))
+        if self.bot:
+            scheduler.add("bot", self.game.bot())
+        return min(script.quit_at, otherwise if self.seconds is None else self.seconds)
+
+    def report(self, scheduler: Scheduler, outcome: Outcome, *, as_text: bool) -> int:
+        if self.json:
+            print_json(outcome.summary)
+        elif as_text:
+            print(describe(self.game, outcome))
+        return report_trouble(scheduler, outcome)
+
+
+def add_play_options(parser: Parser) -> None:
+    parser.add_seed()
+    parser.add_argument("--seconds", type=seconds, metavar="T", help="stop after T seconds, paused time included")
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--headless", action="store_true", help="real threads and real time, no display")
+    where.add_argument("--virtual", action="store_true", help="one thread and virtual time, as fast as it goes")
+    where.add_argument("--terminal", action="store_true", help="play in the terminal (Frenzy only)")
+    parser.add_argument("--script", type=Path, metavar="FILE", help="timed input: SECONDS ACTION [ARGUMENTS] a line")
+    parser.flag("--bot", "let the built-in player play")
+    parser.add_trace()
+    parser.flag("--json", "print the summary as JSON at the end")
+
+
+def play_game(game: Arcade, arguments: argparse.Namespace) -> int:
+    script = None if arguments.script is None else load_script(arguments.script, game.actions())
+    play = Play(game, arguments.seed, arguments.seconds, script, arguments.bot, arguments.trace, arguments.json)
+    if play.trace is not None:
+        ensure_writable(play.trace)
+    tune_process()
+    with Signals() as signals:
+        if arguments.headless or arguments.virtual:
+            status = play_unseen(play, signals, virtual=arguments.virtual)
+        elif arguments.terminal:
+            status = play_in_terminal(play, signals)
+        else:
+            from .windowed import play_in_window  # pygame takes a while to load
+
+            shown = play_in_window(play, signals)
+            status = play_without_display(play, signals) if shown is None else shown
+        return signals.status(status)
+
+
+def play_unseen(play: Play, signals: Signals, *, virtual: bool, to_the_end: bool = False) -> int:
+    game = play.game
+    scheduler = VirtualScheduler(game, play.seed) if virtual else ThreadScheduler(game, play.seed)
+    until = play.prepare(scheduler, UNSEEN_SECONDS)
+    used_up_at = math.inf if to_the_end else (play.script or Script()).used_up_at
+
+    def done() -> bool:
+        return scheduler.has_passed(used_up_at) and game.ended(scheduler.cast)
+
+    outcome = conduct(scheduler, play.trace, signals, lambda: scheduler.advance(until, done))
+    return play.report(scheduler, outcome, as_text=True)
+
+
+def play_in_terminal(play: Play, signals: Signals) -> int:
+    from ..ui.saves import Saves, saves_path
+    from ..ui.terminal import TerminalView
+
+    if not isinstance(play.game, Frenzy):
+        raise BadInput(f"--terminal is for Frenzy only; {play.game.title} needs a window")
+    if not _in_a_terminal():
+        raise BadInput("--terminal needs a terminal to read keys from and draw on")
+    saves = Saves(saves_path(), notify, read_only=not play.by_hand)
+    scheduler = ThreadScheduler(play.game, play.seed)
+    view = TerminalView(play.game, scheduler, saves, sets_records=play.by_hand)
+    scheduler.deadline = play.prepare(scheduler, math.inf)
+
+    def drive() -> None:
+        with view.screen():
+            scheduler.start()
+            view.watch()
+
+    # Whatever is said during play would vanish with the game's screen, so it waits until the end.
+    with redirect_stderr(io.StringIO()) as said:
+        outcome = conduct(scheduler, play.trace, signals, drive)
+    if said.getvalue():
+        notify(said.getvalue().rstrip())
+    return play.report(scheduler, outcome, as_text=True)
+
+
+def play_without_display(play: Play, signals: Signals) -> int:
+    if not play.by_hand or play.seconds is not None or play.json:
+        notify("No display was found, so the game runs headless.")
+        return play_unseen(play, signals, virtual=False)
+    if isinstance(play.game, Frenzy) and _in_a_terminal():
+        notify("No display was found, so Frenzy plays in this terminal.")
+        return play_in_terminal(play, signals)
+    notify("No display was found, so here is a minute of the bot's play, in virtual time.")
+    demo = replace(play, bot=True, seconds=DEMO_SECONDS)
+    return play_unseen(demo, signals, virtual=True, to_the_end=isinstance(play.game, Frenzy))
+
+
+def _in_a_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and (sys.stdout.isatty() or sys.stderr.isatty())

@@ -1,0 +1,116 @@
+"""`frenzy trace replay`: to the end, into the debugger, or in a window."""
+
+import argparse
+import pdb
+from functools import partial
+from typing import Any
+
+from ..games.board import Board, Look
+from ..runtime.actor import AnyActor, handle
+from ..runtime.errors import BadInput
+from ..runtime.game import Game
+from ..runtime.messages import OUTSIDE, Delivery, Start
+from ..runtime.release import RELEASE
+from ..runtime.tuning import tune_process
+from ..trace.format import as_line
+from ..trace.reader import Trace
+from ..trace.replay import Replay, ReplayDiffers
+from ..trace.text import summarize
+from .report import FAILED, FINISHED, describe, notify, print_json, report_trouble
+from .signals import Signals
+from .systems import game_of
+
+
+class _Debugger(pdb.Pdb):
+    left = False
+
+    def set_quit(self) -> None:
+        self.left = True
+        super().set_quit()
+
+
+class _DebuggerLeft(BaseException):
+    pass
+
+
+def replay(trace: Trace, arguments: argparse.Namespace) -> int:
+    header, break_at = trace.header, arguments.break_at
+    if arguments.window and (break_at or arguments.json):
+        raise BadInput("--window goes with neither --break nor --json")
+    game = game_of(trace, arguments.system, header.bug)
+    if header.release != RELEASE:
+        notify(f"Exact replay needs release {header.release!r}, which recorded this trace; this is {RELEASE}.")
+    if arguments.window:
+        return _in_window(game, trace, arguments.until)
+    if break_at is not None:
+        _ensure_breakable(trace, break_at, arguments.until)
+    scheduler = Replay(game, trace)
+    try:
+        outcome = scheduler.run(arguments.until, {break_at: _debug} if break_at else None)
+    except _DebuggerLeft:
+        return FINISHED
+    except ReplayDiffers as differs:
+        notify(str(differs))
+        if arguments.json:
+            print_json(
+                {
+                    "differs": {
+                        "delivery": differs.delivery,
+                        "recorded": differs.recorded,
+                        "replayed": differs.replayed,
+                    }
+                }
+            )
+        return FAILED
+    if arguments.json:
+        print_json(outcome.summary)
+    else:
+        print(describe(game, outcome))
+        print("The replay matches the record" + (", and reaches its digest." if trace.end else " as far as it goes."))
+    return report_trouble(scheduler, outcome)
+
+
+def _ensure_breakable(trace: Trace, number: int, until: int | None) -> None:
+    line = next((line for line in trace if line.n == number), None)
+    if line is None or (until is not None and until < number):
+        raise BadInput(f"{trace.path}: the replay ends before delivery {number}")
+    if line.dropped or line.to in OUTSIDE:
+        cause = "was dropped" if line.dropped else f"went to {line.to}, which a replay does not run"
+        raise BadInput(f"{trace.path}: delivery {number} {cause}, so it has no handler to break in")
+
+
+def _debug(actor: AnyActor, delivery: Delivery) -> BaseException | None:
+    notify(f"Breaking at {summarize(as_line(delivery))}. Step with n or s, and go on with c.")
+    plays = isinstance(actor, Board) and not isinstance(delivery.body, Look)
+    method = "on_start" if isinstance(delivery.body, Start) else "play" if plays else "receive"
+    debugger, handler = _Debugger(), getattr(actor, method)
+    wrapped: Any = partial(debugger.runcall, handler)
+    setattr(actor, method, wrapped)
+    try:
+        error = handle(actor, delivery)
+    finally:
+        delattr(actor, method)
+    if debugger.left:
+        raise _DebuggerLeft
+    return error
+
+
+def _in_window(game: Game, trace: Trace, until: int | None) -> int:
+    from ..ui.replay_window import ReplayWindow
+    from ..ui.timeline import Timeline
+    from ..ui.window import NoDisplay
+    from .windowed import SCENES, open_desk
+
+    make_scene = SCENES.get((game.name, game.mode))
+    tune_process()
+    try:
+        with Signals() as signals, open_desk(read_only=True) as desk:
+            timeline = Timeline(game, trace, until)
+            debugger = ReplayWindow(timeline, make_scene and make_scene(game), desk.window, at_end=until is not None)
+            signals.on_signal(debugger.leave)
+            debugger.watch()
+            if timeline.trouble is not None:
+                notify(str(timeline.trouble))
+            return signals.status(FINISHED if timeline.trouble is None else FAILED)
+    except NoDisplay:
+        raise BadInput("no display was found for --window; frenzy trace show and why need none") from None

@@ -1,0 +1,188 @@
+"""`frenzy trace`: show, stats, why, check, replay and export."""
+
+import argparse
+import math
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..runtime.errors import BadInput, printable, quoted
+from ..runtime.messages import plain
+from ..trace.check import check as check_laws
+from ..trace.mermaid import to_mermaid
+from ..trace.perfetto import to_perfetto
+from ..trace.reader import Trace, is_trace
+from ..trace.selection import Selection
+from ..trace.stats import statistics
+from ..trace.text import HEADING, describe_violation, log_line
+from ..trace.why import why as explain
+from .arguments import Parser, seconds, whole
+from .replay import replay
+from .report import FAILED, FINISHED, notify, print_json
+from .systems import game_of
+
+MOST_ACTORS_LISTED = 20
+
+_delivery = whole(1, 10**12)
+
+
+def _filters(parser: Parser) -> None:
+    parser.add_argument("--actor", metavar="A", help="an actor's name or label; also matches events about it")
+    parser.add_argument("--type", metavar="T", help="a type of message, such as Move")
+    parser.add_argument("--since", type=seconds, default=0.0, metavar="S", help="from this time")
+    parser.add_argument("--until", type=seconds, default=math.inf, metavar="S", help="up to this time")
+
+
+def _parser(name: str) -> Parser:
+    parser = Parser(f"frenzy trace {name}", _TOOLS[name][1])
+    add = parser.add_argument
+    add("file", type=Path, metavar="FILE", help="a trace, as written by --trace")
+    if name == "show":
+        _filters(parser)
+        parser.flag("--follow", "keep reading while the game runs")
+    elif name == "export":
+        add("--to", choices=("perfetto", "mermaid"), required=True)
+        add("--output", type=Path, metavar="OUT", help="the file to write (default: standard output)")
+        _filters(parser)
+    elif name == "why":
+        add(
+            "number",
+            nargs="?",
+            type=_delivery,
+            metavar="N",
+            help="default: the first broken law, or last game over",
+        )
+    elif name == "replay":
+        parser.flag("--window", "step through it, forward and back, beside a chart of the messages")
+        add("--until", type=_delivery, metavar="N", help="stop after delivery N")
+        add("--break", type=_delivery, dest="break_at", metavar="N", help="enter the debugger at delivery N")
+    if name in ("why", "check", "replay"):
+        add("--system", metavar="module:name", help="where to find your own system")
+    if name in ("stats", "check", "replay"):
+        parser.flag("--json", "print the result as JSON")
+    return parser
+
+
+def trace(words: Sequence[str]) -> int:
+    if not words or words[0] not in _TOOLS:
+        tools = "\n".join(f"  {name:<8}{purpose}" for name, (_, purpose) in _TOOLS.items())
+        if words[:1] in (["-h"], ["--help"]):
+            print(f"usage: frenzy trace TOOL FILE ...\n\ntools, each with its own --help:\n{tools}")
+            return FINISHED
+        unknown = f"there is no tool {quoted(words[0])}" if words else "name a tool"
+        raise BadInput(f"{unknown}: frenzy trace {'|'.join(_TOOLS)} FILE")
+    arguments = _parser(words[0]).parse_intermixed_args(words[1:])
+    return _TOOLS[words[0]][0](Trace(arguments.file, notify), arguments)
+
+
+def _selection(arguments: argparse.Namespace) -> Selection:
+    return Selection(arguments.actor, arguments.type, arguments.since, arguments.until)
+
+
+def _show(trace: Trace, arguments: argparse.Namespace) -> int:
+    rows = [HEADING]
+    shown = 0
+
+    def flush() -> None:
+        if rows:
+            print("\n".join(rows), flush=True)
+            rows.clear()
+
+    try:
+        for line in _selection(arguments).of(trace.lines(flush if arguments.follow else None)):
+            rows.append(log_line(line))
+            shown += 1
+            if shown % 500 == 0:
+                flush()
+    finally:
+        flush()
+    if not shown:
+        notify("No delivery matches.")
+    return FINISHED
+
+
+def _stats(trace: Trace, arguments: argparse.Namespace) -> int:
+    figures = statistics(trace)
+    if arguments.json:
+        print_json(figures)
+        return FINISHED
+    print(
+        f"{figures['deliveries']:,} deliveries in {figures['seconds']:.1f} s; {figures['dropped']:,} dropped, "
+        f"{figures['crashes']:,} crashes.\nFrom mailbox to handler: "
+        + ", ".join(f"{name} {ms:.3f} ms" for name, ms in figures["wait_ms"].items())
+    )
+    actors = sorted(figures["actors"].items(), key=lambda item: -item[1]["handled"] - item[1]["sent"])
+    _print_table("actor", dict(actors[:MOST_ACTORS_LISTED]))
+    if len(actors) > MOST_ACTORS_LISTED:
+        print(f"... and {len(actors) - MOST_ACTORS_LISTED:,} quieter actors, which --json lists")
+    types = {
+        name: {"handled": kind["handled"], "dropped": kind["dropped"]}
+        | {f"wait {measure} ms": ms for measure, ms in kind["wait_ms"].items()}
+        for name, kind in figures["types"].items()
+    }
+    _print_table("type", types)
+    return FINISHED
+
+
+def _print_table(title: str, rows: Mapping[str, Mapping[str, Any]]) -> None:
+    columns = list(next(iter(rows.values()), ()))
+    width = max(len(printable(name)) for name in (title, *rows))
+    print(f"\n{title:<{width}}" + "".join(f"{column.replace('_', ' '):>14}" for column in columns))
+    for name, row in rows.items():
+        cells = (f"{value:>14,.3f}" if isinstance(value, float) else f"{value:>14,}" for value in row.values())
+        print(f"{printable(name):<{width}}{''.join(cells)}")
+
+
+def _why(trace: Trace, arguments: argparse.Namespace) -> int:
+    print("\n".join(explain(trace, game_of(trace, arguments.system, trace.header.bug), arguments.number)))
+    return FINISHED
+
+
+def _check(trace: Trace, arguments: argparse.Namespace) -> int:
+    verdict = check_laws(trace, game_of(trace, arguments.system, trace.header.bug))
+    failure = (trace.end or {}).get("failure")
+    if arguments.json:
+        violations = plain(verdict.violations)
+        complete = trace.end is not None
+        print_json(
+            {
+                "deliveries": verdict.deliveries,
+                "violations": violations,
+                "complete": complete,
+                "failure": failure,
+            }
+        )
+    else:
+        broken = [describe_violation(violation) for violation in verdict.violations]
+        print("\n".join(broken) or f"No law is broken in {verdict.deliveries:,} deliveries.")
+        if failure:
+            print(printable(f"The run was cut short: {failure}"))
+    return FAILED if verdict.violations or failure else FINISHED
+
+
+def _export(trace: Trace, arguments: argparse.Namespace) -> int:
+    lines = _selection(arguments).of(trace)
+    rows: Iterable[str] = to_perfetto(lines) if arguments.to == "perfetto" else to_mermaid(lines, notify)
+    output: Path | None = arguments.output
+    if output is None:
+        sys.stdout.writelines(row + "\n" for row in rows)
+        return FINISHED
+    if output.is_file() and is_trace(output):
+        raise BadInput(f"{output}: this file is a trace, so an export will not overwrite it")
+    try:
+        with output.open("w", encoding="utf-8") as file:
+            file.writelines(row + "\n" for row in rows)
+    except OSError as error:
+        raise BadInput(f"{output}: cannot write the export: {error.strerror}") from None
+    return FINISHED
+
+
+_TOOLS: dict[str, tuple[Callable[[Trace, argparse.Namespace], int], str]] = {
+    "show": (_show, "Print the deliveries as a log."),
+    "stats": (_stats, "Count by actor and type, with waits and mailbox peaks."),
+    "why": (_why, "Explain a delivery: its chain of causes, and the history of each piece in it."),
+    "check": (_check, "Judge the recorded events by the laws."),
+    "replay": (replay, "Run the real actors again in the recorded order."),
+    "export": (_export, "Write a Perfetto trace or a Mermaid chart."),
+}

@@ -1,0 +1,81 @@
+"""Play in the window: one game after another, with the menu between them."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from ..games.arcade import Arcade
+from ..runtime.threads import ThreadScheduler
+from ..ui.desk import Desk
+from ..ui.menu import Menu
+from ..ui.saves import Saves, saves_path
+from ..ui.scene import AnyScene
+from ..ui.scenes.cats_vs_mice import CatsScene
+from ..ui.scenes.color_wars import ColorWarsScene
+from ..ui.scenes.frenzy import FrenzyScene
+from ..ui.scenes.swarm import SwarmScene
+from ..ui.sounds import Speaker
+from ..ui.window import NoDisplay, Window
+from ..ui.window_view import WindowView
+from .arguments import draw_seed
+from .play import Play
+from .report import FINISHED, notify
+from .session import conduct
+from .signals import Signals
+
+#: By a game's name and mode.
+SCENES: dict[tuple[str, str], Callable[[Any], AnyScene]] = {
+    ("frenzy", "play"): FrenzyScene,
+    ("frenzy", "stress"): SwarmScene,
+    ("color-wars", "play"): ColorWarsScene,
+    ("cats-vs-mice", "play"): CatsScene,
+}
+
+
+@contextmanager
+def open_desk(*, read_only: bool) -> Iterator[Desk]:
+    window = Window()
+    try:
+        yield Desk(window, Speaker(), Saves(saves_path(), notify, read_only=read_only))
+    finally:
+        window.close()
+
+
+def play_in_window(play: Play | None, signals: Signals) -> int | None:
+    """Begin with a game, or else at the menu. Returns the exit status, or None if there is no display."""
+    status = FINISHED
+    try:
+        with open_desk(read_only=play is not None and not play.by_hand) as desk:
+            play = play or _from_menu(desk, signals)
+            while play is not None:
+                view, ending = _play_one(play, desk, signals)
+                status = max(status, ending)
+                play = _from_menu(desk, signals) if view.wants_menu else _afresh(view.next_game)
+    except NoDisplay:
+        return None
+    return status
+
+
+def _from_menu(desk: Desk, signals: Signals) -> Play | None:
+    menu = Menu(desk)
+    signals.on_signal(menu.leave)
+    return _afresh(menu.choose())
+
+
+def _afresh(game: Arcade | None) -> Play | None:
+    """The command line's options, such as --trace, were for the game that it named."""
+    return None if game is None else Play(game, draw_seed())
+
+
+def _play_one(play: Play, desk: Desk, signals: Signals) -> tuple[WindowView, int]:
+    game = play.game.attended() if play.by_hand else play.game
+    scheduler = ThreadScheduler(game, play.seed)
+    view = WindowView(game, scheduler, SCENES[game.name, game.mode](game), desk, sets_records=play.by_hand)
+    scheduler.deadline = play.prepare(scheduler, math.inf)
+
+    def drive() -> None:
+        scheduler.start()
+        view.watch()
+
+    return view, play.report(scheduler, conduct(scheduler, play.trace, signals, drive), as_text=False)

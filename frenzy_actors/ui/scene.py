@@ -1,0 +1,116 @@
+"""What a game's scene is: a way to draw any snapshot at any time.
+
+A scene keeps no history. All motion is worked out from the times in the snapshot, which is why the
+replay window can show the same scene backward.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from pygame import Rect
+
+from ..games.arcade import Arcade
+from ..games.board import BoardSnapshot, TogglePause
+from ..runtime.messages import Message
+from . import theme
+from .canvas import Canvas, Size
+from .sounds import Sound
+from .widgets import ENTER, Act, Controls, Position
+
+Shown = TypeVar("Shown", bound=BoardSnapshot)
+
+
+@dataclass(frozen=True)
+class Frame:
+    """All that a scene has to draw with."""
+
+    canvas: Canvas
+    controls: Controls
+    now: float
+    seed: int
+    send: Callable[[Message], None] = lambda message: None
+    quit: Act = lambda: None
+    best: int = 0
+    reduced_motion: bool = False
+    #: Ends this game, and begins another in the same window.
+    switch: Callable[[Arcade], None] = lambda game: None
+    #: False in a replay, where nothing is asked of the viewer.
+    live: bool = True
+
+    def sends(self, message: Message) -> Act:
+        return partial(self.send, message)
+
+    def progress(self, since: float, seconds: float) -> float:
+        """How far an animation has come, from 0 to 1."""
+        return 1.0 if self.reduced_motion else min(1.0, max(0.0, (self.now - since) / seconds))
+
+    def pause_box(self, rect: Rect, paused: bool) -> None:
+        toggle = self.sends(TogglePause())
+        self.controls.button(self.canvas, rect, "Pause", toggle, ("p", "space"), checked=paused)
+
+    def quit_button(self, rect: Rect) -> None:
+        self.controls.button(self.canvas, rect, "Quit", self.quit, ("q",))
+
+    def curtain(self, over: Rect, heading: str, colour: str, height: float) -> Rect:
+        """Dim the board behind a card with a heading, and return the room under that."""
+        canvas = self.canvas
+        canvas.wash(over, theme.VEIL)
+        room = canvas.dialog(over, 540, height, colour)
+        canvas.text(heading, canvas.cut_top(room, 44).center, theme.TITLE, colour, "center")
+        return room
+
+    def go_button(self, room: Rect, label: str, act: Act) -> None:
+        """A card's one button, at the bottom of its room."""
+        rect = Rect(0, 0, self.canvas.px(240), self.canvas.px(44))
+        rect.midbottom = room.midbottom
+        self.controls.button(self.canvas, rect, label, act, ENTER, primary=True, size=theme.LARGE)
+
+    def paused_veil(self, over: Rect) -> None:
+        self.canvas.wash(over, "#0a0d1c70")
+        self.canvas.tag("Paused", (over.centerx, over.top + self.canvas.px(56)), theme.TEXT, theme.LARGE)
+
+
+class Scene(ABC, Generic[Shown]):
+    #: The size that the scene's measurements assume.
+    design: Size
+    #: How far its text may shrink for a short window, before the board alone gives way.
+    least_scale = 0.8
+    #: The keys that no button shows, for the foot of the window.
+    hint: str
+    #: How to play, and then each key with what it does, for the help overlay.
+    how_to_play: str
+    keys: Sequence[tuple[str, str]]
+    #: False for a scene that is only watched: it has no pause, no sound and no menu to go back to.
+    playable = True
+    #: The least time between two snapshots, for a game whose snapshots are costly.
+    look_seconds = 0.0
+
+    def __init__(self) -> None:
+        #: Where each piece was last drawn, by its actor's name.
+        self.spots: dict[str, Rect] = {}
+
+    @abstractmethod
+    def draw(self, frame: Frame, snapshot: Shown) -> None:
+        """Draw, declare the controls and fill in `spots`."""
+
+    def sounds(self, before: Shown, after: Shown) -> Iterator[Sound]:
+        """The sounds of whatever happened between two snapshots."""
+        if after.status != before.status and after.status != "running":
+            yield "win" if after.status == "won" else "loss"
+        if after.notice != before.notice:
+            yield "refusal"
+
+    def piece_at(self, position: Position | None) -> str | None:
+        if position is None:
+            return None
+        return next((name for name, spot in reversed(self.spots.items()) if spot.collidepoint(position)), None)
+
+    def name_piece(self, canvas: Canvas, position: Position | None) -> None:
+        if (name := self.piece_at(position)) is not None:
+            canvas.tag(name, self.spots[name].midtop)
+
+
+AnyScene = Scene[Any]

@@ -1,0 +1,91 @@
+"""Color Wars' field: grey lines, and colour flowing along them."""
+
+from collections.abc import Collection
+from functools import lru_cache
+
+from pygame import Color, Rect, Surface
+
+from ...games.board import Cell
+from ...games.color_wars.messages import ColorWarsSnapshot, Prospect
+from ...games.color_wars.rules import ROUND_SECONDS, Colour, line_cells, neighbours
+from .. import theme
+from ..canvas import shape
+from ..scene import Frame
+from ..tiles import Tiles
+
+HUES: dict[Colour, str] = {"orange": theme.ORANGE, "blue": theme.BLUE, "pink": theme.PINK}
+GREY = "#596184"
+LARGEST_CELL = 56
+
+_MARKS: dict[Colour, str] = {
+    "orange": '<circle cx="50" cy="50" r="19" fill="#7a3a00"/>',
+    "blue": '<path d="M28 72 72 28" stroke="#0b3e78" stroke-width="14" stroke-linecap="round"/>',
+    "pink": '<path d="M50 27v46M27 50h46" stroke="#7d1457" stroke-width="13" stroke-linecap="round"/>',
+}
+_STAR = '<path d="M50 14 60 39 87 41 66 58 73 85 50 70 27 85 34 58 13 41 40 39z" fill="#12331f"/>'
+
+
+def swatch(colour: Colour, side: int) -> Surface:
+    return shape(
+        f'<rect width="100" height="100" fill="{HUES[colour]}"/><g opacity="0.55">{_MARKS[colour]}</g>',
+        (side, side),
+    )
+
+
+def token(colour: Colour, side: int) -> Surface:
+    """Where a colour starts."""
+    disc = f'<circle cx="50" cy="50" r="44" fill="{HUES[colour]}" stroke="#ffffff" stroke-width="9"/>'
+    return shape(disc + _MARKS[colour], (side, side))
+
+
+@lru_cache(maxsize=2)
+def lines_of(rows: tuple[str, ...]) -> Collection[Cell]:
+    return dict.fromkeys(line_cells(rows))
+
+
+@lru_cache(maxsize=2)
+def _grey_lines(rows: tuple[str, ...], side: int) -> Surface:
+    picture = Surface((len(rows[0]) * side, len(rows) * side))
+    picture.fill(theme.PANEL)
+    for x, y in lines_of(rows):
+        picture.fill(GREY if (x + y) % 2 else "#535b7d", (x * side, y * side, side, side))
+    return picture
+
+
+def draw_field(frame: Frame, tiles: Tiles, snapshot: ColorWarsSnapshot) -> None:
+    canvas, side = frame.canvas, tiles.side
+    canvas.surface.blit(_grey_lines(snapshot.rows, side), tiles.rect)
+    mapped = snapshot.phase != "racing" and snapshot.phase != "won" and snapshot.prospects
+    if mapped:
+        _draw_map(frame, tiles, snapshot.prospects)
+    flowed = frame.progress(snapshot.round_at, ROUND_SECONDS)
+    fronts = {each.colour: each.cells for each in snapshot.fillings[-6:] if each.round == snapshot.round - 1}
+    for filling in () if mapped else snapshot.fillings:
+        picture = swatch(filling.colour, side)
+        if filling.round < snapshot.round or flowed == 1 or not filling.round:
+            canvas.surface.fblits([(picture, tiles.cell_rect(cell).topleft) for cell in filling.cells])
+            continue
+        for cell in filling.cells:  # the newest cells fill from the side that the colour came from
+            for source in set(neighbours(cell)).intersection(fronts.get(filling.colour, ())):
+                rect = tiles.cell_rect(cell)
+                lag = round((1 - flowed) * side)
+                with canvas.clipped(rect.move((source[0] - cell[0]) * lag, (source[1] - cell[1]) * lag)):
+                    canvas.surface.blit(picture, rect)
+    for colour in HUES:
+        if (start := snapshot.start(colour)) is not None:
+            canvas.put(token(colour, token_side(frame, tiles)), tiles.cell_rect(start).center)
+
+
+def token_side(frame: Frame, tiles: Tiles) -> int:
+    return max(round(tiles.side * 1.15), frame.canvas.px(24))
+
+
+def _draw_map(frame: Frame, tiles: Tiles, prospects: tuple[Prospect, ...]) -> None:
+    most = max(each.cells for each in prospects)
+    star = shape(f'<rect width="100" height="100" fill="{theme.GREEN}"/>{_STAR}', (tiles.side,) * 2)
+    for each in prospects:
+        rect: Rect = tiles.cell_rect(each.cell)
+        if each.wins:
+            frame.canvas.surface.blit(star, rect)
+        else:
+            frame.canvas.surface.fill(Color("#343050").lerp("#f0b070", each.cells / most), rect)

@@ -1,0 +1,172 @@
+"""Frenzy's window: the score, the meals and the controls, above the grid."""
+
+from collections.abc import Iterator
+
+from pygame import Rect
+
+from ...games.board import PLAYER, Restart
+from ...games.frenzy import rules
+from ...games.frenzy.game import Frenzy, status_text
+from ...games.frenzy.messages import Faster, FrenzySnapshot, Meal, Move, Slower, Spawn
+from .. import theme
+from ..scene import Frame, Scene
+from ..sounds import Sound
+from ..widgets import ENTER
+from .frenzy_pieces import GridPicture, body
+
+MEAL_ROWS = 4
+_MOVE_KEYS: dict[rules.Direction, str] = {"left": "a", "right": "d", "up": "w", "down": "s"}
+
+
+class FrenzyScene(Scene[FrenzySnapshot]):
+    design = (720, 850)
+    hint = "Arrows or WASD move. Click for an enemy."
+    how_to_play = (
+        "You are the yellow P. Land on an enemy to eat it, before one lands on you. The board wraps on all "
+        "four sides, and each enemy's arrow shows where it will step next. Squares climb stairs, hexagons "
+        "spiral and stars hunt you. A game with a clicked enemy sets no record."
+    )
+    keys = (
+        ("Arrows or WASD", "Move one cell"),
+        ("Click, or E", "Add an enemy at the pointer"),
+        ("+ and -", "Faster and slower enemies"),
+        ("R", "Restart, once the game is over"),
+        ("Page Up, Page Down", "Scroll the meals"),
+    )
+
+    def __init__(self, game: Frenzy) -> None:
+        super().__init__()
+        self._options = game.options
+        self._scrolled = 0
+        self.grid = GridPicture(Rect(), game.options.size)
+        if game.options.rush:
+            self.hint = "Arrows or WASD move."
+
+    def draw(self, frame: Frame, snapshot: FrenzySnapshot) -> None:
+        canvas = frame.canvas
+        room = canvas.column(720)
+        score, status, meals = canvas.split(canvas.cut_top(room, 96), 1, 1.55, 1)
+        self._draw_score(frame, score, snapshot)
+        self._draw_status(frame, status, snapshot)
+        self._draw_meals(frame, meals, snapshot.meals)
+        self._draw_buttons(frame, canvas.cut_top(room, theme.BUTTON_HEIGHT, gap=12), snapshot)
+        grid = self.grid = GridPicture(room, self._options.size)
+        canvas.box(grid.rect.inflate(canvas.px(8), canvas.px(8)), "#171c36", theme.RAISED, radius=6)
+        grid.draw(frame, snapshot)
+        self.spots = {piece.name: grid.cell_rect(piece.cell) for piece in snapshot.pieces}
+        self._take_input(frame, snapshot)
+        if snapshot.death is not None:
+            self._draw_death(frame, snapshot, snapshot.death)
+        elif snapshot.paused:
+            frame.paused_veil(grid.rect)
+
+    def sounds(self, before: FrenzySnapshot, after: FrenzySnapshot) -> Iterator[Sound]:
+        yield from super().sounds(before, after)
+        if after.consumption > before.consumption:
+            yield "meal"
+        elif after.meals[-1:] != before.meals[-1:]:
+            yield "nibble"
+
+    def _take_input(self, frame: Frame, snapshot: FrenzySnapshot) -> None:
+        controls, grid = frame.controls, self.grid
+        for step, letter in _MOVE_KEYS.items():
+            controls.key((step, letter), frame.sends(Move(step)), repeats=True)
+        controls.area(grid.rect, lambda position: frame.send(Spawn(grid.cell_at(position))))
+        if controls.pointer is not None and controls.hovering(grid.rect):
+            cell = grid.cell_at(controls.pointer)
+            controls.key(("e",), frame.sends(Spawn(cell)))
+            if not self._options.rush and snapshot.death is None:
+                frame.canvas.box(grid.cell_rect(cell), "#ffffff14", theme.OUTLINE, radius=4)
+        else:
+            controls.key(("e",), lambda: controls.refuse("Point at a cell first"))
+
+    def _draw_score(self, frame: Frame, card: Rect, snapshot: FrenzySnapshot) -> None:
+        canvas = frame.canvas
+        canvas.box(card, theme.PANEL)
+        room = canvas.inside(card, 12)
+        canvas.text("Consumption", room.topleft, theme.BODY, theme.MUTED, "topleft")
+        count_at = (room.left, room.bottom + canvas.px(4))
+        canvas.text(str(snapshot.consumption), count_at, theme.HUGE, theme.YELLOW, "bottomleft")
+        if frame.live:
+            record = "No record" if snapshot.staged else f"Best {frame.best}"
+            canvas.text(record, room.bottomright, theme.SMALL, theme.MUTED, "bottomright")
+
+    def _draw_status(self, frame: Frame, card: Rect, snapshot: FrenzySnapshot) -> None:
+        canvas = frame.canvas
+        canvas.box(card, theme.PANEL)
+        room = canvas.inside(card, 12)
+        colour = theme.GREEN if snapshot.death is None else theme.RED
+        canvas.text(status_text(snapshot.status), canvas.cut_top(room, 24, gap=4).midleft, 22, colour)
+        middle = canvas.cut_top(room, 22, gap=4)
+        words = canvas.text(f"Piece is {rules.PLAYER_LABEL}", middle.midleft)
+        canvas.put(body(None, canvas.px(20)), (words.right + canvas.px(6), middle.centery), "midleft")
+        canvas.text(f"Pace {snapshot.interval_ms} ms", middle.midright, anchor="midright")
+        mode = f"{'Rush' if self._options.rush else 'Classic'}, {self._options.motion}"
+        words = canvas.text(mode, room.midleft, theme.SMALL, theme.MUTED)
+        spare = room.right - words.right - canvas.px(8)
+        canvas.text(f"Seed {frame.seed}", room.midright, theme.SMALL, theme.MUTED, "midright", spare)
+
+    def _draw_meals(self, frame: Frame, card: Rect, meals: tuple[Meal, ...]) -> None:
+        canvas = frame.canvas
+        canvas.box(card, theme.PANEL)
+        room = canvas.inside(card, 10)
+        furthest = max(0, len(meals) - MEAL_ROWS)
+
+        def scroll(rows: int) -> None:
+            self._scrolled = min(furthest, max(0, self._scrolled + rows))
+
+        frame.controls.wheel(card, scroll)
+        frame.controls.key(("page up",), lambda: scroll(1 - MEAL_ROWS), repeats=True)
+        frame.controls.key(("page down",), lambda: scroll(MEAL_ROWS - 1), repeats=True)
+        if not meals:
+            canvas.text("No meals yet", room.center, theme.BODY, theme.DISABLED, "center")
+            return
+        scroll(0)
+        if furthest:
+            thumb = Rect(room.right - canvas.px(3), room.top, canvas.px(5), canvas.px(22))
+            thumb.top += (room.height - thumb.height) * self._scrolled // furthest
+            canvas.box(thumb, theme.OUTLINE, radius=2)
+        earlier = meals[-2::-1][self._scrolled :]  # the eat message itself stays on top
+        for meal in (meals[-1], *earlier[: MEAL_ROWS - 1]):
+            newest = meal is meals[-1]
+            row = canvas.cut_top(room, 24 if newest else 17.5, gap=0)
+            colour = theme.YELLOW if meal.eater == PLAYER else theme.TEXT if newest else theme.MUTED
+            canvas.text(meal.text, (row.left + canvas.px(2), row.centery), theme.LARGE if newest else 14, colour)
+            canvas.text(f"#{meal.number}", (row.right - canvas.px(10), row.centery), 12, theme.DISABLED, "midright")
+
+    def _draw_buttons(self, frame: Frame, row: Rect, snapshot: FrenzySnapshot) -> None:
+        canvas, controls = frame.canvas, frame.controls
+        pause, faster, slower, restart, leave = canvas.split(row, 1.25, 0.9, 0.9, 1.2, 1)
+        frame.pause_box(pause, snapshot.paused)
+        for rect, label, message, keys, bound in (
+            (faster, "++", Faster(), ("+", "="), rules.FASTEST_MS),
+            (slower, "--", Slower(), ("-", "_"), rules.SLOWEST_MS),
+        ):
+            objection = f"The pace stops at {bound} ms" if snapshot.interval_ms == bound else None
+            if self._options.rush:
+                objection = "Rush sets the pace itself"
+            controls.button(canvas, rect, label, frame.sends(message), keys, objection, size=theme.LARGE)
+        objection = "Restart is for when the game is over" if snapshot.death is None else None
+        controls.button(canvas, restart, "Restart", frame.sends(Restart()), ("r",), objection, primary=True)
+        frame.quit_button(leave)
+
+    def _draw_death(self, frame: Frame, snapshot: FrenzySnapshot, death: Meal) -> None:
+        canvas, grid = frame.canvas, self.grid
+        canvas.wash(grid.rect, "#2a0a1460")
+        scene_of_it = grid.cell_rect(death.cell)
+        canvas.box(scene_of_it.inflate(canvas.px(8), canvas.px(8)), "#ffffff00", theme.RED, radius=8)
+        if not frame.live:
+            return
+        frame.controls.key(ENTER, frame.sends(Restart()))
+        # The card goes in the half of the board where it does not hide what happened.
+        half = Rect(grid.rect.topleft, (grid.rect.width, grid.rect.height // 2))
+        if scene_of_it.centery < grid.rect.centery:
+            half.top = grid.rect.centery
+        room = canvas.dialog(half, 400, 186, theme.RED)
+        record = not snapshot.staged and 0 < frame.best <= snapshot.consumption
+        canvas.text("GAME IS OVER!", canvas.cut_top(room, 36).center, theme.TITLE, theme.RED, "center")
+        killer = f"{death.eater_label} ({death.eater}) ate you"
+        canvas.text(killer, canvas.cut_top(room, 26).center, theme.LARGE, anchor="center")
+        score = f"Consumption {snapshot.consumption}" + ", your best!" * record
+        canvas.text(score, canvas.cut_top(room, 26).center, theme.LARGE, theme.YELLOW, "center")
+        canvas.text("Press R to restart", room.center, theme.BODY, theme.MUTED, "center")

@@ -1,0 +1,30 @@
+"""The one palette and spacing scale. Sizes are in design pixels, which the canvas scales."""
+
+BACKGROUND = "#12162a"
+PANEL = "#1c2240"
+SUNKEN = "#171c35"
+RAISED = "#2c3560"
+HOVERED = "#3b467c"
+PRESSED = "#232a4e"
+OUTLINE = "#465290"
+VEIL = "#0a0d1cb8"
+
+TEXT = "#f2f4ff"
+MUTED = "#9ea8d6"
+DISABLED = "#5c6596"
+INK = "#171a2b"
+
+YELLOW = "#ffd23f"
+GREEN = "#4fdc8b"
+RED = "#ff6b6b"
+BLUE = "#4da8ff"
+ORANGE = "#ff9a2e"
+PINK = "#ff70c8"
+
+GAP, MARGIN = 8, 16
+RADIUS = 10
+BUTTON_HEIGHT = 38
+
+SMALL, BODY, LARGE, TITLE, HUGE = 13, 16, 20, 32, 46
+
+NOTICE_SECONDS = 2.5

@@ -1,0 +1,69 @@
+"""The view actor. Its loop runs on the main thread, a frame at a time.
+
+It never reads the board. It keeps one `Look` outstanding, shows the latest snapshot that came back,
+and forwards input to the player actor.
+"""
+
+from abc import abstractmethod
+
+from ..games.arcade import Arcade
+from ..games.board import BOARD, PLAYER, BoardSnapshot, Look
+from ..runtime.actor import Actor
+from ..runtime.messages import Message
+from ..runtime.threads import ThreadScheduler
+from .saves import Saves
+from .theme import NOTICE_SECONDS
+
+
+class View(Actor[BoardSnapshot]):
+    look_seconds = 0.0
+
+    def __init__(self, game: Arcade, scheduler: ThreadScheduler, saves: Saves | None) -> None:
+        """With no `saves`, this run sets no record."""
+        super().__init__()
+        self.snapshot: BoardSnapshot | None = None
+        self._game = game
+        self._scheduler = scheduler
+        self._records = saves
+        self._looking = False
+        scheduler.add_view(self)
+
+    @abstractmethod
+    def present(self) -> None:
+        """Forward any input, draw the latest snapshot, and wait until the next frame is due."""
+
+    def receive(self, message: BoardSnapshot) -> None:
+        self.snapshot = message
+        self._looking = False
+
+    def watch(self) -> None:
+        """Show the run until it ends or the player leaves."""
+        scheduler = self._scheduler
+        next_look = 0.0
+        while not scheduler.ended():
+            scheduler.pump()
+            if not self._looking and scheduler.now() >= next_look:
+                self._looking, next_look = True, scheduler.now() + self.look_seconds
+                scheduler.post(self.name, BOARD, Look())
+            self._keep_records(leaving=False)
+            self.present()
+        scheduler.pump()
+        self._keep_records(leaving=True)
+
+    def forward(self, message: Message) -> None:
+        self._scheduler.post(self.name, PLAYER, message)
+
+    def leave(self) -> None:
+        self._scheduler.interrupt()
+
+    @property
+    def notice(self) -> str | None:
+        """The board's latest refusal, while it is fresh."""
+        notice = self.snapshot and self.snapshot.notice
+        return notice.text if notice and self._scheduler.now() - notice.at < NOTICE_SECONDS else None
+
+    def _keep_records(self, *, leaving: bool) -> None:
+        if self._records is not None and self.snapshot is not None:
+            game = self._game
+            self._records.offer_score(game.score_key, game.score(self.snapshot, leaving=leaving))
+            self._records.unlock(game.name, game.unlocked(self.snapshot))

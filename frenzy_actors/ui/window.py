@@ -1,0 +1,129 @@
+"""The one window, which stays open from game to game."""
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import pygame
+
+from ..runtime.errors import BadInput
+from . import theme
+from .canvas import Size, forget_drawings, shape
+from .widgets import Controls
+
+FRAME_SECONDS = 1 / 60
+REPEAT_AFTER_MS, REPEAT_EVERY_MS = 190, 95
+
+_ICON = f'<circle cx="50" cy="50" r="46" fill="{theme.YELLOW}"/><path d="M38 74V28h16a14 14 0 0 1 0 28H38" fill="none" stroke="{theme.INK}" stroke-width="11"/>'  # noqa: E501
+
+
+class NoDisplay(Exception):
+    """There is no screen on which anyone would see a window."""
+
+
+@contextmanager
+def hushed() -> Iterator[None]:
+    """Discard what C libraries print on standard error while they probe for devices."""
+    if sys.stderr is None:
+        yield
+        return
+    sys.stderr.flush()
+    saved = os.dup(2)
+    try:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+
+
+class Window:
+    """Connects to the display. Nothing appears until `show`."""
+
+    def __init__(self) -> None:
+        assert threading.current_thread() is threading.main_thread(), "macOS allows SDL nowhere else"
+        if not getattr(pygame, "IS_CE", False):
+            raise BadInput(
+                "plain pygame has overwritten pygame-ce. "
+                "Run: pip uninstall pygame pygame-ce, and then: pip install pygame-ce"
+            )
+        try:
+            with hushed():
+                pygame.display.init()
+        except pygame.error as error:
+            raise NoDisplay from error
+        driver = pygame.display.get_driver()
+        if driver in ("dummy", "offscreen", "evdev") and driver not in os.environ.get("SDL_VIDEODRIVER", ""):
+            pygame.display.quit()
+            raise NoDisplay
+        if driver == "x11":
+            # Otherwise SDL makes the window a second time for OpenGL, which may be emulated and slow.
+            os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
+        pygame.font.init()
+        pygame.key.set_repeat(REPEAT_AFTER_MS, REPEAT_EVERY_MS)
+        self.closed = False
+        self.full_screen = False
+        self._window: pygame.Window | None = None
+        self._next_frame = 0.0
+
+    @property
+    def surface(self) -> pygame.Surface:
+        assert self._window is not None
+        return self._window.get_surface()
+
+    def show(self, title: str, design: Size) -> None:
+        """Open the window, or reshape it, for a screen that was designed at a size."""
+        desktop = pygame.display.get_desktop_sizes()[0]
+        least = (round(design[0] * 0.75), round(design[1] * 0.68))
+        scale = min(0.95 * desktop[0] / design[0], 0.88 * desktop[1] / design[1], max(1, desktop[1] / 1200))
+        size = (max(least[0], round(design[0] * scale)), max(least[1], round(design[1] * scale)))
+        if self._window is None:
+            with hushed():
+                self._window = pygame.Window(title, size, resizable=True)
+                self._window.get_surface()
+            self._window.set_icon(shape(_ICON, (64, 64)))
+            pygame.key.stop_text_input()  # or a held letter opens the accent picker on macOS
+        self._window.title = title
+        self._window.minimum_size = least
+        if not self.full_screen and self._window.size != size:
+            self._window.size = size
+            self._window.position = pygame.WINDOWPOS_CENTERED
+
+    def set_full_screen(self, full_screen: bool) -> None:
+        assert self._window is not None
+        if full_screen != self.full_screen:
+            self.full_screen = full_screen
+            if full_screen:
+                self._window.set_fullscreen(desktop=True)
+            else:
+                self._window.set_windowed()
+
+    def poll(self, controls: Controls) -> bool:
+        """Pass this frame's events to the controls, and return whether there were any."""
+        events = pygame.event.get()
+        for event in events:
+            if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
+                self.closed = True
+            else:
+                controls.handle(event)
+        return bool(events)
+
+    def flip(self) -> None:
+        assert self._window is not None
+        self._window.flip()
+
+    def wait_for_frame(self) -> None:
+        now = time.monotonic()
+        self._next_frame = max(self._next_frame + FRAME_SECONDS, now)
+        if self._next_frame > now:
+            time.sleep(self._next_frame - now)
+
+    def close(self) -> None:
+        forget_drawings()
+        if self._window is not None:
+            self._window.destroy()
+        pygame.quit()

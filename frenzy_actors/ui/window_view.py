@@ -1,0 +1,165 @@
+"""The view actor in a window: a game's scene, with the foot bar and overlays that every game has."""
+
+from collections.abc import Callable
+
+from pygame import Rect
+
+from ..games.arcade import Arcade
+from ..games.board import BoardSnapshot, Pause, Resume
+from ..runtime.threads import ThreadScheduler
+from . import theme
+from .canvas import Canvas
+from .desk import Desk
+from .inspector import draw_inspector
+from .scene import AnyScene, Frame
+from .view import View
+from .widgets import Controls
+
+FOOT_HEIGHT = 36
+#: No animation outlasts its cause by more than this. After it the picture is still, and is not redrawn.
+LINGER_SECONDS = 1.0
+
+_EVERY_GAME = (
+    ("P or Space", "Pause"),
+    ("Tab, Enter", "Pick a button, and press it"),
+    ("I", "Inspect the actors"),
+    ("G", "Leave for the menu of games"),
+    ("Q", "Quit"),
+)
+
+
+class WindowView(View):
+    def __init__(
+        self,
+        game: Arcade,
+        scheduler: ThreadScheduler,
+        scene: AnyScene,
+        desk: Desk,
+        *,
+        sets_records: bool,
+        on_flip: Callable[[float], None] = lambda snapshot_at: None,
+    ) -> None:
+        super().__init__(game, scheduler, desk.saves if sets_records else None)
+        self.look_seconds = scene.look_seconds
+        self.wants_menu = False
+        self.next_game: Arcade | None = None
+        self.controls = Controls()
+        self._scene = scene
+        self._desk = desk
+        self._on_flip = on_flip
+        self._helping = self._paused_for_help = self._inspecting = False
+        self._drawn: tuple[BoardSnapshot | None, str | None] = (None, None)
+        self._restless_until = 0.0
+        desk.show(game.title, (scene.design[0], scene.design[1] + FOOT_HEIGHT))
+
+    def present(self) -> None:
+        window, snapshot = self._desk.window, self.snapshot
+        # Events wait until the first frame has declared the controls that they are meant for.
+        stirred = self._drawn[0] is not None and window.poll(self.controls)
+        if window.closed:
+            self.leave()
+        now = self._scheduler.now()
+        before, notice_before = self._drawn
+        notice = self.controls.refusal or self.notice
+        if snapshot is not None:
+            if snapshot is not before:
+                self._restless_until = now + LINGER_SECONDS
+                self._sound(before, snapshot)
+            if stirred or now < self._restless_until or notice != notice_before or self._inspecting:
+                self.draw(snapshot, now, notice)
+                window.flip()
+                self._on_flip(snapshot.at)
+                self._drawn = (snapshot, notice)
+        window.wait_for_frame()
+
+    def draw(self, snapshot: BoardSnapshot, now: float, notice: str | None) -> None:
+        surface, scene, saves = self._desk.window.surface, self._scene, self._desk.saves
+        surface.fill(theme.BACKGROUND)
+        canvas = Canvas(
+            surface, surface.get_rect(), (scene.design[0], scene.design[1] + FOOT_HEIGHT), scene.least_scale
+        )
+        foot = Rect(0, 0, canvas.area.width, canvas.px(FOOT_HEIGHT))
+        foot.bottom = canvas.area.bottom
+        canvas.area.height -= foot.height
+        self.controls.clear()
+        best, calm = saves.best(self._game.score_key), saves.settings.reduced_motion
+        frame = Frame(
+            canvas,
+            self.controls,
+            now,
+            self._scheduler.seed,
+            self.forward,
+            self.leave,
+            best,
+            calm,
+            self._switch,
+        )
+        scene.draw(frame, snapshot)
+        scene.name_piece(canvas, self.controls.pointer)
+        if notice is not None:
+            canvas.tag(notice, (foot.centerx, foot.top - canvas.px(24)), theme.YELLOW, theme.BODY)
+        self._draw_foot(canvas, foot)
+        if self._inspecting:
+            draw_inspector(canvas, self.controls, self._scheduler)
+        if self._helping:
+            self._draw_help(canvas, surface.get_rect())
+
+    def _sound(self, before: BoardSnapshot | None, after: BoardSnapshot) -> None:
+        if before is not None and self._scene.playable and not self._desk.saves.settings.muted:
+            for sound in dict.fromkeys(self._scene.sounds(before, after)):
+                self._desk.speaker.play(sound)
+
+    def _draw_foot(self, canvas: Canvas, foot: Rect) -> None:
+        controls, desk, small = self.controls, self._desk, theme.SMALL
+        canvas.surface.fill(theme.PANEL, foot)
+        row = canvas.inside(foot, 5)
+        buttons = Rect(row.right - canvas.px(384), row.top, canvas.px(384), row.height)
+        hint_at = (row.left + canvas.px(8), row.centery)
+        canvas.text(self._scene.hint, hint_at, small, theme.MUTED, width=buttons.left - hint_at[0])
+        sound, inspect, help_, menu = canvas.split(buttons, 1.25, 1.1, 0.9, 0.95)
+        unmuted = not desk.saves.settings.muted
+        if self._scene.playable:
+            controls.button(canvas, sound, "Sound", desk.toggle_sound, ("m",), checked=unmuted, size=small)
+        controls.button(canvas, inspect, "Inspect", self._inspect, ("i",), chosen=self._inspecting, size=small)
+        controls.button(canvas, help_, "Help", self._help, ("h", "f1", "?"), size=small)
+        no_menu = None if self._scene.playable else "The menu is for games"
+        controls.button(canvas, menu, "Menu", self._to_menu, ("g",), no_menu, size=small)
+        controls.key(("f", "f11"), desk.toggle_screen)
+        controls.key(("v",), desk.toggle_motion)
+
+    def _draw_help(self, canvas: Canvas, whole: Rect) -> None:
+        controls = self.controls
+        controls.clear()
+        canvas.wash(whole, theme.VEIL)
+        keys = (*self._scene.keys, *_EVERY_GAME) if self._scene.playable else ()
+        room = canvas.dialog(whole, 620, 290 + 23 * len(keys))
+        canvas.text(f"How to play {self._game.title}", canvas.cut_top(room, 30).midleft, 24, theme.YELLOW)
+        canvas.paragraph(self._scene.how_to_play, canvas.cut_top(room, 96), 15, theme.TEXT)
+        for key, meaning in keys:
+            left, right = canvas.split(canvas.cut_top(room, 23, gap=0), 1, 2.2)
+            canvas.text(key, left.midleft, 15, theme.YELLOW)
+            canvas.text(meaning, right.midleft, 15, theme.MUTED, width=right.width)
+        canvas.cut_top(room, 8)
+        self._desk.settings_row(canvas, controls, canvas.cut_top(room, theme.BUTTON_HEIGHT))
+        back = canvas.cut_top(room, theme.BUTTON_HEIGHT)
+        controls.button(canvas, back, "Back to the game", self._help, ("escape", "h", "f1", "?"), primary=True)
+        controls.key(("q",), self.leave)
+        controls.key(("g",), self._to_menu)
+
+    def _help(self) -> None:
+        self._helping = not self._helping
+        if self._helping:
+            self._paused_for_help = self.snapshot is not None and not self.snapshot.paused
+        if self._paused_for_help:
+            self.forward(Pause() if self._helping else Resume())
+
+    def _inspect(self) -> None:
+        self._inspecting = not self._inspecting
+
+    def _switch(self, game: Arcade) -> None:
+        self.next_game = game
+        self.leave()
+
+    def _to_menu(self) -> None:
+        self.wants_menu = True
+        self.leave()
