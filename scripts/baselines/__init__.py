@@ -1,0 +1,1 @@
+"""The same swarm, written as the users of other tools would write it."""
