@@ -1,0 +1,48 @@
+import os
+import threading
+
+import pykka
+import pytest
+from hypothesis import settings
+
+from frenzy_actors.cli.main import main
+
+from .commands import Ran
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+os.environ["SDL_AUDIODRIVER"] = "dummy"
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    """No test touches the real saves or the real display, or leaves a file in the checkout."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("FRENZY_HOME", str(tmp_path / "home"))
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER", "NO_COLOR", "FORCE_COLOR"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(autouse=True)
+def no_actor_is_left():
+    before = set(threading.enumerate())
+    yield
+    assert pykka.ActorRegistry.get_all() == []
+    for thread in set(threading.enumerate()) - before:
+        thread.join(10)
+        assert not thread.is_alive(), thread.name
+
+
+@pytest.fixture
+def frenzy(capsys):
+    """Runs the command in this process."""
+
+    def run(*words):
+        try:
+            status = main([str(word) for word in words])
+        except SystemExit as leaving:
+            status = leaving.code
+        return Ran(status, *capsys.readouterr())
+
+    return run

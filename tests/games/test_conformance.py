@@ -1,0 +1,104 @@
+"""What every game must do. A new game joins by being in the catalogue and in LIVELY."""
+
+import threading
+from random import Random
+
+import pytest
+
+from frenzy_actors.games.board import Pause, Resume
+from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
+from frenzy_actors.games.cats_vs_mice.level import Entry, Level
+from frenzy_actors.games.cats_vs_mice.level import Options as CatsOptions
+from frenzy_actors.games.color_wars.game import ColorWars
+from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
+from frenzy_actors.games.frenzy.game import Frenzy
+from frenzy_actors.games.frenzy.rules import Options as FrenzyOptions
+from frenzy_actors.lab.catalogue import GAMES, named_game
+from frenzy_actors.lab.trial import draw_and_play
+from frenzy_actors.runtime.messages import Event
+from frenzy_actors.runtime.threads import ThreadScheduler
+from frenzy_actors.runtime.virtual import VirtualScheduler
+from frenzy_actors.trace.reader import Trace
+from frenzy_actors.trace.writer import TraceWriter
+from frenzy_actors.ui.timeline import Timeline
+from tests.commands import eventually, in_process_of_its_own
+from tests.driving import Table
+
+#: For each game, one in which much happens soon, and a time at which it is in full swing.
+LIVELY = {
+    "frenzy": (Frenzy(FrenzyOptions(30, motion="mixed", interval_ms=100)), 6.35),
+    "color-wars": (ColorWars(ColorWarsOptions(6)), 0.3),
+    "cats-vs-mice": (CatsVsMice(CatsOptions(Level("lively", 900, (Entry(0, "sporty", 1), Entry(0.3, "boss", 3))))), 2),
+}
+
+pytestmark = pytest.mark.parametrize("name", GAMES)
+
+
+def with_bot(name, seed):
+    table = Table(LIVELY[name][0], seed)
+    table.scheduler.add("bot", table.game.bot())
+    return table
+
+
+def test_the_same_seed_gives_the_same_run(name):
+    assert with_bot(name, 5).until(20).finish() == with_bot(name, 5).until(20).finish()
+
+
+def test_the_laws_hold_and_nothing_gets_stuck_on_hundreds_of_hostile_schedules(name):
+    runs = 100 if name == "cats-vs-mice" else 300
+    results = [draw_and_play(named_game(name), seed=2026, run=run) for run in range(1, runs + 1)]
+    assert [result.law for result in results] == [None] * runs
+    assert sum(bool(result.trial.delays) for result in results) > runs * 0.8
+
+
+def test_pause_holds_everything_and_play_then_goes_on(name):
+    table = with_bot(name, 1).until(LIVELY[name][1]).send(Pause()).wait(1)
+    events, sent = len(table.events(Event)), table.scheduler.sent
+    table.wait(60)
+    assert len(table.events(Event)) == events
+    assert table.scheduler.sent < sent + 10  # so a frozen game uses next to no CPU
+    assert len(table.send(Resume()).wait(2).events(Event)) > events + 1
+    table.finish()
+
+
+def test_a_run_on_threads_leaves_no_thread_and_replays_in_another_process(name, tmp_path, frenzy):
+    game, before, random = LIVELY[name][0], threading.active_count(), Random(3)
+    scheduler = ThreadScheduler(game, 7)
+    writer = TraceWriter(tmp_path / "run.jsonl", scheduler, pytest.fail)
+    scheduler.add("bot", game.bot())
+    twin = Table(game, 7)  # only for its picture of the board, which makes the input a likely one
+    scheduler.start()
+
+    def pester():
+        scheduler.post("script", *game.random_input(twin.scheduler.cast, random))
+        scheduler.post("script", "player", Resume())
+        return scheduler.handled > 600
+
+    eventually(pester)
+    outcome = scheduler.finish()
+    writer.close(outcome)
+    assert outcome.ok
+    assert threading.active_count() == before
+    replayed = in_process_of_its_own("trace", "replay", "run.jsonl", "--json", PYTHONHASHSEED="12345")
+    assert (replayed.status, replayed.json) == (0, outcome.summary)
+    for tool in (["check"], ["stats"], ["show"], ["why", 300], ["export", "--to", "mermaid"]):
+        assert frenzy("trace", tool[0], "run.jsonl", *tool[1:]).status == 0
+
+
+def test_the_timeline_shows_any_delivery_as_it_was_in_any_order(name, tmp_path, monkeypatch):
+    monkeypatch.setattr("frenzy_actors.ui.timeline.CHECKPOINT_EVERY", 7)
+    game, seen = LIVELY[name][0], {}
+    scheduler = VirtualScheduler(game, 1)
+    scheduler.journal.batch_size = 1
+    scheduler.journal.readers.append(
+        lambda batch: seen.update({each.n: game.snapshot(scheduler.cast) for each in batch})
+    )
+    writer = TraceWriter(tmp_path / "run.jsonl", scheduler, pytest.fail)
+    scheduler.add("bot", game.bot())
+    scheduler.advance(14)
+    writer.close(scheduler.finish())
+    timeline = Timeline(game, Trace(tmp_path / "run.jsonl"))
+    timeline.load(100)
+    assert (timeline.loaded, timeline.trouble, len(timeline.lines)) == (True, None, len(seen))
+    for number in Random(0).sample(sorted(seen), 60):
+        assert timeline.snapshot(number) == seen[number]

@@ -1,0 +1,94 @@
+import json
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from frenzy_actors.ui.saves import Saves, saves_path
+from tests.commands import SAMPLES, written
+
+PATH = Path("saves.json")
+
+
+def opened(path=PATH, **more):
+    notices = []
+    return Saves(path, notices.append, **more), notices
+
+
+def test_scores_levels_and_settings_persist_and_only_rise():
+    saves, notices = opened(saves_path())
+    for score in (5, 9, 7):
+        saves.offer_score("a", score)
+    saves.unlock("game", 3)
+    saves.unlock("game", 2)
+    saves.set(muted=True)
+    again, _ = opened(Path("home/saves.json"))
+    assert (again.best("a"), again.best("b"), again.unlocked("game"), again.settings.muted, notices) == (
+        9,
+        0,
+        3,
+        True,
+        [],
+    )
+
+
+def test_version_1_still_opens_whole():
+    shutil.copy(SAMPLES / "version-1" / "saves.json", PATH)
+    before = json.loads(PATH.read_text())
+    saves, notices = opened()
+    assert (saves.best("frenzy/15/stairs/rush"), saves.unlocked("cats-vs-mice"), saves.settings.size) == (42, 3, 20)
+    saves.offer_score("new", 1)
+    before["best"]["new"] = 1
+    assert (json.loads(PATH.read_text()), notices) == (before, [])
+
+
+def test_games_that_save_at_once_lose_nothing(monkeypatch):
+    monkeypatch.setattr("frenzy_actors.ui.saves.LOCK_SECONDS", 60)
+    games = [opened()[0] for _ in range(3)]
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda n: [games[n].offer_score(f"{n}/{key}", 1) for key in range(10)], range(3)))
+    assert len(json.loads(PATH.read_text())["best"]) == 30
+
+
+@pytest.mark.parametrize("damage", ["", "{", "[]", '{"version": 1, "format": "frenzy-saves", "best": 3}', "\0\0\0"])
+def test_a_damaged_file_is_set_aside_and_never_overwritten(damage):
+    written("saves.damaged-1.json", "an earlier one")
+    written(PATH, damage)
+    saves, notices = opened()
+    saves.offer_score("a", 1)
+    assert (len(notices), "set aside as saves.damaged-2.json" in notices[0]) == (1, True)
+    assert [Path(f"saves.damaged-{n}.json").read_text() for n in (1, 2)] == ["an earlier one", damage]
+    assert opened()[0].best("a") == 1
+
+
+def test_a_file_from_a_newer_version_is_left_alone():
+    written(PATH, '{"version": 2, "best": "who knows"}')
+    saves, notices = opened()
+    saves.offer_score("a", 4)
+    assert (saves.best("a"), len(notices), PATH.read_text()) == (4, 1, '{"version": 2, "best": "who knows"}')
+
+
+def test_a_home_that_cannot_be_written_does_not_stop_play():
+    saves, notices = opened(Path(written("a-file", "")) / "saves.json")
+    saves.offer_score("a", 4)
+    saves.set(muted=True)
+    assert (saves.best("a"), saves.settings.muted, len(notices)) == (4, True, 1)
+
+
+def test_a_write_that_fails_halfway_leaves_the_old_file(monkeypatch):
+    saves, notices = opened()
+    saves.offer_score("a", 1)
+
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    saves.offer_score("a", 2)
+    assert (opened()[0].best("a"), "No space" in notices[0]) == (1, True)
+
+
+def test_read_only_saves_write_nothing():
+    opened(read_only=True)[0].set(muted=True)
+    assert list(Path().iterdir()) == []

@@ -1,0 +1,220 @@
+"""Every screen, drawn in this process with no display."""
+
+from itertools import combinations
+from pathlib import Path
+
+import pygame
+import pytest
+
+from frenzy_actors.cli.windowed import SCENES
+from frenzy_actors.games.board import Pause, Resume, TogglePause
+from frenzy_actors.games.cats_vs_mice import rules as cats_rules
+from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
+from frenzy_actors.games.cats_vs_mice.level import built_in
+from frenzy_actors.games.color_wars.game import ColorWars
+from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
+from frenzy_actors.games.frenzy.game import Frenzy
+from frenzy_actors.games.frenzy.messages import Faster, Move, Spawn
+from frenzy_actors.games.frenzy.rules import Options
+from frenzy_actors.lab.catalogue import recorded_game
+from frenzy_actors.lab.stress import Swarm
+from frenzy_actors.trace.reader import Trace
+from frenzy_actors.ui import sounds
+from frenzy_actors.ui.canvas import art
+from frenzy_actors.ui.menu import Menu
+from frenzy_actors.ui.replay_window import ReplayWindow
+from frenzy_actors.ui.timeline import Timeline
+from tests.driving import Table
+
+from .conftest import button, viewing
+
+GAMES = {
+    "frenzy 7": (Frenzy(Options(7, rush=True, motion="mixed")), 30),
+    "frenzy 30": (Frenzy(Options(30, motion="mixed")), 30),
+    "color-wars": (ColorWars(ColorWarsOptions(10)), 8),
+    "cats-vs-mice": (CatsVsMice(built_in(1)), 130),
+}
+
+
+def press(controls, *names):
+    for name in names:
+        key = pygame.key.key_code(name)
+        controls.handle(pygame.Event(pygame.KEYDOWN, key=key, mod=0, unicode=name if len(name) == 1 else ""))
+        controls.handle(pygame.Event(pygame.KEYUP, key=key))
+
+
+def click(controls, position):
+    for kind in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
+        controls.handle(pygame.Event(kind, button=1, pos=position))
+
+
+def assert_tidy(controls, surface):
+    rects = [each.rect for each in controls.buttons]
+    assert all(surface.get_rect().contains(rect) for rect in rects)
+    assert not any(one.colliderect(other) for one, other in combinations(rects, 2))
+
+
+def pixels(desk):
+    return pygame.image.tobytes(desk.window.surface, "RGB")
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_whole_game_draws_at_any_size_with_no_control_clipped_or_overlapping(desk, name):
+    game, seconds = GAMES[name]
+    table = Table(game)
+    table.scheduler.add("bot", game.bot())
+    with viewing(desk, game) as view:
+        snapshots = [table.snapshot, *(table.wait(seconds / 12).snapshot for _ in range(12))]
+        for size in (desk.window._window.minimum_size, (2200, 1200), (900, 1300)):
+            desk.window._window.size = size
+            for snapshot in snapshots[::2]:
+                view.draw(snapshot, snapshot.at + 0.03, "A notice")
+                assert_tidy(view.controls, desk.window.surface)
+            press(view.controls, "i", "h")
+            view.draw(snapshot, snapshot.at, None)
+            assert_tidy(view.controls, desk.window.surface)
+            press(view.controls, "escape")
+        heard = {sound for pair in zip(snapshots, snapshots[1:], strict=False) for sound in view.scene.sounds(*pair)}  # noqa: RUF007
+    assert heard & {"meal", "win"}
+
+
+def test_a_piece_glides_unless_motion_is_reduced(desk):
+    table = Table(game := Frenzy(Options(7))).wait(1).send(Move("left"))
+    with viewing(desk, game) as view:
+
+        def pictures():
+            return len({view.draw(table.snapshot, now, None) or pixels(desk) for now in (1.01, 1.04, 1.2, 1.5)})
+
+        assert pictures() == 3
+        press(view.controls, "v")
+        assert pictures() == 1
+
+
+def test_a_still_game_is_not_redrawn(desk, monkeypatch):
+    flips, now = [], [0.0]
+    monkeypatch.setattr(desk.window, "flip", lambda: flips.append(now[0]))
+    with viewing(desk, game := Frenzy(Options(7))) as view:
+        monkeypatch.setattr(view._scheduler, "now", lambda: now[0])
+        view.receive(Table(game).send(Pause()).snapshot)
+        for now[0] in range(10):
+            view.present()
+    assert 0 < len(flips) <= 2
+
+
+def test_a_disabled_button_says_why_and_tab_and_enter_press_the_others(desk):
+    table = Table(game := Frenzy(Options(7))).send(*[Faster()] * 7)
+    with viewing(desk, game) as view:
+        view.draw(table.snapshot, 0, None)
+        for label, reason in (("++", "stops at 100 ms"), ("Restart", "game is over")):
+            click(view.controls, button(view.controls, label).center)
+            assert reason in view.controls.refusal
+        press(view.controls, "tab", "return")
+        assert view.sent == [TogglePause()]
+
+
+def test_help_pauses_the_game_for_as_long_as_it_shows(desk):
+    with viewing(desk, game := Frenzy(Options(7))) as view:
+        view.receive(Table(game).snapshot)
+        for key in ("h", "left", "escape"):
+            view.draw(view.snapshot, 0, None)
+            press(view.controls, key)
+    assert view.sent == [Pause(), Resume()]
+
+
+def test_the_meals_scroll_and_a_piece_shows_its_actors_name(desk):
+    table = Table(game := Frenzy(Options(7)))
+    cell = ((table.snapshot.pieces[0].cell[0] + 3) % 7, 0)
+    table.send(*[Spawn(cell)] * 12)
+    with viewing(desk, game) as view:
+        view.draw(table.snapshot, 9, None)
+        before = pixels(desk)
+        press(view.controls, "page down")
+        view.draw(table.snapshot, 9, None)
+        assert pixels(desk) != before
+        assert view.scene.piece_at(view.scene.grid.cell_rect(cell).center) == "enemy-12"
+
+
+def test_the_swarm_redrawn_by_changes_is_the_swarm_drawn_afresh(desk):
+    table = Table(game := Swarm(Options(20, interval_ms=50, swarm=60), crash_rate=0.002))
+    with viewing(desk, game) as view:
+        for _ in range(30):
+            view.draw(table.wait(0.02).snapshot, 99, None)
+        by_changes = pixels(desk)
+        view.scene._dots = None
+        view.draw(table.snapshot, 99, None)
+    assert pixels(desk) == by_changes
+
+
+def test_every_cat_and_mouse_in_the_rules_has_its_drawings(desk):
+    desk.show("art", (300, 300))
+    names = [kind + pose for kind in cats_rules.CATS for pose in ("", "-act")]
+    names += [f"{kind}-{pose}" for kind in cats_rules.MICE for pose in (1, 2, "bite")]
+    assert len({pygame.image.tobytes(art(name, (40, 40)), "RGBA") for name in [*names, *cats_rules.SHOTS]}) == 24
+
+
+def test_the_menu_sets_options_and_offers_only_opened_levels(desk):
+    desk.saves.unlock("cats-vs-mice", 2)
+    desk.show("menu", (1060, 660))
+    menu = Menu(desk)
+    for key in "+or1":
+        menu.draw()
+        assert_tidy(menu.controls, desk.window.surface)
+        press(menu.controls, key)
+    assert menu.choose().options == Options(16, rush=True, motion="spiral")
+    menu = Menu(desk)
+    for key in "b3":
+        menu.draw()
+        press(menu.controls, key)
+    assert (menu.choose().options.number, "Win a level" in menu.controls.refusal) == (2, True)
+
+
+def test_the_replay_window_steps_jumps_drags_plays_and_follows_a_piece(desk, frenzy):
+    frenzy("--virtual", "--bot", "--seed", 1, "--seconds", 30, "--trace", "t.jsonl")
+    game = recorded_game(trace := Trace(Path("t.jsonl")), None)
+    timeline, scene = Timeline(game, trace), SCENES[game.name, game.mode](game)
+    timeline.load(100)
+    replay = ReplayWindow(timeline, scene, desk.window)
+
+    def after(*keys):
+        replay._draw()
+        press(replay.controls, *keys)
+        replay._draw()
+        return timeline.lines[replay.number - 1]
+
+    assert [after(*keys).n for keys in (["right"] * 3, ["left"], ["end"], ["home"])] == [4, 3, len(timeline.lines), 1]
+    assert_tidy(replay.controls, desk.window.surface)
+    assert [after(key).events[0]["event"] for key in "nnb"] == ["spawned", "ate", "spawned"]
+    click(replay.controls, scene.spots["enemy-1"].center)
+    line = after("right")
+    assert (replay.followed, line.events[0]["victim"]) == ("enemy-1", "enemy-1")
+    track = button(replay.controls, "Play").move(0, -button(replay.controls, "Play").height)
+    click(replay.controls, (desk.window.surface.width // 2, track.centery))
+    assert 12 <= after("escape").t <= 15
+    after("home", "+", "space")
+    replay.frame(3.01)
+    assert (replay.playing, after().t) == (True, 6)
+
+
+@pytest.mark.parametrize("sound", sounds.TUNES)
+def test_each_sound_is_short_audible_and_free_of_clicks(sound):
+    samples = sounds.synthesise(sound)
+    assert (len(samples) < sounds.RATE, max(samples) > 2000) == (True, True)
+    assert max(abs(samples[0]), abs(samples[-1])) < 50
+
+
+def test_no_sound_device_means_silence_and_no_error_text(monkeypatch, capfd):
+    monkeypatch.setenv("SDL_AUDIODRIVER", "no-such-driver")
+    sounds.Speaker().play("meal")
+    assert (pygame.mixer.get_init(), *capfd.readouterr()) == (None, "", "")
+
+
+def test_mute_is_remembered_and_silences_the_game(desk, monkeypatch):
+    played = []
+    monkeypatch.setattr(desk.speaker, "play", played.append)
+    table = Table(game := Frenzy(Options(7)))
+    with viewing(desk, game) as view:
+        for key in ("x", "m", "x"):
+            view.receive(table.wait(0.1).send(Faster(), *[Faster()] * 8).snapshot)
+            view.present()
+            press(view.controls, key)
+    assert (played, '"muted": true' in Path("home/saves.json").read_text()) == (["refusal"], True)
