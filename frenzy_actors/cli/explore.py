@@ -14,12 +14,14 @@ from pathlib import Path
 from ..lab.bugs import BUGS
 from ..lab.catalogue import GAMES, named_game
 from ..lab.search import BATCH_RUNS, Search, follow, search
+from ..lab.stress import Swarm
 from ..runtime.errors import BadInput
 from ..trace.reader import Trace
 from ..trace.writer import ensure_writable
 from .arguments import Parser, whole
 from .progress import progress_bar
 from .report import FAILED, FINISHED, notify, print_json
+from .signals import Signals
 from .systems import game_of, load_system
 
 #: Windows allows no more in one pool.
@@ -68,7 +70,12 @@ def explore(words: Sequence[str]) -> int:
         raise BadInput(f"{output}: --output would overwrite the trace that --from reads")
     if arguments.output:
         ensure_writable(output)
-    found = _search(arguments, system, output) if arguments.recorded is None else _follow(arguments, system, output)
+    with Signals() as signals:
+        try:
+            signals.on_signal(_give_up)  # an exception, so that the pool of workers is shut down on the way out
+            found = (_search if arguments.recorded is None else _follow)(arguments, system, output)
+        except KeyboardInterrupt:
+            return signals.status(FAILED)
     failure = found.failure
     if arguments.json:
         trace = failure and failure.trace and str(failure.trace)
@@ -107,6 +114,8 @@ def _follow(arguments: argparse.Namespace, system: str | None, output: Path) -> 
     game = game_of(recorded, system, arguments.bug)
     if not system and arguments.game not in (None, game.name):
         raise BadInput(f"{recorded.path}: this is a run of {game.name}, not of {arguments.game}")
+    if isinstance(game, Swarm) and not game.options.interval_ms:
+        raise BadInput(f"{recorded.path}: a flat-out run cannot be played in virtual time; use frenzy trace replay")
     arguments.seed = recorded.header.seed
     return follow(game, recorded, output, notify)
 
@@ -149,6 +158,10 @@ def _free_name() -> Path:
         number += 1
         path = Path(f"failure-{number}.jsonl")
     return path
+
+
+def _give_up() -> None:
+    raise KeyboardInterrupt
 
 
 def _cores() -> int:

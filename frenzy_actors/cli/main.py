@@ -1,5 +1,6 @@
 """The `frenzy` command: picks a subcommand, and turns errors into exit statuses."""
 
+import errno
 import importlib
 import io
 import os
@@ -23,6 +24,9 @@ INTERRUPTED = 130
 
 def main(words: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if words is None else words
+    for stream in ("stdout", "stderr"):
+        if getattr(sys, stream) is None:  # it was closed, or there is no console
+            setattr(sys, stream, open(os.devnull, "w"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -33,9 +37,14 @@ def main(words: Sequence[str] | None = None) -> int:
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:  # as when piped to head, which has read all that it wants
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.ENOSPC):
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return FINISHED
+        if error.errno == errno.EPIPE:  # as when piped to head, which has read all that it wants
+            return FINISHED
+        notify(f"frenzy: cannot write the output: {error.strerror}")
+        return BAD_INPUT
     return status
 
 

@@ -43,12 +43,14 @@ class Play:
     def by_hand(self) -> bool:
         return self.script is None and not self.bot
 
-    def prepare(self, scheduler: Scheduler, otherwise: float) -> float:
+    def prepare(self, scheduler: Scheduler, otherwise: float, *, one_game: bool = False) -> float:
         """Add the script and the bot, and return when the run must end."""
         script = self.script or Script()
         scheduler.play(self.game.timed(script.cues))
         if self.bot:
-            scheduler.add("bot", self.game.bot())
+            bot = self.game.bot()
+            bot.tireless = not one_game
+            scheduler.add("bot", bot)
         return min(script.quit_at, otherwise if self.seconds is None else self.seconds)
 
     def report(self, scheduler: Scheduler, outcome: Outcome, *, as_text: bool) -> int:
@@ -73,7 +75,7 @@ def add_play_options(parser: Parser) -> None:
 
 
 def play_game(game: Arcade, arguments: argparse.Namespace) -> int:
-    script = None if arguments.script is None else load_script(arguments.script, game.actions())
+    script = None if arguments.script is None else load_script(arguments.script, game.actions(arguments.seed))
     play = Play(game, arguments.seed, arguments.seconds, script, arguments.bot, arguments.trace, arguments.json)
     if play.trace is not None:
         ensure_writable(play.trace)
@@ -94,7 +96,7 @@ def play_game(game: Arcade, arguments: argparse.Namespace) -> int:
 def play_unseen(play: Play, signals: Signals, *, virtual: bool, to_the_end: bool = False) -> int:
     game = play.game
     scheduler = VirtualScheduler(game, play.seed) if virtual else ThreadScheduler(game, play.seed)
-    until = play.prepare(scheduler, UNSEEN_SECONDS)
+    until = play.prepare(scheduler, UNSEEN_SECONDS, one_game=not to_the_end)
     used_up_at = math.inf if to_the_end else (play.script or Script()).used_up_at
 
     def done() -> bool:

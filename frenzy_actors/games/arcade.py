@@ -5,10 +5,11 @@ from collections.abc import Collection, Mapping, Sequence
 from random import Random
 from typing import Any
 
-from ..runtime.actor import AnyActor, Cast
+from ..runtime.actor import Cast
 from ..runtime.game import Cue, Game
 from ..runtime.messages import Message
 from .board import BOARD, PLAYER, AnyBoard, Board, BoardSnapshot, Pause, Resume
+from .bot import Bot
 from .script import Actions
 
 
@@ -18,11 +19,11 @@ class Arcade(Game):
     title: str
 
     @abstractmethod
-    def bot(self) -> AnyActor:
+    def bot(self) -> Bot[Any]:
         """A new built-in player."""
 
     @abstractmethod
-    def actions(self) -> Actions:
+    def actions(self, seed: int) -> Actions:
         """The game's own script actions."""
 
     @abstractmethod

@@ -18,6 +18,8 @@ class Bot(Actor[Seen]):
     """Sees only snapshots, and sends only the input that a person could."""
 
     reaction_seconds: ClassVar[float]
+    #: Whether it plays on after a game has ended.
+    tireless = True
 
     @abstractmethod
     def choose(self, snapshot: Seen) -> Sequence[Message]:
@@ -33,7 +35,7 @@ class Bot(Actor[Seen]):
     def receive(self, message: Seen) -> None:
         wait = self.reaction_seconds
         if message.status != "running":
-            if (encore := self.go_on(message)) is not None:
+            if self.tireless and (encore := self.go_on(message)) is not None:
                 self.send_later(CURTAIN_SECONDS, Address(PLAYER), encore)
                 wait += CURTAIN_SECONDS
         elif not message.paused:

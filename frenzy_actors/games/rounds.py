@@ -84,6 +84,10 @@ class RoundBoard(Board[Obeyed | Answer | Tick]):
         if not self._asked and not self._tick_on_its_way:
             self._wind_up()
 
+    def count_from(self, moment: float) -> None:
+        """Time the ticks as if the last had been due at this moment."""
+        self._last_due = moment
+
     def _wind_up(self) -> None:
         period = self.period()
         if period is None:

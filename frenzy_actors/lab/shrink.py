@@ -6,13 +6,14 @@ from random import Random
 from typing import TypeVar
 
 from .schedules import Hostile
-from .trial import Result, Trial, play
+from .trial import Result, Trial, improvise, play
 
 Item = TypeVar("Item")
 
 #: Taking input away renames the pieces that come after it, and the delays no longer fit. So a run
 #: with less input also gets this many new schedules in which to fail.
 FRESH_SCHEDULES = 24
+FRESH_INPUTS = 400
 #: Shrinking stops after this many deliveries in all, which is some seconds.
 EFFORT = 600_000
 
@@ -43,8 +44,9 @@ class _Shrinker:
         self._spent = 0
 
     def run(self) -> Result:
-        self._try(self._best.trial)  # stops at the violation, where the search ran on for a while
-        while self._spent < EFFORT and (self._less_input() or self._earlier() or self._other_schedule()):
+        while self._spent < EFFORT and (
+            self._less_input() or self._earlier() or self._other_input() or self._other_schedule()
+        ):
             pass
         self._spent = 0
         while self._spent < EFFORT and self._calmer():
@@ -74,6 +76,16 @@ class _Shrinker:
             or self._less_input(FRESH_SCHEDULES)
         )
 
+    def _other_input(self) -> bool:
+        """Where no part of the input can go, as little or less of another input may do the same."""
+        trial, random = self._best.trial, self._random
+        for _ in range(FRESH_INPUTS if trial.cues else 0):
+            moments = sorted(round(random.uniform(0.001, 0.5), 4) for _ in range(random.randint(1, len(trial.cues))))
+            schedule = Hostile(Random(random.random()))
+            if self._spent < EFFORT and self._keep(improvise(trial, moments, random, schedule, self._best.deliveries)):
+                return True
+        return False
+
     def _calmer(self) -> bool:
         trial = self._best.trial
         return (
@@ -100,9 +112,12 @@ class _Shrinker:
             if self._spent >= EFFORT:
                 break
             schedule = Hostile(Random(self._random.random())) if attempt else None
-            result = play(trial, schedule, most_deliveries=self._best.deliveries)
-            self._spent += result.deliveries + 20
-            if result.law == self._law and _size(result) < _size(self._best):
-                self._best = result
+            if self._keep(play(trial, schedule, most_deliveries=self._best.deliveries)):
                 return True
         return False
+
+    def _keep(self, result: Result) -> bool:
+        self._spent += result.deliveries + 20
+        if better := result.law == self._law and _size(result) < _size(self._best):
+            self._best = result
+        return better

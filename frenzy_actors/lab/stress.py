@@ -43,6 +43,7 @@ class FlakyEnemy(Enemy):
 class Swarm(Frenzy):
     mode = "stress"
     title = "Frenzy stress"
+    patience = 0.0
 
     def __init__(self, options: rules.Options, crash_rate: float = 0.0) -> None:
         if options.swarm > options.size**2:

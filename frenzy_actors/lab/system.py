@@ -10,11 +10,13 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+import msgspec
+
 from ..runtime.actor import Actor, Cast
 from ..runtime.errors import BadInput, quoted
 from ..runtime.game import Game, Scenario
 from ..runtime.laws import Laws
-from ..runtime.messages import OUTSIDE, Event
+from ..runtime.messages import OUTSIDE, Delivery, Event, Message
 from ..runtime.outcome import Outcome
 from ..runtime.scheduler import Crash
 from ..runtime.threads import ThreadScheduler
@@ -54,7 +56,10 @@ class SystemGame(Game):
         self.name, self.events, self._system = system.name, system.events, system
 
     def cast(self) -> Cast:
-        cast = self._system.actors()
+        try:
+            cast = dict(self._system.actors())
+        except Exception as error:
+            raise BadInput(f"{self.name}: actors() gave no actors by name: {type(error).__name__}: {error}") from error
         for name, actor in cast.items():
             if name in OUTSIDE:
                 raise BadInput(f"{self.name}: no actor may be named {name!r}, which stands for the outside world")
@@ -65,6 +70,14 @@ class SystemGame(Game):
     def laws(self) -> Laws:
         return self._system.laws()
 
+    def vet(self, batch: Sequence[Delivery]) -> None:
+        for delivery in batch:
+            if not isinstance(delivery.to, str):
+                raise TypeError(f"{delivery.sender} sent to an Address whose name is {delivery.to!r}, not a string")
+            _vet(delivery.body, Message, f"{delivery.sender} sent")
+            for event in delivery.events:
+                _vet(event, Event, f"{delivery.to} announced")
+
     def scenario(self, random: Random, *, long: bool) -> Scenario:
         return Scenario(self, self._system.seconds)
 
@@ -72,6 +85,17 @@ class SystemGame(Game):
         if (trace.header.mode, trace.header.game) != (self.mode, self.name):
             raise BadInput(f"{trace.path}: this is a run of {quoted(trace.header.game)}, not of {quoted(self.name)}")
         return self
+
+
+def _vet(value: object, kind: type, deed: str) -> None:
+    if not isinstance(value, kind):
+        raise TypeError(f"{deed} {value!r}, which is no {kind.__name__}")
+    parts = [value]
+    for part in parts:
+        if isinstance(part, list | dict | set | frozenset | bytearray):  # changeable, or in no fixed order
+            raise TypeError(f"{deed} a {type(value).__name__} that holds a {type(part).__name__}: use a tuple")
+        if isinstance(part, msgspec.Struct | tuple):
+            parts += part if isinstance(part, tuple) else msgspec.structs.astuple(part)
 
 
 def run(system: System, *, seed: int = 0, virtual: bool = False, trace: FilePath | None = None) -> Outcome:

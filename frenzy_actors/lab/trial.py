@@ -56,8 +56,15 @@ def draw_and_play(game: Game, seed: int, run: int, *, calm: bool = False) -> Res
     scenario = game.scenario(random, long=run > SHORT_RUNS and random.random() < LONG_SHARE)
     trial = Trial(scenario.game, random.randrange(1_000_000), scenario.seconds)
     schedule = Hostile(Random(random.random()))
-    player = _Player(trial, Noted() if calm else schedule, ())
-    for moment in scenario.moments:
+    return improvise(trial, scenario.moments, random, Noted() if calm else schedule)
+
+
+def improvise(
+    trial: Trial, moments: Sequence[float], random: Random, schedule: Noted, most_deliveries: float = math.inf
+) -> Result:
+    """Play a trial with random input at these moments, in place of its own."""
+    player = _Player(trial, schedule, (), most_deliveries)
+    for moment in moments:
         if player.reach(moment) and (choice := trial.game.random_input(player.scheduler.cast, random)):
             player.send(Cue(moment, *choice))
     return player.finish()
@@ -72,9 +79,8 @@ def play(
     trace: Path | None = None,
     notify: Callable[[str], None] = lambda text: None,
 ) -> Result:
-    """Play a trial, and stop at the very delivery that first breaks a law."""
+    """Play a trial, on its own schedule or on another."""
     player = _Player(trial, schedule or trial.schedule(), readers, most_deliveries)
-    player.scheduler.journal.batch_size = 1
     writer = None if trace is None else TraceWriter(trace, player.scheduler, notify)
     for cue in trial.cues:
         if player.reach(cue.at):
@@ -93,11 +99,11 @@ class _Player:
         self._trial, self._schedule, self._most_deliveries = trial, schedule, most_deliveries
         self._sent: list[Cue] = []
         schedule.calm_from = trial.seconds
+        self.scheduler.journal.batch_size = 1  # so that a run stops at the very delivery that breaks a law
 
     def reach(self, moment: float) -> bool:
         if moment > 0:  # input for time 0 is in its mailbox before any actor runs
             self.scheduler.advance(moment)
-            self.scheduler.journal.flush()
         return not self.scheduler.interrupted
 
     def send(self, cue: Cue) -> None:

@@ -5,6 +5,7 @@ wants, and the scheduler commits all of it when the handler returns. So a handle
 done nothing, and the same class runs on a thread, in virtual time and in a replay.
 """
 
+import threading
 from abc import abstractmethod
 from collections.abc import Mapping
 from random import Random
@@ -81,8 +82,11 @@ class Actor(HookedActor, Generic[Handled]):
 
     def send(self, to: Address[Sent], message: Sent) -> None:
         """Messages from one actor to one other arrive in the order sent. No other order holds."""
-        context = self._context
-        context.outbox.append(Delivery(context.name, to.name, message))
+        try:
+            context = self._context
+            context.outbox.append(Delivery(context.name, to.name, message))
+        except AttributeError:
+            raise self._misuse(to) from None
 
     def reply(self, message: Message) -> None:
         """Send to whoever sent the current message."""
@@ -90,16 +94,19 @@ class Actor(HookedActor, Generic[Handled]):
 
     def send_later(self, seconds: float, to: Address[Sent], message: Sent) -> None:
         """Send once `seconds` have passed on the run's clock."""
-        context = self._context
-        due = self.now + seconds if seconds > 0 else self.now
-        context.outbox.append(Delivery(context.name, to.name, message, due))
+        try:
+            context = self._context
+            due = self.now + seconds if seconds > 0 else self.now
+            context.outbox.append(Delivery(context.name, to.name, message, due))
+        except AttributeError:
+            raise self._misuse(to) from None
 
     def spawn(self, name: str, actor: "Actor[Sent]") -> Address[Sent]:
         """Start another actor, under a name that no living actor has."""
         context = self._context
         context.children.append((name, actor))
         if has_on_start(actor):
-            context.outbox.append(Delivery(context.name, name, Start()))
+            context.outbox.insert(0, Delivery(context.name, name, Start()))
         return Address(name)
 
     def announce(self, event: Event) -> None:
@@ -109,6 +116,11 @@ class Actor(HookedActor, Generic[Handled]):
     def stop(self) -> None:
         """End this actor when the handler returns. Any later mail is dropped."""
         self._context.stopping = True
+
+    def _misuse(self, to: object) -> TypeError:
+        if isinstance(to, Address):
+            return TypeError("An actor can send only from a handler: move this from __init__ to on_start")
+        return TypeError(f"Send to an Address, such as Address('board'), not to {to!r}")
 
 
 AnyActor = Actor[Any]
@@ -130,8 +142,8 @@ def handle(actor: AnyActor, delivery: Delivery) -> BaseException | None:
             actor.on_start()
         else:
             actor.receive(delivery.body)
-    except KeyboardInterrupt:
-        raise
     except BaseException as error:  # SystemExit too: in plain pykka it would stop every actor
+        if isinstance(error, KeyboardInterrupt) and threading.current_thread() is threading.main_thread():
+            raise
         return error
     return None

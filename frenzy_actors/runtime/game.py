@@ -8,7 +8,7 @@ from typing import Any
 
 from .actor import Cast
 from .laws import Laws
-from .messages import Event, Message
+from .messages import Delivery, Event, Message
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,9 @@ class Game(ABC):
     @abstractmethod
     def scenario(self, random: Random, *, long: bool) -> Scenario:
         """A short, crowded variant of this game; or a long one, which reaches what happens only late."""
+
+    def vet(self, batch: Sequence[Delivery]) -> None:  # noqa: B027
+        """Raise if the actors have sent or announced something that no trace could hold."""
 
     def random_input(self, cast: Cast, random: Random) -> tuple[str, Message] | None:
         """Input that is likely to matter as things stand, and whom to send it to."""

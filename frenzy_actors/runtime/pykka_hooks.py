@@ -19,7 +19,7 @@ from bisect import bisect_left
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, NoReturn, final
+from typing import Any, NoReturn
 
 import msgspec
 import pykka
@@ -56,9 +56,11 @@ class HookedActor(pykka.ThreadingActor):
     def start(cls, *args: Any, **kwargs: Any) -> NoReturn:
         raise TypeError("A scheduler starts this actor: put it in a System, or spawn() it from a handler")
 
-    @final
-    def on_stop(self) -> None:
-        """Never called: whatever an actor does has to be part of a delivery, or no trace has it."""
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        for hook in ("on_receive", "on_stop", "on_failure"):
+            if hook in vars(cls):  # whatever an actor does must be part of a delivery, or no trace has it
+                raise TypeError(f"{cls.__name__}.{hook} would never be called: do that work in receive")
 
     @staticmethod
     def _create_actor_inbox() -> queue.SimpleQueue[Any]:

@@ -30,7 +30,7 @@ class Scheduler(ABC):
         self.game = game
         self.seed = seed
         self.cast: Cast = game.cast()
-        self.journal = Journal(game.laws(), readers, self._judging_failed)
+        self.journal = Journal(game.laws(), [game.vet, *readers], self._judging_failed)
         self.actors: dict[str, AnyActor] = {}
         #: Called with each crash as it happens, on the thread that crashed.
         self.on_crash: Callable[[Crash], None] = lambda crash: None

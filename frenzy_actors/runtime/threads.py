@@ -36,7 +36,7 @@ TICK_SECONDS = 0.05
 #: Timers that fall within this of each other share one wake-up.
 SHORTEST_NAP = 0.001
 #: How long shutdown waits for a handler that makes no progress.
-GRACE_SECONDS = 2.0
+GRACE_SECONDS = 5.0
 STOP_BATCH = 64
 POLL_SECONDS = 0.02
 
@@ -67,6 +67,7 @@ class ThreadScheduler(Scheduler):
         self._view: AnyActor | None = None
         self._bell: queue.SimpleQueue[None] = queue.SimpleQueue()
         self._alarm = 0.0
+        self._starving: tuple[object, float] = (None, 0.0)
         self._halted = self._sealed = False
         self._clock_thread = threading.Thread(target=self._keep_time, name="clock", daemon=True)
         for name, actor in self.cast.items():
@@ -150,6 +151,8 @@ class ThreadScheduler(Scheduler):
             self._sealed = True
             if left := self.threads_left:
                 self.fail(f"{len(left):,} threads did not end, stuck in a handler: {', '.join(left[:5])}")
+            if not settled:
+                self.fail(f"stuck: messages were still going round {GRACE_SECONDS:g} s after the end")
             return self._conclude([*self._expired, *self._tickets], seconds, settled=settled)
 
     def _at_rest(self) -> bool:
@@ -288,6 +291,11 @@ class ThreadScheduler(Scheduler):
                 self._bell.get(timeout=nap)
 
     def _expire_tickets(self, now: float) -> None:
+        # Actors that keep messaging each other hold ever new tickets, which would starve the timers too.
+        first = self._timers[0] if self._timers and self._timers[0][0] <= min(now, self.deadline) else None
+        if first is not self._starving[0]:
+            self._starving = (first, now)
+        starved = first is not None and self._starving[1] < now - TICKET_SECONDS
         for delivery in list(self._tickets):
-            if delivery.queued < now - TICKET_SECONDS:
+            if starved or delivery.queued < now - TICKET_SECONDS:
                 self._expired[delivery] = self._tickets.pop(delivery)

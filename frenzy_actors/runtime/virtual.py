@@ -95,6 +95,8 @@ class VirtualScheduler(Scheduler):
                 self._now, _, delivery = heappop(self._late)
                 self._deliver(delivery)
         leftovers = [*self._mail, *(delivery for _, _, delivery in sorted(self._late))]
+        if leftovers and settle:
+            self.fail(f"stuck: {MOST_IN_AN_INSTANT:,} messages went round after the end")
         return self._conclude(leftovers, seconds, settled=not leftovers)
 
     def _enqueue(self, delivery: Delivery, now: float) -> None:

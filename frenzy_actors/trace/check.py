@@ -33,7 +33,8 @@ def with_events(trace: Trace, game: Game) -> Iterator[tuple[Line, list[Event]]]:
         try:
             yield line, decode(encode(line.events)) if line.events else []
         except msgspec.ValidationError as error:
-            raise trace.damaged(f"not an event of {game.name}: {error}") from None
+            advice = " Are its fields right, and is its type in System(events=...)?" * (game.mode == "system")
+            raise trace.damaged(f"not an event of {game.name}: {error}.{advice}") from None
 
 
 def check(trace: Trace, game: Game) -> Verdict:
@@ -43,7 +44,10 @@ def check(trace: Trace, game: Game) -> Verdict:
         count = line.n
         for event in events:
             laws.delivery = count
-            laws.see(event)
+            try:
+                laws.see(event)
+            except Exception as error:
+                raise trace.damaged(f"the laws of {game.name} cannot judge it: {error!r}") from None
             if isinstance(event, game.endings):
                 last_ending = count
         if line.crashed is not None:
@@ -51,6 +55,6 @@ def check(trace: Trace, game: Game) -> Verdict:
     if trace.end is not None and trace.end.get("settled", True):
         try:
             laws.finish(trace.end)
-        except (LookupError, TypeError) as error:
-            raise trace.damaged(f"not a summary of {game.name}: {error!r}") from None
+        except Exception as error:
+            raise trace.damaged(f"the laws of {game.name} cannot judge this summary: {error!r}") from None
     return Verdict(count, laws.violations, last_ending, last_crash)

@@ -147,9 +147,11 @@ def _chunks(path: Path, while_waiting: Callable[[], None] | None) -> Iterator[by
                 if not packed:
                     yield chunk
                     continue
-                while data := inflater.decompress(chunk, CHUNK):
+                while (data := inflater.decompress(chunk, CHUNK)) or inflater.eof:
                     yield data
                     chunk = inflater.unconsumed_tail
+                    if inflater.eof:  # gzip files may be joined end to end
+                        chunk, inflater = inflater.unused_data, zlib.decompressobj(wbits=31)
     except OSError as error:
         raise BadInput(f"{path}: cannot read the trace: {error.strerror}") from None
     except zlib.error as error:

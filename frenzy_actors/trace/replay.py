@@ -12,7 +12,7 @@ import msgspec
 from ..runtime.actor import AnyActor, handle
 from ..runtime.game import Game
 from ..runtime.journal import Reader
-from ..runtime.messages import OUTSIDE, Crashed, Delivery, Message, Snapshot, Start, plain
+from ..runtime.messages import INSTANT, OUTSIDE, Crashed, Delivery, Message, Snapshot, Start, plain
 from ..runtime.outcome import Outcome
 from ..runtime.release import RELEASE
 from ..runtime.scheduler import Scheduler
@@ -149,8 +149,11 @@ class Replay(Scheduler):
         key = (line.cause, line.to)
         waiting = self._pending.get(key, [])
         for index, each in enumerate(waiting):
-            if (each.sender, type(each.body).__name__) == (line.sender, line.type) and (
-                isinstance(each.body, Snapshot) or plain(each.body) == (line.body or {})
+            on_time = abs((each.due or 0) - (line.due or 0)) <= INSTANT
+            if (
+                on_time
+                and (each.sender, type(each.body).__name__) == (line.sender, line.type)
+                and (isinstance(each.body, Snapshot) or plain(each.body) == (line.body or {}))
             ):
                 del waiting[index]
                 if not waiting:

@@ -54,7 +54,8 @@ def effects(line: Line) -> str:
 
 def summarize(line: Line) -> str:
     """Who sent what to whom, in full."""
-    return printable(f"{line.sender} -> {line.to} {message_text(line, shorten=False)}")
+    timer = "" if line.due is None else f", due at {line.due:.6f} s"
+    return printable(f"{line.sender} -> {line.to} {message_text(line, shorten=False)}{timer}")
 
 
 def log_line(line: Line) -> str:

@@ -64,7 +64,7 @@ def draw_chart(
     for name, x in lanes.items():
         pygame.draw.line(canvas.surface, theme.RAISED, (x, head.bottom), (x, room.bottom), canvas.px(2))
         plate = Rect(x - width // 2 + 2, head.top, width - 4, head.height)
-        label = f"{name} {labels[name]}" if name in labels else name
+        label = f"{name} ({labels[name]})" if name in labels else name
         controls.button(canvas, plate, label, partial(follow, name), size=12)
     for line in rows:
         row = canvas.cut_top(room, ROW, gap=0)

@@ -96,6 +96,10 @@ class Scene(ABC, Generic[Shown]):
     def draw(self, frame: Frame, snapshot: Shown) -> None:
         """Draw, declare the controls and fill in `spots`."""
 
+    def touch_up(self, frame: Frame, snapshot: Shown) -> bool:
+        """Bring the last picture up to date in place, if that is much cheaper than drawing it anew."""
+        return False
+
     def sounds(self, before: Shown, after: Shown) -> Iterator[Sound]:
         """The sounds of whatever happened between two snapshots."""
         if after.status != before.status and after.status != "running":

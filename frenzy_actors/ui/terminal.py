@@ -74,10 +74,13 @@ class TerminalView(View):
             self._modes.close()
             os.kill(os.getpid(), signal.SIGSTOP)
             self._take_over()
-        try:
-            if isinstance(self.snapshot, FrenzySnapshot):
+        if isinstance(self.snapshot, FrenzySnapshot):
+            with suppress(OSError):  # the terminal has gone, which rest finds out too
                 self._paint(self._lines(self.snapshot, terminal.width, terminal.height))
-            key = terminal.inkey(FRAME_SECONDS)
+
+    def rest(self) -> None:
+        try:
+            key = self._terminal.inkey(FRAME_SECONDS)
         except (OSError, EOFError):  # the terminal has gone
             self.leave()
             return

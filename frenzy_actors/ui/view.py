@@ -30,7 +30,11 @@ class View(Actor[BoardSnapshot]):
 
     @abstractmethod
     def present(self) -> None:
-        """Forward any input, draw the latest snapshot, and wait until the next frame is due."""
+        """Forward any input, and draw the latest snapshot."""
+
+    @abstractmethod
+    def rest(self) -> None:
+        """Wait until the next frame is due."""
 
     def receive(self, message: BoardSnapshot) -> None:
         self.snapshot = message
@@ -42,11 +46,12 @@ class View(Actor[BoardSnapshot]):
         next_look = 0.0
         while not scheduler.ended():
             scheduler.pump()
+            self._keep_records(leaving=False)
+            self.present()
             if not self._looking and scheduler.now() >= next_look:
                 self._looking, next_look = True, scheduler.now() + self.look_seconds
                 scheduler.post(self.name, BOARD, Look())
-            self._keep_records(leaving=False)
-            self.present()
+            self.rest()
         scheduler.pump()
         self._keep_records(leaving=True)
 

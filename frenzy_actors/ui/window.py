@@ -27,9 +27,6 @@ class NoDisplay(Exception):
 @contextmanager
 def hushed() -> Iterator[None]:
     """Discard what C libraries print on standard error while they probe for devices."""
-    if sys.stderr is None:
-        yield
-        return
     sys.stderr.flush()
     saved = os.dup(2)
     try:

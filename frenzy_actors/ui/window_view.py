@@ -66,34 +66,22 @@ class WindowView(View):
                 self._restless_until = now + LINGER_SECONDS
                 self._sound(before, snapshot)
             if stirred or now < self._restless_until or notice != notice_before or self._inspecting:
-                self.draw(snapshot, now, notice)
+                bare = not (stirred or notice or notice_before or self._inspecting or self._helping)
+                if not (bare and self._scene.touch_up(self._frame(now), snapshot)):
+                    self.draw(snapshot, now, notice)
                 window.flip()
                 self._on_flip(snapshot.at)
                 self._drawn = (snapshot, notice)
-        window.wait_for_frame()
+
+    def rest(self) -> None:
+        self._desk.window.wait_for_frame()
 
     def draw(self, snapshot: BoardSnapshot, now: float, notice: str | None) -> None:
-        surface, scene, saves = self._desk.window.surface, self._scene, self._desk.saves
+        frame, scene = self._frame(now), self._scene
+        canvas, surface = frame.canvas, frame.canvas.surface
+        foot = Rect(canvas.area.bottomleft, (surface.width, surface.height - canvas.area.height))
         surface.fill(theme.BACKGROUND)
-        canvas = Canvas(
-            surface, surface.get_rect(), (scene.design[0], scene.design[1] + FOOT_HEIGHT), scene.least_scale
-        )
-        foot = Rect(0, 0, canvas.area.width, canvas.px(FOOT_HEIGHT))
-        foot.bottom = canvas.area.bottom
-        canvas.area.height -= foot.height
         self.controls.clear()
-        best, calm = saves.best(self._game.score_key), saves.settings.reduced_motion
-        frame = Frame(
-            canvas,
-            self.controls,
-            now,
-            self._scheduler.seed,
-            self.forward,
-            self.leave,
-            best,
-            calm,
-            self._switch,
-        )
         scene.draw(frame, snapshot)
         scene.name_piece(canvas, self.controls.pointer)
         if notice is not None:
@@ -103,6 +91,15 @@ class WindowView(View):
             draw_inspector(canvas, self.controls, self._scheduler)
         if self._helping:
             self._draw_help(canvas, surface.get_rect())
+
+    def _frame(self, now: float) -> Frame:
+        surface, scene, saves = self._desk.window.surface, self._scene, self._desk.saves
+        design = (scene.design[0], scene.design[1] + FOOT_HEIGHT)
+        canvas = Canvas(surface, surface.get_rect(), design, scene.least_scale)
+        canvas.area.height -= canvas.px(FOOT_HEIGHT)
+        best, calm = saves.best(self._game.score_key), saves.settings.reduced_motion
+        seed = self._scheduler.seed
+        return Frame(canvas, self.controls, now, seed, self.forward, self.leave, best, calm, self._switch)
 
     def _sound(self, before: BoardSnapshot | None, after: BoardSnapshot) -> None:
         if before is not None and self._scene.playable and not self._desk.saves.settings.muted:

@@ -214,6 +214,7 @@ class CatsBoard(RoundBoard[Input]):
                 self._held.append(message)
             case Begin():
                 if self._status == "waiting":
+                    self.count_from(self.now if self._options.waits else 0.0)  # in step with a script's clock
                     self._begin_level()
             case Pause() | Resume():
                 self.pause_or_resume(message)

@@ -49,7 +49,7 @@ class CatsVsMice(Arcade):
     def attended(self) -> "CatsVsMice":
         return type(self)(replace(self.options, waits=True))
 
-    def actions(self) -> Actions:
+    def actions(self, seed: int) -> Actions:
         return {
             "place": Action(_parse_place, "CAT COLUMN ROW"),
             "cage": Action(lambda column, row: Cage(parse_cell(column, row, COLUMNS, ROWS)), "COLUMN ROW"),

@@ -51,7 +51,9 @@ class CatKind:
 CATS = {
     "chef": CatKind("Chef", 50, "cook", "Drops 25 cheese every 10 s"),
     "single": CatKind("Single Yarn", 100, "throw", "Throws a yarn ball every 3 s", (("yarn", 0),)),
-    "double": CatKind("Double Yarn", 200, "throw", "Throws two balls every 3 s", (("yarn", 0), ("yarn", 3 * TILE // 10))),
+    "double": CatKind(
+        "Double Yarn", 200, "throw", "Throws two balls every 3 s", (("yarn", 0), ("yarn", 3 * TILE // 10))
+    ),
     "sleepy": CatKind("Sleepy", 150, "pounce", "Hits all on its tile, then leaves"),
     "ice": CatKind("Ice", 150, "throw", "Snowballs slow a mouse for good", (("snowball", 0),)),
 }

@@ -7,6 +7,7 @@ from typing import Any, get_args
 from ...runtime.actor import Cast
 from ...runtime.game import Scenario
 from ...runtime.messages import Message
+from ...runtime.virtual import VirtualScheduler
 from ..arcade import Arcade, random_moments
 from ..board import BOARD, PLAYER, SPAWNER, Look, Player, Restart
 from ..script import Action, Actions, parse_cell
@@ -48,9 +49,12 @@ class ColorWars(Arcade):
     def bot(self) -> ColorWarsBot:
         return ColorWarsBot()
 
-    def actions(self) -> Actions:
-        drawing = self.options.board
-        size = (rules.LARGEST_FIELD,) * 2 if drawing is None else (len(drawing.rows[0]), len(drawing.rows))
+    def actions(self, seed: int) -> Actions:
+        opening = VirtualScheduler(self, seed)  # the field's size is known only once the level is laid out
+        opening.advance(0)
+        snapshot = self.snapshot(opening.cast)
+        assert isinstance(snapshot, ColorWarsSnapshot)
+        size = (len(snapshot.rows[0]), len(snapshot.rows))
         return {"place": Action(lambda column, row: Place(parse_cell(column, row, *size)), "COLUMN ROW")}
 
     def tally(self, snapshot: ColorWarsSnapshot, living: Collection[str]) -> dict[str, Any]:

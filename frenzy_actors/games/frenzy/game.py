@@ -43,7 +43,7 @@ class Frenzy(Arcade):
     def bot(self) -> FrenzyBot:
         return FrenzyBot(self.options.size)
 
-    def actions(self) -> Actions:
+    def actions(self, seed: int) -> Actions:
         size = self.options.size
         return {
             **{str(step): Action(partial(Move, step)) for step in STEPS},
@@ -110,6 +110,8 @@ class Frenzy(Arcade):
 
     def random_choices(self, snapshot: FrenzySnapshot, random: Random) -> dict[Message, float]:
         # Most clicks fall on a piece or in its way, so that pieces meet within a move or two.
+        if not snapshot.pieces:  # the player was eaten, and then every enemy crashed
+            return {Restart(): 20}
         size, piece = self.options.size, random.choice(snapshot.pieces)
         step = random.choice(list(STEPS))
         return {

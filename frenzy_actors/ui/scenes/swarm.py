@@ -77,18 +77,29 @@ class SwarmScene(Scene[FrenzySnapshot]):
         space, panel = canvas.split(canvas.column(1100), 2.6, 1)
         board = self._board = Rect(0, 0, min(space.size), min(space.size))
         board.center = space.center
-        self._snapshot = snapshot
         if self._dots is None or self._dots.picture.size != board.size:
             self._dots = _Dots(board.width, self._size)
-        dots = self._dots
+        self._draw_swarm(frame, snapshot, self._dots)
+        self._draw_figures(frame, panel, snapshot)
+
+    def touch_up(self, frame: Frame, snapshot: FrenzySnapshot) -> bool:
+        if self._dots is None or frame.now - self._measured_at >= FIGURE_SECONDS:
+            return False
+        if snapshot is not self._snapshot:
+            self._draw_swarm(frame, snapshot, self._dots)
+        return True
+
+    def _draw_swarm(self, frame: Frame, snapshot: FrenzySnapshot, dots: _Dots) -> None:
+        canvas, board = frame.canvas, self._board
+        self._snapshot = snapshot
         dots.update(snapshot)
         canvas.surface.blit(dots.picture, board)
         ring = shape(_RING, (dots.side + canvas.px(10),) * 2)
-        for meal in snapshot.meals[-20:]:
-            if (along := frame.progress(meal.at, FLASH_SECONDS)) < 1:
-                x, y = (board.topleft[axis] + dots.pixels[meal.cell[axis]] + dots.side / 2 for axis in (0, 1))
-                canvas.put(ring, (x, y), alpha=1 - along)
-        self._draw_figures(frame, panel, snapshot)
+        with canvas.clipped(board):
+            for meal in snapshot.meals[-12:]:
+                if frame.progress(meal.at, FLASH_SECONDS) < 1:
+                    x, y = dots.pixels[meal.cell[0]], dots.pixels[meal.cell[1]]
+                    canvas.put(ring, (board.left + x + dots.side / 2, board.top + y + dots.side / 2))
 
     def piece_at(self, position: Position | None) -> str | None:
         """Found on demand: keeping a spot for each of thousands of pieces would cost a frame."""
