@@ -37,6 +37,8 @@ TICK_SECONDS = 0.05
 SHORTEST_NAP = 0.001
 #: How long shutdown waits for a handler that makes no progress.
 GRACE_SECONDS = 5.0
+#: A view that stalls holds the timers for no longer than this.
+LONGEST_HOLD = 0.02
 STOP_BATCH = 64
 POLL_SECONDS = 0.02
 
@@ -67,6 +69,7 @@ class ThreadScheduler(Scheduler):
         self._view: AnyActor | None = None
         self._bell: queue.SimpleQueue[None] = queue.SimpleQueue()
         self._alarm = 0.0
+        self._held_from = math.inf
         self._starving: tuple[object, float] = (None, 0.0)
         self._halted = self._sealed = False
         self._clock_thread = threading.Thread(target=self._keep_time, name="clock", daemon=True)
@@ -88,6 +91,17 @@ class ThreadScheduler(Scheduler):
     def pump(self) -> None:
         assert self._view is not None
         pykka_hooks.drain(self._view)
+
+    def make_way(self, seconds: float) -> None:
+        """Hold the timers from this many seconds on, for the view's next frame, until the next call.
+
+        Python hands the GIL to a waiting thread only if no other has had it for 5 ms, so a stream of
+        short handlers can keep the main thread out for frames on end.
+        """
+        with self._lock:
+            now = self.now()
+            self._held_from = now + seconds
+            self._release_and_set_alarm(now)
 
     def post(self, sender: str, to: str, message: Message, at: float | None = None) -> None:
         with self._lock:
@@ -254,18 +268,23 @@ class ThreadScheduler(Scheduler):
             # Threads are woken in one go, when this one is about to sleep: woken sooner, they
             # would only find the GIL taken and have to be woken again.
             if len(self._tickets) < MOST_IN_FLIGHT and actor.actor_inbox.empty():
-                next_due = self._release_timers(now)
-                if next_due < self._alarm - SHORTEST_NAP:
-                    self._alarm = next_due
-                    self._bell.put(None)
+                self._release_and_set_alarm(now)
             if not self._unstarted:
                 return
             newborn, self._unstarted = self._unstarted, []
         self._start_threads(newborn)  # slow, so outside the lock
 
+    def _release_and_set_alarm(self, now: float) -> None:
+        next_due = self._release_timers(now)
+        if next_due < self._alarm - SHORTEST_NAP:
+            self._alarm = next_due
+            self._bell.put(None)
+
     def _release_timers(self, now: float) -> float:
         """Release what is due and has room, and return when the clock thread is next needed."""
         timers = self._timers
+        if self._held_from <= now < self._held_from + LONGEST_HOLD:
+            return self._held_from + LONGEST_HOLD
         while timers and len(self._tickets) < MOST_IN_FLIGHT:
             due = timers[0][0]
             if due > self.deadline + INSTANT:

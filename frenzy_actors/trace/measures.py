@@ -7,6 +7,7 @@ from collections import Counter, deque
 from collections.abc import Sequence
 
 _UPPER_HALF = 1 if sys.byteorder == "little" else 0
+_NEGATIVE = 0x8000
 
 
 class Durations:
@@ -30,12 +31,11 @@ class Durations:
 
     def _percentile(self, percent: float) -> float:
         counts = dict(self._counts)  # in one step, since a live view reads while another thread adds
-        wanted = sum(counts.values()) * percent / 100
-        edges = {struct.unpack(">f", struct.pack(">HH", bits, 0xFFFF))[0]: count for bits, count in counts.items()}
-        for edge in sorted(edges):
-            wanted -= edges[edge]
-            if wanted <= 0:
-                return max(0.0, float(edge))
+        wanted = sum(counts.values()) * (100 - percent) / 100
+        for bits in sorted(counts, reverse=True):  # positive floats sort as their bits do
+            wanted -= counts[bits] * (bits < _NEGATIVE)
+            if wanted < 0:
+                return float(struct.unpack(">f", struct.pack(">HH", bits, 0xFFFF))[0])
         return 0.0
 
 

@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import pygame
@@ -15,6 +15,8 @@ from .canvas import Size, forget_drawings, shape
 from .widgets import Controls
 
 FRAME_SECONDS = 1 / 60
+#: Even when frames are slow, the actors get this long between two of them.
+SHORTEST_REST = 0.004
 REPEAT_AFTER_MS, REPEAT_EVERY_MS = 190, 95
 
 _ICON = f'<circle cx="50" cy="50" r="46" fill="{theme.YELLOW}"/><path d="M38 74V28h16a14 14 0 0 1 0 28H38" fill="none" stroke="{theme.INK}" stroke-width="11"/>'  # noqa: E501
@@ -113,11 +115,12 @@ class Window:
         assert self._window is not None
         self._window.flip()
 
-    def wait_for_frame(self) -> None:
+    def wait_for_frame(self, announce: Callable[[float], None] = lambda seconds: None) -> None:
+        """Sleep until the next frame is due, having told `announce` how long that will be."""
         now = time.monotonic()
-        self._next_frame = max(self._next_frame + FRAME_SECONDS, now)
-        if self._next_frame > now:
-            time.sleep(self._next_frame - now)
+        self._next_frame = max(self._next_frame + FRAME_SECONDS, now + SHORTEST_REST)
+        announce(self._next_frame - now)
+        time.sleep(max(0.0, self._next_frame - time.monotonic()))
 
     def close(self) -> None:
         forget_drawings()

@@ -74,7 +74,7 @@ class WindowView(View):
                 self._drawn = (snapshot, notice)
 
     def rest(self) -> None:
-        self._desk.window.wait_for_frame()
+        self._desk.window.wait_for_frame(self._scheduler.make_way)
 
     def draw(self, snapshot: BoardSnapshot, now: float, notice: str | None) -> None:
         frame, scene = self._frame(now), self._scene
