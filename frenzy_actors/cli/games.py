@@ -15,6 +15,7 @@ from ..games.frenzy import rules
 from ..games.frenzy.game import Frenzy
 from ..runtime.errors import BadInput
 from ..runtime.release import RELEASE
+from ..runtime.tuning import tune_process
 from .arguments import Parser, whole
 from .play import add_play_options, play_game
 from .report import BAD_INPUT, notify
@@ -98,6 +99,7 @@ def menu(words: Sequence[str]) -> int:
     Parser("frenzy menu", "Pick a game, and see the best scores.").parse_args(words)
     from .windowed import play_in_window
 
+    tune_process()
     with Signals() as signals:
         status = play_in_window(None, signals)
         if status is None:

@@ -121,8 +121,7 @@ def play_in_terminal(play: Play, signals: Signals) -> int:
 
     def drive() -> None:
         with view.screen():
-            scheduler.start()
-            view.watch()
+            view.run()
 
     # Whatever is said during play would vanish with the game's screen, so it waits until the end.
     with redirect_stderr(io.StringIO()) as said:

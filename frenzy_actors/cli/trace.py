@@ -4,6 +4,7 @@ import argparse
 import math
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -81,22 +82,12 @@ def _selection(arguments: argparse.Namespace) -> Selection:
 
 
 def _show(trace: Trace, arguments: argparse.Namespace) -> int:
-    rows = [HEADING]
-    shown = 0
-
-    def flush() -> None:
-        if rows:
-            print("\n".join(rows), flush=True)
-            rows.clear()
-
-    try:
-        for line in _selection(arguments).of(trace.lines(flush if arguments.follow else None)):
-            rows.append(log_line(line))
-            shown += 1
-            if shown % 500 == 0:
-                flush()
-    finally:
-        flush()
+    lines = _selection(arguments).of(trace.lines(sys.stdout.flush if arguments.follow else None))
+    rows, shown = map(log_line, lines), False
+    print(HEADING)
+    while batch := list(islice(rows, 1 if arguments.follow else 100)):
+        print("\n".join(batch))
+        shown = True
     if not shown:
         notify("No delivery matches.")
     return FINISHED

@@ -73,9 +73,4 @@ def _play_one(play: Play, desk: Desk, signals: Signals) -> tuple[WindowView, int
     scheduler = ThreadScheduler(game, play.seed)
     view = WindowView(game, scheduler, SCENES[game.name, game.mode](game), desk, sets_records=play.by_hand)
     scheduler.deadline = play.prepare(scheduler, math.inf)
-
-    def drive() -> None:
-        scheduler.start()
-        view.watch()
-
-    return view, play.report(scheduler, conduct(scheduler, play.trace, signals, drive), as_text=False)
+    return view, play.report(scheduler, conduct(scheduler, play.trace, signals, view.run), as_text=False)

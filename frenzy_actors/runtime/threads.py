@@ -3,9 +3,10 @@
 Handlers run with no lock. Only the commit takes one, and the order in which threads take it is the
 order of the trace.
 
-Thousands of runnable threads would spend their time fighting over the GIL, so a timer that is due
-is released only while few messages are in flight. Each message holds a ticket from its mailbox to
-its commit. A ticket expires, so a handler that blocks cannot stall the others for good.
+Thousands of runnable threads would spend their time fighting over the GIL, so only a few
+messages are in flight at once. Each holds a ticket from its mailbox to its commit. The rest wait in
+one backlog, which keeps their order, and timers that are due wait behind that. A ticket expires, so
+a handler that blocks cannot stall the others for good.
 """
 
 import heapq
@@ -37,7 +38,7 @@ TICK_SECONDS = 0.05
 SHORTEST_NAP = 0.001
 #: How long shutdown waits for a handler that makes no progress.
 GRACE_SECONDS = 5.0
-#: A view that stalls holds the timers for no longer than this.
+#: A view that stalls holds the actors up for no longer than this.
 LONGEST_HOLD = 0.02
 STOP_BATCH = 64
 POLL_SECONDS = 0.02
@@ -70,7 +71,7 @@ class ThreadScheduler(Scheduler):
         self._bell: queue.SimpleQueue[None] = queue.SimpleQueue()
         self._alarm = 0.0
         self._held_from = math.inf
-        self._starving: tuple[object, float] = (None, 0.0)
+        self._backlog: deque[Delivery] = deque()
         self._halted = self._sealed = False
         self._clock_thread = threading.Thread(target=self._keep_time, name="clock", daemon=True)
         for name, actor in self.cast.items():
@@ -81,7 +82,11 @@ class ThreadScheduler(Scheduler):
 
     @property
     def drained(self) -> bool:
-        return not (self._tickets or self._expired or self._timers)
+        return not (self._in_flight or self._timers)
+
+    @property
+    def _in_flight(self) -> bool:
+        return bool(self._tickets or self._expired or self._backlog)
 
     def add_view(self, view: AnyActor) -> None:
         """Add the one actor that gets no thread: the main thread calls `pump` for it each frame."""
@@ -93,7 +98,7 @@ class ThreadScheduler(Scheduler):
         pykka_hooks.drain(self._view)
 
     def make_way(self, seconds: float) -> None:
-        """Hold the timers from this many seconds on, for the view's next frame, until the next call.
+        """Hold timers and the backlog from this many seconds on, for the view's next frame, until the next call.
 
         Python hands the GIL to a waiting thread only if no other has had it for 5 ms, so a stream of
         short handlers can keep the main thread out for frames on end.
@@ -132,7 +137,7 @@ class ThreadScheduler(Scheduler):
             if self.interrupted or self.has_passed(self.deadline):
                 return True
             # With nothing in flight no handler is running, so `done` may look at the actors.
-            return done is not None and not (self._tickets or self._expired) and done()
+            return done is not None and not self._in_flight and done()
 
     def inspect(self, most: int) -> tuple[list[ActorState], list[Delivery]]:
         """The oldest actors, and the latest deliveries."""
@@ -158,7 +163,7 @@ class ThreadScheduler(Scheduler):
             time.sleep(SHORTEST_NAP)
         with self._lock:
             self._halted = True
-            settled = not (self._tickets or self._expired)
+            settled = not self._in_flight
             actors = list(self.actors.values())
         self._end_threads(actors)
         with self._lock:
@@ -167,11 +172,11 @@ class ThreadScheduler(Scheduler):
                 self.fail(f"{len(left):,} threads did not end, stuck in a handler: {', '.join(left[:5])}")
             if not settled:
                 self.fail(f"stuck: messages were still going round {GRACE_SECONDS:g} s after the end")
-            return self._conclude([*self._expired, *self._tickets], seconds, settled=settled)
+            return self._conclude([*self._expired, *self._tickets, *self._backlog], seconds, settled=settled)
 
     def _at_rest(self) -> bool:
         with self._lock:
-            return self.failure is not None or not (self._tickets or self._expired)
+            return self.failure is not None or not self._in_flight
 
     def _end_threads(self, actors: list[AnyActor]) -> None:
         self._bell.put(None)
@@ -232,6 +237,12 @@ class ThreadScheduler(Scheduler):
 
     def _enqueue(self, delivery: Delivery, now: float) -> None:
         delivery.queued = now
+        if self._backlog or len(self._tickets) >= MOST_IN_FLIGHT:
+            self._backlog.append(delivery)
+        else:
+            self._hand_over(delivery, now)
+
+    def _hand_over(self, delivery: Delivery, now: float) -> None:
         actor = self.actors.get(delivery.to)
         if actor is None:
             self._drop(delivery, now)
@@ -285,13 +296,17 @@ class ThreadScheduler(Scheduler):
         timers = self._timers
         if self._held_from <= now < self._held_from + LONGEST_HOLD:
             return self._held_from + LONGEST_HOLD
+        while self._backlog and len(self._tickets) < MOST_IN_FLIGHT:
+            self._hand_over(self._backlog.popleft(), now)
         while timers and len(self._tickets) < MOST_IN_FLIGHT:
             due = timers[0][0]
             if due > self.deadline + INSTANT:
                 break
             if due > now:
                 return due
-            self._enqueue(heapq.heappop(timers)[2], now)
+            delivery = heapq.heappop(timers)[2]
+            delivery.queued = now
+            self._hand_over(delivery, now)
         return math.inf  # the next commit makes room, or a ticket expires
 
     def _keep_time(self) -> None:
@@ -303,6 +318,7 @@ class ThreadScheduler(Scheduler):
                 if now >= next_flush:
                     next_flush = now + TICK_SECONDS
                     self._expire_tickets(now)
+                    self._rescue_timers(now)
                     self.journal.flush()
                 self._alarm = min(self._release_timers(now), next_flush)
                 nap = max(self._alarm - now, SHORTEST_NAP)
@@ -310,11 +326,12 @@ class ThreadScheduler(Scheduler):
                 self._bell.get(timeout=nap)
 
     def _expire_tickets(self, now: float) -> None:
-        # Actors that keep messaging each other hold ever new tickets, which would starve the timers too.
-        first = self._timers[0] if self._timers and self._timers[0][0] <= min(now, self.deadline) else None
-        if first is not self._starving[0]:
-            self._starving = (first, now)
-        starved = first is not None and self._starving[1] < now - TICKET_SECONDS
         for delivery in list(self._tickets):
-            if starved or delivery.queued < now - TICKET_SECONDS:
+            if delivery.queued < now - TICKET_SECONDS:
                 self._expired[delivery] = self._tickets.pop(delivery)
+
+    def _rescue_timers(self, now: float) -> None:
+        """Actors that keep messaging each other never make room, so long overdue timers join the backlog."""
+        for _ in range(MOST_IN_FLIGHT if self._backlog or len(self._tickets) >= MOST_IN_FLIGHT else 0):
+            if self._timers and self._timers[0][0] <= min(now - TICKET_SECONDS, self.deadline + INSTANT):
+                self._enqueue(heapq.heappop(self._timers)[2], now)

@@ -113,10 +113,8 @@ def _split(path: Path, chunks: Iterator[bytes]) -> Iterator[tuple[int, bytes]]:
     rest = b""
     for chunk in _as_utf8(chunks):
         *whole, rest = (rest + chunk).split(b"\n") if b"\n" in chunk else [rest + chunk]
-        for raw in whole:
-            number += 1
-            if raw and not raw.isspace():
-                yield number, raw
+        yield from [(at, raw) for at, raw in enumerate(whole, number + 1) if raw.strip()]
+        number += len(whole)
         if len(rest) > LONGEST_LINE:
             raise BadInput(f"{path}, line {number + 1}: the line is longer than {LONGEST_LINE >> 20} MB")
     if rest.strip():

@@ -35,6 +35,9 @@ class Selection:
     until: float = math.inf
 
     def of(self, lines: Iterable[Line]) -> Iterator[Line]:
+        return iter(lines) if self == Selection() else self._filter(lines)
+
+    def _filter(self, lines: Iterable[Line]) -> Iterator[Line]:
         names = set() if self.actor is None else {self.actor}
         wanted = None if self.type is None else self.type.lower()
         for line in lines:

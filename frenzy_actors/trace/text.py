@@ -13,38 +13,39 @@ LONGEST_VALUE = 60
 MOST_EVENTS = 8
 HEADING = f"{'n':>7} {'time':>10}  {'from':>12} -> {'to':<12} {'cause':>7}  message and events"
 
+# The old style of formatting, on whole numbers, takes half the time, and a trace may have millions of rows.
+_ROW = "%7d %5d.%04d  %12s -> %-12s %7s  %s%s"
 _encode = msgspec.json.Encoder().encode
 
 
 def _fields(values: Mapping[str, Any], shorten: bool) -> str:
-    parts = []
+    text = ""
     for key, value in values.items():
         if key != "event":
-            text = value if type(value) is str else _encode(value).decode()
-            if shorten and len(text) > LONGEST_VALUE:
-                text = text[: LONGEST_VALUE - 3] + "..."
-            parts.append(f"{key}={text}")
-    return " ".join(parts)
+            shown = value if type(value) is str else _encode(value).decode()
+            if len(shown) > LONGEST_VALUE and shorten:
+                shown = shown[: LONGEST_VALUE - 3] + "..."
+            text = f"{text} {key}={shown}" if text else f"{key}={shown}"
+    return text
 
 
-def message_text(line: Line, *, shorten: bool = True) -> str:
+def message_text(line: Line, shorten: bool = True) -> str:
     return f"{line.type}({_fields(line.body, shorten)})" if line.body else line.type
 
 
-def event_text(event: Mapping[str, Any], *, shorten: bool = True) -> str:
+def event_text(event: Mapping[str, Any], shorten: bool = True) -> str:
     return f"{event.get('event')}({_fields(event, shorten)})" if len(event) > 1 else str(event.get("event"))
 
 
 def _effects(line: Line, shorten: bool) -> str:
-    if line.dropped:
-        return "  [dropped]"
-    if line.crashed is not None:
-        return f"  [crashed: {line.crashed}]"
-    if not line.events:
-        return ""
-    shown = line.events[:MOST_EVENTS] if shorten else line.events
-    more = f", and {len(line.events) - len(shown)} more" if len(shown) < len(line.events) else ""
-    return "  => " + ", ".join([event_text(event, shorten=shorten) for event in shown]) + more
+    events = line.events
+    if not events:
+        return "  [dropped]" if line.dropped else "" if line.crashed is None else f"  [crashed: {line.crashed}]"
+    if len(events) == 1:
+        return "  => " + event_text(events[0], shorten)
+    shown = events[:MOST_EVENTS] if shorten else events
+    more = f", and {len(events) - len(shown)} more" if len(shown) < len(events) else ""
+    return "  => " + ", ".join([event_text(event, shorten) for event in shown]) + more
 
 
 def effects(line: Line) -> str:
@@ -60,10 +61,11 @@ def summarize(line: Line) -> str:
 
 def log_line(line: Line) -> str:
     """One row under `HEADING`."""
-    return printable(
-        f"{line.n:>7} {line.t:>10.4f}  {line.sender:>12} -> {line.to:<12} {line.cause or '-':>7}  "
-        f"{message_text(line)}{_effects(line, True)}"
-    )
+    time = int(line.t * 10_000 + 0.5)
+    message = f"{line.type}({_fields(line.body, True)})" if line.body else line.type
+    fate = _effects(line, True) if line.events or line.dropped or line.crashed else ""
+    row = _ROW % (line.n, time // 10_000, time % 10_000, line.sender, line.to, line.cause or "-", message, fate)
+    return row if row.isprintable() else printable(row)
 
 
 def describe_violation(violation: Violation) -> str:

@@ -11,6 +11,7 @@ from ..games.board import BOARD, PLAYER, BoardSnapshot, Look
 from ..runtime.actor import Actor
 from ..runtime.messages import Message
 from ..runtime.threads import ThreadScheduler
+from ..runtime.tuning import one_core
 from .saves import Saves
 from .theme import NOTICE_SECONDS
 
@@ -39,6 +40,12 @@ class View(Actor[BoardSnapshot]):
     def receive(self, message: BoardSnapshot) -> None:
         self.snapshot = message
         self._looking = False
+
+    def run(self) -> None:
+        """Start the game, and watch it."""
+        with one_core():
+            self._scheduler.start()
+        self.watch()
 
     def watch(self) -> None:
         """Show the run until it ends or the player leaves."""

@@ -41,7 +41,7 @@ class Controls:
     def __init__(self) -> None:
         self.pointer: Position | None = None
         self.buttons: list[Button] = []
-        self._areas: list[tuple[Rect, Callable[[Position], object], bool]] = []
+        self._areas: dict[object, tuple[Rect, Callable[[Position], object], bool]] = {}
         self._wheels: list[tuple[Rect, Callable[[int], object]]] = []
         self._keys: dict[str, tuple[Act, bool]] = {}
         self._held: set[int] = set()
@@ -52,7 +52,7 @@ class Controls:
 
     def clear(self) -> None:
         """Begin a frame, or put whatever was declared so far out of reach behind a dialog."""
-        self.buttons, self._areas, self._wheels, self._keys = [], [], [], {}
+        self.buttons, self._areas, self._wheels, self._keys = [], {}, [], {}
 
     def refuse(self, reason: str) -> None:
         self._refusal = (reason, time.monotonic() + theme.NOTICE_SECONDS)
@@ -70,7 +70,7 @@ class Controls:
             self._keys[key] = (act, repeats)
 
     def area(self, rect: Rect, click: Callable[[Position], object], *, drags: bool = False) -> None:
-        self._areas.append((rect, click, drags))
+        self._areas[tuple(rect)] = (rect, click, drags)  # declaring it again replaces it
 
     def wheel(self, rect: Rect, scroll: Callable[[int], object]) -> None:
         self._wheels.append((rect, scroll))
@@ -171,7 +171,7 @@ class Controls:
         if (button := self._button_at(position)) is not None:
             self._pressed = button.label
             return
-        for rect, click, drags in reversed(self._areas):
+        for rect, click, drags in reversed(self._areas.values()):
             if rect.collidepoint(position):
                 self._dragging = click if drags else None
                 click(position)

@@ -5,7 +5,6 @@ order of age, never by position, so two on the very same spot are still two.
 """
 
 from collections import deque
-from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -38,11 +37,14 @@ class Floor:
 
     def gap(self, mouse: MouseState) -> int | None:
         """How far a mouse can walk before it touches a cat, if there is one in its way."""
-        gaps = [mouse.x - cat.cell[0] * TILE - CAT_RIGHT for cat in self._next_cats(mouse)]
-        return max(0, min(gaps)) if gaps else None
+        cats = self._next_cats(mouse)
+        return max(0, mouse.x - max(cat.cell for cat in cats)[0] * TILE - CAT_RIGHT) if cats else None
 
     def cat_in_reach(self, mouse: MouseState) -> CatState | None:
-        return next((cat for cat in self._next_cats(mouse) if mouse.x <= cat.cell[0] * TILE + CAT_RIGHT), None)
+        for cat in self._next_cats(mouse):
+            if mouse.x <= cat.cell[0] * TILE + CAT_RIGHT:
+                return cat
+        return None
 
     def is_touched(self, cat: CatState) -> bool:
         left = cat.cell[0] * TILE
@@ -56,14 +58,16 @@ class Floor:
                 tails[row] = max(tails.get(row, rules.FEAST), mouse.x + mouse.length)
         return tails
 
-    def _next_cats(self, mouse: MouseState) -> Iterator[CatState]:
+    def _next_cats(self, mouse: MouseState) -> list[CatState]:
         """In each of its rows, the right-most cat that the mouse has not left behind."""
-        last = min(rules.COLUMNS - 1, (mouse.x + mouse.length - CAT_LEFT) // TILE)
+        cats = []
         for row in mouse.rows:
-            for column in range(last, -1, -1):
-                if (cat := self.cats.get((column, row))) is not None:
-                    yield cat
-                    break
+            column = (mouse.x + mouse.length - CAT_LEFT) // TILE
+            while column >= 0 and (column, row) not in self.cats:
+                column -= 1
+            if column >= 0:
+                cats.append(self.cats[column, row])
+        return cats
 
     def _mice_within(self, row: int, left: int, right: int) -> list[MouseState]:
         return [m for m in self.mice.values() if m.x <= right and m.x + m.length >= left and row in m.rows]
@@ -82,9 +86,10 @@ class Floor:
 
     def fly_shots(self) -> None:
         flying = []
+        nearest = min((mouse.x for mouse in self.mice.values()), default=rules.FAR_END)
         for shot in self.shots:
             end = shot.x + rules.SHOT_SPEED
-            if met := self._mice_met(shot.row, shot.x, min(end, rules.FAR_END)):
+            if end >= nearest and (met := self._mice_met(shot.row, shot.x, min(end, rules.FAR_END))):
                 self._hit(shot, min(met, key=lambda mouse: max(mouse.x, shot.x)))  # min keeps the older
             elif end <= rules.FAR_END:
                 flying.append(replace(shot, x=end, was=shot.x))

@@ -52,6 +52,7 @@ class CatsScene(Scene[CatsSnapshot]):
         self._options = game.options
         self._waves = game.options.level.waves()
         self.kitchen = Kitchen(Rect())
+        self._header: object = None
         self._holding: str | None = None
         self._cursor: Cell | None = None
         self._pointer: Position | None = None
@@ -69,18 +70,32 @@ class CatsScene(Scene[CatsSnapshot]):
         self._draw_progress(frame, progress, snapshot)
         self._draw_buttons(frame, canvas.cut_top(room, theme.BUTTON_HEIGHT), snapshot)
         kitchen = self.kitchen = Kitchen(room)
-        kitchen.draw(frame, snapshot)
-        self.spots = kitchen.spots
-        if snapshot.status == "running" and not snapshot.waiting:
-            self._take_input(frame, snapshot)
-            if not snapshot.paused and (advice := self._advice(snapshot)) is not None:
-                canvas.tag(advice[0], (kitchen.rect.centerx, kitchen.tiles.rect.top - canvas.px(12)), advice[1], 18)
+        self._header = _header_of(snapshot)
+        self._draw_kitchen(frame, snapshot)
         if snapshot.paused:
             frame.paused_veil(kitchen.rect)
         if frame.live and snapshot.waiting:
             self._draw_start(frame)
         elif snapshot.status != "running":
             self._draw_end(frame, snapshot)
+
+    def touch_up(self, frame: Frame, snapshot: CatsSnapshot) -> bool:
+        """The kitchen alone, while nothing above it has changed and no card or name lies over it."""
+        playing = snapshot.status == "running" and not (snapshot.waiting or snapshot.paused)
+        if not playing or self._header != _header_of(snapshot) or self.piece_at(frame.controls.pointer):
+            return False
+        self._draw_kitchen(frame, snapshot)
+        return True
+
+    def _draw_kitchen(self, frame: Frame, snapshot: CatsSnapshot) -> None:
+        canvas, kitchen = frame.canvas, self.kitchen
+        kitchen.draw(frame, snapshot)
+        self.spots = kitchen.spots
+        if snapshot.status == "running" and not snapshot.waiting:
+            self._take_input(frame, snapshot)
+            if not snapshot.paused and (advice := self._advice(snapshot)) is not None:
+                with canvas.clipped(kitchen.rect):
+                    canvas.tag(advice[0], (kitchen.rect.centerx, kitchen.tiles.rect.top - canvas.px(8)), advice[1], 18)
 
     def sounds(self, before: CatsSnapshot, after: CatsSnapshot) -> Iterator[Sound]:
         yield from super().sounds(before, after)
@@ -250,6 +265,12 @@ class CatsScene(Scene[CatsSnapshot]):
             frame.go_button(room, "Next level", lambda: frame.switch(CatsVsMice(built_in(number + 1))))
         else:
             frame.go_button(room, "Play again", partial(self._restart, frame))
+
+
+def _header_of(snapshot: CatsSnapshot) -> object:
+    """All that the part above the kitchen shows of a snapshot."""
+    flags = (snapshot.waiting, snapshot.paused, snapshot.double_speed, bool(snapshot.piles), _is_broke(snapshot))
+    return snapshot.status, snapshot.cheese, snapshot.beaten, flags
 
 
 def _is_broke(snapshot: CatsSnapshot) -> bool:

@@ -1,12 +1,14 @@
 """The kitchen of Cats vs. Mice, and everything on its floor."""
 
 import math
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from operator import attrgetter
 
-from pygame import Rect, Surface
+from pygame import BLEND_RGBA_MULT, RLEACCEL, Rect, Surface
 
 from ...games.cats_vs_mice import rules
-from ...games.cats_vs_mice.messages import CatsSnapshot, CatState, Flourish, MouseState
+from ...games.cats_vs_mice.messages import CatsSnapshot, CatState, Flourish, MouseState, ShotState
 from ...games.cats_vs_mice.rules import COLUMNS, ROWS, TILE
 from .. import theme
 from ..canvas import art, ease_out, lettering, shape
@@ -15,7 +17,12 @@ from ..tiles import Tiles
 
 #: The room around the floor, in tiles.
 LEFT, RIGHT, TOP = 1.75, 1.0, 0.69
-ACT_SECONDS, FLOURISH_SECONDS = 0.35, 0.55
+ACT_SECONDS, DROP_SECONDS, FLOURISH_SECONDS = 0.35, 0.2, 0.55
+STRIDE = TILE / 27
+#: Opacity comes in twentieths.
+OPAQUE = 20
+
+Blit = tuple[Surface, tuple[float, float]]
 
 _BURST = '<path d="M50 4 59 34 88 20 70 46 97 60 66 63 72 95 50 71 27 94 34 63 3 59 31 46 13 19 41 34z" fill="{}"/>'
 _BURSTS = {"yarn": "#ff5a5a", "snowball": "#8fd8ff", "pounce": theme.YELLOW}
@@ -39,6 +46,14 @@ def _backdrop(side: int) -> Surface:
     return picture
 
 
+@lru_cache(maxsize=512)
+def _faded(name: str, side: int, opacity: int) -> Surface:
+    picture = art(name, (side, side)).copy()
+    picture.fill((255, 255, 255, 255 * opacity // OPAQUE), special_flags=BLEND_RGBA_MULT)
+    picture.set_alpha(255, RLEACCEL)  # skips the clear parts, and copies the solid ones
+    return picture
+
+
 class Kitchen:
     def __init__(self, space: Rect) -> None:
         side = self.side = max(8, int(min(space.width / (LEFT + COLUMNS + RIGHT), space.height / (TOP + ROWS))))
@@ -54,29 +69,26 @@ class Kitchen:
         self.spots: dict[str, Rect] = {}
 
     def draw(self, frame: Frame, snapshot: CatsSnapshot) -> None:
-        canvas = frame.canvas
+        canvas, self.spots = frame.canvas, {}
         canvas.surface.blit(_backdrop(self.side), self.rect)
         # Pieces are drawn on their way from where the last beat found them to where it left them.
         along = frame.progress(snapshot.beat_at, rules.BEAT_SECONDS / (2 if snapshot.double_speed else 1))
         clock = 0.0 if frame.reduced_motion else (snapshot.beat + along) * rules.BEAT_SECONDS
         with canvas.clipped(self.rect):
-            for cat in snapshot.cats:
-                self._draw_cat(frame, cat, clock)
-            for mouse in sorted(snapshot.mice, key=lambda mouse: (mouse.rows[0], -mouse.length)):
-                self._draw_mouse(frame, mouse, along)
+            canvas.surface.fblits([*self._cats(frame, snapshot.cats, clock), *self._mice(frame, snapshot.mice, along)])
             for vacuum in snapshot.vacuums:
                 x = 0 if vacuum.x is None else vacuum.was + (vacuum.x - vacuum.was) * along
                 shake = 0 if vacuum.x is None else math.sin(clock * 40) * 0.015
                 where = self._at(x, vacuum.row + 0.55 + shake)
                 self.spots[vacuum.name] = canvas.put(self._sprite("vacuum", 0.72), where, "midright")
-            for shot in snapshot.shots:
-                x = shot.was + (shot.x - shot.was) * along
-                hop = 0 if frame.reduced_motion else abs(math.sin(x / TILE * math.pi)) * 0.08
-                canvas.put(self._sprite(shot.kind, 0.3), self._at(x, shot.row + 0.62 - hop))
+            canvas.surface.fblits(self._shots(frame, snapshot.shots, along))
             for cell, amount in snapshot.piles:
                 self._draw_pile(frame, self.tiles.cell_rect(cell), amount, clock)
             for flourish in snapshot.flourishes:
-                if (done := frame.progress(flourish.at, FLOURISH_SECONDS)) < 1:
+                if (
+                    frame.now - flourish.at < FLOURISH_SECONDS
+                    and (done := frame.progress(flourish.at, FLOURISH_SECONDS)) < 1
+                ):
                     self._draw_flourish(frame, flourish, done)
 
     def _at(self, x: float, row: float) -> tuple[float, float]:
@@ -86,36 +98,44 @@ class Kitchen:
         side = round(self.side * tiles)
         return art(name, (side, side))
 
-    def _draw_cat(self, frame: Frame, cat: CatState, clock: float) -> None:
-        canvas, tile = frame.canvas, self.tiles.cell_rect(cat.cell)
-        acting = frame.progress(cat.acted_at, ACT_SECONDS) < 1
-        drop = (1 - ease_out(frame.progress(cat.placed_at, 0.2))) * 0.35
-        breath = math.sin(clock * 2.2 + cat.cell[0] + 2 * cat.cell[1]) * 0.012
-        at = (tile.centerx, tile.centery - (drop + breath) * self.side)
-        sprite = self._sprite(cat.kind + "-act" * acting, 0.96)
-        canvas.put(sprite, at, alpha=0.3 + 0.7 * cat.hp / rules.CAT_HP)
-        self.spots[cat.name] = tile.inflate(-self.side // 3, -self.side // 6)
-        if rules.CATS[cat.kind].behaviour == "pounce":
-            for rise in (clock / 2 % 1, (clock / 2 + 0.5) % 1):
-                where = (
-                    tile.left + (0.66 + 0.2 * rise) * self.side,
-                    tile.top + (0.4 - 0.35 * rise) * self.side,
-                )
-                canvas.put(self._sprite("zzz", 0.22), where, alpha=1 - rise**3)
+    # There can be hundreds of these, so each only says what goes where, and one call draws them all.
 
-    def _draw_mouse(self, frame: Frame, mouse: MouseState, along: float) -> None:
-        canvas, kind = frame.canvas, rules.MICE[mouse.kind]
-        x = mouse.was + (mouse.x - mouse.was) * along
-        own = int(mouse.name.rpartition("-")[2])  # so that a pack neither hides itself nor walks in step
-        stride = 1 if frame.reduced_motion else 1 + int(x / (40 if kind.spread else 45) + own) % 2
-        pose = "bite" if frame.progress(mouse.bit_at, ACT_SECONDS) < 1 else stride
-        size = 2.1 if kind.spread else 0.78
-        left, middle = self._at(x, mouse.rows[0] + 0.5 + (0 if kind.spread else (own * 2 % 5 - 2) * 0.06))
-        picture = self._sprite(f"{mouse.kind}-{pose}", size)
-        alpha = 0.5 + 0.5 * mouse.hp / kind.hp
-        spot = self.spots[mouse.name] = canvas.put(picture, (left - 0.04 * picture.width, middle), "midleft", alpha)
-        if mouse.speed < kind.speed:
-            canvas.put(self._sprite("frost", size * 0.85), spot.center)
+    def _cats(self, frame: Frame, cats: Iterable[CatState], clock: float) -> Iterator[Blit]:
+        side, (left, top) = self.side, self.tiles.rect.topleft
+        for cat in cats:
+            column, row = cat.cell
+            lift = math.sin(clock * 2.2 + column + 2 * row) * 0.012
+            if frame.now - cat.placed_at < DROP_SECONDS:
+                lift += (1 - ease_out(frame.progress(cat.placed_at, DROP_SECONDS))) * 0.35
+            x, y = left + column * side, top + row * side
+            pose = "-act" if frame.now - cat.acted_at < ACT_SECONDS else ""
+            yield _faded(cat.kind + pose, side, 6 + 14 * cat.hp // rules.CAT_HP), (x, y - lift * side)
+            self.spots[cat.name] = Rect(x + side // 6, y, side * 2 // 3, side)
+            if rules.CATS[cat.kind].behaviour == "pounce":
+                for rise in (clock / 2 % 1, (clock / 2 + 0.5) % 1):
+                    letter = _faded("zzz", side // 5, round(OPAQUE * (1 - rise**3)))
+                    yield letter, (x + (0.56 + 0.2 * rise) * side, y + (0.3 - 0.35 * rise) * side)
+
+    def _mice(self, frame: Frame, mice: Iterable[MouseState], along: float) -> Iterator[Blit]:
+        side, (left, top), walking = self.side, self.tiles.rect.topleft, not frame.reduced_motion
+        for mouse in sorted(mice, key=attrgetter("rows")):
+            kind = rules.MICE[mouse.kind]
+            x = mouse.was + (mouse.x - mouse.was) * along
+            own = int(mouse.name.removeprefix("mouse-"))  # so that a pack neither hides itself nor walks in step
+            pose = "bite" if frame.now - mouse.bit_at < ACT_SECONDS else 1 + walking * int(x / STRIDE + own) % 2
+            size, sway = (side * 21 // 10, 0.0) if kind.spread else (side * 78 // 100, (own * 2 % 5 - 2) * 0.06)
+            corner = (left + x * side / TILE - 0.04 * size, top + (mouse.rows[0] + 0.5 + sway) * side - size / 2)
+            self.spots[mouse.name] = Rect(corner, (size, size))
+            yield _faded(f"{mouse.kind}-{pose}", size, 10 + 10 * mouse.hp // kind.hp), corner
+            if mouse.speed < kind.speed:
+                yield _faded("frost", size, OPAQUE), corner
+
+    def _shots(self, frame: Frame, shots: Iterable[ShotState], along: float) -> Iterator[Blit]:
+        size, hop = self.side * 3 // 10, 0 if frame.reduced_motion else 0.08
+        for shot in shots:
+            x = shot.was + (shot.x - shot.was) * along
+            left, top = self._at(x, shot.row + 0.62 - abs(math.sin(x / TILE * math.pi)) * hop)
+            yield _faded(shot.kind, size, OPAQUE), (left - size / 2, top - size / 2)
 
     def _draw_pile(self, frame: Frame, tile: Rect, amount: int, clock: float) -> None:
         canvas, side = frame.canvas, self.side
