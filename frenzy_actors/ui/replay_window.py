@@ -63,7 +63,7 @@ class ReplayWindow:
             self.number = max(self.number, timeline.number_at(self._playhead))
             self.playing = not (timeline.loaded and self.number == len(timeline.lines))
         if stirred:
-            self._draw()
+            self.draw()
             self._window.flip()
 
     def go_to(self, number: int) -> None:
@@ -97,7 +97,7 @@ class ReplayWindow:
     def _change_speed(self, way: int) -> None:
         self.speed = SPEEDS[min(len(SPEEDS) - 1, max(0, SPEEDS.index(self.speed) + way))]
 
-    def _draw(self) -> None:
+    def draw(self) -> None:
         surface, controls, timeline = self._window.surface, self.controls, self._timeline
         surface.fill(theme.BACKGROUND)
         canvas = Canvas(surface, surface.get_rect(), DESIGN)

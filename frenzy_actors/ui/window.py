@@ -64,6 +64,7 @@ class Window:
             os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
         pygame.font.init()
         pygame.key.set_repeat(REPEAT_AFTER_MS, REPEAT_EVERY_MS)
+        self.desktop: Size = pygame.display.get_desktop_sizes()[0]
         self.closed = False
         self.full_screen = False
         self._window: pygame.Window | None = None
@@ -76,7 +77,7 @@ class Window:
 
     def show(self, title: str, design: Size) -> None:
         """Open the window, or reshape it, for a screen that was designed at a size."""
-        desktop = pygame.display.get_desktop_sizes()[0]
+        desktop = self.desktop
         least = (round(design[0] * 0.75), round(design[1] * 0.68))
         scale = min(0.95 * desktop[0] / design[0], 0.88 * desktop[1] / design[1], max(1, desktop[1] / 1200))
         size = (max(least[0], round(design[0] * scale)), max(least[1], round(design[1] * scale)))

@@ -176,9 +176,9 @@ def test_the_replay_window_steps_jumps_drags_plays_and_follows_a_piece(desk, fre
     replay = ReplayWindow(timeline, scene, desk.window)
 
     def after(*keys):
-        replay._draw()
+        replay.draw()
         press(replay.controls, *keys)
-        replay._draw()
+        replay.draw()
         return timeline.lines[replay.number - 1]
 
     assert [after(*keys).n for keys in (["right"] * 3, ["left"], ["end"], ["home"])] == [4, 3, len(timeline.lines), 1]

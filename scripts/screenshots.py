@@ -1,0 +1,109 @@
+"""Draws the docs' screenshots with the real views, in a window that needs no display. Run by pictures.py."""
+
+import os
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import pygame
+from PIL import Image
+
+from frenzy_actors.cli.windowed import SCENES, open_desk
+from frenzy_actors.games.arcade import Arcade
+from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
+from frenzy_actors.games.cats_vs_mice.level import built_in
+from frenzy_actors.games.color_wars.game import ColorWars
+from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
+from frenzy_actors.games.frenzy.game import Frenzy
+from frenzy_actors.games.frenzy.messages import Spawn
+from frenzy_actors.games.frenzy.rules import Options
+from frenzy_actors.lab.catalogue import named_game, recorded_game
+from frenzy_actors.lab.search import search
+from frenzy_actors.runtime.game import Cue
+from frenzy_actors.runtime.threads import ThreadScheduler
+from frenzy_actors.runtime.virtual import VirtualScheduler
+from frenzy_actors.trace.reader import Trace
+from frenzy_actors.ui.desk import Desk
+from frenzy_actors.ui.menu import DESIGN, Menu
+from frenzy_actors.ui.replay_window import ReplayWindow
+from frenzy_actors.ui.timeline import Timeline
+from frenzy_actors.ui.window_view import WindowView
+
+FOLDER = Path(sys.argv[1])
+CROWD = [Cue(0.1 + 0.21 * n, "player", Spawn((n * 7 % 13, n * 5 % 11))) for n in range(34)]
+FRAME_SECONDS = 0.06
+
+
+def on_screen(desk: Desk) -> Image.Image:
+    surface = desk.window.surface
+    return Image.frombytes("RGB", surface.size, pygame.image.tobytes(surface, "RGB"))
+
+
+def save(desk: Desk, name: str) -> None:
+    on_screen(desk).save(FOLDER / name, optimize=True)
+
+
+def still(desk: Desk, name: str, game: Arcade, seconds: float, seed: int) -> None:
+    """The bot's game at a moment."""
+    played, idle = VirtualScheduler(game, seed), ThreadScheduler(game, seed)
+    played.add("bot", game.bot())
+    played.advance(seconds)
+    view = WindowView(game, idle, SCENES[game.name, game.mode](game), desk, sets_records=False)
+    view.draw(game.snapshot(played.cast), seconds, None)
+    save(desk, name)
+    idle.fail("it was only needed for the view")
+    idle.finish()
+
+
+def live(desk: Desk) -> None:
+    """The bot's play on real threads, as an animation, and then the inspector."""
+    game = Frenzy(Options(13, motion="mixed", interval_ms=500))
+    scheduler = ThreadScheduler(game, 11)
+    frames: list[Image.Image] = []
+
+    def keep(snapshot_at: float) -> None:
+        if scheduler.now() > 1 + len(frames) * FRAME_SECONDS:
+            frames.append(on_screen(desk))
+
+    view = WindowView(game, scheduler, SCENES[game.name, game.mode](game), desk, sets_records=False, on_flip=keep)
+    scheduler.play(CROWD)
+    scheduler.add("bot", game.bot())
+    scheduler.deadline = 7.5
+    view.run()
+    assert view.snapshot is not None
+    next(button for button in view.controls.buttons if button.label == "Inspect").act()
+    view.draw(view.snapshot, scheduler.now(), None)
+    save(desk, "inspector.png")
+    scheduler.finish()
+    frames[len(frames) // 2].save(FOLDER / "frenzy.png", optimize=True)
+    small = [frame.resize((frame.width * 2 // 3, frame.height * 2 // 3), Image.Resampling.LANCZOS) for frame in frames]
+    palette = small[len(small) // 2].quantize(128, Image.Quantize.MAXCOVERAGE)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in small)
+    first.save(FOLDER / "play.gif", save_all=True, append_images=rest, duration=FRAME_SECONDS * 1000, loop=0)
+
+
+def replay(desk: Desk, path: Path) -> None:
+    """The run that docs/tracing.md walks through, just before its law breaks."""
+    search(partial(named_game, "frenzy", "ghost-move"), 200, 0, path)
+    trace = Trace(path)
+    game = recorded_game(trace, trace.header.bug)
+    timeline = Timeline(game, trace)
+    timeline.load(60)
+    window = ReplayWindow(timeline, SCENES[game.name, game.mode](game), desk.window)
+    window.go_to(timeline.notable[-1])
+    window.draw()
+    save(desk, "replay.png")
+
+
+with tempfile.TemporaryDirectory() as home:
+    os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy", FRENZY_HOME=home)
+    with open_desk(read_only=True) as desk:
+        desk.window.desktop = (1920, 1200)
+        desk.show("menu", DESIGN)
+        Menu(desk).draw()
+        save(desk, "menu.png")
+        still(desk, "color-wars.png", ColorWars(ColorWarsOptions(6)), 1.03, seed=3)
+        still(desk, "cats-vs-mice.png", CatsVsMice(built_in(5)), 152.25, seed=1)
+        live(desk)
+        replay(desk, Path(home) / "failure.jsonl")
