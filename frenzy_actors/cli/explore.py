@@ -7,7 +7,7 @@ import shlex
 import signal
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import nullcontext
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -98,8 +98,10 @@ def _search(arguments: argparse.Namespace, system: str | None, output: Path) -> 
     runs = arguments.runs
     jobs = min(arguments.jobs or _cores(), MOST_JOBS, -(-runs // BATCH_RUNS))
     context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(jobs, context, _leave_ctrl_c_to_the_parent) if jobs > 1 else nullcontext()
-    with pool as executor, progress_bar() as show:
+    executor = ProcessPoolExecutor(jobs, context, _leave_ctrl_c_to_the_parent) if jobs > 1 else None
+    with ExitStack() as leaving, progress_bar() as show:
+        if executor is not None:
+            leaving.callback(executor.shutdown, cancel_futures=True)
 
         def progress(done: int) -> None:
             show(f"{done:,} of {runs:,} runs", done / runs)

@@ -1,9 +1,8 @@
 """The search for a race: many short runs on hostile schedules, until one breaks a law."""
 
 from collections import deque
-from collections.abc import Callable, Generator
-from concurrent.futures import Executor, Future
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, wait
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +17,8 @@ from .story import tell_story
 from .trial import Result, Trial, draw_and_play, play
 
 BATCH_RUNS = 10
-MOST_BATCHES_OUT = 256
+#: The executor is given more at once as the search goes on, so that an early failure wastes little.
+FIRST_BATCHES_OUT, MOST_BATCHES_OUT = 8, 256
 
 
 @dataclass(frozen=True)
@@ -63,14 +63,13 @@ def search(
 ) -> Search:
     """Batches are taken in order, whichever ends first, so the answer does not depend on the executor."""
     deliveries = 0
-    with closing(_batches(make_game, runs, seed, executor)) as batches:
-        for batch in batches:
-            deliveries += batch.deliveries
-            progress(batch.last_run)
-            if batch.failed:
-                break
-        else:
-            return Search(runs, deliveries, None)
+    for batch in _batches(make_game, runs, seed, executor):
+        deliveries += batch.deliveries
+        progress(batch.last_run)
+        if batch.failed:
+            break
+    else:
+        return Search(runs, deliveries, None)
     smallest = shrink(draw_and_play(make_game(), seed, batch.last_run))
     return Search(batch.last_run, deliveries, _record(smallest, batch.last_run, trace, notify))
 
@@ -103,24 +102,25 @@ def _record(result: Result, run: int, trace: Path | None, notify: Callable[[str]
     return Failure(run, again.law, again.deliveries, trace, tell_story(again, deliveries))
 
 
-def _batches(
-    make_game: Callable[[], Game], runs: int, seed: int, executor: Executor | None
-) -> Generator[_Batch, None, None]:
+def _batches(make_game: Callable[[], Game], runs: int, seed: int, executor: Executor | None) -> Iterator[_Batch]:
     spans = (range(first, min(first + BATCH_RUNS, runs + 1)) for first in range(1, runs + 1, BATCH_RUNS))
     if executor is None:
         yield from (_play_batch(make_game, seed, span) for span in spans)
         return
     futures: deque[Future[_Batch]] = deque()
-    try:
-        for span in spans:
-            futures.append(executor.submit(_play_batch, make_game, seed, span))
-            if len(futures) == MOST_BATCHES_OUT:
-                yield futures.popleft().result()
-        while futures:
-            yield futures.popleft().result()
-    finally:
-        for future in futures:
-            future.cancel()
+    for submitted, span in enumerate(spans):
+        futures.append(executor.submit(_play_batch, make_game, seed, span))
+        if len(futures) >= min(MOST_BATCHES_OUT, FIRST_BATCHES_OUT + submitted // 4):
+            yield _oldest(futures)
+    while futures:
+        yield _oldest(futures)
+
+
+def _oldest(futures: deque[Future[_Batch]]) -> _Batch:
+    batch = futures.popleft().result()
+    if batch.failed:
+        wait(futures)  # not cancelled, since Dask logs a traceback for each that ends meanwhile
+    return batch
 
 
 def _play_batch(make_game: Callable[[], Game], seed: int, runs: range) -> _Batch:

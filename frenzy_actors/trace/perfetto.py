@@ -32,7 +32,8 @@ class _Slice:
 def to_perfetto(lines: Iterable[Line]) -> Iterator[str]:
     yield '{"displayTimeUnit": "ms", "traceEvents": ['
     for index, event in enumerate(_Tracks().events(lines)):
-        yield ("," if index else "") + msgspec.json.encode(event).decode()
+        # Perfetto's scanner loses its place at a string that ends in a backslash, which is an enemy's label.
+        yield ("," if index else "") + msgspec.json.encode(event).decode().replace("\\\\", "\\u005c")
     yield "]}"
 
 

@@ -160,3 +160,10 @@ def test_mermaid_stops_within_its_limit_and_says_so(frenzy):
 
 def test_an_export_never_overwrites_a_trace(frenzy, recorded):
     frenzy("trace", "export", recorded, "--to", "mermaid", "--output", recorded).refused("is a trace")
+
+
+def test_perfetto_never_meets_a_string_that_ends_in_a_backslash(frenzy, edited):
+    path = edited(lambda lines: first(lines, type="Spawn", to="board")["events"][0].update(label="\\"))
+    out = frenzy("trace", "export", path, "--to", "perfetto").out
+    assert "\\\\" not in out
+    assert {"name": "enemy-1 (\\)"} in [event.get("args") for event in json.loads(out)["traceEvents"]]

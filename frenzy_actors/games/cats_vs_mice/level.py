@@ -1,6 +1,7 @@
 """Levels, and the TOML files that hold them."""
 
 import math
+import re
 import tomllib
 from collections.abc import Mapping
 from importlib.resources import as_file, files
@@ -106,6 +107,8 @@ def _table(raw: Mapping[str, Any], known: tuple[str, ...], required: tuple[str, 
 
 
 def _number(value: object, name: str, most: int, *, whole: bool = False) -> float:
+    if isinstance(value, str) and re.fullmatch(r"\s*-?[0-9]+(\.[0-9]+)?\s*", value):
+        value = float(value)
     if (
         isinstance(value, bool)
         or not isinstance(value, int | float)

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from frenzy_actors.games.cats_vs_mice.events import Ended, Left
@@ -67,6 +69,10 @@ def played(frenzy, level):
 def test_a_level_reads_the_same_however_it_was_saved(frenzy, way):
     summary = played(frenzy, SAVED_AS[way](LEVEL)).json
     assert (summary["cheese"], [mouse["kind"] for mouse in summary["mice"]]) == (300, ["basic", "helmet"])
+
+
+def test_numbers_in_quotes_are_numbers(frenzy):
+    assert played(frenzy, re.sub(r"(\d+)", r'"\1"', LEVEL)).json == played(frenzy, LEVEL).json
 
 
 def test_mice_may_come_in_any_order_and_cheese_is_50_unless_given(frenzy):
