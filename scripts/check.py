@@ -10,7 +10,7 @@ CHECKS: dict[str, list[object]] = {
     "ruff": [PYTHON, "-m", "ruff", "check", "."],
     "format": [PYTHON, "-m", "ruff", "format", "--check", "."],
     "mypy": [PYTHON, "-m", "mypy"],
-    "imports": [PYTHON.with_name("lint-imports")],
+    "imports": [PYTHON.with_name("lint-imports"), "--no-logo"],
     "pytest": [PYTHON, "-m", "pytest", "-q", "-n", "3", *sys.argv[1:]],
 }
 failed = []

@@ -120,12 +120,13 @@ class Stress:
         else:
             start, wall = self._wall(0, end - seconds), self._wall(end - seconds, end)
         self._count_population(end)
+        counted = self._counted_to - (full_at or 0.0)  # past the end, if meals were still landing after Ctrl-C
         viewed = {"frame_ms": self.frames.in_ms(), "snapshot_age_ms": self.snapshot_ages.in_ms()}
         return {
             "enemies": self.enemies,
             "seed": outcome.seed,
             "seconds": round(seconds, 6),
-            "mean_enemies": round(self._enemy_seconds / seconds if seconds else self.population, 1),
+            "mean_enemies": round(self._enemy_seconds / counted if counted else self.population, 1),
             "peak_threads": self.peak_threads,
             "threads_left": len(scheduler.threads_left) if isinstance(scheduler, ThreadScheduler) else 0,
             "moves": self.moves,

@@ -15,6 +15,7 @@ from .text import HEADING, describe_violation, log_line
 
 MOST_PIECES = 5
 MOST_ROWS = 16
+MOST_EVENTS = 3
 
 
 class _Story:
@@ -145,5 +146,7 @@ def _gather(
         if line.crashed is not None and line.to in histories:
             histories[line.to].add(f"{line.n:>7} {line.t:>10.4f}  {_tell(line, events, game)}", ordinary=False)
         if line.n in chain:
+            if len(line.events) > MOST_EVENTS:  # a whole round of events, of which few are about these pieces
+                line.events = [raw for raw in line.events if named_in(raw, histories)]
             path.add(log_line(line), ordinary=not notable)
     return path, histories

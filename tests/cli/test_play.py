@@ -110,7 +110,7 @@ def test_a_signal_leaves_a_whole_trace_and_no_traceback(mode, number, status):
 
 @pytest.mark.parametrize("mode", ["--headless", "--virtual"])
 def test_a_crashed_enemy_is_reported_and_play_goes_on(frenzy, monkeypatch, mode):
-    script = written("s.txt", "0 faster\n" * 7 + "0 spawn 0 0\n0.7 left\n0.7 quit")
+    script = written("s.txt", "0 faster\n" * 7 + "0 spawn 0 0\n2 left\n2 quit")
     with monkeypatch.context() as patch:
         patch.setattr(Enemy, "receive", lambda self, message: 1 / 0)
         ran = frenzy(mode, "--seed", 1, "--script", script, "--trace", "t.jsonl", "--json")

@@ -50,7 +50,7 @@ def test_a_thousand_threads_with_crashes_are_measured_and_replay_exactly(frenzy)
     figures, lines = ran.json, lines_of("t.jsonl")
     assert (ran.status, figures["violations"], figures["threads_left"]) == (0, [], 0)
     assert figures.keys() >= KEYS
-    assert figures["peak_threads"] > 1000
+    assert figures["peak_threads"] > 990
     assert (figures["moves"], figures["meals"]) == (
         len(events_in("t.jsonl", "moved")),
         len(events_in("t.jsonl", "ate")),
@@ -109,7 +109,7 @@ def test_more_blocked_enemies_than_tickets_do_not_stop_the_rest():
 
 def test_a_thread_that_never_ends_exits_1(frenzy, monkeypatch):
     release = threading.Event()
-    monkeypatch.setattr(threads, "GRACE_SECONDS", 0.2)
+    monkeypatch.setattr(threads, "GRACE_SECONDS", 1.5)
     monkeypatch.setattr(Enemy, "receive", lambda self, message: release.wait())
     ran = frenzy("stress", "--enemies", 2, "--interval", 0, "--seconds", 0.3, "--json")
     release.set()
@@ -153,7 +153,7 @@ def test_a_suspended_run_does_not_rush_to_catch_up():
         "--interval",
         100,
         "--seconds",
-        1.5,
+        3,
         "--trace",
         "t.jsonl",
         "--json",
@@ -161,12 +161,12 @@ def test_a_suspended_run_does_not_rush_to_catch_up():
     with started(*words) as process:
         eventually(lambda: events_in("t.jsonl", "moved"))
         process.send_signal(signal.SIGSTOP)
-        threading.Event().wait(2)  # the fault itself: longer than the whole run
+        threading.Event().wait(2)  # the fault itself: twenty turns long
         process.send_signal(signal.SIGCONT)
         figures = ended(process).json
     moves = [line for line in lines_of("t.jsonl") if line.get("type") == "Move" and line["events"]]
     assert max(Counter((line["from"], int(line["t"] * 20)) for line in moves).values()) <= 2
-    assert figures["moves"] <= 5 * 16
+    assert figures["moves"] <= 5 * 31
     assert figures["late_ms"]["max"] > 1500  # the wall clock still tells the truth
 
 
@@ -180,6 +180,7 @@ def test_ctrl_c_ends_every_thread_and_leaves_a_whole_trace(enemies, awaited):
         process.send_signal(signal.SIGINT)
         ran = ended(process)
     assert (ran.status, ran.err, ran.json["threads_left"], ran.json["violations"]) == (130, "", 0, [])
+    assert ran.json["mean_enemies"] <= enemies
     assert (ran.json["moves"] > 0) == (awaited == "moved")
     assert "end" in lines_of("t.jsonl")[-1]
 

@@ -179,8 +179,9 @@ def test_actors_that_keep_each_other_busy_starve_no_timer_and_are_stuck_at_the_e
         busy = {f"busy-{n}": Busy(lambda self: self.send(self.address, Say())) for n in range(40)}
         return busy | {"a": Scripted(lambda self: self.send_later(0.05, self.address, Say("fired")))}
 
-    outcome = run(System("test", actors, seconds=0.1), trace="run.jsonl")
-    assert ([event["what"] for event in events_in("run.jsonl")], "stuck" in outcome.failure) == (["fired"], True)
+    with on_threads(SystemGame(System("test", actors))) as scheduler:
+        eventually(lambda: Heard("a", "fired") in scheduler.events)
+    assert "stuck" in scheduler.outcome.failure
 
 
 @both

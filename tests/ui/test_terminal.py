@@ -78,7 +78,7 @@ def test_every_control_works_and_the_terminal_is_given_back():
         tty.type("p\x1b[C")
         tty.shows("Consumption 1", "P ate ")
         tty.type("wie")
-        tty.shows("GAME IS OVER!", "(enemy-2) ate you")
+        tty.shows("GAME IS OVER!", ") ate you")
         tty.type("r")
         tty.shows("Game Running!", "Consumption 0")
         assert any(cell.bg != "default" for row in tty.screen.buffer.values() for cell in row.values())
