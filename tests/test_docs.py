@@ -19,7 +19,7 @@ every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 @pytest.fixture
 def windows_close_at_once(monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    monkeypatch.setattr(Window, "poll", lambda window, controls: setattr(window, "closed", True))
+    monkeypatch.setattr(Window, "poll", lambda window, *arguments: setattr(window, "closed", True))
 
 
 @every_page

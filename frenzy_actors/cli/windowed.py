@@ -51,14 +51,14 @@ def play_in_window(play: Play | None, signals: Signals) -> int | None:
             while play is not None:
                 view, ending = _play_one(play, desk, signals)
                 status = max(status, ending)
-                play = _from_menu(desk, signals) if view.wants_menu else _afresh(view.next_game)
+                play = _from_menu(desk, signals, play.game) if view.wants_menu else _afresh(view.next_game)
     except NoDisplay:
         return None
     return status
 
 
-def _from_menu(desk: Desk, signals: Signals) -> Play | None:
-    menu = Menu(desk)
+def _from_menu(desk: Desk, signals: Signals, just_played: Arcade | None = None) -> Play | None:
+    menu = Menu(desk, just_played)
     signals.on_signal(menu.leave)
     return _afresh(menu.choose())
 

@@ -153,3 +153,5 @@ def end_loop(actor: HookedActor) -> None:
     """Make the actor's loop, and so its thread, end after the current message."""
     _unregister(actor)
     actor.actor_stopped.set()
+    # This refers back to the actor, and full garbage collections are too rare to be left to free it.
+    vars(actor).pop("_handle_receive", None)

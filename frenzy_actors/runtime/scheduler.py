@@ -138,6 +138,7 @@ class Scheduler(ABC):
         elif context.parent is not None:
             self._tell_of_crash(context.parent, context.name, now)
         report = "".join(traceback.format_exception(error))
+        error.__traceback__ = None  # its frames refer back to it, and would keep the actor alive
         self.on_crash(Crash(context.name, report, not actor.expendable, self.journal.latest(delivery.n)))
 
     def _tell_of_crash(self, parent: str, child: str, now: float) -> None:

@@ -25,12 +25,15 @@ _MOTIONS = (*frenzy_rules.MOTIONS, "mixed")
 
 
 class Menu:
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: Desk, just_played: Arcade | None = None) -> None:
         self.controls = Controls()
         self._desk = desk
         self._chosen: Arcade | None = None
         self._leaving = False
         self._levels = {name: min(last, desk.saves.unlocked(name)) for name, last in _LAST_LEVELS.items()}
+        if isinstance(just_played, Frenzy):  # so that its best score is the one on show
+            options = just_played.options
+            desk.saves.set(size=options.size, motion=options.motion, rush=options.rush)
 
     def leave(self) -> None:
         self._leaving = True
@@ -46,7 +49,7 @@ class Menu:
                 self.draw()
                 window.flip()
             window.wait_for_frame()
-            stirred = window.poll(self.controls)
+            stirred = window.poll(self.controls, self.draw)  # so each of several quick keys sees the last one's effect
         return self._chosen
 
     def draw(self) -> None:

@@ -130,8 +130,9 @@ class ReplayWindow:
         canvas = Canvas(whole.surface, stage, scene.design, least_scale=0)
         now = self._playhead if self.playing else timeline.times[self.number - 1] + SETTLED_SECONDS
         with canvas.clipped(stage):
-            # The scene's own controls are drawn as they were, but nothing is listening to them.
-            scene.draw(Frame(canvas, Controls(), now, timeline.seed, live=False), timeline.snapshot(self.number))
+            scene.draw(
+                Frame(canvas, Controls(inert=True), now, timeline.seed, live=False), timeline.snapshot(self.number)
+            )
             if self.followed in scene.spots:
                 whole.box(scene.spots[self.followed].inflate(10, 10), "#ffffff00", theme.BLUE, radius=8)
             scene.name_piece(whole, self.controls.pointer)

@@ -16,7 +16,7 @@ from ..games.arcade import Arcade
 from ..games.board import BoardSnapshot, TogglePause
 from ..runtime.messages import Message
 from . import theme
-from .canvas import Canvas, Size
+from .canvas import Canvas, Size, lettering
 from .sounds import Sound
 from .widgets import ENTER, Act, Controls, Position
 
@@ -70,7 +70,8 @@ class Frame:
 
     def paused_veil(self, over: Rect) -> None:
         self.canvas.wash(over, "#0a0d1c70")
-        self.canvas.tag("Paused", (over.centerx, over.top + self.canvas.px(56)), theme.TEXT, theme.LARGE)
+        word = lettering("Paused", self.canvas.px(84), theme.TEXT)
+        self.canvas.put(word, over.center, alpha=0.5)  # see-through, since a scene can be staged under it
 
 
 class Scene(ABC, Generic[Shown]):

@@ -130,10 +130,11 @@ class TerminalView(View):
         status = self._styled("bold_green" if death is None else "bold_red", status_text(snapshot.status))
         aimed = next((piece.name for piece in snapshot.pieces if piece.cell == self._aim), "")
         news = f"{death.eater_label} ({death.eater}) ate you. Press R to restart." if death else ""
-        box, best = "[x]" if snapshot.paused else "[ ]", self._saves.best(self._game.score_key)
+        box = "[x]" if snapshot.paused else "[ ]"
+        best = "No record" if snapshot.staged else f"Best {self._saves.best(self._game.score_key)}"
         head = [
             f"{status}  Consumption {snapshot.consumption}  Piece is {PLAYER_LABEL}  {box} Pause",
-            f"Pace {snapshot.interval_ms} ms  Seed {self._scheduler.seed}  Best {best}  {aimed}",
+            f"Pace {snapshot.interval_ms} ms  Seed {self._scheduler.seed}  {best}  {aimed}",
             "Meals: " + ("  |  ".join(meal.text for meal in shown) or "none yet"),
         ]
         foot = [self._styled("bold_yellow", self.notice or news or "Paused" * snapshot.paused), *KEYS]

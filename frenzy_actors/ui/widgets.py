@@ -38,7 +38,9 @@ class Button:
 
 
 class Controls:
-    def __init__(self) -> None:
+    def __init__(self, *, inert: bool = False) -> None:
+        """Inert controls are drawn disabled, for a scene that is only being looked at."""
+        self.inert = inert
         self.pointer: Position | None = None
         self.buttons: list[Button] = []
         self._areas: dict[object, tuple[Rect, Callable[[Position], object], bool]] = {}
@@ -94,7 +96,7 @@ class Controls:
         self.key(keys, lambda: self._press(button), repeats=repeats)
         hovered = self.hovering(rect)
         pressed = hovered and self._pressed == label
-        if objection is not None:
+        if objection is not None or self.inert:
             fill = theme.SUNKEN
         elif primary:
             fill = theme.ORANGE if pressed else "#ffe27d" if hovered else theme.YELLOW
@@ -124,13 +126,13 @@ class Controls:
         Focus goes by label, so one whose label changes or is shared needs a `name` too.
         """
         self.plate(canvas, rect, name or label, act, keys, objection, chosen=chosen, primary=primary, repeats=repeats)
-        off = objection is not None
+        off = objection is not None or self.inert
         colour = theme.DISABLED if off else theme.INK if primary else theme.TEXT
         parts = [lettering(label, canvas.px(size), colour, rect.width - canvas.px(8))]
         if checked is not None:
             box = _BOX.format(fill=theme.YELLOW if checked else "none", line=theme.YELLOW if checked else colour)
             parts.insert(0, shape(box + _TICK * checked, (canvas.px(size + 2),) * 2))
-        if keys:
+        if keys and not self.inert:
             cap = f"[{_KEY_CAPS.get(keys[0], keys[0].title())}]"
             parts.append(lettering(cap, canvas.px(size - 3), colour if off or primary else theme.MUTED))
         gap = canvas.px(size * 0.4)

@@ -102,7 +102,7 @@ class Window:
             else:
                 self._window.set_windowed()
 
-    def poll(self, controls: Controls) -> bool:
+    def poll(self, controls: Controls, after_key: Callable[[], None] = lambda: None) -> bool:
         """Pass this frame's events to the controls, and return whether there were any."""
         events = pygame.event.get()
         for event in events:
@@ -110,6 +110,8 @@ class Window:
                 self.closed = True
             else:
                 controls.handle(event)
+                if event.type == pygame.KEYDOWN:
+                    after_key()
         return bool(events)
 
     def flip(self) -> None:

@@ -1,3 +1,4 @@
+import gc
 import re
 import signal
 import sys
@@ -210,3 +211,14 @@ def test_a_real_limit_on_memory_is_reported_the_same_way():
         ran = ended(process)
     assert (ran.status, "Traceback" in ran.err) == (1, False)
     assert re.search(r"refused a thread for enemy-\d+, with \d+ threads", ran.err)
+
+
+def test_eaten_and_crashed_enemies_are_freed_with_no_garbage_collection():
+    gc.collect()
+    gc.disable()
+    try:
+        with on_threads(Swarm(Options(8, interval_ms=0, swarm=20), crash_rate=0.1)) as scheduler:
+            eventually(lambda: count(scheduler, Ate) > 300 and scheduler.crashes > 200)
+        assert sum(isinstance(each, Enemy) for each in gc.get_objects()) < 100
+    finally:
+        gc.enable()

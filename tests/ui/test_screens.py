@@ -218,3 +218,23 @@ def test_mute_is_remembered_and_silences_the_game(desk, monkeypatch):
             view.present()
             press(view.controls, key)
     assert (played, '"muted": true' in Path("home/saves.json").read_text()) == (["refusal"], True)
+
+
+def test_the_menu_opens_on_the_frenzy_just_played_and_counts_every_quick_key(desk):
+    menu = Menu(desk, Frenzy(Options(9, rush=True)))
+    desk.show("menu", (1060, 660))
+    for key in "+++1":
+        pygame.event.post(pygame.Event(pygame.KEYDOWN, key=ord(key), mod=0, unicode=key))
+        pygame.event.post(pygame.Event(pygame.KEYUP, key=ord(key)))
+    assert menu.choose().options == Options(12, rush=True)
+
+
+def test_winning_a_level_of_cats_vs_mice_opens_the_next(desk):
+    table = Table(game := CatsVsMice(built_in(1)))
+    table.scheduler.add("bot", game.bot())
+    with viewing(desk, game) as view:
+        view.receive(table.play_out().snapshot)
+        view._keep_records(leaving=False)
+        view.draw(view.snapshot, 999, None)
+        press(view.controls, "return")
+    assert (desk.saves.unlocked(game.name), view.next_game.options.number) == (2, 2)

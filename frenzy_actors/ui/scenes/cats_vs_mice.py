@@ -38,7 +38,7 @@ class CatsScene(Scene[CatsSnapshot]):
     how_to_play = (
         "Keep the mice from the Cheese Feast. Chefs make the cheese that buys cats, so begin with one or two. "
         "Throwers guard their own row. A Sleepy Cat hits a whole pack at once. Each row's vacuum saves you "
-        "a single time."
+        "a single time. Cats and mice fade as they are hurt."
     )
     keys = (
         ("1 to 5, C", "Pick a card, or the cage; Esc puts it back"),
@@ -237,6 +237,7 @@ class CatsScene(Scene[CatsSnapshot]):
 
     def _draw_start(self, frame: Frame) -> None:
         canvas = frame.canvas
+        self.spots = {}
         room = frame.curtain(self.kitchen.rect, "Cats vs. Mice", theme.YELLOW, 350)
         kinds = dict.fromkeys(entry.kind for entry in self._options.level.mice)
         cast = ["chef", "single", *(f"{kind}-1" for kind in kinds)]
@@ -255,6 +256,7 @@ class CatsScene(Scene[CatsSnapshot]):
         if not frame.live:
             canvas.tag(heading, self.kitchen.tiles.rect.midtop, tone, theme.LARGE)
             return
+        self.spots = {}
         room = frame.curtain(self.kitchen.rect, heading, tone, 300)
         row = canvas.cut_top(room, 96)
         canvas.put(art("chef-act" if won else "basic-bite", (row.height,) * 2), row.center)

@@ -147,7 +147,7 @@ class Kitchen:
         for layer in range(min(3, amount // rules.CHEESE_DROP)):
             canvas.put(self._sprite("cheese", 0.48), (x - layer * 0.04 * side, y - layer * 0.13 * side))
         if amount > rules.CHEESE_DROP:
-            canvas.put(lettering(str(amount), side // 6, theme.INK), (x, y + 0.05 * side))
+            canvas.tag(str(amount), (x, tile.bottom), theme.TEXT, 12)
 
     def _draw_flourish(self, frame: Frame, flourish: Flourish, done: float) -> None:
         canvas, kind = frame.canvas, flourish.kind
