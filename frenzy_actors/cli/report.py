@@ -13,7 +13,7 @@ from ..runtime.messages import Delivery
 from ..runtime.outcome import Outcome
 from ..runtime.scheduler import Crash, Scheduler
 from ..trace.format import as_line
-from ..trace.text import HEADING, describe_violation, log_line
+from ..trace.text import HEADING, describe_violation, log_rows
 
 FINISHED, FAILED, BAD_INPUT = 0, 1, 2
 
@@ -66,5 +66,5 @@ def report_trouble(scheduler: Scheduler, outcome: Outcome) -> int:
 
 
 def _last_deliveries(seed: int, deliveries: Iterable[Delivery]) -> str:
-    rows = [log_line(as_line(delivery)) for delivery in deliveries]
+    rows = [log_rows([as_line(delivery)]) for delivery in deliveries]
     return "\n".join([f"The seed was {seed}.", *(["The last deliveries:", HEADING, *rows] if rows else [])])

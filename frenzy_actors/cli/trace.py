@@ -16,7 +16,7 @@ from ..trace.perfetto import to_perfetto
 from ..trace.reader import Trace, is_trace
 from ..trace.selection import Selection
 from ..trace.stats import statistics
-from ..trace.text import HEADING, describe_violation, log_line
+from ..trace.text import HEADING, describe_violation, log_rows
 from ..trace.why import why as explain
 from .arguments import Parser, seconds, whole
 from .replay import replay
@@ -83,10 +83,10 @@ def _selection(arguments: argparse.Namespace) -> Selection:
 
 def _show(trace: Trace, arguments: argparse.Namespace) -> int:
     lines = _selection(arguments).of(trace.lines(sys.stdout.flush if arguments.follow else None))
-    rows, shown = map(log_line, lines), False
+    shown = False
     print(HEADING)
-    while batch := list(islice(rows, 1 if arguments.follow else 100)):
-        print("\n".join(batch))
+    while batch := list(islice(lines, 1 if arguments.follow else 100)):
+        print(log_rows(batch))
         shown = True
     if not shown:
         notify("No delivery matches.")

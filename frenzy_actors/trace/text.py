@@ -1,6 +1,7 @@
 """Deliveries as lines of text."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -13,8 +14,7 @@ LONGEST_VALUE = 60
 MOST_EVENTS = 8
 HEADING = f"{'n':>7} {'time':>10}  {'from':>12} -> {'to':<12} {'cause':>7}  message and events"
 
-# The old style of formatting, on whole numbers, takes half the time, and a trace may have millions of rows.
-_ROW = "%7d %5d.%04d  %12s -> %-12s %7s  %s%s"
+_PLAIN_ASCII = bytes(range(32, 127))
 _encode = msgspec.json.Encoder().encode
 
 
@@ -42,7 +42,7 @@ def _effects(line: Line, shorten: bool) -> str:
     if not events:
         return "  [dropped]" if line.dropped else "" if line.crashed is None else f"  [crashed: {line.crashed}]"
     if len(events) == 1:
-        return "  => " + event_text(events[0], shorten)
+        return f"  => {event_text(events[0], shorten)}"
     shown = events[:MOST_EVENTS] if shorten else events
     more = f", and {len(events) - len(shown)} more" if len(shown) < len(events) else ""
     return "  => " + ", ".join([event_text(event, shorten) for event in shown]) + more
@@ -59,13 +59,25 @@ def summarize(line: Line) -> str:
     return printable(f"{line.sender} -> {line.to} {message_text(line, shorten=False)}{timer}")
 
 
-def log_line(line: Line) -> str:
-    """One row under `HEADING`."""
-    time = int(line.t * 10_000 + 0.5)
-    message = f"{line.type}({_fields(line.body, True)})" if line.body else line.type
-    fate = _effects(line, True) if line.events or line.dropped or line.crashed else ""
-    row = _ROW % (line.n, time // 10_000, time % 10_000, line.sender, line.to, line.cause or "-", message, fate)
-    return row if row.isprintable() else printable(row)
+def log_rows(lines: Sequence[Line]) -> str:
+    """A row under `HEADING` for each line. A trace may have millions, so what repeats is remembered."""
+    rows = []
+    for line in lines:
+        ticks = str(int(line.t * 10_000 + 0.5)).zfill(5)
+        message = f"{line.type}({_body_text(_encode(line.body))})" if line.body else line.type
+        fate = _effects(line, True) if line.events or line.dropped or line.crashed else ""
+        rows.append(
+            f"{str(line.n).rjust(7)} {ticks[:-4].rjust(5)}.{ticks[-4:]}  {line.sender.rjust(12)} -> "
+            f"{line.to.ljust(12)} {str(line.cause or '-').rjust(7)}  {message}{fate}"
+        )
+    text = "\n".join(rows)
+    is_plain = len(text.encode().translate(None, _PLAIN_ASCII)) < len(rows)  # only our own newlines are left
+    return text if is_plain else "\n".join(map(printable, rows))
+
+
+@lru_cache(maxsize=256)
+def _body_text(body: bytes) -> str:
+    return _fields(msgspec.json.decode(body), True)
 
 
 def describe_violation(violation: Violation) -> str:

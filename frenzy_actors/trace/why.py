@@ -11,7 +11,7 @@ from .check import check, with_events
 from .format import Line
 from .reader import Trace
 from .selection import labels_in, named_in
-from .text import HEADING, describe_violation, log_line
+from .text import HEADING, describe_violation, log_rows
 
 MOST_PIECES = 5
 MOST_ROWS = 16
@@ -148,5 +148,5 @@ def _gather(
         if line.n in chain:
             if len(line.events) > MOST_EVENTS:  # a whole round of events, of which few are about these pieces
                 line.events = [raw for raw in line.events if named_in(raw, histories)]
-            path.add(log_line(line), ordinary=not notable)
+            path.add(log_rows([line]), ordinary=not notable)
     return path, histories

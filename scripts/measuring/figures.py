@@ -29,7 +29,7 @@ class Row:
     def __str__(self) -> str:
         target = verdict = ""
         if (bound := self.at_most if self.at_least is None else self.at_least) is not None:
-            target = f"at {'most' if self.at_least is None else 'least'} {bound:,g}"
+            target = f"at {'most' if self.at_least is None else 'least'} {_short(bound)}"
             verdict = "met" if self.met else "**missed**"
         spread = f"{_short(min(self.values))} to {_short(max(self.values))}" if len(self.values) > 1 else ""
         return f"| {self.name} | {_short(self.median)} | {spread} | {target} | {verdict} |"
