@@ -19,8 +19,8 @@ from ..runtime.tuning import tune_process
 from ..runtime.virtual import VirtualScheduler
 from ..trace.writer import ensure_writable
 from .arguments import Parser, seconds
+from .conduct import conduct
 from .report import describe, notify, print_json, report_trouble
-from .session import conduct
 from .signals import Signals
 
 UNSEEN_SECONDS = 600.0

@@ -16,9 +16,9 @@ from ..runtime.threads import ThreadScheduler
 from ..runtime.tuning import tune_process
 from ..trace.writer import ensure_writable
 from .arguments import Parser, number, seconds, whole
+from .conduct import conduct
 from .progress import progress_bar
 from .report import notify, print_json, report_trouble
-from .session import conduct
 from .signals import Signals
 
 

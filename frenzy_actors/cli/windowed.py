@@ -19,9 +19,9 @@ from ..ui.sounds import Speaker
 from ..ui.window import NoDisplay, Window
 from ..ui.window_view import WindowView
 from .arguments import draw_seed
+from .conduct import conduct
 from .play import Play
 from .report import FINISHED, notify
-from .session import conduct
 from .signals import Signals
 
 #: By a game's name and mode.

@@ -11,7 +11,7 @@ from ...games.cats_vs_mice import rules
 from ...games.cats_vs_mice.messages import CatsSnapshot, CatState, Flourish, MouseState, ShotState
 from ...games.cats_vs_mice.rules import COLUMNS, ROWS, TILE
 from .. import theme
-from ..canvas import art, ease_out, lettering, shape
+from ..canvas import art, ease_out, shape
 from ..scene import Frame
 from ..tiles import Tiles
 
@@ -134,7 +134,7 @@ class Kitchen:
         size, hop = self.side * 3 // 10, 0 if frame.reduced_motion else 0.08
         for shot in shots:
             x = shot.was + (shot.x - shot.was) * along
-            left, top = self._at(x, shot.row + 0.62 - abs(math.sin(x / TILE * math.pi)) * hop)
+            left, top = self._at(x, shot.row + 0.76 - abs(math.sin(x / TILE * math.pi)) * hop)
             yield _faded(shot.kind, size, OPAQUE), (left - size / 2, top - size / 2)
 
     def _draw_pile(self, frame: Frame, tile: Rect, amount: int, clock: float) -> None:
@@ -163,9 +163,7 @@ class Kitchen:
         if kind == "pounce":
             canvas.put(self._sprite("sleepy-act", 1.1), (x, y - 0.3 * self.side * grown), alpha=2 - 2 * done)
         elif kind == "collected":
-            y -= (0.3 + 0.5 * ease_out(done)) * self.side
-            canvas.put(self._sprite("cheese", 0.36), (x - 0.25 * self.side, y), alpha=2 - 2 * done)
-            canvas.put(lettering(f"+{flourish.amount}", self.side // 4, "#6b3d00"), (x, y), "midleft", 2 - 2 * done)
+            canvas.tag(f"+{flourish.amount}", (x, y - 0.3 * ease_out(done) * self.side), theme.YELLOW, theme.BODY)
         elif kind not in _BURSTS:
             size = (0.3 if kind in ("bite", "placed") else 0.55) + 0.35 * grown
             low = 0.3 * self.side * (kind == "placed")
