@@ -72,8 +72,11 @@ def explore(words: Sequence[str]) -> int:
         ensure_writable(output)
     with Signals() as signals:
         try:
-            signals.on_signal(_give_up)  # an exception, so that the pool of workers is shut down on the way out
-            found = (_search if arguments.recorded is None else _follow)(arguments, system, output)
+            if arguments.recorded is None:
+                found = _search(arguments, system, output, signals)
+            else:
+                signals.on_signal(_give_up)
+                found = _follow(arguments, system, output)
         except KeyboardInterrupt:
             return signals.status(FAILED)
     failure = found.failure
@@ -91,7 +94,7 @@ def explore(words: Sequence[str]) -> int:
     return FINISHED if failure is None else FAILED
 
 
-def _search(arguments: argparse.Namespace, system: str | None, output: Path) -> Search:
+def _search(arguments: argparse.Namespace, system: str | None, output: Path, signals: Signals) -> Search:
     name = arguments.game or (BUGS[arguments.bug].name if arguments.bug else "frenzy")
     make_game = partial(load_system, system) if system else partial(named_game, name, arguments.bug)
     make_game().cast()  # so that a mistake shows here, and not in a worker
@@ -102,6 +105,8 @@ def _search(arguments: argparse.Namespace, system: str | None, output: Path) -> 
     with ExitStack() as leaving, progress_bar() as show:
         if executor is not None:
             leaving.callback(executor.shutdown, cancel_futures=True)
+            _start_workers(executor, jobs)
+        signals.on_signal(_give_up)  # only now: a worker whose start is cut short dies with a traceback
 
         def progress(done: int) -> None:
             show(f"{done:,} of {runs:,} runs", done / runs)
@@ -162,7 +167,17 @@ def _free_name() -> Path:
     return path
 
 
+def _start_workers(executor: ProcessPoolExecutor, jobs: int) -> None:
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # they inherit this, for the time until they are ready
+    try:
+        for _ in range(jobs):
+            executor.submit(int)
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
 def _give_up() -> None:
+    """An exception, so that the pool of workers is shut down on the way out."""
     raise KeyboardInterrupt
 
 
