@@ -73,6 +73,10 @@ def on_threads(game, seed=1):
         scheduler.outcome = scheduler.finish()
 
 
+def count(scheduler, kind):
+    return sum(isinstance(event, kind) for event in list(scheduler.events))
+
+
 def judge(laws, events, summary=None):
     """The laws that these events break."""
     for laws.delivery, event in enumerate(events, 1):

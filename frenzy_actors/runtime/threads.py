@@ -18,6 +18,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from . import pykka_hooks
@@ -36,7 +37,7 @@ TICKET_SECONDS = 0.25
 TICK_SECONDS = 0.05
 #: Timers that fall within this of each other share one wake-up.
 SHORTEST_NAP = 0.001
-#: How long shutdown waits for a handler that makes no progress.
+#: How long shutdown waits for messages to land, and then for a thread to end.
 GRACE_SECONDS = 5.0
 #: A view that stalls holds the actors up for no longer than this.
 LONGEST_HOLD = 0.02
@@ -142,7 +143,7 @@ class ThreadScheduler(Scheduler):
     def inspect(self, most: int) -> tuple[list[ActorState], list[Delivery]]:
         """The oldest actors, and the latest deliveries."""
         with self._lock:
-            actors = [actor for actor, _ in zip(self.actors.values(), range(most), strict=False)]
+            actors = list(islice(self.actors.values(), most))
             recent = list(self.journal.recent)
         states = []
         for actor in actors:

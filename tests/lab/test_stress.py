@@ -27,16 +27,12 @@ from tests.commands import (
     posix_only,
     started,
 )
-from tests.driving import on_threads
+from tests.driving import count, on_threads
 
 KEYS = {
     *("enemies", "mean_enemies", "peak_threads", "threads_left", "moves", "moves_per_second", "meals", "crashes"),
     *("late_ms", "peak_board_mailbox", "peak_memory_mb", "start_seconds", "stop_seconds", "violations", "messages"),
 }
-
-
-def count(scheduler, kind):
-    return sum(isinstance(event, kind) for event in list(scheduler.events))
 
 
 def test_the_board_has_fifty_cells_an_enemy_rounded_up():

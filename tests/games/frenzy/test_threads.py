@@ -9,17 +9,13 @@ from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Move, Spawn
 from frenzy_actors.games.frenzy.rules import Options
 from tests.commands import eventually
-from tests.driving import on_threads
+from tests.driving import count, on_threads
 
 STILL = 600_000
 
 
 def thread_names():
     return {thread.name for thread in threading.enumerate()}
-
-
-def count(scheduler, kind):
-    return sum(isinstance(event, kind) for event in list(scheduler.events))
 
 
 def test_each_actor_has_a_thread_and_an_eaten_enemys_ends():
