@@ -3,14 +3,19 @@
 The names below and the `frenzy` commands are the public interface. Every module is internal.
 """
 
-from .lab.search import Failure, Search
-from .lab.system import System, explore, replay, run
+from functools import partial, wraps
+from typing import Any
+
+from . import api
+from .api import replay, run
 from .runtime.actor import Actor
 from .runtime.errors import BadInput
 from .runtime.laws import Laws, Violation
 from .runtime.messages import Address, Crashed, Event, Message
 from .runtime.outcome import Outcome
 from .runtime.release import RELEASE as __version__
+from .search.search import Failure, Search
+from .search.system import System
 from .trace.replay import ReplayDiffers
 
 __all__ = [
@@ -32,3 +37,12 @@ __all__ = [
     "replay",
     "run",
 ]
+
+
+@wraps(api.explore)
+def explore(system: System | str, **options: Any) -> Search:
+    if not isinstance(system, str):
+        return api.explore(system, **options)
+    from .games.catalogue import named_game  # only now: the toolkit knows no game, and loads none
+
+    return api.explore(partial(named_game, system), **options)

@@ -11,6 +11,7 @@ from PIL import Image
 
 from frenzy_actors.cli.windowed import SCENES, open_desk
 from frenzy_actors.games.arcade import Arcade
+from frenzy_actors.games.catalogue import named_game, recorded_game
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level import built_in
 from frenzy_actors.games.color_wars.game import ColorWars
@@ -18,11 +19,10 @@ from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Spawn
 from frenzy_actors.games.frenzy.rules import Options
-from frenzy_actors.lab.catalogue import named_game, recorded_game
-from frenzy_actors.lab.search import search
-from frenzy_actors.runtime.game import Cue
+from frenzy_actors.runtime.program import Cue
+from frenzy_actors.runtime.stepper import Stepper
 from frenzy_actors.runtime.threads import ThreadScheduler
-from frenzy_actors.runtime.virtual import VirtualScheduler
+from frenzy_actors.search.search import search
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.ui.desk import Desk
 from frenzy_actors.ui.menu import DESIGN, Menu
@@ -46,7 +46,7 @@ def save(desk: Desk, name: str) -> None:
 
 def still(desk: Desk, name: str, game: Arcade, seconds: float, seed: int) -> None:
     """The bot's game at a moment."""
-    played, idle = VirtualScheduler(game, seed), ThreadScheduler(game, seed)
+    played, idle = Stepper(game, seed), ThreadScheduler(game, seed)
     played.add("bot", game.bot())
     played.advance(seconds)
     view = WindowView(game, idle, SCENES[game.name, game.mode](game), desk, sets_records=False)

@@ -2,8 +2,8 @@
 
 from contextlib import contextmanager
 
+from frenzy_actors.runtime.stepper import Stepper
 from frenzy_actors.runtime.threads import ThreadScheduler
-from frenzy_actors.runtime.virtual import VirtualScheduler
 
 
 class Table:
@@ -12,7 +12,7 @@ class Table:
     def __init__(self, game, seed=1, schedule=None, cues=()):
         self.game = game
         self.deliveries = []
-        self.scheduler = VirtualScheduler(game, seed, [self.deliveries.extend], schedule)
+        self.scheduler = Stepper(game, seed, [self.deliveries.extend], schedule)
         self.scheduler.play(game.timed(cues))
         self.scheduler.advance(0)
 

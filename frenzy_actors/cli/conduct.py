@@ -5,15 +5,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..runtime.outcome import Outcome
+from ..runtime.stepper import Stepper
 from ..runtime.threads import ThreadScheduler
-from ..runtime.virtual import VirtualScheduler
 from ..trace.writer import TraceWriter
 from .report import notify, report_crashes
 from .signals import Signals
 
 
 def conduct(
-    scheduler: ThreadScheduler | VirtualScheduler,
+    scheduler: ThreadScheduler | Stepper,
     trace: Path | None,
     signals: Signals,
     drive: Callable[[], None],

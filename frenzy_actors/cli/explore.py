@@ -11,11 +11,10 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from ..lab.bugs import BUGS
-from ..lab.catalogue import GAMES, named_game
-from ..lab.search import BATCH_RUNS, Search, follow, search
-from ..lab.stress import Swarm
+from ..games.catalogue import BUGS, GAMES, named_game
+from ..games.frenzy.stress import Swarm
 from ..runtime.errors import BadInput
+from ..search.search import BATCH_RUNS, Search, follow, search
 from ..trace.reader import Trace
 from ..trace.writer import ensure_writable
 from .arguments import Parser, whole

@@ -5,60 +5,25 @@ import io
 import math
 import sys
 from contextlib import redirect_stderr
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from ..games.arcade import Arcade
 from ..games.frenzy.game import Frenzy
 from ..games.script import Script, load_script
 from ..runtime.errors import BadInput
-from ..runtime.outcome import Outcome
-from ..runtime.scheduler import Scheduler
+from ..runtime.stepper import Stepper
 from ..runtime.threads import ThreadScheduler
 from ..runtime.tuning import tune_process
-from ..runtime.virtual import VirtualScheduler
 from ..trace.writer import ensure_writable
 from .arguments import Parser, seconds
 from .conduct import conduct
-from .report import describe, notify, print_json, report_trouble
+from .plan import Play
+from .report import notify
 from .signals import Signals
 
 UNSEEN_SECONDS = 600.0
 DEMO_SECONDS = 60.0
-
-
-@dataclass(frozen=True)
-class Play:
-    """A game, and how it is to be played."""
-
-    game: Arcade
-    seed: int
-    seconds: float | None = None
-    script: Script | None = None
-    bot: bool = False
-    trace: Path | None = None
-    json: bool = False
-
-    @property
-    def by_hand(self) -> bool:
-        return self.script is None and not self.bot
-
-    def prepare(self, scheduler: Scheduler, otherwise: float, *, one_game: bool = False) -> float:
-        """Add the script and the bot, and return when the run must end."""
-        script = self.script or Script()
-        scheduler.play(self.game.timed(script.cues))
-        if self.bot:
-            bot = self.game.bot()
-            bot.tireless = not one_game
-            scheduler.add("bot", bot)
-        return min(script.quit_at, otherwise if self.seconds is None else self.seconds)
-
-    def report(self, scheduler: Scheduler, outcome: Outcome, *, as_text: bool) -> int:
-        if self.json:
-            print_json(outcome.summary)
-        elif as_text:
-            print(describe(self.game, outcome))
-        return report_trouble(scheduler, outcome)
 
 
 def add_play_options(parser: Parser) -> None:
@@ -95,7 +60,7 @@ def play_game(game: Arcade, arguments: argparse.Namespace) -> int:
 
 def play_unseen(play: Play, signals: Signals, *, virtual: bool, to_the_end: bool = False) -> int:
     game = play.game
-    scheduler = VirtualScheduler(game, play.seed) if virtual else ThreadScheduler(game, play.seed)
+    scheduler = Stepper(game, play.seed) if virtual else ThreadScheduler(game, play.seed)
     until = play.prepare(scheduler, UNSEEN_SECONDS, one_game=not to_the_end)
     used_up_at = math.inf if to_the_end else (play.script or Script()).used_up_at
 

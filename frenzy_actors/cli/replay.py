@@ -8,11 +8,11 @@ from typing import Any
 from ..games.board import Board, Look
 from ..runtime.actor import AnyActor, handle
 from ..runtime.errors import BadInput
-from ..runtime.game import Game
-from ..runtime.messages import OUTSIDE, Delivery, Start
+from ..runtime.messages import Delivery, Start
+from ..runtime.program import Program
 from ..runtime.release import RELEASE
 from ..runtime.tuning import tune_process
-from ..trace.format import as_line
+from ..trace.format import OUTSIDE, as_line
 from ..trace.reader import Trace
 from ..trace.replay import Replay, ReplayDiffers
 from ..trace.text import summarize
@@ -95,7 +95,7 @@ def _debug(actor: AnyActor, delivery: Delivery) -> BaseException | None:
     return error
 
 
-def _in_window(game: Game, trace: Trace, until: int | None) -> int:
+def _in_window(game: Program, trace: Trace, until: int | None) -> int:
     from ..ui.replay_window import ReplayWindow
     from ..ui.timeline import Timeline
     from ..ui.window import NoDisplay

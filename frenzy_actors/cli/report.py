@@ -8,9 +8,9 @@ from typing import Any
 
 from ..games.arcade import Arcade
 from ..runtime.errors import printable
-from ..runtime.game import Game
 from ..runtime.messages import Delivery
 from ..runtime.outcome import Outcome
+from ..runtime.program import Program
 from ..runtime.scheduler import Crash, Scheduler
 from ..trace.format import as_line
 from ..trace.text import HEADING, describe_violation, log_rows
@@ -30,7 +30,7 @@ def print_json(value: Mapping[str, Any]) -> None:
     print(json.dumps(value))
 
 
-def describe(game: Game, outcome: Outcome) -> str:
+def describe(game: Program, outcome: Outcome) -> str:
     summary, messages = outcome.summary, outcome.summary["messages"]
     lines = [game.as_text(summary)] if isinstance(game, Arcade) and "status" in summary else []
     lines.append(

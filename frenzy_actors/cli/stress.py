@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 
 from ..games.frenzy import rules
-from ..lab.stress import CELLS_AN_ENEMY, Stress, Swarm, default_size
+from ..games.frenzy.stress import CELLS_AN_ENEMY, Stress, Swarm, default_size
 from ..runtime.errors import BadInput
 from ..runtime.outcome import Outcome
 from ..runtime.threads import ThreadScheduler

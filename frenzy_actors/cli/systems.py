@@ -5,14 +5,14 @@ import os
 import re
 import sys
 
-from ..lab.catalogue import recorded_game
-from ..lab.system import System, SystemGame
+from ..games.catalogue import recorded_game
 from ..runtime.errors import BadInput, quoted
-from ..runtime.game import Game
+from ..search.searchable import Searchable
+from ..search.system import System, SystemProgram
 from ..trace.reader import Trace
 
 
-def load_system(reference: str) -> SystemGame:
+def load_system(reference: str) -> SystemProgram:
     if not re.fullmatch(r"\w+(\.\w+)*:\w+", reference):
         raise BadInput(f"a system is named as module:name, such as bank:system, not {quoted(reference)}")
     module, _, name = reference.partition(":")
@@ -24,8 +24,8 @@ def load_system(reference: str) -> SystemGame:
         raise BadInput(f"cannot import {module}: {type(error).__name__}: {error}") from None
     if not isinstance(system, System):
         raise BadInput(f"{module} has no frenzy_actors.System named {name}")
-    return SystemGame(system)
+    return SystemProgram(system)
 
 
-def game_of(trace: Trace, reference: str | None, bug: str | None) -> Game:
+def game_of(trace: Trace, reference: str | None, bug: str | None) -> Searchable:
     return recorded_game(trace, bug) if reference is None else load_system(reference).must_have_made(trace)

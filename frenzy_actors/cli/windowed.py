@@ -20,7 +20,7 @@ from ..ui.window import NoDisplay, Window
 from ..ui.window_view import WindowView
 from .arguments import draw_seed
 from .conduct import conduct
-from .play import Play
+from .plan import Play
 from .report import FINISHED, notify
 from .signals import Signals
 

@@ -6,17 +6,25 @@ from random import Random
 from typing import Any
 
 from ..runtime.actor import Cast
-from ..runtime.game import Cue, Game
 from ..runtime.messages import Message
-from .board import BOARD, PLAYER, AnyBoard, Board, BoardSnapshot, Pause, Resume
+from ..runtime.program import Cue
+from ..search.searchable import Searchable
+from .board import BOARD, PLAYER, AnyBoard, Board, BoardSnapshot, Look, Pause, Resume
 from .bot import Bot
 from .script import Actions
 
 
-class Arcade(Game):
+class Arcade(Searchable):
     """A game with a board, a player, a bot and scripts."""
 
     title: str
+    queries = (Look,)
+    #: The name of a planted bug that has been swapped in, and what it gets wrong.
+    bug: str | None = None
+    flaw: str = ""
+
+    def identity(self) -> dict[str, Any]:
+        return super().identity() | {"bug": self.bug}
 
     @abstractmethod
     def bot(self) -> Bot[Any]:

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from typing import Any, TypeVar
 
 from ..runtime.actor import Actor
-from ..runtime.messages import Address, Event, Message, Snapshot
+from ..runtime.messages import Address, Event, Message, Unrecorded
 
 #: A column and a row, from 0 at the top left.
 Cell = tuple[int, int]
@@ -54,7 +54,12 @@ class Notice(Message):
     at: float
 
 
-class BoardSnapshot(Snapshot):
+class BoardSnapshot(Unrecorded):
+    """A picture of a game, for a view or a bot."""
+
+    at: float
+    status: str
+    paused: bool
     notice: Notice | None
 
 

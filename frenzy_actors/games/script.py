@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..runtime.errors import BadInput, quoted
-from ..runtime.game import Cue
 from ..runtime.messages import Message
+from ..runtime.program import Cue
 from .board import PLAYER, Cell, Pause, Restart, Resume
 from .textfile import read_text
 

@@ -1,1 +1,1 @@
-"""Stress, the search for races, and the deliberately broken actors."""
+"""The race lab: its puzzles and exercises."""

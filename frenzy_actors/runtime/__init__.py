@@ -1,1 +1,1 @@
-"""Actors, the two schedulers that run them, and the interface of a game. Knows no game."""
+"""Actors, their messages and laws, and the schedulers that run them. It knows no game."""

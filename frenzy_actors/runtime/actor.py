@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from random import Random
 from typing import Any, ClassVar, Generic, TypeVar
 
-from .messages import OUTSIDE, Address, Delivery, Event, Message, Start
+from .messages import Address, Delivery, Event, Message, Start
 from .pykka_hooks import HookedActor
 
 Handled = TypeVar("Handled", bound=Message)
@@ -23,9 +23,9 @@ class Context:
 
     __slots__ = ("children", "events", "name", "outbox", "outside", "parent", "random", "seed", "stopping")
 
-    def __init__(self, name: str, seed: int, parent: str | None) -> None:
+    def __init__(self, name: str, seed: int, parent: str | None, outside: bool) -> None:
         self.name = name
-        self.outside = name in OUTSIDE
+        self.outside = outside
         self.seed = seed
         self.parent = parent
         self.random: Random | None = None

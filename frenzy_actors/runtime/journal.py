@@ -17,7 +17,7 @@ Reader = Callable[[Sequence[Delivery]], None]
 
 BATCH = 256
 RECENT = 40
-LAST_WORDS = 12
+CRASH_CONTEXT = 12
 
 
 class Digest:
@@ -54,7 +54,7 @@ class Journal:
             self.flush()
 
     def latest(self, up_to: int) -> list[Delivery]:
-        return [each for each in (*self.recent, *self._batch) if each.n <= up_to][-LAST_WORDS:]
+        return [each for each in (*self.recent, *self._batch) if each.n <= up_to][-CRASH_CONTEXT:]
 
     def flush(self) -> None:
         batch = self._batch

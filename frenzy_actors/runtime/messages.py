@@ -6,8 +6,8 @@ from typing import Any, Generic, Self, TypeVar, dataclass_transform
 
 import msgspec
 
-#: Senders whose messages no replay could predict. Replay injects what they sent and never runs them.
-OUTSIDE = frozenset({"view", "bot", "script", "runtime"})
+#: The sender of the first starts, and of each notice of a crash.
+RUNTIME = "runtime"
 
 #: Two times closer than this are the same time: sums of seconds pick up rounding errors.
 INSTANT = 1e-6
@@ -56,12 +56,8 @@ class Crashed(Message):
     actor: str
 
 
-class Snapshot(Message):
-    """A picture of a game for the outside world. Traces leave its body out: replay rebuilds it."""
-
-    at: float
-    status: str
-    paused: bool
+class Unrecorded(Message):
+    """A large message for the outside world. Traces leave its body out, since replay rebuilds it."""
 
 
 class Delivery(msgspec.Struct, gc=False, eq=False):

@@ -7,7 +7,7 @@ pykka still owns each actor's mailbox, registration and receive loop. The hooks 
 - Making an actor starts nothing, so the virtual scheduler can run the same class with no thread.
 - We keep the thread, so that shutdown can join it, and register only an actor whose thread started.
 - An actor leaves the registry by its position. pykka scans the list, 1 ms a meal at 10,000 actors.
-- A view's loop can run on the main thread, a frame at a time.
+- One actor's loop can run on the main thread, a frame at a time.
 
 tests/runtime/test_pykka_hooks.py pins each assumption about pykka that this relies on.
 """

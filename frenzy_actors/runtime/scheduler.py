@@ -11,10 +11,10 @@ from heapq import heappush
 from typing import Any
 
 from .actor import AnyActor, Cast, Context, has_on_start
-from .game import Cue, Game
 from .journal import Journal, Reader
-from .messages import INSTANT, OUTSIDE, Crashed, Delivery, Message, Start, plain
+from .messages import INSTANT, RUNTIME, Crashed, Delivery, Message, Start, plain
 from .outcome import Outcome
+from .program import Cue, Program
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,11 @@ class Crash:
 
 
 class Scheduler(ABC):
-    def __init__(self, game: Game, seed: int, readers: Sequence[Reader] = ()) -> None:
-        self.game = game
+    def __init__(self, program: Program, seed: int, readers: Sequence[Reader] = ()) -> None:
+        self.program = program
         self.seed = seed
-        self.cast: Cast = game.cast()
-        self.journal = Journal(game.laws(), [game.vet, *readers], self._judging_failed)
+        self.cast: Cast = program.cast()
+        self.journal = Journal(program.laws(), [program.validate, *readers], self._judging_failed)
         self.actors: dict[str, AnyActor] = {}
         #: Called with each crash as it happens, on the thread that crashed.
         self.on_crash: Callable[[Crash], None] = lambda crash: None
@@ -54,7 +54,7 @@ class Scheduler(ABC):
         """Add an actor before the run begins."""
         self._admit(name, actor, None)
         if has_on_start(actor):
-            self.post("runtime", name, Start())
+            self.post(RUNTIME, name, Start())
 
     def post(self, sender: str, to: str, message: Message, at: float | None = None) -> None:
         """Send from outside, now or at a time. Timers for the same time keep their order."""
@@ -80,8 +80,8 @@ class Scheduler(ABC):
         self.interrupted = True
 
     def _admit(self, name: str, actor: AnyActor, parent: str | None) -> None:
-        actor._context = Context(name, self.seed, parent)
-        actor.now, actor.sender = 0.0, "runtime"
+        actor._context = Context(name, self.seed, parent, name in self.program.outside)
+        actor.now, actor.sender = 0.0, RUNTIME
         self.actors[name] = actor
 
     def _dismiss(self, actor: AnyActor, now: float) -> None:
@@ -120,7 +120,7 @@ class Scheduler(ABC):
 
     def _admit_children(self, context: Context) -> None:
         for name, child in context.children:
-            if name in self.actors or name in OUTSIDE:
+            if name in self.actors or name in self.program.outside:
                 self.fail(f"{context.name} spawned an actor named {name!r}, and that name is taken")
             else:
                 self._admit(name, child, context.name)
@@ -142,7 +142,7 @@ class Scheduler(ABC):
         self.on_crash(Crash(context.name, report, not actor.expendable, self.journal.latest(delivery.n)))
 
     def _tell_of_crash(self, parent: str, child: str, now: float) -> None:
-        self._route([Delivery("runtime", parent, Crashed(child))], None, now)
+        self._route([Delivery(RUNTIME, parent, Crashed(child))], None, now)
 
     def _judging_failed(self, error: Exception) -> None:
         if self.failure is None:
@@ -161,9 +161,9 @@ class Scheduler(ABC):
             self._drop(timer, now)
         self._timers.clear()
         journal.flush()
-        summary: dict[str, Any] = {"game": self.game.name, "seed": self.seed, "seconds": round(seconds, 6)}
+        summary: dict[str, Any] = {"game": self.program.name, "seed": self.seed, "seconds": round(seconds, 6)}
         try:
-            summary |= plain(self.game.summary(self.cast, self.actors))
+            summary |= plain(self.program.summary(self.cast, self.actors))
             if settled and self.failure is None:
                 journal.laws.delivery = journal.laws.delivery or last
                 journal.laws.finish(summary)

@@ -24,10 +24,10 @@ from typing import Any
 from . import pykka_hooks
 from .actor import AnyActor, handle
 from .clock import Clock
-from .game import Game
 from .journal import Reader
 from .messages import INSTANT, Delivery, Message
 from .outcome import Outcome
+from .program import Program
 from .pykka_hooks import Envelope
 from .scheduler import Scheduler
 
@@ -39,7 +39,7 @@ TICK_SECONDS = 0.05
 SHORTEST_NAP = 0.001
 #: How long shutdown waits for messages to land, and then for a thread to end.
 GRACE_SECONDS = 5.0
-#: A view that stalls holds the actors up for no longer than this.
+#: A guest that stalls holds the actors up for no longer than this.
 LONGEST_HOLD = 0.02
 STOP_BATCH = 64
 POLL_SECONDS = 0.02
@@ -53,8 +53,8 @@ class ActorState:
 
 
 class ThreadScheduler(Scheduler):
-    def __init__(self, game: Game, seed: int, readers: Sequence[Reader] = ()) -> None:
-        super().__init__(game, seed, readers)
+    def __init__(self, program: Program, seed: int, readers: Sequence[Reader] = ()) -> None:
+        super().__init__(program, seed, readers)
         self.clock = Clock()
         #: No timer that is due after this time is released.
         self.deadline = math.inf
@@ -68,7 +68,7 @@ class ThreadScheduler(Scheduler):
         self._expired: dict[Delivery, bool] = {}
         self._unstarted: list[AnyActor] = []
         self._leaving: deque[AnyActor] = deque()
-        self._view: AnyActor | None = None
+        self._guest: AnyActor | None = None
         self._bell: queue.SimpleQueue[None] = queue.SimpleQueue()
         self._alarm = 0.0
         self._held_from = math.inf
@@ -89,17 +89,17 @@ class ThreadScheduler(Scheduler):
     def _in_flight(self) -> bool:
         return bool(self._tickets or self._expired or self._backlog)
 
-    def add_view(self, view: AnyActor) -> None:
-        """Add the one actor that gets no thread: the main thread calls `pump` for it each frame."""
-        self._view = view
-        self.add("view", view)
+    def host(self, name: str, actor: AnyActor) -> None:
+        """Add the guest, the one actor that gets no thread: the caller runs `pump` for it each frame."""
+        self._guest = actor
+        self.add(name, actor)
 
     def pump(self) -> None:
-        assert self._view is not None
-        pykka_hooks.drain(self._view)
+        assert self._guest is not None
+        pykka_hooks.drain(self._guest)
 
     def make_way(self, seconds: float) -> None:
-        """Hold timers and the backlog from this many seconds on, for the view's next frame, until the next call.
+        """Hold timers and the backlog from this many seconds on, for the guest's next frame, until the next call.
 
         Python hands the GIL to a waiting thread only if no other has had it for 5 ms, so a stream of
         short handlers can keep the main thread out for frames on end.
@@ -147,7 +147,7 @@ class ThreadScheduler(Scheduler):
             recent = list(self.journal.recent)
         states = []
         for actor in actors:
-            thread = threading.main_thread() if actor is self._view else pykka_hooks.thread_of(actor)
+            thread = threading.main_thread() if actor is self._guest else pykka_hooks.thread_of(actor)
             thread_id = thread.native_id if thread else None
             states.append(ActorState(actor.name, thread_id, pykka_hooks.mailbox_depth(actor)))
         return states, recent
@@ -157,8 +157,8 @@ class ThreadScheduler(Scheduler):
         with self._lock:
             seconds = min(self.now(), self.deadline)
             self.deadline = -math.inf
-            if self._view is not None and "view" in self.actors:
-                self._dismiss(self._view, self.now())
+            if self._guest is not None and self._guest.name in self.actors:
+                self._dismiss(self._guest, self.now())
         give_up = time.monotonic() + GRACE_SECONDS
         while not self._at_rest() and time.monotonic() < give_up:
             time.sleep(SHORTEST_NAP)
@@ -206,8 +206,8 @@ class ThreadScheduler(Scheduler):
 
     def _admit(self, name: str, actor: AnyActor, parent: str | None) -> None:
         super()._admit(name, actor, parent)
-        pykka_hooks.open_mailbox(actor, self._deliver, framed=actor is self._view)
-        if actor is not self._view and not self._halted:
+        pykka_hooks.open_mailbox(actor, self._deliver, framed=actor is self._guest)
+        if actor is not self._guest and not self._halted:
             self._unstarted.append(actor)
 
     def _dismiss(self, actor: AnyActor, now: float) -> None:
@@ -220,7 +220,7 @@ class ThreadScheduler(Scheduler):
         pykka_hooks.end_loop(actor)
         while self._leaving and pykka_hooks.has_ended(self._leaving[0]):
             self._leaving.popleft()
-        if actor is not self._view:
+        if actor is not self._guest:
             self._leaving.append(actor)
 
     def _start_threads(self, actors: list[AnyActor]) -> None:

@@ -8,9 +8,9 @@ from typing import Any
 
 import msgspec
 
-from ..runtime.game import Game
 from ..runtime.laws import Violation
 from ..runtime.messages import Event
+from ..runtime.program import Program
 from .format import Line
 from .reader import Trace
 
@@ -24,31 +24,31 @@ class Verdict:
     last_crash: int | None
 
 
-def with_events(trace: Trace, game: Game) -> Iterator[tuple[Line, list[Event]]]:
+def with_events(trace: Trace, program: Program) -> Iterator[tuple[Line, list[Event]]]:
     """Each line, with its events as the game's own types."""
-    kinds: Any = list[functools.reduce(operator.or_, game.events or (Event,))]  # type: ignore[misc]
+    kinds: Any = list[functools.reduce(operator.or_, program.events or (Event,))]  # type: ignore[misc]
     # Through JSON again, since a decoder that is made once is faster than converting each time.
     encode, decode = msgspec.json.Encoder().encode, msgspec.json.Decoder(kinds).decode
     for line in trace:
         try:
             yield line, decode(encode(line.events)) if line.events else []
         except msgspec.ValidationError as error:
-            advice = " Are its fields right, and is its type in System(events=...)?" * (game.mode == "system")
-            raise trace.damaged(f"not an event of {game.name}: {error}.{advice}") from None
+            advice = " Are its fields right, and is its type in System(events=...)?" * (program.mode == "system")
+            raise trace.damaged(f"not an event of {program.name}: {error}.{advice}") from None
 
 
-def check(trace: Trace, game: Game) -> Verdict:
-    laws = game.laws()
+def check(trace: Trace, program: Program) -> Verdict:
+    laws = program.laws()
     count, last_ending, last_crash = 0, None, None
-    for line, events in with_events(trace, game):
+    for line, events in with_events(trace, program):
         count = line.n
         for event in events:
             laws.delivery = count
             try:
                 laws.see(event)
             except Exception as error:
-                raise trace.damaged(f"the laws of {game.name} cannot judge it: {error!r}") from None
-            if isinstance(event, game.endings):
+                raise trace.damaged(f"the laws of {program.name} cannot judge it: {error!r}") from None
+            if isinstance(event, program.endings):
                 last_ending = count
         if line.crashed is not None:
             last_crash = count
@@ -56,5 +56,5 @@ def check(trace: Trace, game: Game) -> Verdict:
         try:
             laws.finish(trace.end)
         except Exception as error:
-            raise trace.damaged(f"the laws of {game.name} cannot judge this summary: {error!r}") from None
+            raise trace.damaged(f"the laws of {program.name} cannot judge this summary: {error!r}") from None
     return Verdict(count, laws.violations, last_ending, last_crash)

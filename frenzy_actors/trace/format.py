@@ -5,10 +5,12 @@ from typing import Annotated, Any
 
 import msgspec
 
-from ..runtime.messages import OUTSIDE, Delivery, Snapshot
+from ..runtime.messages import RUNTIME, Delivery, Unrecorded
 
 FORMAT = "frenzy-trace"
 VERSION = 1
+#: The senders that stand for the outside world, in every trace.
+OUTSIDE = frozenset({"view", "bot", "script", RUNTIME})
 LONGEST_LINE = 16 * 1024 * 1024
 
 Count = Annotated[int, msgspec.Meta(ge=0)]
@@ -83,7 +85,7 @@ def encode_deliveries(deliveries: Iterable[Delivery]) -> bytes:
                 each.sender,
                 each.to,
                 type(each.body).__name__,
-                msgspec.UNSET if each.to in OUTSIDE and isinstance(each.body, Snapshot) else each.body,
+                msgspec.UNSET if each.to in OUTSIDE and isinstance(each.body, Unrecorded) else each.body,
                 each.cause,
                 each.sent,
                 each.events,

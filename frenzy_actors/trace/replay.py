@@ -10,14 +10,14 @@ from dataclasses import dataclass
 import msgspec
 
 from ..runtime.actor import AnyActor, handle
-from ..runtime.game import Game
 from ..runtime.journal import Reader
-from ..runtime.messages import INSTANT, OUTSIDE, Crashed, Delivery, Message, Snapshot, Start, plain
+from ..runtime.messages import INSTANT, Crashed, Delivery, Message, Start, Unrecorded, plain
 from ..runtime.outcome import Outcome
+from ..runtime.program import Program
 from ..runtime.release import RELEASE
 from ..runtime.scheduler import Scheduler
-from ..runtime.virtual import ImposedCrash
-from .format import Line, as_line
+from ..runtime.stepper import ImposedCrash
+from .format import OUTSIDE, Line, as_line
 from .reader import Trace
 from .text import effects, summarize
 
@@ -42,9 +42,9 @@ class ReplayDiffers(Exception):
         return text
 
 
-def decode_input(game: Game, line: Line) -> Message | None:
+def decode_input(program: Program, line: Line) -> Message | None:
     """A recorded message from outside, if it is one that the game takes."""
-    kinds: tuple[type[Message], ...] = (Start, Crashed, *game.inputs)
+    kinds: tuple[type[Message], ...] = (Start, Crashed, *program.inputs)
     for kind in kinds:
         if kind.__name__ == line.type:
             try:
@@ -55,8 +55,8 @@ def decode_input(game: Game, line: Line) -> Message | None:
 
 
 class Replay(Scheduler):
-    def __init__(self, game: Game, trace: Trace, readers: Sequence[Reader] = ()) -> None:
-        super().__init__(game, trace.header.seed, readers)
+    def __init__(self, program: Program, trace: Trace, readers: Sequence[Reader] = ()) -> None:
+        super().__init__(program, trace.header.seed, readers)
         self._trace = trace
         self._now = 0.0
         self._pending: dict[tuple[int | None, str], list[Delivery]] = {}
@@ -139,9 +139,9 @@ class Replay(Scheduler):
         """The notice comes from outside, so the record has it."""
 
     def _inject(self, line: Line) -> Delivery:
-        message = Message() if line.to in OUTSIDE else decode_input(self.game, line)
+        message = Message() if line.to in OUTSIDE else decode_input(self.program, line)
         if message is None:
-            raise self._differs(line, f"{self.game.name} takes no such message from outside")
+            raise self._differs(line, f"{self.program.name} takes no such message from outside")
         self.sent += 1
         return Delivery(line.sender, line.to, message, line.due)
 
@@ -153,7 +153,7 @@ class Replay(Scheduler):
             if (
                 on_time
                 and (each.sender, type(each.body).__name__) == (line.sender, line.type)
-                and (isinstance(each.body, Snapshot) or plain(each.body) == (line.body or {}))
+                and (isinstance(each.body, Unrecorded) or plain(each.body) == (line.body or {}))
             ):
                 del waiting[index]
                 if not waiting:

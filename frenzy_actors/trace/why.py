@@ -5,10 +5,10 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 
 from ..runtime.errors import BadInput, printable
-from ..runtime.game import Game
-from ..runtime.messages import OUTSIDE, Event
+from ..runtime.messages import Event
+from ..runtime.program import Program
 from .check import check, with_events
-from .format import Line
+from .format import OUTSIDE, Line
 from .reader import Trace
 from .selection import labels_in, named_in
 from .text import HEADING, describe_violation, log_rows
@@ -58,11 +58,11 @@ class _Story:
         self._added += 1
 
 
-def why(trace: Trace, game: Game, number: int | None) -> Iterator[str]:
+def why(trace: Trace, program: Program, number: int | None) -> Iterator[str]:
     """The explanation's lines. With no number: of the first broken law, else the last game over."""
     involved: Sequence[int] = [number] if number is not None else []
     if number is None:
-        verdict = check(trace, game)
+        verdict = check(trace, program)
         fatal = trace.end is not None and trace.end.get("failure") and verdict.last_crash
         if verdict.violations:
             yield describe_violation(verdict.violations[0])
@@ -74,16 +74,16 @@ def why(trace: Trace, game: Game, number: int | None) -> Iterator[str]:
         else:
             yield "No law was broken and no game ended. Name a delivery to explain: frenzy trace why FILE N"
             return
-    yield from map(printable, _explain(trace, game, involved))
+    yield from map(printable, _explain(trace, program, involved))
 
 
-def _explain(trace: Trace, game: Game, involved: Sequence[int]) -> Iterator[str]:
+def _explain(trace: Trace, program: Program, involved: Sequence[int]) -> Iterator[str]:
     target = max(involved)
     causes = array("q", [0])
     actors: set[str] = set()
     labels: dict[str, str] = {}
     found: list[tuple[Line, list[Event]]] = []
-    for line, events in with_events(trace, game):
+    for line, events in with_events(trace, program):
         if line.n <= target:
             causes.append(line.cause or 0)
             labels.update(labels_in(line))
@@ -92,15 +92,15 @@ def _explain(trace: Trace, game: Game, involved: Sequence[int]) -> Iterator[str]
             found.append((line, events))
     if target >= len(causes):
         raise BadInput(f"{trace.path}: there is no delivery {target}; the last is {len(causes) - 1}")
-    pieces = _pieces(found, game, (actors | set(labels)) - OUTSIDE)
+    pieces = _pieces(found, program, (actors | set(labels)) - OUTSIDE)
 
     for line, events in found:
-        yield f"Delivery {line.n}, at {line.t:.3f} s: {_tell(line, events, game)}."
+        yield f"Delivery {line.n}, at {line.t:.3f} s: {_tell(line, events, program)}."
     chain, link = set(), target
     while link:
         chain.add(link)
         link = causes[link]
-    path, histories = _gather(trace, game, chain, pieces, target)
+    path, histories = _gather(trace, program, chain, pieces, target)
     yield from ("", "The chain of causes, from the first:", HEADING, *path.rows())
     for piece, history in histories.items():
         if rows := history.rows():
@@ -108,43 +108,45 @@ def _explain(trace: Trace, game: Game, involved: Sequence[int]) -> Iterator[str]
             yield from ("", f"The history of {piece}{label}:", *rows)
 
 
-def _pieces(found: Sequence[tuple[Line, list[Event]]], game: Game, actors: set[str]) -> list[str]:
+def _pieces(found: Sequence[tuple[Line, list[Event]]], program: Program, actors: set[str]) -> list[str]:
     named: list[str] = []
     for line, events in reversed(found):
-        notable = [raw for raw, event in zip(line.events, events, strict=True) if not isinstance(event, game.routine)]
+        notable = [
+            raw for raw, event in zip(line.events, events, strict=True) if not isinstance(event, program.routine)
+        ]
         here = [name for raw in notable for name in named_in(raw, actors)]
         here = here or [name for raw in line.events for name in named_in(raw, actors)]
         named += here or [line.sender, line.to]
     return [name for name in dict.fromkeys(named) if name in actors][:MOST_PIECES]
 
 
-def _tell(line: Line, events: Sequence[Event], game: Game) -> str:
+def _tell(line: Line, events: Sequence[Event], program: Program) -> str:
     if line.dropped:
         return f"{line.type} from {line.sender} was dropped, since {line.to} was gone or the run had ended"
     if line.crashed is not None:
         return f"{line.to} crashed on {line.type} from {line.sender}: {line.crashed}"
     if len(events) > 4:
-        events = [event for event in events if not isinstance(event, game.routine)][-6:] or events[:4]
+        events = [event for event in events if not isinstance(event, program.routine)][-6:] or events[:4]
     return "; ".join(map(str, events)) or f"{line.to} handled {line.type} from {line.sender}"
 
 
 def _gather(
-    trace: Trace, game: Game, chain: set[int], pieces: Sequence[str], target: int
+    trace: Trace, program: Program, chain: set[int], pieces: Sequence[str], target: int
 ) -> tuple[_Story, dict[str, _Story]]:
     path = _Story("deliveries of ordinary turns", kept=3)
     histories = {piece: _Story("ordinary turns", kept=3) for piece in pieces}
-    for line, events in with_events(trace, game):
+    for line, events in with_events(trace, program):
         if line.n > target:
             break
         notable = line.n == target
         for raw, event in zip(line.events, events, strict=True):
             named = named_in(raw, histories) or ([line.to] if line.to in histories else [])
-            ordinary = isinstance(event, game.routine)
+            ordinary = isinstance(event, program.routine)
             notable |= bool(named) and not ordinary
             for piece in dict.fromkeys(named):
                 histories[piece].add(f"{line.n:>7} {line.t:>10.4f}  {event}", ordinary=ordinary)
         if line.crashed is not None and line.to in histories:
-            histories[line.to].add(f"{line.n:>7} {line.t:>10.4f}  {_tell(line, events, game)}", ordinary=False)
+            histories[line.to].add(f"{line.n:>7} {line.t:>10.4f}  {_tell(line, events, program)}", ordinary=False)
         if line.n in chain:
             if len(line.events) > MOST_EVENTS:  # a whole round of events, of which few are about these pieces
                 line.events = [raw for raw in line.events if named_in(raw, histories)]

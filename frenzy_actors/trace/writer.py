@@ -58,10 +58,9 @@ class TraceWriter:
             )
         except OSError as error:
             raise _unwritable(path, error) from None
-        game, seed = scheduler.game, scheduler.seed
-        options = msgspec.to_builtins(game.options) or {}
-        python = platform.python_version()
-        header = Header(FORMAT, VERSION, RELEASE, python, game.name, game.mode, seed, options, game.bug)
+        header = Header(
+            FORMAT, VERSION, RELEASE, platform.python_version(), seed=scheduler.seed, **scheduler.program.identity()
+        )
         self._write(self._encoder.encode_lines([header]), flush=True)
         scheduler.journal.readers.append(self)
         scheduler.times_handlers = True

@@ -12,8 +12,8 @@ from copy import deepcopy
 from ..games.board import BOARD, AnyBoard, Board, BoardSnapshot
 from ..runtime.actor import handle
 from ..runtime.errors import BadInput
-from ..runtime.game import Game
 from ..runtime.messages import Delivery
+from ..runtime.program import Program
 from ..trace.format import Line
 from ..trace.reader import Trace
 from ..trace.replay import Replay, ReplayDiffers
@@ -24,7 +24,7 @@ CHECKPOINT_EVERY = 400
 
 
 class Timeline:
-    def __init__(self, game: Game, trace: Trace, until: int | None = None) -> None:
+    def __init__(self, game: Program, trace: Trace, until: int | None = None) -> None:
         self.seed = trace.header.seed
         self.lines: list[Line] = []
         #: For each line, the latest time so far. Threads commit slightly out of the order of time.

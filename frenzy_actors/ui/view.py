@@ -27,7 +27,7 @@ class View(Actor[BoardSnapshot]):
         self._scheduler = scheduler
         self._records = saves
         self._looking = False
-        scheduler.add_view(self)
+        scheduler.host("view", self)
 
     @abstractmethod
     def present(self) -> None:

@@ -10,16 +10,15 @@ from pathlib import Path
 from random import Random
 
 from frenzy_actors.cli.windowed import open_desk
+from frenzy_actors.games.catalogue import BUGS, GAMES, named_game, recorded_game
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level import Entry, Level, Options
 from frenzy_actors.games.cats_vs_mice.messages import Place
 from frenzy_actors.games.color_wars.levels import make_level
-from frenzy_actors.lab.bugs import BUGS
-from frenzy_actors.lab.catalogue import GAMES, named_game, recorded_game
-from frenzy_actors.lab.search import search
-from frenzy_actors.runtime.game import Cue
+from frenzy_actors.runtime.program import Cue
 from frenzy_actors.runtime.threads import ThreadScheduler
 from frenzy_actors.runtime.tuning import tune_process
+from frenzy_actors.search.search import search
 from frenzy_actors.trace.measures import Durations
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.ui.scenes.cats_vs_mice import CatsScene
@@ -29,7 +28,8 @@ from frenzy_actors.ui.window_view import WindowView
 from .figures import Row, figures_of, stress
 
 _WITH_PEAK = (
-    "import sys; from frenzy_actors.cli.main import main; from frenzy_actors.lab.stress import peak_memory_mb; "
+    "import sys; from frenzy_actors.cli.main import main; "
+    "from frenzy_actors.games.frenzy.stress import peak_memory_mb; "
     "status = main(); print(peak_memory_mb() or 0, file=sys.stderr); sys.exit(status)"
 )
 

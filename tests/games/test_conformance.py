@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from frenzy_actors.games.board import Pause, Resume
+from frenzy_actors.games.catalogue import GAMES, named_game
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level import Entry, Level
 from frenzy_actors.games.cats_vs_mice.level import Options as CatsOptions
@@ -13,11 +14,10 @@ from frenzy_actors.games.color_wars.game import ColorWars
 from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.rules import Options as FrenzyOptions
-from frenzy_actors.lab.catalogue import GAMES, named_game
-from frenzy_actors.lab.trial import draw_and_play
 from frenzy_actors.runtime.messages import Event
+from frenzy_actors.runtime.stepper import Stepper
 from frenzy_actors.runtime.threads import ThreadScheduler
-from frenzy_actors.runtime.virtual import VirtualScheduler
+from frenzy_actors.search.trial import draw_and_play
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.trace.writer import TraceWriter
 from frenzy_actors.ui.timeline import Timeline
@@ -88,7 +88,7 @@ def test_a_run_on_threads_leaves_no_thread_and_replays_in_another_process(name, 
 def test_the_timeline_shows_any_delivery_as_it_was_in_any_order(name, tmp_path, monkeypatch):
     monkeypatch.setattr("frenzy_actors.ui.timeline.CHECKPOINT_EVERY", 7)
     game, seen = LIVELY[name][0], {}
-    scheduler = VirtualScheduler(game, 1)
+    scheduler = Stepper(game, 1)
     scheduler.journal.batch_size = 1
     scheduler.journal.readers.append(
         lambda batch: seen.update({each.n: game.snapshot(scheduler.cast) for each in batch})

@@ -6,10 +6,10 @@ from random import Random
 import pytest
 
 from frenzy_actors import Actor, Address, Crashed, Event, Laws, Message, ReplayDiffers, System, replay, run
-from frenzy_actors.lab.schedules import Hostile
-from frenzy_actors.lab.system import SystemGame
 from frenzy_actors.runtime import threads
-from frenzy_actors.runtime.virtual import VirtualScheduler
+from frenzy_actors.runtime.stepper import Stepper
+from frenzy_actors.search.schedules import Hostile
+from frenzy_actors.search.system import SystemProgram
 from tests.commands import events_in, eventually, lines_of
 from tests.driving import on_threads
 
@@ -76,7 +76,7 @@ def test_messages_from_one_sender_keep_their_order(virtual):
 def test_a_hostile_schedule_keeps_that_order_too(seed):
     system = System("test", lambda: {"a": says("c", *range(30))(), "b": says("c", *"abcdefgh")(), "c": Scripted()})
     deliveries = []
-    scheduler = VirtualScheduler(SystemGame(system), 0, [deliveries.extend], Hostile(Random(seed)))
+    scheduler = Stepper(SystemProgram(system), 0, [deliveries.extend], Hostile(Random(seed)))
     scheduler.advance(10)
     scheduler.finish()
     assert [each.body.what for each in deliveries if each.sender == "a"] == list(range(30))
@@ -135,7 +135,7 @@ def test_an_actors_randomness_depends_on_its_name_and_not_on_the_scheduler():
 
 
 def test_actors_that_answer_each_other_forever_are_stuck_in_virtual_time(monkeypatch):
-    monkeypatch.setattr("frenzy_actors.runtime.virtual.MOST_IN_AN_INSTANT", 500)
+    monkeypatch.setattr("frenzy_actors.runtime.stepper.MOST_IN_AN_INSTANT", 500)
     echo = Scripted(lambda self: self.send(self.address, Say()), lambda self, message: self.reply(message))
     assert run(System("test", lambda: {"a": echo}), virtual=True).failure.startswith("stuck")
 
@@ -160,7 +160,7 @@ def test_a_handler_that_never_returns_is_reported_and_does_not_hang_the_end(monk
     monkeypatch.setattr(threads, "GRACE_SECONDS", 0.2)
     entered, release = threading.Event(), threading.Event()
     stuck = Scripted(lambda self: (entered.set(), release.wait()))
-    with on_threads(SystemGame(System("test", lambda: {"a": stuck}))) as scheduler:
+    with on_threads(SystemProgram(System("test", lambda: {"a": stuck}))) as scheduler:
         eventually(entered.is_set)
     release.set()
     assert scheduler.threads_left == ["a"]
@@ -179,7 +179,7 @@ def test_actors_that_keep_each_other_busy_starve_no_timer_and_are_stuck_at_the_e
         busy = {f"busy-{n}": Busy(lambda self: self.send(self.address, Say())) for n in range(40)}
         return busy | {"a": Scripted(lambda self: self.send_later(0.05, self.address, Say("fired")))}
 
-    with on_threads(SystemGame(System("test", actors))) as scheduler:
+    with on_threads(SystemProgram(System("test", actors))) as scheduler:
         eventually(lambda: Heard("a", "fired") in scheduler.events)
     assert "stuck" in scheduler.outcome.failure
 

@@ -8,6 +8,7 @@ import pytest
 
 from frenzy_actors.cli.windowed import SCENES
 from frenzy_actors.games.board import Pause, Resume, TogglePause
+from frenzy_actors.games.catalogue import recorded_game
 from frenzy_actors.games.cats_vs_mice import rules as cats_rules
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level import built_in
@@ -16,8 +17,7 @@ from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Faster, Move, Spawn
 from frenzy_actors.games.frenzy.rules import Options
-from frenzy_actors.lab.catalogue import recorded_game
-from frenzy_actors.lab.stress import Swarm
+from frenzy_actors.games.frenzy.stress import Swarm
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.ui import sounds
 from frenzy_actors.ui.canvas import art

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from ...runtime.actor import Cast
 from ...runtime.errors import quoted
-from ...runtime.game import Cue, Scenario
 from ...runtime.messages import Message
+from ...runtime.program import Cue
+from ...search.searchable import Scenario
 from ..arcade import Arcade, random_moments
 from ..board import BOARD, PLAYER, SPAWNER, Look, Player, Restart
 from ..script import Action, Actions, parse_cell
@@ -31,7 +32,7 @@ class CatsVsMice(Arcade):
     events = EVENTS
     endings = (Ended,)
     routine = (Beat, Walked, Swept, Threw, Cooked)
-    patience = 0.5
+    liveness_timeout = 0.5
     options: Options
 
     def __init__(self, options: Options) -> None:

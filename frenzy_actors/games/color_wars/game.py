@@ -5,9 +5,9 @@ from random import Random
 from typing import Any, get_args
 
 from ...runtime.actor import Cast
-from ...runtime.game import Scenario
 from ...runtime.messages import Message
-from ...runtime.virtual import VirtualScheduler
+from ...runtime.stepper import Stepper
+from ...search.searchable import Scenario
 from ..arcade import Arcade, random_moments
 from ..board import BOARD, PLAYER, SPAWNER, Look, Player, Restart
 from ..script import Action, Actions, parse_cell
@@ -29,7 +29,7 @@ class ColorWars(Arcade):
     events = EVENTS
     endings = (Ended,)
     routine = (Filled,)
-    patience = 1.0
+    liveness_timeout = 1.0
     options: Options
 
     def __init__(self, options: Options) -> None:
@@ -50,7 +50,7 @@ class ColorWars(Arcade):
         return ColorWarsBot()
 
     def actions(self, seed: int) -> Actions:
-        opening = VirtualScheduler(self, seed)  # the field's size is known only once the level is laid out
+        opening = Stepper(self, seed)  # the field's size is known only once the level is laid out
         opening.advance(0)
         snapshot = self.snapshot(opening.cast)
         assert isinstance(snapshot, ColorWarsSnapshot)

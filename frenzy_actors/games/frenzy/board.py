@@ -38,7 +38,7 @@ from .routes import Route, draw_route
 from .rules import Grid, Options, Piece, neighbour
 from .timetable import Timetable
 
-Breed = Callable[[Address[Move], Route], Actor[Turn | Eaten]]
+EnemyFactory = Callable[[Address[Move], Route], Actor[Turn | Eaten]]
 
 MEALS_SHOWN = 200
 _RAMP = "ramp"
@@ -46,7 +46,7 @@ _TURN = Turn()
 
 
 class FrenzyBoard(Board[ToBoard]):
-    def __init__(self, options: Options, breed: Breed = Enemy) -> None:
+    def __init__(self, options: Options, breed: EnemyFactory = Enemy) -> None:
         super().__init__()
         self._options = options
         self._breed = breed

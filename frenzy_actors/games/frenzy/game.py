@@ -6,8 +6,8 @@ from random import Random
 from typing import Any, get_args
 
 from ...runtime.actor import Cast
-from ...runtime.game import Scenario
 from ...runtime.messages import Address, Message
+from ...search.searchable import Scenario
 from ..arcade import Arcade, random_moments
 from ..board import BOARD, PLAYER, SPAWNER, Look, Player, Restart
 from ..script import Action, Actions, parse_cell
@@ -28,7 +28,7 @@ class Frenzy(Arcade):
     events = EVENTS
     endings = (Over,)
     routine = (Moved,)
-    patience = rules.SPAWN_SECONDS + 1
+    liveness_timeout = rules.SPAWN_SECONDS + 1
     options: Options
 
     def __init__(self, options: Options) -> None:

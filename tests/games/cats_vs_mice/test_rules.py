@@ -8,10 +8,10 @@ from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.laws import CatsLaws
 from frenzy_actors.games.cats_vs_mice.level import Entry, Level, Options
 from frenzy_actors.games.cats_vs_mice.messages import Cage, Collect, Place, ToggleSpeed
-from frenzy_actors.lab.schedules import Hostile, Noted
-from frenzy_actors.runtime.game import Cue
 from frenzy_actors.runtime.messages import Event
+from frenzy_actors.runtime.program import Cue
 from frenzy_actors.runtime.threads import ThreadScheduler
+from frenzy_actors.search.schedules import Hostile, Noted
 from tests.driving import Table, judge
 
 LATE = (9999, "basic", 4)  # keeps a level from being won

@@ -12,7 +12,7 @@ from frenzy_actors.games.color_wars.messages import NewRivals, NextLevel, Place,
 from frenzy_actors.games.color_wars.prospects import Prospects
 from frenzy_actors.games.color_wars.rules import Layout, Options
 from frenzy_actors.games.color_wars.spawner import survey
-from frenzy_actors.lab.schedules import Hostile
+from frenzy_actors.search.schedules import Hostile
 from tests.commands import eventually
 from tests.driving import Table, judge, on_threads
 

@@ -9,8 +9,8 @@ from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Faster, Move, Slower, Spawn
 from frenzy_actors.games.frenzy.routes import Spiral
 from frenzy_actors.games.frenzy.rules import Options
-from frenzy_actors.lab.schedules import Noted
 from frenzy_actors.runtime.messages import Event
+from frenzy_actors.search.schedules import Noted
 from tests.driving import Table
 
 STEP = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}

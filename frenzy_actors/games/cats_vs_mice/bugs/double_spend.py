@@ -1,10 +1,10 @@
 from typing import Any
 
-from ...games.board import BOARD
-from ...games.cats_vs_mice.board import CatsBoard
-from ...games.cats_vs_mice.game import CatsVsMice
-from ...runtime.actor import Cast
-from ...runtime.messages import Address, Message
+from ....runtime.actor import Cast
+from ....runtime.messages import Address, Message
+from ...board import BOARD
+from ..board import CatsBoard
+from ..game import CatsVsMice
 
 
 class Bill(Message):

@@ -13,8 +13,8 @@ from frenzy_actors.games.frenzy.events import Ate, Moved
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Spawn
 from frenzy_actors.games.frenzy.rules import Options
+from frenzy_actors.games.frenzy.stress import Swarm, default_size
 from frenzy_actors.games.frenzy.swarm import SwarmBoard
-from frenzy_actors.lab.stress import Swarm, default_size
 from frenzy_actors.runtime import threads
 from frenzy_actors.runtime.actor import Actor
 from tests.commands import (
@@ -130,7 +130,7 @@ def test_mailboxes_stay_bounded_while_the_view_stalls():
             raise AssertionError("it is never pumped")
 
     with on_threads(Swarm(Options(500, interval_ms=0, swarm=200))) as scheduler:
-        scheduler.add_view(Stalled())
+        scheduler.host("view", Stalled())
         scheduler.post("view", BOARD, Look())
         eventually(lambda: scheduler.now() > 2 and count(scheduler, Moved) > 3000)
         depths = {state.name: state.mailbox for state in scheduler.inspect(1000)[0]}

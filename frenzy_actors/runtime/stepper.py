@@ -11,10 +11,10 @@ from heapq import heappop, heappush
 from typing import Protocol
 
 from .actor import handle
-from .game import Game
 from .journal import Reader
 from .messages import INSTANT, Delivery, Start
 from .outcome import Outcome
+from .program import Program
 from .scheduler import Scheduler
 
 #: Actors that answer each other forever would never let virtual time pass.
@@ -33,9 +33,11 @@ class ImposedCrash(Exception):
     """A crash that a schedule or a trace calls for."""
 
 
-class VirtualScheduler(Scheduler):
-    def __init__(self, game: Game, seed: int, readers: Sequence[Reader] = (), schedule: Schedule | None = None) -> None:
-        super().__init__(game, seed, readers)
+class Stepper(Scheduler):
+    def __init__(
+        self, program: Program, seed: int, readers: Sequence[Reader] = (), schedule: Schedule | None = None
+    ) -> None:
+        super().__init__(program, seed, readers)
         self.schedule = schedule
         self._now = 0.0
         self._begun = False

@@ -9,22 +9,22 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..games.board import BOARD
-from ..games.frenzy import rules
-from ..games.frenzy.enemy import Enemy
-from ..games.frenzy.events import Ate, Moved, Removed, Spawned
-from ..games.frenzy.game import Frenzy
-from ..games.frenzy.messages import Eaten, Move, Turn
-from ..games.frenzy.routes import Route
-from ..games.frenzy.swarm import SwarmBoard
-from ..runtime.actor import Cast
-from ..runtime.errors import BadInput
-from ..runtime.messages import Address, Delivery
-from ..runtime.outcome import Outcome
-from ..runtime.threads import POLL_SECONDS, ThreadScheduler
-from ..runtime.tuning import one_core
-from ..runtime.virtual import VirtualScheduler
-from ..trace.measures import Durations
+from ...runtime.actor import Cast
+from ...runtime.errors import BadInput
+from ...runtime.messages import Address, Delivery
+from ...runtime.outcome import Outcome
+from ...runtime.stepper import Stepper
+from ...runtime.threads import POLL_SECONDS, ThreadScheduler
+from ...runtime.tuning import one_core
+from ...trace.measures import Durations
+from ..board import BOARD
+from . import rules
+from .enemy import Enemy
+from .events import Ate, Moved, Removed, Spawned
+from .game import Frenzy
+from .messages import Eaten, Move, Turn
+from .routes import Route
+from .swarm import SwarmBoard
 
 CELLS_AN_ENEMY = 50
 
@@ -43,7 +43,7 @@ class FlakyEnemy(Enemy):
 class Swarm(Frenzy):
     mode = "stress"
     title = "Frenzy stress"
-    patience = 0.0
+    liveness_timeout = 0.0
 
     def __init__(self, options: rules.Options, crash_rate: float = 0.0) -> None:
         if options.swarm > options.size**2:
@@ -66,7 +66,7 @@ class Stress:
     """One stress run. Its figures count from when the population is first full."""
 
     def __init__(self, swarm: Swarm, seed: int, seconds: float, *, virtual: bool = False) -> None:
-        self.scheduler = VirtualScheduler(swarm, seed) if virtual else ThreadScheduler(swarm, seed)
+        self.scheduler = Stepper(swarm, seed) if virtual else ThreadScheduler(swarm, seed)
         self.scheduler.journal.readers.append(self._read)
         self.enemies = swarm.options.swarm
         self.seconds = seconds
@@ -89,7 +89,7 @@ class Stress:
         scheduler = self.scheduler
         self._began = time.perf_counter()
         try:
-            if isinstance(scheduler, VirtualScheduler):
+            if isinstance(scheduler, Stepper):
                 self._run_virtually(scheduler, pulse)
                 return
             with one_core():
@@ -115,7 +115,7 @@ class Stress:
         scheduler, full_at = self.scheduler, self.full_at
         end = outcome.summary["seconds"]
         seconds = 0.0 if full_at is None else max(0.0, end - full_at)
-        if isinstance(scheduler, VirtualScheduler):
+        if isinstance(scheduler, Stepper):
             start, wall = self._began_counting - self._began, self._ended - self._began_counting
         else:
             start, wall = self._wall(0, end - seconds), self._wall(end - seconds, end)
@@ -142,7 +142,7 @@ class Stress:
             **{key: outcome.summary[key] for key in ("violations", "messages", "digest", "failure")},
         }
 
-    def _run_virtually(self, scheduler: VirtualScheduler, pulse: Callable[[], None]) -> None:
+    def _run_virtually(self, scheduler: Stepper, pulse: Callable[[], None]) -> None:
         scheduler.advance(0)
         scheduler.journal.flush()
         self._began_counting = time.perf_counter()

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
-from ..runtime.game import Cue, Game
 from ..runtime.journal import Reader
 from ..runtime.messages import Delivery
 from ..runtime.outcome import Outcome
-from ..runtime.virtual import VirtualScheduler
+from ..runtime.program import Cue
+from ..runtime.stepper import Stepper
 from ..trace.writer import TraceWriter
 from .schedules import LONGEST_DELAY, CrashKey, Hostile, Key, Noted
+from .searchable import Searchable
 
 #: A search begins with short games, whose failures are the easiest to read, and then mixes in long ones.
 SHORT_RUNS, LONG_SHARE = 50, 0.2
@@ -22,7 +23,7 @@ SHORT_RUNS, LONG_SHARE = 50, 0.2
 class Trial:
     """All that it takes to play a run again."""
 
-    game: Game
+    game: Searchable
     seed: int
     seconds: float
     cues: Sequence[Cue] = ()
@@ -50,7 +51,7 @@ class Result:
         return failure and ("stuck" if failure.startswith("stuck") else "crash")
 
 
-def draw_and_play(game: Game, seed: int, run: int, *, calm: bool = False) -> Result:
+def draw_and_play(game: Searchable, seed: int, run: int, *, calm: bool = False) -> Result:
     """A search's run of this number, which depends on nothing else."""
     random = Random(f"{seed}/{run}")
     scenario = game.scenario(random, long=run > SHORT_RUNS and random.random() < LONG_SHARE)
@@ -95,7 +96,7 @@ class _Player:
     def __init__(
         self, trial: Trial, schedule: Noted, readers: Sequence[Reader], most_deliveries: float = math.inf
     ) -> None:
-        self.scheduler = VirtualScheduler(trial.game, trial.seed, [*readers, self._watch], schedule)
+        self.scheduler = Stepper(trial.game, trial.seed, [*readers, self._watch], schedule)
         self._trial, self._schedule, self._most_deliveries = trial, schedule, most_deliveries
         self._sent: list[Cue] = []
         schedule.calm_from = trial.seconds
@@ -113,7 +114,7 @@ class _Player:
     def finish(self) -> Result:
         scheduler, trial, schedule = self.scheduler, self._trial, self._schedule
         self.reach(trial.seconds)
-        if trial.game.patience:
+        if trial.game.liveness_timeout:
             self._check_progress()
         outcome = scheduler.finish(settle=not scheduler.interrupted)
         played = replace(trial, cues=self._sent, delays=list(schedule.delays.items()), crashes=schedule.crashed)
@@ -123,10 +124,10 @@ class _Player:
         game, scheduler = self._trial.game, self.scheduler
         if self.reach(self._trial.seconds + 2 * LONGEST_DELAY):
             before = game.progress(scheduler.cast)
-            if before and self.reach(scheduler.now() + game.patience):
+            if before and self.reach(scheduler.now() + game.liveness_timeout):
                 after = game.progress(scheduler.cast)
                 if stuck := [name for name, value in after.items() if before.get(name, self) == value]:
-                    scheduler.fail(f"stuck: {stuck[0]} made no progress in {game.patience:g} s of calm")
+                    scheduler.fail(f"stuck: {stuck[0]} made no progress in {game.liveness_timeout:g} s of calm")
 
     def _watch(self, batch: Sequence[Delivery]) -> None:
         journal = self.scheduler.journal

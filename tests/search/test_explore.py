@@ -11,11 +11,10 @@ import pytest
 import frenzy_actors
 from examples import bank
 from frenzy_actors import BadInput, ReplayDiffers, System, explore, replay, run
+from frenzy_actors.games.catalogue import BUGS, named_game
 from frenzy_actors.games.frenzy.board import FrenzyBoard
-from frenzy_actors.lab.bugs import BUGS
-from frenzy_actors.lab.catalogue import named_game
-from frenzy_actors.lab.search import search
-from frenzy_actors.lab.trial import draw_and_play
+from frenzy_actors.search.search import search
+from frenzy_actors.search.trial import draw_and_play
 from tests.commands import (
     ROOT,
     ended,

@@ -1,11 +1,11 @@
 from typing import Any, cast
 
-from ...games.board import BOARD
-from ...games.color_wars.board import ColorWarsBoard
-from ...games.color_wars.game import ColorWars
-from ...games.color_wars.messages import Claim
-from ...games.color_wars.rules import Colour
-from ...runtime.actor import Cast
+from ....runtime.actor import Cast
+from ...board import BOARD
+from ..board import ColorWarsBoard
+from ..game import ColorWars
+from ..messages import Claim
+from ..rules import Colour
 
 
 class HastyBoard(ColorWarsBoard):

@@ -6,17 +6,23 @@ from typing import Any
 
 import msgspec
 
-from ..games.arcade import Arcade
-from ..games.cats_vs_mice import level as cats_level
-from ..games.cats_vs_mice.game import CatsVsMice
-from ..games.color_wars import rules as color_wars_rules
-from ..games.color_wars.game import ColorWars
-from ..games.frenzy import rules as frenzy_rules
-from ..games.frenzy.game import Frenzy
 from ..runtime.errors import BadInput, printable, quoted
 from ..trace.reader import Trace
-from .bugs import BUGS
-from .stress import Swarm
+from .arcade import Arcade
+from .cats_vs_mice import level as cats_level
+from .cats_vs_mice.bugs.double_spend import DoubleSpend
+from .cats_vs_mice.game import CatsVsMice
+from .color_wars import rules as color_wars_rules
+from .color_wars.bugs.junction import Junction
+from .color_wars.game import ColorWars
+from .frenzy import rules as frenzy_rules
+from .frenzy.bugs.check_then_act import CheckThenAct
+from .frenzy.bugs.ghost_move import GhostMove
+from .frenzy.bugs.late_spawn import LateSpawn
+from .frenzy.game import Frenzy
+from .frenzy.stress import Swarm
+
+BUGS = {str(game.bug): game for game in (GhostMove, CheckThenAct, LateSpawn, Junction, DoubleSpend)}
 
 
 @dataclass(frozen=True)

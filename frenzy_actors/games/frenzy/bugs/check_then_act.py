@@ -1,14 +1,14 @@
 from typing import Any
 
-from ...games.board import BOARD
-from ...games.frenzy.board import FrenzyBoard
-from ...games.frenzy.enemy import Enemy
-from ...games.frenzy.events import Moved
-from ...games.frenzy.game import Frenzy
-from ...games.frenzy.messages import Move, Turn
-from ...games.frenzy.rules import Direction, Piece, neighbour
-from ...runtime.actor import Cast
-from ...runtime.messages import Message
+from ....runtime.actor import Cast
+from ....runtime.messages import Message
+from ...board import BOARD
+from ..board import FrenzyBoard
+from ..enemy import Enemy
+from ..events import Moved
+from ..game import Frenzy
+from ..messages import Move, Turn
+from ..rules import Direction, Piece, neighbour
 
 
 class IsFree(Message):

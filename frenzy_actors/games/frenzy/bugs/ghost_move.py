@@ -1,10 +1,10 @@
-from ...games.board import BOARD
-from ...games.frenzy.board import FrenzyBoard
-from ...games.frenzy.events import Moved
-from ...games.frenzy.game import Frenzy
-from ...games.frenzy.messages import Move
-from ...games.frenzy.rules import Options, Piece, neighbour
-from ...runtime.actor import Cast
+from ....runtime.actor import Cast
+from ...board import BOARD
+from ..board import FrenzyBoard
+from ..events import Moved
+from ..game import Frenzy
+from ..messages import Move
+from ..rules import Options, Piece, neighbour
 
 
 class TrustingBoard(FrenzyBoard):

@@ -6,12 +6,13 @@ from concurrent.futures import Executor, Future, wait
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..games.board import Look
-from ..runtime.game import Cue, Game
-from ..runtime.messages import OUTSIDE, Delivery
+from ..runtime.messages import Delivery
+from ..runtime.program import Cue
+from ..trace.format import OUTSIDE
 from ..trace.reader import Trace
 from ..trace.replay import decode_input
 from .schedules import Followed
+from .searchable import Searchable
 from .shrink import shrink
 from .story import tell_story
 from .trial import Result, Trial, draw_and_play, play
@@ -53,7 +54,7 @@ class _Batch:
 
 
 def search(
-    make_game: Callable[[], Game],
+    make_game: Callable[[], Searchable],
     runs: int,
     seed: int,
     trace: Path | None = None,
@@ -74,7 +75,7 @@ def search(
     return Search(batch.last_run, deliveries, _record(smallest, batch.last_run, trace, notify))
 
 
-def follow(game: Game, recorded: Trace, trace: Path | None, notify: Callable[[str], None]) -> Search:
+def follow(game: Searchable, recorded: Trace, trace: Path | None, notify: Callable[[str], None]) -> Search:
     """Play a recorded run's input on today's actors, in its order as far as that can be kept."""
     cues, seconds = [], 0.0
     for line in recorded:
@@ -83,7 +84,7 @@ def follow(game: Game, recorded: Trace, trace: Path | None, notify: Callable[[st
             message = decode_input(game, line)
             if message is None:
                 notify(f"Delivery {line.n} is left out: {game.name} takes no such {line.type}.")
-            elif not isinstance(message, Look):
+            elif not isinstance(message, game.queries):
                 cues.append(Cue(line.queued, line.to, message, line.sender))
     trial = Trial(game, recorded.header.seed, seconds + 0.001, sorted(cues, key=lambda cue: cue.at))
     result = play(trial, Followed(recorded))
@@ -102,7 +103,7 @@ def _record(result: Result, run: int, trace: Path | None, notify: Callable[[str]
     return Failure(run, again.law, again.deliveries, trace, tell_story(again, deliveries))
 
 
-def _batches(make_game: Callable[[], Game], runs: int, seed: int, executor: Executor | None) -> Iterator[_Batch]:
+def _batches(make_game: Callable[[], Searchable], runs: int, seed: int, executor: Executor | None) -> Iterator[_Batch]:
     spans = (range(first, min(first + BATCH_RUNS, runs + 1)) for first in range(1, runs + 1, BATCH_RUNS))
     if executor is None:
         yield from (_play_batch(make_game, seed, span) for span in spans)
@@ -123,7 +124,7 @@ def _oldest(futures: deque[Future[_Batch]]) -> _Batch:
     return batch
 
 
-def _play_batch(make_game: Callable[[], Game], seed: int, runs: range) -> _Batch:
+def _play_batch(make_game: Callable[[], Searchable], seed: int, runs: range) -> _Batch:
     game, deliveries = make_game(), 0
     for run in runs:
         result = draw_and_play(game, seed, run)

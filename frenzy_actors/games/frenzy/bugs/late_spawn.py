@@ -1,11 +1,11 @@
 from typing import Any
 
-from ...games.board import BOARD, SPAWNER, Cell
-from ...games.frenzy.board import FrenzyBoard
-from ...games.frenzy.game import Frenzy
-from ...games.frenzy.spawner import Spawner
-from ...runtime.actor import Cast
-from ...runtime.messages import Address, Message
+from ....runtime.actor import Cast
+from ....runtime.messages import Address, Message
+from ...board import BOARD, SPAWNER, Cell
+from ..board import FrenzyBoard
+from ..game import Frenzy
+from ..spawner import Spawner
 
 
 class Fetch(Message):

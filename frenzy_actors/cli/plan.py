@@ -1,0 +1,44 @@
+"""How a command wants a game played."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..games.arcade import Arcade
+from ..games.script import Script
+from ..runtime.outcome import Outcome
+from ..runtime.scheduler import Scheduler
+from .report import describe, print_json, report_trouble
+
+
+@dataclass(frozen=True)
+class Play:
+    """A game, and how it is to be played."""
+
+    game: Arcade
+    seed: int
+    seconds: float | None = None
+    script: Script | None = None
+    bot: bool = False
+    trace: Path | None = None
+    json: bool = False
+
+    @property
+    def by_hand(self) -> bool:
+        return self.script is None and not self.bot
+
+    def prepare(self, scheduler: Scheduler, otherwise: float, *, one_game: bool = False) -> float:
+        """Add the script and the bot, and return when the run must end."""
+        script = self.script or Script()
+        scheduler.play(self.game.timed(script.cues))
+        if self.bot:
+            bot = self.game.bot()
+            bot.tireless = not one_game
+            scheduler.add("bot", bot)
+        return min(script.quit_at, otherwise if self.seconds is None else self.seconds)
+
+    def report(self, scheduler: Scheduler, outcome: Outcome, *, as_text: bool) -> int:
+        if self.json:
+            print_json(outcome.summary)
+        elif as_text:
+            print(describe(self.game, outcome))
+        return report_trouble(scheduler, outcome)

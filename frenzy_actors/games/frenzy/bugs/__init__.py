@@ -1,0 +1,1 @@
+"""Races planted in Frenzy on purpose. None shows on a calm schedule, and the real game imports none."""

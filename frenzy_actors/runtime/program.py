@@ -1,0 +1,59 @@
+"""The one interface through which the schedulers and the trace tools reach a set of actors."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from .actor import Cast
+from .laws import Laws
+from .messages import RUNTIME, Delivery, Event, Message
+
+
+@dataclass(frozen=True)
+class Cue:
+    """One timed message from outside."""
+
+    at: float
+    to: str
+    message: Message
+    sender: str = "script"
+
+
+class Program(ABC):
+    """Actors and their laws. It holds no state: each run takes a new cast and new laws."""
+
+    name: str
+    mode: str = "play"
+    #: Whatever else a replay needs in order to make the same cast.
+    options: object = None
+    #: Senders whose messages no replay could predict. Replay injects what they sent and never runs them.
+    outside: frozenset[str] = frozenset({RUNTIME})
+    #: The messages that may come from outside, and the events that may be announced.
+    inputs: Sequence[type[Message]] = ()
+    events: Sequence[type[Event]] = ()
+    #: The events that `why` explains by default.
+    endings: tuple[type[Event], ...] = ()
+    #: The events that `why` folds away when they come in a row.
+    routine: tuple[type[Event], ...] = ()
+
+    @abstractmethod
+    def cast(self) -> Cast:
+        """New actors to begin a run with."""
+
+    @abstractmethod
+    def laws(self) -> Laws:
+        """New laws to watch a run."""
+
+    def identity(self) -> dict[str, Any]:
+        """The keys of a trace's header that say which program this is."""
+        return {"game": self.name, "mode": self.mode, "options": msgspec.to_builtins(self.options) or {}}
+
+    def validate(self, batch: Sequence[Delivery]) -> None:  # noqa: B027
+        """Raise if the actors have sent or announced something that no trace could hold."""
+
+    def summary(self, cast: Cast, living: Collection[str]) -> dict[str, Any]:
+        """The program's own keys of the summary. Called only while no handler runs."""
+        return {}

@@ -1,0 +1,41 @@
+"""What the search needs from a program of our own actors, beyond running it."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+
+from ..runtime.actor import Cast
+from ..runtime.messages import Message
+from ..runtime.program import Program
+from ..trace.format import OUTSIDE
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """A short run with random input, for the search to play."""
+
+    game: "Searchable"
+    seconds: float
+    #: The times at which input comes.
+    moments: Sequence[float] = ()
+
+
+class Searchable(Program):
+    outside = OUTSIDE
+    #: How long a healthy run needs, at most, to change everything in `progress`.
+    liveness_timeout: float = 0.0
+    #: Input that only asks for a reply and changes nothing, which following a trace leaves out.
+    queries: tuple[type[Message], ...] = ()
+
+    @abstractmethod
+    def scenario(self, random: Random, *, long: bool) -> Scenario:
+        """A short, crowded variant of this program; or a long one, which reaches what happens only late."""
+
+    def random_input(self, cast: Cast, random: Random) -> tuple[str, Message] | None:
+        """Input that is likely to matter as things stand, and whom to send it to."""
+        return None
+
+    def progress(self, cast: Cast) -> Mapping[str, object]:
+        """Values that must keep changing, by name. One that stands still means that the run is stuck."""
+        return {}
