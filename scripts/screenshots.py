@@ -13,7 +13,7 @@ from frenzy_actors.cli.windowed import SCENES, open_desk
 from frenzy_actors.games.arcade import Arcade
 from frenzy_actors.games.catalogue import named_game, recorded_game
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
-from frenzy_actors.games.cats_vs_mice.level import built_in
+from frenzy_actors.games.cats_vs_mice.level_file import built_in
 from frenzy_actors.games.color_wars.game import ColorWars
 from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
 from frenzy_actors.games.frenzy.game import Frenzy

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..games.cats_vs_mice import level as cats_level
 from ..games.cats_vs_mice.game import CatsVsMice
+from ..games.cats_vs_mice.level_file import built_in, load_level
 from ..games.cats_vs_mice.rules import LEVELS
 from ..games.color_wars import rules as color_wars_rules
 from ..games.color_wars.drawing import load_drawing
@@ -87,9 +88,9 @@ def cats_vs_mice(words: Sequence[str]) -> int:
     add_play_options(parser)
     arguments = parser.parse_args(words)
     if not re.fullmatch(r"-?[0-9]{1,9}", arguments.level):
-        options = cats_level.Options(cats_level.load_level(Path(arguments.level)))
+        options = cats_level.Options(load_level(Path(arguments.level)))
     elif 1 <= int(arguments.level) <= LEVELS:
-        options = cats_level.built_in(int(arguments.level))
+        options = built_in(int(arguments.level))
     else:
         raise BadInput(f"there is no level {arguments.level}: --level takes 1 to {LEVELS}, or a file")
     return play_game(CatsVsMice(options), arguments)

@@ -12,6 +12,7 @@ from .arcade import Arcade
 from .cats_vs_mice import level as cats_level
 from .cats_vs_mice.bugs.double_spend import DoubleSpend
 from .cats_vs_mice.game import CatsVsMice
+from .cats_vs_mice.level_file import built_in
 from .color_wars import rules as color_wars_rules
 from .color_wars.bugs.junction import Junction
 from .color_wars.game import ColorWars
@@ -40,7 +41,7 @@ GAMES = {
         lambda: frenzy_rules.Options(frenzy_rules.DEFAULT_SIZE),
     ),
     ColorWars.name: _Entry({"play": ColorWars}, color_wars_rules.Options, color_wars_rules.Options),
-    CatsVsMice.name: _Entry({"play": CatsVsMice}, cats_level.Options, lambda: cats_level.built_in(1)),
+    CatsVsMice.name: _Entry({"play": CatsVsMice}, cats_level.Options, lambda: built_in(1)),
 }
 
 

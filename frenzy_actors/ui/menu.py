@@ -8,7 +8,7 @@ from pygame import Rect, Surface
 from ..games.arcade import Arcade
 from ..games.cats_vs_mice import rules as cats_rules
 from ..games.cats_vs_mice.game import CatsVsMice
-from ..games.cats_vs_mice.level import built_in
+from ..games.cats_vs_mice.level_file import built_in
 from ..games.color_wars import rules as color_wars_rules
 from ..games.color_wars.game import ColorWars
 from ..games.frenzy import rules as frenzy_rules

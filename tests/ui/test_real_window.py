@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
-from frenzy_actors.games.cats_vs_mice.level import built_in
+from frenzy_actors.games.cats_vs_mice.level_file import built_in
 from frenzy_actors.games.color_wars.game import ColorWars
 from frenzy_actors.games.color_wars.messages import Place
 from frenzy_actors.games.color_wars.rules import Layout

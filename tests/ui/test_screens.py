@@ -11,7 +11,7 @@ from frenzy_actors.games.board import Pause, Resume, TogglePause
 from frenzy_actors.games.catalogue import recorded_game
 from frenzy_actors.games.cats_vs_mice import rules as cats_rules
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
-from frenzy_actors.games.cats_vs_mice.level import built_in
+from frenzy_actors.games.cats_vs_mice.level_file import built_in
 from frenzy_actors.games.color_wars.game import ColorWars
 from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
 from frenzy_actors.games.frenzy.game import Frenzy

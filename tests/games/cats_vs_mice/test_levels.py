@@ -4,7 +4,7 @@ import pytest
 
 from frenzy_actors.games.cats_vs_mice.events import Ended, Left
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
-from frenzy_actors.games.cats_vs_mice.level import built_in
+from frenzy_actors.games.cats_vs_mice.level_file import built_in
 from tests.commands import SAMPLES, SAVED_AS, written
 from tests.driving import Table
 
