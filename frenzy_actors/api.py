@@ -14,9 +14,10 @@ from .runtime.threads import ThreadScheduler
 from .search.search import Search, search
 from .search.searchable import Searchable
 from .search.system import System, SystemProgram
+from .trace.output import ensure_writable
 from .trace.reader import Trace
 from .trace.replay import Replay
-from .trace.writer import TraceWriter, ensure_writable
+from .trace.writer import TraceWriter
 
 _log = logging.getLogger("frenzy_actors")
 

@@ -15,8 +15,8 @@ from ..games.catalogue import BUGS, GAMES, named_game
 from ..games.frenzy.stress import Swarm
 from ..runtime.errors import BadInput
 from ..search.search import BATCH_RUNS, Search, follow, search
+from ..trace.output import ensure_writable
 from ..trace.reader import Trace
-from ..trace.writer import ensure_writable
 from .arguments import Parser, whole
 from .progress import progress_bar
 from .report import FAILED, FINISHED, notify, print_json

@@ -15,7 +15,7 @@ from ..runtime.errors import BadInput
 from ..runtime.stepper import Stepper
 from ..runtime.threads import ThreadScheduler
 from ..runtime.tuning import tune_process
-from ..trace.writer import ensure_writable
+from ..trace.output import ensure_writable
 from .arguments import Parser, seconds
 from .conduct import conduct
 from .plan import Play

@@ -14,7 +14,7 @@ from ..runtime.errors import BadInput
 from ..runtime.outcome import Outcome
 from ..runtime.threads import ThreadScheduler
 from ..runtime.tuning import tune_process
-from ..trace.writer import ensure_writable
+from ..trace.output import ensure_writable
 from .arguments import Parser, number, seconds, whole
 from .conduct import conduct
 from .progress import progress_bar

@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
@@ -12,8 +13,9 @@ from ..runtime.errors import BadInput, printable, quoted
 from ..runtime.messages import plain
 from ..trace.check import check as check_laws
 from ..trace.mermaid import to_mermaid
+from ..trace.output import save_export
 from ..trace.perfetto import to_perfetto
-from ..trace.reader import Trace, is_trace
+from ..trace.reader import Trace
 from ..trace.selection import Selection
 from ..trace.stats import statistics
 from ..trace.text import HEADING, describe_violation, log_rows
@@ -25,6 +27,10 @@ from .systems import game_of
 
 MOST_ACTORS_LISTED = 20
 
+#: How each of our exports begins, in every release. A chart or a profile from elsewhere begins otherwise.
+_EXPORT_OPENING = re.compile(
+    rb'{"displayTimeUnit": "ms", "traceEvents": \[\r?\n|sequenceDiagram\r?\n(    participant a1 as |\Z)'
+)
 _delivery = whole(1, 10**12)
 
 
@@ -155,18 +161,16 @@ def _check(trace: Trace, arguments: argparse.Namespace) -> int:
 def _export(trace: Trace, arguments: argparse.Namespace) -> int:
     lines = _selection(arguments).of(trace)
     rows: Iterable[str] = to_perfetto(lines) if arguments.to == "perfetto" else to_mermaid(lines, notify)
-    output: Path | None = arguments.output
-    if output is None:
+    if arguments.output is None:
         sys.stdout.writelines(row + "\n" for row in rows)
-        return FINISHED
-    if output.is_file() and is_trace(output):
-        raise BadInput(f"{output}: this file is a trace, so an export will not overwrite it")
-    try:
-        with output.open("w", encoding="utf-8") as file:
-            file.writelines(row + "\n" for row in rows)
-    except OSError as error:
-        raise BadInput(f"{output}: cannot write the export: {error.strerror}") from None
+    else:
+        save_export(arguments.output, (f"{row}\n".encode() for row in rows), _is_export)
     return FINISHED
+
+
+def _is_export(path: Path) -> bool:
+    with path.open("rb") as file:
+        return _EXPORT_OPENING.match(file.read(100)) is not None
 
 
 _TOOLS: dict[str, tuple[Callable[[Trace, argparse.Namespace], int], str]] = {

@@ -18,10 +18,10 @@ _PLAIN_ASCII = bytes(range(32, 127))
 _encode = msgspec.json.Encoder().encode
 
 
-def _fields(values: Mapping[str, Any], shorten: bool) -> str:
+def _fields(values: Mapping[str, Any], shorten: bool, omit: str | None = None) -> str:
     text = ""
     for key, value in values.items():
-        if key != "event":
+        if key != omit:
             shown = value if type(value) is str else _encode(value).decode()
             if len(shown) > LONGEST_VALUE and shorten:
                 shown = shown[: LONGEST_VALUE - 3] + "..."
@@ -34,7 +34,8 @@ def message_text(line: Line, shorten: bool = True) -> str:
 
 
 def event_text(event: Mapping[str, Any], shorten: bool = True) -> str:
-    return f"{event.get('event')}({_fields(event, shorten)})" if len(event) > 1 else str(event.get("event"))
+    name = str(event.get("event"))
+    return f"{name}({_fields(event, shorten, omit='event')})" if len(event) > 1 else name
 
 
 def _effects(line: Line, shorten: bool) -> str:

@@ -1,8 +1,6 @@
 """Records a run to a file."""
 
-import gzip
 import io
-import os
 import platform
 import time
 import zlib
@@ -12,34 +10,15 @@ from pathlib import Path
 
 import msgspec
 
-from ..runtime.errors import BadInput
 from ..runtime.messages import Delivery
 from ..runtime.outcome import Outcome
 from ..runtime.release import RELEASE
 from ..runtime.scheduler import Scheduler
 from .format import FORMAT, VERSION, End, Header, encode_deliveries
-from .reader import is_trace
+from .output import open_trace
 
 #: A run that is killed loses what it had not yet flushed.
 FLUSH_SECONDS = 0.1
-
-
-def ensure_writable(path: Path) -> None:
-    """Refuse a path that cannot be written, or that holds something other than a trace."""
-    try:
-        if not os.path.lexists(path):
-            path.touch(exist_ok=False)
-            path.unlink()
-        elif path.is_file() and path.stat().st_size and not is_trace(path):
-            raise BadInput(f"{path}: this file exists and is not a trace, so it will not be overwritten")
-        elif not path.is_fifo():
-            path.open("ab").close()
-    except OSError as error:
-        raise _unwritable(path, error) from None
-
-
-def _unwritable(path: Path, error: OSError) -> BadInput:
-    return BadInput(f"{path}: cannot write the trace: {error.strerror}")
 
 
 class TraceWriter:
@@ -51,13 +30,7 @@ class TraceWriter:
         self._encoder = msgspec.json.Encoder()
         self._flushed = time.monotonic()
         self._unflushed = False
-        ensure_writable(path)
-        try:
-            self._file: io.BufferedIOBase | None = (
-                gzip.GzipFile(path, "wb", compresslevel=1) if path.suffix.lower() == ".gz" else path.open("wb")
-            )
-        except OSError as error:
-            raise _unwritable(path, error) from None
+        self._file: io.BufferedIOBase | None = open_trace(path)
         header = Header(
             FORMAT, VERSION, RELEASE, platform.python_version(), seed=scheduler.seed, **scheduler.program.identity()
         )

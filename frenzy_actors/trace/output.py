@@ -1,0 +1,147 @@
+"""Writes users' files safely: never over a file of another kind, and never two runs into one trace.
+
+A run holds a lock on the trace itself. The system frees it when the process ends, however it ends, so there is
+no lock file to be left behind, and readers are not held up.
+"""
+
+import errno
+import gzip
+import io
+import os
+import secrets
+import shutil
+import stat
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from ..runtime.errors import BadInput
+from .reader import is_trace
+
+if sys.platform == "win32":
+    import msvcrt
+
+    #: Windows lets nobody else read a locked byte, so lock one that is far past the end of any trace.
+    _LOCKED_BYTE = 1 << 40
+
+    def _lock(descriptor: int) -> None:
+        os.lseek(descriptor, _LOCKED_BYTE, os.SEEK_SET)
+        try:
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        finally:
+            os.lseek(descriptor, 0, os.SEEK_SET)
+
+else:
+    import fcntl
+
+    def _lock(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def ensure_writable(path: Path) -> None:
+    """Refuse now, and without changing it, a path that `open_trace` would refuse later."""
+    with _writing(path, "trace"):
+        try:
+            is_pipe = stat.S_ISFIFO(path.stat().st_mode)
+        except FileNotFoundError:
+            # Not under its own name: another run might open that in the moment before it was removed.
+            with _draft_beside(path) as draft:
+                draft.touch(exist_ok=False)
+            return
+        if not is_pipe:  # opening a pipe waits for its reader, and closing it would send that reader away
+            _claim(path, "a trace", is_trace).close()
+
+
+def open_trace(path: Path) -> io.BufferedIOBase:
+    """An empty file to write a trace to, gzipped if its name ends in .gz. It is locked until it is closed."""
+    with _writing(path, "trace"), ExitStack() as on_error:
+        file = on_error.enter_context(_claim(path, "a trace", is_trace))
+        if _is_regular(file):
+            file.truncate(0)
+        opened = _GzipFile(file) if path.suffix.lower() == ".gz" else file
+        on_error.pop_all()
+        return opened
+
+
+def save_trace(path: Path, data: bytes) -> None:
+    """Write a whole trace, given as plain JSON Lines."""
+    with _writing(path, "trace"), open_trace(path) as file:
+        file.write(data)
+
+
+def save_export(path: Path, chunks: Iterable[bytes], is_export: Callable[[Path], bool]) -> None:
+    """Write an export. An earlier one stays as it was until the new one is whole."""
+    with _writing(path, "export"):
+        if _is_stream(path):
+            with path.open("ab") as file:
+                file.writelines(chunks)
+            return
+        if path.exists():
+            _claim(path, "an export", is_export).close()
+        with _draft_beside(path) as draft:
+            with draft.open("xb") as file:
+                if path.exists():
+                    shutil.copymode(path, draft)
+                file.writelines(chunks)
+            draft.replace(os.path.realpath(path))
+
+
+class _GzipFile(gzip.GzipFile):
+    """Closes the file beneath it too."""
+
+    def __init__(self, file: io.BufferedWriter) -> None:
+        self._beneath = file
+        super().__init__("", "wb", compresslevel=1, fileobj=file)
+
+    def close(self) -> None:
+        with self._beneath:
+            super().close()
+
+
+def _claim(path: Path, kind: str, is_that_kind: Callable[[Path], bool]) -> io.BufferedWriter:
+    """Open and lock a file, with its content untouched, if that content may be overwritten."""
+    with ExitStack() as on_error:
+        file = on_error.enter_context(open(path, "wb", opener=_without_truncating))
+        if _is_regular(file):
+            try:
+                _lock(file.fileno())
+            except OSError as error:
+                if error.errno in (errno.EAGAIN, errno.EACCES):  # any other: this file system has no locks
+                    raise BadInput(f"{path}: another run is writing a trace to this file; name another") from None
+            if os.fstat(file.fileno()).st_size and not is_that_kind(path):
+                found = "is a trace" if is_trace(path) else f"exists and is not {kind}"
+                raise BadInput(f"{path}: this file {found}, so it will not be overwritten")
+        on_error.pop_all()
+        return file
+
+
+def _without_truncating(path: str, flags: int) -> int:
+    return os.open(path, flags & ~os.O_TRUNC, 0o666)
+
+
+def _is_regular(file: io.BufferedWriter) -> bool:
+    return stat.S_ISREG(os.fstat(file.fileno()).st_mode)
+
+
+def _is_stream(path: Path) -> bool:
+    """Whether it is a pipe, a device or a name for an open descriptor, none of which can be replaced."""
+    return str(path).startswith(("/dev/stdout", "/dev/stderr", "/dev/fd/")) or (path.exists() and not path.is_file())
+
+
+@contextmanager
+def _draft_beside(path: Path) -> Iterator[Path]:
+    """A free name in the folder where the file really is, so that a symlink stays a symlink."""
+    draft = Path(os.path.realpath(path)).with_name(f".frenzy-{secrets.token_hex(8)}.tmp")
+    try:
+        yield draft
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _writing(path: Path, what: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise BadInput(f"{path}: cannot write the {what}: {error.strerror}") from None

@@ -1,0 +1,25 @@
+import sys
+
+import pytest
+
+from frenzy_actors.cli.arguments import shell_words
+
+
+@pytest.mark.parametrize(
+    ("word", "posix", "cmd"),
+    [
+        ("bank.py:main", "bank.py:main", "bank.py:main"),
+        (r"C:\runs\a.jsonl", r"'C:\runs\a.jsonl'", r"C:\runs\a.jsonl"),
+        ("my run.jsonl", "'my run.jsonl'", '"my run.jsonl"'),
+        ("a&b", "'a&b'", '"a&b"'),
+        ("my runs\\", "'my runs\\'", '"my runs\\\\"'),
+        ('say "hi"', "'say \"hi\"'", '"say ""hi"""'),
+        ("a%PATH%", "a%PATH%", '"a"^%"PATH"^%'),
+        ("", "''", '""'),
+    ],
+)
+def test_a_hint_is_quoted_for_the_shell_of_the_system(monkeypatch, word, posix, cmd):
+    for platform, expected in (("linux", posix), ("win32", cmd)):
+        with monkeypatch.context() as patch:
+            patch.setattr(sys, "platform", platform)
+            assert shell_words("frenzy", word) == f"frenzy {expected}"
