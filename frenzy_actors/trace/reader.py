@@ -1,9 +1,5 @@
 """Reads a trace a line at a time, whole or cut off, plain or gzipped, finished or still growing."""
 
-import codecs
-import io
-import time
-import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -12,9 +8,8 @@ import msgspec
 
 from ..runtime.errors import BadInput, printable
 from .format import FORMAT, LONGEST_LINE, VERSION, End, Header, Line
+from .unpacking import read_chunks
 
-CHUNK = 1 << 16
-FOLLOW_SECONDS = 0.1
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
@@ -26,7 +21,7 @@ class _Stamp(msgspec.Struct):
 def is_trace(path: Path) -> bool:
     """Whether a file begins as a trace of any version does."""
     try:
-        first = next(_split(path, _chunks(path, None)), (0, b""))[1]
+        first = next(_split(path), (0, b""))[1]
         return msgspec.json.decode(first, type=_Stamp).format == FORMAT
     except (BadInput, *_UNREADABLE):
         return False
@@ -42,7 +37,7 @@ class Trace:
         self._notify = notify
         self._noticed = False
         self._number = 1
-        self.header = self._read_header(next(_split(path, _chunks(path, None)), (1, b""))[1])
+        self.header = self._read_header(next(_split(path), (1, b""))[1])
 
     def __iter__(self) -> Iterator[Line]:
         return self.lines()
@@ -50,7 +45,7 @@ class Trace:
     def lines(self, while_waiting: Callable[[], None] | None = None) -> Iterator[Line]:
         """The deliveries. With `while_waiting`, wait for a running game to write more."""
         decode = msgspec.json.Decoder(Line).decode
-        raws = _split(self.path, _chunks(self.path, while_waiting))
+        raws = _split(self.path, while_waiting)
         next(raws, None)
         count = 0
         for number, raw in raws:
@@ -63,7 +58,8 @@ class Trace:
                         self._number = extra[0]
                         raise self.damaged("it comes after the run's end") from None
                     return
-                if number < 0:  # the file stops in the middle of this line
+                # The file stops in the middle of this line, though an editor may have added a newline since.
+                if number < 0 or (_stops_short(raw) and next(raws, None) is None):
                     break
                 raise self.damaged(str(error)) from None
             count += 1
@@ -107,11 +103,11 @@ class Trace:
             raise self.damaged(str(error)) from None
 
 
-def _split(path: Path, chunks: Iterator[bytes]) -> Iterator[tuple[int, bytes]]:
+def _split(path: Path, while_waiting: Callable[[], None] | None = None) -> Iterator[tuple[int, bytes]]:
     """The lines that are not blank, with their numbers; negative for a last line with no newline."""
     number = 0
     rest = b""
-    for chunk in _as_utf8(chunks):
+    for chunk in read_chunks(path, while_waiting):
         *whole, rest = (rest + chunk).split(b"\n") if b"\n" in chunk else [rest + chunk]
         yield from [(at, raw) for at, raw in enumerate(whole, number + 1) if raw.strip()]
         number += len(whole)
@@ -121,47 +117,12 @@ def _split(path: Path, chunks: Iterator[bytes]) -> Iterator[tuple[int, bytes]]:
         yield -(number + 1), rest
 
 
-def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Undo what an editor, or a redirection in PowerShell, may have done to the encoding."""
-    first = next(chunks, b"")
-    if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        decode = codecs.getincrementaldecoder("utf-16")("replace").decode
-        yield decode(first).encode()
-        yield from (decode(chunk).encode() for chunk in chunks)
-    else:
-        yield first.removeprefix(codecs.BOM_UTF8)
-        yield from chunks
-
-
-def _chunks(path: Path, while_waiting: Callable[[], None] | None) -> Iterator[bytes]:
-    # zlib rather than gzip: it hands over all that it has from a stream that is cut off or growing.
-    try:
-        with path.open("rb") as file:
-            if not file.seekable():
-                raise BadInput(f"{path}: a trace must be a file, since it is read more than once")
-            packed = file.peek(2)[:2] == b"\x1f\x8b"
-            inflater = zlib.decompressobj(wbits=31)
-            for chunk in _grow(file, while_waiting):
-                if not packed:
-                    yield chunk
-                    continue
-                while (data := inflater.decompress(chunk, CHUNK)) or inflater.eof:
-                    yield data
-                    chunk = inflater.unconsumed_tail
-                    if inflater.eof:  # gzip files may be joined end to end
-                        chunk, inflater = inflater.unused_data, zlib.decompressobj(wbits=31)
-    except OSError as error:
-        raise BadInput(f"{path}: cannot read the trace: {error.strerror}") from None
-    except zlib.error as error:
-        raise BadInput(f"{path}: the gzip data is damaged: {error}") from None
-
-
-def _grow(file: io.BufferedReader, while_waiting: Callable[[], None] | None) -> Iterator[bytes]:
-    while True:
-        if chunk := file.read(CHUNK):
-            yield chunk
-        elif while_waiting is None:
-            return
-        else:
-            while_waiting()
-            time.sleep(FOLLOW_SECONDS)
+def _stops_short(raw: bytes) -> bool:
+    """Whether a line is sound JSON as far as it goes, and only lacks its end."""
+    for digit in (b"", b"0"):  # a number that stops at its sign or its point is malformed, until a digit follows
+        try:
+            msgspec.json.decode(raw.rstrip() + digit, type=msgspec.Raw)
+        except _UNREADABLE as error:
+            if "truncated" in str(error):
+                return True
+    return False
