@@ -14,6 +14,10 @@ from .textfile import read_text
 
 LATEST_SECONDS = 1_000_000
 
+_WORD = re.compile(r'[^\s,;"]+')
+#: A comma belongs to the time if a digit follows it. ",5,left" is no time, but a row with an empty first cell.
+_TIME_WORD = re.compile(r'(?!,[0-9]+,)"?((?:[^\s,;"]|,(?=[0-9]))+)')
+
 
 @dataclass(frozen=True)
 class Action:
@@ -37,12 +41,25 @@ _FOR_EVERY_GAME: Actions = {
 class Script:
     cues: Sequence[Cue] = ()
     quit_at: float = math.inf
+    path: Path | None = None
+    #: The time and line number of every action, in the order of play. The cues come first, and then the quit.
+    lines: Sequence[tuple[float, int]] = ()
 
     @property
     def used_up_at(self) -> float:
         if self.quit_at < math.inf:
             return self.quit_at
         return self.cues[-1].at if self.cues else 0.0
+
+    def cut_off_notice(self, seconds: float) -> str | None:
+        """What to say of the actions that a run of this length never reached, if there are any."""
+        reached = sum(at <= seconds for at, _ in self.lines[: len(self.cues) + 1])
+        if not (missed := self.lines[reached:]):
+            return None
+        at, number = missed[0]
+        which = f"this action, at {at:g} s," + (f" and {len(missed) - 1:,} more were" if missed[1:] else " was")
+        why = "the script quit" if reached > len(self.cues) else "the run ended"
+        return f"{self.path}, line {number}: {which} not played: {why} at {seconds:g} s"
 
 
 def parse_cell(column: str, row: str, columns: int, rows: int) -> Cell:
@@ -58,25 +75,44 @@ def parse_cell(column: str, row: str, columns: int, rows: int) -> Cell:
 
 def load_script(path: Path, actions: Actions) -> Script:
     known = {**actions, **_FOR_EVERY_GAME}
+    lines = [(number, _words(line)) for number, line in enumerate(read_text(path).split("\n"), 1)]
+    has_points = any("." in words[0] for _, words in lines if words)
     timed = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        if words := line.partition("#")[0].split():
+    for number, words in lines:
+        if words:
             try:
-                timed.append((_parse_time(words[0]), _parse_action(words[1:], known)))
+                timed.append((_parse_time(words[0], has_points), number, _parse_action(words[1:], known)))
             except ValueError as error:
                 raise BadInput(f"{path}, line {number}: {error}") from None
+    timed.sort(key=lambda entry: entry[0])
     cues: list[Cue] = []
-    for at, message in sorted(timed, key=lambda entry: entry[0]):
+    quit_at = math.inf
+    for at, _, message in timed:
         if message is None:
-            return Script(cues, quit_at=at)
+            quit_at = at
+            break
         cues.append(Cue(at, PLAYER, message))
-    return Script(cues)
+    return Script(cues, quit_at, path, [(at, number) for at, number, _ in timed])
 
 
-def _parse_time(word: str) -> float:
-    if not re.fullmatch(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?", word):
+def _words(line: str) -> list[str]:
+    """Spaces part the words, or a spreadsheet's commas or semicolons. The time may have a comma of its own."""
+    text = line.partition("#")[0].strip()
+    if not _WORD.search(text):
+        return []
+    time = _TIME_WORD.match(text)
+    return [time[1], *_WORD.findall(text, time.end())] if time else text.split()
+
+
+def _parse_time(word: str, has_points: bool) -> float:
+    if not re.fullmatch(r"[+-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]+)?", word):
         raise ValueError(f"a line begins with a time in seconds, such as 1.5, not {quoted(word)}")
-    seconds = float(word)
+    if has_points and re.fullmatch(r"[1-9][0-9]{0,2},[0-9]{3}", word):
+        raise ValueError(
+            f"the time {quoted(word)} is ambiguous, since other lines have decimal points: "
+            f"write {word.replace(',', '')} or {word.replace(',', '.')}"
+        )
+    seconds = float(word.replace(",", "."))
     if seconds < 0:
         raise ValueError(f"the time {quoted(word)} is negative")
     if seconds > LATEST_SECONDS:

@@ -21,11 +21,31 @@ def test_a_script_reads_the_same_however_it_was_saved(frenzy, way):
 
 
 @pytest.mark.parametrize(
+    "script",
+    [
+        "0,5 spawn 3 3\n,75 left\n1,250 quit",
+        "0,5\tspawn\t3\t3\n0,75\tleft\t\t\n1,25\tquit\t\t",
+        "# a comment;;;\n0,5;spawn;3;3\n;;;\n0,75;left;;\n1,25;quit;;",
+        '"# a, b",,,\n0.5,spawn,3,3\n,,,\n0.75,left,,\n1.25,quit,,',
+        '"0,5","spawn","3","3"\n"0,75",left,,\n1,25,quit,,',
+    ],
+)
+def test_decimal_commas_and_a_spreadsheets_separators_read_like_points_and_spaces(frenzy, script):
+    summary = played(frenzy, script).json
+    assert summary == played(frenzy, "0.5 spawn 3 3\n0.75 left\n1.25 quit").json
+    assert (summary["seconds"], len(summary["enemies"])) == (1.25, 1)
+
+
+@pytest.mark.parametrize(
     ("game", "line", "cause"),
     [
         ("15", "1 jump", "unknown action 'jump'"),
         ("15", "left", "time in seconds"),
-        ("15", "1,5 left", "such as 1.5"),
+        ("15", "1.000,5 left", "such as 1.5"),
+        ("15", ";1 left", "such as 1.5"),
+        ("15", ",5,left", "such as 1.5"),
+        ("15", "1,500 left\n2.5 up", "write 1500 or 1.500"),
+        ("15", "1 left; 2 up", "takes no arguments"),
         ("15", "nan left", "time in seconds"),
         ("15", "1e99 left", "limit"),
         ("15", "-1 left", "negative"),

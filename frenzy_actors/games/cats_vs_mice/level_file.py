@@ -1,8 +1,8 @@
 """Reads a level from a TOML file."""
 
 import math
+import os
 import re
-import tomllib
 from collections.abc import Mapping
 from importlib.resources import as_file, files
 from pathlib import Path
@@ -12,6 +12,7 @@ from ...runtime.errors import BadInput, printable, quoted
 from ..textfile import read_text
 from .level import LATEST_SECONDS, Entry, Level, Options
 from .rules import FIRST_CHEESE, MICE, MOST_MICE, ROWS
+from .toml_text import WrittenFloat, parse_toml
 
 MOST_CHEESE = 1_000_000
 
@@ -23,11 +24,11 @@ def built_in(number: int) -> Options:
 
 def load_level(path: Path) -> Level:
     try:
-        table = _table(tomllib.loads(read_text(path)), ("name", "cheese", "mice"), required=("mice",))
-        name, mice = table.get("name", path.stem), table["mice"]
+        table = _table(parse_toml(read_text(path)), ("name", "cheese", "mice"), required=("mice",))
+        name, mice = table.get("name", _name_of(path)), table["mice"]
         if not isinstance(name, str):
             raise ValueError(f"name must be text in quotes, not {_shown(name)}")
-        cheese = int(_number(table.get("cheese", FIRST_CHEESE), "cheese", MOST_CHEESE, whole=True))
+        cheese = _cheese(table.get("cheese", FIRST_CHEESE))
         if not isinstance(mice, list) or not mice:
             raise ValueError('mice must be a list of one or more, such as [{ at = 5, kind = "basic", row = 2 }]')
         if len(mice) > MOST_MICE:
@@ -35,13 +36,22 @@ def load_level(path: Path) -> Level:
                 f"mice entry {MOST_MICE + 1}: too many mice: {len(mice):,}, and the limit is {MOST_MICE:,}"
             )
         entries = [_entry(number, mouse) for number, mouse in enumerate(mice, 1)]
-    except tomllib.TOMLDecodeError as error:
-        raise BadInput(f"{path}: not valid TOML: {printable(str(error))}") from None
-    except RecursionError:
-        raise BadInput(f"{path}: not a level: its brackets are nested too deeply") from None
     except ValueError as error:
         raise BadInput(f"{path}: {error}") from None
     return Level(name, cheese, tuple(sorted(entries, key=lambda entry: entry.at)))
+
+
+def _name_of(path: Path) -> str:
+    """A file's name need not be valid text, but a level's goes into the trace and onto the screen."""
+    return os.fsencode(path.stem).decode(errors="replace")
+
+
+def _cheese(value: object) -> int:
+    written = value.text if isinstance(value, WrittenFloat) else str(value).strip()
+    if parts := re.fullmatch(r"\+?([1-9][0-9]{0,2})[.,]([0-9]{3})", written):
+        small = f" or {parts[1]}" if parts[2] == "000" else ""
+        raise ValueError(f"cheese = {written} is ambiguous: write {parts[1]}{parts[2]}{small}, with no separator")
+    return int(_number(value, "cheese", MOST_CHEESE, whole=True))
 
 
 def _entry(number: int, mouse: object) -> Entry:

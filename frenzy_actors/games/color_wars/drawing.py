@@ -1,4 +1,4 @@
-"""Reads a board file."""
+"""Reads a board file, typed or saved from a spreadsheet."""
 
 from pathlib import Path
 
@@ -6,17 +6,13 @@ from ...runtime.errors import BadInput, quoted
 from ..board import Cell
 from ..textfile import read_text
 from .rules import FEWEST_LINE_CELLS, LARGEST_DRAWING, MOST_LINE_CELLS, Layout, as_rows
+from .sheet import MARKS, Row, is_comment, sheet_rows
 
 TAB_STOP = 8
 
 
 def load_drawing(path: Path) -> Layout:
-    numbered = enumerate(read_text(path).split("\n"), 1)
-    lines = [
-        (number, text.rstrip().expandtabs(TAB_STOP)) for number, text in numbered if not text.lstrip().startswith(";")
-    ]
-    drawn = [index for index, (_, text) in enumerate(lines) if text]
-    lines = lines[drawn[0] : drawn[-1] + 1] if drawn else []
+    lines = _rows(read_text(path).split("\n"))
     cells: set[Cell] = set()
     starts: dict[str, tuple[Cell, str]] = {}
     place = "line 1, column 1"
@@ -25,9 +21,11 @@ def load_drawing(path: Path) -> Layout:
             place = f"line {number}, column {column + 1}"
             if max(row, column) >= LARGEST_DRAWING:
                 raise BadInput(f"{path}, {place}: a drawing is at most {LARGEST_DRAWING} by {LARGEST_DRAWING}")
-            if mark in ". ":
+            if mark in ("", " ", "."):
                 continue
-            if mark not in "#BPbp":
+            if len(mark) > 1:
+                raise BadInput(f"{path}, {place}: a cell holds one of # B P . or nothing, not {quoted(mark)}")
+            if mark not in MARKS:
                 raise BadInput(f"{path}, {place}: unknown character {quoted(mark)}; use # B P . or a space")
             cells.add((column, row))
             if len(cells) > MOST_LINE_CELLS:
@@ -43,3 +41,14 @@ def load_drawing(path: Path) -> Layout:
         )
     blue, pink = (starts[rival][0] if rival in starts else None for rival in "BP")
     return Layout(as_rows(cells, max(len(text) for _, text in lines), len(lines)), blue, pink)
+
+
+def _rows(lines: list[str]) -> list[Row]:
+    """From the first row that has anything in it to the last, each up to its last mark."""
+    if (sheet := sheet_rows(lines)) is None:
+        numbered = enumerate(lines, 1)
+        rows: list[Row] = [(at, line.rstrip().expandtabs(TAB_STOP)) for at, line in numbered if not is_comment(line)]
+    else:
+        rows = [(at, cells[: max((n for n, cell in enumerate(cells, 1) if cell), default=0)]) for at, cells in sheet]
+    drawn = [index for index, (_, marks) in enumerate(rows) if marks]
+    return rows[drawn[0] : drawn[-1] + 1] if drawn else []
