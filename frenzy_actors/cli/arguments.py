@@ -1,14 +1,16 @@
 """Argument parsing that fails with one clear line."""
 
 import argparse
+import difflib
 import math
 import re
 import secrets
 import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from ..runtime.errors import BadInput, quoted
 
@@ -28,6 +30,21 @@ class Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         raise BadInput(f"{message} (see {self.prog} --help)")
+
+    def parse_known_args(self, args: Iterable[str] | None = None, namespace: Any = None) -> tuple[Any, list[str]]:
+        words = list(sys.argv[1:] if args is None else args)
+        self.refuse_unknown_options(words)
+        return super().parse_known_args(words, namespace)
+
+    def refuse_unknown_options(self, words: Sequence[str]) -> None:
+        """Name an unknown option first. argparse would take its value for another argument, and blame that."""
+        known = self._option_string_actions
+        options = [word.partition("=")[0] for word in takewhile(lambda word: word != "--", words)]
+        if {"-h", "--help"}.isdisjoint(options):
+            for option in options:
+                if re.fullmatch(r"(--|-[^\W\d])\S*", option) and option not in known:
+                    close = difflib.get_close_matches(option.lower(), known, n=1, cutoff=0.75)
+                    self.error(f"unknown option {quoted(option)}" + (f"; did you mean {close[0]}?" if close else ""))
 
     def add_seed(self) -> None:
         self.add_argument(

@@ -1,14 +1,13 @@
 """The `frenzy` command: picks a subcommand, and turns errors into exit statuses."""
 
-import errno
 import importlib
-import io
-import os
 import sys
 from collections.abc import Sequence
 
 from ..runtime.errors import BadInput
+from .no_pygame import NO_PYGAME, is_about_pygame
 from .report import BAD_INPUT, FINISHED, notify
+from .streams import guarded_streams
 
 #: Each command's module and function. Only the one in use is loaded.
 COMMANDS = {
@@ -24,28 +23,31 @@ INTERRUPTED = 130
 
 def main(words: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if words is None else words
-    for stream in ("stdout", "stderr"):
-        if getattr(sys, stream) is None:  # it was closed, or there is no console
-            setattr(sys, stream, open(os.devnull, "w"))  # noqa: SIM115
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    with guarded_streams() as output:
+        status = _run(words)
+        output.flush()
+        if output.error is not None:
+            notify(f"frenzy: cannot write the output: {output.error.strerror}")
+            return max(status, BAD_INPUT)
+        return status
+
+
+def _run(words: Sequence[str]) -> int:
     try:
-        status = _dispatch(words)
-        sys.stdout.flush()
+        return _dispatch(words)
+    except SystemExit as leaving:
+        if leaving.code:
+            raise
+        return FINISHED  # --help or --version, whose output may yet fail
     except BadInput as error:
         notify(f"frenzy: {error}")
-        return BAD_INPUT
+    except ImportError as error:
+        if not is_about_pygame(error):
+            raise
+        notify(f"frenzy: {NO_PYGAME}")
     except KeyboardInterrupt:
         return INTERRUPTED
-    except OSError as error:
-        if error.errno not in (errno.EPIPE, errno.ENOSPC):
-            raise
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if error.errno == errno.EPIPE:  # as when piped to head, which has read all that it wants
-            return FINISHED
-        notify(f"frenzy: cannot write the output: {error.strerror}")
-        return BAD_INPUT
-    return status
+    return BAD_INPUT
 
 
 def _dispatch(words: Sequence[str]) -> int:

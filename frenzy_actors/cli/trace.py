@@ -4,7 +4,9 @@ import argparse
 import math
 import re
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,7 @@ from typing import Any
 from ..runtime.errors import BadInput, printable, quoted
 from ..runtime.messages import plain
 from ..trace.check import check as check_laws
+from ..trace.format import Line
 from ..trace.mermaid import to_mermaid
 from ..trace.output import save_export
 from ..trace.perfetto import to_perfetto
@@ -23,6 +26,7 @@ from ..trace.why import why as explain
 from .arguments import Parser, seconds, whole
 from .replay import replay
 from .report import FAILED, FINISHED, notify, print_json
+from .streams import output_is_discarded, write_utf8
 from .systems import game_of
 
 MOST_ACTORS_LISTED = 20
@@ -88,15 +92,36 @@ def _selection(arguments: argparse.Namespace) -> Selection:
 
 
 def _show(trace: Trace, arguments: argparse.Namespace) -> int:
-    lines = _selection(arguments).of(trace.lines(sys.stdout.flush if arguments.follow else None))
+    lines = _selection(arguments).of(trace.lines(_flush_while_read) if arguments.follow else _while_read(trace))
     shown = False
     print(HEADING)
-    while batch := list(islice(lines, 1 if arguments.follow else 100)):
-        print(log_rows(batch))
-        shown = True
-    if not shown:
+    with suppress(_NobodyReads):
+        while batch := list(islice(lines, 1 if arguments.follow else 100)):
+            print(log_rows(batch))
+            shown = True
+    if not shown and not output_is_discarded():
         notify("No delivery matches.")
     return FINISHED
+
+
+class _NobodyReads(Exception):
+    """There is no point in waiting for a trace to grow."""
+
+
+def _flush_while_read() -> None:
+    sys.stdout.flush()
+    if output_is_discarded():
+        raise _NobodyReads
+
+
+def _while_read(trace: Trace) -> Iterator[Line]:
+    """The lines, until nobody reads the output. The rest are still checked, since damage decides the exit status."""
+    lines = iter(trace)
+    for line in lines:
+        yield line
+        if line.n % 100 == 0 and output_is_discarded():
+            break
+    deque(lines, maxlen=0)
 
 
 def _stats(trace: Trace, arguments: argparse.Namespace) -> int:
@@ -159,9 +184,10 @@ def _check(trace: Trace, arguments: argparse.Namespace) -> int:
 
 
 def _export(trace: Trace, arguments: argparse.Namespace) -> int:
-    lines = _selection(arguments).of(trace)
+    lines = _selection(arguments).of(_while_read(trace))
     rows: Iterable[str] = to_perfetto(lines) if arguments.to == "perfetto" else to_mermaid(lines, notify)
     if arguments.output is None:
+        write_utf8()
         sys.stdout.writelines(row + "\n" for row in rows)
     else:
         save_export(arguments.output, (f"{row}\n".encode() for row in rows), _is_export)

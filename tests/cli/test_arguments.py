@@ -23,3 +23,20 @@ def test_a_hint_is_quoted_for_the_shell_of_the_system(monkeypatch, word, posix, 
         with monkeypatch.context() as patch:
             patch.setattr(sys, "platform", platform)
             assert shell_words("frenzy", word) == f"frenzy {expected}"
+
+
+@pytest.mark.parametrize(
+    ("words", "named"),
+    [
+        ("--bug x", "'--bug'"),
+        ("--bug=x", "'--bug'"),
+        ("--virtual --sead 3", "'--sead'; did you mean --seed?"),
+        ("stress --Enemies 3", "'--Enemies'; did you mean --enemies?"),
+        ("explore --rush 15", "'--rush'"),
+        ("trace why t.jsonl --actor board", "'--actor'"),
+        ("trace export --format perfetto t.jsonl", "'--format'"),
+        ("color-wars -l 3", "'-l'"),
+    ],
+)
+def test_an_unknown_option_is_called_that(frenzy, words, named):
+    frenzy(*words.split()).refused(f"unknown option {named}")
