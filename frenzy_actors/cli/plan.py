@@ -32,7 +32,7 @@ class Play:
         scheduler.play(self.game.timed(script.cues))
         if self.bot:
             bot = self.game.bot()
-            bot.tireless = not one_game
+            bot.plays_on = not one_game
             scheduler.add("bot", bot)
         return min(script.quit_at, otherwise if self.seconds is None else self.seconds)
 

@@ -11,7 +11,7 @@ from .board import BOARD, PLAYER, BoardSnapshot, Look
 Seen = TypeVar("Seen", bound=BoardSnapshot)
 
 #: How long a bot leaves the end of a game on show before it goes on.
-CURTAIN_SECONDS = 2.5
+END_SCREEN_SECONDS = 2.5
 
 
 class Bot(Actor[Seen]):
@@ -19,7 +19,7 @@ class Bot(Actor[Seen]):
 
     reaction_seconds: ClassVar[float]
     #: Whether it plays on after a game has ended.
-    tireless = True
+    plays_on = True
 
     @abstractmethod
     def choose(self, snapshot: Seen) -> Sequence[Message]:
@@ -35,9 +35,9 @@ class Bot(Actor[Seen]):
     def receive(self, message: Seen) -> None:
         wait = self.reaction_seconds
         if message.status != "running":
-            if self.tireless and (encore := self.go_on(message)) is not None:
-                self.send_later(CURTAIN_SECONDS, Address(PLAYER), encore)
-                wait += CURTAIN_SECONDS
+            if self.plays_on and (again := self.go_on(message)) is not None:
+                self.send_later(END_SCREEN_SECONDS, Address(PLAYER), again)
+                wait += END_SCREEN_SECONDS
         elif not message.paused:
             for choice in self.choose(message):
                 self.send(Address(PLAYER), choice)

@@ -12,7 +12,7 @@ from typing import TypeVar
 from ..runtime.messages import Address, Message
 from .board import Board
 
-Obeyed = TypeVar("Obeyed", bound=Message)
+Input = TypeVar("Input", bound=Message)
 
 
 class Answer(Message):
@@ -26,17 +26,17 @@ class Tick(Message):
 Answers = Mapping[str, Answer]
 
 
-class RoundBoard(Board[Obeyed | Answer | Tick]):
+class RoundBoard(Board[Input | Answer | Tick]):
     def __init__(self) -> None:
         super().__init__()
         self._asked: list[str] = []
         self._answers: dict[str, Answer] = {}
-        self._waiting_input: deque[Obeyed | Tick] = deque()
+        self._waiting_input: deque[Input | Tick] = deque()
         self._tick_on_its_way = False
         self._last_due: float | None = None
 
     @abstractmethod
-    def obey(self, message: Obeyed) -> None:
+    def handle_input(self, message: Input) -> None:
         """Handle input. No round is open."""
 
     @abstractmethod
@@ -55,15 +55,15 @@ class RoundBoard(Board[Obeyed | Answer | Tick]):
     def gathering(self) -> bool:
         return bool(self._asked)
 
-    def ask(self, questions: Mapping[str, Message]) -> None:
-        """Open a round. With nobody to ask, it is settled at once."""
+    def open_round(self, questions: Mapping[str, Message]) -> None:
+        """Send each actor its question. With nobody to ask, it is settled at once."""
         self._asked = list(questions)
         for name, question in questions.items():
             self.send(Address(name), question)
         if not questions:
             self.settle({})
 
-    def play(self, message: Obeyed | Answer | Tick) -> None:
+    def play(self, message: Input | Answer | Tick) -> None:
         if isinstance(message, Answer):
             self._answers[self.sender] = message
             if len(self._answers) < len(self._asked):
@@ -76,19 +76,19 @@ class RoundBoard(Board[Obeyed | Answer | Tick]):
         while self._waiting_input and not self._asked:
             waited = self._waiting_input.popleft()
             if not isinstance(waited, Tick):
-                self.obey(waited)
+                self.handle_input(waited)
                 continue
             self._tick_on_its_way = False
             if self.period() is not None:
                 self.tick()
         if not self._asked and not self._tick_on_its_way:
-            self._wind_up()
+            self._schedule_tick()
 
     def count_from(self, moment: float) -> None:
         """Time the ticks as if the last had been due at this moment."""
         self._last_due = moment
 
-    def _wind_up(self) -> None:
+    def _schedule_tick(self) -> None:
         period = self.period()
         if period is None:
             self._last_due = None
@@ -98,5 +98,5 @@ class RoundBoard(Board[Obeyed | Answer | Tick]):
         self.send_later(self._last_due - self.now, self.address, Tick())
 
     def _show(self) -> None:
-        if not self._asked:  # half a round is nothing to look at
+        if not self._asked:  # a snapshot must not show a half-settled round
             super()._show()

@@ -71,7 +71,7 @@ class Frame:
     def paused_veil(self, over: Rect) -> None:
         self.canvas.wash(over, "#0a0d1c70")
         word = lettering("Paused", self.canvas.px(84), theme.TEXT)
-        self.canvas.put(word, over.center, alpha=0.5)  # see-through, since a scene can be staged under it
+        self.canvas.put(word, over.center, alpha=0.5)  # see-through, since a scene can be set up under it
 
 
 class Scene(ABC, Generic[Shown]):

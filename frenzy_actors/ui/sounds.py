@@ -6,7 +6,7 @@ from typing import Literal
 
 import pygame
 
-from .window import hushed
+from .window import stderr_muted
 
 Sound = Literal["meal", "nibble", "hit", "place", "pickup", "refusal", "alarm", "win", "loss"]
 
@@ -44,7 +44,7 @@ class Speaker:
     def __init__(self) -> None:
         self._sounds: dict[Sound, pygame.mixer.Sound] = {}
         try:
-            with hushed():
+            with stderr_muted():
                 pygame.mixer.init(RATE, -16, 1, 512, allowedchanges=0)
         except (pygame.error, NotImplementedError):
             return

@@ -131,7 +131,7 @@ class TerminalView(View):
         aimed = next((piece.name for piece in snapshot.pieces if piece.cell == self._aim), "")
         news = f"{death.eater_label} ({death.eater}) ate you. Press R to restart." if death else ""
         box = "[x]" if snapshot.paused else "[ ]"
-        best = "No record" if snapshot.staged else f"Best {self._saves.best(self._game.score_key)}"
+        best = "No record" if snapshot.unranked else f"Best {self._saves.best(self._game.score_key)}"
         head = [
             f"{status}  Consumption {snapshot.consumption}  Piece is {PLAYER_LABEL}  {box} Pause",
             f"Pace {snapshot.interval_ms} ms  Seed {self._scheduler.seed}  {best}  {aimed}",

@@ -27,7 +27,7 @@ class NoDisplay(Exception):
 
 
 @contextmanager
-def hushed() -> Iterator[None]:
+def stderr_muted() -> Iterator[None]:
     """Discard what C libraries print on standard error while they probe for devices."""
     sys.stderr.flush()
     saved = os.dup(2)
@@ -51,7 +51,7 @@ class Window:
                 "Run: pip uninstall pygame pygame-ce, and then: pip install pygame-ce"
             )
         try:
-            with hushed():
+            with stderr_muted():
                 pygame.display.init()
         except pygame.error as error:
             raise NoDisplay from error
@@ -82,7 +82,7 @@ class Window:
         scale = min(0.95 * desktop[0] / design[0], 0.88 * desktop[1] / design[1], max(1, desktop[1] / 1200))
         size = (max(least[0], round(design[0] * scale)), max(least[1], round(design[1] * scale)))
         if self._window is None:
-            with hushed():
+            with stderr_muted():
                 self._window = pygame.Window(title, size, resizable=True)
                 self._window.get_surface()
             self._window.set_icon(shape(_ICON, (64, 64)))

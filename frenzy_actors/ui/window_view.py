@@ -49,13 +49,13 @@ class WindowView(View):
         self._on_flip = on_flip
         self._helping = self._paused_for_help = self._inspecting = False
         self._drawn: tuple[BoardSnapshot | None, str | None] = (None, None)
-        self._restless_until = 0.0
+        self._animate_until = 0.0
         desk.show(game.title, (scene.design[0], scene.design[1] + FOOT_HEIGHT))
 
     def present(self) -> None:
         window, snapshot = self._desk.window, self.snapshot
         # Events wait until the first frame has declared the controls that they are meant for.
-        stirred = self._drawn[0] is not None and window.poll(self.controls)
+        had_input = self._drawn[0] is not None and window.poll(self.controls)
         if window.closed:
             self.leave()
         now = self._scheduler.now()
@@ -63,11 +63,11 @@ class WindowView(View):
         notice = self.controls.refusal or self.notice
         if snapshot is not None:
             if snapshot is not before:
-                self._restless_until = now + LINGER_SECONDS
+                self._animate_until = now + LINGER_SECONDS
                 self._sound(before, snapshot)
-            if stirred or now < self._restless_until or notice != notice_before or self._inspecting:
-                bare = not (stirred or notice or notice_before or self._inspecting or self._helping)
-                if not (bare and self._scene.touch_up(self._frame(now), snapshot)):
+            if had_input or now < self._animate_until or notice != notice_before or self._inspecting:
+                plain = not (had_input or notice or notice_before or self._inspecting or self._helping)
+                if not (plain and self._scene.touch_up(self._frame(now), snapshot)):
                     self.draw(snapshot, now, notice)
                 window.flip()
                 self._on_flip(snapshot.at)

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import frenzy_actors
-from frenzy_actors.games.frenzy.board import FrenzyBoard
+from frenzy_actors.games.frenzy.classic import ClassicBoard
 from frenzy_actors.games.frenzy.enemy import Enemy
 from tests.commands import (
     COMMAND,
@@ -122,7 +122,7 @@ def test_a_crashed_enemy_is_reported_and_play_goes_on(frenzy, monkeypatch, mode)
 
 @pytest.mark.parametrize("mode", ["--headless", "--virtual"])
 def test_a_crashed_board_exits_1_with_its_last_deliveries_and_a_readable_trace(frenzy, monkeypatch, mode):
-    monkeypatch.setattr(FrenzyBoard, "_click", lambda self, cell: 1 / 0)
+    monkeypatch.setattr(ClassicBoard, "_click", lambda self, cell: 1 / 0)
     ran = frenzy(mode, "--seed", 1, "--script", written("s.txt", "0.1 spawn 0 0"), "--trace", "t.jsonl")
     assert ran.status == 1
     assert all(words in ran.err for words in ("board crashed", "Traceback", "The seed was 1", "Spawn(cell=[0,0])"))

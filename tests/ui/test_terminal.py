@@ -116,8 +116,8 @@ def test_ctrl_z_gives_the_terminal_back_until_the_game_is_continued():
 
 def test_a_crash_gives_the_terminal_back_and_is_told_afterward():
     crashing = (
-        "import runpy; from frenzy_actors.games.frenzy.board import FrenzyBoard; "
-        "FrenzyBoard._click = lambda *_: 1 / 0; runpy.run_module('frenzy_actors', run_name='__main__')"
+        "import runpy; from frenzy_actors.games.frenzy.classic import ClassicBoard; "
+        "ClassicBoard._click = lambda *_: 1 / 0; runpy.run_module('frenzy_actors', run_name='__main__')"
     )
     with terminal("--terminal", command=[COMMAND[0], "-c", crashing]) as tty:
         tty.shows("[P]")

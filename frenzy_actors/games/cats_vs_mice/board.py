@@ -122,7 +122,7 @@ class CatsBoard(RoundBoard[Input]):
     def _round(self, stage: Stage, questions: dict[str, Message]) -> None:
         self._publish()
         self._stage = stage
-        self.ask(questions)
+        self.open_round(questions)
 
     def settle(self, answers: Answers) -> None:
         self._floor.now = self.now
@@ -205,9 +205,9 @@ class CatsBoard(RoundBoard[Input]):
 
     def _take_held_input(self) -> None:
         while self._held and self._held[0].beat <= self._ticks and not self.gathering:
-            self.obey(self._held.popleft().input)
+            self.handle_input(self._held.popleft().input)
 
-    def obey(self, message: Input) -> None:
+    def handle_input(self, message: Input) -> None:
         self._floor.now = self.now
         match message:
             case Timed():

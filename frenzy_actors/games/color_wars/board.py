@@ -48,7 +48,7 @@ class ColorWarsBoard(RoundBoard[Input]):
         self._scores = True
 
     def on_start(self) -> None:
-        self.ask({SPAWNER: Lay(self._level)})
+        self.open_round({SPAWNER: Lay(self._level)})
 
     @property
     def ended(self) -> bool:
@@ -74,7 +74,7 @@ class ColorWarsBoard(RoundBoard[Input]):
     def period(self) -> float | None:
         return rules.ROUND_SECONDS if self._phase == "racing" and not self.paused else None
 
-    def obey(self, message: Input) -> None:
+    def handle_input(self, message: Input) -> None:
         match message:
             case Place():
                 self._place(message.cell)
@@ -84,15 +84,15 @@ class ColorWarsBoard(RoundBoard[Input]):
                 self.announce(Restarted())
                 self._set_up()
             case NewRivals() if self._phase == "lost":
-                self.ask({SPAWNER: Lay(self._level)})
+                self.open_round({SPAWNER: Lay(self._level)})
             case Reveal() if self._phase == "lost":
-                self.ask({SPAWNER: Survey()})
+                self.open_round({SPAWNER: Survey()})
             case NewRivals() | Reveal():
                 self.refuse("That is for after a loss")
             case NextLevel() if self._phase == "won" and self._campaign:
                 self._level += 1
                 self._scores = True
-                self.ask({SPAWNER: Lay(self._level)})
+                self.open_round({SPAWNER: Lay(self._level)})
             case NextLevel():
                 self.refuse("Win this level first" if self._campaign else "A board file is one level")
             case _:
@@ -101,7 +101,7 @@ class ColorWarsBoard(RoundBoard[Input]):
     def tick(self) -> None:
         latest = {each.colour: each.cells for each in self._fillings[-3:] if each.round == self._round}
         self._round += 1
-        self.ask({colour: Grow(latest.get(colour, ())) for colour in COLOURS})
+        self.open_round({colour: Grow(latest.get(colour, ())) for colour in COLOURS})
 
     def settle(self, answers: Answers) -> None:
         match answers.get(SPAWNER):

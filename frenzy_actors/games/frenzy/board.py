@@ -1,20 +1,19 @@
-"""Frenzy's board: the only actor that moves, feeds, adds or removes a piece.
+"""Frenzy's rules. The board is the only actor that moves, feeds, adds or removes a piece.
 
-The board sends each enemy a `Turn` for when it is due, the enemy answers with a `Move`, and the
-board applies it and sends the next `Turn`. So each enemy has exactly one message outstanding.
+It handles one message at a time, so two moves never overlap, and no lock is needed.
 
-Nothing is ever cancelled. A request that arrives in a freeze is parked, and one that arrives early
-because of a freeze is sent round again as `Held`. Pausing can therefore neither lose a turn nor
-double one.
+turns.py makes each enemy wait until it is due. How enemies arrive is up to the mode, which is a
+subclass in a file of its own, such as classic.py.
 """
 
+from abc import abstractmethod
 from collections import deque
 from collections.abc import Callable
 from typing import assert_never
 
 from ...runtime.actor import Actor
 from ...runtime.messages import Address, Crashed
-from ..board import PLAYER, SPAWNER, Board, Cell, Pause, Restart, Restarted, Resume
+from ..board import PLAYER, SPAWNER, Cell, Pause, Restart, Restarted, Resume
 from . import rules
 from .enemy import Enemy
 from .events import Ate, Ignored, Moved, Over, Pace, Removed, Spawned
@@ -35,39 +34,35 @@ from .messages import (
     Vacancy,
 )
 from .routes import Route, draw_route
-from .rules import Grid, Options, Piece, neighbour
-from .timetable import Timetable
+from .rules import Grid, Motion, Options, Piece, neighbour
+from .turns import TURN, TurnBoard
 
 EnemyFactory = Callable[[Address[Move], Route], Actor[Turn | Eaten]]
 
 MEALS_SHOWN = 200
-_RAMP = "ramp"
-_TURN = Turn()
 
 
-class FrenzyBoard(Board[ToBoard]):
-    def __init__(self, options: Options, breed: EnemyFactory = Enemy) -> None:
+class FrenzyBoard(TurnBoard):
+    #: The mode's name, for telling the player what it does not allow.
+    mode_title = "this mode"
+
+    def __init__(self, options: Options, make_enemy: EnemyFactory = Enemy) -> None:
         super().__init__()
         self._options = options
-        self._breed = breed
+        self._make_enemy = make_enemy
         self._spawner: Address[Turn | Vacancy] = Address(SPAWNER)
         self._grid = Grid(options.size)
         self._enemies: dict[str, Address[Turn | Eaten]] = {}
-        self._timetable = Timetable()
-        self._parked: list[Held] = []
         self._interval_ms = options.interval_ms
         self._born = self._eaten = self._consumption = 0
         self._meals: deque[Meal] = deque(maxlen=MEALS_SHOWN)
         self._death: Meal | None = None
-        self._clicked: set[str] = set()
-        self._staged = False
-        self._rush_began = 0.0
+        self._unranked = False
 
     def on_start(self) -> None:
+        self._place_player()
         self._begin_game(0.0)
-        self.send_later(self._timetable.wait(SPAWNER, self.now), self._spawner, _TURN)
-        if self._options.rush:
-            self._hold(Held(_RAMP, Quicken()))
+        self.send_later(self._timetable.wait(SPAWNER, self.now), self._spawner, TURN)
 
     def play(self, message: ToBoard) -> None:
         if type(message) is Move and self.sender != PLAYER:  # nearly every message, so it goes first
@@ -75,16 +70,11 @@ class FrenzyBoard(Board[ToBoard]):
             return
         match message:
             case Move():
-                self._move_player(message)
+                self._player_turn(message)
             case Summon():
                 self._spawner_turn(message)
             case Held(name, request):
-                if isinstance(request, Move):
-                    self._enemy_turn(name, request)
-                elif isinstance(request, Summon):
-                    self._spawner_turn(request)
-                else:
-                    self._ramp_turn()
+                self._take_up(name, request)
             case Spawn():
                 self._click(message.cell)
             case Faster() | Slower():
@@ -100,94 +90,9 @@ class FrenzyBoard(Board[ToBoard]):
             case _:
                 assert_never(message)
 
-    @property
-    def ended(self) -> bool:
-        return self._death is not None
+    # A piece moves one cell, and eats whatever it lands on
 
-    def snapshot(self) -> FrenzySnapshot:
-        return FrenzySnapshot(
-            at=self.now,
-            status="running" if self._death is None else "over",
-            paused=self.paused,
-            notice=self.notice,
-            pieces=tuple(self._grid.pieces.values()),
-            consumption=self._consumption,
-            interval_ms=self._interval_ms,
-            meals=tuple(self._meals),
-            death=self._death,
-            staged=self._staged,
-            next_spawn=self._timetable.due.get(SPAWNER),
-        )
-
-    # Taking turns
-
-    def _enemy_turn(self, name: str, move: Move) -> None:
-        wait = self._timetable.take_turn(name, self._interval_ms / 1000, self.now)
-        if wait is None:
-            self._put_off(Held(name, move))
-        else:
-            self._give_turn(self._move(name, move), wait)
-
-    def _spawner_turn(self, summon: Summon) -> None:
-        wait = self._timetable.take_turn(SPAWNER, self._spawn_seconds(), self.now)
-        if wait is None:
-            self._put_off(Held(SPAWNER, summon))
-        else:
-            self._summon(summon.by)
-            self.send_later(wait, self._spawner, _TURN)
-
-    def _ramp_turn(self) -> None:
-        if self._timetable.take_turn(_RAMP, rules.RUSH_PACE_STAGE, self.now) is not None:
-            self._set_pace(max(rules.RUSH_FASTEST_MS, self._interval_ms - rules.PACE_STEP_MS))
-        self._put_off(Held(_RAMP, Quicken()))
-
-    def _put_off(self, held: Held) -> None:
-        if held.name not in self._timetable.due:
-            self.announce(Ignored(held.name, "no longer on the board"))
-        elif self._timetable.frozen_at is not None:
-            self._parked.append(held)
-        else:
-            self._hold(held)
-
-    def _hold(self, held: Held) -> None:
-        self.send_later(self._timetable.wait(held.name, self.now), self.address, held)
-
-    def _give_turn(self, enemy: Piece, wait: float) -> None:
-        turn = Turn(self._player_cell()) if enemy.motion == "hunter" else _TURN
-        self.send_later(wait, self._enemies[enemy.name], turn)
-
-    def _freeze_or_thaw(self) -> None:
-        if self.paused or self._death is not None:
-            self._timetable.freeze(self.now)
-            return
-        self._timetable.thaw(self.now)
-        for held in self._parked:
-            if held.name in self._timetable.due:
-                self._hold(held)
-        self._parked.clear()
-
-    def _spawn_seconds(self) -> float:
-        if self._options.rush:
-            return rules.rush_spawn_seconds(self._timetable.due[SPAWNER] - self._rush_began)
-        return rules.SPAWN_SECONDS
-
-    def _change_pace(self, *, faster: bool) -> None:
-        wanted = self._interval_ms + (-rules.PACE_STEP_MS if faster else rules.PACE_STEP_MS)
-        if self._options.rush:
-            self.refuse("Rush sets the pace itself")
-        elif not rules.FASTEST_MS <= wanted <= rules.SLOWEST_MS:
-            self.refuse(f"That is the {'fastest' if faster else 'slowest'} pace")
-        else:
-            self._set_pace(wanted)
-
-    def _set_pace(self, interval_ms: int) -> None:
-        if interval_ms != self._interval_ms:
-            self._interval_ms = interval_ms
-            self.announce(Pace(interval_ms))
-
-    # Moving and eating
-
-    def _move_player(self, move: Move) -> None:
+    def _player_turn(self, move: Move) -> None:
         if self._death is not None:
             self.announce(Ignored(PLAYER, "the game is over"))
         elif self.paused:
@@ -195,6 +100,17 @@ class FrenzyBoard(Board[ToBoard]):
             self.refuse("Nothing moves while the game is paused")
         else:
             self._move(PLAYER, move)
+
+    def _enemy_turn(self, name: str, move: Move) -> None:
+        wait = self._timetable.take_turn(name, self._interval_ms / 1000, self.now)
+        if wait is None:  # it has been eaten, the game is frozen, or it is early
+            self._put_off(Held(name, move))
+        else:
+            self._give_turn(self._move(name, move), wait)
+
+    def _give_turn(self, enemy: Piece, wait: float) -> None:
+        turn = Turn(self._player_cell()) if enemy.motion == "hunter" else TURN
+        self.send_later(wait, self._enemies[enemy.name], turn)
 
     def _move(self, name: str, move: Move) -> Piece:
         old = self._grid.pieces[name]
@@ -233,14 +149,17 @@ class FrenzyBoard(Board[ToBoard]):
         if name != PLAYER:
             self.send(self._enemies.pop(name), Eaten())
             self._timetable.due.pop(name, None)
-            self._clicked.discard(name)
         return self._grid.take(name)
 
-    def _player_cell(self) -> Cell | None:
-        player = self._grid.pieces.get(PLAYER)
-        return None if player is None else player.cell
+    # A new enemy takes a free cell away from the player, and moves a pace later
 
-    # New pieces
+    def _spawner_turn(self, summon: Summon) -> None:
+        wait = self._timetable.take_turn(SPAWNER, self._spawner_seconds(), self.now)
+        if wait is None:
+            self._put_off(Held(SPAWNER, summon))
+        else:
+            self._summon(summon.by)
+            self.send_later(wait, self._spawner, TURN)
 
     def _summon(self, by: Origin) -> None:
         player = self._player_cell()
@@ -248,65 +167,99 @@ class FrenzyBoard(Board[ToBoard]):
         if cell is not None:
             self._add_enemy(cell, by)
 
-    def _click(self, cell: Cell) -> None:
-        if (objection := self._objection_to_click(cell)) is not None:
-            self.refuse(objection)
-        else:
-            self._staged = True
-            self._clicked.add(self._add_enemy(cell, "click").name)
-
-    def _objection_to_click(self, cell: Cell) -> str | None:
-        if self._options.rush:
-            return "Clicks are off in Rush"
-        if self._death is not None:
-            return "The game is over: restart to add enemies"
-        if not self._grid.holds(cell):
-            return "That cell is off the board"
-        if self.paused and cell in self._grid.occupants:
-            return "Nothing is eaten while paused: pick a free cell"
-        return None
-
     def _add_enemy(self, cell: Cell, by: Origin) -> Piece:
         self._born += 1
-        name, label = f"enemy-{self._born}", self.random.choice(rules.LABELS)
-        chosen = self._options.motion
-        motion = self.random.choice(rules.MOTIONS) if chosen == "mixed" else chosen
+        name, label, motion = f"enemy-{self._born}", self.random.choice(rules.LABELS), self._draw_motion()
         route = draw_route(motion, self.random, self._grid.size, cell, self._player_cell())
         piece = Piece(name, label, cell, motion, None, self.now, route.next)
-        self._enemies[name] = self.spawn(name, self._breed(self.address, route))
+        self._enemies[name] = self.spawn(name, self._make_enemy(self.address, route))
         self._land(piece, Spawned(name, label, cell, by))
         self._first_turn(piece)
         return piece
 
+    def _draw_motion(self) -> Motion:
+        chosen = self._options.motion
+        return self.random.choice(rules.MOTIONS) if chosen == "mixed" else chosen
+
     def _first_turn(self, enemy: Piece) -> None:
         self._timetable.enter(enemy.name, self._interval_ms / 1000, self.now)
         self._give_turn(enemy, self._interval_ms / 1000)
+
+    # Once the player is eaten, a restart brings a new one
+
+    @property
+    def ended(self) -> bool:
+        return self._death is not None
 
     def _restart(self) -> None:
         if self._death is None:
             self.refuse("Restart is for when the game is over")
             return
         self.announce(Restarted())
-        if self._options.rush:
-            for name in list(self._enemies):
-                self._remove(name)
-            self._set_pace(self._options.interval_ms)
+        self._clear_up()
         self._death, self._consumption = None, 0
+        self._place_player()
         self._begin_game(self.now)
         self._freeze_or_thaw()
 
-    def _begin_game(self, now: float) -> None:
-        grid, timetable = self._grid, self._timetable
+    def _place_player(self) -> None:
+        grid = self._grid
         cell = grid.free_cell(self.random, grid.occupants)
         if cell is None:
             cell = self.random.choice(list(grid.occupants))
             self._remove(grid.occupants[cell])
-        self._staged = bool(self._clicked)
         player = Piece(PLAYER, rules.PLAYER_LABEL, cell, None, None, self.now, None)
         self._land(player, Spawned(PLAYER, player.label, cell, "start"))
-        if self._options.rush:
-            self._rush_began = timetable.running_time(now)
-            timetable.enter(SPAWNER, rules.RUSH_SPAWN_SECONDS, now)
-            timetable.enter(_RAMP, rules.RUSH_PACE_STAGE, now)
-        elif SPAWNER not in timetable.due:
-            timetable.enter(SPAWNER, rules.SPAWN_SECONDS, now)
+
+    def _player_cell(self) -> Cell | None:
+        player = self._grid.pieces.get(PLAYER)
+        return None if player is None else player.cell
+
+    def _set_pace(self, interval_ms: int) -> None:
+        if interval_ms != self._interval_ms:
+            self._interval_ms = interval_ms
+            self.announce(Pace(interval_ms))
+
+    def snapshot(self) -> FrenzySnapshot:
+        return FrenzySnapshot(
+            at=self.now,
+            status="running" if self._death is None else "over",
+            paused=self.paused,
+            notice=self.notice,
+            pieces=tuple(self._grid.pieces.values()),
+            consumption=self._consumption,
+            interval_ms=self._interval_ms,
+            meals=tuple(self._meals),
+            death=self._death,
+            unranked=self._unranked,
+            next_spawn=self._timetable.due.get(SPAWNER),
+        )
+
+    # What each mode decides
+
+    @abstractmethod
+    def _begin_game(self, now: float) -> None:
+        """The player has been placed. Enter the spawner in the timetable."""
+
+    @abstractmethod
+    def _spawner_seconds(self) -> float:
+        """The running time from this turn of the spawner's to its next."""
+
+    def _clear_up(self) -> None:
+        """Before a restart, take away what the next game must not inherit."""
+        for name in list(self._enemies):
+            self._remove(name)
+        self._set_pace(self._options.interval_ms)
+
+    def _take_up(self, name: str, request: Move | Summon | Quicken) -> None:
+        """A request that was put off has come again."""
+        if isinstance(request, Move):
+            self._enemy_turn(name, request)
+        elif isinstance(request, Summon):
+            self._spawner_turn(request)
+
+    def _click(self, cell: Cell) -> None:
+        self.refuse(f"Clicks are off in {self.mode_title}")
+
+    def _change_pace(self, *, faster: bool) -> None:
+        self.refuse(f"{self.mode_title} sets the pace itself")

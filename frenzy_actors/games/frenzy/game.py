@@ -14,10 +14,12 @@ from ..script import Action, Actions, parse_cell
 from . import rules
 from .board import FrenzyBoard
 from .bot import FrenzyBot
+from .classic import ClassicBoard
 from .events import EVENTS, Moved, Over
 from .laws import FrenzyLaws
 from .messages import Faster, FrenzySnapshot, Input, Move, Slower, Spawn
 from .rules import STEPS, Options
+from .rush import RushBoard
 from .spawner import Spawner
 
 
@@ -35,7 +37,10 @@ class Frenzy(Arcade):
         self.options = options
 
     def cast(self) -> Cast:
-        return {BOARD: FrenzyBoard(self.options), PLAYER: Player(), SPAWNER: Spawner(Address(BOARD))}
+        return {BOARD: self.board(), PLAYER: Player(), SPAWNER: Spawner(Address(BOARD))}
+
+    def board(self) -> FrenzyBoard:
+        return (RushBoard if self.options.rush else ClassicBoard)(self.options)
 
     def laws(self) -> FrenzyLaws:
         return FrenzyLaws(self.options.size)
@@ -75,7 +80,7 @@ class Frenzy(Arcade):
     def score(self, snapshot: FrenzySnapshot, *, leaving: bool) -> int:
         # A click at any time spoils the record, so a game counts only once it has ended.
         ended = leaving or snapshot.status != "running"
-        return snapshot.consumption if ended and not snapshot.staged else 0
+        return snapshot.consumption if ended and not snapshot.unranked else 0
 
     def as_text(self, summary: Mapping[str, Any]) -> str:
         size = summary["size"]

@@ -88,6 +88,6 @@ class FrenzySnapshot(BoardSnapshot):
     #: The meal that ended the game, while it is over.
     death: Meal | None
     #: Whether a clicked enemy has been on the board in this game, which then sets no record.
-    staged: bool
+    unranked: bool
     #: The running time at which the spawner is next due.
     next_spawn: float | None

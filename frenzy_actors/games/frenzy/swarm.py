@@ -1,13 +1,13 @@
 """Frenzy with no player and a fixed number of enemies, which the stress test runs."""
 
 from ..board import Pause, Resume
-from .board import FrenzyBoard
+from .classic import ClassicBoard
 from .messages import Summon, Vacancy
 from .rules import Piece
 
 
-class SwarmBoard(FrenzyBoard):
-    """Differs from the game's board only in how pieces arrive. Turns, moves and meals are the same."""
+class SwarmBoard(ClassicBoard):
+    """Differs from the classic board only in how pieces arrive. Turns, moves and meals are the same."""
 
     _filling = True
 

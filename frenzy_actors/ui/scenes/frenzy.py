@@ -88,7 +88,7 @@ class FrenzyScene(Scene[FrenzySnapshot]):
         count_at = (room.left, room.bottom + canvas.px(4))
         canvas.text(str(snapshot.consumption), count_at, theme.HUGE, theme.YELLOW, "bottomleft")
         if frame.live:
-            record = "No record" if snapshot.staged else f"Best {frame.best}"
+            record = "No record" if snapshot.unranked else f"Best {frame.best}"
             canvas.text(record, room.bottomright, theme.SMALL, theme.MUTED, "bottomright")
 
     def _draw_status(self, frame: Frame, card: Rect, snapshot: FrenzySnapshot) -> None:
@@ -163,7 +163,7 @@ class FrenzyScene(Scene[FrenzySnapshot]):
         if scene_of_it.centery < grid.rect.centery:
             half.top = grid.rect.centery
         room = canvas.dialog(half, 400, 186, theme.RED)
-        record = not snapshot.staged and 0 < frame.best <= snapshot.consumption
+        record = not snapshot.unranked and 0 < frame.best <= snapshot.consumption
         canvas.text("GAME IS OVER!", canvas.cut_top(room, 36).center, theme.TITLE, theme.RED, "center")
         killer = f"{death.eater_label} ({death.eater}) ate you"
         canvas.text(killer, canvas.cut_top(room, 26).center, theme.LARGE, anchor="center")

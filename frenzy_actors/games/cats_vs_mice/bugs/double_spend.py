@@ -16,9 +16,9 @@ class BillingBoard(CatsBoard):
         # Wrong: the purse was full enough just now, so surely it still is when the bill comes.
         self.send(Address(BOARD), Bill(price))
 
-    def obey(self, message: Any) -> None:
+    def handle_input(self, message: Any) -> None:
         if not isinstance(message, Bill):
-            super().obey(message)
+            super().handle_input(message)
         elif self._playing:
             self._floor.pay(message.price)
             self._publish()

@@ -1,14 +1,14 @@
 from typing import Any
 
-from ....runtime.actor import Cast
 from ....runtime.messages import Message
-from ...board import BOARD
 from ..board import FrenzyBoard
+from ..classic import ClassicBoard
 from ..enemy import Enemy
 from ..events import Moved
 from ..game import Frenzy
 from ..messages import Move, Turn
 from ..rules import Direction, Piece, neighbour
+from ..rush import RushBoard
 
 
 class IsFree(Message):
@@ -59,9 +59,17 @@ class AnsweringBoard(FrenzyBoard):
         return piece
 
 
+class AnsweringClassic(AnsweringBoard, ClassicBoard):
+    pass
+
+
+class AnsweringRush(AnsweringBoard, RushBoard):
+    pass
+
+
 class CheckThenAct(Frenzy):
     bug = "check-then-act"
     flaw = "An enemy asks whether a cell is free, and then moves there."
 
-    def cast(self) -> Cast:
-        return {**super().cast(), BOARD: AnsweringBoard(self.options, AskingEnemy)}
+    def board(self) -> FrenzyBoard:
+        return (AnsweringRush if self.options.rush else AnsweringClassic)(self.options, AskingEnemy)

@@ -1,10 +1,10 @@
-from ....runtime.actor import Cast
-from ...board import BOARD
 from ..board import FrenzyBoard
+from ..classic import ClassicBoard
 from ..events import Moved
 from ..game import Frenzy
 from ..messages import Move
 from ..rules import Options, Piece, neighbour
+from ..rush import RushBoard
 
 
 class TrustingBoard(FrenzyBoard):
@@ -25,9 +25,17 @@ class TrustingBoard(FrenzyBoard):
             super()._enemy_turn(name, move)
 
 
+class TrustingClassic(TrustingBoard, ClassicBoard):
+    pass
+
+
+class TrustingRush(TrustingBoard, RushBoard):
+    pass
+
+
 class GhostMove(Frenzy):
     bug = "ghost-move"
     flaw = "An eaten enemy's move in flight is still applied."
 
-    def cast(self) -> Cast:
-        return {**super().cast(), BOARD: TrustingBoard(self.options)}
+    def board(self) -> FrenzyBoard:
+        return (TrustingRush if self.options.rush else TrustingClassic)(self.options)

@@ -4,6 +4,7 @@ from ....runtime.actor import Cast
 from ....runtime.messages import Address, Message
 from ...board import BOARD, SPAWNER, Cell
 from ..board import FrenzyBoard
+from ..classic import ClassicBoard
 from ..game import Frenzy
 from ..spawner import Spawner
 
@@ -24,7 +25,7 @@ class FetchingSpawner(Spawner):
             super().receive(message)
 
 
-class DelegatingBoard(FrenzyBoard):
+class DelegatingBoard(ClassicBoard):
     def _click(self, cell: Cell) -> None:
         if self._objection_to_click(cell) is None:
             self.send(Address(SPAWNER), Fetch(cell))
@@ -42,8 +43,7 @@ class LateSpawn(Frenzy):
     flaw = "An enemy lands after the game is over."
 
     def cast(self) -> Cast:
-        return {
-            **super().cast(),
-            BOARD: DelegatingBoard(self.options),
-            SPAWNER: FetchingSpawner(Address(BOARD)),
-        }
+        return {**super().cast(), SPAWNER: FetchingSpawner(Address(BOARD))}
+
+    def board(self) -> FrenzyBoard:
+        return super().board() if self.options.rush else DelegatingBoard(self.options)  # Rush has no clicks
