@@ -25,10 +25,11 @@ def prepare(extra: str = "") -> None:
         return
     print(f"Installing into {HOME}. This is needed only once.", file=sys.stderr)
     if not PYTHON.exists() or not any(stamp.exists() for stamp in HOME.glob("installed-*")):
-        _step([sys.executable, "-m", "venv", str(HOME)], "Could not make a virtual environment (python3-venv).")
+        _step([sys.executable, "-m", "venv", str(HOME)], "Could not make a virtual environment")
     target = f".[{extra}]" if extra else "."
-    install = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", target]
-    _step(install, "Could not install the dependencies. Check the network, and run this again.")
+    # Not --quiet, which would hide part of the reason for a failure.
+    install = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check", "--no-input", "--editable", target]
+    _step(install, "pip could not install Frenzy Actors")
     for stamp in stamps:
         stamp.write_text(wanted)
 
@@ -44,8 +45,15 @@ def become(*arguments: str, extra: str = "") -> NoReturn:
 
 
 def _step(command: list[str], failure: str) -> None:
+    """Run a command in silence. If it fails, show all that it said, and exit."""
     try:
-        if subprocess.call(command, cwd=ROOT, stdout=sys.stderr):
-            sys.exit(failure)
+        ran = subprocess.run(
+            command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
+        )
     except KeyboardInterrupt:
         sys.exit(130)
+    except OSError as error:
+        sys.exit(f"{failure}: {error}. Delete {HOME}, and run this again.")
+    if ran.returncode:
+        said = ran.stdout.strip() or f"It ended with status {ran.returncode}, and gave no reason."
+        sys.exit(f"{said}\n\n{failure}. The reason is above.")

@@ -17,6 +17,8 @@ LATEST_SECONDS = 1_000_000
 _WORD = re.compile(r'[^\s,;"]+')
 #: A comma belongs to the time if a digit follows it. ",5,left" is no time, but a row with an empty first cell.
 _TIME_WORD = re.compile(r'(?!,[0-9]+,)"?((?:[^\s,;"]|,(?=[0-9]))+)')
+#: What a spreadsheet writes in place of a time that it could not work out. It is not a comment.
+_FAILED_FORMULA = re.compile(r'"?(#N/A|#[A-Z/0]+[!?])"?[,;\t]')
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,7 @@ class Script:
 
 
 def parse_cell(column: str, row: str, columns: int, rows: int) -> Cell:
+    column, row = (re.sub(r"\.0+$", "", word) for word in (column, row))
     for word in (column, row):
         if not re.fullmatch(r"[+-]?[0-9]{1,9}", word):
             raise ValueError(f"a column or a row is a whole number, not {quoted(word)}")
@@ -97,6 +100,8 @@ def load_script(path: Path, actions: Actions) -> Script:
 
 def _words(line: str) -> list[str]:
     """Spaces part the words, or a spreadsheet's commas or semicolons. The time may have a comma of its own."""
+    if failed := _FAILED_FORMULA.match(line):
+        return [failed[1]]
     text = line.partition("#")[0].strip()
     if not _WORD.search(text):
         return []

@@ -14,6 +14,8 @@ _DOCUMENTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
 _LOOKALIKES = str.maketrans({"\u00a0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None, "\x1a": None})
 #: Text that was copied from a Markdown page together with the fence around it.
 _FENCED = re.compile(r"(\s*)```\w* *(\n.*\n)```\s*", re.DOTALL)
+#: The first line of some CSV files, which tells Excel the separator.
+_SEPARATOR_LINE = re.compile(r"\Asep=[,;\t]$", re.MULTILINE)
 
 
 def read_text(path: Path) -> str:
@@ -36,6 +38,7 @@ def read_text(path: Path) -> str:
             f"{path}, line {line_at(text, len(text))}: a character here is damaged, or in an encoding "
             "that cannot be read; save the file as UTF-8"
         )
+    text = _SEPARATOR_LINE.sub("", text)
     return fenced[1] + fenced[2] if (fenced := _FENCED.fullmatch(text)) else text
 
 

@@ -26,7 +26,7 @@ def test_a_script_reads_the_same_however_it_was_saved(frenzy, way):
         "0,5 spawn 3 3\n,75 left\n1,250 quit",
         "0,5\tspawn\t3\t3\n0,75\tleft\t\t\n1,25\tquit\t\t",
         "# a comment;;;\n0,5;spawn;3;3\n;;;\n0,75;left;;\n1,25;quit;;",
-        '"# a, b",,,\n0.5,spawn,3,3\n,,,\n0.75,left,,\n1.25,quit,,',
+        '"# a, b",,,\n0.5,spawn,3.0,3.0\n,,,\n0.75,left,,\n1.25,quit,,',
         '"0,5","spawn","3","3"\n"0,75",left,,\n1,25,quit,,',
     ],
 )
@@ -43,6 +43,7 @@ def test_decimal_commas_and_a_spreadsheets_separators_read_like_points_and_space
         ("15", "left", "time in seconds"),
         ("15", "1.000,5 left", "such as 1.5"),
         ("15", ";1 left", "such as 1.5"),
+        ("15", "#VALUE!,left", "not '#VALUE!'"),
         ("15", ",5,left", "such as 1.5"),
         ("15", "1,500 left\n2.5 up", "write 1500 or 1.500"),
         ("15", "1 left; 2 up", "takes no arguments"),

@@ -21,13 +21,18 @@ def sheet_rows(lines: Sequence[str]) -> list[Row] | None:
     # if the other lines have semicolons too, or if there are no others.
     if not drawn or any(";" in line for line in drawn):
         rows = [row for row in _split(lines, ";") if not _is_comment_between_semicolons(row[1])]
-        return rows if _mostly_single(rows) else None
+        return rows if _mostly_single(rows) or _all_have(";", drawn) else None
     for separator in ",\t":
         if any(separator in line for line in drawn):
             rows = [row for row in _split(lines, separator) if not is_comment(row[1][0])]
-            is_sheet = _mostly_single(rows) if separator == "," else _tabs_part_cells(drawn, rows)
-            return rows if is_sheet else None
+            if separator == ",":
+                return rows if _mostly_single(rows) or _all_have(",", drawn) else None
+            return rows if _tabs_part_cells(drawn, rows) else None
     return None
+
+
+def _all_have(separator: str, lines: Sequence[str]) -> bool:
+    return len(lines) > 1 and all(separator in line for line in lines)
 
 
 def _split(lines: Sequence[str], separator: str) -> list[Row]:

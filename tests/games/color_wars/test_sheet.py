@@ -36,6 +36,7 @@ WAYS = {
     "unused cells": lambda separator: saved([row.ljust(256) for row in ["", *CROSS, "", ""]], separator),
     "a comment in a cell": lambda separator: saved([["; a cross, small", *"    "], *CROSS], separator),
     "a typed comment": lambda separator: "; a cross, small\n" + saved(CROSS, separator),
+    "a line for Excel": lambda separator: f"sep={separator}\r\n" + saved(CROSS, separator),
     "utf-16": lambda separator: saved(CROSS, separator).encode("utf-16"),
 }
 
@@ -88,3 +89,10 @@ def test_tabs_in_a_typed_drawing_are_still_tab_stops_and_semicolons_still_commen
 def test_a_bad_cell_is_named_with_its_place(separator, cell, cause):
     with pytest.raises(BadInput, match=f"line 4, column 3: {cause}"):
         loaded(saved([*CROSS[:3], ["", "", cell, "", ""]], separator))
+
+
+def test_a_column_of_notes_is_blamed_and_so_is_a_stray_comma_in_a_typed_drawing():
+    with pytest.raises(BadInput, match=r"line 1, column 3: .* not 'top'"):
+        loaded("#,#,top\n#,,bottom\n")
+    with pytest.raises(BadInput, match="line 2, column 3: unknown character ','"):
+        loaded("####\n##,#\n")
