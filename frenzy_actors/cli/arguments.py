@@ -7,7 +7,7 @@ import re
 import secrets
 import shlex
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, NoReturn
@@ -32,12 +32,14 @@ class Parser(argparse.ArgumentParser):
         raise BadInput(f"{message} (see {self.prog} --help)")
 
     def parse_known_args(self, args: Iterable[str] | None = None, namespace: Any = None) -> tuple[Any, list[str]]:
-        words = list(sys.argv[1:] if args is None else args)
-        self.refuse_unknown_options(words)
-        return super().parse_known_args(words, namespace)
+        return super().parse_known_args(self._known_options_only(args), namespace)
 
-    def refuse_unknown_options(self, words: Sequence[str]) -> None:
+    def parse_intermixed_args(self, args: Iterable[str] | None = None, namespace: Any = None) -> Any:
+        return super().parse_intermixed_args(self._known_options_only(args), namespace)
+
+    def _known_options_only(self, args: Iterable[str] | None) -> list[str]:
         """Name an unknown option first. argparse would take its value for another argument, and blame that."""
+        words = list(sys.argv[1:] if args is None else args)
         known = self._option_string_actions
         options = [word.partition("=")[0] for word in takewhile(lambda word: word != "--", words)]
         if {"-h", "--help"}.isdisjoint(options):
@@ -45,6 +47,7 @@ class Parser(argparse.ArgumentParser):
                 if re.fullmatch(r"(--|-[^\W\d])\S*", option) and option not in known:
                     close = difflib.get_close_matches(option.lower(), known, n=1, cutoff=0.75)
                     self.error(f"unknown option {quoted(option)}" + (f"; did you mean {close[0]}?" if close else ""))
+        return words
 
     def add_seed(self) -> None:
         self.add_argument(

@@ -20,17 +20,17 @@ from ..runtime.errors import BadInput
 from .reader import is_trace
 
 if sys.platform == "win32":
+    import ctypes
     import msvcrt
 
-    #: Windows lets nobody else read a locked byte, so lock one that is far past the end of any trace.
-    _LOCKED_BYTE = 1 << 40
+    _kernel32 = ctypes.WinDLL("kernel32", use_last_error=True)
 
     def _lock(descriptor: int) -> None:
-        os.lseek(descriptor, _LOCKED_BYTE, os.SEEK_SET)
-        try:
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        finally:
-            os.lseek(descriptor, 0, os.SEEK_SET)
+        # Nobody else may read a locked byte, so lock the one at 2**62, far past the end of any trace.
+        offset_low, offset_high, length_low, length_high = 0, 1 << 30, 1, 0
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(descriptor))
+        if not _kernel32.LockFile(handle, offset_low, offset_high, length_low, length_high):
+            raise ctypes.WinError(ctypes.get_last_error())
 
 else:
     import fcntl
