@@ -9,7 +9,7 @@ from pathlib import Path
 import pygame
 from PIL import Image
 
-from frenzy_actors.cli.windowed import SCENES, open_desk
+from frenzy_actors.cli.windowed import open_desk
 from frenzy_actors.games.arcade import Arcade
 from frenzy_actors.games.catalogue import named_game, recorded_game
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
@@ -27,6 +27,7 @@ from frenzy_actors.trace.reader import Trace
 from frenzy_actors.ui.desk import Desk
 from frenzy_actors.ui.menu import DESIGN, Menu
 from frenzy_actors.ui.replay_window import ReplayWindow
+from frenzy_actors.ui.showcase import SCENES
 from frenzy_actors.ui.timeline import Timeline
 from frenzy_actors.ui.window_view import WindowView
 

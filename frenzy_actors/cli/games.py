@@ -3,17 +3,11 @@
 import difflib
 import re
 from collections.abc import Collection, Sequence
-from pathlib import Path
+from typing import Any
 
-from ..games.cats_vs_mice import level as cats_level
-from ..games.cats_vs_mice.game import CatsVsMice
-from ..games.cats_vs_mice.level_file import built_in, load_level
-from ..games.cats_vs_mice.rules import LEVELS
-from ..games.color_wars import rules as color_wars_rules
-from ..games.color_wars.drawing import load_drawing
-from ..games.color_wars.game import ColorWars
+from ..games.catalogue import GAMES
+from ..games.entry import Entry
 from ..games.frenzy import rules
-from ..games.frenzy.game import Frenzy
 from ..runtime.errors import BadInput
 from ..runtime.release import RELEASE
 from ..runtime.tuning import tune_process
@@ -22,11 +16,15 @@ from .play import add_play_options, play_game
 from .report import BAD_INPUT, notify
 from .signals import Signals
 
-OVERVIEW = """\
+#: The game that `frenzy` plays when no command is given. Each other game is a command.
+_FRENZY, *_OTHERS = GAMES.values()
+_GAME_COMMANDS = {entry.name: entry for entry in _OTHERS}
+_GAME_LINES = "\n".join(f"  frenzy {entry.name:<16}{entry.summary}" for entry in _OTHERS)
+
+OVERVIEW = f"""\
 other commands, each with its own --help:
   frenzy menu            pick a game and see the best scores
-  frenzy color-wars      race two rivals to fill a pattern
-  frenzy cats-vs-mice    keep waves of mice from the cheese
+{_GAME_LINES}
   frenzy stress          run thousands of enemy threads, and measure them
   frenzy trace           read, explain, check, replay or export a recorded run
   frenzy explore         hunt for a race over many hostile schedules
@@ -38,13 +36,36 @@ examples:
 """
 
 
-def frenzy(words: Sequence[str], commands: Collection[str]) -> int:
-    parser = Parser(
-        "frenzy",
-        "Frenzy: eat as many enemies as you can before one eats you. Each runs on its own thread.\n"
-        "Arrows or WASD move, a click adds an enemy, P pauses, H shows all keys and Q quits.",
-        OVERVIEW,
-    )
+def game(words: Sequence[str], commands: Collection[str]) -> int:
+    """Play the game that the first word names, or else Frenzy."""
+    if not words or words[0] not in _GAME_COMMANDS:
+        return _frenzy(words, [*commands, *_GAME_COMMANDS])
+    entry = _GAME_COMMANDS[words[0]]
+    arguments = _parser(f"frenzy {entry.name}", entry).parse_args(words[1:])
+    return play_game(entry.from_command(arguments), arguments)
+
+
+def _parser(command: str, entry: Entry, epilog: str | None = None) -> Parser:
+    parser = Parser(command, entry.description, epilog)
+    names = dict.fromkeys(option.group for option in entry.command_options if option.group)
+    groups = {name: parser.add_mutually_exclusive_group() for name in names}
+    for option in entry.command_options:
+        how: dict[str, Any]
+        if option.takes is None:
+            how = {"action": "store_true"}
+        elif isinstance(option.takes, range):
+            how = {"type": whole(option.takes[0], option.takes[-1]), "metavar": option.metavar}
+        elif isinstance(option.takes, tuple):
+            how = {"choices": option.takes}
+        else:
+            how = {"metavar": option.metavar}
+        (groups[option.group] if option.group else parser).add_argument(option.flag, help=option.help, **how)
+    add_play_options(parser)
+    return parser
+
+
+def _frenzy(words: Sequence[str], commands: Collection[str]) -> int:
+    parser = _parser("frenzy", _FRENZY, OVERVIEW)
     parser.add_argument(
         "size",
         nargs="?",
@@ -52,9 +73,6 @@ def frenzy(words: Sequence[str], commands: Collection[str]) -> int:
         metavar="N",
         help=f"board size, {rules.SMALLEST} to {rules.LARGEST} (default {rules.DEFAULT_SIZE})",
     )
-    parser.flag("--rush", "ever more and faster enemies: the mode to play for a record")
-    parser.add_argument("--motion", choices=(*rules.MOTIONS, "mixed"), default="stairs", help="how enemies walk")
-    add_play_options(parser)
     parser.add_argument("--version", action="version", version=f"frenzy {RELEASE}")
     # A mistyped command is followed by that command's words, so N is judged before the rest.
     first = words[0] if words and not re.match(r"--|-h$", words[0]) else None
@@ -67,33 +85,7 @@ def frenzy(words: Sequence[str], commands: Collection[str]) -> int:
             notify(f"Did you mean: frenzy {command}")
         return BAD_INPUT
     arguments = parser.parse_args(words)
-    return play_game(Frenzy(rules.Options(int(size), arguments.rush, arguments.motion)), arguments)
-
-
-def color_wars(words: Sequence[str]) -> int:
-    parser = Parser("frenzy color-wars", "Place orange on a pattern of lines, and race blue and pink to fill it.")
-    field = parser.add_mutually_exclusive_group()
-    level = whole(1, color_wars_rules.HIGHEST_LEVEL)
-    field.add_argument("--level", type=level, metavar="K", help="begin at this level (default 1)")
-    field.add_argument("--board", type=Path, metavar="FILE", help="play a drawing of # B and P")
-    add_play_options(parser)
-    arguments = parser.parse_args(words)
-    drawing = None if arguments.board is None else load_drawing(arguments.board)
-    return play_game(ColorWars(color_wars_rules.Options(arguments.level or 1, drawing)), arguments)
-
-
-def cats_vs_mice(words: Sequence[str]) -> int:
-    parser = Parser("frenzy cats-vs-mice", "Place cats on a kitchen floor to keep the mice from the Cheese Feast.")
-    parser.add_argument("--level", default="1", metavar="K|FILE", help=f"1 to {LEVELS} (default 1), or a TOML file")
-    add_play_options(parser)
-    arguments = parser.parse_args(words)
-    if not re.fullmatch(r"-?[0-9]{1,9}", arguments.level):
-        options = cats_level.Options(load_level(Path(arguments.level)))
-    elif 1 <= int(arguments.level) <= LEVELS:
-        options = built_in(int(arguments.level))
-    else:
-        raise BadInput(f"there is no level {arguments.level}: --level takes 1 to {LEVELS}, or a file")
-    return play_game(CatsVsMice(options), arguments)
+    return play_game(_FRENZY.from_command(arguments), arguments)
 
 
 def menu(words: Sequence[str]) -> int:

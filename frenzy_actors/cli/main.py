@@ -9,11 +9,9 @@ from .no_pygame import NO_PYGAME, is_about_pygame
 from .report import BAD_INPUT, FINISHED, notify
 from .streams import guarded_streams
 
-#: Each command's module and function. Only the one in use is loaded.
+#: Each command's module and function. Only the one in use is loaded. The games add theirs in games.py.
 COMMANDS = {
     "menu": ("games", "menu"),
-    "color-wars": ("games", "color_wars"),
-    "cats-vs-mice": ("games", "cats_vs_mice"),
     "stress": ("stress", "stress"),
     "trace": ("trace", "trace"),
     "explore": ("explore", "explore"),
@@ -55,6 +53,6 @@ def _dispatch(words: Sequence[str]) -> int:
         module, function = COMMANDS[words[0]]
         status: int = getattr(importlib.import_module(f".{module}", __package__), function)(words[1:])
         return status
-    from .games import frenzy
+    from .games import game
 
-    return frenzy(words, COMMANDS)
+    return game(words, COMMANDS)

@@ -97,9 +97,10 @@ def _debug(actor: AnyActor, delivery: Delivery) -> BaseException | None:
 
 def _in_window(game: Program, trace: Trace, until: int | None) -> int:
     from ..ui.replay_window import ReplayWindow
+    from ..ui.showcase import SCENES
     from ..ui.timeline import Timeline
     from ..ui.window import NoDisplay
-    from .windowed import SCENES, open_desk
+    from .windowed import open_desk
 
     make_scene = SCENES.get((game.name, game.mode))
     tune_process()

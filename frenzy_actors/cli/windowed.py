@@ -1,20 +1,15 @@
 """Play in the window: one game after another, with the menu between them."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from ..games.arcade import Arcade
 from ..runtime.threads import ThreadScheduler
 from ..ui.desk import Desk
 from ..ui.menu import Menu
 from ..ui.saves import Saves, saves_path
-from ..ui.scene import AnyScene
-from ..ui.scenes.cats_vs_mice import CatsScene
-from ..ui.scenes.color_wars import ColorWarsScene
-from ..ui.scenes.frenzy import FrenzyScene
-from ..ui.scenes.swarm import SwarmScene
+from ..ui.showcase import SCENES
 from ..ui.sounds import Speaker
 from ..ui.window import NoDisplay, Window
 from ..ui.window_view import WindowView
@@ -23,14 +18,6 @@ from .conduct import conduct
 from .plan import Play
 from .report import FINISHED, notify
 from .signals import Signals
-
-#: By a game's name and mode.
-SCENES: dict[tuple[str, str], Callable[[Any], AnyScene]] = {
-    ("frenzy", "play"): FrenzyScene,
-    ("frenzy", "stress"): SwarmScene,
-    ("color-wars", "play"): ColorWarsScene,
-    ("cats-vs-mice", "play"): CatsScene,
-}
 
 
 @contextmanager

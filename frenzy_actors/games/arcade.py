@@ -8,7 +8,7 @@ from typing import Any
 from ..runtime.actor import Cast
 from ..runtime.messages import Message
 from ..runtime.program import Cue
-from ..search.searchable import Searchable
+from ..search.searchable import Scenario, Searchable
 from .board import BOARD, PLAYER, AnyBoard, Board, BoardSnapshot, Look, Pause, Resume
 from .bot import Bot
 from .script import Actions
@@ -22,6 +22,11 @@ class Arcade(Searchable):
     #: The name of a planted bug that has been swapped in, and what it gets wrong.
     bug: str | None = None
     flaw: str = ""
+    #: The game's other modes, from which the search draws scenarios too.
+    other_modes: "Sequence[Arcade]" = ()
+
+    def __init__(self, options: Any) -> None:
+        self.options = options
 
     def identity(self) -> dict[str, Any]:
         return super().identity() | {"bug": self.bug}
@@ -54,6 +59,14 @@ class Arcade(Searchable):
     def unlocked(self, snapshot: Any) -> int:
         """The highest level that the player has opened in this run."""
         return 1
+
+    def scenario(self, random: Random, *, long: bool) -> Scenario:
+        game = random.choice([self, *self.other_modes]) if self.other_modes else self
+        return game.own_scenario(random, long=long)
+
+    @abstractmethod
+    def own_scenario(self, random: Random, *, long: bool) -> Scenario:
+        """A scenario in this very mode."""
 
     @abstractmethod
     def random_choices(self, snapshot: Any, random: Random) -> dict[Message, float]:

@@ -1,7 +1,7 @@
 """The fixed table of built-in games. A trace can name an entry of it, and nothing else."""
 
+import importlib
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import msgspec
@@ -9,46 +9,25 @@ import msgspec
 from ..runtime.errors import BadInput, printable, quoted
 from ..trace.reader import Trace
 from .arcade import Arcade
-from .cats_vs_mice import level as cats_level
-from .cats_vs_mice.bugs.double_spend import DoubleSpend
-from .cats_vs_mice.game import CatsVsMice
-from .cats_vs_mice.level_file import built_in
-from .color_wars import rules as color_wars_rules
-from .color_wars.bugs.junction import Junction
-from .color_wars.game import ColorWars
-from .frenzy import rules as frenzy_rules
-from .frenzy.bugs.check_then_act import CheckThenAct
-from .frenzy.bugs.ghost_move import GhostMove
-from .frenzy.bugs.late_spawn import LateSpawn
-from .frenzy.game import Frenzy
-from .frenzy.stress import Swarm
+from .entry import Entry
 
-BUGS = {str(game.bug): game for game in (GhostMove, CheckThenAct, LateSpawn, Junction, DoubleSpend)}
+#: Each game's folder, both here and in ui/scenes, in the menu's order.
+FOLDERS = ("frenzy", "color_wars", "cats_vs_mice")
 
-
-@dataclass(frozen=True)
-class _Entry:
-    #: By mode.
-    makers: dict[str, Callable[[Any], Arcade]]
-    options: type
-    usual_options: Callable[[], object]
-
-
-GAMES = {
-    Frenzy.name: _Entry(
-        {"play": Frenzy, "stress": Swarm},
-        frenzy_rules.Options,
-        lambda: frenzy_rules.Options(frenzy_rules.DEFAULT_SIZE),
-    ),
-    ColorWars.name: _Entry({"play": ColorWars}, color_wars_rules.Options, color_wars_rules.Options),
-    CatsVsMice.name: _Entry({"play": CatsVsMice}, cats_level.Options, lambda: built_in(1)),
-}
+_ENTRIES: list[Entry] = [importlib.import_module(f".{folder}.entry", __package__).ENTRY for folder in FOLDERS]
+GAMES = {entry.name: entry for entry in _ENTRIES}
+BUGS = {str(game.bug): game for entry in _ENTRIES for game in entry.bugs}
 
 
 def named_game(name: str, bug: str | None = None) -> Arcade:
+    """A game for the search, whose scenarios cover every mode unless a bug is swapped in."""
     if name not in GAMES:
         raise BadInput(f"unknown game {quoted(name)}; the games are {', '.join(GAMES)}, or module:name for your own")
-    return _maker(name, "play", bug)(GAMES[name].usual_options())
+    classic, *others = GAMES[name].usual_games()
+    if bug is not None:
+        return _with_bug(name, bug)(classic.options)
+    classic.other_modes = others
+    return classic
 
 
 def recorded_game(trace: Trace, bug: str | None) -> Arcade:
@@ -59,16 +38,17 @@ def recorded_game(trace: Trace, bug: str | None) -> Arcade:
             "Say where to find it with --system module:name"
         )
     try:
-        if header.game not in GAMES or header.mode not in GAMES[header.game].makers:
+        entry = GAMES.get(header.game)
+        modes: dict[str, Callable[[Any], Arcade]] = {} if entry is None else {each.mode: each for each in entry.modes}
+        if entry is None or header.mode not in modes:
             raise BadInput(f"unknown game {quoted(header.game)} in mode {quoted(header.mode)}")
-        return _maker(header.game, header.mode, bug)(msgspec.convert(header.options, GAMES[header.game].options))
+        make = modes[header.mode] if bug is None else _with_bug(header.game, bug)
+        return make(msgspec.convert(header.options, entry.options))
     except (BadInput, msgspec.ValidationError) as error:
         raise BadInput(f"{trace.path}, line 1: {printable(str(error))}") from None
 
 
-def _maker(name: str, mode: str, bug: str | None) -> Callable[[Any], Arcade]:
-    if bug is None:
-        return GAMES[name].makers[mode]
+def _with_bug(name: str, bug: str) -> Callable[[Any], Arcade]:
     if bug not in BUGS:
         raise BadInput(f"unknown bug {quoted(bug)}; the bugs are {', '.join(BUGS)}")
     if BUGS[bug].name != name:

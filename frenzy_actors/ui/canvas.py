@@ -1,7 +1,7 @@
 """Drawing: text, rounded boxes and SVG pictures, each made once at its exact size and then reused."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -128,6 +128,10 @@ class Canvas:
             self.surface.blit(picture, rect)
             picture.set_alpha(255)
         return rect
+
+    def in_a_row(self, pictures: Sequence[Surface], middle: Point, spacing: float) -> None:
+        for index, picture in enumerate(pictures):
+            self.put(picture, (middle[0] + (index - (len(pictures) - 1) / 2) * spacing, middle[1]))
 
     def text(
         self,

@@ -21,7 +21,7 @@ from frenzy_actors.runtime.tuning import tune_process
 from frenzy_actors.search.search import search
 from frenzy_actors.trace.measures import Durations
 from frenzy_actors.trace.reader import Trace
-from frenzy_actors.ui.scenes.cats_vs_mice import CatsScene
+from frenzy_actors.ui.scenes.cats_vs_mice.scene import CatsScene
 from frenzy_actors.ui.timeline import Timeline
 from frenzy_actors.ui.window_view import WindowView
 

@@ -6,7 +6,6 @@ from pathlib import Path
 import pygame
 import pytest
 
-from frenzy_actors.cli.windowed import SCENES
 from frenzy_actors.games.board import Pause, Resume, TogglePause
 from frenzy_actors.games.catalogue import recorded_game
 from frenzy_actors.games.cats_vs_mice import rules as cats_rules
@@ -23,6 +22,7 @@ from frenzy_actors.ui import sounds
 from frenzy_actors.ui.canvas import art
 from frenzy_actors.ui.menu import Menu
 from frenzy_actors.ui.replay_window import ReplayWindow
+from frenzy_actors.ui.showcase import SCENES
 from frenzy_actors.ui.timeline import Timeline
 from tests.driving import Table
 

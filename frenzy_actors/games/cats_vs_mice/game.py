@@ -35,9 +35,6 @@ class CatsVsMice(Arcade):
     liveness_timeout = 0.5
     options: Options
 
-    def __init__(self, options: Options) -> None:
-        self.options = options
-
     def cast(self) -> Cast:
         return {BOARD: CatsBoard(self.options), PLAYER: Player(), SPAWNER: Spawner(self.options.level)}
 
@@ -101,7 +98,7 @@ class CatsVsMice(Arcade):
         assert isinstance(snapshot, CatsSnapshot)
         return {"the beat": snapshot.beat} if snapshot.status == "running" and not snapshot.paused else {}
 
-    def scenario(self, random: Random, *, long: bool) -> Scenario:
+    def own_scenario(self, random: Random, *, long: bool) -> Scenario:
         kinds = ["sporty"] if long else list(rules.MICE)
         times = sorted(random.randrange(8 if long else 3) for _ in range(random.randint(1, 6)))
         mice = tuple(Entry(at, random.choice(kinds), random.randrange(3)) for at in times)

@@ -32,9 +32,6 @@ class ColorWars(Arcade):
     liveness_timeout = 1.0
     options: Options
 
-    def __init__(self, options: Options) -> None:
-        self.options = options
-
     def cast(self) -> Cast:
         return {
             BOARD: ColorWarsBoard(self.options),
@@ -89,7 +86,7 @@ class ColorWars(Arcade):
         busy = snapshot.phase in ("preparing", "racing") and not snapshot.paused
         return {"the race": snapshot.round} if busy else {}
 
-    def scenario(self, random: Random, *, long: bool) -> Scenario:
+    def own_scenario(self, random: Random, *, long: bool) -> Scenario:
         # A small field with holes in it is all junctions and loops.
         side = random.randint(3, 7)
         cells = {(x, y) for x in range(side) for y in range(side) if y == 0 or random.random() < 0.75}

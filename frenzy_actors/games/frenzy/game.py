@@ -33,9 +33,6 @@ class Frenzy(Arcade):
     liveness_timeout = rules.SPAWN_SECONDS + 1
     options: Options
 
-    def __init__(self, options: Options) -> None:
-        self.options = options
-
     def cast(self) -> Cast:
         return {BOARD: self.board(), PLAYER: Player(), SPAWNER: Spawner(Address(BOARD))}
 
@@ -105,7 +102,7 @@ class Frenzy(Arcade):
         moves = {piece.name: piece.since for piece in snapshot.pieces if piece.name != PLAYER}
         return {SPAWNER: snapshot.next_spawn, **moves}
 
-    def scenario(self, random: Random, *, long: bool) -> Scenario:
+    def own_scenario(self, random: Random, *, long: bool) -> Scenario:
         rush = long and random.random() < 0.4
         motion = random.choice((*rules.MOTIONS, "mixed"))
         pace = random.choice((200, 300, 400))

@@ -5,13 +5,13 @@ from functools import lru_cache
 
 from pygame import Color, Rect, Surface
 
-from ...games.board import Cell
-from ...games.color_wars.messages import ColorWarsSnapshot, Prospect
-from ...games.color_wars.rules import ROUND_SECONDS, Colour, line_cells, neighbours
-from .. import theme
-from ..canvas import shape
-from ..scene import Frame
-from ..tiles import Tiles
+from ....games.board import Cell
+from ....games.color_wars.messages import ColorWarsSnapshot, Prospect
+from ....games.color_wars.rules import ROUND_SECONDS, Colour, line_cells, neighbours
+from ... import theme
+from ...canvas import shape
+from ...scene import Frame
+from ...tiles import Tiles
 
 HUES: dict[Colour, str] = {"orange": theme.ORANGE, "blue": theme.BLUE, "pink": theme.PINK}
 GREY = "#596184"

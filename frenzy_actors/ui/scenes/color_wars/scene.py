@@ -5,16 +5,16 @@ from functools import partial
 
 from pygame import Rect
 
-from ...games.board import Cell, Restart
-from ...games.color_wars.game import ColorWars
-from ...games.color_wars.messages import ColorWarsSnapshot, NewRivals, NextLevel, Place, Reveal
-from ...games.color_wars.rules import LAST_LEVEL, snap
-from .. import theme
-from ..scene import Frame, Scene
-from ..sounds import Sound
-from ..tiles import Tiles
-from ..widgets import ARROWS, ENTER, Position
-from .color_wars_field import HUES, LARGEST_CELL, draw_field, lines_of, token, token_side
+from ....games.board import Cell, Restart
+from ....games.color_wars.game import ColorWars
+from ....games.color_wars.messages import ColorWarsSnapshot, NewRivals, NextLevel, Place, Reveal
+from ....games.color_wars.rules import LAST_LEVEL, snap
+from ... import theme
+from ...scene import Frame, Scene
+from ...sounds import Sound
+from ...tiles import Tiles
+from ...widgets import ARROWS, ENTER, Position
+from .field import HUES, LARGEST_CELL, draw_field, lines_of, token, token_side
 
 
 class ColorWarsScene(Scene[ColorWarsSnapshot]):

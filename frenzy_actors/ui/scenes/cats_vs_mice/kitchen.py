@@ -7,13 +7,13 @@ from operator import attrgetter
 
 from pygame import BLEND_RGBA_MULT, RLEACCEL, Rect, Surface
 
-from ...games.cats_vs_mice import rules
-from ...games.cats_vs_mice.messages import CatsSnapshot, CatState, Flourish, MouseState, ShotState
-from ...games.cats_vs_mice.rules import COLUMNS, ROWS, TILE
-from .. import theme
-from ..canvas import art, ease_out, shape
-from ..scene import Frame
-from ..tiles import Tiles
+from ....games.cats_vs_mice import rules
+from ....games.cats_vs_mice.messages import CatsSnapshot, CatState, Flourish, MouseState, ShotState
+from ....games.cats_vs_mice.rules import COLUMNS, ROWS, TILE
+from ... import theme
+from ...canvas import art, ease_out, shape
+from ...scene import Frame
+from ...tiles import Tiles
 
 #: The room around the floor, in tiles.
 LEFT, RIGHT, TOP = 1.75, 1.0, 0.69

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from pygame import Rect
 
-from ...games.board import PLAYER, Restart
-from ...games.frenzy import rules
-from ...games.frenzy.game import Frenzy, status_text
-from ...games.frenzy.messages import Faster, FrenzySnapshot, Meal, Move, Slower, Spawn
-from .. import theme
-from ..scene import Frame, Scene
-from ..sounds import Sound
-from ..widgets import ENTER
-from .frenzy_pieces import GridPicture, body
+from ....games.board import PLAYER, Restart
+from ....games.frenzy import rules
+from ....games.frenzy.game import Frenzy, status_text
+from ....games.frenzy.messages import Faster, FrenzySnapshot, Meal, Move, Slower, Spawn
+from ... import theme
+from ...scene import Frame, Scene
+from ...sounds import Sound
+from ...widgets import ENTER
+from .pieces import GridPicture, body
 
 MEAL_ROWS = 4
 _MOVE_KEYS: dict[rules.Direction, str] = {"left": "a", "right": "d", "up": "w", "down": "s"}

@@ -5,16 +5,16 @@ from functools import partial
 
 from pygame import Rect
 
-from ...games.board import Cell, Restart
-from ...games.cats_vs_mice import rules
-from ...games.cats_vs_mice.game import CatsVsMice
-from ...games.cats_vs_mice.level_file import built_in
-from ...games.cats_vs_mice.messages import Begin, Cage, CatsSnapshot, Collect, Place, ToggleSpeed
-from .. import theme
-from ..canvas import art
-from ..scene import Frame, Scene
-from ..sounds import Sound
-from ..widgets import ARROWS, ENTER, Position
+from ....games.board import Cell, Restart
+from ....games.cats_vs_mice import rules
+from ....games.cats_vs_mice.game import CatsVsMice
+from ....games.cats_vs_mice.level_file import built_in
+from ....games.cats_vs_mice.messages import Begin, Cage, CatsSnapshot, Collect, Place, ToggleSpeed
+from ... import theme
+from ...canvas import art
+from ...scene import Frame, Scene
+from ...sounds import Sound
+from ...widgets import ARROWS, ENTER, Position
 from .kitchen import Kitchen
 
 CAGE = "cage"

@@ -1,0 +1,30 @@
+"""Color Wars' entry in the catalogue."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from ..entry import Entry, Option
+from .bugs.junction import Junction
+from .drawing import load_drawing
+from .game import ColorWars
+from .rules import HIGHEST_LEVEL, Options
+
+
+def _from_command(arguments: Namespace) -> ColorWars:
+    drawing = None if arguments.board is None else load_drawing(Path(arguments.board))
+    return ColorWars(Options(arguments.level or 1, drawing))
+
+
+ENTRY = Entry(
+    description="Place orange on a pattern of lines, and race blue and pink to fill it.",
+    summary="race two rivals to fill a pattern",
+    options=Options,
+    modes=(ColorWars,),
+    usual_games=lambda: [ColorWars(Options())],
+    command_options=(
+        Option("--level", "begin at this level (default 1)", range(1, HIGHEST_LEVEL + 1), "K", group="field"),
+        Option("--board", "play a drawing of # B and P", str, "FILE", group="field"),
+    ),
+    from_command=_from_command,
+    bugs=(Junction,),
+)

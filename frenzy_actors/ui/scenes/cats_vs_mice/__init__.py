@@ -1,0 +1,7 @@
+"""Cats vs. Mice in the window."""
+
+from .card import CatsCard
+from .scene import CatsScene
+
+SCENES = {"play": CatsScene}
+CARD = CatsCard
