@@ -1,0 +1,1 @@
+"""What `scripts/smoke.py` runs."""
