@@ -25,7 +25,7 @@ from frenzy_actors.runtime.threads import ThreadScheduler
 from frenzy_actors.search.search import search
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.ui.desk import Desk
-from frenzy_actors.ui.menu import DESIGN, Menu
+from frenzy_actors.ui.menu import Menu
 from frenzy_actors.ui.replay_window import ReplayWindow
 from frenzy_actors.ui.showcase import SCENES
 from frenzy_actors.ui.timeline import Timeline
@@ -101,7 +101,7 @@ with tempfile.TemporaryDirectory() as home:
     os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy", FRENZY_HOME=home)
     with open_desk(read_only=True) as desk:
         desk.window.desktop = (1920, 1200)
-        desk.show("menu", DESIGN)
+        desk.show("menu")
         Menu(desk).draw()
         save(desk, "menu.png")
         still(desk, "color-wars.png", ColorWars(ColorWarsOptions(6)), 1.03, seed=3)

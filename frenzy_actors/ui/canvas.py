@@ -110,11 +110,10 @@ def ease_out(fraction: float) -> float:
 class Canvas:
     """An area of the window, with the scale at which a screen designed for `design` fits it."""
 
-    def __init__(self, surface: Surface, area: Rect, design: Size, least_scale: float = 0.8) -> None:
+    def __init__(self, surface: Surface, area: Rect, design: Size = theme.DESIGN) -> None:
         self.surface = surface
         self.area = area
-        # In a short window the board gives way first, so that the text stays legible.
-        self.scale = min(area.width / design[0], max(area.height / design[1], least_scale))
+        self.scale = min(area.width / design[0], area.height / design[1])
 
     def px(self, length: float) -> int:
         return max(1, round(length * self.scale))
@@ -179,6 +178,12 @@ class Canvas:
         plate.clamp_ip(self.area)
         self.box(plate, fill, radius=7)
         self.put(words, plate.center)
+
+    def cut_bottom(self, rect: Rect, height: float, gap: float = theme.GAP) -> Rect:
+        """Take a strip off the bottom of `rect`, which shrinks."""
+        strip = Rect(rect.left, rect.bottom - self.px(height), rect.width, self.px(height))
+        rect.height -= strip.height + round(gap * self.scale)
+        return strip
 
     def split(self, rect: Rect, *shares: float) -> list[Rect]:
         """Side-by-side parts of `rect`, with a gap between each two."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pygame import Rect
 
-from .canvas import Canvas, Size
+from .canvas import Canvas
 from .saves import Saves
 from .sounds import Speaker
 from .widgets import Controls
@@ -17,8 +17,8 @@ class Desk:
     speaker: Speaker
     saves: Saves
 
-    def show(self, title: str, design: Size) -> None:
-        self.window.show(title, design)
+    def show(self, title: str) -> None:
+        self.window.show(title)
         self.window.set_full_screen(self.saves.settings.full_screen)
 
     def settings_row(self, canvas: Canvas, controls: Controls, rect: Rect) -> None:

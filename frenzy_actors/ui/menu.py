@@ -12,8 +12,6 @@ from .desk import Desk
 from .showcase import CARDS
 from .widgets import Controls
 
-DESIGN = (1000, 600)
-
 
 class Menu:
     def __init__(self, desk: Desk, just_played: Arcade | None = None) -> None:
@@ -37,7 +35,7 @@ class Menu:
 
     def _wait_for_choice(self) -> Arcade | Screen | None:
         window = self._desk.window
-        self._desk.show("Frenzy Actors", DESIGN)
+        self._desk.show("Frenzy Actors")
         refusal, had_input = None, True
         while not (self._chosen or window.closed):
             if had_input or refusal != self.controls.refusal:
@@ -51,7 +49,7 @@ class Menu:
     def draw(self) -> None:
         surface, controls = self._desk.window.surface, self.controls
         surface.fill(theme.BACKGROUND)
-        canvas = Canvas(surface, surface.get_rect(), DESIGN, least_scale=0)
+        canvas = Canvas(surface, surface.get_rect())
         controls.clear()
         room = canvas.column(1040)
         room.inflate_ip(0, min(0, canvas.px(576) - room.height))

@@ -39,7 +39,7 @@ class ReplayWindow:
         self._searched = 0
         self._keep_to_end = at_end
         self._leaving = False
-        window.show("Frenzy replay", DESIGN)
+        window.show("Frenzy replay")
 
     def leave(self) -> None:
         self._leaving = True
@@ -127,7 +127,7 @@ class ReplayWindow:
 
     def _draw_scene(self, scene: AnyScene, whole: Canvas, stage: Rect) -> None:
         timeline = self._timeline
-        canvas = Canvas(whole.surface, stage, scene.design, least_scale=0)
+        canvas = Canvas(whole.surface, stage, scene.design)
         now = self._playhead if self.playing else timeline.times[self.number - 1] + SETTLED_SECONDS
         with canvas.clipped(stage):
             scene.draw(

@@ -22,6 +22,8 @@ from .widgets import ENTER, Act, Controls, Position
 
 Shown = TypeVar("Shown", bound=BoardSnapshot)
 
+FOOT_HEIGHT = 34
+
 
 @dataclass(frozen=True)
 class Frame:
@@ -39,6 +41,11 @@ class Frame:
     switch: Callable[[Arcade], None] = lambda game: None
     #: False in a replay, where nothing is asked of the viewer.
     live: bool = True
+    #: Whether there is a game to lose, so that a key which would end it asks first.
+    under_way: bool = False
+
+    def asks(self, question: str) -> str | None:
+        return question if self.under_way else None
 
     def sends(self, message: Message) -> Act:
         return partial(self.send, message)
@@ -52,7 +59,7 @@ class Frame:
         self.controls.button(self.canvas, rect, "Pause", toggle, ("p", "space"), checked=paused)
 
     def quit_button(self, rect: Rect) -> None:
-        self.controls.button(self.canvas, rect, "Quit", self.quit, ("q",))
+        self.controls.button(self.canvas, rect, "Quit", self.quit, ("q",), asks=self.asks("Quit, and lose this game?"))
 
     def curtain(self, over: Rect, heading: str, colour: str, height: float) -> Rect:
         """Dim the board behind a card with a heading, and return the room under that."""
@@ -75,10 +82,8 @@ class Frame:
 
 
 class Scene(ABC, Generic[Shown]):
-    #: The size that the scene's measurements assume.
-    design: Size
-    #: How far its text may shrink for a short window, before the board alone gives way.
-    least_scale = 0.8
+    #: The size that the scene's measurements assume: the whole window but for its foot.
+    design: Size = (theme.DESIGN[0], theme.DESIGN[1] - FOOT_HEIGHT)
     #: The keys that no button shows, for the foot of the window.
     hint: str
     #: How to play, and then each key with what it does, for the help overlay.
@@ -100,6 +105,9 @@ class Scene(ABC, Generic[Shown]):
     def touch_up(self, frame: Frame, snapshot: Shown) -> bool:
         """Bring the last picture up to date in place, if that is much cheaper than drawing it anew."""
         return False
+
+    def under_way(self, snapshot: Shown) -> bool:
+        return self.playable and snapshot.status == "running"
 
     def sounds(self, before: Shown, after: Shown) -> Iterator[Sound]:
         """The sounds of whatever happened between two snapshots."""

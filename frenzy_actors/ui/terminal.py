@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import blessed
 
-from ..games.board import PLAYER, Cell, Restart, TogglePause
+from ..games.board import PLAYER, Cell, Pause, Restart, Resume, TogglePause
 from ..games.frenzy.game import Frenzy, status_text
 from ..games.frenzy.messages import Faster, FrenzySnapshot, Move, Slower, Spawn
 from ..games.frenzy.rules import PLAYER_LABEL, STEPS, Direction, Piece
@@ -33,6 +33,8 @@ _MESSAGES: dict[str, Message] = {
     **dict.fromkeys("-_", Slower()),
     "r": Restart(),
 }
+#: A terminal tells what was typed and not where, so the Russian layout is spelled out.
+_FROM_CYRILLIC = str.maketrans("йцукенгшщзхъфывапролдячсмить", "qwertyuiop[]asdfghjklzxcvbnm")
 _AIMS = dict(zip("jilk", STEPS.values(), strict=True))
 _SCROLLS = {"[": -1, "key_pgup": -1, "]": 1, "key_pgdown": 1}
 _ARROWS: dict[Direction, str] = {"left": "<", "up": "^", "right": ">", "down": "v"}
@@ -50,6 +52,8 @@ class TerminalView(View):
         self._aim: Cell | None = None
         self._scrolled = 0
         self._suspending = False
+        #: Whether it is waiting for a yes to Q, and whether it paused the game to ask.
+        self._asking = self._paused_to_ask = False
         self._on_screen: list[str] = []
         self._screen_size = (0, 0)
 
@@ -93,10 +97,13 @@ class TerminalView(View):
         self._screen_size = (0, 0)
 
     def _press(self, key: str) -> None:
-        if key in _MESSAGES:
+        key = key.translate(_FROM_CYRILLIC)
+        if self._asking:
+            self._answer(key)
+        elif key in _MESSAGES:
             self.forward(_MESSAGES[key])
         elif key == "q":
-            self.leave()
+            self._ask_to_quit()
         elif key in _SCROLLS:
             self._scrolled = max(0, self._scrolled + _SCROLLS[key])
         elif key in _AIMS or key in ("e", "key_enter"):
@@ -105,6 +112,21 @@ class TerminalView(View):
             self._aim = ((x + across) % self._size, (y + down) % self._size)
             if key not in _AIMS:
                 self.forward(Spawn(self._aim))
+
+    def _ask_to_quit(self) -> None:
+        if self.snapshot is None or self.snapshot.status != "running":
+            self.leave()
+            return
+        self._asking, self._paused_to_ask = True, not self.snapshot.paused
+        self.forward(Pause())
+
+    def _answer(self, key: str) -> None:
+        if key in ("y", "key_enter"):
+            self.leave()
+        elif key in ("n", "key_escape"):
+            self._asking = False
+            if self._paused_to_ask:
+                self.forward(Resume())
 
     def _paint(self, lines: list[str]) -> None:
         terminal = self._terminal
@@ -137,7 +159,8 @@ class TerminalView(View):
             f"Pace {snapshot.interval_ms} ms  Seed {self._scheduler.seed}  {best}  {aimed}",
             "Meals: " + ("  |  ".join(meal.text for meal in shown) or "none yet"),
         ]
-        foot = [self._styled("bold_yellow", self.notice or news or "Paused" * snapshot.paused), *KEYS]
+        question = "Quit, and lose this game? Y quits, and N keeps playing." * self._asking
+        foot = [self._styled("bold_yellow", question or self.notice or news or "Paused" * snapshot.paused), *KEYS]
         grid = self._grid(snapshot, (width - 1) // CELL_WIDTH, max(1, height - len(head) - len(foot)))
         return [*head, *grid, *foot][:height]
 

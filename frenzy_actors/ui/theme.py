@@ -21,6 +21,9 @@ BLUE = "#4da8ff"
 ORANGE = "#ff9a2e"
 PINK = "#ff70c8"
 
+#: Every screen is laid out to fit this, and so fits any window. At 800 by 480 its scale is 0.8.
+DESIGN = (1000, 600)
+
 GAP, MARGIN = 8, 16
 RADIUS = 10
 BUTTON_HEIGHT = 38

@@ -7,11 +7,12 @@ drawn last. So no widget holds game state, and none can fall out of step with th
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import pygame
 from pygame import Rect
 
-from . import theme
+from . import keyboard, theme
 from .canvas import Canvas, lettering, shape
 
 Act = Callable[[], object]
@@ -25,7 +26,6 @@ _TICK = (
     f'<path d="M28 52 44 68 73 33" fill="none" stroke="{theme.INK}" stroke-width="13" '
     'stroke-linecap="round" stroke-linejoin="round"/>'
 )
-_KEY_CAPS = {"return": "Enter", "escape": "Esc"}
 
 
 @dataclass(frozen=True)
@@ -37,12 +37,23 @@ class Button:
     objection: str | None
 
 
+@dataclass(frozen=True)
+class Question:
+    """Asked before a key does something that cannot be undone."""
+
+    text: str
+    #: The label of the button that goes ahead.
+    verb: str
+    act: Act
+
+
 class Controls:
     def __init__(self, *, inert: bool = False) -> None:
         """Inert controls are drawn disabled, for a scene that is only being looked at."""
         self.inert = inert
         self.pointer: Position | None = None
         self.buttons: list[Button] = []
+        self.question: Question | None = None
         self._areas: dict[object, tuple[Rect, Callable[[Position], object], bool]] = {}
         self._wheels: list[tuple[Rect, Callable[[int], object]]] = []
         self._keys: dict[str, tuple[Act, bool]] = {}
@@ -64,12 +75,48 @@ class Controls:
         reason, until = self._refusal
         return reason if time.monotonic() < until else None
 
+    def ask(self, question: Question) -> None:
+        """Until it is answered, the screen must end each drawing with `draw_question`."""
+        self.question = question
+        self._await_answer()
+
+    def draw_question(self, canvas: Canvas, over: Rect) -> None:
+        if self.question is None:
+            return
+        self._await_answer()
+        canvas.wash(over, theme.VEIL)
+        room = canvas.dialog(over, 480, 156, theme.YELLOW)
+        canvas.text(self.question.text, canvas.cut_top(room, 48, gap=18).center, 26, anchor="center", width=room.width)
+        no, yes = canvas.split(canvas.cut_top(room, 44), 1, 1)
+        self.button(canvas, no, "Keep playing", partial(self._answer, False), ("escape",))
+        self.button(canvas, yes, self.question.verb, partial(self._answer, True), ENTER, primary=True)
+
+    def _await_answer(self) -> None:
+        # The key that asked is no answer: a finger that has slipped onto it may well tap it again.
+        self.clear()
+        self.key((*ENTER, "y"), partial(self._answer, True))
+        self.key(("escape", "n"), partial(self._answer, False))
+
+    def _answer(self, yes: bool) -> None:
+        question, self.question = self.question, None
+        if yes and question is not None:
+            question.act()
+
     def hovering(self, rect: Rect) -> bool:
         return self.pointer is not None and rect.collidepoint(self.pointer)
 
     def key(self, keys: Sequence[str], act: Act, *, repeats: bool = False) -> None:
         for key in keys:
             self._keys[key] = (act, repeats)
+
+    def steering(self, steer: Callable[[str], object]) -> None:
+        """The arrows and the WASD block. Declare it before any button, whose key may have to give way."""
+        for direction, place in keyboard.STEERING.items():
+            self.key((direction, place), partial(steer, direction), repeats=True)
+
+    def cap(self, key: str) -> str:
+        """What is printed on a key, on this keyboard."""
+        return keyboard.cap(key, self._keys)
 
     def area(self, rect: Rect, click: Callable[[Position], object], *, drags: bool = False) -> None:
         self._areas[tuple(rect)] = (rect, click, drags)  # declaring it again replaces it
@@ -89,11 +136,15 @@ class Controls:
         chosen: bool = False,
         primary: bool = False,
         repeats: bool = False,
+        asks: str | None = None,
     ) -> None:
-        """A button with nothing drawn on it."""
+        """A button with nothing drawn on it. With `asks`, its keys put that question first; a click never does."""
         button = Button(label, rect, act, objection)
         self.buttons.append(button)
-        self.key(keys, lambda: self._press(button), repeats=repeats)
+        if asks is None or objection is not None:
+            self.key(keys, partial(self._press, button), repeats=repeats)
+        else:
+            self.key(keys, partial(self.ask, Question(asks, label, act)))
         hovered = self.hovering(rect)
         pressed = hovered and self._pressed == label
         if objection is not None or self.inert:
@@ -120,12 +171,24 @@ class Controls:
         repeats: bool = False,
         size: float = theme.BODY,
         name: str | None = None,
+        asks: str | None = None,
     ) -> None:
         """A button, or with `checked` a checkbox, that shows the first of its keys.
 
         Focus goes by label, so one whose label changes or is shared needs a `name` too.
         """
-        self.plate(canvas, rect, name or label, act, keys, objection, chosen=chosen, primary=primary, repeats=repeats)
+        self.plate(
+            canvas,
+            rect,
+            name or label,
+            act,
+            keys,
+            objection,
+            chosen=chosen,
+            primary=primary,
+            repeats=repeats,
+            asks=asks,
+        )
         off = objection is not None or self.inert
         colour = theme.DISABLED if off else theme.INK if primary else theme.TEXT
         parts = [lettering(label, canvas.px(size), colour, rect.width - canvas.px(8))]
@@ -133,7 +196,7 @@ class Controls:
             box = _BOX.format(fill=theme.YELLOW if checked else "none", line=theme.YELLOW if checked else colour)
             parts.insert(0, shape(box + _TICK * checked, (canvas.px(size + 2),) * 2))
         if keys and not self.inert:
-            cap = f"[{_KEY_CAPS.get(keys[0], keys[0].title())}]"
+            cap = f"[{keyboard.cap(keys[0], self._keys)}]"
             parts.append(lettering(cap, canvas.px(size - 3), colour if off or primary else theme.MUTED))
         gap = canvas.px(size * 0.4)
         left = rect.centerx - (sum(part.get_width() + gap for part in parts) - gap) // 2
@@ -184,8 +247,7 @@ class Controls:
         self._held.add(event.key)
         if event.mod & (pygame.KMOD_CTRL | pygame.KMOD_LALT | pygame.KMOD_GUI):
             return
-        # The character typed comes first, since "+" and the digits need Shift on some keyboards.
-        name = event.unicode if event.unicode in self._keys else pygame.key.name(event.key)
+        name = keyboard.meaning(event, self._keys)
         labels = [button.label for button in self.buttons]
         if name == "tab" and labels:
             step = -1 if event.mod & pygame.KMOD_SHIFT else 1

@@ -12,12 +12,15 @@ import pygame
 from ..runtime.errors import BadInput
 from . import theme
 from .canvas import Size, forget_drawings, shape
-from .widgets import Controls
+from .widgets import Controls, Position
 
 FRAME_SECONDS = 1 / 60
 #: Even when frames are slow, the actors get this long between two of them.
 SHORTEST_REST = 0.004
 REPEAT_AFTER_MS, REPEAT_EVERY_MS = 190, 95
+SMALLEST, USUAL = (700, 420), (1280, 820)
+#: The room that a title bar and borders need.
+_FRAME = (16, 44)
 
 _ICON = f'<circle cx="50" cy="50" r="46" fill="{theme.YELLOW}"/><path d="M38 74V28h16a14 14 0 0 1 0 28H38" fill="none" stroke="{theme.INK}" stroke-width="11"/>'  # noqa: E501
 
@@ -38,6 +41,13 @@ def stderr_muted() -> Iterator[None]:
     finally:
         os.dup2(saved, 2)
         os.close(saved)
+
+
+def opening_size(desktop: Size) -> Size:
+    """The usual size, larger on a screen of many pixels, and never more than fits."""
+    scale = max(1.0, desktop[1] / 1200)
+    height = min(USUAL[1] * scale, max(0.86 * desktop[1], theme.DESIGN[1]), desktop[1] - _FRAME[1])
+    return round(min(USUAL[0] * scale, desktop[0] - _FRAME[0])), round(height)
 
 
 class Window:
@@ -65,6 +75,7 @@ class Window:
         pygame.font.init()
         pygame.key.set_repeat(REPEAT_AFTER_MS, REPEAT_EVERY_MS)
         self.desktop: Size = pygame.display.get_desktop_sizes()[0]
+        #: Set when the player wants to quit altogether.
         self.closed = False
         self.full_screen = False
         self._window: pygame.Window | None = None
@@ -75,23 +86,17 @@ class Window:
         assert self._window is not None
         return self._window.get_surface()
 
-    def show(self, title: str, design: Size) -> None:
-        """Open the window, or reshape it, for a screen that was designed at a size."""
-        desktop = self.desktop
-        least = (round(design[0] * 0.75), round(design[1] * 0.68))
-        scale = min(0.95 * desktop[0] / design[0], 0.88 * desktop[1] / design[1], max(1, desktop[1] / 1200))
-        size = (max(least[0], round(design[0] * scale)), max(least[1], round(design[1] * scale)))
+    def show(self, title: str) -> None:
+        """Open the window, or give it a new title. Its size is the player's from then on."""
         if self._window is None:
+            size = opening_size(self.desktop)
             with stderr_muted():
-                self._window = pygame.Window(title, size, resizable=True)
+                self._window = pygame.Window(title, size, resizable=True, allow_high_dpi=True)
                 self._window.get_surface()
+            self._window.minimum_size = (min(SMALLEST[0], size[0]), min(SMALLEST[1], size[1]))
             self._window.set_icon(shape(_ICON, (64, 64)))
-            pygame.key.stop_text_input()  # or a held letter opens the accent picker on macOS
+            pygame.key.start_text_input()  # or a key's event would not say what it types
         self._window.title = title
-        self._window.minimum_size = least
-        if not self.full_screen and self._window.size != size:
-            self._window.size = size
-            self._window.position = pygame.WINDOWPOS_CENTERED
 
     def set_full_screen(self, full_screen: bool) -> None:
         assert self._window is not None
@@ -109,10 +114,18 @@ class Window:
             if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
                 self.closed = True
             else:
+                if "pos" in event.dict:
+                    event.pos = self._in_pixels(event.pos)
                 controls.handle(event)
                 if event.type == pygame.KEYDOWN:
                     after_key()
         return bool(events)
+
+    def _in_pixels(self, position: Position) -> Position:
+        """On a high-density screen the pointer is measured in points, each of several pixels."""
+        assert self._window is not None
+        (width, height), surface = self._window.size, self.surface
+        return position[0] * surface.width // width, position[1] * surface.height // height
 
     def flip(self) -> None:
         assert self._window is not None

@@ -7,15 +7,14 @@ from pygame import Rect
 from ..games.arcade import Arcade
 from ..games.board import BoardSnapshot, Pause, Resume
 from ..runtime.threads import ThreadScheduler
-from . import theme
+from . import keyboard, theme
 from .canvas import Canvas
 from .desk import Desk
 from .inspector import draw_inspector
-from .scene import AnyScene, Frame
+from .scene import FOOT_HEIGHT, AnyScene, Frame
 from .view import View
 from .widgets import Controls
 
-FOOT_HEIGHT = 36
 #: No animation outlasts its cause by more than this. After it the picture is still, and is not redrawn.
 LINGER_SECONDS = 1.0
 
@@ -24,7 +23,6 @@ _EVERY_GAME = (
     ("Tab, Enter", "Pick a button, and press it"),
     ("I", "Inspect the actors"),
     ("G", "Leave for the menu of games"),
-    ("Q", "Quit"),
 )
 
 
@@ -47,10 +45,10 @@ class WindowView(View):
         self._scene = scene
         self._desk = desk
         self._on_flip = on_flip
-        self._helping = self._paused_for_help = self._inspecting = False
+        self._helping = self._paused_for_dialog = self._inspecting = False
         self._drawn: tuple[BoardSnapshot | None, str | None] = (None, None)
         self._animate_until = 0.0
-        desk.show(game.title, (scene.design[0], scene.design[1] + FOOT_HEIGHT))
+        desk.show(game.title)
 
     def present(self) -> None:
         window, snapshot = self._desk.window, self.snapshot
@@ -58,6 +56,7 @@ class WindowView(View):
         had_input = self._drawn[0] is not None and window.poll(self.controls)
         if window.closed:
             self.leave()
+        self._pause_for_dialog()
         now = self._scheduler.now()
         before, notice_before = self._drawn
         notice = self.controls.refusal or self.notice
@@ -66,8 +65,8 @@ class WindowView(View):
                 self._animate_until = now + LINGER_SECONDS
                 self._sound(before, snapshot)
             if had_input or now < self._animate_until or notice != notice_before or self._inspecting:
-                plain = not (had_input or notice or notice_before or self._inspecting or self._helping)
-                if not (plain and self._scene.touch_up(self._frame(now), snapshot)):
+                plain = not (had_input or notice or notice_before or self._inspecting or self._in_dialog)
+                if not (plain and self._scene.touch_up(self._frame(snapshot, now), snapshot)):
                     self.draw(snapshot, now, notice)
                 window.flip()
                 self._on_flip(snapshot.at)
@@ -77,7 +76,7 @@ class WindowView(View):
         self._desk.window.wait_for_frame(self._scheduler.make_way)
 
     def draw(self, snapshot: BoardSnapshot, now: float, notice: str | None) -> None:
-        frame, scene = self._frame(now), self._scene
+        frame, scene = self._frame(snapshot, now), self._scene
         canvas, surface = frame.canvas, frame.canvas.surface
         foot = Rect(canvas.area.bottomleft, (surface.width, surface.height - canvas.area.height))
         surface.fill(theme.BACKGROUND)
@@ -86,69 +85,94 @@ class WindowView(View):
         scene.name_piece(canvas, self.controls.pointer)
         if notice is not None:
             canvas.tag(notice, (foot.centerx, foot.top - canvas.px(24)), theme.YELLOW, theme.BODY)
-        self._draw_foot(canvas, foot)
+        self._draw_foot(frame, foot)
         if self._inspecting:
             draw_inspector(canvas, self.controls, self._scheduler)
         if self._helping:
-            self._draw_help(canvas, surface.get_rect())
+            self._draw_help(frame, surface.get_rect())
+        self.controls.draw_question(canvas, surface.get_rect())
 
-    def _frame(self, now: float) -> Frame:
+    def _frame(self, snapshot: BoardSnapshot, now: float) -> Frame:
         surface, scene, saves = self._desk.window.surface, self._scene, self._desk.saves
         design = (scene.design[0], scene.design[1] + FOOT_HEIGHT)
-        canvas = Canvas(surface, surface.get_rect(), design, scene.least_scale)
+        canvas = Canvas(surface, surface.get_rect(), design)
         canvas.area.height -= canvas.px(FOOT_HEIGHT)
         best, calm = saves.best(self._game.score_key), saves.settings.reduced_motion
-        seed = self._scheduler.seed
-        return Frame(canvas, self.controls, now, seed, self.forward, self.leave, best, calm, self._switch)
+        return Frame(
+            canvas,
+            self.controls,
+            now,
+            self._scheduler.seed,
+            send=self.forward,
+            quit=self.leave,
+            best=best,
+            reduced_motion=calm,
+            switch=self._switch,
+            under_way=scene.under_way(snapshot),
+        )
 
     def _sound(self, before: BoardSnapshot | None, after: BoardSnapshot) -> None:
         if before is not None and self._scene.playable and not self._desk.saves.settings.muted:
             for sound in dict.fromkeys(self._scene.sounds(before, after)):
                 self._desk.speaker.play(sound)
 
-    def _draw_foot(self, canvas: Canvas, foot: Rect) -> None:
-        controls, desk, small = self.controls, self._desk, theme.SMALL
+    def _draw_foot(self, frame: Frame, foot: Rect) -> None:
+        canvas, controls, desk, small = frame.canvas, self.controls, self._desk, theme.SMALL
         canvas.surface.fill(theme.PANEL, foot)
         row = canvas.inside(foot, 5)
         buttons = Rect(row.right - canvas.px(384), row.top, canvas.px(384), row.height)
         hint_at = (row.left + canvas.px(8), row.centery)
-        canvas.text(self._scene.hint, hint_at, small, theme.MUTED, width=buttons.left - hint_at[0])
+        canvas.text(_on_this_keyboard(self._scene.hint), hint_at, small, theme.MUTED, width=buttons.left - hint_at[0])
         sound, inspect, help_, menu = canvas.split(buttons, 1.25, 1.1, 0.9, 0.95)
         unmuted = not desk.saves.settings.muted
         if self._scene.playable:
             controls.button(canvas, sound, "Sound", desk.toggle_sound, ("m",), checked=unmuted, size=small)
         controls.button(canvas, inspect, "Inspect", self._inspect, ("i",), chosen=self._inspecting, size=small)
         controls.button(canvas, help_, "Help", self._help, ("h", "f1", "?"), size=small)
-        no_menu = None if self._scene.playable else "The menu is for games"
-        controls.button(canvas, menu, "Menu", self._to_menu, ("g",), no_menu, size=small)
+        self._menu_button(frame, menu, small)
         controls.key(("f", "f11"), desk.toggle_screen)
         controls.key(("v",), desk.toggle_motion)
 
-    def _draw_help(self, canvas: Canvas, whole: Rect) -> None:
-        controls = self.controls
+    def _draw_help(self, frame: Frame, whole: Rect) -> None:
+        canvas, controls = frame.canvas, self.controls
+        keys = (*self._scene.keys, *_EVERY_GAME, (controls.cap("q"), "Quit")) if self._scene.playable else ()
         controls.clear()
         canvas.wash(whole, theme.VEIL)
-        keys = (*self._scene.keys, *_EVERY_GAME) if self._scene.playable else ()
-        room = canvas.dialog(whole, 620, 290 + 23 * len(keys))
+        room = canvas.dialog(whole, 760, 276 + 23 * len(keys))
         canvas.text(f"How to play {self._game.title}", canvas.cut_top(room, 30).midleft, 24, theme.YELLOW)
-        canvas.paragraph(self._scene.how_to_play, canvas.cut_top(room, 96), 15, theme.TEXT)
+        canvas.paragraph(self._scene.how_to_play, canvas.cut_top(room, 86), 15, theme.TEXT)
         for key, meaning in keys:
-            left, right = canvas.split(canvas.cut_top(room, 23, gap=0), 1, 2.2)
-            canvas.text(key, left.midleft, 15, theme.YELLOW)
+            left, right = canvas.split(canvas.cut_top(room, 23, gap=0), 1, 2.6)
+            canvas.text(_on_this_keyboard(key), left.midleft, 15, theme.YELLOW)
             canvas.text(meaning, right.midleft, 15, theme.MUTED, width=right.width)
         canvas.cut_top(room, 8)
         self._desk.settings_row(canvas, controls, canvas.cut_top(room, theme.BUTTON_HEIGHT))
-        back = canvas.cut_top(room, theme.BUTTON_HEIGHT)
+        back, menu, leave = canvas.split(canvas.cut_top(room, theme.BUTTON_HEIGHT), 2, 1, 1)
         controls.button(canvas, back, "Back to the game", self._help, ("escape", "h", "f1", "?"), primary=True)
-        controls.key(("q",), self.leave)
-        controls.key(("g",), self._to_menu)
+        self._menu_button(frame, menu, theme.BODY)
+        frame.quit_button(leave)
+
+    def _menu_button(self, frame: Frame, rect: Rect, size: float) -> None:
+        objection = None if self._scene.playable else "The menu is for games"
+        asks = frame.asks("Leave this game for the menu?")
+        self.controls.button(frame.canvas, rect, "Menu", self._to_menu, ("g",), objection, size=size, asks=asks)
 
     def _help(self) -> None:
         self._helping = not self._helping
-        if self._helping:
-            self._paused_for_help = self.snapshot is not None and not self.snapshot.paused
-        if self._paused_for_help:
-            self.forward(Pause() if self._helping else Resume())
+        self._pause_for_dialog()
+
+    @property
+    def _in_dialog(self) -> bool:
+        return self._helping or self.controls.question is not None
+
+    def _pause_for_dialog(self) -> None:
+        """Pause while a dialog shows, and resume afterward unless the player had paused."""
+        if self._in_dialog and not self._paused_for_dialog and self.snapshot is not None and not self.snapshot.paused:
+            self._paused_for_dialog = True
+            self.forward(Pause())
+        elif self._paused_for_dialog and not self._in_dialog:
+            self._paused_for_dialog = False
+            self.forward(Resume())
 
     def _inspect(self) -> None:
         self._inspecting = not self._inspecting
@@ -160,3 +184,7 @@ class WindowView(View):
     def _to_menu(self) -> None:
         self.wants_menu = True
         self.leave()
+
+
+def _on_this_keyboard(text: str) -> str:
+    return text.replace("WASD", keyboard.steering_caps()) if "WASD" in text else text

@@ -3,6 +3,7 @@ import shutil
 import subprocess
 from contextlib import contextmanager
 
+import pygame
 import pytest
 
 from frenzy_actors.cli.windowed import open_desk
@@ -26,7 +27,8 @@ def viewing(desk, game, size=None):
     """A view of a game that is not running, for the test to hand snapshots to. Its input is in `sent`."""
     scheduler, scene = ThreadScheduler(game, 1), SCENES[game.name, game.mode](game)
     view = WindowView(game, scheduler, scene, desk, sets_records=True)
-    view.scene, view.sent = scene, []
+    view.scene, view.sent, view.left = scene, [], False
+    view.leave = lambda: setattr(view, "left", True)
     view.forward = view.sent.append
     if size is not None:
         desk.window._window.size = size
@@ -115,3 +117,15 @@ def window(display):
 
 def button(controls, label):
     return next(each.rect for each in controls.buttons if each.label == label)
+
+
+def press(controls, *names):
+    for name in names:
+        key = pygame.key.key_code(name)
+        controls.handle(pygame.Event(pygame.KEYDOWN, key=key, mod=0, unicode=name if len(name) == 1 else ""))
+        controls.handle(pygame.Event(pygame.KEYUP, key=key))
+
+
+def click(controls, position):
+    for kind in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
+        controls.handle(pygame.Event(kind, button=1, pos=position))

@@ -82,7 +82,7 @@ def ask_to_close(real):
 @pytest.mark.parametrize(
     ("end", "status"),
     [
-        (lambda real: real.press("q"), 0),
+        (lambda real: real.press("q", "y"), 0),
         (ask_to_close, 0),
         (lambda real: real.process.send_signal(signal.SIGINT), 130),
         (lambda real: real.process.terminate(), 143),
@@ -129,7 +129,7 @@ def test_clicks_win_level_1_of_color_wars_lose_level_2_and_retry_it(window, desk
         assert race(2, wins=False) == "lost"
         click("Retry")
         assert real.shows("laid", 3) == real.shows("laid", 2)
-        real.press("q")
+        real.press("q", "y")
         summary = real.end().json
     assert (summary["level"], summary["status"]) == (2, "running")
     assert (saved()["best"], saved()["unlocked"]) == ({"color-wars": summary["score"]}, {"color-wars": 2})
@@ -153,7 +153,7 @@ def test_clicks_buy_place_collect_and_cage_in_cats_vs_mice(window, desk):
         assert events_in("t.jsonl", "left") == []  # one click does one thing
         real.click(tile((0, 1)))
         assert real.shows("left")["reason"] == "caged"
-        real.press("q")
+        real.press("q", "Return")
         assert real.end().json["cats"] == []
 
 
@@ -164,7 +164,7 @@ def test_the_menu_switches_games_and_leaves_no_thread_behind(window):
         for key, title in (("1", "Frenzy"), ("2", "Color Wars"), ("3", "Cats vs. Mice")):
             real.press(key)
             eventually(lambda: real.title == title and real.threads > at_the_menu)  # noqa: B023
-            real.press("g")
+            real.press("g", "y")
             eventually(lambda: real.title == "Frenzy Actors" and real.threads == at_the_menu)
         real.press("q")
         assert real.end().status == 0

@@ -26,7 +26,7 @@ from frenzy_actors.ui.showcase import SCENES
 from frenzy_actors.ui.timeline import Timeline
 from tests.driving import Table
 
-from .conftest import button, viewing
+from .conftest import button, click, press, viewing
 
 GAMES = {
     "frenzy 7": (Frenzy(Options(7, rush=True, motion="mixed")), 30),
@@ -34,18 +34,6 @@ GAMES = {
     "color-wars": (ColorWars(ColorWarsOptions(10)), 8),
     "cats-vs-mice": (CatsVsMice(built_in(1)), 130),
 }
-
-
-def press(controls, *names):
-    for name in names:
-        key = pygame.key.key_code(name)
-        controls.handle(pygame.Event(pygame.KEYDOWN, key=key, mod=0, unicode=name if len(name) == 1 else ""))
-        controls.handle(pygame.Event(pygame.KEYUP, key=key))
-
-
-def click(controls, position):
-    for kind in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
-        controls.handle(pygame.Event(kind, button=1, pos=position))
 
 
 def assert_tidy(controls, surface):
@@ -65,7 +53,7 @@ def test_a_whole_game_draws_at_any_size_with_no_control_clipped_or_overlapping(d
     table.scheduler.add("bot", game.bot())
     with viewing(desk, game) as view:
         snapshots = [table.snapshot, *(table.wait(seconds / 12).snapshot for _ in range(12))]
-        for size in (desk.window._window.minimum_size, (2200, 1200), (900, 1300)):
+        for size in (desk.window._window.minimum_size, (800, 480), (2200, 1200), (900, 1300)):
             desk.window._window.size = size
             for snapshot in snapshots[::2]:
                 view.draw(snapshot, snapshot.at + 0.03, "A notice")
@@ -146,7 +134,7 @@ def test_the_swarm_redrawn_by_changes_is_the_swarm_drawn_afresh(desk):
 
 
 def test_every_cat_and_mouse_in_the_rules_has_its_drawings(desk):
-    desk.show("art", (300, 300))
+    desk.show("art")
     names = [kind + pose for kind in cats_rules.CATS for pose in ("", "-act")]
     names += [f"{kind}-{pose}" for kind in cats_rules.MICE for pose in (1, 2, "bite")]
     assert len({pygame.image.tobytes(art(name, (40, 40)), "RGBA") for name in [*names, *cats_rules.SHOTS]}) == 24
@@ -154,7 +142,7 @@ def test_every_cat_and_mouse_in_the_rules_has_its_drawings(desk):
 
 def test_the_menu_sets_options_and_offers_only_opened_levels(desk):
     desk.saves.unlock("cats-vs-mice", 2)
-    desk.show("menu", (1060, 660))
+    desk.show("menu")
     menu = Menu(desk)
     for key in "+or1":
         menu.draw()
@@ -222,7 +210,7 @@ def test_mute_is_remembered_and_silences_the_game(desk, monkeypatch):
 
 def test_the_menu_opens_on_the_frenzy_just_played_and_counts_every_quick_key(desk):
     menu = Menu(desk, Frenzy(Options(9, rush=True)))
-    desk.show("menu", (1060, 660))
+    desk.show("menu")
     for key in "+++1":
         pygame.event.post(pygame.Event(pygame.KEYDOWN, key=ord(key), mod=0, unicode=key))
         pygame.event.post(pygame.Event(pygame.KEYUP, key=ord(key)))

@@ -82,7 +82,11 @@ def test_every_control_works_and_the_terminal_is_given_back():
         tty.type("r")
         tty.shows("Game Running!", "Consumption 0")
         assert any(cell.bg != "default" for row in tty.screen.buffer.values() for cell in row.values())
-        tty.type("q")
+        tty.type("й")  # Q on a Russian keyboard
+        tty.shows("Quit, and lose this game?", "[x] Pause")
+        tty.type("qn")
+        tty.shows("[ ] Pause")
+        tty.type("qy")
         assert (tty.status(), tty.is_restored(), "end" in lines_of("t.jsonl")[-1]) == (0, True, True)
 
 

@@ -79,6 +79,9 @@ class CatsScene(Scene[CatsSnapshot]):
         elif snapshot.status != "running":
             self._draw_end(frame, snapshot)
 
+    def under_way(self, snapshot: CatsSnapshot) -> bool:
+        return snapshot.status == "running" and not snapshot.waiting
+
     def touch_up(self, frame: Frame, snapshot: CatsSnapshot) -> bool:
         """The kitchen alone, while nothing above it has changed and no card or name lies over it."""
         playing = snapshot.status == "running" and not (snapshot.waiting or snapshot.paused)
@@ -228,7 +231,14 @@ class CatsScene(Scene[CatsSnapshot]):
         button(collect, "Collect cheese", frame.sends(Collect()), ("e",), nothing)
         frame.pause_box(pause, snapshot.paused)
         button(speed, "Double speed", frame.sends(ToggleSpeed()), ("d",), checked=snapshot.double_speed)
-        button(restart, "Restart", partial(self._restart, frame), ("r",), primary=_is_broke(snapshot))
+        button(
+            restart,
+            "Restart",
+            partial(self._restart, frame),
+            ("r",),
+            primary=_is_broke(snapshot),
+            asks=frame.asks("Restart this level?"),
+        )
         frame.quit_button(leave)
 
     def _restart(self, frame: Frame) -> None:

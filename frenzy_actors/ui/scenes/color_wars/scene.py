@@ -19,7 +19,6 @@ from .field import HUES, LARGEST_CELL, draw_field, lines_of, token, token_side
 
 class ColorWarsScene(Scene[ColorWarsSnapshot]):
     design = (1060, 700)
-    least_scale = 0.0
     hint = "Click a grey cell, or pick one with the arrows and press Enter."
     how_to_play = (
         "Place orange once, on any grey cell. All three colours then flow along the lines at the same speed, "

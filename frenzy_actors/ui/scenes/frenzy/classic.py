@@ -15,11 +15,10 @@ from ...widgets import ENTER
 from .pieces import GridPicture, body
 
 MEAL_ROWS = 4
-_MOVE_KEYS: dict[rules.Direction, str] = {"left": "a", "right": "d", "up": "w", "down": "s"}
+MOVES: dict[str, Move] = {step: Move(step) for step in rules.STEPS}
 
 
 class FrenzyScene(Scene[FrenzySnapshot]):
-    design = (720, 850)
     hint = "Arrows or WASD move. Click for an enemy."
     how_to_play = (
         "You are the yellow P. Land on an enemy to eat it, before one lands on you. The board wraps on all "
@@ -44,12 +43,13 @@ class FrenzyScene(Scene[FrenzySnapshot]):
 
     def draw(self, frame: Frame, snapshot: FrenzySnapshot) -> None:
         canvas = frame.canvas
-        room = canvas.column(720)
-        score, status, meals = canvas.split(canvas.cut_top(room, 96), 1, 1.55, 1)
+        frame.controls.steering(lambda step: frame.send(MOVES[step]))
+        room = canvas.column(1000)
+        score, status, meals, buttons = canvas.split(canvas.cut_top(room, 84, gap=10), 1, 1.55, 0.9, 2.1)
         self._draw_score(frame, score, snapshot)
         self._draw_status(frame, status, snapshot)
         self._draw_meals(frame, meals, snapshot.meals)
-        self._draw_buttons(frame, canvas.cut_top(room, theme.BUTTON_HEIGHT, gap=12), snapshot)
+        self._draw_buttons(frame, buttons, snapshot)
         grid = self.grid = GridPicture(room, self._options.size)
         canvas.box(grid.rect.inflate(canvas.px(8), canvas.px(8)), "#171c36", theme.RAISED, radius=6)
         grid.draw(frame, snapshot)
@@ -69,8 +69,6 @@ class FrenzyScene(Scene[FrenzySnapshot]):
 
     def _take_input(self, frame: Frame, snapshot: FrenzySnapshot) -> None:
         controls, grid = frame.controls, self.grid
-        for step, letter in _MOVE_KEYS.items():
-            controls.key((step, letter), frame.sends(Move(step)), repeats=True)
         controls.area(grid.rect, lambda position: frame.send(Spawn(grid.cell_at(position))))
         if controls.pointer is not None and controls.hovering(grid.rect):
             cell = grid.cell_at(controls.pointer)
@@ -83,10 +81,10 @@ class FrenzyScene(Scene[FrenzySnapshot]):
     def _draw_score(self, frame: Frame, card: Rect, snapshot: FrenzySnapshot) -> None:
         canvas = frame.canvas
         canvas.box(card, theme.PANEL)
-        room = canvas.inside(card, 12)
+        room = canvas.inside(card, 9)
         canvas.text("Consumption", room.topleft, theme.BODY, theme.MUTED, "topleft")
         count_at = (room.left, room.bottom + canvas.px(4))
-        canvas.text(str(snapshot.consumption), count_at, theme.HUGE, theme.YELLOW, "bottomleft")
+        canvas.text(str(snapshot.consumption), count_at, 42, theme.YELLOW, "bottomleft")
         if frame.live:
             record = "No record" if snapshot.unranked else f"Best {frame.best}"
             canvas.text(record, room.bottomright, theme.SMALL, theme.MUTED, "bottomright")
@@ -94,10 +92,10 @@ class FrenzyScene(Scene[FrenzySnapshot]):
     def _draw_status(self, frame: Frame, card: Rect, snapshot: FrenzySnapshot) -> None:
         canvas = frame.canvas
         canvas.box(card, theme.PANEL)
-        room = canvas.inside(card, 12)
+        room = canvas.inside(card, 9)
         colour = theme.GREEN if snapshot.death is None else theme.RED
-        canvas.text(status_text(snapshot.status), canvas.cut_top(room, 24, gap=4).midleft, 22, colour)
-        middle = canvas.cut_top(room, 22, gap=4)
+        canvas.text(status_text(snapshot.status), canvas.cut_top(room, 24, gap=2).midleft, 22, colour)
+        middle = canvas.cut_top(room, 22, gap=2)
         words = canvas.text(f"Piece is {rules.PLAYER_LABEL}", middle.midleft)
         canvas.put(body(None, canvas.px(20)), (words.right + canvas.px(6), middle.centery), "midleft")
         canvas.text(f"Pace {snapshot.interval_ms} ms", middle.midright, anchor="midright")
@@ -109,7 +107,7 @@ class FrenzyScene(Scene[FrenzySnapshot]):
     def _draw_meals(self, frame: Frame, card: Rect, meals: tuple[Meal, ...]) -> None:
         canvas = frame.canvas
         canvas.box(card, theme.PANEL)
-        room = canvas.inside(card, 10)
+        room = canvas.inside(card, 8)
         furthest = max(0, len(meals) - MEAL_ROWS)
 
         def scroll(rows: int) -> None:
@@ -129,14 +127,15 @@ class FrenzyScene(Scene[FrenzySnapshot]):
         earlier = meals[-2::-1][self._scrolled :]  # the eat message itself stays on top
         for meal in (meals[-1], *earlier[: MEAL_ROWS - 1]):
             newest = meal is meals[-1]
-            row = canvas.cut_top(room, 24 if newest else 17.5, gap=0)
+            row = canvas.cut_top(room, 22 if newest else 15.5, gap=0)
             colour = theme.YELLOW if meal.eater == PLAYER else theme.TEXT if newest else theme.MUTED
             canvas.text(meal.text, (row.left + canvas.px(2), row.centery), theme.LARGE if newest else 14, colour)
             canvas.text(f"#{meal.number}", (row.right - canvas.px(10), row.centery), 12, theme.DISABLED, "midright")
 
-    def _draw_buttons(self, frame: Frame, row: Rect, snapshot: FrenzySnapshot) -> None:
+    def _draw_buttons(self, frame: Frame, room: Rect, snapshot: FrenzySnapshot) -> None:
         canvas, controls = frame.canvas, frame.controls
-        pause, faster, slower, restart, leave = canvas.split(row, 1.25, 0.9, 0.9, 1.2, 1)
+        pause, faster, slower = canvas.split(canvas.cut_top(room, theme.BUTTON_HEIGHT), 1.5, 1, 1)
+        restart, leave = canvas.split(room, 1, 1)
         frame.pause_box(pause, snapshot.paused)
         for rect, label, message, keys, bound in (
             (faster, "++", Faster(), ("+", "="), rules.FASTEST_MS),
