@@ -11,6 +11,8 @@ FORMAT = "frenzy-trace"
 VERSION = 1
 #: The senders that stand for the outside world, in every trace.
 OUTSIDE = frozenset({"view", "bot", "script", RUNTIME})
+#: The `mode` of a trace of an unmodified pykka program.
+PLAIN = "plain"
 LONGEST_LINE = 16 * 1024 * 1024
 
 Count = Annotated[int, msgspec.Meta(ge=0)]
@@ -46,6 +48,12 @@ class Line(msgspec.Struct, gc=False, rename={"sender": "from"}):
     due: float | None = None
     dropped: bool = False
     crashed: str | None = None
+    # The rest are only in plain traces.
+    kind: str | None = None
+    site: str | None = None
+    blocked: Seconds = 0.0
+    raised: bool = False
+    unfinished: bool = False
 
 
 class End(msgspec.Struct):
