@@ -11,6 +11,8 @@ from .text import event_text, message_text
 #: Mermaid refuses more than 50,000 characters, and the closing note needs some room.
 MOST_CHARACTERS = 49_500
 MOST_NOTES = 4
+#: In a plain pykka trace, an `ask` is drawn as a call and its return.
+_ARROWS: dict[str | None, str] = {"ask": "->>", "reply": "-->>"}
 
 
 def _escaped(text: str) -> str:
@@ -51,7 +53,8 @@ def _rows(line: Line, sender: str, receiver: str) -> list[str]:
         notes.append(f"and {len(line.events) - MOST_NOTES} more")
     if line.crashed is not None:
         notes.append(f"crashed: {line.crashed[:200]}")
+    arrow = "-x" if line.dropped else _ARROWS.get(line.kind, "-)")
     return [
-        f"    {sender}{'-x' if line.dropped else '-)'}{receiver}: {line.n} {_escaped(message_text(line)[:200])}",
+        f"    {sender}{arrow}{receiver}: {line.n} {_escaped(message_text(line)[:200])}",
         *(f"    Note over {receiver}: {_escaped(note[:200])}" for note in notes),
     ]

@@ -1,5 +1,6 @@
 """Exports Chrome's trace JSON for Perfetto: a track an actor, a slice a delivery, an arrow a message."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -16,8 +17,9 @@ class _Slice:
     start: int
     end: int
 
-    def anchor(self, phase: str, line: Line) -> dict[str, Any]:
-        middle = (self.start + self.end) / 2
+    def anchor(self, phase: str, line: Line, near: float | None = None) -> dict[str, Any]:
+        """One end of an arrow: in the middle of the slice, or as near to a time as it can be inside it."""
+        at = (self.start + self.end) / 2 if near is None else min(max(near * 1e6, self.start + 0.25), self.end - 0.25)
         return {
             "ph": phase,
             "name": line.type,
@@ -25,7 +27,7 @@ class _Slice:
             "id": line.n,
             "pid": 1,
             "tid": self.track,
-            "ts": middle,
+            "ts": at,
         }
 
 
@@ -47,14 +49,24 @@ class _Tracks:
         senders: dict[int | None, tuple[_Slice, int]] = {}  # with how many of their messages are still to come
         for line in lines:
             self._labels.update(labels_in(line))
+            if line.kind == "finish":
+                yield self._rest_of_handler(line)
+                continue
             if line.cause in senders:
                 source, to_come = senders.pop(line.cause)
                 if to_come > 1:
                     senders[line.cause] = (source, to_come - 1)
             else:  # from outside, or filtered away: the arrow still needs a slice to start in
-                source = self._place(line.sender, line.queued, 0, after=0)
+                amid_handler = line.kind is not None and line.cause is not None
+                source = self._place(line.sender + " sends" * amid_handler, line.queued, 0, after=0)
                 yield _draw(source, f"send {line.type}", "send", {})
-            here = self._place(line.to, line.t, line.dur, after=source.end)
+            # A plain actor sends while its handler runs, and may wait there for the reply.
+            leaves = source.anchor("s", line, None if line.kind is None else line.queued)
+            if line.kind == "reply":
+                here = self._place(f"{line.to} waits", line.t - line.blocked, line.blocked, after=0, past=leaves["ts"])
+            else:
+                after = source.end if line.kind is None else math.ceil(leaves["ts"])
+                here = self._place(line.to, line.t, line.dur, after=after)
             if line.sent:
                 senders[line.n] = (here, line.sent)
             fate = " (dropped)" if line.dropped else " (crashed)" if line.crashed else ""
@@ -64,19 +76,27 @@ class _Tracks:
                 "body": line.body,
                 "events": line.events,
                 "crashed": line.crashed,
+                "site": line.site,
             }
-            yield _draw(here, line.type + fate, "delivery", {key: value for key, value in details.items() if value})
-            yield source.anchor("s", line)
-            yield here.anchor("f", line) | {"bp": "e"}
+            name = f"{line.type} {'raises' if line.raised else 'returns'}" if line.kind == "reply" else line.type
+            yield _draw(here, name + fate, "delivery", {key: value for key, value in details.items() if value})
+            yield leaves
+            arrives = None if line.kind is None else (here.end if line.kind == "reply" else here.start) / 1e6
+            yield here.anchor("f", line, arrives) | {"bp": "e"}
         for name, track in self._tracks.items():
             shown = f"{name} ({self._labels[name]})" if name in self._labels else name
             yield {"ph": "M", "name": "thread_name", "pid": 1, "tid": track, "args": {"name": shown}}
 
-    def _place(self, actor: str, seconds: float, duration: float, after: int) -> _Slice:
+    def _rest_of_handler(self, line: Line) -> dict[str, Any]:
+        rest = self._place(line.to, 0, 0, after=0, past=line.t * 1e6)
+        fate = " (crashed)" if line.crashed else " (continued)"
+        return _draw(rest, line.type + fate, "delivery", {"n": line.n, "crashed": line.crashed})
+
+    def _place(self, actor: str, seconds: float, duration: float, after: int, past: float = 0) -> _Slice:
         """Slices may not overlap, so those that share an instant are laid end to end, 1 µs each."""
         track = self._tracks.setdefault(actor, len(self._tracks) + 1)
         start = max(round(seconds * 1e6), self._free_from.get(track, 0), after)
-        end = self._free_from[track] = start + max(1, round(duration * 1e6))
+        end = self._free_from[track] = max(start + max(1, round(duration * 1e6)), math.ceil(past + 0.5))
         return _Slice(track, start, end)
 
 

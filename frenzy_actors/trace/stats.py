@@ -17,6 +17,9 @@ class _ActorCounts:
     handled: int = 0
     dropped: int = 0
     busy: float = 0.0
+    blocked: float = 0.0
+    #: How far `busy` has counted a handler whose line was written while it ran.
+    counted_to: float = 0.0
     mailbox: MailboxPeak = field(default_factory=MailboxPeak)
 
 
@@ -38,12 +41,22 @@ def statistics(lines: Iterable[Line]) -> dict[str, Any]:
     actors: defaultdict[str, _ActorCounts] = defaultdict(_ActorCounts)
     types: defaultdict[str, _TypeCounts] = defaultdict(_TypeCounts)
     waits = Durations()
-    seconds, crashes = 0.0, 0
+    seconds, crashes, deliveries, is_plain = 0.0, 0, 0, False
     for line in lines:
-        actor, kind = actors[line.to], types[line.type]
-        actors[line.sender].sent += 1
+        actor = actors[line.to]
+        deliveries += 1
         if line.t > seconds:
             seconds = line.t
+        if line.kind is not None:
+            is_plain = True
+            if line.kind in ("reply", "finish"):  # neither passes through a mailbox
+                actor.blocked += line.blocked
+                actor.busy += max(line.t - actor.counted_to, 0) * (line.kind == "finish")
+                crashes += line.crashed is not None
+                continue
+            actor.counted_to = line.t + line.dur
+        kind = types[line.type]
+        actors[line.sender].sent += 1
         if line.dropped:
             actor.dropped += 1
             kind.dropped += 1
@@ -59,7 +72,7 @@ def statistics(lines: Iterable[Line]) -> dict[str, Any]:
     for kind in types.values():
         kind.pour_into(waits)
     return {
-        "deliveries": sum(kind.handled + kind.dropped for kind in types.values()),
+        "deliveries": deliveries,
         "dropped": sum(kind.dropped for kind in types.values()),
         "crashes": crashes,
         "seconds": seconds,
@@ -70,6 +83,7 @@ def statistics(lines: Iterable[Line]) -> dict[str, Any]:
                 "handled": actor.handled,
                 "dropped": actor.dropped,
                 "busy_ms": round(actor.busy * 1000, 3),
+                **({"blocked_ms": round(actor.blocked * 1000, 3)} if is_plain else {}),
                 "peak_mailbox": actor.mailbox.peak,
             }
             for name, actor in actors.items()

@@ -29,7 +29,20 @@ def _fields(values: Mapping[str, Any], shorten: bool, omit: str | None = None) -
     return text
 
 
+def _plain_text(line: Line) -> str:
+    """A line of a plain pykka trace: an `ask` is a call, and its reply is the return."""
+    verb = "raise" if line.raised else "return" if line.kind == "reply" else line.kind
+    return f"{verb} {(line.body or {}).get('text', line.type)}"
+
+
+def _plain_row(line: Line) -> str:
+    blocked = f"  [{line.to} was blocked for {line.blocked * 1000:,.3f} ms]" if line.blocked else ""
+    return f"{_plain_text(line)}{blocked}{f'  ({line.site})' if line.site else ''}"
+
+
 def message_text(line: Line, shorten: bool = True) -> str:
+    if line.kind is not None:
+        return _plain_text(line)
     return f"{line.type}({_fields(line.body, shorten)})" if line.body else line.type
 
 
@@ -65,7 +78,10 @@ def log_rows(lines: Sequence[Line]) -> str:
     rows = []
     for line in lines:
         ticks = str(int(line.t * 10_000 + 0.5)).zfill(5)
-        message = f"{line.type}({_body_text(_encode(line.body))})" if line.body else line.type
+        if line.kind is not None:
+            message = _plain_row(line)
+        else:
+            message = f"{line.type}({_body_text(_encode(line.body))})" if line.body else line.type
         fate = _effects(line, True) if line.events or line.dropped or line.crashed else ""
         rows.append(
             f"{str(line.n).rjust(7)} {ticks[:-4].rjust(5)}.{ticks[-4:]}  {line.sender.rjust(12)} -> "

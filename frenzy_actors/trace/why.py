@@ -1,8 +1,11 @@
 """Explains a delivery: the chain of causes behind it, and what each piece in it had been doing."""
 
+import sys
 from array import array
 from collections import deque
 from collections.abc import Iterator, Sequence
+
+import msgspec
 
 from ..runtime.errors import BadInput, printable
 from ..runtime.messages import Event
@@ -75,6 +78,52 @@ def why(trace: Trace, program: Program, number: int | None) -> Iterator[str]:
             yield "No law was broken and no game ended. Name a delivery to explain: frenzy trace why FILE N"
             return
     yield from map(printable, _explain(trace, program, involved))
+
+
+def why_plain(trace: Trace, number: int | None) -> Iterator[str]:
+    """The same for a plain pykka trace. With no number: of the failure, and each handler that had a part in it."""
+    causes, receivers, crashed = array("q", [0]), [""], list[int]()
+    for line in trace:
+        causes.append(line.cause or 0)
+        receivers.append(sys.intern(line.to))
+        crashed += [line.n] * (line.crashed is not None and not crashed)
+    end, last = trace.end or {}, len(causes) - 1
+    involved = [number] if number is not None else crashed
+    if number is not None and number > last:
+        raise BadInput(f"{trace.path}: there is no delivery {number}; the last is {last}")
+    if number is None and end.get("failure"):
+        try:
+            details = msgspec.convert(end.get("details", []), list[str])
+            involved = [n for n in msgspec.convert(end.get("involved", []), list[int]) if 0 < n <= last]
+        except msgspec.ValidationError as error:
+            raise trace.damaged(str(error)) from None
+        yield from map(printable, [str(end["failure"]), *details])
+        involved = involved or [last] * bool(last)
+    elif not involved:
+        yield "Nothing failed. Name a delivery to explain: frenzy trace why FILE N"
+    yield from map(printable, _explain_plain(trace, involved[:MOST_PIECES], causes, receivers))
+
+
+def _explain_plain(
+    trace: Trace, involved: Sequence[int], causes: Sequence[int], receivers: Sequence[str]
+) -> Iterator[str]:
+    for target in involved:
+        chain, link, actor = set(), target, receivers[target]
+        while link:
+            chain.add(link)
+            link = causes[link]
+        path, history, effects = (_Story("deliveries", kept=MOST_ROWS // 2) for _ in range(3))
+        for line in trace:
+            if line.n in chain:
+                path.add(log_rows([line]), ordinary=True)
+            if line.n < target and line.to == actor:
+                history.add(log_rows([line]), ordinary=True)
+            if line.cause == target:
+                effects.add(log_rows([line]), ordinary=True)
+        yield from ("", f"The chain of causes of delivery {target}, from the first:", HEADING, *path.rows())
+        for title, story in ((f"What had reached {actor} before:", history), ("What came of it:", effects)):
+            if rows := story.rows():
+                yield from (title, *rows)
 
 
 def _explain(trace: Trace, program: Program, involved: Sequence[int]) -> Iterator[str]:

@@ -1,0 +1,408 @@
+"""Runs a program's real threads one at a time.
+
+Before each operation on something shared, a thread offers it as a step and asks the chooser who goes
+on. If that is another thread, it wakes that one and sleeps. There is no scheduler thread, so a step
+that stays on the same thread costs no switch.
+
+A run has three phases. Until the verdict is in, the chooser picks and everything is recorded. While it
+is `closing`, the oldest step goes first, so that fixtures and `on_stop` can tidy up. Once it is `over`,
+each thread that is left is unwound by `Abort`.
+"""
+
+import math
+import sys
+import threading
+from collections.abc import Callable, Hashable
+from contextlib import nullcontext, suppress
+from typing import Any, NoReturn
+
+from ..runtime.choice import Bounds, Chooser
+from . import real, unwinding
+from .deadlock import any_cycle, cycle_from, deadlock_of, is_certain
+from .offers import Offers
+from .program import call_program
+from .running import MAIN, Abort, Member, Running, Trouble, crash_of, here, is_clean_exit, quote
+from .source import site_of
+from .steps import Gate, Op, Strand
+
+MAX_STEPS = 200_000
+#: How often the clock may move once the function has returned, so that a run with a ticker ends.
+LAST_TICKS = 100
+#: A cycle through a plain lock is a deadlock once the clock has moved this often and nobody has broken it.
+DOUBTFUL_TICKS = 100
+#: How long a thread outside the run is given to end a wait, before that is called a deadlock.
+FOREIGN_SECONDS = 0.05
+CLOCK = "clock"
+
+
+class Baton(Running):
+    def __init__(self, seed: int, chooser: Chooser, bounds: Bounds, learned: set[Hashable]) -> None:
+        super().__init__(seed)
+        self.chooser = chooser
+        self.bounds = bounds
+        self.offers = Offers(bounds.max_delay)
+        #: What `time.time` and `time.monotonic` read at the start.
+        self.origins = (0.0, 0.0)
+        self.steps: list[Op] = []
+        self.blocked: list[Op] = []
+        #: When the verdict came, and whether it came because the chooser would not go on.
+        self.seconds = 0.0
+        self.unfinished = False
+        #: How often the clock may move after the function has returned, and whether that ended the run.
+        self.last_ticks = LAST_TICKS
+        self.cut_timers = False
+        #: What this run or an earlier one has shown to be shared, and whether this one added to that.
+        self.learned = learned
+        self.stale = False
+        #: An exception that is not the program's, such as Ctrl-C, for the caller to raise.
+        self.error: BaseException | None = None
+        #: What unwinds the main thread.
+        self.abort: type[BaseException] = Abort
+        #: For the watchdog: who has the baton (nobody while the chooser thinks), and a count that shows progress.
+        self.holder: Strand | None = None
+        self.progress = 0
+        #: The state of each lock, queue and the like, by its id. Each entry keeps its object alive.
+        self.states: dict[int, Any] = {}
+        self.registry_lock = nullcontext()
+        self.strands: list[Strand] = []
+        self.main = self.admit(MAIN, threading.current_thread())
+        self._last_step = bounds.max_steps or MAX_STEPS
+        self._returned_at: int | None = None
+        self._doubted: tuple[Member, int] | None = None
+        self._cleared = False
+        self._intrusion: Trouble | None = None
+
+    def now(self) -> float:
+        return self.offers.now
+
+    def learn(self, key: Hashable) -> None:
+        if key not in self.learned and not self.closing:
+            self.learned.add(key)
+            self.stale = True
+
+    def step(
+        self,
+        me: Strand,
+        verb: str,
+        what: Any = None,
+        reads: tuple[Hashable, ...] = (),
+        writes: tuple[Hashable, ...] = (),
+        gate: Gate | None = None,
+        timeout: float | None = None,
+    ) -> Op:
+        """Offer an operation, and return when it is chosen: with its gate open, or else `timed_out`."""
+        op = Op(me, verb, what, gate)
+        if self.over:
+            return self._step_when_over(op, timeout)
+        last, offers = me.last, self.offers
+        op.reads, op.writes = reads, writes
+        if last is not None:
+            op.after = (last,)
+        if timeout is not None and timeout != math.inf:
+            op.deadline = round(offers.now + max(timeout, 1e-9), 9) if timeout > 0 else offers.now
+            if CLOCK in self.learned and last is not None:
+                last.reads = (*last.reads, CLOCK)
+        me.op = op
+        offers.add(op)
+        if gate is not None and not gate.open and verb in ("reply", "lock", "join"):
+            self._look_for_cycle(me)
+        self.give_way(me)
+        return op
+
+    def changed(self, me: Strand, gate: Gate) -> None:
+        if not self.over:
+            self.offers.refresh(gate, me.last)
+
+    def touch(self, me: Strand, reads: tuple[Hashable, ...] = (), writes: tuple[Hashable, ...] = ()) -> None:
+        """Add to what the step in progress touches, for an operation that needs no step of its own."""
+        if (op := me.last) is not None and not self.closing:
+            op.reads = (*op.reads, *[key for key in reads if key not in op.reads])
+            op.writes = (*op.writes, *writes)
+
+    def give_way(self, me: Strand) -> None:
+        """Have the next step chosen. Unless this thread has ended, return when the baton is back with it."""
+        here.strand = here.member = self.holder = None
+        try:
+            chosen = self.main if self.over else self._choose()
+            self.holder = chosen
+            if chosen is not me:
+                with suppress(RuntimeError):  # the watchdog has woken it already
+                    chosen.turn.release()
+                if me.ended:
+                    return
+                me.turn.acquire()
+        except BaseException as error:  # from the chooser, or from a signal's handler
+            self.error = self.error or error
+            self.end(None)
+            if me is not self.main:
+                self.wake_main()
+                if me.ended:
+                    return
+                me.turn.acquire()
+        here.strand = here.member = me
+        if self.over:
+            self.unwind(me)
+
+    def _choose(self) -> Strand:
+        self.progress += 1
+        offers = self.offers
+        if not offers.ready or self._returned_at is not None or self._doubted:
+            steps = self._steps_near_the_end()
+            if not steps:
+                return self.main
+        else:
+            steps = offers.steps()
+        if self.progress > self._last_step:
+            self._out_of_steps()
+            return self.main
+        op: Any = steps[0] if self.closing else self.chooser.choose(steps, offers.now)
+        if op is None:
+            self.unfinished = True
+            self.end(None)
+            return self.main
+        strand: Strand = op.strand
+        offers.take(op)
+        strand.op, strand.last = None, op
+        if not self.closing:
+            self.steps.append(op)
+            if self.bounds.max_delay == 0:
+                op.epoch = offers.now
+            if op.gate is not None:
+                self._say_what_enabled(op, op.gate)
+        return strand
+
+    def _say_what_enabled(self, op: Op, gate: Gate) -> None:
+        if op.deadline is not None and (self.bounds.max_delay or op.deadline <= self.offers.now):
+            # It was on offer whether or not the gate was open, so it races with whatever changed that.
+            op.reads = (*op.reads, gate.key)
+            if op.timed_out and CLOCK in self.learned:
+                op.writes = (*op.writes, CLOCK)
+        elif gate.opener is not None:
+            if gate.closer is None:
+                op.after = (*op.after, gate.opener)
+            elif op.reads or op.writes:
+                op.rival = gate.closer
+
+    def _steps_near_the_end(self) -> list[Op]:
+        """The steps on offer when the run may be at its end. If there are none, that has been dealt with."""
+        offers = self.offers
+        if self._doubted and offers.ticks > self._doubted[1]:
+            cycle, self._doubted = cycle_from(self._doubted[0]), None
+            if cycle:
+                self.end(deadlock_of(cycle))
+                return []
+        if self._returned_at is None:
+            if not (steps := offers.steps()):
+                self.end(self._deadlock(list(self.members.values())))
+            return steps
+        if offers.timers and not self._has_work_left():
+            return list(offers.ready)
+        if offers.timers and offers.ticks - self._returned_at >= self.last_ticks:
+            self.cut_timers = True
+            return list(offers.ready)
+        return offers.steps()
+
+    def _has_work_left(self) -> bool:
+        return any(self._is_working(each) for each in reversed(self.members.values()))
+
+    def _is_working(self, member: Member) -> bool:
+        """Whether the process would have to wait for this thread, once the idle actors were stopped."""
+        if member.actor is not None:
+            return not member.idle
+        if member.pool is not None:
+            return (wait := member.wait()) is None or wait.what is not unwinding.work_queue(member)
+        return member is not self.main and not member.thread.daemon
+
+    def _look_for_cycle(self, me: Strand) -> None:
+        if cycle := cycle_from(me):
+            if is_certain(cycle):
+                self.end(deadlock_of(cycle))
+            elif len(cycle) > 1:
+                self._doubted = self._doubted or (me, self.offers.ticks + DOUBTFUL_TICKS)
+
+    def _deadlock(self, members: list[Member]) -> Trouble:
+        blocked = [
+            each for each in members if each.wait() is not None and (each is self.main or self._is_working(each))
+        ]
+        if not any_cycle(blocked) and unwinding.has_foreign_threads(self.strands):
+            real.sleep(FOREIGN_SECONDS)
+        for each in self.strands:
+            if each.op is not None and each.op.gate is not None and each.op.gate.test() and not each.op.gate.open:
+                site = site_of(sys._current_frames().get(each.thread.ident or 0))
+                text = f"Uncontrolled: {each.name} waits for a thread that was started outside the run"
+                return Trouble("uncontrolled", text, quote(site), "uncontrolled")
+        return deadlock_of(blocked)
+
+    def _out_of_steps(self) -> None:
+        if self._returned_at is not None and not any(
+            op.strand.actor is not None or self._is_working(op.strand) for op in self.steps[-1000:]
+        ):
+            self.end(None)  # only daemon threads are busy, and the process would have ended
+        elif cycle := any_cycle(list(self.members.values())):
+            self.end(deadlock_of(cycle))
+        else:
+            frames, details = sys._current_frames(), []
+            busy = {op.strand for op in self.steps[-100:]}
+            for each in [each for each in self.strands if not each.ended and (each in busy or each is self.main)][:6]:
+                if each.op is not None:
+                    details.append(f"  {each.name} is {'still going' if each in busy else 'waiting'}")
+                    details += quote(site_of(frames.get(each.thread.ident or 0)))
+            self.end(
+                Trouble("stuck", f"Stuck: the run had not ended after {self._last_step:,} steps", details, "stuck")
+            )
+
+    def admit(self, name: str, thread: threading.Thread) -> Strand:
+        parent: Strand | None = here.strand if self.strands else None
+        if parent is not None and self.over:
+            self.unwind(parent)
+        strand = self.members[name] = Strand(self, name)
+        strand.thread = thread
+        self.strands.append(strand)
+        strand.op = Op(strand, "begin", None, None)
+        if parent is not None and parent.last is not None:
+            strand.op.after = (parent.last,)
+            self.touch(parent, writes=(strand.done.key,))
+        self.offers.add(strand.op)
+        return strand
+
+    def refused(self, member: Member) -> None:
+        super().refused(member)
+        strand = self.strands.pop()
+        assert strand.op is not None
+        del self.offers.ready[strand.op]
+
+    def live(self, member: Member, body: Callable[[], None]) -> None:
+        assert isinstance(member, Strand)
+        member.turn.acquire()
+        here.strand = here.member = member
+        try:
+            if not self.over:
+                body()
+                if member.actor is None:
+                    self.step(member, "end", writes=(member.done.key,))
+        except Abort:
+            pass
+        finally:
+            member.ended = True
+            if self.over:
+                unwinding.release_locks(member)
+            else:
+                del self.members[member.name]
+                self.changed(member, member.done)
+                self.give_way(member)
+            here.strand = here.member = None
+
+    def crashed(self, member: Member, error: BaseException) -> None:
+        if not (self.bounds.allow_crashes or self.closing):
+            self.end(crash_of(member, error))
+            self.give_way(member)  # type: ignore[arg-type]
+
+    def intruded(self, actor: str) -> None:
+        if not self.closing:
+            text = f"Uncontrolled: a thread that was started outside the run sends to {actor}"
+            self._intrusion = Trouble("uncontrolled", text, quote(site_of(sys._getframe())), "uncontrolled")
+
+    def conduct(self, program: Callable[[], object]) -> None:
+        """The main thread's life: the program, what it leaves running, and the tidying up."""
+        me = self.main
+        me.thread = threading.current_thread()
+        outer = here.strand, here.member
+        try:
+            try:
+                self.give_way(me)
+                call_program(program)
+            except KeyboardInterrupt:
+                raise
+            except BaseException as error:
+                if not is_clean_exit(error):
+                    self.close(crash_of(me, error))
+            if not self.over:
+                self._see_out()
+        except BaseException as error:
+            if not isinstance(error, self.abort):
+                self.error = self.error or error
+        finally:
+            here.strand = here.member = None
+            self.end(None)
+            self.clear_up()
+            unwinding.release_locks(me)
+            here.strand, here.member = outer
+
+    def _see_out(self) -> None:
+        self._settle()
+        blocked = [each for each in self.members.values() if each.wait() is not None and self._is_working(each)]
+        if any(each.actor is not None for each in blocked) or any_cycle(blocked):
+            self.end(self._deadlock(blocked))
+            return
+        failed = self.closing
+        self.close(None)
+        for ref in unwinding.with_on_stop(self):
+            ref.stop(block=False)
+            self._settle()
+        # Only now is it known that no actor's `on_stop` would have let these threads go.
+        blocked = [each for each in blocked if each.wait() is not None and self._is_working(each)]
+        if blocked and not failed and not self.offers.timers:
+            self.trouble = self._deadlock(blocked)
+
+    def _settle(self) -> None:
+        """Let the other threads run until they have nothing left to do."""
+        self._returned_at = self.offers.ticks
+        self.give_way(self.main)
+        self._returned_at = None
+
+    def close(self, trouble: Trouble | None) -> None:
+        """Give the verdict. The first stands."""
+        if self.closing:
+            return
+        self.trouble, self.seconds = self._intrusion or trouble, self.offers.now
+        for each in self.strands:
+            op = each.op
+            if (
+                op is not None
+                and op.gate is not None
+                and not op.gate.open
+                and op.gate.closer
+                and (op.reads or op.writes)
+            ):
+                op.rival = op.gate.closer
+                op.epoch = self.offers.now if self.bounds.max_delay == 0 else 0.0
+                self.blocked.append(op)
+        unwinding.note_unread_mail(self)
+        self.closing = True
+        self._last_step = self.progress + MAX_STEPS
+
+    def end(self, trouble: Trouble | None) -> None:
+        self.close(trouble)
+        self.over = True
+
+    def wake_main(self) -> None:
+        with suppress(RuntimeError):
+            self.main.turn.release()
+
+    def clear_up(self) -> None:
+        """Unwind every thread but the main one, one at a time."""
+        if not self._cleared:
+            self._cleared = True
+            self.holder = None
+            unwinding.unwind_all(self.strands[1:])
+
+    def unwind(self, me: Strand) -> NoReturn:
+        me.aborts += 1
+        if me.aborts > unwinding.SWALLOWED:
+            unwinding.insist(self.abort if me is self.main else Abort)
+        if me is not self.main:
+            raise Abort
+        here.strand = here.member = None
+        self.clear_up()
+        here.strand = here.member = self.holder = me
+        self.progress += 1
+        raise self.abort
+
+    def _step_when_over(self, op: Op, timeout: float | None) -> Op:
+        """The main thread may tidy up as it unwinds, so long as that needs no other thread."""
+        me = op.strand
+        op.timed_out = op.gate is not None and not op.gate.test()
+        self._last_step -= 1
+        if me is not self.main or not me.aborts or (op.timed_out and timeout is None) or self._last_step < 0:
+            self.unwind(me)
+        return op

@@ -1,0 +1,58 @@
+"""A paused run, as a chooser can see it from inside `choose`."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from types import FrameType
+
+from ..runtime.choice import Step
+from .deadlock import awaited, wait_text
+from .letters import Letter
+from .running import Wait
+from .source import Site, site_of
+from .steps import Op, Strand
+
+
+@dataclass(frozen=True)
+class Paused:
+    """One actor or thread. Its objects are the live ones: read them before the run goes on, and call nothing."""
+
+    name: str
+    #: The pykka actor, or None for `main` and other threads.
+    actor: object
+    ended: bool
+    #: The message that it is handling, and those that wait, oldest first.
+    handling: Letter | None
+    mail: Sequence[Letter]
+    #: Its next step, whether or not that is on offer.
+    step: Op | None
+    #: What it is blocked on, as in "waits for ...", and who is expected to end that. Waiting for mail is neither.
+    waits_for: str | None
+    waits_on: str | None
+    #: Where it is in the user's code. None between handlers.
+    site: Site | None
+
+
+def paused(steps: Sequence[Step]) -> list[Paused]:
+    """Every thread that the run has had, oldest first, given the steps that it offers."""
+    assert isinstance(steps[0], Op)
+    frames = sys._current_frames()
+    return [_look_at(each, frames) for each in steps[0].strand.baton.strands]
+
+
+def _look_at(strand: Strand, frames: dict[int, FrameType]) -> Paused:
+    op = strand.op
+    blocked = op is not None and op.gate is not None and not op.gate.open and op.verb != "mail"
+    wait = Wait(op.verb, op.what) if op is not None and blocked else None
+    whom = wait and awaited(strand, wait)
+    return Paused(
+        strand.name,
+        strand.actor,
+        strand.ended,
+        strand.letter,
+        [] if strand.actor is None else strand.actor.actor_inbox.waiting(),
+        op,
+        wait and wait_text(strand, wait),
+        whom.name if whom else None,
+        None if strand.ended else site_of(frames.get(strand.thread.ident or 0)),
+    )

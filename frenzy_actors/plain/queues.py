@@ -1,0 +1,287 @@
+"""Events and queues under the baton. Each operation is one step, and then the real one, which cannot block."""
+
+import queue
+import threading
+from collections import deque
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from functools import partial
+from typing import Any, NamedTuple
+
+from pykka._envelope import Envelope
+
+from . import real
+from .running import Trouble, here, quote, unwatched
+from .source import mark, site_at
+from .steps import Gate, Op, Strand
+
+_EVENT = dict(vars(threading.Event))
+_QUEUE = dict(vars(queue.Queue))
+
+
+class _EventState(NamedTuple):
+    event: Any
+    key: Hashable
+    #: A gate for each thread that is asleep on it.
+    sleepers: dict[Gate, None]
+
+
+def _event_state(me: Strand, event: Any, key: Hashable = None) -> _EventState:
+    state: _EventState | None = me.baton.states.get(id(event))
+    if state is None:
+        state = me.baton.states[id(event)] = _EventState(event, key or id(event), {})
+    return state
+
+
+class EventPatch:
+    def __init__(self: Any) -> None:
+        unwatched(_EVENT["__init__"], self)
+        if (member := here.member) is not None:
+            key = member.next_key()
+            if here.strand is not None:
+                _event_state(here.strand, self, key)
+
+    def is_set(self: Any) -> bool:
+        if (me := here.strand) is not None:
+            me.baton.step(me, "is-set", None, (_event_state(me, self).key,))
+        return bool(self._flag)
+
+    def set(self: Any) -> None:
+        write_event(self, "set", "set")
+
+    def clear(self: Any) -> None:
+        write_event(self, "clear", "clear")
+
+    def wait(self: Any, timeout: float | None = None) -> bool:
+        if (me := here.strand) is None:
+            return bool(_EVENT["wait"](self, timeout))
+        state = _event_state(me, self)
+        verb = "sleep" if getattr(me.thread, "finished", None) is self else "event"  # a Timer waits for its time
+        # Two steps, as in the real one: a thread that is asleep when the event is set goes on even if it is then
+        # cleared at once, and a thread that has yet to look does not.
+        me.baton.step(me, "is-set", None, (state.key,))
+        if self._flag:
+            return True
+        gate = Gate(state.key, lambda: self._flag)
+        state.sleepers[gate] = None
+        op = me.baton.step(me, verb, None, (), (), gate, timeout)
+        op.place = mark()
+        state.sleepers.pop(gate, None)
+        return not op.timed_out
+
+
+def write_event(event: Any, method: str, verb: str) -> None:
+    if (me := here.strand) is None:
+        _EVENT[method](event)
+        return
+    state = _event_state(me, event)
+    me.baton.step(me, verb, None, (), (state.key,)).place = mark()
+    unwatched(_EVENT[method], event)
+    if method == "set":
+        for gate in state.sleepers:
+            me.baton.changed(me, gate)
+        state.sleepers.clear()
+
+
+def event_key(me: Strand, event: Any) -> Hashable:
+    return _event_state(me, event).key
+
+
+class _QueueState:
+    """A queue's gates, and the step that put each item.
+
+    While a first-in, first-out queue has one consumer, its gets commute with later puts. Anything else that
+    depends on the gets shows the queue to be shared, and from then on every operation on it conflicts.
+    """
+
+    def __init__(self, key: Hashable, items: Any) -> None:
+        simple = isinstance(items, real.SimpleQueue)
+        self.key = key
+        self.size: Callable[[], int] = partial(real.SimpleQueue.qsize, items) if simple else items._qsize
+        self.filled = Gate(key, lambda: self.size() or getattr(items, "is_shutdown", False))
+        self.gates = [self.filled]
+        self.room = self.finished = None
+        if not simple and items.maxsize > 0:
+            self.room = Gate(key, lambda: self.size() < items.maxsize or getattr(items, "is_shutdown", False))
+            self.gates.append(self.room)
+        if not simple:
+            self.finished = Gate(key, lambda: not items.unfinished_tasks)
+            self.gates.append(self.finished)
+        self.in_order = self.room is None and type(items) in (queue.Queue, SimpleQueue) and not self.size()
+        self.puts: deque[Op] = deque()
+        self.consumer: Strand | None = None
+        #: For an actor's inbox, its mailbox.
+        self.mailbox: Any = None
+
+    def is_private(self, me: Strand) -> bool:
+        """Whether this thread is the only one to which the gets matter."""
+        self.consumer = self.consumer or me
+        if self.consumer is not me and self.in_order:
+            me.baton.learn(self.key)
+        return self.in_order and self.key not in me.baton.learned
+
+    def share(self, me: Strand) -> None:
+        if self.in_order:
+            me.baton.learn(self.key)
+
+    def changed(self, me: Strand) -> None:
+        for gate in self.gates:
+            me.baton.changed(me, gate)
+
+
+def queue_state(me: Strand, items: Any, key: Hashable = None) -> _QueueState:
+    state: _QueueState | None = me.baton.states.get(id(items))
+    if state is None:
+        state = me.baton.states[id(items)] = _QueueState(key or id(items), items)
+    return state
+
+
+def _made(items: Any) -> None:
+    if (member := here.member) is not None:
+        key = member.next_key()
+        if here.strand is not None:
+            with suppress(AttributeError):  # a subclass that is not ready to be measured is met at its first use
+                queue_state(here.strand, items, key)
+
+
+def _patience(block: bool, timeout: float | None) -> float | None:
+    if block and timeout is not None and timeout < 0:
+        raise ValueError("'timeout' must be a non-negative number")
+    return timeout if block else 0
+
+
+def _put(me: Strand, items: Any, put: Callable[..., None], item: Any, timeout: float | None) -> None:
+    state, letter = queue_state(me, items), me.sending
+    if type(item) is Envelope and not me.baton.closing:
+        text = f"Uncontrolled: {me.name} sends to an actor that was started before the run began"
+        advice = "  Start it inside the function, the test or a fixture, so that the search can schedule it."
+        me.baton.end(Trouble("uncontrolled", text, [*quote(site_at(mark())), advice], "uncontrolled"))
+        me.baton.give_way(me)
+    verb = "put" if letter is None else "send"
+    op = me.baton.step(me, verb, letter, (), (state.key,), state.room, timeout if state.room else None)
+    if letter is None:
+        op.place = mark()
+    unwatched(put, items, item, False)
+    state.puts.append(op)
+    state.changed(me)
+
+
+def _get(me: Strand, items: Any, get: Callable[..., Any], timeout: float | None) -> Any:
+    state = queue_state(me, items)
+    private, mailbox = state.is_private(me), state.mailbox
+    verb, what = ("get", items) if mailbox is None else ("mail", mailbox)
+    op = me.baton.step(me, verb, what, (), () if private else (state.key,), state.filled, timeout)
+    if mailbox is None:
+        op.place = mark()
+    item = unwatched(get, items, False)
+    if state.puts:
+        put = state.puts.popleft()
+        if private and state.key not in op.reads:
+            op.after = (*op.after, put)
+    state.changed(me)
+    return item
+
+
+def _look(items: Any) -> None:
+    if (me := here.strand) is not None:
+        state = queue_state(me, items)
+        state.is_private(me)
+        me.baton.step(me, "drain" if state.mailbox is not None and me.actor else "size", None, (state.key,))
+
+
+def _write(items: Any, verb: str, method: str, *args: Any, **kwargs: Any) -> None:
+    if (me := here.strand) is None:
+        _QUEUE[method](items, *args, **kwargs)
+        return
+    state = queue_state(me, items)
+    if method != "task_done":
+        state.share(me)
+    me.baton.step(me, verb, None, (), (state.key,))
+    unwatched(_QUEUE[method], items, *args, **kwargs)
+    state.changed(me)
+
+
+class QueuePatch:
+    def __init__(self: Any, maxsize: int = 0) -> None:
+        unwatched(_QUEUE["__init__"], self, maxsize)
+        _made(self)
+
+    def put(self: Any, item: Any, block: bool = True, timeout: float | None = None) -> None:
+        if (me := here.strand) is None:
+            _QUEUE["put"](self, item, block, timeout)
+        else:
+            _put(me, self, _QUEUE["put"], item, _patience(block, timeout) if self.maxsize > 0 else None)
+
+    def get(self: Any, block: bool = True, timeout: float | None = None) -> Any:
+        if (me := here.strand) is None:
+            return _QUEUE["get"](self, block, timeout)
+        return _get(me, self, _QUEUE["get"], _patience(block, timeout))
+
+    def qsize(self: Any) -> Any:
+        _look(self)
+        return unwatched(_QUEUE["qsize"], self)
+
+    def empty(self: Any) -> Any:
+        _look(self)
+        return unwatched(_QUEUE["empty"], self)
+
+    def full(self: Any) -> Any:
+        _look(self)
+        return unwatched(_QUEUE["full"], self)
+
+    def task_done(self: Any) -> None:
+        _write(self, "done", "task_done")
+
+    def join(self: Any) -> None:
+        if (me := here.strand) is None:
+            _QUEUE["join"](self)
+        else:
+            state = queue_state(me, self)
+            me.baton.step(me, "tasks", None, (state.key,), (), state.finished).place = mark()
+
+    if "shutdown" in _QUEUE:  # since Python 3.13
+
+        def shutdown(self: Any, immediate: bool = False) -> None:
+            _write(self, "put", "shutdown", immediate)
+
+
+class SimpleQueue(queue.SimpleQueue[Any]):
+    """The real one is written in C, so it is replaced and not patched. Thread pools use it."""
+
+    def __init__(self) -> None:
+        _made(self)
+
+    def put(self, item: Any, block: bool = True, timeout: float | None = None) -> None:
+        if (me := here.strand) is None:
+            super().put(item)
+        else:
+            _put(me, self, real.SimpleQueue.put, item, None)
+
+    def get(self, block: bool = True, timeout: float | None = None) -> Any:
+        if (me := here.strand) is not None:
+            return _get(me, self, real.SimpleQueue.get, _patience(block, timeout))
+        if (member := here.member) is None or not block or timeout is not None:
+            return super().get(block, timeout)
+        got = []
+
+        def attempt(seconds: float) -> list[Any]:
+            with suppress(queue.Empty):
+                got.append(real.SimpleQueue.get(self, True, seconds))
+            return got
+
+        member.block("get", self, attempt, super().empty)
+        return got[0]
+
+    def put_nowait(self, item: Any) -> None:
+        self.put(item)
+
+    def get_nowait(self) -> Any:
+        return self.get(False)
+
+    def qsize(self) -> int:
+        _look(self)
+        return super().qsize()
+
+    def empty(self) -> bool:
+        _look(self)
+        return super().empty()

@@ -1,0 +1,360 @@
+"""Records a plain program on real threads, and ends it if it deadlocks.
+
+The program's threads only append letters to a list and say what they are waiting for. A monitor
+writes the list out, and looks for a deadlock, a few times a second.
+"""
+
+import io
+import os
+import signal
+import sys
+import threading
+import zlib
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+from ..runtime.outcome import Outcome
+from ..trace.output import open_trace
+from . import patches, real, unwinding, watchdog
+from .deadlock import any_cycle, deadlock_of, is_certain
+from .letters import Letter, Lines, end_line, header_line
+from .program import PlainProgram, call_program, seeded
+from .running import MAIN, Abort, Member, Running, Trouble, Wait, crash_of, here, is_clean_exit, summarize, unwatched
+
+TICK = 0.05
+#: Letters are written once this many wait, and one whose handler is still running once it is this old.
+BATCH = 512
+OLDEST_SECONDS = 0.5
+#: A wait that some other thread might yet end is a deadlock only if nothing changes for this many ticks.
+DOUBTFUL_TICKS = 20
+#: How long the actors are given to stop.
+STOP_SECONDS = 5.0
+
+
+class _Watched(Member):
+    def __init__(self, run: Running, name: str) -> None:
+        super().__init__(run, name)
+        self.waiting: tuple[str, Any, Callable[[], object]] | None = None
+        self.future: Any = None
+
+    def wait(self) -> Wait | None:
+        if (future := self.future) is not None:
+            letter = vars(future).get("_frenzy_letter")
+            return None if future._result is not None else Wait("future" if letter is None else "reply", letter)
+        waiting = self.waiting
+        return Wait(waiting[0], waiting[1]) if waiting is not None and waiting[2]() else None
+
+    def is_at_rest(self) -> bool:
+        """Whether it is an actor or a pool's worker with nothing to do."""
+        if self.actor is not None:
+            return self.idle and not self.actor.actor_inbox.waiting() and self.idle
+        return self.pool is not None and (wait := self.wait()) is not None and wait.what is unwinding.work_queue(self)
+
+    def block(self, verb: str, what: Any, attempt: Callable[[float], object], pending: Callable[[], object]) -> None:
+        self.waiting = verb, what, pending
+        try:
+            while not self.run.over and not attempt(2 * TICK):
+                pass
+        finally:
+            self.waiting = None
+        if self.run.over:
+            raise Abort
+
+    def await_future(self, future: Any) -> None:
+        self.future = future
+        try:
+            with future._condition:
+                while future._result is None:
+                    if self.run.over:
+                        raise Abort
+                    real.wait(future._condition)
+        finally:
+            self.future = None
+
+    def wake(self) -> None:
+        """Let it see that the run is over."""
+        waiting, future = self.waiting, self.future
+        condition = future._condition if future else waiting[1] if waiting and waiting[0] == "condition" else None
+        if condition is not None and condition.acquire(timeout=TICK):
+            condition.notify_all()
+            condition.release()
+        if self.actor is not None:
+            self.actor.actor_inbox.wake()
+
+
+class Recorder(Running):
+    def __init__(self, program: PlainProgram, seed: int, notify: Callable[[str], None]) -> None:
+        super().__init__(seed)
+        #: Whether Ctrl-C, or a signal, cut the run short.
+        self.interrupted = False
+        self._program, self._notify = program, notify
+        self._began = real.clock()
+        self._lines = Lines()
+        self._file: io.BufferedIOBase | None = None
+        self._path: Path | None = None
+        self._writing = real.Lock()
+        self._main = self.admit(MAIN, threading.current_thread())
+        self._returned = self._settled = self._finished = False
+        self._seconds = 0.0
+        self._suspected: tuple[object, int] = (None, 0)
+        self._handlers = _signal_handlers()
+        self._ended: list[threading.Thread] = []
+
+    def now(self) -> float:
+        return real.clock() - self._began
+
+    def admit(self, name: str, thread: threading.Thread) -> _Watched:
+        if self.over:
+            raise Abort
+        member = self.members[name] = _Watched(self, name)
+        member.thread = thread
+        return member
+
+    def live(self, member: Member, body: Callable[[], None]) -> None:
+        here.member = member
+        try:
+            with suppress(Abort):
+                body()
+        finally:
+            if self.over:
+                unwinding.release_locks(member)
+            here.member, member.ended = None, True
+            self._ended.append(member.thread)
+            del self.members[member.name]
+
+    def crashed(self, member: Member, error: BaseException) -> None:
+        if not self.closing:
+            self._fail(crash_of(member, error))
+
+    def _fail(self, trouble: Trouble) -> None:
+        self.trouble = self.trouble or trouble
+        unwatched(self._notify, "\n".join(trouble.lines()))
+
+    def note(self, letter: Letter) -> None:
+        if not self.closing:
+            letters = self.letters
+            letters.append(letter)
+            if len(letters) > 2 * BATCH and here.member is not self._main:  # Ctrl-C may strike the main thread anywhere
+                self._write_letters(BATCH)
+
+    def record(self, trace: Path | None) -> Outcome:
+        with ExitStack() as leaving:
+            if trace is not None:
+                self._path, self._file = trace, open_trace(trace)
+                clocks = [real.wall_clock(), real.monotonic()]
+                self._write(header_line(self._program.name, self.seed, {"clocks": clocks}))
+            for surrounding in (patches.watching, self._program.surroundings(), seeded(self.seed)):
+                leaving.enter_context(surrounding)
+            leaving.callback(self._close_file)
+            self._conduct()
+            self._write_letters(0)
+            summary = summarize(self._program.name, self, self._lines, self._seconds, settled=self._settled)
+            self._write(end_line(summary))
+        return Outcome(summary)
+
+    def _conduct(self) -> None:
+        outer = here.member, here.strand
+        here.member = here.strand = None
+        try:
+            if watchdog.can_wake_caller():
+                with watchdog.woken_by(self._unwind_main):
+                    monitor = watchdog.start_daemon(lambda: self._monitor(watchdog.wake_caller), unwinding.WATCHDOG)
+                    try:
+                        self._live_as_main()
+                    finally:
+                        self._finished = True
+                        real.join(monitor)
+            else:
+                self._main.thread = thread = watchdog.start_daemon(self._live_as_main, "frenzy-main")
+                try:
+                    self._monitor(lambda: setattr(self, "_finished", True))
+                except KeyboardInterrupt:
+                    self.interrupted = True
+                self._close()
+                self.over = True
+                self._main.wake()
+                unwinding.interrupt(thread)
+                real.join(thread, unwinding.GRACE_SECONDS)
+        finally:
+            self._close()
+            self._unwind()
+            here.member, here.strand = outer
+
+    def _unwind_main(self) -> None:
+        if self.over and here.member is self._main:
+            raise Abort
+
+    def _live_as_main(self) -> None:
+        with suppress(Abort):
+            try:
+                self._call()
+                self._returned = True
+                while not self.closing and not self._is_quiet():
+                    real.sleep(TICK / 25)
+                self._settled = not self.closing
+                self._close()
+                self._stop_actors()
+            except KeyboardInterrupt:
+                self.interrupted = True
+                self._close()
+                with suppress(KeyboardInterrupt):
+                    self._stop_actors()
+            finally:
+                self._finished = True
+
+    def _call(self) -> None:
+        here.member = self._main
+        try:
+            call_program(self._program)
+        except (KeyboardInterrupt, Abort):
+            raise
+        except BaseException as error:
+            if not is_clean_exit(error):
+                self.crashed(self._main, error)
+                self._close()
+        finally:
+            here.member = None
+
+    def _others(self) -> list[Any]:
+        return [each for each in list(self.members.values()) if each is not self._main]
+
+    def _is_quiet(self) -> bool:
+        """Whether all that is left is idle actors, daemons, and threads that an actor's `on_stop` may let go."""
+        for _ in range(2):  # twice, since a message may pass from one not yet looked at to one that was
+            before = self._lines.count + len(self.letters)
+            for each in self._others():
+                if not each.is_at_rest() and (each.actor or not (each.thread.daemon or self._is_held(each))):
+                    return False
+            if before != self._lines.count + len(self.letters):
+                return False
+        return True
+
+    def _is_held(self, member: _Watched) -> bool:
+        return member.wait() is not None and self._suspected[1] > 1
+
+    def _stop_actors(self) -> None:
+        give_up = real.clock() + STOP_SECONDS
+        for ref in unwinding.with_on_stop(self):
+            with suppress(Exception):
+                ref.stop(timeout=max(give_up - real.clock(), 0))
+        while self._settled and not self.trouble and not self.over:
+            working = [each for each in self._others() if not (each.actor or each.thread.daemon or each.is_at_rest())]
+            if not working:
+                break
+            real.sleep(TICK / 5)
+
+    def _monitor(self, wake_main: Callable[[], None]) -> None:
+        ticks = 0
+        while not self._finished:
+            real.sleep(TICK / 5)
+            if (ticks := ticks + 1) % 5:
+                continue
+            if self.over:
+                wake_main()
+                continue
+            self._write_letters(None)
+            self._ended[:] = [each for each in self._ended if real.is_alive(each)]
+            if blocked := self._deadlocked():
+                self._fail(deadlock_of(blocked))
+                self._settled = False
+                self._close()
+                self.over = True
+                self._main.wake()
+
+    def _deadlocked(self) -> list[Member]:
+        """The threads that can never go on. They are looked at while they run, so only what lasts counts."""
+        members = self._others() + [self._main] * (not self._returned)
+        cycle = any_cycle(members)
+        blocked: list[Any] = cycle or [each for each in members if not each.is_at_rest()]
+        waits = [each.wait() for each in blocked]
+        state = [(each, wait, each.future, each.waiting) for each, wait in zip(blocked, waits, strict=True)]
+        ticks = self._suspected[1] + 1 if blocked and all(waits) and state == self._suspected[0] else 0
+        self._suspected = state, ticks
+        if cycle and is_certain(cycle):
+            return cycle if ticks else []
+        if ticks < DOUBTFUL_TICKS or len(cycle) > 1:
+            return cycle if ticks >= DOUBTFUL_TICKS else []
+        if not all(each.is_at_rest() or each.wait() for each in members) or self._may_be_woken(members):
+            return []
+        blocked = [each for each in blocked if each is self._main or each.actor or not each.thread.daemon]
+        return [] if self._serves_for_ever(blocked) else blocked
+
+    def _serves_for_ever(self, blocked: list[Member]) -> bool:
+        """A server's main thread may wait for nothing but Ctrl-C."""
+        frame = sys._current_frames().get(self._main.thread.ident or 0)
+        while frame is not None and frame.f_code is not real.event_wait.__code__:
+            frame = frame.f_back
+        if frame is None or blocked != [self._main]:
+            return False
+        if self._suspected[1] == DOUBTFUL_TICKS:
+            self._notify(
+                "Every actor is idle, and main waits for an event that no thread can set. Ctrl-C ends the run."
+            )
+        return True
+
+    def _may_be_woken(self, members: list[Member]) -> bool:
+        """Whether a signal's handler, or a thread that is not the run's, could end a wait."""
+        native = len(os.listdir("/proc/self/task")) if os.path.isdir("/proc/self/task") else 0
+        foreign = unwinding.has_foreign_threads([*members, self._main])
+        return foreign or native > len(sys._current_frames()) or _signal_handlers() != self._handlers
+
+    def _close(self) -> None:
+        if not self.closing:
+            self._seconds = self.now()
+            unwinding.note_unread_mail(self)
+            self.closing = True
+
+    def _unwind(self) -> None:
+        self.over = True
+        others = self._others()
+        with unwinding.no_logging():
+            for each in others:
+                each.wake()
+            give_up = real.clock() + unwinding.GRACE_SECONDS
+            for each in others:
+                if each.actor is None and each.waiting is None and each.future is None:
+                    unwinding.interrupt(each.thread)
+            for each in others:
+                real.join(each.thread, max(give_up - real.clock(), 0))
+                unwinding.interrupt(each.thread)
+                unwinding.forget(each)
+        for thread in self._ended:
+            real.join(thread, unwinding.GRACE_SECONDS)
+        unwinding.release_locks(self._main)
+
+    def _write_letters(self, keep: int | None) -> None:
+        """Write all but the last `keep`; or with None, up to the first young one whose handler is running."""
+        with self._writing:
+            letters, now = self.letters, self._seconds if self.closing else self.now()
+            if keep is None:
+                batch = []
+                for _ in range(len(letters)):
+                    if letters[0].dur is None and now - letters[0].t < OLDEST_SECONDS:
+                        break
+                    batch.append(letters.popleft())
+            else:
+                batch = [letters.popleft() for _ in range(len(letters) - keep)]
+            self._write(self._lines.encode(batch, now))
+            for letter in batch:
+                letter.cause = None  # or the newest letter would keep all of its ancestors
+
+    def _write(self, data: bytes) -> None:
+        if self._file is not None and data:
+            try:
+                self._file.write(data)
+                self._file.flush()
+            except OSError as error:
+                self._close_file()
+                self._notify(f"{self._path}: recording stopped: {error.strerror}. The trace reads up to that point.")
+
+    def _close_file(self) -> None:
+        file, self._file = self._file, None
+        if file is not None:
+            with suppress(OSError, zlib.error):
+                file.close()
+
+
+def _signal_handlers() -> list[object]:
+    return [signal.getsignal(number) for number in sorted(signal.valid_signals()) if number != watchdog.WAKE]

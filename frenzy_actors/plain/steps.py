@@ -1,0 +1,135 @@
+"""The baton's threads, the operations that they offer as steps, and what those wait for."""
+
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from ..runtime.choice import Step
+from . import real
+from .deadlock import WAITS, wait_text
+from .letters import Letter
+from .running import Member, Running, Wait
+from .source import Mark
+
+#: What an operation is called, where that takes no more than its verb.
+_NOUNS = {
+    "begin": "start",
+    "end": "end",
+    "register": "registering of an actor",
+    "unregister": "leaving of the registry",
+    "look-up": "look at the registry",
+    "stop": "stopping",
+    "set": "setting of an event",
+    "clear": "clearing of an event",
+    "is-set": "look at an event",
+    "put": "put to a queue",
+    "get": "get from a queue",
+    "size": "look at a queue",
+    "done": "task_done",
+    "resolve": "setting of a future",
+    "sleep": "waking",
+}
+
+
+class Gate:
+    """A condition that operations wait for, such as that a lock is free, and the steps that last changed it."""
+
+    __slots__ = ("closer", "key", "open", "opener", "test", "waiters")
+
+    def __init__(self, key: Hashable, test: Callable[[], object]) -> None:
+        self.key = key
+        self.test = test
+        self.open = bool(test())
+        #: The step that opened it, unless another has written to it since, and the step that closed it last.
+        self.opener: Op | None = None
+        self.closer: Op | None = None
+        self.waiters: dict[Op, None] = {}
+
+
+class Op(Step):
+    """A thread's next operation on something shared. The step is that, and its own code up to the one after."""
+
+    __slots__ = (
+        "deadline",
+        "gate",
+        "letter",
+        "place",
+        "result",
+        "serial",
+        "since",
+        "strand",
+        "timed_out",
+        "verb",
+        "what",
+    )
+
+    def __init__(self, strand: "Strand", verb: str, what: Any, gate: Gate | None) -> None:
+        strand.count += 1
+        Step.__init__(self, f"{strand.name}:{strand.count}", strand.name)
+        self.strand = strand
+        self.verb = verb
+        self.what = what
+        self.gate = gate
+        self.deadline: float | None = None
+        self.timed_out = False
+        #: The message that it took from the mailbox, and for the story, what came of it.
+        self.letter: Letter | None = None
+        self.result = ""
+        self.place: Mark | None = None
+        #: When it was last offered, and its place among timers that are due at once.
+        self.since = 0.0
+        self.serial = 0
+
+    def __str__(self) -> str:
+        return f"{self.actor}'s {self.noun()}"
+
+    def noun(self) -> str:
+        verb, what, letter = self.verb, self.what, self.letter
+        if verb == "send":
+            return f"{what.text} to {what.to}"
+        if verb == "mail":
+            letter = letter or next(iter(what.waiting()), None)
+            return "next message" if letter is None else f"handling of {letter.text} from {letter.sender}"
+        if verb == "answer":
+            return f"answer to {what.text} from {what.sender}"
+        if verb in ("alive", "may-send", "thread-alive"):
+            return f"check that {what} is alive"
+        if verb == "drain":
+            return "last look at its mailbox"
+        if verb in ("lock", "release", "locked"):
+            deed = {"lock": "taking of", "release": "release of", "locked": "look at"}[verb]
+            return f"{deed} {self.strand.run.lock_name(what)}"
+        pending = self.strand.op is self and self.gate is not None and not self.gate.open
+        if verb != "sleep" and self.deadline is not None and (self.timed_out or pending):
+            return f"timeout in waiting for {wait_text(self.strand, Wait(verb, what))}"
+        if verb == "reply":
+            return f"receipt of {what.to}'s answer to {what.text}"
+        if verb == "join":
+            return f"join of {what.name}"
+        return _NOUNS.get(verb) or f"wait for {WAITS[verb]}"
+
+
+class Strand(Member):
+    """A thread that runs only while it holds the baton."""
+
+    def __init__(self, run: Running, name: str) -> None:
+        super().__init__(run, name)
+        self.baton: Any = run
+        #: It sleeps on this until it is handed the baton.
+        self.turn = real.Lock()
+        self.turn.acquire()
+        self.count = 0
+        #: The operation that it offers or is blocked on, and the last that it took.
+        self.op: Op | None = None
+        self.last: Op | None = None
+        #: Open once it has ended.
+        self.done = Gate(("thread", name), lambda: self.ended)
+        #: The letter that it is about to put in a mailbox.
+        self.sending: Letter | None = None
+        self.clock_reads = 0
+        self.aborts = 0
+
+    def wait(self) -> Wait | None:
+        op = self.op
+        if op is None or op.gate is None or op.gate.open or op.deadline is not None:
+            return None
+        return Wait(op.verb, op.what)

@@ -1,0 +1,64 @@
+"""Tells a run in actors, messages and the user's own lines."""
+
+from collections.abc import Sequence
+
+import pykka
+
+from ..runtime.errors import printable
+from .source import site_at
+from .steps import Op
+
+MOST_LINES = 16
+_DEEDS = {"set": "sets an event", "clear": "clears an event", "put": "puts an item in a queue"}
+
+
+def _deed(op: Op) -> str | None:
+    """What a step did, if that is worth a line."""
+    verb, what, letter = op.verb, op.what, op.letter
+    if verb == "send":
+        return f"{'asks' if what.kind == 'ask' else 'tells'} {what.to} {what.text}"
+    if verb == "mail" and letter is not None:
+        return f"{'throws away' if letter.dropped else 'handles'} {letter.text} from {letter.sender}"
+    if verb == "answer":
+        return f"answers {what.sender}: {op.result}"
+    if verb == "stop":
+        return "stops"
+    if verb == "drain" and op.strand.last is op and op.strand.ended:
+        return "finds its mailbox empty, and ends"
+    if verb == "begin" and op.strand.actor is not None and type(op.strand.actor).on_start is not pykka.Actor.on_start:
+        return "runs on_start()"
+    if verb == "may-send" and op.result == "overtaken":
+        return f"sees that {what} is alive"
+    if op.place is None:
+        return None
+    if verb == "sleep":
+        return f"wakes at {op.due or op.since:g} s" if op.timed_out else None
+    if op.timed_out:
+        return f"has a {op.noun()}" if op.due else None
+    if verb == "lock":
+        return f"takes {op.strand.run.lock_name(what)}"
+    return "takes an item from a queue" if verb == "get" else _DEEDS.get(verb)
+
+
+def _mark_overtaken_checks(steps: Sequence[Op]) -> None:
+    """pykka checks that an actor is alive and then sends. That check matters only if the actor stops in between."""
+    checks: dict[str, Op] = {}
+    for op in steps:
+        checks.pop(op.actor, None)
+        if op.verb == "may-send":
+            checks[op.actor] = op
+        elif op.verb == "stop":
+            for check in checks.values():
+                if check.what == op.actor:
+                    check.result = "overtaken"
+
+
+def tell(steps: Sequence[Op]) -> list[str]:
+    _mark_overtaken_checks(steps)
+    told = [(op, deed) for op in steps if (deed := _deed(op)) is not None]
+    lines = [f"  ... {len(told) - MOST_LINES:,} earlier steps ..."] if len(told) > MOST_LINES else []
+    for op, deed in told[-MOST_LINES:]:
+        number = f"#{op.letter.n}" if op.letter is not None and op.letter.n else ""
+        site = site_at(op.what.place if op.verb == "send" else op.place)
+        lines.append(printable(f"  {number:>5} {op.actor} {deed}{'' if site is None else f'  ({site})'}"))
+    return lines

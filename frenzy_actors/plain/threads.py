@@ -1,0 +1,167 @@
+"""Threads that a run's threads start, and the virtual clock that they read under the baton."""
+
+import concurrent.futures.thread
+import re
+import sys
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from . import real
+from .baton import CLOCK
+from .letters import Letter
+from .running import Abort, Member, here, unwatched
+from .source import mark
+from .steps import Gate, Strand
+
+#: A thread that reads the clock this often while it stands still is waiting for it, and is put to sleep.
+CLOCK_READS = 500
+#: A real sleep always overshoots, and programs count on that: `elapsed >= 0.1` must survive rounding.
+OVERSHOOT = 1e-6
+#: These time real I/O, which a virtual clock would never see the end of.
+_WAIT_FOR_THE_WORLD = frozenset({"asyncio", "multiprocessing", "selectors", "socket", "ssl", "subprocess", "_pytest"})
+
+_init = threading.Thread.__init__
+
+
+def _kind(thread: Any) -> str:
+    """What to call a thread. Its own name will not do if that has a number, which may count all threads so far."""
+    target = getattr(thread, "_target", None)
+    if target is concurrent.futures.thread._worker:
+        return "pool"
+    if not re.search(r"\d", thread.name):
+        return re.sub(r"[^\w -]", "_", thread.name)
+    name = getattr(target, "__name__", "")
+    return name if isinstance(name, str) and name.isidentifier() else type(thread).__name__
+
+
+def _member_of(thread: Any, me: Member | None) -> Any:
+    member = vars(thread).get("_frenzy_member")
+    return member if me is not None and member is not None and member.run is me.run else None
+
+
+class ThreadPatch:
+    def __init__(self: Any, *args: Any, **kwargs: Any) -> None:
+        if (member := here.member) is not None:
+            self._frenzy_hash = member.next_hash()
+        unwatched(_init, self, *args, **kwargs)
+
+    def start(self: Any) -> None:
+        parent = here.member
+        if parent is None or not self._initialized or self.ident is not None:
+            unwatched(real.start, self)
+            return
+        run, body = parent.run, self.run
+        actor: Any = getattr(self._target, "__self__", None)
+        mailbox = (
+            getattr(actor, "actor_inbox", None) if getattr(self._target, "__name__", "") == "_actor_loop" else None
+        )
+        if getattr(mailbox, "run", None) is not run:
+            mailbox = None
+        member = run.admit(mailbox.actor_name if mailbox else parent.name_child(_kind(self)), self)
+        first = None
+        if mailbox:
+            member.actor = actor
+            first = Letter("start", parent.name, member.name, "start", "on_start()", parent.letter, run.now(), mark())
+            if parent.letter is not None:
+                parent.letter.sent += 1
+        elif self._target is concurrent.futures.thread._worker:
+            member.pool = self._args[0], next(each for each in self._args if isinstance(each, real.SimpleQueue))
+
+        def life() -> None:
+            del self.run
+            run.live(member, lambda: _live(member, body, first))
+
+        # It is really a daemon, so that it cannot hang the exit if it never comes back to us.
+        self.run, self._frenzy_member, daemon, self._daemonic = life, member, self._daemonic, True
+        try:
+            unwatched(real.start, self)
+        except RuntimeError:
+            run.refused(member)
+            raise
+        finally:
+            self._daemonic = daemon
+
+    def join(self: Any, timeout: float | None = None) -> None:
+        me = here.member
+        other = _member_of(self, me)
+        if me is None or other is None or other is me:
+            unwatched(real.join, self, timeout)
+        elif isinstance(me, Strand):
+            op = me.baton.step(me, "join", other, (), (), other.done, timeout)
+            op.place = mark()
+            if not op.timed_out:
+                unwatched(real.join, self)
+        elif timeout is None:
+            me.block("join", other, lambda seconds: _has_ended(self, seconds), lambda: not other.ended)
+        else:
+            real.join(self, timeout)
+
+    def is_alive(self: Any) -> bool:
+        me = here.strand
+        if (other := _member_of(self, me)) is None or sys._getframe(1).f_code.co_name == "__repr__":
+            return bool(unwatched(real.is_alive, self))
+        me.baton.step(me, "thread-alive", other.name, (other.done.key,))
+        return not other.ended
+
+
+def _has_ended(thread: threading.Thread, seconds: float) -> bool:
+    real.join(thread, seconds)
+    return not real.is_alive(thread)
+
+
+def _live(member: Member, body: Callable[[], None], first: Letter | None) -> None:
+    if first is not None:
+        member.begin(first)
+    try:
+        body()
+    except SystemExit:
+        pass
+    except BaseException as error:
+        if isinstance(error, Abort) or member.run.over:
+            raise Abort from None
+        member.run.crashed(member, error)
+        if isinstance(member, Strand) and not member.run.closing:  # it is allowed, and is told as Python would
+            threading.excepthook(threading.ExceptHookArgs((type(error), error, error.__traceback__, member.thread)))
+    if first is not None:
+        member.finish()
+        member.actor.actor_inbox.close()
+
+
+def sleep(seconds: float, /) -> None:
+    if (me := here.strand) is None or not seconds >= 0 or _caller() in _WAIT_FOR_THE_WORLD:
+        real.sleep(seconds)
+    else:
+        me.baton.step(me, "sleep", None, (), (), Gate("never", bool), seconds).place = mark()
+
+
+def _caller() -> str:
+    return str(sys._getframe(2).f_globals.get("__name__")).partition(".")[0]
+
+
+def _virtual_seconds(me: Strand, caller: str) -> float:
+    baton = me.baton
+    if caller != "logging":
+        if baton.bounds.max_delay:
+            baton.learn(CLOCK)
+            baton.touch(me, reads=(CLOCK,))
+        me.clock_reads += 1
+        if me.clock_reads % CLOCK_READS == 0:
+            sleep(0.001 * 1.1 ** min(me.clock_reads // CLOCK_READS, 100))
+    return float(baton.offers.now + baton.offers.ticks * OVERSHOOT)
+
+
+def virtual_clock(name: str) -> Callable[[], float]:
+    """A stand-in for one of the `time` module's clocks."""
+    original, origin, in_ns = getattr(time, name), int(not name.startswith("time")), name.endswith("_ns")
+
+    def read() -> Any:
+        if (me := here.strand) is None or (caller := _caller()) in _WAIT_FOR_THE_WORLD:
+            return original()
+        seconds = _virtual_seconds(me, caller)
+        start = me.baton.origins[origin]
+        return int(start) * 10**9 + round(seconds * 1e9) if in_ns else start + seconds
+
+    read.__name__ = name
+    return read

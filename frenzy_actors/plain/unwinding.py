@@ -1,0 +1,123 @@
+"""Ending a run's threads, whatever they were doing, so that the next run starts clean."""
+
+import concurrent.futures.thread
+import ctypes
+import logging
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from types import FrameType
+from typing import Any
+
+import pykka
+
+from . import real
+from .running import Abort, Member, Running
+from .source import is_users
+from .steps import Strand
+
+#: A thread that has been told to unwind this often is taken to be catching that in a loop.
+SWALLOWED = 50
+#: How long a thread is given to unwind.
+GRACE_SECONDS = 1.0
+WATCHDOG = "frenzy-watchdog"
+
+
+def work_queue(worker: Member) -> object:
+    return worker.pool[1]
+
+
+def has_foreign_threads(members: Sequence[Member]) -> bool:
+    ours = {threading.get_ident(), *(each.thread.ident for each in members)}
+    ours |= {each.ident for each in threading.enumerate() if each.name == WATCHDOG}
+    return bool(sys._current_frames().keys() - ours)
+
+
+def with_on_stop(run: Running) -> Iterator[pykka.ActorRef[Any]]:
+    """The living actors that have something to do as they stop, newest first."""
+    for member in reversed(list(run.members.values())):
+        if member.actor is not None and type(member.actor).on_stop is not pykka.Actor.on_stop and not member.ended:
+            yield member.actor.actor_ref
+
+
+def note_unread_mail(run: Running) -> None:
+    for member in list(run.members.values()):
+        if member.actor is not None:
+            for letter in member.actor.actor_inbox.waiting():
+                letter.t, letter.dur, letter.dropped = run.now(), 0.0, True
+                run.note(letter)
+        if member.letter is not None and member.idle:
+            member.finish()
+
+
+def release_locks(member: Member) -> None:
+    """A lock may outlive the run, in a module or a class."""
+    for lock in member.held[::-1]:
+        lock.give_up(member)
+
+
+def insist(abort: type[BaseException]) -> None:
+    """Raise again at the user's next line, which is in the `except` clause and so outside its `try`."""
+
+    def raise_again(frame: FrameType, event: str, argument: object) -> Any:
+        if event == "line":
+            raise abort
+        return raise_again
+
+    frame: FrameType | None = sys._getframe()
+    while frame is not None and frame.f_code.co_name != "call_program":
+        if is_users(frame.f_code.co_filename):
+            frame.f_trace = raise_again
+        frame = frame.f_back
+    sys.settrace(lambda frame, event, argument: None)
+
+
+def interrupt(thread: threading.Thread) -> None:
+    """Raise `Abort` in a thread as soon as it next runs any Python."""
+    if thread.ident is not None and real.is_alive(thread):
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident), ctypes.py_object(Abort))
+
+
+@contextmanager
+def no_logging() -> Iterator[None]:
+    """pykka and thread pools would log our `Abort` as if it were the program's."""
+    before = logging.root.manager.disable
+    logging.disable()
+    try:
+        yield
+    finally:
+        logging.disable(before)
+
+
+def unwind_all(strands: Sequence[Strand]) -> None:
+    living = [each for each in strands if not each.ended]
+    if living:
+        with no_logging():
+            for strand in reversed(living):
+                if strand.op is None:  # it is not asleep in our code, but blocked or busy in its own
+                    interrupt(strand.thread)
+                with suppress(RuntimeError):
+                    strand.turn.release()
+                real.join(strand.thread, GRACE_SECONDS if strand.op is not None else GRACE_SECONDS / 10)
+                if strand.op is not None:
+                    interrupt(strand.thread)
+    for strand in strands:
+        if strand.ended:
+            real.join(strand.thread, GRACE_SECONDS)
+    for strand in living:
+        forget(strand)
+
+
+def forget(member: Member) -> None:
+    """Leave nothing that counts on a thread which was unwound, or which could not be."""
+    if member.actor is not None:
+        member.actor.actor_stopped.set()
+        member.actor.actor_inbox.discard()
+    if member.pool is not None:
+        concurrent.futures.thread._threads_queues.pop(member.thread, None)  # type: ignore[attr-defined]
+        if (pool := member.pool[0]()) is not None:  # it may outlive the run, and must then start new workers
+            pool._threads.clear()
+            pool._idle_semaphore._value = 0
+            while not pool._work_queue.empty():
+                pool._work_queue.get()
