@@ -75,7 +75,7 @@ def _frenzy(words: Sequence[str], commands: Collection[str]) -> int:
     )
     parser.add_argument("--version", action="version", version=f"frenzy {RELEASE}")
     # A mistyped command is followed by that command's words, so N is judged before the rest.
-    first = words[0] if words and not re.match(r"--|-h$", words[0]) else None
+    first = words[0] if words and not re.match(r"--|-[^\W\d]", words[0]) else None
     size = parser.parse_known_args(words)[0].size if first is None else first
     if size in commands:
         parser.error(f"the command comes first, before any option: frenzy {size} ...")

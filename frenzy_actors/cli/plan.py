@@ -7,7 +7,7 @@ from ..games.arcade import Arcade
 from ..games.script import Script
 from ..runtime.outcome import Outcome
 from ..runtime.scheduler import Scheduler
-from .report import describe, print_json, report_trouble
+from .report import describe, notify, print_json, report_trouble
 
 
 @dataclass(frozen=True)
@@ -41,4 +41,6 @@ class Play:
             print_json(outcome.summary)
         elif as_text:
             print(describe(self.game, outcome))
+        if self.script and (notice := self.script.cut_off_notice(outcome.summary["seconds"])):
+            notify(notice)
         return report_trouble(scheduler, outcome)

@@ -18,6 +18,7 @@ from ..runtime.tuning import tune_process
 from ..trace.output import ensure_writable
 from .arguments import Parser, seconds
 from .conduct import conduct
+from .no_pygame import NO_PYGAME, is_about_pygame
 from .plan import Play
 from .report import notify
 from .signals import Signals
@@ -51,10 +52,7 @@ def play_game(game: Arcade, arguments: argparse.Namespace) -> int:
         elif arguments.terminal:
             status = play_in_terminal(play, signals)
         else:
-            from .windowed import play_in_window  # pygame takes a while to load
-
-            shown = play_in_window(play, signals)
-            status = play_without_display(play, signals) if shown is None else shown
+            status = play_where_possible(play, signals)
         return signals.status(status)
 
 
@@ -96,14 +94,26 @@ def play_in_terminal(play: Play, signals: Signals) -> int:
     return play.report(scheduler, outcome, as_text=True)
 
 
-def play_without_display(play: Play, signals: Signals) -> int:
+def play_where_possible(play: Play, signals: Signals) -> int:
+    try:
+        from .windowed import play_in_window  # pygame takes a while to load
+    except ImportError as error:
+        if not is_about_pygame(error):
+            raise
+        notify(f"frenzy: {NO_PYGAME}")
+        return play_without_window(play, signals, "There can be no window")
+    status = play_in_window(play, signals)
+    return play_without_window(play, signals, "No display was found") if status is None else status
+
+
+def play_without_window(play: Play, signals: Signals, reason: str) -> int:
     if not play.by_hand or play.seconds is not None or play.json:
-        notify("No display was found, so the game runs headless.")
+        notify(f"{reason}, so the game runs headless.")
         return play_unseen(play, signals, virtual=False)
     if isinstance(play.game, Frenzy) and _in_a_terminal():
-        notify("No display was found, so Frenzy plays in this terminal.")
+        notify(f"{reason}, so Frenzy plays in this terminal.")
         return play_in_terminal(play, signals)
-    notify("No display was found, so here is a minute of the bot's play, in virtual time.")
+    notify(f"{reason}, so here is a minute of the bot's play, in virtual time.")
     demo = replace(play, bot=True, seconds=DEMO_SECONDS)
     return play_unseen(demo, signals, virtual=True, to_the_end=isinstance(play.game, Frenzy))
 

@@ -55,13 +55,13 @@ class Script:
 
     def cut_off_notice(self, seconds: float) -> str | None:
         """What to say of the actions that a run of this length never reached, if there are any."""
-        reached = sum(at <= seconds for at, _ in self.lines[: len(self.cues) + 1])
+        reached = sum(round(at, 6) <= seconds for at, _ in self.lines[: len(self.cues) + 1])
         if not (missed := self.lines[reached:]):
             return None
         at, number = missed[0]
-        which = f"this action, at {at:g} s," + (f" and {len(missed) - 1:,} more were" if missed[1:] else " was")
+        which = f"this action, at {at:.10g} s," + (f" and {len(missed) - 1:,} more were" if missed[1:] else " was")
         why = "the script quit" if reached > len(self.cues) else "the run ended"
-        return f"{self.path}, line {number}: {which} not played: {why} at {seconds:g} s"
+        return f"{self.path}, line {number}: {which} not played: {why} at {seconds:.10g} s"
 
 
 def parse_cell(column: str, row: str, columns: int, rows: int) -> Cell:

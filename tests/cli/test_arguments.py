@@ -29,6 +29,8 @@ def test_a_hint_is_quoted_for_the_shell_of_the_system(monkeypatch, word, posix, 
     ("words", "named"),
     [
         ("--bug x", "'--bug'"),
+        ("-b x", "'-b'"),
+        ("15 --bug x", "'--bug'"),
         ("--bug=x", "'--bug'"),
         ("--virtual --sead 3", "'--sead'; did you mean --seed?"),
         ("stress --Enemies 3", "'--Enemies'; did you mean --enemies?"),

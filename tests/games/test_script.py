@@ -83,3 +83,24 @@ def test_a_run_ends_once_the_game_is_over_and_the_script_is_used_up(frenzy):
     assert played(frenzy, f"1 spawn {x} {y}").json["seconds"] == 1
     assert played(frenzy, f"1 spawn {x} {y}\n4 faster").json["seconds"] == 4
     assert played(frenzy, f"1 spawn {x} {y}\n4 restart\n4 pause").json["seconds"] == 600
+
+
+@pytest.mark.parametrize(
+    ("script", "options", "notice"),
+    [
+        ("700 up\n701 quit", [], "1: this action, at 700 s, and 1 more were not played: the run ended at 600 s"),
+        ("3 up\n2 left", ["--seconds", 2], "1: this action, at 3 s, was not played: the run ended at 2 s"),
+        ("2 quit\n2 left", [], "2: this action, at 2 s, was not played: the script quit at 2 s"),
+        ("1 up\n2 left", ["--seconds", 2], None),
+        ("1 up\n1.0000004 quit", [], None),
+    ],
+)
+def test_actions_that_the_end_cuts_off_get_a_notice(frenzy, script, options, notice):
+    ran = played(frenzy, script, *options)
+    assert (ran.status, ran.err) == (0, f"s.txt, line {notice}\n" if notice else "")
+
+
+@pytest.mark.parametrize("game", ["15", "color-wars", "cats-vs-mice"])
+def test_on_threads_too_the_notice_is_for_those_actions_only(frenzy, game):
+    ran = frenzy(game, "--headless", "--seconds", 0.1, "--script", written("s.txt", "0.1 pause\n60 resume"))
+    assert ran.err == "s.txt, line 2: this action, at 60 s, was not played: the run ended at 0.1 s\n"
