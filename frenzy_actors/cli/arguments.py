@@ -5,7 +5,6 @@ import difflib
 import math
 import re
 import secrets
-import shlex
 import sys
 from collections.abc import Callable, Iterable
 from itertools import takewhile
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ..runtime.errors import BadInput, quoted
+from ..runtime.shell import shell_words as shell_words
 
 LARGEST_SEED = 2**63 - 1
 
@@ -63,22 +63,6 @@ class Parser(argparse.ArgumentParser):
 
     def flag(self, name: str, help: str) -> None:
         self.add_argument(name, action="store_true", help=help)
-
-
-def shell_words(*words: object) -> str:
-    """A command that can be pasted into this system's shell: cmd.exe on Windows, and otherwise any POSIX one."""
-    quote = _quote_for_cmd if sys.platform == "win32" else shlex.quote
-    return " ".join(quote(str(word)) for word in words)
-
-
-def _quote_for_cmd(word: str) -> str:
-    if re.fullmatch(r"[\w+=:./\\-]+", word):
-        return word
-    # Quotes do not stop cmd.exe from expanding %NAME%, so each % of a pair is escaped between quoted parts.
-    parts = word.split("%") if word.count("%") > 1 else [word]
-    # A backslash is special only before a quote. A doubled quote, unlike \", leaves cmd.exe inside the string.
-    escaped = (re.sub(r'(\\+)(?="|\Z)', r"\1\1", part).replace('"', '""') for part in parts)
-    return "^%".join(f'"{part}"' if part or not word else "" for part in escaped)
 
 
 def draw_seed() -> int:
