@@ -59,6 +59,7 @@ def guarded_streams() -> Iterator[GuardedStream]:
     """Guard both streams, and give the guard of standard output."""
     with ExitStack() as leaving:
         # A stream is None if it was closed before the start, or if there is no console.
+        sys.stdin = sys.stdin or open(os.devnull)  # noqa: SIM115
         streams = [stream or leaving.enter_context(open(os.devnull, "w")) for stream in (sys.stdout, sys.stderr)]
         for stream in streams:
             if isinstance(stream, io.TextIOWrapper):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from frenzy_actors.cli.main import main
-from tests.commands import COMMAND, SAMPLES, environment, linux_only, written
+from tests.commands import COMMAND, SAMPLES, ended, environment, linux_only, started, written
 
 FAILING = SAMPLES / "version-1" / "ghost-move.jsonl"
 SOUND = SAMPLES / "version-1" / "cats-vs-mice.jsonl.gz"
@@ -112,3 +112,13 @@ def test_a_file_name_that_is_not_utf8_is_shown_with_an_escape(frenzy):
     assert frenzy(*search).status == 1
     assert json.loads(frenzy(*search, "--json").out)["failure"]["trace"] == name
     assert frenzy("trace", "check", name).status == 1
+
+
+@linux_only
+def test_a_closed_input_ends_the_debugger_and_is_no_failed_replay(frenzy):
+    frenzy("--virtual", "--bot", "--seconds", 1, "--trace", "t.jsonl")
+    with started(
+        '"$0" -m frenzy_actors trace replay t.jsonl --break 3 <&-', COMMAND[0], command=["sh", "-c"]
+    ) as process:
+        ran = ended(process)
+    assert (ran.status, "differs" in ran.err) == (0, False)
