@@ -14,8 +14,8 @@ from .runtime.laws import Laws, Violation
 from .runtime.messages import Address, Crashed, Event, Message
 from .runtime.outcome import Outcome
 from .runtime.release import RELEASE as __version__
-from .search.search import Failure, Search
 from .search.system import System
+from .search.verdict import Failure, Search
 from .trace.replay import ReplayDiffers
 
 __all__ = [
@@ -45,4 +45,4 @@ def explore(system: System | str, **options: Any) -> Search:
         return api.explore(system, **options)
     from .games.catalogue import named_game  # only now: the toolkit knows no game, and loads none
 
-    return api.explore(partial(named_game, system), **options)
+    return api.explore(api.BuiltIn(partial(named_game, system)), **options)

@@ -1,69 +1,90 @@
-"""Users' own actors: describe a system, then run, record, replay or explore it."""
+"""The public functions: run, record, replay or explore users' own actors."""
 
 import logging
 import os
+import reprlib
 from collections.abc import Callable
 from concurrent.futures import Executor
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from .runtime.errors import BadInput
 from .runtime.outcome import Outcome
 from .runtime.scheduler import Crash
 from .runtime.stepper import Stepper
 from .runtime.threads import ThreadScheduler
-from .search.search import Search, search
+from .search.actors import ActorSubject
+from .search.options import actor_bounds, check_whole
+from .search.search import search
 from .search.searchable import Searchable
 from .search.system import System, SystemProgram
+from .search.verdict import Search
+from .trace.conduct import conduct
 from .trace.output import ensure_writable
 from .trace.reader import Trace
 from .trace.replay import Replay
-from .trace.writer import TraceWriter
 
 _log = logging.getLogger("frenzy_actors")
 
 FilePath = str | os.PathLike[str]
 
 
+@dataclass(frozen=True)
+class BuiltIn:
+    """A program that comes with the package. The package's own `explore` makes one from a game's name."""
+
+    make: Callable[[], Searchable]
+
+
 def run(system: System, *, seed: int = 0, virtual: bool = False, trace: FilePath | None = None) -> Outcome:
     """Run a system with a thread for each actor, or in virtual time, and record it if asked to."""
-    game = SystemProgram(system)
-    scheduler = Stepper(game, seed) if virtual else ThreadScheduler(game, seed)
+    program = _program(system)
+    scheduler = (Stepper if virtual else ThreadScheduler)(program, check_whole(seed, "seed"))
     scheduler.on_crash = _log_crash
-    writer = None if trace is None else TraceWriter(Path(trace), scheduler, _log.warning)
-    try:
-        scheduler.advance(system.seconds, lambda: scheduler.drained)
-    finally:
-        outcome = scheduler.finish()
-        if writer is not None:
-            writer.close(outcome)
-    return outcome
+    drive = partial(scheduler.advance, program.seconds, lambda: scheduler.drained)
+    return conduct(scheduler, drive, None if trace is None else Path(trace))
 
 
 def replay(system: System, trace: FilePath) -> Outcome:
     """Run a system again in a trace's order. Raises `ReplayDiffers` where it parts from the record."""
     recorded = Trace(Path(trace), _log.warning)
-    return Replay(SystemProgram(system).must_have_made(recorded), recorded).run()
+    return Replay(_program(system).must_have_made(recorded), recorded).run()
 
 
 def explore(
-    system: System | Callable[[], Searchable],
+    system: System | BuiltIn,
     *,
     runs: int = 1000,
     seed: int = 0,
     trace: FilePath | None = None,
     executor: Executor | None = None,
+    strategy: str = "mixed",
+    max_delay: float | None = None,
+    order: str | None = None,
+    lose: int = 0,
+    duplicate: int = 0,
+    max_steps: int | None = None,
+    allow_crashes: bool = False,
 ) -> Search:
-    """Play a system, or the built-in game of that name, on hostile schedules until a law breaks.
+    """Play a system, or the built-in game of that name, in one order after another until a run fails.
 
     A failure is shrunk, and recorded in `trace`. An executor that uses other processes must be able
     to pickle the system, so its `actors` and `laws` cannot be lambdas.
     """
-    make_game = partial(SystemProgram, system) if isinstance(system, System) else system
-    make_game()  # so that a wrong name fails here, and not in a worker
+    runs, seed = check_whole(runs, "runs", least=0), check_whole(seed, "seed")
+    make = system.make if isinstance(system, BuiltIn) else partial(_program, system)
+    subject = ActorSubject(make, actor_bounds(strategy, order, max_delay, lose, duplicate, max_steps))
     path = None if trace is None else Path(trace)
     if path is not None:
         ensure_writable(path)
-    return search(make_game, runs, seed, path, executor, notify=_log.warning)
+    return search(subject, strategy=strategy, runs=runs, seed=seed, trace=path, executor=executor)
+
+
+def _program(system: System) -> SystemProgram:
+    if not isinstance(system, System):
+        raise BadInput(f"{reprlib.repr(system)} is not a frenzy_actors.System")
+    return SystemProgram(system)
 
 
 def _log_crash(crash: Crash) -> None:

@@ -3,7 +3,6 @@
 import os
 import sys
 import tempfile
-from functools import partial
 from pathlib import Path
 
 import pygame
@@ -11,7 +10,7 @@ from PIL import Image
 
 from frenzy_actors.cli.windowed import open_desk
 from frenzy_actors.games.arcade import Arcade
-from frenzy_actors.games.catalogue import named_game, recorded_game
+from frenzy_actors.games.catalogue import game_subject, recorded_game
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level_file import built_in
 from frenzy_actors.games.color_wars.game import ColorWars
@@ -86,7 +85,7 @@ def live(desk: Desk) -> None:
 
 def replay(desk: Desk, path: Path) -> None:
     """The run that docs/tracing.md walks through, just before its law breaks."""
-    search(partial(named_game, "frenzy", "ghost-move"), 200, 0, path)
+    search(game_subject("frenzy", "ghost-move"), trace=path)
     trace = Trace(path)
     game = recorded_game(trace, trace.header.bug)
     timeline = Timeline(game, trace)

@@ -1,18 +1,23 @@
 """Playing a game step by step, in virtual time or on threads."""
 
+import math
 from contextlib import contextmanager
+from random import Random
 
+from frenzy_actors.runtime.choice import Bounds
+from frenzy_actors.runtime.steered import Steered
 from frenzy_actors.runtime.stepper import Stepper
 from frenzy_actors.runtime.threads import ThreadScheduler
+from frenzy_actors.search.choosers import by_chance
 
 
 class Table:
     """A game in virtual time."""
 
-    def __init__(self, game, seed=1, schedule=None, cues=()):
+    def __init__(self, game, seed=1, cues=()):
         self.game = game
         self.deliveries = []
-        self.scheduler = Stepper(game, seed, [self.deliveries.extend], schedule)
+        self.scheduler = Stepper(game, seed, [self.deliveries.extend])
         self.scheduler.play(game.timed(cues))
         self.scheduler.advance(0)
 
@@ -58,6 +63,16 @@ class Table:
         outcome = self.scheduler.finish()
         assert outcome.ok, (outcome.violations, outcome.failure)
         return outcome.summary
+
+
+def shuffled(game, seed, seconds, cues=(), order="pairwise", chooser=None):
+    """The outcome of a game whose messages come in an order drawn by chance, with no crash imposed."""
+    stepper = Steered(game, seed, seconds, Bounds(order, max_delay=math.inf))
+    stepper.play(game.timed(cues))
+    stepper.steer(chooser or by_chance("mixed", Random(seed)))
+    outcome = stepper.finish()
+    assert outcome.ok, (outcome.violations, outcome.failure)
+    return outcome.summary
 
 
 @contextmanager

@@ -35,7 +35,7 @@ def test_its_commands_and_examples_work_and_its_links_lead_somewhere(page, frenz
             for command, *shown in (part.splitlines() for part in body.split("$ frenzy")[1:]):
                 words = shlex.split(command, comments=True)
                 ran = frenzy(*words)
-                meant_to_fail = bool({"--bug", "examples.bank:system", "check"} & set(words))
+                meant_to_fail = bool({"--bug", "examples.bank:system", "check"} & set(words)) or "# fails" in command
                 assert ran.status == meant_to_fail, (command, ran.err)
                 assert (printed := ran.out).splitlines()[: len(shown)] == shown
         elif language == "mermaid" and body.startswith("sequenceDiagram"):

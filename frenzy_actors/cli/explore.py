@@ -1,58 +1,61 @@
 """`frenzy explore`."""
 
 import argparse
-import multiprocessing
+import math
 import os
-import shlex
-import signal
-from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
+from collections.abc import Callable, Sequence
+from concurrent.futures import BrokenExecutor
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from ..games.catalogue import BUGS, GAMES, named_game
 from ..games.frenzy.stress import Swarm
 from ..runtime.errors import BadInput
-from ..search.search import BATCH_RUNS, Search, follow, search
+from ..search.actors import ActorSubject
+from ..search.batches import SMALLEST_BATCH
+from ..search.options import actor_bounds
+from ..search.search import STRATEGIES, search
+from ..search.searchable import Searchable
+from ..search.subject import Subject
+from ..search.verdict import Search
 from ..trace.output import ensure_writable
 from ..trace.reader import Trace
-from .arguments import Parser, whole
+from .arguments import Parser, number, shell_words, whole
 from .progress import progress_bar
 from .report import FAILED, FINISHED, notify, print_json
 from .signals import Signals
 from .systems import game_of, load_system
+from .workers import MOST_JOBS, cores, workers
 
-#: Windows allows no more in one pool.
-MOST_JOBS = 61
+#: The options that a later search must repeat, to have the same bounds.
+_BOUNDS = ("order", "max_delay", "lose", "duplicate", "max_steps")
 
 
 def _parser() -> Parser:
     parser = Parser(
         "frenzy explore",
-        "Play many short, crowded games on hostile schedules. If a law breaks, shrink the run and record it.",
-        "example:\n  frenzy explore --bug ghost-move",
+        "Play a program's messages in one order after another. If a run fails, shrink it and record it.",
+        "examples:\n  frenzy explore --bug ghost-move\n  frenzy explore color-wars --strategy exhaustive",
     )
     add = parser.add_argument
-    add("game", nargs="?", metavar="GAME", help=f"{', '.join(GAMES)}, or module:name for your own system")
-    add(
-        "--runs",
-        type=whole(1, 10**9),
-        default=1000,
-        metavar="N",
-        help="how many games at most (default 1000)",
-    )
+    add("target", nargs="?", metavar="TARGET", help=f"{', '.join(GAMES)}, or module:name for your own system")
+    add("--strategy", choices=STRATEGIES, default="mixed", help="exhaustive plays every order once (default mixed)")
+    add("--runs", type=whole(1, 10**9), default=1000, metavar="N", help="how many runs at most (default 1000)")
     parser.add_seed()
-    add("--bug", choices=BUGS, metavar="NAME", help="swap in a deliberately broken actor")
+    add("--order", choices=("pairwise", "causal"), help="which order of mail is kept (default pairwise)")
+    add("--max-delay", type=number(0, math.inf), metavar="S", help="how late anything may be (default inf)")
+    add("--lose", type=whole(0, 10**6), default=0, metavar="N", help="lose up to N messages a run")
+    add("--duplicate", type=whole(0, 10**6), default=0, metavar="N", help="double up to N messages a run")
+    add("--max-steps", type=whole(1, 10**9), metavar="N", help="a run with more steps is stuck")
+    parser.flag("--allow-crashes", "a plain pykka actor's death is no failure")
+    add("--from", type=Path, dest="recorded", metavar="TRACE", help="follow a recorded run, to check a fix")
+    bug = parser.add_mutually_exclusive_group()
+    bug.add_argument("--bug", choices=BUGS, metavar="NAME", help="swap in a deliberately broken actor")
+    bug.add_argument("--without-bug", action="store_true", help="with --from: leave out the trace's planted bug")
     parser.flag("--list-bugs", "list those bugs")
-    add("--from", type=Path, dest="recorded", metavar="TRACE", help="check a fix against a recorded run")
     add("--jobs", type=whole(1, MOST_JOBS), metavar="N", help="processes to use (default: all cores)")
-    add(
-        "--output",
-        type=Path,
-        metavar="FILE",
-        help="where to record a failure (default failure.jsonl, if free)",
-    )
+    add("--output", type=Path, metavar="FILE", help="where to record a failure (default failure.jsonl, if free)")
     parser.flag("--json", "print the result as JSON")
     return parser
 
@@ -61,91 +64,111 @@ def explore(words: Sequence[str]) -> int:
     arguments = _parser().parse_args(words)
     if arguments.list_bugs:
         return _list_bugs(as_json=arguments.json)
-    system = arguments.game if ":" in (arguments.game or "") else None
-    if system and arguments.bug:
+    own = arguments.target if ":" in (arguments.target or "") else None
+    if own and arguments.bug:
         raise BadInput("--bug is for the built-in games")
     output = arguments.output or _free_name()
-    if arguments.recorded is not None and output.exists() and output.samefile(arguments.recorded):
-        raise BadInput(f"{output}: --output would overwrite the trace that --from reads")
+    recorded = None if arguments.recorded is None else Trace(arguments.recorded, notify)
+    if recorded is not None:
+        arguments.seed = recorded.header.seed
+        if output.exists() and output.samefile(recorded.path):
+            raise BadInput(f"{output}: --output would overwrite the trace that --from reads")
     if arguments.output:
         ensure_writable(output)
     with Signals() as signals:
         try:
-            if arguments.recorded is None:
-                found = _search(arguments, system, output, signals)
-            else:
-                signals.on_signal(_give_up)
-                found = _follow(arguments, system, output)
+            signals.on_signal(_give_up)
+            found = _search(_subject(arguments, own, recorded), arguments, recorded, output, signals)
         except KeyboardInterrupt:
+            notify("The search was interrupted, so there is no verdict.")
             return signals.status(FAILED)
-    failure = found.failure
+        except BrokenExecutor:
+            notify("frenzy: a worker process died, so there is no verdict. --jobs 1 may show why.")
+            return signals.status(FAILED)
     if arguments.json:
-        trace = failure and failure.trace and str(failure.trace)
-        details = failure and {
-            "run": failure.run,
-            "law": failure.law,
-            "deliveries": failure.deliveries,
-            "trace": trace,
-        }
-        print_json({"seed": arguments.seed, "runs": found.runs, "deliveries": found.deliveries, "failure": details})
+        print_json(_as_json(found, arguments.seed))
     else:
-        print(_describe(found, arguments, system))
-    return FINISHED if failure is None else FAILED
+        print("\n".join([found.verdict, *_hints(found, arguments, own)]))
+    return FINISHED if found.failure is None else FAILED
 
 
-def _search(arguments: argparse.Namespace, system: str | None, output: Path, signals: Signals) -> Search:
-    name = arguments.game or (BUGS[arguments.bug].name if arguments.bug else "frenzy")
-    make_game = partial(load_system, system) if system else partial(named_game, name, arguments.bug)
-    make_game().cast()  # so that a mistake shows here, and not in a worker
-    runs = arguments.runs
-    jobs = min(arguments.jobs or _cores(), MOST_JOBS, -(-runs // BATCH_RUNS))
-    context = multiprocessing.get_context("spawn")
-    executor = ProcessPoolExecutor(jobs, context, _leave_ctrl_c_to_the_parent) if jobs > 1 else None
-    with ExitStack() as leaving, progress_bar() as show:
-        if executor is not None:
-            leaving.callback(executor.shutdown, cancel_futures=True)
-            _start_workers(executor, jobs)
-        signals.on_signal(_give_up)  # only now: a worker whose start is cut short dies with a traceback
-
-        def progress(done: int) -> None:
-            show(f"{done:,} of {runs:,} runs", done / runs)
-
-        return search(make_game, runs, arguments.seed, output, executor, progress, notify)
+def _subject(arguments: argparse.Namespace, own: str | None, recorded: Trace | None) -> Subject[Any]:
+    make: Callable[[], Searchable]
+    if recorded is not None:
+        make = partial(_recorded_program, arguments, own, recorded)
+    elif own:
+        make = partial(load_system, own)
+    else:
+        name = arguments.target or (BUGS[arguments.bug].name if arguments.bug else "frenzy")
+        make = partial(named_game, name, arguments.bug)
+    subject = ActorSubject(make, actor_bounds(arguments.strategy, *(getattr(arguments, name) for name in _BOUNDS)))
+    subject.program.cast()  # so that a mistake shows here, and not in a worker
+    return subject
 
 
-def _follow(arguments: argparse.Namespace, system: str | None, output: Path) -> Search:
-    recorded = Trace(arguments.recorded, notify)
-    if not system and recorded.header.mode == "system":
+def _recorded_program(arguments: argparse.Namespace, own: str | None, recorded: Trace) -> Searchable:
+    if not own and recorded.header.mode == "system":
         raise BadInput(f"{recorded.path}: this is a run of your own system: frenzy explore module:name --from ...")
-    game = game_of(recorded, system, arguments.bug)
-    if not system and arguments.game not in (None, game.name):
-        raise BadInput(f"{recorded.path}: this is a run of {game.name}, not of {arguments.game}")
+    game = game_of(recorded, own, None if arguments.without_bug else arguments.bug or recorded.header.bug)
+    if not own and arguments.target not in (None, game.name):
+        raise BadInput(f"{recorded.path}: this is a run of {game.name}, not of {arguments.target}")
     if isinstance(game, Swarm) and not game.options.interval_ms:
         raise BadInput(f"{recorded.path}: a flat-out run cannot be played in virtual time; use frenzy trace replay")
-    arguments.seed = recorded.header.seed
-    return follow(game, recorded, output, notify)
+    return game
 
 
-def _describe(found: Search, arguments: argparse.Namespace, system: str | None) -> str:
+def _search(
+    subject: Subject[Any], arguments: argparse.Namespace, recorded: Trace | None, output: Path, signals: Signals
+) -> Search:
+    runs, strategy = arguments.runs, arguments.strategy
+    shared = recorded is None and strategy != "exhaustive"
+    jobs = min(arguments.jobs or cores(), -(-runs // SMALLEST_BATCH)) if shared else 1
+    signals.ignore()  # a worker whose start is cut short dies with a traceback
+    with workers(jobs) as executor, progress_bar() as show:
+        signals.on_signal(_give_up)
+        try:
+            return search(
+                subject,
+                strategy=strategy,
+                runs=runs,
+                seed=arguments.seed,
+                trace=output,
+                executor=executor,
+                recorded=recorded,
+                progress=lambda done: show(f"{done:,} of {runs:,} runs", done / runs),
+            )
+        finally:
+            signals.ignore()  # a second Ctrl-C must not leave the workers behind
+
+
+def _as_json(found: Search, seed: int) -> dict[str, Any]:
     failure = found.failure
-    played = f"{found.runs:,} {'run' if found.runs == 1 else 'runs'} and {found.deliveries:,} deliveries"
-    if failure is None:
-        return f"No law was broken in {played} (seed {arguments.seed})."
-    lines = [
-        f"Run {failure.run:,} failed (seed {arguments.seed}). Shrunk to {failure.deliveries:,} deliveries:",
+    details = failure and {
+        "run": failure.run,
+        "law": failure.law,
+        "deliveries": failure.deliveries,
+        "trace": failure.trace and str(failure.trace),
+        "story": failure.story,
+    }
+    counts = {"seed": seed, "runs": found.runs, "deliveries": found.deliveries}
+    return counts | {"failure": details, "complete": found.complete, "verdict": found.verdict}
+
+
+def _hints(found: Search, arguments: argparse.Namespace, own: str | None) -> list[str]:
+    if found.failure is None or found.failure.trace is None:
+        return []
+    file, system = found.failure.trace, ["--system", own] if own else []
+    again: list[object] = [*([own] if own else []), "--from", file]
+    for name in _BOUNDS:
+        if getattr(arguments, name) not in (None, 0) or (name == "max_delay" and arguments.max_delay == 0):
+            again += [f"--{name.replace('_', '-')}", getattr(arguments, name)]
+    return [
         "",
+        f"Read it:        frenzy trace why {shell_words(file, *system)}",
+        f"Replay it:      frenzy trace replay {shell_words(file, *system)}",
+        f"Watch it:       frenzy trace replay {shell_words(file, *system)} --window",
+        f"Check a fix:    frenzy explore {shell_words(*again)}",
     ]
-    lines.append(failure.story)
-    if failure.trace is not None:
-        file, own = shlex.quote(str(failure.trace)), f" --system {system}" if system else ""
-        lines += [
-            "",
-            f"Read it:        frenzy trace why {file}{own}",
-            f"Replay it:      frenzy trace replay {file}{own}",
-            f"Watch it:       frenzy trace replay {file}{own} --window",
-            f"Check a fix:    frenzy explore {system + ' ' if system else ''}--from {file}",
-        ]
-    return "\n".join(lines)
 
 
 def _list_bugs(*, as_json: bool) -> int:
@@ -166,23 +189,6 @@ def _free_name() -> Path:
     return path
 
 
-def _start_workers(executor: ProcessPoolExecutor, jobs: int) -> None:
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # they inherit this, for the time until they are ready
-    try:
-        for _ in range(jobs):
-            executor.submit(int)
-    finally:
-        signal.signal(signal.SIGINT, handler)
-
-
 def _give_up() -> None:
-    """An exception, so that the pool of workers is shut down on the way out."""
+    """An exception, so that the workers are ended on the way out."""
     raise KeyboardInterrupt
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _leave_ctrl_c_to_the_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)

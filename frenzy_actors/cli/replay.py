@@ -10,7 +10,6 @@ from ..runtime.actor import AnyActor, handle
 from ..runtime.errors import BadInput
 from ..runtime.messages import Delivery, Start
 from ..runtime.program import Program
-from ..runtime.release import RELEASE
 from ..runtime.tuning import tune_process
 from ..trace.format import OUTSIDE, as_line
 from ..trace.reader import Trace
@@ -38,8 +37,6 @@ def replay(trace: Trace, arguments: argparse.Namespace) -> int:
     if arguments.window and (break_at or arguments.json):
         raise BadInput("--window goes with neither --break nor --json")
     game = game_of(trace, arguments.system, header.bug)
-    if header.release != RELEASE:
-        notify(f"Exact replay needs release {header.release!r}, which recorded this trace; this is {RELEASE}.")
     if arguments.window:
         return _in_window(game, trace, arguments.until)
     if break_at is not None:

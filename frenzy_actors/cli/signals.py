@@ -35,6 +35,10 @@ class Signals:
         if self.received is not None:
             react()
 
+    def ignore(self) -> None:
+        """Only note a signal, until the next `on_signal`."""
+        self._react = lambda: None
+
     def status(self, otherwise: int) -> int:
         """The exit status that shells expect: 130 after Ctrl-C, 143 after SIGTERM."""
         return otherwise if self.received is None else 128 + self.received

@@ -9,10 +9,10 @@ from rich.console import Console
 from rich.table import Table
 
 from ..games.frenzy import rules
-from ..games.frenzy.stress import CELLS_AN_ENEMY, Stress, Swarm, default_size
+from ..games.frenzy.stress import CELLS_AN_ENEMY, MOST_THREADS, WIDEST_FOR_THREADS, Stress, Swarm, default_size
 from ..runtime.errors import BadInput
+from ..runtime.live import RealTime
 from ..runtime.outcome import Outcome
-from ..runtime.threads import ThreadScheduler
 from ..runtime.tuning import tune_process
 from ..trace.output import ensure_writable
 from .arguments import Parser, number, seconds, whole
@@ -29,7 +29,8 @@ def _parser() -> Parser:
     )
     add = parser.add_argument
     most, widest = rules.LARGEST_SWARM, rules.LARGEST_SWARM_BOARD
-    add("--enemies", type=whole(1, most), default=500, metavar="N", help=f"up to {most:,} (default 500)")
+    limits = f"up to {MOST_THREADS:,}, or {most:,} with --pool (default 500)"
+    add("--enemies", type=whole(1, most), default=500, metavar="N", help=limits)
     add(
         "--seconds",
         type=seconds,
@@ -60,6 +61,7 @@ def _parser() -> Parser:
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--window", action="store_true", help="show the swarm and live figures")
     where.add_argument("--virtual", action="store_true", help="one thread and virtual time")
+    parser.flag("--pool", "real time, with no thread for each enemy")
     parser.add_seed()
     parser.add_trace()
     parser.flag("--json", "print the figures as JSON")
@@ -69,13 +71,23 @@ def _parser() -> Parser:
 def stress(words: Sequence[str]) -> int:
     arguments = _parser().parse_args(words)
     if arguments.virtual and arguments.interval == 0:
-        raise BadInput("--interval 0 is for threads only: virtual time would never pass")
+        raise BadInput("--interval 0 is for threads only, or the pool: virtual time would never pass")
+    if arguments.virtual and arguments.pool:
+        raise BadInput("--pool runs in real time, so it does not go with --virtual")
+    for option, most in (("enemies", MOST_THREADS), ("size", WIDEST_FOR_THREADS)):
+        if (getattr(arguments, option) or 0) > most and not arguments.pool:
+            raise BadInput(f"--{option} goes up to {most:,}, and further only with --pool")
     size = arguments.size or default_size(arguments.enemies)
     swarm = Swarm(rules.Options(size, interval_ms=arguments.interval, swarm=arguments.enemies), arguments.crash_rate)
     if arguments.trace is not None:
         ensure_writable(arguments.trace)
     tune_process()
-    run = Stress(swarm, arguments.seed, arguments.seconds, virtual=arguments.virtual)
+    run = Stress(
+        swarm,
+        arguments.seed,
+        arguments.seconds,
+        "virtual" if arguments.virtual else "pool" if arguments.pool else "threads",
+    )
     with Signals() as signals:
         figures, outcome = (arguments.window and _in_window(run, swarm, arguments.trace, signals)) or _behind_bar(
             run, arguments.trace, signals
@@ -108,7 +120,7 @@ def _in_window(
     from ..ui.window_view import WindowView
     from .windowed import open_desk
 
-    assert isinstance(run.scheduler, ThreadScheduler)
+    assert isinstance(run.scheduler, RealTime)
     try:
         with open_desk(read_only=True) as desk:
             scene = SwarmScene(swarm, lambda: _live_figures(run))

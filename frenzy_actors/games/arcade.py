@@ -5,10 +5,13 @@ from collections.abc import Collection, Mapping, Sequence
 from random import Random
 from typing import Any
 
+import msgspec
+
 from ..runtime.actor import Cast
 from ..runtime.messages import Message
 from ..runtime.program import Cue
 from ..search.searchable import Scenario, Searchable
+from ..trace.reader import Trace
 from .board import BOARD, PLAYER, AnyBoard, Board, BoardSnapshot, Look, Pause, Resume
 from .bot import Bot
 from .script import Actions
@@ -30,6 +33,10 @@ class Arcade(Searchable):
 
     def identity(self) -> dict[str, Any]:
         return super().identity() | {"bug": self.bug}
+
+    def as_recorded(self, trace: Trace) -> "Arcade":
+        same_mode = next(game for game in (self, *self.other_modes) if game.mode == trace.header.mode)
+        return type(same_mode)(msgspec.convert(trace.header.options, type(self.options)))
 
     @abstractmethod
     def bot(self) -> Bot[Any]:

@@ -2,11 +2,14 @@
 
 import importlib
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import msgspec
 
 from ..runtime.errors import BadInput, printable, quoted
+from ..search.actors import ActorSubject
+from ..search.options import actor_bounds
 from ..trace.reader import Trace
 from .arcade import Arcade
 from .entry import Entry
@@ -28,6 +31,11 @@ def named_game(name: str, bug: str | None = None) -> Arcade:
         return _with_bug(name, bug)(classic.options)
     classic.other_modes = others
     return classic
+
+
+def game_subject(name: str, bug: str | None = None, strategy: str = "mixed") -> ActorSubject:
+    """A game, ready to be searched within the usual bounds."""
+    return ActorSubject(partial(named_game, name, bug), actor_bounds(strategy))
 
 
 def recorded_game(trace: Trace, bug: str | None) -> Arcade:

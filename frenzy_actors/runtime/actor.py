@@ -5,14 +5,19 @@ wants, and the scheduler commits all of it when the handler returns. So a handle
 done nothing, and the same class runs on a thread, in virtual time and in a replay.
 """
 
+import inspect
+import math
+import reprlib
 import threading
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Callable, Mapping
 from random import Random
 from typing import Any, ClassVar, Generic, TypeVar
 
 from .messages import Address, Delivery, Event, Message, Start
 from .pykka_hooks import HookedActor
+from .values import Unrecordable, Validator, check_name
 
 Handled = TypeVar("Handled", bound=Message)
 Sent = TypeVar("Sent", bound=Message)
@@ -21,14 +26,30 @@ Sent = TypeVar("Sent", bound=Message)
 class Context:
     """What an actor knows of its run, and what its current handler has asked for."""
 
-    __slots__ = ("children", "events", "name", "outbox", "outside", "parent", "random", "seed", "stopping")
+    __slots__ = (
+        *("born", "children", "delivery", "events", "mail", "mistake", "name", "outbox", "outside", "parent"),
+        *("random", "reads_clock", "seed", "stopping", "timers", "validator"),
+    )
 
-    def __init__(self, name: str, seed: int, parent: str | None, outside: bool) -> None:
+    #: On threads, the mail that waits for the actor, the one in its hands first.
+    mail: deque[Delivery]
+
+    def __init__(
+        self, name: str, seed: int, parent: str | None, born: int, outside: bool, validator: Validator | None
+    ) -> None:
         self.name = name
-        self.outside = outside
         self.seed = seed
         self.parent = parent
+        #: How many sends the run had seen before this actor. Those were not for it, whatever name they bear.
+        self.born = born
+        self.outside = outside
+        self.validator = validator
         self.random: Random | None = None
+        self.delivery = _NOTHING_YET
+        self.reads_clock = False
+        #: The actor's pending timers to itself, by serial.
+        self.timers: dict[int, Delivery] = {}
+        self.mistake: Unrecordable | None = None
         self.discard()
 
     def discard(self) -> None:
@@ -36,6 +57,16 @@ class Context:
         self.events: list[Event] = []
         self.children: list[tuple[str, AnyActor]] = []
         self.stopping = False
+
+    def check(self, validate: Callable[..., None], *arguments: object) -> None:
+        try:
+            validate(*arguments)
+        except Unrecordable as mistake:
+            self.mistake = mistake
+            raise
+
+
+_NOTHING_YET = Delivery("", "", None)
 
 
 class Actor(HookedActor, Generic[Handled]):
@@ -45,17 +76,20 @@ class Actor(HookedActor, Generic[Handled]):
     and `random`: no wall clock, no shared objects, no iteration over a set.
     """
 
-    __slots__ = ("_context", "now", "sender")
+    __slots__ = ("_context", "sender")
 
     #: Whether the run goes on if this actor raises. Its parent is then sent `Crashed`.
     expendable: ClassVar[bool] = False
 
-    #: The run's time, in seconds, at which the current message was delivered.
-    now: float
     #: The name of the actor that sent the current message.
     sender: str
 
     _context: Context
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        _check_handler(cls, "receive", "self", "message")
+        _check_handler(cls, "on_start", "self")
 
     @abstractmethod
     def receive(self, message: Handled) -> None:
@@ -73,6 +107,13 @@ class Actor(HookedActor, Generic[Handled]):
         return Address(self._context.name)
 
     @property
+    def now(self) -> float:
+        """The run's time, in seconds, at which the current message was delivered."""
+        context = self._context
+        context.reads_clock = True  # an exhaustive search must then try each order of timers too
+        return context.delivery.t
+
+    @property
     def random(self) -> Random:
         """This actor's own generator, seeded from the run's seed and the actor's name."""
         context = self._context
@@ -84,9 +125,12 @@ class Actor(HookedActor, Generic[Handled]):
         """Messages from one actor to one other arrive in the order sent. No other order holds."""
         try:
             context = self._context
-            context.outbox.append(Delivery(context.name, to.name, message))
+            letter = Delivery(context.name, to.name, message)
         except AttributeError:
-            raise self._misuse(to) from None
+            raise _misuse(to) from None
+        if context.validator is not None:
+            context.check(context.validator.message, letter)
+        context.outbox.append(letter)
 
     def reply(self, message: Message) -> None:
         """Send to whoever sent the current message."""
@@ -96,31 +140,35 @@ class Actor(HookedActor, Generic[Handled]):
         """Send once `seconds` have passed on the run's clock."""
         try:
             context = self._context
-            due = self.now + seconds if seconds > 0 else self.now
-            context.outbox.append(Delivery(context.name, to.name, message, due))
+            letter = Delivery(context.name, to.name, message, context.delivery.t)
         except AttributeError:
-            raise self._misuse(to) from None
+            raise _misuse(to) from None
+        if context.validator is not None:
+            context.check(context.validator.message, letter)
+            context.check(_check_delay, seconds, letter)
+            seconds = float(seconds)
+        if seconds > 0:
+            letter.due = context.delivery.t + seconds
+        context.outbox.append(letter)
 
     def spawn(self, name: str, actor: "Actor[Sent]") -> Address[Sent]:
         """Start another actor, under a name that no living actor has."""
         context = self._context
+        if context.validator is not None:
+            context.check(_check_child, context, name, actor)
         context.children.append((name, actor))
-        if has_on_start(actor):
-            context.outbox.insert(0, Delivery(context.name, name, Start()))
         return Address(name)
 
     def announce(self, event: Event) -> None:
         """Put a fact on record, for the laws to judge."""
-        self._context.events.append(event)
+        context = self._context
+        if context.validator is not None:
+            context.check(context.validator.event, event, context.delivery)
+        context.events.append(event)
 
     def stop(self) -> None:
-        """End this actor when the handler returns. Any later mail is dropped."""
+        """End this actor when the handler returns. Its mail and its timers to itself are dropped."""
         self._context.stopping = True
-
-    def _misuse(self, to: object) -> TypeError:
-        if isinstance(to, Address):
-            return TypeError("An actor can send only from a handler: move this from __init__ to on_start")
-        return TypeError(f"Send to an Address, such as Address('board'), not to {to!r}")
 
 
 AnyActor = Actor[Any]
@@ -129,21 +177,81 @@ AnyActor = Actor[Any]
 Cast = Mapping[str, AnyActor]
 
 
+class StandIn(threading.Thread):
+    """Plays a run for a caller, which waits for it and gets what it raises."""
+
+
 def has_on_start(actor: AnyActor) -> bool:
-    return type(actor).on_start is not Actor.on_start
+    return getattr(actor.on_start, "__func__", None) is not Actor.on_start
+
+
+def is_new(actor: object) -> bool:
+    return isinstance(actor, Actor) and not hasattr(actor, "_context")
 
 
 def handle(actor: AnyActor, delivery: Delivery) -> BaseException | None:
     """Run the actor's handler for a delivery, and return what it raised, if anything."""
-    actor.now = delivery.t
+    context = actor._context
+    context.delivery = delivery
     actor.sender = delivery.sender
+    body = delivery.body
     try:
-        if type(delivery.body) is Start:
-            actor.on_start()
-        else:
-            actor.receive(delivery.body)
+        returned: object = actor.on_start() if type(body) is Start else actor.receive(body)  # type: ignore[func-returns-value]
+        if returned is not None:
+            context.check(_check_returned, returned, context.name)
     except BaseException as error:  # SystemExit too: in plain pykka it would stop every actor
-        if isinstance(error, KeyboardInterrupt) and threading.current_thread() is threading.main_thread():
+        if is_ctrl_c(error):
             raise
-        return error
-    return None
+        return context.mistake or error
+    return context.mistake
+
+
+def is_ctrl_c(error: BaseException) -> bool:
+    thread = threading.current_thread()
+    return isinstance(error, KeyboardInterrupt) and (thread is threading.main_thread() or isinstance(thread, StandIn))
+
+
+def _check_handler(cls: type, name: str, *arguments: str) -> None:
+    handler = getattr(cls, name)
+    if inspect.iscoroutinefunction(handler) or inspect.isasyncgenfunction(handler):
+        raise TypeError(f"{cls.__name__}.{name} is async, so its body would never run: write it with plain def")
+    if inspect.isgeneratorfunction(handler):
+        raise TypeError(f"{cls.__name__}.{name} has a yield, so its body would never run")
+    if inspect.isfunction(inspect.getattr_static(cls, name)):
+        try:
+            inspect.signature(handler, follow_wrapped=False).bind(*arguments)
+        except TypeError:
+            raise TypeError(f"{cls.__name__}.{name} could never be called: it takes ({', '.join(arguments)})") from None
+
+
+def _check_returned(returned: object, name: str) -> None:
+    """A decorator can hide a coroutine from `_check_handler`."""
+    if inspect.iscoroutine(returned) or inspect.isgenerator(returned):
+        returned.close()
+    elif not inspect.isasyncgen(returned):
+        return
+    raise Unrecordable(f"{name}'s handler returned a {type(returned).__name__}, whose body never ran")
+
+
+def _check_delay(seconds: Any, letter: Delivery) -> None:
+    try:
+        if math.isfinite(seconds):
+            return
+    except (TypeError, OverflowError):
+        pass
+    raise Unrecordable(
+        f"{letter.sender} sent a {type(letter.body).__name__} with a delay of {reprlib.repr(seconds)}, "
+        "which is not a finite number of seconds"
+    )
+
+
+def _check_child(context: Context, name: object, actor: object) -> None:
+    check_name(name, f"{context.name} spawned an actor whose name")
+    if not is_new(actor):
+        raise Unrecordable(f"{context.name} spawned {name!r}, which is not a new Actor object")
+
+
+def _misuse(to: object) -> TypeError:
+    if isinstance(to, Address):
+        return TypeError("An actor can send only from a handler: move this from __init__ to on_start")
+    return TypeError(f"Send to an Address, such as Address('board'), not to {to!r}")

@@ -19,13 +19,15 @@ class Step:
     touched while it is taken, and must have done so by its next call to the chooser.
     """
 
-    __slots__ = ("actor", "after", "at", "due", "epoch", "fault", "name", "reads", "rival", "writes")
+    __slots__ = ("actor", "after", "at", "due", "epoch", "fault", "lane", "name", "reads", "rival", "writes")
 
     def __init__(self, name: str, actor: str, due: float = 0.0) -> None:
         #: Unique in its run, and the same in every run in which the same things led up to it.
         self.name = name
         #: The actor or thread that takes it.
         self.actor = actor
+        #: Steps that follow one another, such as a thread's, share a lane. PCT gives each lane a priority.
+        self.lane = actor
         #: It cannot happen before this time, so taking it sooner moves the clock.
         self.due = due
         #: The chooser may set these before it returns the step: one of `faults`, and a later time than is needed.

@@ -5,7 +5,7 @@ each timer would be overdue afterwards and the pieces would rush to catch up. So
 up to a horizon, which the clock thread keeps pushing ahead.
 """
 
-from time import monotonic_ns
+from time import perf_counter_ns  # on Windows, monotonic ticks only every 15.6 ms before Python 3.13
 
 LONGEST_GAP_US = 250_000
 
@@ -17,17 +17,17 @@ class Clock:
         #: For each gap, the run's time at which it was skipped and its length, in seconds.
         self.skips: list[tuple[float, float]] = []
         # One tuple, so that a reader on another thread never sees half of a change.
-        self._origin_and_horizon = (monotonic_ns() // 1000, 0)
+        self._origin_and_horizon = (perf_counter_ns() // 1000, 0)
 
     def now(self) -> float:
         origin, horizon = self._origin_and_horizon
-        elapsed = monotonic_ns() // 1000 - origin
+        elapsed = perf_counter_ns() // 1000 - origin
         return (elapsed if elapsed < horizon else horizon) / 1e6
 
     def tick(self) -> None:
         """Push the horizon ahead. Only one thread at a time may call this."""
         origin, horizon = self._origin_and_horizon
-        elapsed = monotonic_ns() // 1000 - origin
+        elapsed = perf_counter_ns() // 1000 - origin
         if elapsed > horizon:
             if horizon:
                 self.skips.append((horizon / 1e6, (elapsed - horizon) / 1e6))

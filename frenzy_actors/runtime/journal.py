@@ -5,12 +5,14 @@ deliveries costs far less than three calls for each.
 """
 
 import hashlib
+import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 
 import msgspec
 
-from .laws import Laws
+from .actor import is_ctrl_c
+from .laws import Laws, failed_assertion
 from .messages import Delivery, Event
 
 Reader = Callable[[Sequence[Delivery]], None]
@@ -35,47 +37,70 @@ class Digest:
 
 
 class Journal:
-    def __init__(self, laws: Laws, readers: Sequence[Reader], on_error: Callable[[Exception], None]) -> None:
+    def __init__(self, laws: Laws, readers: Sequence[Reader], on_error: Callable[[BaseException], None]) -> None:
         self.laws = laws
         self.readers = list(readers)
         self.digest = Digest()
         self.count = 0
+        #: `record` flushes once this many are unread.
         self.batch_size = BATCH
+        self.unread: list[Delivery] = []
         self.recent: deque[Delivery] = deque(maxlen=RECENT)
         #: The deliveries that led up to the first broken law.
         self.before_violation: list[Delivery] = []
-        self._batch: list[Delivery] = []
         self._on_error = on_error
+        self._judging = True
+        self._reading = threading.Lock()
 
     def record(self, delivery: Delivery) -> None:
         delivery.n = self.count = self.count + 1
-        self._batch.append(delivery)
-        if len(self._batch) >= self.batch_size:
+        unread = self.unread
+        unread.append(delivery)
+        if len(unread) >= self.batch_size:
             self.flush()
 
     def latest(self, up_to: int) -> list[Delivery]:
-        return [each for each in (*self.recent, *self._batch) if each.n <= up_to][-CRASH_CONTEXT:]
+        return [each for each in (*self.recent, *self.unread) if each.n <= up_to][-CRASH_CONTEXT:]
 
-    def flush(self) -> None:
-        batch = self._batch
-        for read in (self._judge, *self.readers):
-            try:
-                read(batch)
-            except Exception as error:  # a law that raises, or a message that is no plain value
-                self._on_error(error)
-        if self.laws.violations and not self.before_violation:
-            self.before_violation = self.latest(max(self.laws.violations[0].deliveries, default=self.count))
-        self.recent.extend(batch)
-        self._batch = []
+    def flush(self, *, wait: bool = True) -> None:
+        """Pass on what is unread. Other threads may go on recording meanwhile."""
+        reading = self._reading
+        if not reading.acquire(wait):
+            return
+        try:
+            batch = self.unread[:]
+            del self.unread[: len(batch)]
+            for read in (*self.readers, self._judge):
+                try:
+                    read(batch)
+                except BaseException as error:  # pytest.fail and sys.exit too
+                    if is_ctrl_c(error):
+                        raise
+                    self._on_error(error)
+            if self.laws.violations and not self.before_violation:
+                last = max(self.laws.violations[0].deliveries, default=self.count)
+                self.before_violation = [each for each in (*self.recent, *batch) if each.n <= last][-CRASH_CONTEXT:]
+            self.recent.extend(batch)
+        finally:
+            reading.release()
+
+    def abandon_laws(self) -> None:
+        """Go on without the laws, and without any thread that is stuck in them."""
+        self._judging, self._reading = False, threading.Lock()
 
     def _judge(self, batch: Sequence[Delivery]) -> None:
-        laws = self.laws
-        see = laws.see
-        events: list[Event] = []
-        for delivery in batch:
-            if delivery.events:
-                laws.delivery = delivery.n
-                events += delivery.events
-                for event in delivery.events:
-                    see(event)
-        self.digest.add(events)
+        eventful = [delivery for delivery in batch if delivery.events]
+        self.digest.add([event for delivery in eventful for event in delivery.events])
+        if self._judging:
+            judge(self.laws, eventful)
+
+
+def judge(laws: Laws, deliveries: Sequence[Delivery]) -> None:
+    see = laws.see
+    for delivery in deliveries:
+        laws.delivery = delivery.n
+        for event in delivery.events:
+            try:
+                see(event)
+            except AssertionError as error:
+                failed_assertion(laws, error, event)

@@ -11,6 +11,8 @@ RUNTIME = "runtime"
 
 #: Two times closer than this are the same time: sums of seconds pick up rounding errors.
 INSTANT = 1e-6
+#: No run's clock goes past this.
+END_OF_TIME = 1e9
 
 
 @dataclass_transform(frozen_default=True)  # subclasses are frozen too, which type checkers must be told
@@ -77,6 +79,13 @@ class Delivery(msgspec.Struct, gc=False, eq=False):
     events: Sequence[Event] = ()
     dropped: bool = False
     crashed: str | None = None
+    #: Counts the run's sends, so it tells whether this one came before an actor was born.
+    serial: int = 0
+    #: `lost` or `doubled`, if a search made it so.
+    fault: str | None = None
+    #: The bytes of its body and events, and whether they hold a float that JSON lacks. Set by a `Validator`.
+    size: int = 0
+    non_finite: bool = False
 
 
 def plain(value: object) -> Any:

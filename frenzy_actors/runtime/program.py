@@ -9,7 +9,7 @@ import msgspec
 
 from .actor import Cast
 from .laws import Laws
-from .messages import RUNTIME, Delivery, Event, Message
+from .messages import RUNTIME, Event, Message
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,10 @@ class Program(ABC):
     options: object = None
     #: Senders whose messages no replay could predict. Replay injects what they sent and never runs them.
     outside: frozenset[str] = frozenset({RUNTIME})
+    #: Whether each message and event is checked as it is sent. Our own games are tested instead, which is faster.
+    validated = False
+    #: Past this many deliveries a run is stuck.
+    max_steps: int | None = None
     #: The messages that may come from outside, and the events that may be announced.
     inputs: Sequence[type[Message]] = ()
     events: Sequence[type[Event]] = ()
@@ -50,9 +54,6 @@ class Program(ABC):
     def identity(self) -> dict[str, Any]:
         """The keys of a trace's header that say which program this is."""
         return {"game": self.name, "mode": self.mode, "options": msgspec.to_builtins(self.options) or {}}
-
-    def validate(self, batch: Sequence[Delivery]) -> None:  # noqa: B027
-        """Raise if the actors have sent or announced something that no trace could hold."""
 
     def summary(self, cast: Cast, living: Collection[str]) -> dict[str, Any]:
         """The program's own keys of the summary. Called only while no handler runs."""

@@ -1,20 +1,26 @@
 """What every scheduler does alike: commit a handler's effects, drop mail, report crashes, sum up.
 
-A subclass decides only when, and on which thread, each delivery is handled.
+A subclass decides only when, and on which thread, each delivery is handled. Mail is for whichever
+actor has the name when it is sent, and a timer is for whichever has it when the timer fires.
 """
 
+import math
+import sys
 import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from heapq import heappush
+from heapq import heappop, heappush
 from typing import Any
 
-from .actor import AnyActor, Cast, Context, has_on_start
+from .actor import AnyActor, Cast, Context, has_on_start, is_ctrl_c
+from .errors import describe_error, recordable
 from .journal import Journal, Reader
+from .laws import judge_end
 from .messages import INSTANT, RUNTIME, Crashed, Delivery, Message, Start, plain
 from .outcome import Outcome
 from .program import Cue, Program
+from .values import Validator
 
 
 @dataclass(frozen=True)
@@ -25,22 +31,33 @@ class Crash:
     last_deliveries: Sequence[Delivery]
 
 
+class ImposedCrash(Exception):
+    """A crash that a search or a trace calls for."""
+
+
 class Scheduler(ABC):
     def __init__(self, program: Program, seed: int, readers: Sequence[Reader] = ()) -> None:
         self.program = program
         self.seed = seed
         self.cast: Cast = program.cast()
-        self.journal = Journal(program.laws(), [program.validate, *readers], self._judging_failed)
+        self.journal = Journal(program.laws(), readers, self._judging_failed)
         self.actors: dict[str, AnyActor] = {}
+        self.validator = Validator() if program.validated else None
+        self.max_steps = program.max_steps or sys.maxsize
         #: Called with each crash as it happens, on the thread that crashed.
         self.on_crash: Callable[[Crash], None] = lambda crash: None
         #: What cut the run short, if anything has.
         self.failure: str | None = None
         self.interrupted = False
-        #: Whether to read the clock after each handler too. Only a trace has a use for that.
+        #: How the run ended, once it has.
+        self.outcome: Outcome | None = None
+        #: Measure each handler's duration. Set when tracing.
         self.times_handlers = False
         self.sent = self.handled = self.dropped = self.crashes = 0
+        #: A heap. A timer that has been dropped stays in it until it comes to the top.
         self._timers: list[tuple[float, int, Delivery]] = []
+        #: Whether the run is over for good, so that a handler which returns only now has no effect.
+        self._sealed = False
 
     @abstractmethod
     def now(self) -> float:
@@ -67,8 +84,7 @@ class Scheduler(ABC):
 
     def has_passed(self, moment: float) -> bool:
         """Whether the clock has reached a time, and every timer up to then has been released."""
-        timers = self._timers
-        return self.now() >= moment - INSTANT and not (timers and timers[0][0] <= moment + INSTANT)
+        return self.now() >= moment - INSTANT and self._next_due() > moment + INSTANT
 
     def interrupt(self) -> None:
         """End the run early but in good order. Safe in a signal handler."""
@@ -76,25 +92,44 @@ class Scheduler(ABC):
 
     def fail(self, reason: str) -> None:
         """End the run. The first reason stands."""
-        self.failure = self.failure or reason
+        self.failure = self.failure or recordable(reason)
         self.interrupted = True
 
+    def fail_by(self, error: BaseException, culprit: str, deed: str) -> None:
+        """End the run for an exception that no handler raised."""
+        if self.failure is None and not self._sealed:
+            self.fail(f"{deed}: {describe_error(error)}")
+            self._report(culprit, error, True, [])
+
+    def _next_due(self) -> float:
+        timers = self._timers
+        while timers and timers[0][2].dropped:
+            heappop(timers)
+        return timers[0][0] if timers else math.inf
+
     def _admit(self, name: str, actor: AnyActor, parent: str | None) -> None:
-        actor._context = Context(name, self.seed, parent, name in self.program.outside)
-        actor.now, actor.sender = 0.0, RUNTIME
+        actor._context = Context(name, self.seed, parent, self.sent, name in self.program.outside, self.validator)
+        actor.sender = RUNTIME
         self.actors[name] = actor
 
     def _dismiss(self, actor: AnyActor, now: float) -> None:
-        del self.actors[actor.name]
+        context = actor._context
+        del self.actors[context.name]
+        for timer in context.timers.values():
+            timer.queued = now
+            self._drop(timer, now)
+        context.timers.clear()
 
     def _route(self, letters: Iterable[Delivery], cause: int | None, now: float) -> None:
         for letter in letters:
-            self.sent += 1
+            letter.serial = self.sent = self.sent + 1
             letter.cause = cause
             if letter.due is None:
                 self._enqueue(letter, now)
             else:
                 heappush(self._timers, (letter.due, self.sent, letter))
+                if letter.to == letter.sender:
+                    self.actors[letter.to]._context.timers[self.sent] = letter
 
     def _drop(self, delivery: Delivery, now: float) -> None:
         delivery.t = now
@@ -108,57 +143,73 @@ class Scheduler(ABC):
         outbox = context.outbox
         if context.events:
             delivery.events, context.events = context.events, []
+        if context.children:
+            self._admit_children(context)
         delivery.sent = len(outbox)
         self.handled += 1
         self.journal.record(delivery)
-        if context.children:
-            self._admit_children(context)
+        if outbox:
+            self._route(outbox, None if context.outside else delivery.n, now)
+            outbox.clear()
         if context.stopping:
             self._dismiss(actor, now)
-        self._route(outbox, None if context.outside else delivery.n, now)
-        outbox.clear()
+        if self.handled > self.max_steps:
+            self.fail(f"stuck: the run went past its limit of {self.max_steps:,} steps")
 
     def _admit_children(self, context: Context) -> None:
+        starts = []
         for name, child in context.children:
             if name in self.actors or name in self.program.outside:
                 self.fail(f"{context.name} spawned an actor named {name!r}, and that name is taken")
+            elif hasattr(child, "_context"):
+                self.fail(f"{context.name} spawned one Actor object twice, the second time as {name!r}")
             else:
                 self._admit(name, child, context.name)
+            if has_on_start(child):
+                starts.append(Delivery(context.name, name, Start()))
+        context.outbox[:0] = reversed(starts)  # ahead of any mail; the last child first, as released runs have it
         context.children = []
 
     def _crash(self, actor: AnyActor, delivery: Delivery, error: BaseException, now: float) -> None:
+        if self._sealed:
+            return
         context = actor._context
         context.discard()
         context.stopping = True
-        delivery.crashed = delivery.crashed or f"{type(error).__name__}: {error}"
+        delivery.crashed = delivery.crashed or describe_error(error)
         self.crashes += 1
-        self._commit(actor, delivery, now)
-        if not actor.expendable:
+        fatal = not actor.expendable or error is context.mistake
+        if fatal:
             self.fail(f"{context.name} crashed: {delivery.crashed}")
-        elif context.parent is not None:
+        self._commit(actor, delivery, now)
+        if not fatal and context.parent is not None:
             self._tell_of_crash(context.parent, context.name, now)
-        report = "".join(traceback.format_exception(error))
-        error.__traceback__ = None  # its frames refer back to it, and would keep the actor alive
-        self.on_crash(Crash(context.name, report, not actor.expendable, self.journal.latest(delivery.n)))
+        self._report(context.name, error, fatal, self.journal.latest(delivery.n))
+
+    def _report(self, name: str, error: BaseException, fatal: bool, last: Sequence[Delivery]) -> None:
+        try:
+            report = "".join(traceback.format_exception(error))
+            error.__traceback__ = None  # its frames refer back to it, and would keep the actor alive
+            self.on_crash(Crash(name, report, fatal, last))
+            str(error)  # the traceback module hides a failure of this
+        except Exception as second:
+            self.fail(f"the crash of {name} could not be reported: {describe_error(second)}")
 
     def _tell_of_crash(self, parent: str, child: str, now: float) -> None:
         self._route([Delivery(RUNTIME, parent, Crashed(child))], None, now)
 
-    def _judging_failed(self, error: Exception) -> None:
-        if self.failure is None:
-            self.fail(f"the run could not be recorded or judged: {type(error).__name__}: {error}")
-            self.on_crash(Crash("the laws", "".join(traceback.format_exception(error)), True, []))
+    def _judging_failed(self, error: BaseException) -> None:
+        self.fail_by(error, "the laws", "the run could not be recorded or judged")
 
     def _conclude(self, leftovers: Iterable[Delivery], seconds: float, *, settled: bool) -> Outcome:
-        """Drop what was never handled, judge the final state and sum up. No handler may be running."""
+        """Drop what was never handled, judge the final state and sum up."""
         journal = self.journal
         last = journal.count
         now = self.now()
-        for delivery in leftovers:
-            self._drop(delivery, now)
-        for _, _, timer in sorted(self._timers):
-            timer.queued = now
-            self._drop(timer, now)
+        for delivery in [*leftovers, *(timer for _, _, timer in sorted(self._timers))]:
+            if not delivery.n:
+                delivery.queued = delivery.queued if delivery.due is None else delivery.queued or now
+                self._drop(delivery, now)
         self._timers.clear()
         journal.flush()
         summary: dict[str, Any] = {"game": self.program.name, "seed": self.seed, "seconds": round(seconds, 6)}
@@ -166,12 +217,15 @@ class Scheduler(ABC):
             summary |= plain(self.program.summary(self.cast, self.actors))
             if settled and self.failure is None:
                 journal.laws.delivery = journal.laws.delivery or last
-                journal.laws.finish(summary)
-        except Exception as error:  # a board that crashed may be in no state to be summed up
+                judge_end(journal.laws, dict(summary))
+        except BaseException as error:  # an actor that crashed may be in no state to be summed up
+            if is_ctrl_c(error):
+                raise
             self._judging_failed(error)
         if journal.laws.violations and not journal.before_violation:
             journal.before_violation = journal.latest(last)
-        return Outcome(
+        self._sealed = True
+        self.outcome = Outcome(
             summary
             | {
                 "violations": plain(journal.laws.violations),
@@ -181,3 +235,4 @@ class Scheduler(ABC):
                 "failure": self.failure,
             }
         )
+        return self.outcome

@@ -1,50 +1,39 @@
-"""The virtual scheduler: one thread, no waiting, and the same run every time.
+"""The stepper: one thread, virtual time, and the same run every time.
 
-Left alone it is calm: messages take no time, and all that one timer sets off is handled before the
-next timer. A `Schedule` makes messages late, and so reaches the orders that threads reach rarely.
+It is calm: it always takes the oldest message, messages take no time, and all that one timer sets
+off is handled before the next. `Steered` lets a chooser take other orders, and `Pool` adds a real clock.
 """
 
 import math
+import sys
+import threading
+import time
 from collections import deque
-from collections.abc import Callable, Sequence
-from heapq import heappop, heappush
-from typing import Protocol
+from collections.abc import Callable, Iterable, Sequence
+from contextvars import copy_context
+from heapq import heappop
 
-from .actor import handle
+from . import watchdog
+from .actor import StandIn, handle
 from .journal import Reader
-from .messages import INSTANT, Delivery, Start
+from .live import POLL_SECONDS, Done, Live
+from .messages import END_OF_TIME, INSTANT, Delivery
 from .outcome import Outcome
 from .program import Program
-from .scheduler import Scheduler
 
 #: Actors that answer each other forever would never let virtual time pass.
 MOST_IN_AN_INSTANT = 200_000
+#: After Ctrl-C, a handler gets this long to return.
+LAST_CHANCE_SECONDS = 1.0
 
 
-class Schedule(Protocol):
-    def arrival(self, delivery: Delivery, now: float) -> float:
-        """When a message that sets out now should be handled."""
-
-    def crashes(self, delivery: Delivery) -> bool:
-        """Whether this delivery's receiver, an expendable actor, should crash on it."""
-
-
-class ImposedCrash(Exception):
-    """A crash that a schedule or a trace calls for."""
-
-
-class Stepper(Scheduler):
-    def __init__(
-        self, program: Program, seed: int, readers: Sequence[Reader] = (), schedule: Schedule | None = None
-    ) -> None:
+class Stepper(Live):
+    def __init__(self, program: Program, seed: int, readers: Sequence[Reader] = ()) -> None:
         super().__init__(program, seed, readers)
-        self.schedule = schedule
+        #: Whether a handler or a law never returned.
+        self.hung = False
         self._now = 0.0
-        self._begun = False
         self._mail: deque[Delivery] = deque()
-        self._late: list[tuple[float, int, Delivery]] = []
-        self._made_late = 0
-        self._last_arrival: dict[tuple[str, str], float] = {}
         for name, actor in self.cast.items():
             self.add(name, actor)
 
@@ -53,74 +42,140 @@ class Stepper(Scheduler):
 
     @property
     def drained(self) -> bool:
-        return not (self._mail or self._late or self._timers)
+        return not self._mail and self._next_due() == math.inf
 
-    def advance(self, until: float, done: Callable[[], bool] | None = None) -> None:
-        """Run up to a time, or until `done()` holds at a moment when only timers are pending."""
-        self._begun = True
-        mail, late, timers = self._mail, self._late, self._timers
-        horizon = until + INSTANT
-        give_up_at = self.sent + MOST_IN_AN_INSTANT
+    def start(self) -> None:
+        self._run_to(0.0, None)
+        self.journal.flush()
+
+    def work(self) -> None:
+        self._run_to(min(self.deadline, self._next_due() + POLL_SECONDS), None)
+
+    def ended(self, done: Done = None) -> bool:
+        return self.interrupted or self.has_passed(self.deadline) or (done is not None and not self._mail and done())
+
+    def advance(self, until: float, done: Done = None) -> None:
+        self.deadline = until
+        self._run_to(until, done)
+
+    def finish(self) -> Outcome:
+        seconds = min(self.now(), self.deadline)
+        limit = self.handled + self._most_in_an_instant
+        while self._mail and self.failure is None:
+            self._deliver(self._mail.popleft())
+            if self.handled > limit:
+                self.fail(f"stuck: {MOST_IN_AN_INSTANT:,} messages went round after the end")
+        return self._conclude(self._unhandled(), seconds, settled=self._settled())
+
+    def complete(self, drive: Callable[[], None]) -> Outcome:
+        """Nothing can interrupt a handler that blocks, so the run gets a thread, and the caller's watches it."""
+        if watchdog.is_traced():
+            return super().complete(drive)
+        results: list[Outcome | BaseException] = []
+        complete = super().complete
+
+        def play() -> None:
+            try:
+                results.append(complete(drive))
+            except BaseException as error:
+                results.append(error)
+
+        thread = StandIn(target=copy_context().run, args=(play,), name="stepper", daemon=True)
+        thread.start()
+        try:
+            place = self._watch(thread)
+        except BaseException:  # Ctrl-C
+            self.fail("interrupted")
+            thread.join(LAST_CHANCE_SECONDS)
+            self._sealed = True
+            watchdog.abandon(thread)
+            raise
+        if place is not None:
+            return self._give_up(thread, place)
+        if isinstance(results[0], KeyboardInterrupt):
+            raise results[0]
+        if isinstance(results[0], BaseException):
+            self.fail_by(results[0], "the run", "the run could not be finished")
+            return self._conclude(self._unhandled(), self._now, settled=False)
+        return results[0]
+
+    @property
+    def _patience(self) -> float:
+        """How long one handler may take, in real seconds: as long as it could on threads."""
+        return self.deadline + watchdog.GRACE_SECONDS
+
+    @property
+    def _most_in_an_instant(self) -> int:
+        return MOST_IN_AN_INSTANT if self.max_steps == sys.maxsize else sys.maxsize
+
+    def _watch(self, thread: threading.Thread) -> str | None:
+        """Wait for the thread to end, or return where it is stuck."""
+        count, waited = -1, 0.0
+        while True:
+            began = time.monotonic()
+            thread.join(5 * POLL_SECONDS)
+            if not thread.is_alive():
+                return None
+            if count != self.journal.count or watchdog.is_debugging():
+                count, waited = self.journal.count, 0.0
+                continue
+            waited += min(time.monotonic() - began, 1.0)  # any more, and the whole process was suspended
+            patience = LAST_CHANCE_SECONDS if self.interrupted and self.failure is None else self._patience
+            if waited > patience and (place := watchdog.stuck_at(thread)):
+                return place
+
+    def _give_up(self, thread: threading.Thread, place: str) -> Outcome:
+        self.fail(f"stuck: {place}")
+        self.hung = self._sealed = True
+        self.journal.abandon_laws()
+        in_hand = [actor._context.delivery for actor in self.actors.values() if actor._context.delivery.serial]
+        outcome = self._conclude([*in_hand, *self._unhandled()], self._now, settled=False)
+        watchdog.abandon(thread)
+        thread.join(POLL_SECONDS)
+        return outcome
+
+    def _settled(self) -> bool:
+        return not self._mail
+
+    def _unhandled(self) -> Iterable[Delivery]:
+        return list(self._mail)
+
+    def _run_to(self, until: float, done: Done) -> None:
+        mail, timers, deliver, most = self._mail, self._timers, self._deliver, self._most_in_an_instant
+        horizon = min(until + INSTANT, END_OF_TIME)
+        give_up_at = self.sent + most
         while not self.interrupted:
             if mail:
-                self._deliver(mail.popleft())
-            elif late and late[0][0] <= min(horizon, timers[0][0] if timers else math.inf):
-                self._now, _, delivery = heappop(late)
-                self._deliver(delivery)
-            elif done is not None and not late and done():
+                deliver(mail.popleft())
+            elif done is not None and done():
                 return
             elif timers and timers[0][0] <= horizon:
-                due, _, delivery = heappop(timers)
+                due, _, timer = heappop(timers)
+                if timer.dropped:
+                    continue
                 if due > self._now:
-                    self._now, give_up_at = due, self.sent + MOST_IN_AN_INSTANT
-                if self.schedule is None:
-                    delivery.queued = self._now
-                    self._deliver(delivery)
-                else:
-                    self._enqueue(delivery, self._now)
+                    self._now, give_up_at = due, self.sent + most
+                timer.queued = self._now
+                deliver(timer)
             else:
-                self._now = max(self._now, until)
+                self._now = max(self._now, min(until, END_OF_TIME))
                 return
             if self.sent > give_up_at:
                 self.fail(f"stuck: {MOST_IN_AN_INSTANT:,} messages went round and no timer came due")
 
-    def finish(self, *, settle: bool = True) -> Outcome:
-        """Let the messages on their way arrive, release no more timers, and sum up."""
-        seconds = self._now
-        self._begun = True
-        for _ in range(MOST_IN_AN_INSTANT if settle else 0):
-            if self.failure or not (self._mail or self._late):
-                break
-            if self._mail:
-                self._deliver(self._mail.popleft())
-            else:
-                self._now, _, delivery = heappop(self._late)
-                self._deliver(delivery)
-        leftovers = [*self._mail, *(delivery for _, _, delivery in sorted(self._late))]
-        if leftovers and settle:
-            self.fail(f"stuck: {MOST_IN_AN_INSTANT:,} messages went round after the end")
-        return self._conclude(leftovers, seconds, settled=not leftovers)
-
     def _enqueue(self, delivery: Delivery, now: float) -> None:
         delivery.queued = now
-        if self.schedule is None or not self._begun or type(delivery.body) is Start:
-            self._mail.append(delivery)
-            return
-        # However late a message is, it never overtakes one from the same sender to the same receiver.
-        pair = (delivery.sender, delivery.to)
-        arrival = max(now, self.schedule.arrival(delivery, now), self._last_arrival.get(pair, 0.0))
-        self._last_arrival[pair] = arrival
-        self._made_late += 1
-        heappush(self._late, (arrival, self._made_late, delivery))
+        self._mail.append(delivery)
 
     def _deliver(self, delivery: Delivery) -> None:
         now = delivery.t = self._now
         actor = self.actors.get(delivery.to)
-        if actor is None:
+        if actor is None or (delivery.due is None and delivery.serial <= actor._context.born):
             self._drop(delivery, now)
-        elif self.schedule is not None and actor.expendable and self.schedule.crashes(delivery):
-            self._crash(actor, delivery, ImposedCrash("the schedule called for a crash"), now)
-        elif (error := handle(actor, delivery)) is None:
+            return
+        if actor._context.timers:
+            actor._context.timers.pop(delivery.serial, None)
+        if (error := handle(actor, delivery)) is None:
             self._commit(actor, delivery, now)
         else:
             self._crash(actor, delivery, error, now)

@@ -1,79 +1,61 @@
 """The scheduler for real threads: one for each actor, and one for the clock.
 
 Handlers run with no lock. Only the commit takes one, and the order in which threads take it is the
-order of the trace.
+order of the trace. The laws and the trace read the journal afterward, outside that lock.
 
-Thousands of runnable threads would spend their time fighting over the GIL, so only a few
-messages are in flight at once. Each holds a ticket from its mailbox to its commit. The rest wait in
-one backlog, which keeps their order, and timers that are due wait behind that. A ticket expires, so
-a handler that blocks cannot stall the others for good.
+Mail goes straight to its actor, whose pykka inbox serves as a doorbell. Thousands of runnable threads
+would spend their time fighting over the GIL, so only a few actors are woken at once. The rest wait in
+line, and timers that are due wait behind them. An actor that stays awake for long gives up its place,
+so one that blocks, or is flooded, cannot stall the others.
 """
 
-import heapq
 import math
 import queue
+import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from heapq import heappop
 from itertools import islice
-from typing import Any
 
-from . import pykka_hooks
-from .actor import AnyActor, handle
-from .clock import Clock
-from .journal import Reader
+from . import pykka_hooks, watchdog
+from .actor import AnyActor, Context, handle
+from .journal import BATCH, Reader
+from .live import POLL_SECONDS, ActorState, Done, RealTime
 from .messages import INSTANT, Delivery, Message
 from .outcome import Outcome
 from .program import Program
-from .pykka_hooks import Envelope
-from .scheduler import Scheduler
 
-MOST_IN_FLIGHT = 32
-TICKET_SECONDS = 0.25
+MOST_AWAKE = 32
+#: An actor that has been awake for this long no longer counts among them.
+PLACE_SECONDS = 0.1
 #: The clock thread wakes at least this often, and then passes the journal on to its readers.
 TICK_SECONDS = 0.05
 #: Timers that fall within this of each other share one wake-up.
 SHORTEST_NAP = 0.001
-#: How long shutdown waits for messages to land, and then for a thread to end.
-GRACE_SECONDS = 5.0
 #: A guest that stalls holds the actors up for no longer than this.
 LONGEST_HOLD = 0.02
 STOP_BATCH = 64
-POLL_SECONDS = 0.02
 
 
-@dataclass(frozen=True)
-class ActorState:
-    name: str
-    thread_id: int | None
-    mailbox: int
-
-
-class ThreadScheduler(Scheduler):
+class ThreadScheduler(RealTime):
     def __init__(self, program: Program, seed: int, readers: Sequence[Reader] = ()) -> None:
         super().__init__(program, seed, readers)
-        self.clock = Clock()
-        #: No timer that is due after this time is released.
-        self.deadline = math.inf
-        #: After `finish`, the names of the threads that did not end.
-        self.threads_left: list[str] = []
-        #: The most messages that have waited in any one mailbox.
-        self.peak_mailbox = 0
+        self.journal.batch_size = sys.maxsize  # never under the lock
         self._lock = threading.RLock()
-        # Both are sets that keep their order.
-        self._tickets: dict[Delivery, bool] = {}
-        self._expired: dict[Delivery, bool] = {}
+        #: How many actors have mail; which of them are awake, and since when; and which wait to be woken.
+        self._busy = 0
+        self._awake: dict[Context, float] = {}
+        self._line: deque[AnyActor] = deque()
         self._unstarted: list[AnyActor] = []
         self._leaving: deque[AnyActor] = deque()
         self._guest: AnyActor | None = None
         self._bell: queue.SimpleQueue[None] = queue.SimpleQueue()
         self._alarm = 0.0
         self._held_from = math.inf
-        self._backlog: deque[Delivery] = deque()
-        self._halted = self._sealed = False
+        self._halted = False
         self._clock_thread = threading.Thread(target=self._keep_time, name="clock", daemon=True)
         for name, actor in self.cast.items():
             self.add(name, actor)
@@ -83,23 +65,21 @@ class ThreadScheduler(Scheduler):
 
     @property
     def drained(self) -> bool:
-        return not (self._in_flight or self._timers)
-
-    @property
-    def _in_flight(self) -> bool:
-        return bool(self._tickets or self._expired or self._backlog)
+        with self._lock:
+            return not self._busy and self._next_due() == math.inf
 
     def host(self, name: str, actor: AnyActor) -> None:
-        """Add the guest, the one actor that gets no thread: the caller runs `pump` for it each frame."""
-        self._guest = actor
-        self.add(name, actor)
+        with self._lock:
+            self._guest = actor
+            self.add(name, actor)
+            pykka_hooks.register(actor)
 
     def pump(self) -> None:
         assert self._guest is not None
-        pykka_hooks.drain(self._guest)
+        self._serve(self._guest, wait=False)
 
     def make_way(self, seconds: float) -> None:
-        """Hold timers and the backlog from this many seconds on, for the guest's next frame, until the next call.
+        """Wake no actor for a timer, or from the line, from this many seconds on, until the next call.
 
         Python hands the GIL to a waiting thread only if no other has had it for 5 ms, so a stream of
         short handlers can keep the main thread out for frames on end.
@@ -107,232 +87,276 @@ class ThreadScheduler(Scheduler):
         with self._lock:
             now = self.now()
             self._held_from = now + seconds
-            self._release_and_set_alarm(now)
+            self._release(now)
 
     def post(self, sender: str, to: str, message: Message, at: float | None = None) -> None:
         with self._lock:
-            if not self._sealed:
+            if not self._halted:
                 super().post(sender, to, message, at)
         if at is not None:
             self._bell.put(None)
 
+    def has_passed(self, moment: float) -> bool:
+        with self._lock:
+            return super().has_passed(moment)
+
     def start(self) -> None:
         self.clock.tick()
-        newborn, self._unstarted = self._unstarted, []
+        newborn = self._take_unstarted()
         try:
             self._clock_thread.start()
         except RuntimeError:
             self._refused("clock")
         self._start_threads(newborn)
 
-    def advance(self, until: float, done: Callable[[], bool] | None = None) -> None:
-        """Start, and wait up to a time, or until `done()` holds at a moment when only timers are pending."""
-        self.deadline = until
-        self.start()
-        while not self.ended(done):
-            time.sleep(POLL_SECONDS)
+    def work(self) -> None:
+        time.sleep(POLL_SECONDS)
 
-    def ended(self, done: Callable[[], bool] | None = None) -> bool:
-        """Whether the run has failed, reached its deadline, or come to rest with `done()` true."""
+    def ended(self, done: Done = None) -> bool:
         with self._lock:
             if self.interrupted or self.has_passed(self.deadline):
                 return True
-            # With nothing in flight no handler is running, so `done` may look at the actors.
-            return done is not None and not self._in_flight and done()
+            # With no mail anywhere no handler is running, so `done` may look at the actors.
+            return done is not None and not self._busy and done()
 
     def inspect(self, most: int) -> tuple[list[ActorState], list[Delivery]]:
-        """The oldest actors, and the latest deliveries."""
-        with self._lock:
-            actors = list(islice(self.actors.values(), most))
-            recent = list(self.journal.recent)
         states = []
-        for actor in actors:
-            thread = threading.main_thread() if actor is self._guest else pykka_hooks.thread_of(actor)
-            thread_id = thread.native_id if thread else None
-            states.append(ActorState(actor.name, thread_id, pykka_hooks.mailbox_depth(actor)))
-        return states, recent
+        with self._lock:
+            for name, actor in islice(self.actors.items(), most):
+                thread = threading.main_thread() if actor is self._guest else pykka_hooks.thread_of(actor)
+                states.append(ActorState(name, thread.native_id if thread else None, len(actor._context.mail)))
+        return states, list(self.journal.recent)
 
     def finish(self) -> Outcome:
-        """Let the messages on their way arrive, release no more timers, end every thread, sum up."""
         with self._lock:
             seconds = min(self.now(), self.deadline)
             self.deadline = -math.inf
             if self._guest is not None and self._guest.name in self.actors:
                 self._dismiss(self._guest, self.now())
-        give_up = time.monotonic() + GRACE_SECONDS
-        while not self._at_rest() and time.monotonic() < give_up:
+        give_up = time.monotonic() + watchdog.GRACE_SECONDS
+        while not self._at_rest():
+            if time.monotonic() > give_up:
+                if not watchdog.is_debugging():
+                    break
+                give_up += watchdog.GRACE_SECONDS
             time.sleep(SHORTEST_NAP)
         with self._lock:
             self._halted = True
-            settled = not self._in_flight
+            settled = not self._busy
             actors = list(self.actors.values())
-        self._end_threads(actors)
+        # A handler that has outlasted one wait gets no second.
+        stuck = self._end_threads(actors, watchdog.GRACE_SECONDS if settled or self.failure else 10 * TICK_SECONDS)
         with self._lock:
-            self._sealed = True
-            if left := self.threads_left:
-                self.fail(f"{len(left):,} threads did not end, stuck in a handler: {', '.join(left[:5])}")
+            self._sealed = bool(stuck)
+            if stuck:
+                places = "; ".join(watchdog.stuck_at(thread) or thread.name for thread in stuck[:3])
+                self.fail(f"stuck: {places} ({len(stuck):,} {'thread' if len(stuck) == 1 else 'threads'} did not end)")
+                self.journal.abandon_laws()
+            for thread in stuck:
+                watchdog.abandon(thread)
             if not settled:
-                self.fail(f"stuck: messages were still going round {GRACE_SECONDS:g} s after the end")
-            return self._conclude([*self._expired, *self._tickets, *self._backlog], seconds, settled=settled)
+                self.fail(f"stuck: messages were still going round {watchdog.GRACE_SECONDS:g} s after the end")
+            mail = sorted((each for actor in actors for each in actor._context.mail), key=lambda each: each.serial)
+            return self._conclude(mail, seconds, settled=settled)
 
     def _at_rest(self) -> bool:
         with self._lock:
-            return self.failure is not None or not self._in_flight
+            return self.failure is not None or not self._busy
 
-    def _end_threads(self, actors: list[AnyActor]) -> None:
-        self._bell.put(None)
-        if self._clock_thread.is_alive():
-            self._clock_thread.join()
-        grace = GRACE_SECONDS
-        # In batches, to keep the GIL calm, and oldest first, so that a parent ends before its children.
-        batches = [actors[first : first + STOP_BATCH] for first in range(0, len(actors), STOP_BATCH)]
-        for batch in batches:
-            for actor in batch:
-                pykka_hooks.wake(actor)
-            grace = self._join(batch, grace)
-        self._join(list(self._leaving), grace)
+    def _end_threads(self, actors: list[AnyActor], grace: float) -> list[threading.Thread]:
+        """Returns the threads that did not end."""
+        stuck: list[threading.Thread] = []
 
-    def _join(self, actors: list[AnyActor], grace: float) -> float:
-        """Wait for the actors' threads, and return how much patience is left for stuck ones."""
-        for actor in actors:
-            thread = pykka_hooks.thread_of(actor)
-            if thread is not None:
-                thread.join(max(grace, TICK_SECONDS))
+        def join(thread: threading.Thread | None) -> bool:
+            if thread is not None and thread.is_alive():
+                thread.join(TICK_SECONDS if stuck else grace)
                 if thread.is_alive():
-                    grace = 0.0
-                    pykka_hooks.end_loop(actor)
+                    stuck.append(thread)
+                    return False
+            return True
+
+        # In batches, to keep the GIL calm, and oldest first, so that a parent ends before its children.
+        for first in range(0, len(actors), STOP_BATCH):
+            batch = actors[first : first + STOP_BATCH]
+            for actor in batch:
+                actor.actor_inbox.put(None)
+            for actor in batch:
+                if not join(pykka_hooks.thread_of(actor)):
                     self.threads_left.append(actor.name)
-        return grace
+                self._close(actor)
+        for actor in self._leaving:
+            if not join(pykka_hooks.thread_of(actor)):
+                self.threads_left.append(actor.name)
+        self._bell.put(None)
+        grace = watchdog.GRACE_SECONDS
+        join(self._clock_thread)
+        return stuck
 
     def _admit(self, name: str, actor: AnyActor, parent: str | None) -> None:
         super()._admit(name, actor, parent)
-        pykka_hooks.open_mailbox(actor, self._deliver, framed=actor is self._guest)
+        actor._context.mail = deque()
+        pykka_hooks.open_inbox(actor)
         if actor is not self._guest and not self._halted:
             self._unstarted.append(actor)
 
     def _dismiss(self, actor: AnyActor, now: float) -> None:
         super()._dismiss(actor, now)
-        for delivery in pykka_hooks.take_mail(actor):
-            if type(delivery) is Delivery:
-                self._tickets.pop(delivery, None)
-                self._expired.pop(delivery, None)
+        context = actor._context
+        context.stopping = True
+        if context.mail:
+            self._busy -= 1
+            self._awake.pop(context, None)
+        for delivery in context.mail:
+            if not delivery.n:
                 self._drop(delivery, now)
-        pykka_hooks.end_loop(actor)
+        context.mail.clear()
+        self._close(actor)
         while self._leaving and pykka_hooks.has_ended(self._leaving[0]):
             self._leaving.popleft()
         if actor is not self._guest:
             self._leaving.append(actor)
 
+    def _close(self, actor: AnyActor) -> None:
+        for stray in pykka_hooks.close_inbox(actor):
+            self._bypassed(actor, stray)
+
+    def _bypassed(self, actor: AnyActor, stray: str) -> None:
+        self.fail(f"{actor.name} was reached through pykka, around the scheduler, with {stray}")
+
+    def _take_unstarted(self) -> list[AnyActor]:
+        newborn, self._unstarted = self._unstarted, []
+        return newborn
+
     def _start_threads(self, actors: list[AnyActor]) -> None:
         for actor in actors:
             try:
-                pykka_hooks.start_thread(actor, actor.name)
+                pykka_hooks.start_thread(actor, actor.name, self._serve)
             except (RuntimeError, MemoryError):
                 self._refused(actor.name)
 
     def _refused(self, name: str) -> None:
+        advice = ", use --pool," if self.program.mode == "stress" else ","
         self.fail(
             f"the system refused a thread for {name}, with {threading.active_count():,} threads running. "
-            "Ask for fewer, or raise the limit on threads or memory"
+            f"Ask for fewer{advice} or raise the limit on threads or memory"
         )
 
     def _enqueue(self, delivery: Delivery, now: float) -> None:
         delivery.queued = now
-        if self._backlog or len(self._tickets) >= MOST_IN_FLIGHT:
-            self._backlog.append(delivery)
-        else:
-            self._hand_over(delivery, now)
-
-    def _hand_over(self, delivery: Delivery, now: float) -> None:
         actor = self.actors.get(delivery.to)
         if actor is None:
             self._drop(delivery, now)
-        else:
-            self._tickets[delivery] = True
-            if not self._halted:
-                mailbox: Any = actor.actor_inbox
-                mailbox.put(Envelope(delivery))
-                if mailbox.qsize() > self.peak_mailbox:
-                    self.peak_mailbox = mailbox.qsize()
-
-    def _deliver(self, actor: AnyActor, delivery: object) -> None:
-        """Runs on the actor's own thread, for each message that pykka takes from its mailbox."""
-        if self._halted:
-            pykka_hooks.end_loop(actor)
             return
-        if type(delivery) is not Delivery:
-            self.fail(f"{actor.name} was reached through pykka, around the scheduler: {delivery!r}")
-            raise TypeError(self.failure)
-        delivery.t = now = self.clock.now()
-        error = handle(actor, delivery)
-        with self._lock:
-            if self._sealed:
-                return
-            if self.times_handlers:
-                now = self.clock.now()
-                delivery.dur = now - delivery.t
-            if not self._tickets.pop(delivery, False):
-                del self._expired[delivery]
-            if error is None:
-                self._commit(actor, delivery, now)
-            else:
-                self._crash(actor, delivery, error, now)
-            # Threads are woken in one go, when this one is about to sleep: woken sooner, they
-            # would only find the GIL taken and have to be woken again.
-            if len(self._tickets) < MOST_IN_FLIGHT and actor.actor_inbox.empty():
-                self._release_and_set_alarm(now)
-            if not self._unstarted:
-                return
-            newborn, self._unstarted = self._unstarted, []
-        self._start_threads(newborn)  # slow, so outside the lock
+        mail = actor._context.mail
+        mail.append(delivery)
+        if len(mail) > 1:  # it is awake, or in line
+            if len(mail) > self.peak_mailbox:
+                self.peak_mailbox = len(mail)
+            return
+        self._busy += 1
+        if actor is self._guest:
+            actor.actor_inbox.put(None)
+        elif self._line or len(self._awake) >= MOST_AWAKE:
+            self._line.append(actor)
+        else:
+            self._awake[actor._context] = now
+            actor.actor_inbox.put(None)
 
-    def _release_and_set_alarm(self, now: float) -> None:
-        next_due = self._release_timers(now)
-        if next_due < self._alarm - SHORTEST_NAP:
-            self._alarm = next_due
-            self._bell.put(None)
+    def _serve(self, actor: AnyActor, wait: bool = True) -> None:
+        """An actor's loop: sleep until the doorbell rings, and handle all the mail."""
+        context, inbox, lock, unread = actor._context, actor.actor_inbox, self._lock, self.journal.unread
+        mail, clock = context.mail, self.clock.now
+        try:
+            while not (context.stopping or self._halted) and (wait or not inbox.empty()):
+                if (envelope := inbox.get()) is not None:
+                    self._bypassed(actor, pykka_hooks.turn_away(actor, envelope))
+                    continue
+                more = True
+                while more and not self._halted:
+                    delivery = mail[0]
+                    delivery.t = now = clock()
+                    error = handle(actor, delivery)
+                    with lock:
+                        if self._sealed:
+                            return
+                        if self.times_handlers:
+                            now = clock()
+                            delivery.dur = now - delivery.t
+                        if error is None:
+                            self._commit(actor, delivery, now)
+                        else:
+                            self._crash(actor, delivery, error, now)
+                        more = len(mail) > 1
+                        if mail:  # else it has been dismissed
+                            mail.popleft()
+                            if not more:
+                                self._busy -= 1
+                                self._awake.pop(context, None)
+                        # Others are woken in one go, when this thread is about to sleep: woken
+                        # sooner, they would only find the GIL taken and have to be woken again.
+                        if not more:
+                            self._release(now)
+                        newborn = self._take_unstarted() if self._unstarted else None
+                    if newborn:
+                        self._start_threads(newborn)  # slow, so outside the lock
+                    if len(unread) >= BATCH:
+                        self.journal.flush(wait=len(unread) >= 16 * BATCH)
+        except BaseException as failure:
+            self.fail_by(failure, actor.name, f"the runtime failed on the thread of {actor.name}")
 
-    def _release_timers(self, now: float) -> float:
-        """Release what is due and has room, and return when the clock thread is next needed."""
-        timers = self._timers
+    def _release(self, now: float) -> None:
+        """Wake those in line and release the timers that are due, while there is room, and set the next alarm."""
+        awake, line, timers = self._awake, self._line, self._timers
+        alarm = math.inf  # the next actor to fall asleep makes room
         if self._held_from <= now < self._held_from + LONGEST_HOLD:
-            return self._held_from + LONGEST_HOLD
-        while self._backlog and len(self._tickets) < MOST_IN_FLIGHT:
-            self._hand_over(self._backlog.popleft(), now)
-        while timers and len(self._tickets) < MOST_IN_FLIGHT:
-            due = timers[0][0]
-            if due > self.deadline + INSTANT:
-                break
-            if due > now:
-                return due
-            delivery = heapq.heappop(timers)[2]
-            delivery.queued = now
-            self._hand_over(delivery, now)
-        return math.inf  # the next commit makes room, or a ticket expires
+            alarm = self._held_from + LONGEST_HOLD
+        else:
+            while line and len(awake) < MOST_AWAKE:
+                actor = line.popleft()
+                awake[actor._context] = now
+                actor.actor_inbox.put(None)
+            while timers and len(awake) < MOST_AWAKE:
+                due = timers[0][0]
+                if due > now or due > self.deadline + INSTANT:
+                    alarm = due if due > now else alarm
+                    break
+                self._fire(now)
+        if alarm < self._alarm - SHORTEST_NAP:
+            self._alarm = alarm
+            if threading.current_thread() is not self._clock_thread:
+                self._bell.put(None)
+
+    def _fire(self, now: float) -> None:
+        _, serial, timer = heappop(self._timers)
+        if not timer.dropped:
+            if timer.to == timer.sender:
+                del self.actors[timer.to]._context.timers[serial]
+            self._enqueue(timer, now)
 
     def _keep_time(self) -> None:
-        next_flush = 0.0
-        while not self._halted:
-            self.clock.tick()
-            with self._lock:
-                now = self.now()
-                if now >= next_flush:
-                    next_flush = now + TICK_SECONDS
-                    self._expire_tickets(now)
-                    self._rescue_timers(now)
-                    self.journal.flush()
-                self._alarm = min(self._release_timers(now), next_flush)
-                nap = max(self._alarm - now, SHORTEST_NAP)
-            with suppress(queue.Empty):
-                self._bell.get(timeout=nap)
+        next_tick = 0.0
+        try:
+            while not self._halted:
+                self.clock.tick()
+                with self._lock:
+                    now = self.now()
+                    if ticked := now >= next_tick:
+                        next_tick = now + TICK_SECONDS
+                        self._take_back_places(now)
+                    self._alarm = next_tick
+                    self._release(now)
+                    alarm = self._alarm
+                if ticked:
+                    self.journal.flush(wait=False)
+                with suppress(queue.Empty):
+                    self._bell.get(timeout=max(alarm - self.now(), SHORTEST_NAP))
+        except BaseException as failure:
+            self.fail_by(failure, "the clock", "the runtime failed on the clock's thread")
 
-    def _expire_tickets(self, now: float) -> None:
-        for delivery in list(self._tickets):
-            if delivery.queued < now - TICKET_SECONDS:
-                self._expired[delivery] = self._tickets.pop(delivery)
-
-    def _rescue_timers(self, now: float) -> None:
-        """Actors that keep messaging each other never make room, so long overdue timers join the backlog."""
-        for _ in range(MOST_IN_FLIGHT if self._backlog or len(self._tickets) >= MOST_IN_FLIGHT else 0):
-            if self._timers and self._timers[0][0] <= min(now - TICKET_SECONDS, self.deadline + INSTANT):
-                self._enqueue(heapq.heappop(self._timers)[2], now)
+    def _take_back_places(self, now: float) -> None:
+        for context in [context for context, since in self._awake.items() if since < now - PLACE_SECONDS]:
+            del self._awake[context]
+        # Actors that keep waking each other never let the line end, so long overdue timers join it.
+        for _ in range(MOST_AWAKE if self._line else 0):
+            if self._next_due() <= min(now - PLACE_SECONDS, self.deadline + INSTANT):
+                self._fire(now)

@@ -1,134 +1,166 @@
-"""The search for a race: many short runs on hostile schedules, until one breaks a law."""
+"""The search for a race: run after run, each in another order, until one fails."""
 
-from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, wait
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from contextlib import closing
+from dataclasses import dataclass, field
 from pathlib import Path
+from random import Random
+from typing import Any
 
-from ..runtime.messages import Delivery
-from ..runtime.program import Cue
-from ..trace.format import OUTSIDE
+from ..runtime.choice import Chooser, Step
+from ..runtime.errors import BadInput
 from ..trace.reader import Trace
-from ..trace.replay import decode_input
-from .schedules import Followed
-from .searchable import Searchable
-from .shrink import shrink
-from .story import tell_story
-from .trial import Result, Trial, draw_and_play, play
+from .batches import batches, play_by_chance
+from .choosers import Calm, Repeat, by_chance, choices_of
+from .exhaustive import Exhaustive
+from .handover import Report, hand_over
+from .subject import Follower, Run, Subject
+from .verdict import Failure, Search, counted, describe_bounds
 
-BATCH_RUNS = 10
-#: The executor is given more at once as the search goes on, so that an early failure wastes little.
-FIRST_BATCHES_OUT, MOST_BATCHES_OUT = 8, 256
-
-
-@dataclass(frozen=True)
-class Failure:
-    """The first run that failed, after shrinking."""
-
-    #: Counted from 1.
-    run: int
-    #: The law's number or name, or else `stuck` or `crash`.
-    law: int | str
-    #: How many deliveries the shrunk run has.
-    deliveries: int
-    #: Where it was recorded, if anywhere.
-    trace: Path | None
-    story: str
-
-
-@dataclass(frozen=True)
-class Search:
-    """What a search played, up to and including its first failure."""
-
-    runs: int
-    deliveries: int
-    failure: Failure | None
-
-
-@dataclass(frozen=True)
-class _Batch:
-    last_run: int
-    deliveries: int
-    failed: bool
+STRATEGIES = ("mixed", "random", "pct", "exhaustive")
+#: A search that goes on from a long trace stops after this many deliveries.
+FOLLOWING_EFFORT = 1_000_000
 
 
 def search(
-    make_game: Callable[[], Searchable],
-    runs: int,
-    seed: int,
+    subject: Subject[Any],
+    *,
+    strategy: str = "mixed",
+    runs: int = 1000,
+    seed: int = 0,
     trace: Path | None = None,
     executor: Executor | None = None,
+    recorded: Trace | None = None,
     progress: Callable[[int], None] = lambda runs: None,
-    notify: Callable[[str], None] = lambda text: None,
 ) -> Search:
-    """Batches are taken in order, whichever ends first, so the answer does not depend on the executor."""
-    deliveries = 0
-    for batch in _batches(make_game, runs, seed, executor):
-        deliveries += batch.deliveries
-        progress(batch.last_run)
-        if batch.failed:
-            break
+    """Search afresh, or from a `recorded` run. A failure is written to `trace`."""
+    if strategy not in STRATEGIES:
+        raise BadInput(f"unknown strategy {strategy!r}; the strategies are {', '.join(STRATEGIES)}")
+    if strategy == "exhaustive" and subject.bounds.max_delay not in (0, math.inf):
+        raise BadInput("an exhaustive search takes a max_delay of 0 or inf, and nothing between")
+    searcher = _Searcher(subject, strategy, runs, seed, trace, progress)
+    if recorded is not None:
+        searcher.follow(recorded)
+    elif strategy == "exhaustive":
+        searcher.exhaust(subject.cases(seed))
     else:
-        return Search(runs, deliveries, None)
-    smallest = shrink(draw_and_play(make_game(), seed, batch.last_run))
-    return Search(batch.last_run, deliveries, _record(smallest, batch.last_run, trace, notify))
+        searcher.sample(executor)
+    return searcher.result()
 
 
-def follow(game: Searchable, recorded: Trace, trace: Path | None, notify: Callable[[str], None]) -> Search:
-    """Play a recorded run's input on today's actors, in its order as far as that can be kept."""
-    cues, seconds = [], 0.0
-    for line in recorded:
-        seconds = max(seconds, line.t)
-        if line.sender in OUTSIDE and line.sender != "runtime" and line.to not in OUTSIDE and not line.dropped:
-            message = decode_input(game, line)
-            if message is None:
-                notify(f"Delivery {line.n} is left out: {game.name} takes no such {line.type}.")
-            elif not isinstance(message, game.queries):
-                cues.append(Cue(line.queued, line.to, message, line.sender))
-    trial = Trial(game, recorded.header.seed, seconds + 0.001, sorted(cues, key=lambda cue: cue.at))
-    result = play(trial, Followed(recorded))
-    return Search(1, result.deliveries, None if result.law is None else _record(shrink(result), 1, trace, notify))
+@dataclass
+class _Searcher:
+    subject: Subject[Any]
+    strategy: str
+    most_runs: int
+    seed: int
+    path: Path | None
+    progress: Callable[[int], None]
+    runs: int = 0
+    deliveries: int = 0
+    orders: int = 0
+    failure: Failure | None = None
+    complete: bool = False
+    #: Why an exhaustive search did not see every order.
+    gap: str | None = None
+    remarks: list[str] = field(default_factory=list)
 
+    def sample(self, executor: Executor | None) -> None:
+        subject, report = self.subject, None
+        with closing(batches(subject, self.strategy, self.most_runs, self.seed, executor)) as played:
+            for batch in played:
+                self.runs, self.deliveries, report = batch.last_run, self.deliveries + batch.deliveries, batch.report
+                self.progress(self.runs)
+                if report is not None:
+                    break
+        if report is not None:
+            again = play_by_chance(subject, self.strategy, self.seed, self.runs) if report.repeatable else None
+            self.failure = hand_over(subject, self.runs, report, again, self.path)
 
-def _record(result: Result, run: int, trace: Path | None, notify: Callable[[str], None]) -> Failure:
-    deliveries: list[Delivery] = []
-    again = play(result.trial, readers=[deliveries.extend], trace=trace, notify=notify)
-    if again.law is None:
-        story = (
-            "The run failed once, and passed when it was played again. Some handler depends on more than its "
-            "own state, the message, sender, now and random."
+    def exhaust(self, cases: Sequence[Any]) -> None:
+        for case in cases:
+            chooser = Exhaustive()
+            while not chooser.done:
+                if self.runs >= self.most_runs:
+                    self.gap = f"it reached its limit of {counted(self.most_runs, 'run')} with orders still to play"
+                    return
+                run = self._play(case, chooser)
+                if self.failure is not None:
+                    return
+                if run.stale:
+                    chooser = Exhaustive()
+                else:
+                    chooser.finish_run(run.blocked)
+            self.orders += chooser.orders
+            self.gap = self.gap or chooser.gap
+        self.complete = self.gap is None
+
+    def follow(self, recorded: Trace) -> None:
+        case, follower = self.subject.follow(recorded)
+        chooser = _ThenCalm(follower)
+        run = self._play(case, chooser)
+        whole = follower.followed == follower.total
+        self.remarks.append(
+            f"Followed the whole trace, {counted(follower.total, 'step')}."
+            if whole
+            else f"The program could not follow the trace past step {follower.followed:,} of {follower.total:,}."
         )
-        return Failure(run, result.law or "crash", result.deliveries, None, story)
-    return Failure(run, again.law, again.deliveries, trace, tell_story(again, deliveries))
+        end = recorded.end or {}
+        if self.failure is not None or (whole and not (end.get("violations") or end.get("failure"))):
+            return
+        # The program has changed. That may have fixed the race, or only moved it.
+        self.remarks[-1] += " The failure did not come back, so the search went on from there." * whole
+        self.remarks[-1] += " The search went on from there." * (not whole)
+        if self.strategy == "exhaustive":
+            self.exhaust([case])
+            return
+        followed = choices_of(run.steps[: chooser.followed_steps])
+        while self.failure is None and self.runs < max(2, self.most_runs) and self.deliveries < FOLLOWING_EFFORT:
+            random = Random(f"{self.seed}/{self.runs}")
+            kept = random.choice((len(followed), random.randint(0, len(followed)), 0))
+            self._play(case, Repeat(followed[:kept], by_chance(self.strategy, random)))
+
+    def result(self) -> Search:
+        played = f"{counted(self.runs, 'run')} and {counted(self.deliveries, 'delivery', 'deliveries')}"
+        if self.failure is not None:
+            size = counted(self.failure.deliveries, "delivery", "deliveries")
+            headline = f"Run {self.failure.run:,} failed (seed {self.seed}). Shrunk to {size}:"
+        elif self.complete:
+            orders = "there is one order, and it passes" if self.orders == 1 else f"all {self.orders:,} orders pass"
+            headline = f"The search is complete: {orders} ({played})."
+        elif self.gap is not None:
+            headline = f"The search was cut short: {self.gap}. No law was broken in {played}, which proves nothing."
+        else:
+            headline = (
+                f"No law was broken in {played} (seed {self.seed}). That is a sample of the orders, and no proof."
+            )
+        bounds = describe_bounds(self.subject.bounds, self.seed, self.subject.assumptions())
+        story = [] if self.failure is None else ["", self.failure.story, ""]
+        verdict = "\n".join([*self.remarks, headline, *story, bounds])
+        return Search(self.runs, self.deliveries, self.failure, self.complete, verdict)
+
+    def _play(self, case: Any, chooser: Chooser) -> Run[Any]:
+        run = self.subject.play(case, chooser)
+        self.runs += 1
+        self.deliveries += run.deliveries
+        self.progress(self.runs)
+        if run.law is not None:
+            self.failure = hand_over(self.subject, self.runs, Report.of(run), run, self.path)
+        return run
 
 
-def _batches(make_game: Callable[[], Searchable], runs: int, seed: int, executor: Executor | None) -> Iterator[_Batch]:
-    spans = (range(first, min(first + BATCH_RUNS, runs + 1)) for first in range(1, runs + 1, BATCH_RUNS))
-    if executor is None:
-        yield from (_play_batch(make_game, seed, span) for span in spans)
-        return
-    futures: deque[Future[_Batch]] = deque()
-    for submitted, span in enumerate(spans):
-        futures.append(executor.submit(_play_batch, make_game, seed, span))
-        if len(futures) >= min(MOST_BATCHES_OUT, FIRST_BATCHES_OUT + submitted // 4):
-            yield _oldest(futures)
-    while futures:
-        yield _oldest(futures)
+class _ThenCalm:
+    def __init__(self, follower: Follower) -> None:
+        self.followed_steps = 0
+        self._follower: Follower | None = follower
+        self._calm = Calm()
 
-
-def _oldest(futures: deque[Future[_Batch]]) -> _Batch:
-    batch = futures.popleft().result()
-    if batch.failed:
-        wait(futures)  # not cancelled, since Dask logs a traceback for each that ends meanwhile
-    return batch
-
-
-def _play_batch(make_game: Callable[[], Searchable], seed: int, runs: range) -> _Batch:
-    game, deliveries = make_game(), 0
-    for run in runs:
-        result = draw_and_play(game, seed, run)
-        deliveries += result.deliveries
-        if result.law is not None:
-            return _Batch(run, deliveries, failed=True)
-    return _Batch(runs[-1], deliveries, failed=False)
+    def choose(self, steps: Sequence[Step], now: float) -> Step:
+        step = None if self._follower is None else self._follower.choose(steps, now)
+        if step is None:
+            self._follower = None
+            return self._calm.choose(steps, now)
+        self.followed_steps += 1
+        return step

@@ -7,8 +7,9 @@ from random import Random
 
 from ..runtime.actor import Cast
 from ..runtime.messages import Message
-from ..runtime.program import Program
+from ..runtime.program import Cue, Program
 from ..trace.format import OUTSIDE
+from ..trace.reader import Trace
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,18 @@ class Scenario:
     moments: Sequence[float] = ()
 
 
+@dataclass(frozen=True)
+class Case:
+    """All that fixes a run of our own actors, apart from its choices."""
+
+    program: "Searchable"
+    seed: int
+    seconds: float
+    cues: Sequence[Cue] = ()
+    #: What it puts to the test, if it is one of a program's small scenarios.
+    title: str = ""
+
+
 class Searchable(Program):
     outside = OUTSIDE
     #: How long a healthy run needs, at most, to change everything in `progress`.
@@ -31,6 +44,18 @@ class Searchable(Program):
     @abstractmethod
     def scenario(self, random: Random, *, long: bool) -> Scenario:
         """A short, crowded variant of this program; or a long one, which reaches what happens only late."""
+
+    @abstractmethod
+    def small_scenarios(self, seed: int) -> Sequence[Case]:
+        """What an exhaustive search plays, each in every order."""
+
+    def as_recorded(self, trace: Trace) -> "Searchable":
+        """This program with the options that one of its own traces had."""
+        return self
+
+    def seconds_to_follow(self, recorded: float) -> float:
+        """How long a run lasts that follows a trace of this length."""
+        return recorded + 0.001
 
     def random_input(self, cast: Cast, random: Random) -> tuple[str, Message] | None:
         """Input that is likely to matter as things stand, and whom to send it to."""

@@ -1,29 +1,62 @@
-"""Makes a failing run as short as it can, while the same law still breaks."""
+"""Makes a failing run as short and as calm as it can, while it still fails in the same way.
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+A run's choices are restated as departures from calm: which steps were held back until which others,
+and which went wrong or came late. Unlike a list of choices, that still makes sense with parts taken out.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from random import Random
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from .schedules import Hostile
-from .trial import Result, Trial, improvise, play
+from ..runtime.choice import Chooser, Fault, Step
+from .choosers import Repeat, by_chance, choices_of
+from .subject import Run, Subject
 
 Item = TypeVar("Item")
 
-#: Taking input away renames the pieces that come after it, and the delays no longer fit. So a run
-#: with less input also gets this many new schedules in which to fail.
-FRESH_SCHEDULES = 24
-FRESH_INPUTS = 400
-#: Shrinking stops after this many deliveries in all, which is some seconds.
-EFFORT = 600_000
+#: Taking input away renames the steps that come after it, and the departures no longer fit. So a
+#: simpler case also gets this many new schedules in which to fail.
+FRESH_SCHEDULES = 12
+#: Each half of the work stops after this many steps in all, which is some seconds.
+EFFORT = 120_000
 
 
-def shrink(failing: Result) -> Result:
-    return _Shrinker(failing).run()
+@dataclass(frozen=True)
+class _Departures:
+    #: By each step's name: the step that it waits for, its fault, and its time.
+    holds: Mapping[str, str] = field(default_factory=dict)
+    faults: Mapping[str, Fault] = field(default_factory=dict)
+    times: Mapping[str, float] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.holds) + len(self.faults) + len(self.times)
 
 
-def _without_parts(items: Sequence[Item]) -> Iterator[list[Item]]:
-    """The items without each half, then without each quarter, and so on down to single ones."""
+@dataclass(frozen=True)
+class Shrunk:
+    run: Run[Any]
+    #: Each step that overtook another, with that other.
+    overtakings: Sequence[tuple[Step, Step]]
+
+    @property
+    def departures(self) -> _Departures:
+        steps = self.run.steps
+        return _Departures(
+            {slow.name: fast.name for fast, slow in self.overtakings},
+            {step.name: step.fault for step in steps if step.fault is not None},
+            {step.name: step.at for step in steps if step.at is not None},
+        )
+
+
+def shrink(subject: Subject[Any], failing: Run[Any]) -> Shrunk:
+    return _Shrinker(subject, failing).run()
+
+
+def without_parts(items: Sequence[Item]) -> Iterator[list[Item]]:
+    """The items without all of them, then without each half, each quarter, and so on down to single ones."""
     size = len(items)
     while size:
         for first in range(0, len(items), size):
@@ -31,93 +64,135 @@ def _without_parts(items: Sequence[Item]) -> Iterator[list[Item]]:
         size = size // 2 if size != 3 else 2
 
 
-def _size(result: Result) -> tuple[int, int, int, float]:
-    trial = result.trial
-    return result.deliveries, len(trial.cues), len(trial.delays) + len(trial.crashes), trial.seconds
+class _Departing:
+    """Calm, but for the departures."""
+
+    def __init__(self, departures: _Departures) -> None:
+        self._departures = departures
+        self._taken: set[str | None] = {None}
+
+    def choose(self, steps: Sequence[Step], now: float) -> Step:
+        departures, taken = self._departures, self._taken
+        holds = departures.holds
+        step = next((step for step in steps if holds.get(step.name) in taken), steps[0])
+        taken.add(step.name)
+        if (fault := departures.faults.get(step.name)) is not None and fault in step.faults:
+            step.fault = fault
+        if (at := min(departures.times.get(step.name, 0.0), step.latest)) > max(now, step.due):
+            step.at = at
+        return step
+
+
+class _Observed:
+    """Notes which step was the last to overtake each other, and leaves off a run that grows too long."""
+
+    def __init__(self, chooser: Chooser, most_steps: float) -> None:
+        self.overtaken_by: dict[Step, Step] = {}
+        self.passed_over = 0
+        self._chooser = chooser
+        self._steps_left = most_steps
+
+    def choose(self, steps: Sequence[Step], now: float) -> Step | None:
+        self._steps_left -= 1
+        step = self._chooser.choose(steps, now) if self._steps_left >= 0 else None
+        if step is not None and step is not steps[0]:
+            slower = steps[: steps.index(step)]
+            self.overtaken_by.update(dict.fromkeys(slower, step))
+            self.passed_over += len(slower)
+        return step
 
 
 class _Shrinker:
-    def __init__(self, failing: Result) -> None:
-        self._law = failing.law
-        self._best = failing
+    def __init__(self, subject: Subject[Any], failing: Run[Any]) -> None:
+        self._subject = subject
+        self._signature = (failing.law, failing.signature)
+        self._best = Shrunk(failing, ())
         self._random = Random(0)
         self._spent = 0
 
-    def run(self) -> Result:
-        while self._spent < EFFORT and (
-            self._less_input() or self._earlier() or self._other_input() or self._other_schedule()
-        ):
-            pass
+    def run(self) -> Shrunk:
+        failing = self._best.run
+        again = self._play(failing.case, Repeat(choices_of(failing.steps)), math.inf)
+        if again is None:
+            return self._best
+        self._best = again
+        self._calm_down(room=0)
+        while self._spent < EFFORT and (self._simpler_case(0) or self._simpler_case(FRESH_SCHEDULES)):
+            self._calm_down(room=0)
         self._spent = 0
-        while self._spent < EFFORT and self._calmer():
-            pass
+        # A few more ordinary steps are easier to read than one more departure.
+        self._calm_down(room=4 + len(self._best.run.steps) // 4)
+        self._release_sooner()
         return self._best
 
-    def _less_input(self, fresh: int = 0) -> bool:
-        trial = self._best.trial
-        return any(self._try(replace(trial, cues=cues), fresh) for cues in _without_parts(trial.cues))
-
-    def _earlier(self, fresh: int = 0) -> bool:
-        """Close up the wait before some input, in which ordinary turns go by."""
-        trial = self._best.trial
-        for index, cue in enumerate(trial.cues):
-            wait = cue.at - (trial.cues[index - 1].at if index else 0.0)
-            for cut in (wait - 0.01, wait / 2, 0.6, 0.2):
-                if 0.02 < cut < wait:
-                    moved = [replace(each, at=round(each.at - cut, 4)) for each in trial.cues[index:]]
-                    if self._try(replace(trial, cues=[*trial.cues[:index], *moved]), fresh):
-                        return True
-        return False
-
-    def _other_schedule(self) -> bool:
-        return (
-            self._try(self._best.trial, FRESH_SCHEDULES)
-            or self._earlier(FRESH_SCHEDULES // 4)
-            or self._less_input(FRESH_SCHEDULES)
-        )
-
-    def _other_input(self) -> bool:
-        """Where no part of the input can go, as little or less of another input may do the same."""
-        trial, random = self._best.trial, self._random
-        for _ in range(FRESH_INPUTS if trial.cues else 0):
-            moments = sorted(round(random.uniform(0.001, 0.5), 4) for _ in range(random.randint(1, len(trial.cues))))
-            schedule = Hostile(Random(random.random()))
-            if self._spent < EFFORT and self._keep(improvise(trial, moments, random, schedule, self._best.deliveries)):
-                return True
-        return False
-
-    def _calmer(self) -> bool:
-        trial = self._best.trial
-        return (
-            any(self._try(replace(trial, crashes=crashes)) for crashes in _without_parts(trial.crashes))
-            or self._later_input()
-            or any(self._try(replace(trial, delays=delays)) for delays in _without_parts(trial.delays))
-            or self._less_input()
-        )
-
-    def _later_input(self) -> bool:
-        """Input that is held up on its way is more plainly told as input that comes later."""
-        trial = self._best.trial
-        for key, delay in trial.delays:
-            rest = [each for each in trial.delays if each[0] != key]
-            for cue in (cue for cue in trial.cues if key[2] == type(cue.message).__name__):
-                cues = [replace(each, at=round(each.at + delay, 4)) if each is cue else each for each in trial.cues]
-                if self._try(replace(trial, cues=sorted(cues, key=lambda each: each.at), delays=rest)):
+    def _simpler_case(self, fresh: int) -> bool:
+        run, departures = self._best.run, self._best.departures
+        size = (len(run.steps), self._subject.size(run.case))
+        for case in chain([run.case] if fresh else [], self._subject.simpler(run)):
+            for attempt in range(1 + fresh):
+                if self._spent >= EFFORT:
+                    return False
+                chooser = by_chance("mixed", self._random) if attempt else _Departing(departures)
+                found = self._play(case, chooser, size[0])
+                if found is not None and (len(found.run.steps), self._subject.size(found.run.case)) < size:
+                    self._best = found
                     return True
         return False
 
-    def _try(self, trial: Trial, fresh: int = 0) -> bool:
-        """Keep the trial if it is smaller and fails alike, under its own schedule or a new one."""
-        for attempt in range(1 + fresh):
-            if self._spent >= EFFORT:
-                break
-            schedule = Hostile(Random(self._random.random())) if attempt else None
-            if self._keep(play(trial, schedule, most_deliveries=self._best.deliveries)):
-                return True
-        return False
+    def _calm_down(self, room: int) -> None:
+        most_steps = len(self._best.run.steps) + room
+        while self._spent < EFFORT:
+            before = len(self._best.departures)
+            for kind in ("times", "faults", "holds"):
+                self._drop_departures(kind, most_steps)
+            if len(self._best.departures) == before:
+                return
 
-    def _keep(self, result: Result) -> bool:
-        self._spent += result.deliveries + 20
-        if better := result.law == self._law and _size(result) < _size(self._best):
-            self._best = result
-        return better
+    def _drop_departures(self, kind: str, most_steps: int) -> None:
+        """Try without all of them, then without each half, and so on, keeping each cut that works."""
+        size = len(getattr(self._best.departures, kind))
+        while size and self._spent < EFFORT:
+            first = 0
+            while self._spent < EFFORT:
+                departures = self._best.departures
+                items = list(getattr(departures, kind).items())
+                if first >= len(items):
+                    break
+                fewer: Any = {kind: dict(items[:first] + items[first + size :])}
+                found = self._play(self._best.run.case, _Departing(replace(departures, **fewer)), most_steps)
+                if found is not None and len(found.departures) < len(departures):
+                    self._best = found
+                else:
+                    first += size
+            size //= 2
+
+    def _release_sooner(self) -> None:
+        """Hold each step for no longer than is needed, so that the one it waits for is the one that matters."""
+        most_steps = len(self._best.run.steps) + 4
+        for name in list(self._best.departures.holds):
+            stride = len(self._best.run.steps)
+            while stride and self._spent < EFFORT:
+                run, departures = self._best.run, self._best.departures
+                names = [step.name for step in run.steps]
+                if name not in departures.holds:
+                    break
+                sooner = names.index(departures.holds[name]) - stride
+                found = None
+                if sooner >= 0:
+                    holds = {**departures.holds, name: names[sooner]}
+                    found = self._play(run.case, _Departing(replace(departures, holds=holds)), most_steps)
+                if found is not None and len(found.departures) <= len(departures) and found.departures != departures:
+                    self._best = found
+                else:
+                    stride //= 2
+
+    def _play(self, case: Any, chooser: Chooser, most_steps: float) -> Shrunk | None:
+        """The run, if it fails alike."""
+        observed = _Observed(chooser, most_steps)
+        run = self._subject.play(case, observed)
+        self._spent += len(run.steps) + observed.passed_over // 50 + 20
+        if not run.repeatable:  # it hung, and so might the next
+            self._spent = EFFORT
+        if (run.law, run.signature) != self._signature or not run.repeatable:
+            return None
+        return Shrunk(run, [(fast, slow) for slow, fast in observed.overtaken_by.items()])

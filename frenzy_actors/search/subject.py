@@ -79,6 +79,10 @@ class Subject(ABC, Generic[Case]):
         """Cases with less in them than this run's, for the shrinker to try."""
         return iter(())
 
+    def size(self, case: Case) -> float:
+        """Of two cases that fail in as many steps, the shrinker keeps the smaller."""
+        return 0
+
     def assumptions(self) -> list[str]:
         """What a verdict takes for granted beyond its bounds, as short sentences."""
         return []

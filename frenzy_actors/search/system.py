@@ -5,15 +5,14 @@ from dataclasses import KW_ONLY, dataclass
 from random import Random
 from typing import Any
 
-import msgspec
-
-from ..runtime.actor import Actor, Cast
-from ..runtime.errors import BadInput, quoted
+from ..runtime.actor import Actor, Cast, is_new
+from ..runtime.errors import BadInput, describe_error, quoted
 from ..runtime.laws import Laws
-from ..runtime.messages import Delivery, Event, Message
-from ..trace.format import OUTSIDE
+from ..runtime.messages import Event
+from ..runtime.values import Unrecordable, check_name
 from ..trace.reader import Trace
-from .searchable import Scenario, Searchable
+from .options import check_seconds, check_whole
+from .searchable import Case, Scenario, Searchable
 
 
 @dataclass(frozen=True)
@@ -29,41 +28,59 @@ class System:
     events: Sequence[type[Event]] = ()
     #: A run ends once nothing is left to deliver, or else at this time.
     seconds: float = 60.0
+    #: A run that delivers more messages than this is stuck.
+    max_steps: int | None = None
+
+    def __post_init__(self) -> None:
+        _check_name(self.name, "a System's name")
+        check_seconds(self.seconds, f"{self.name}: seconds")
+        if self.max_steps is not None:
+            check_whole(self.max_steps, f"{self.name}: max_steps", least=1)
 
 
 class SystemProgram(Searchable):
     """A user's system, as the tools see it."""
 
     mode = "system"
+    validated = True
 
     def __init__(self, system: System) -> None:
-        self.name, self.events, self._system = system.name, system.events, system
+        self.name, self.events, self.max_steps = system.name, system.events, system.max_steps
+        self.seconds = float(system.seconds)
+        self._system = system
 
     def cast(self) -> Cast:
         try:
             cast = dict(self._system.actors())
         except Exception as error:
-            raise BadInput(f"{self.name}: actors() gave no actors by name: {type(error).__name__}: {error}") from error
+            raise BadInput(f"{self.name}: actors() gave no actors by name: {describe_error(error)}") from error
+        seen = set()
         for name, actor in cast.items():
-            if name in OUTSIDE:
+            _check_name(name, f"{self.name}: an actor's name")
+            if name in self.outside:
                 raise BadInput(f"{self.name}: no actor may be named {name!r}, which stands for the outside world")
-            if not isinstance(actor, Actor) or hasattr(actor, "_context"):
+            if not is_new(actor) or id(actor) in seen:
                 raise BadInput(f"{self.name}: actors() must make new Actor objects each time, and {name!r} is not one")
+            seen.add(id(actor))
         return cast
 
     def laws(self) -> Laws:
-        return self._system.laws()
-
-    def validate(self, batch: Sequence[Delivery]) -> None:
-        for delivery in batch:
-            if not isinstance(delivery.to, str):
-                raise TypeError(f"{delivery.sender} sent to an Address whose name is {delivery.to!r}, not a string")
-            _validate(delivery.body, Message, f"{delivery.sender} sent")
-            for event in delivery.events:
-                _validate(event, Event, f"{delivery.to} announced")
+        try:
+            laws = self._system.laws()
+        except Exception as error:
+            raise BadInput(f"{self.name}: laws() gave no Laws: {describe_error(error)}") from error
+        if not isinstance(laws, Laws):
+            raise BadInput(f"{self.name}: laws() must make a Laws object, and made a {type(laws).__name__}")
+        return laws
 
     def scenario(self, random: Random, *, long: bool) -> Scenario:
-        return Scenario(self, self._system.seconds)
+        return Scenario(self, self.seconds)
+
+    def small_scenarios(self, seed: int) -> Sequence[Case]:
+        return [Case(self, seed, self.seconds)]
+
+    def seconds_to_follow(self, recorded: float) -> float:
+        return self.seconds
 
     def must_have_made(self, trace: Trace) -> "SystemProgram":
         if (trace.header.mode, trace.header.game) != (self.mode, self.name):
@@ -71,12 +88,8 @@ class SystemProgram(Searchable):
         return self
 
 
-def _validate(value: object, kind: type, deed: str) -> None:
-    if not isinstance(value, kind):
-        raise TypeError(f"{deed} {value!r}, which is no {kind.__name__}")
-    parts = [value]
-    for part in parts:
-        if isinstance(part, list | dict | set | frozenset | bytearray):  # changeable, or in no fixed order
-            raise TypeError(f"{deed} a {type(value).__name__} that holds a {type(part).__name__}: use a tuple")
-        if isinstance(part, msgspec.Struct | tuple):
-            parts += part if isinstance(part, tuple) else msgspec.structs.astuple(part)
+def _check_name(name: object, role: str) -> None:
+    try:
+        check_name(name, role)
+    except Unrecordable as error:
+        raise BadInput(str(error)) from None

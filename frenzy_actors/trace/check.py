@@ -2,16 +2,16 @@
 
 import functools
 import operator
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 
-from ..runtime.laws import Violation
+from ..runtime.laws import Violation, failed_assertion, judge_end
 from ..runtime.messages import Event
 from ..runtime.program import Program
-from .format import Line
+from .format import Line, restored
 from .reader import Trace
 
 
@@ -25,27 +25,52 @@ class Verdict:
 
 
 def with_events(trace: Trace, program: Program) -> Iterator[tuple[Line, list[Event]]]:
-    """Each line, with its events as the game's own types."""
-    kinds: Any = list[functools.reduce(operator.or_, program.events or (Event,))]  # type: ignore[misc]
-    # Through JSON again, since a decoder that is made once is faster than converting each time.
-    encode, decode = msgspec.json.Encoder().encode, msgspec.json.Decoder(kinds).decode
+    """Each line, with its events as the program's own types."""
+    decode = _users_decoder(program) if program.validated else _strict_decoder(program)
     for line in trace:
         try:
-            yield line, decode(encode(line.events)) if line.events else []
-        except msgspec.ValidationError as error:
+            yield line, decode(line.events) if line.events else []
+        except (msgspec.ValidationError, TypeError) as error:
             advice = " Are its fields right, and is its type in System(events=...)?" * (program.mode == "system")
             raise trace.damaged(f"not an event of {program.name}: {error}.{advice}") from None
 
 
+def _strict_decoder(program: Program) -> Callable[[list[dict[str, Any]]], list[Event]]:
+    kinds: Any = list[functools.reduce(operator.or_, program.events or (Event,))]  # type: ignore[misc]
+    # Through JSON again, since a decoder that is made once is faster than converting each time.
+    encode, decode = msgspec.json.Encoder().encode, msgspec.json.Decoder(kinds).decode
+    return lambda events: decode(encode(events))
+
+
+def _users_decoder(program: Program) -> Callable[[list[dict[str, Any]]], list[Event]]:
+    """A user's field may be `Any`, or hold other than it says, and the laws must see what they saw in the run."""
+    kinds = {kind.__struct_config__.tag: kind for kind in program.events}
+
+    def decode(raw: dict[str, Any]) -> Event:
+        fields, tag = restored(raw), raw.get("event")
+        if tag not in kinds:
+            raise TypeError(f"it has no event called {tag!r}")
+        try:
+            return msgspec.convert(fields, kinds[tag])
+        except (msgspec.ValidationError, TypeError):
+            del fields["event"]
+            return kinds[tag](**fields)
+
+    return lambda events: [decode(raw) for raw in events]
+
+
 def check(trace: Trace, program: Program) -> Verdict:
     laws = program.laws()
-    count, last_ending, last_crash = 0, None, None
+    count, last_handled, last_ending, last_crash = 0, 0, None, None
     for line, events in with_events(trace, program):
         count = line.n
+        last_handled = last_handled if line.dropped else count
         for event in events:
             laws.delivery = count
             try:
                 laws.see(event)
+            except AssertionError as error:
+                failed_assertion(laws, error, event)
             except Exception as error:
                 raise trace.damaged(f"the laws of {program.name} cannot judge it: {error!r}") from None
             if isinstance(event, program.endings):
@@ -54,7 +79,8 @@ def check(trace: Trace, program: Program) -> Verdict:
             last_crash = count
     if trace.end is not None and trace.end.get("settled", True):
         try:
-            laws.finish(trace.end)
+            laws.delivery = laws.delivery or last_handled
+            judge_end(laws, trace.end)
         except Exception as error:
             raise trace.damaged(f"the laws of {program.name} cannot judge this summary: {error!r}") from None
     return Verdict(count, laws.violations, last_ending, last_crash)

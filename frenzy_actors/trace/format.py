@@ -1,11 +1,14 @@
 """The lines of a trace file, as they are read back. docs/formats.md describes them for users."""
 
-from collections.abc import Iterable
+import math
+import platform
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any
 
 import msgspec
 
-from ..runtime.messages import RUNTIME, Delivery, Unrecorded
+from ..runtime.messages import RUNTIME, Delivery, Unrecorded, plain
+from ..runtime.release import RELEASE
 
 FORMAT = "frenzy-trace"
 VERSION = 1
@@ -14,6 +17,10 @@ OUTSIDE = frozenset({"view", "bot", "script", RUNTIME})
 #: The `mode` of a trace of an unmodified pykka program.
 PLAIN = "plain"
 LONGEST_LINE = 16 * 1024 * 1024
+#: What a line's message and events may take. The rest is kept for names, numbers and the text of a crash.
+ROOM_FOR_VALUES = LONGEST_LINE - 256 * 1024
+#: JSON has no infinity, so that is written as {"$float": "inf"}.
+_FLOAT = "$float"
 
 Count = Annotated[int, msgspec.Meta(ge=0)]
 Seconds = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
@@ -48,6 +55,7 @@ class Line(msgspec.Struct, gc=False, rename={"sender": "from"}):
     due: float | None = None
     dropped: bool = False
     crashed: str | None = None
+    fault: str | None = None
     # The rest are only in plain traces.
     kind: str | None = None
     site: str | None = None
@@ -77,9 +85,18 @@ class _Written(msgspec.Struct, gc=False, omit_defaults=True, rename={"sender": "
     due: float | None = None
     dropped: bool = False
     crashed: str | None = None
+    fault: str | None = None
 
 
 _ENCODER = msgspec.json.Encoder()
+
+
+def encode_header(identity: Mapping[str, Any], seed: int) -> bytes:
+    return _ENCODER.encode_lines([Header(FORMAT, VERSION, RELEASE, platform.python_version(), seed=seed, **identity)])
+
+
+def encode_end(summary: Mapping[str, Any]) -> bytes:
+    return _ENCODER.encode_lines([End(dict(summary))])
 
 
 def encode_deliveries(deliveries: Iterable[Delivery]) -> bytes:
@@ -93,13 +110,18 @@ def encode_deliveries(deliveries: Iterable[Delivery]) -> bytes:
                 each.sender,
                 each.to,
                 type(each.body).__name__,
-                msgspec.UNSET if each.to in OUTSIDE and isinstance(each.body, Unrecorded) else each.body,
+                _tagged(each.body)
+                if each.non_finite
+                else msgspec.UNSET
+                if each.to in OUTSIDE and isinstance(each.body, Unrecorded)
+                else each.body,
                 each.cause,
                 each.sent,
-                each.events,
+                _tagged(each.events) if each.non_finite else each.events,
                 each.due,
                 each.dropped,
                 each.crashed,
+                each.fault,
             )
             for each in deliveries
         ]
@@ -109,3 +131,30 @@ def encode_deliveries(deliveries: Iterable[Delivery]) -> bytes:
 def as_line(delivery: Delivery) -> Line:
     """A live delivery, as it would be read back from a trace."""
     return msgspec.json.decode(encode_deliveries([delivery]), type=Line)
+
+
+def as_recorded(value: object, delivery: Delivery) -> Any:
+    """A delivery's body or events, as they would be read back from a trace."""
+    return plain(_tagged(value) if delivery.non_finite else value)
+
+
+def restored(value: Any) -> Any:
+    """Recorded JSON with its tuples and its floats that are not finite, as the actors had them."""
+    if isinstance(value, list):
+        return tuple(map(restored, value))
+    if not isinstance(value, dict):
+        return value
+    if len(value) == 1 and value.get(_FLOAT) in ("inf", "-inf", "nan"):
+        return float(value[_FLOAT])
+    return {key: restored(each) for key, each in value.items()}
+
+
+def _tagged(value: object) -> Any:
+    def tag(part: Any) -> Any:
+        if isinstance(part, list | tuple):
+            return [tag(each) for each in part]
+        if isinstance(part, dict):
+            return {key: tag(each) for key, each in part.items()}
+        return {_FLOAT: repr(part)} if isinstance(part, float) and not math.isfinite(part) else part
+
+    return tag(msgspec.to_builtins(value))

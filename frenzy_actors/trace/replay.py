@@ -4,24 +4,27 @@ Messages between actors are never taken from the file. Each must have been sent 
 earlier delivery, with the same body. Only what came from outside is decoded and injected.
 """
 
+import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import msgspec
 
 from ..runtime.actor import AnyActor, handle
+from ..runtime.errors import describe_error, printable
 from ..runtime.journal import Reader
 from ..runtime.messages import INSTANT, Crashed, Delivery, Message, Start, Unrecorded, plain
 from ..runtime.outcome import Outcome
 from ..runtime.program import Program
 from ..runtime.release import RELEASE
-from ..runtime.scheduler import Scheduler
-from ..runtime.stepper import ImposedCrash
-from .format import OUTSIDE, Line, as_line
+from ..runtime.scheduler import ImposedCrash, Scheduler
+from .format import OUTSIDE, Line, as_line, as_recorded
 from .reader import Trace
 from .text import effects, summarize
 
 Handler = Callable[[AnyActor, Delivery], BaseException | None]
+_Key = tuple[int | None, str, float | None]
 
 
 @dataclass
@@ -38,7 +41,10 @@ class ReplayDiffers(Exception):
         place = "in the final summary" if self.delivery is None else f"at delivery {self.delivery}"
         text = f"The replay differs {place}.\n  recorded: {self.recorded}\n  replayed: {self.replayed}"
         if self.release != RELEASE:
-            text += f"\nExact replay needs release {self.release}, which recorded it; this is {RELEASE}."
+            text += (
+                f"\nRelease {printable(self.release)} recorded it, and this is {RELEASE}. Unless the actors have "
+                "changed, a fault that was corrected in between changed this run, and that release replays it."
+            )
         return text
 
 
@@ -59,7 +65,9 @@ class Replay(Scheduler):
         super().__init__(program, trace.header.seed, readers)
         self._trace = trace
         self._now = 0.0
-        self._pending: dict[tuple[int | None, str], list[Delivery]] = {}
+        self.max_steps = sys.maxsize  # the record says whether the run went past its limit
+        #: What has been sent and not yet delivered: by cause, receiver and, for a timer, its time.
+        self._pending: dict[_Key, deque[Delivery]] = {}
         for name, actor in self.cast.items():
             self._admit(name, actor, None)
 
@@ -78,6 +86,10 @@ class Replay(Scheduler):
         self._now = max(self._now, line.t)
         delivery = self._inject(line) if line.sender in OUTSIDE else self._take(line)
         delivery.t, delivery.queued, delivery.dur = line.t, line.queued, line.dur
+        if line.fault == "doubled":
+            self.sent += 1
+            self._pending.setdefault(_key(delivery), deque()).appendleft(msgspec.structs.replace(delivery))
+        delivery.fault = line.fault
         actor = self.actors.get(line.to)
         if line.dropped:
             self._drop(delivery, line.t)
@@ -93,10 +105,12 @@ class Replay(Scheduler):
             delivery.crashed = line.crashed
             self._crash(actor, delivery, error or ImposedCrash(line.crashed), line.t)
         elif (error := (handler or handle)(actor, delivery)) is not None:
-            raise self._differs(line, f"{line.to} raised {type(error).__name__}: {error}") from error
+            raise self._differs(line, f"{line.to} raised {describe_error(error)}") from error
         else:
             self._commit(actor, delivery, line.t)
-        if delivery.sent != line.sent or ((line.events or delivery.events) and plain(delivery.events) != line.events):
+        if delivery.sent != line.sent or (
+            (line.events or delivery.events) and not self._same(delivery.events, delivery, line.events)
+        ):
             raise self._differs(line, _in_full(as_line(delivery)))
         return delivery
 
@@ -107,6 +121,8 @@ class Replay(Scheduler):
             return self._conclude_early()
         if isinstance(end.get("failure"), str):
             self.fail(end["failure"])
+        elif self.failure is not None and "failure" in end:
+            raise ReplayDiffers(None, "failure = None", f"failure = {self.failure!r:.400}", self._trace.header.release)
         seconds = end.get("seconds")
         outcome = self._conclude(
             self._leftovers(),
@@ -133,7 +149,7 @@ class Replay(Scheduler):
             self._enqueue(letter, now)
 
     def _enqueue(self, delivery: Delivery, now: float) -> None:
-        self._pending.setdefault((delivery.cause, delivery.to), []).append(delivery)
+        self._pending.setdefault(_key(delivery), deque()).append(delivery)
 
     def _tell_of_crash(self, parent: str, child: str, now: float) -> None:
         """The notice comes from outside, so the record has it."""
@@ -146,24 +162,40 @@ class Replay(Scheduler):
         return Delivery(line.sender, line.to, message, line.due)
 
     def _take(self, line: Line) -> Delivery:
-        key = (line.cause, line.to)
-        waiting = self._pending.get(key, [])
+        found = self._take_from((line.cause, line.to, line.due), line)
+        if found is not None:
+            return found
+        near = [key for key in self._pending if key[:2] == (line.cause, line.to)]
+        for key in near:
+            if abs((key[2] or 0) - (line.due or 0)) <= INSTANT and (found := self._take_from(key, line)):
+                return found
+        sent = "; ".join(summarize(as_line(self._pending[key][0])) for key in near[:3])
+        raise self._differs(line, sent or f"delivery {line.cause} sent no such message to {line.to}")
+
+    def _take_from(self, key: _Key, line: Line) -> Delivery | None:
+        waiting = self._pending.get(key, deque())
         for index, each in enumerate(waiting):
-            on_time = abs((each.due or 0) - (line.due or 0)) <= INSTANT
-            if (
-                on_time
-                and (each.sender, type(each.body).__name__) == (line.sender, line.type)
-                and (isinstance(each.body, Unrecorded) or plain(each.body) == (line.body or {}))
+            if (each.sender, type(each.body).__name__) == (line.sender, line.type) and (
+                isinstance(each.body, Unrecorded) or self._same(each.body, each, line.body or {})
             ):
                 del waiting[index]
                 if not waiting:
                     del self._pending[key]
                 return each
-        sent = "; ".join(summarize(as_line(each)) for each in waiting[:3])
-        raise self._differs(line, sent or f"delivery {line.cause} sent no such message to {line.to}")
+        return None
+
+    def _same(self, value: object, delivery: Delivery, recorded: object) -> bool:
+        # Release 0.1.0 wrote null for a float that is not finite.
+        return bool(
+            (plain(value) if self._trace.header.release == "0.1.0" else as_recorded(value, delivery)) == recorded
+        )
 
     def _differs(self, line: Line, replayed: str) -> ReplayDiffers:
         return ReplayDiffers(line.n, _in_full(line), replayed, self._trace.header.release)
+
+
+def _key(delivery: Delivery) -> _Key:
+    return delivery.cause, delivery.to, delivery.due
 
 
 def _in_full(line: Line) -> str:

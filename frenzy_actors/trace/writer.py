@@ -1,20 +1,16 @@
 """Records a run to a file."""
 
 import io
-import platform
 import time
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import msgspec
-
 from ..runtime.messages import Delivery
 from ..runtime.outcome import Outcome
-from ..runtime.release import RELEASE
 from ..runtime.scheduler import Scheduler
-from .format import FORMAT, VERSION, End, Header, encode_deliveries
+from .format import ROOM_FOR_VALUES, encode_deliveries, encode_end, encode_header
 from .output import open_trace
 
 #: A run that is killed loses what it had not yet flushed.
@@ -22,29 +18,34 @@ FLUSH_SECONDS = 0.1
 
 
 class TraceWriter:
-    """Records a scheduler's run. If the disk fails it says so once, and lets the run go on."""
+    """Records a scheduler's run, and fails it if the disk does.
 
-    def __init__(self, path: Path, scheduler: Scheduler, notify: Callable[[str], None]) -> None:
+    With `notify`, as in a game that somebody is playing, it says so once instead and lets the run go on.
+    """
+
+    def __init__(self, path: Path, scheduler: Scheduler, notify: Callable[[str], None] | None = None) -> None:
+        header = encode_header(scheduler.program.identity(), scheduler.seed)
         self._path = path
+        self._scheduler = scheduler
         self._notify = notify
-        self._encoder = msgspec.json.Encoder()
         self._flushed = time.monotonic()
         self._unflushed = False
         self._file: io.BufferedIOBase | None = open_trace(path)
-        header = Header(
-            FORMAT, VERSION, RELEASE, platform.python_version(), seed=scheduler.seed, **scheduler.program.identity()
-        )
-        self._write(self._encoder.encode_lines([header]), flush=True)
+        self._write(header, flush=True)
         scheduler.journal.readers.append(self)
         scheduler.times_handlers = True
+        if scheduler.validator is not None:
+            scheduler.validator.room = ROOM_FOR_VALUES
 
     def __call__(self, batch: Sequence[Delivery]) -> None:
         if self._file is not None and (batch or self._unflushed):
             overdue = time.monotonic() - self._flushed >= FLUSH_SECONDS
             self._write(encode_deliveries(batch), flush=overdue)
 
-    def close(self, outcome: Outcome) -> None:
-        self._write(self._encoder.encode_lines([End(dict(outcome.summary))]), flush=True)
+    def close(self, outcome: Outcome | None) -> None:
+        """With no outcome, the trace is left as one that was cut off."""
+        if outcome is not None:
+            self._write(encode_end(outcome.summary), flush=True)
         if self._file is not None:
             try:
                 self._file.close()
@@ -69,4 +70,8 @@ class TraceWriter:
         assert file is not None
         with suppress(OSError, zlib.error):
             file.close()
-        self._notify(f"{self._path}: recording stopped: {error.strerror}. The trace reads up to that point.")
+        trouble = f"{self._path}: recording stopped: {error.strerror}"
+        if self._notify is None:
+            self._scheduler.fail(trouble)
+        else:
+            self._notify(f"{trouble}. The trace reads up to that point.")

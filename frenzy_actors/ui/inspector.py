@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pygame import Rect
 
 from ..games.board import Look
-from ..runtime.threads import ThreadScheduler
+from ..runtime.live import RealTime
 from ..trace.format import as_line
 from ..trace.text import message_text
 from . import theme
@@ -17,7 +17,7 @@ ROW = 18
 ROWS = 12
 
 
-def draw_inspector(canvas: Canvas, controls: Controls, scheduler: ThreadScheduler) -> None:
+def draw_inspector(canvas: Canvas, controls: Controls, scheduler: RealTime) -> None:
     height = canvas.px(ROW * (ROWS + 1) + 58)
     panel = Rect(canvas.area.left, canvas.area.bottom - height, canvas.area.width, height)
     canvas.wash(panel, "#0a0d1ce8")

@@ -9,8 +9,8 @@ from abc import abstractmethod
 from ..games.arcade import Arcade
 from ..games.board import BOARD, PLAYER, BoardSnapshot, Look
 from ..runtime.actor import Actor
+from ..runtime.live import RealTime
 from ..runtime.messages import Message
-from ..runtime.threads import ThreadScheduler
 from ..runtime.tuning import one_core
 from .saves import Saves
 from .theme import NOTICE_SECONDS
@@ -19,7 +19,7 @@ from .theme import NOTICE_SECONDS
 class View(Actor[BoardSnapshot]):
     look_seconds = 0.0
 
-    def __init__(self, game: Arcade, scheduler: ThreadScheduler, saves: Saves | None) -> None:
+    def __init__(self, game: Arcade, scheduler: RealTime, saves: Saves | None) -> None:
         """With no `saves`, this run sets no record."""
         super().__init__()
         self.snapshot: BoardSnapshot | None = None

@@ -6,7 +6,7 @@ from pygame import Rect
 
 from ..games.arcade import Arcade
 from ..games.board import BoardSnapshot, Pause, Resume
-from ..runtime.threads import ThreadScheduler
+from ..runtime.live import RealTime
 from . import keyboard, theme
 from .canvas import Canvas
 from .desk import Desk
@@ -30,7 +30,7 @@ class WindowView(View):
     def __init__(
         self,
         game: Arcade,
-        scheduler: ThreadScheduler,
+        scheduler: RealTime,
         scene: AnyScene,
         desk: Desk,
         *,

@@ -10,7 +10,7 @@ from pathlib import Path
 from random import Random
 
 from frenzy_actors.cli.windowed import open_desk
-from frenzy_actors.games.catalogue import BUGS, GAMES, named_game, recorded_game
+from frenzy_actors.games.catalogue import BUGS, GAMES, game_subject, recorded_game
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level import Entry, Level, Options
 from frenzy_actors.games.cats_vs_mice.messages import Place
@@ -104,7 +104,7 @@ def _full_floor(seconds: float = 20.0) -> tuple[float, float]:
 
 def explore(runs: int) -> Iterator[Row]:
     for bug, game in BUGS.items():
-        searches = [search(partial(named_game, game.name, bug), 201, seed) for seed in range(50)]
+        searches = [search(game_subject(game.name, bug), runs=201, seed=seed) for seed in range(50)]
         yield Row(f"`{bug}`: most runs needed, seeds 0 to 49", [max(each.runs for each in searches)], at_most=200)
         longest = max(each.failure.deliveries for each in searches if each.failure)
         yield Row(f"`{bug}`: most deliveries after shrinking", [longest], at_most=40 if game.name == "frenzy" else None)

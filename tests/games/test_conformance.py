@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from frenzy_actors.games.board import Pause, Resume
-from frenzy_actors.games.catalogue import GAMES, named_game
+from frenzy_actors.games.catalogue import GAMES, game_subject
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level import Entry, Level
 from frenzy_actors.games.cats_vs_mice.level import Options as CatsOptions
@@ -17,7 +17,8 @@ from frenzy_actors.games.frenzy.rules import Options as FrenzyOptions
 from frenzy_actors.runtime.messages import Event
 from frenzy_actors.runtime.stepper import Stepper
 from frenzy_actors.runtime.threads import ThreadScheduler
-from frenzy_actors.search.trial import draw_and_play
+from frenzy_actors.search.batches import play_by_chance
+from frenzy_actors.search.search import search
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.trace.writer import TraceWriter
 from frenzy_actors.ui.timeline import Timeline
@@ -46,9 +47,14 @@ def test_the_same_seed_gives_the_same_run(name):
 
 def test_the_laws_hold_and_nothing_gets_stuck_on_hundreds_of_hostile_schedules(name):
     runs = 100 if name == "cats-vs-mice" else 300
-    results = [draw_and_play(named_game(name), seed=2026, run=run) for run in range(1, runs + 1)]
-    assert [result.law for result in results] == [None] * runs
-    assert sum(bool(result.trial.delays) for result in results) > runs * 0.8
+    played = [play_by_chance(game_subject(name), "mixed", 2026, run) for run in range(1, runs + 1)]
+    assert [run.law for run in played] == [None] * runs
+    assert sum(any(line.t > line.queued for line in run.lines) for run in played) > runs * 0.8
+
+
+def test_the_laws_hold_in_every_order_of_its_hardest_moments(name):
+    found = search(game_subject(name, strategy="exhaustive"), strategy="exhaustive")
+    assert (found.failure, found.complete) == (None, True)
 
 
 def test_pause_holds_everything_and_play_then_goes_on(name):

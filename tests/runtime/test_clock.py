@@ -5,7 +5,7 @@ from frenzy_actors.runtime import clock
 
 def test_the_clock_skips_all_but_a_quarter_second_of_a_gap(monkeypatch):
     wall = [100.0]
-    monkeypatch.setattr(clock, "monotonic_ns", lambda: round(wall[0] * 1e9))
+    monkeypatch.setattr(clock, "perf_counter_ns", lambda: round(wall[0] * 1e9))
     run = clock.Clock()
     wall[0] += 5
     assert run.now() == 0

@@ -1,6 +1,5 @@
 """What the runtime assumes about pykka's insides. If one of these fails, pykka has changed."""
 
-import queue
 import threading
 
 import pykka
@@ -10,38 +9,31 @@ from frenzy_actors.runtime import pykka_hooks as hooks
 from tests.commands import eventually
 
 
-def opened(**options):
-    actor, mail = hooks.HookedActor(), queue.SimpleQueue()
-
-    def on_mail(actor, message):
-        mail.put((message, threading.current_thread().name))
-        if message is None:
-            hooks.end_loop(actor)
-
-    hooks.open_mailbox(actor, on_mail, **options)
-    return actor, mail
+def opened():
+    actor = hooks.HookedActor()
+    hooks.open_inbox(actor)
+    return actor
 
 
-def test_pykkas_loop_takes_its_own_envelopes_and_ours_on_the_actors_thread():
-    actor, mail = opened()
-    hooks.start_thread(actor, "one")
+def test_an_actor_is_registered_while_its_loop_runs_on_a_thread_of_its_own():
+    actor, seen = opened(), []
+    hooks.start_thread(
+        actor, "one", lambda me: seen.append((me.actor_inbox.get().message, threading.current_thread().name))
+    )
     assert isinstance(actor, pykka.ThreadingActor)
     assert pykka.ActorRegistry.get_all() == [actor.actor_ref]
     actor.actor_ref.tell("told")
-    actor.actor_inbox.put(hooks.Envelope("put"))
-    hooks.wake(actor)
-    assert [mail.get(timeout=10) for _ in range(3)] == [("told", "one"), ("put", "one"), (None, "one")]
     eventually(lambda: hooks.has_ended(actor))
-    hooks.wake(actor)  # does not raise, though the actor is dead
+    assert (seen, hooks.close_inbox(actor), actor.actor_ref.is_alive()) == ([("told", "one")], [], False)
 
 
-def test_a_framed_actors_loop_returns_when_its_mailbox_is_empty():
-    actor, mail = opened(framed=True)
-    actor.actor_ref.tell("a")
-    assert hooks.mailbox_depth(actor) == 1
-    hooks.drain(actor)
-    assert mail.get_nowait() == ("a", threading.current_thread().name)
-    hooks.end_loop(actor)
+def test_whoever_asks_or_stops_an_actor_the_pykka_way_gets_an_answer():
+    actor = opened()
+    asked, stopped = actor.actor_ref.ask(1, block=False), actor.actor_ref.stop(block=False)
+    assert hooks.close_inbox(actor) == ["a int", "a request to stop"]
+    assert stopped.get(timeout=10)
+    with pytest.raises(TypeError, match="takes only"):
+        asked.get(timeout=10)
 
 
 def test_a_thread_that_cannot_start_leaves_no_ghost_in_the_registry(monkeypatch):
@@ -50,18 +42,23 @@ def test_a_thread_that_cannot_start_leaves_no_ghost_in_the_registry(monkeypatch)
 
     monkeypatch.setattr(threading.Thread, "start", refuse)
     with pytest.raises(RuntimeError):
-        hooks.start_thread(opened()[0], "one")
+        hooks.start_thread(opened(), "one", print)
     assert pykka.ActorRegistry.get_all() == []
 
 
-def test_leaving_the_registry_removes_just_that_actor_among_other_peoples():
+@pytest.mark.parametrize("taken_out", [None, 0, 3])
+def test_leaving_the_registry_removes_just_that_actor_among_other_peoples(taken_out):
     actors, strangers = [], []
     for _ in range(4):
         strangers.append(pykka.ThreadingActor.start())
-        actors.append(opened(framed=True)[0])
+        actors.append(opened())
+        hooks.register(actors[-1])
+    if taken_out is not None:
+        pykka.ActorRegistry.unregister(actors[taken_out].actor_ref)
+        strangers.pop(0).stop(timeout=10)
     for index in (2, 0, 3, 1):
         before = pykka.ActorRegistry.get_all()
-        hooks.end_loop(actors[index])
+        hooks.close_inbox(actors[index])
         assert pykka.ActorRegistry.get_all() == [ref for ref in before if ref is not actors[index].actor_ref]
     for stranger in strangers:
         stranger.stop(timeout=10)

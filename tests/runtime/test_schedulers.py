@@ -1,14 +1,16 @@
 """The same promises under both schedulers."""
 
+import math
 import threading
 from random import Random
 
 import pytest
 
 from frenzy_actors import Actor, Address, Crashed, Event, Laws, Message, ReplayDiffers, System, replay, run
-from frenzy_actors.runtime import threads
-from frenzy_actors.runtime.stepper import Stepper
-from frenzy_actors.search.schedules import Hostile
+from frenzy_actors.runtime import watchdog
+from frenzy_actors.runtime.choice import Bounds
+from frenzy_actors.runtime.steered import Steered
+from frenzy_actors.search.choosers import by_chance
 from frenzy_actors.search.system import SystemProgram
 from tests.commands import events_in, eventually, lines_of
 from tests.driving import on_threads
@@ -73,12 +75,11 @@ def test_messages_from_one_sender_keep_their_order(virtual):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_a_hostile_schedule_keeps_that_order_too(seed):
+def test_any_chosen_order_keeps_that_order_too(seed):
     system = System("test", lambda: {"a": says("c", *range(30))(), "b": says("c", *"abcdefgh")(), "c": Scripted()})
-    deliveries = []
-    scheduler = Stepper(SystemProgram(system), 0, [deliveries.extend], Hostile(Random(seed)))
-    scheduler.advance(10)
-    scheduler.finish()
+    stepper = Steered(SystemProgram(system), 0, 10, Bounds(max_delay=math.inf))
+    stepper.steer(by_chance("mixed", Random(seed)))
+    deliveries = [letter.delivery for letter in stepper.taken]
     assert [each.body.what for each in deliveries if each.sender == "a"] == list(range(30))
     assert [each.body.what for each in deliveries if each.sender == "b"] == list("abcdefgh")
 
@@ -140,10 +141,13 @@ def test_actors_that_answer_each_other_forever_are_stuck_in_virtual_time(monkeyp
     assert run(System("test", lambda: {"a": echo}), virtual=True).failure.startswith("stuck")
 
 
-def test_the_virtual_scheduler_starts_no_thread():
-    before = threading.active_count()
-    counter = lambda: Scripted(lambda self: self.announce(Heard("a", threading.active_count())))  # noqa: E731
-    assert played(True, a=counter)[1] == [before]
+def test_virtual_time_runs_every_handler_on_one_thread():
+    seen = []
+    run(
+        System("test", lambda: {name: Scripted(lambda self: seen.append(threading.get_ident())) for name in "abc"}),
+        virtual=True,
+    )
+    assert seen == [seen[0]] * 3
 
 
 @both
@@ -157,7 +161,7 @@ def test_a_law_that_raises_fails_the_run(virtual):
 
 
 def test_a_handler_that_never_returns_is_reported_and_does_not_hang_the_end(monkeypatch):
-    monkeypatch.setattr(threads, "GRACE_SECONDS", 0.2)
+    monkeypatch.setattr(watchdog, "GRACE_SECONDS", 0.2)
     entered, release = threading.Event(), threading.Event()
     stuck = Scripted(lambda self: (entered.set(), release.wait()))
     with on_threads(SystemProgram(System("test", lambda: {"a": stuck}))) as scheduler:
@@ -169,7 +173,7 @@ def test_a_handler_that_never_returns_is_reported_and_does_not_hang_the_end(monk
 
 
 def test_actors_that_keep_each_other_busy_starve_no_timer_and_are_stuck_at_the_end(monkeypatch):
-    monkeypatch.setattr(threads, "GRACE_SECONDS", 0.3)
+    monkeypatch.setattr(watchdog, "GRACE_SECONDS", 0.3)
 
     class Busy(Scripted):
         def receive(self, message):

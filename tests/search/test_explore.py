@@ -2,19 +2,19 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
+from random import Random
 
 import pytest
 
 import frenzy_actors
 from examples import bank
 from frenzy_actors import BadInput, ReplayDiffers, System, explore, replay, run
-from frenzy_actors.games.catalogue import BUGS, named_game
+from frenzy_actors.games.catalogue import BUGS, game_subject
 from frenzy_actors.games.frenzy.board import FrenzyBoard
+from frenzy_actors.search.choosers import Calm
 from frenzy_actors.search.search import search
-from frenzy_actors.search.trial import draw_and_play
 from tests.commands import (
     ROOT,
     ended,
@@ -40,8 +40,8 @@ def test_the_bugs_are_listed(frenzy):
 
 @pytest.mark.parametrize("bug", LAWS)
 def test_a_calm_schedule_never_shows_a_bug(bug):
-    game = named_game(BUGS[bug].name, bug)
-    assert [draw_and_play(game, 0, number, calm=True).law for number in range(1, 41)] == [None] * 40
+    subject = game_subject(BUGS[bug].name, bug)
+    assert [subject.play(subject.draw(Random(number), number), Calm()).law for number in range(40)] == [None] * 40
 
 
 @pytest.mark.parametrize("bug", LAWS)
@@ -56,12 +56,13 @@ def test_each_bug_is_found_shrunk_recorded_and_gone_from_the_real_game(frenzy, b
     assert (checked.status, replayed.status) == (1, 1)
     assert checked.json["violations"] == replayed.json["violations"] != []
     assert frenzy("trace", "why", failure["trace"]).out.startswith(f"Law {failure['law']} is broken")
-    assert frenzy("explore", "--from", failure["trace"]).status == 0
+    assert frenzy("explore", "--from", failure["trace"]).status == 1
+    assert frenzy("explore", "--from", failure["trace"], "--without-bug", "--runs", 20).status == 0
 
 
 def test_from_follows_the_recorded_order_so_an_unfixed_bug_fails_again(frenzy):
     out = frenzy("explore", "--bug", "late-spawn", "--seed", 1, "--jobs", 1).out
-    assert all(words in out for words in ("ms late", "Law 6 is broken", "frenzy trace replay failure.jsonl"))
+    assert all(words in out for words in (" overtook ", "Law 6 is broken", "frenzy trace replay failure.jsonl"))
     again = frenzy("explore", "--from", "failure.jsonl", "--bug", "late-spawn", "--json")
     assert (again.status, again.json["failure"]["trace"]) == (1, "failure-2.jsonl")
 
@@ -81,7 +82,7 @@ def test_the_answer_does_not_depend_on_the_number_of_jobs():
 
 def test_a_game_that_gets_stuck_is_found(monkeypatch):
     monkeypatch.setattr(FrenzyBoard, "_put_off", lambda self, held: None)  # loses a turn that comes in a freeze
-    failure = search(partial(named_game, "frenzy"), 200, 0).failure
+    failure = search(game_subject("frenzy"), runs=200).failure
     assert (failure.law, "made no progress" in failure.story) == ("stuck", True)
 
 

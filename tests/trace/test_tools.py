@@ -110,9 +110,11 @@ def test_replay_names_the_first_difference_when_the_code_has_changed(frenzy, rec
     assert "next=nowhere" in ran.json["differs"]["replayed"]
 
 
-def test_replay_says_when_another_release_recorded_the_trace(frenzy, edited):
+def test_a_trace_of_another_release_replays_and_if_it_differs_the_message_names_that_release(frenzy, edited):
     ran = frenzy("trace", "replay", edited(lambda lines: lines[0].update(release="0.0.1")))
-    assert (ran.status, "Exact replay needs release '0.0.1'" in ran.err) == (0, True)
+    assert (ran.status, ran.err) == (0, "")
+    ran = frenzy("trace", "replay", edited(lambda lines: (lines[0].update(release="0.0.1"), lines[1].update(sent=99))))
+    assert (ran.status, "Release 0.0.1 recorded it" in ran.err, "corrected" in ran.err) == (1, True, True)
 
 
 def test_replay_can_stop_early(frenzy, recorded):

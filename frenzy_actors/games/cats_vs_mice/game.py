@@ -10,7 +10,7 @@ from ...runtime.actor import Cast
 from ...runtime.errors import quoted
 from ...runtime.messages import Message
 from ...runtime.program import Cue
-from ...search.searchable import Scenario
+from ...search.searchable import Case, Scenario
 from ..arcade import Arcade, random_moments
 from ..board import BOARD, PLAYER, SPAWNER, Look, Player, Restart
 from ..script import Action, Actions, parse_cell
@@ -23,6 +23,7 @@ from .level import Entry, Level, Options
 from .messages import Cage, CatsSnapshot, Collect, Input, Place, Timed, ToggleSpeed
 from .pieces import Spawner
 from .rules import COLUMNS, ROWS, TILE
+from .scenarios import hardest_moments
 
 
 class CatsVsMice(Arcade):
@@ -97,6 +98,9 @@ class CatsVsMice(Arcade):
         snapshot = self.snapshot(cast)
         assert isinstance(snapshot, CatsSnapshot)
         return {"the beat": snapshot.beat} if snapshot.status == "running" and not snapshot.paused else {}
+
+    def small_scenarios(self, seed: int) -> list[Case]:
+        return hardest_moments(type(self))
 
     def own_scenario(self, random: Random, *, long: bool) -> Scenario:
         kinds = ["sporty"] if long else list(rules.MICE)

@@ -7,7 +7,7 @@ from typing import Any, get_args
 from ...runtime.actor import Cast
 from ...runtime.messages import Message
 from ...runtime.stepper import Stepper
-from ...search.searchable import Scenario
+from ...search.searchable import Case, Scenario
 from ..arcade import Arcade, random_moments
 from ..board import BOARD, PLAYER, SPAWNER, Look, Player, Restart
 from ..script import Action, Actions, parse_cell
@@ -19,6 +19,7 @@ from .events import EVENTS, Ended, Filled
 from .laws import ColorWarsLaws
 from .messages import ColorWarsSnapshot, Input, NewRivals, NextLevel, Place, Reveal
 from .rules import COLOURS, Layout, Options
+from .scenarios import hardest_moments
 from .spawner import Spawner
 
 
@@ -85,6 +86,9 @@ class ColorWars(Arcade):
         assert isinstance(snapshot, ColorWarsSnapshot)
         busy = snapshot.phase in ("preparing", "racing") and not snapshot.paused
         return {"the race": snapshot.round} if busy else {}
+
+    def small_scenarios(self, seed: int) -> list[Case]:
+        return hardest_moments(type(self))
 
     def own_scenario(self, random: Random, *, long: bool) -> Scenario:
         # A small field with holes in it is all junctions and loops.

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from ...runtime.actor import Cast
 from ...runtime.messages import Address, Message
-from ...search.searchable import Scenario
+from ...search.searchable import Case, Scenario
 from ..arcade import Arcade, random_moments
 from ..board import BOARD, PLAYER, SPAWNER, Look, Player, Restart
 from ..script import Action, Actions, parse_cell
@@ -20,6 +20,7 @@ from .laws import FrenzyLaws
 from .messages import Faster, FrenzySnapshot, Input, Move, Slower, Spawn
 from .rules import STEPS, Options
 from .rush import RushBoard
+from .scenarios import hardest_moments
 from .spawner import Spawner
 
 
@@ -101,6 +102,9 @@ class Frenzy(Arcade):
             return {}
         moves = {piece.name: piece.since for piece in snapshot.pieces if piece.name != PLAYER}
         return {SPAWNER: snapshot.next_spawn, **moves}
+
+    def small_scenarios(self, seed: int) -> list[Case]:
+        return hardest_moments(type(self))
 
     def own_scenario(self, random: Random, *, long: bool) -> Scenario:
         rush = long and random.random() < 0.4

@@ -11,10 +11,12 @@ from typing import Any
 
 from ...runtime.actor import Cast
 from ...runtime.errors import BadInput
+from ...runtime.live import Live
 from ...runtime.messages import Address, Delivery
 from ...runtime.outcome import Outcome
+from ...runtime.pool import Pool
 from ...runtime.stepper import Stepper
-from ...runtime.threads import POLL_SECONDS, ThreadScheduler
+from ...runtime.threads import ThreadScheduler
 from ...runtime.tuning import one_core
 from ...trace.measures import Durations
 from ..board import BOARD
@@ -27,6 +29,9 @@ from .routes import Route
 from .swarm import SwarmBoard
 
 CELLS_AN_ENEMY = 50
+#: Without the pool: the most enemies, and the widest board.
+MOST_THREADS, WIDEST_FOR_THREADS = 20_000, 2_000
+WAYS: dict[str, type[Live]] = {"threads": ThreadScheduler, "pool": Pool, "virtual": Stepper}
 
 
 class FlakyEnemy(Enemy):
@@ -65,8 +70,9 @@ def default_size(enemies: int) -> int:
 class Stress:
     """One stress run. Its figures count from when the population is first full."""
 
-    def __init__(self, swarm: Swarm, seed: int, seconds: float, *, virtual: bool = False) -> None:
-        self.scheduler = Stepper(swarm, seed) if virtual else ThreadScheduler(swarm, seed)
+    def __init__(self, swarm: Swarm, seed: int, seconds: float, way: str = "threads") -> None:
+        self.scheduler = WAYS[way](swarm, seed)
+        self._virtual = way == "virtual"
         self.scheduler.journal.readers.append(self._read)
         self.enemies = swarm.options.swarm
         self.seconds = seconds
@@ -89,16 +95,14 @@ class Stress:
         scheduler = self.scheduler
         self._began = time.perf_counter()
         try:
-            if isinstance(scheduler, Stepper):
-                self._run_virtually(scheduler, pulse)
-                return
             with one_core():
                 scheduler.start()
+            self._began_counting = time.perf_counter()
             if watch is not None:
                 watch()
             while not scheduler.ended():
                 pulse()
-                time.sleep(POLL_SECONDS)
+                scheduler.work()
         finally:
             self._ended = time.perf_counter()
 
@@ -115,7 +119,7 @@ class Stress:
         scheduler, full_at = self.scheduler, self.full_at
         end = outcome.summary["seconds"]
         seconds = 0.0 if full_at is None else max(0.0, end - full_at)
-        if isinstance(scheduler, Stepper):
+        if self._virtual:
             start, wall = self._began_counting - self._began, self._ended - self._began_counting
         else:
             start, wall = self._wall(0, end - seconds), self._wall(end - seconds, end)
@@ -128,41 +132,28 @@ class Stress:
             "seconds": round(seconds, 6),
             "mean_enemies": round(self._enemy_seconds / counted if counted else self.population, 1),
             "peak_threads": self.peak_threads,
-            "threads_left": len(scheduler.threads_left) if isinstance(scheduler, ThreadScheduler) else 0,
+            "threads_left": len(scheduler.threads_left),
             "moves": self.moves,
             "moves_per_second": round(self.moves / wall, 1) if wall > 0 else 0.0,
             "meals": self.meals,
             "crashes": scheduler.crashes,
             "late_ms": self.late.in_ms(),
             **(viewed if self._last_flip is not None else {}),
-            "peak_board_mailbox": scheduler.peak_mailbox if isinstance(scheduler, ThreadScheduler) else 1,
+            "peak_board_mailbox": scheduler.peak_mailbox,
             "peak_memory_mb": peak_memory_mb(),
             "start_seconds": round(start, 3),
             "stop_seconds": round(stop_seconds, 3),
             **{key: outcome.summary[key] for key in ("violations", "messages", "digest", "failure")},
         }
 
-    def _run_virtually(self, scheduler: Stepper, pulse: Callable[[], None]) -> None:
-        scheduler.advance(0)
-        scheduler.journal.flush()
-        self._began_counting = time.perf_counter()
-        slices = 100
-        for index in range(1, slices + 1):
-            scheduler.advance(self.seconds * index / slices)
-            pulse()
-
     def _wall(self, earlier: float, later: float) -> float:
-        scheduler = self.scheduler
-        if isinstance(scheduler, ThreadScheduler) and scheduler.clock.skips:
-            return scheduler.clock.wall_seconds(earlier, later)
-        return later - earlier
+        return self.scheduler.clock.wall_seconds(earlier, later)
 
     def _read(self, batch: Sequence[Delivery]) -> None:
         dues = self._dues
-        clock = self.scheduler.clock if isinstance(self.scheduler, ThreadScheduler) else None
-        timed = clock is not None  # in virtual time nothing is ever late
+        clock, timed = self.scheduler.clock, not self._virtual  # in virtual time nothing is ever late
         late: list[float] = []
-        wall = clock.wall_seconds if clock is not None and clock.skips else None
+        wall = clock.wall_seconds if clock.skips else None
         for delivery in batch:
             if not delivery.events:
                 if timed and delivery.due is not None and delivery.sent:
@@ -185,8 +176,7 @@ class Stress:
         self.meals += isinstance(event, Ate)
         if self.full_at is None and self.population == self.enemies:
             self.full_at = self._counted_to = now
-            if isinstance(self.scheduler, ThreadScheduler):
-                self.scheduler.deadline = min(self.scheduler.deadline, now + self.seconds)
+            self.scheduler.deadline = min(self.scheduler.deadline, now + self.seconds)
 
     def _count_population(self, now: float) -> None:
         if self.full_at is not None and (now := min(now, self.full_at + self.seconds)) > self._counted_to:

@@ -1,4 +1,4 @@
-from random import Random
+import math
 
 import pytest
 
@@ -8,11 +8,13 @@ from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.laws import CatsLaws
 from frenzy_actors.games.cats_vs_mice.level import Entry, Level, Options
 from frenzy_actors.games.cats_vs_mice.messages import Cage, Collect, Place, ToggleSpeed
+from frenzy_actors.runtime.choice import Bounds, Choice
 from frenzy_actors.runtime.messages import Event
 from frenzy_actors.runtime.program import Cue
+from frenzy_actors.runtime.steered import Steered
 from frenzy_actors.runtime.threads import ThreadScheduler
-from frenzy_actors.search.schedules import Hostile, Noted
-from tests.driving import Table, judge
+from frenzy_actors.search.choosers import Calm, Repeat
+from tests.driving import Table, judge, shuffled
 
 LATE = (9999, "basic", 4)  # keeps a level from being won
 
@@ -151,8 +153,9 @@ def test_refusals_give_a_reason_and_cost_nothing():
 
 @pytest.mark.parametrize("seed", range(10))
 def test_two_quick_purchases_cannot_spend_the_same_cheese(seed):
-    table = Table(game_of(LATE, cheese=100), schedule=Hostile(Random(seed))).wait(1)
-    summary = table.send(Place("single", (0, 0)), Place("single", (0, 1))).wait(3).finish()
+    summary = shuffled(
+        game_of(LATE, cheese=100), seed, 3, [Cue(1, "player", Place("single", (0, row))) for row in (0, 1)], "causal"
+    )
     assert (summary["cheese"], len(summary["cats"])) == (0, 1)
 
 
@@ -191,7 +194,7 @@ def test_the_same_inputs_on_the_same_beats_give_the_same_digest_on_every_schedul
     calm = Table(game, cues=cues).play_out()
     assert (calm.times(Paused), calm.times(Resumed), calm.times(Restarted)) == ([1], [2], [2.5])
     assert [event.kind for event in calm.events(e.Placed)] == ["double", "chef", "sleepy", "double", "double"]
-    digests = {Table(game, seed, Hostile(Random(seed)), cues).play_out().finish()["digest"] for seed in range(25)}
+    digests = {shuffled(game, seed, 600, cues, "causal")["digest"] for seed in range(25)}
     threads = ThreadScheduler(game, 99)
     threads.play(game.timed(cues))
     monkeypatch.setattr(type(threads.cast["board"]), "period", lambda board: None if board.ended else 0)
@@ -227,5 +230,9 @@ def test_a_summary_that_has_lost_a_mouse_breaks_law_3():
 
 
 def test_beats_keep_to_the_runs_clock_though_the_start_was_late():
-    table = Table(game_of(LATE), schedule=Noted({("player", "board", "Begin", 1): 0.03})).until(1)
-    assert table.times(e.Beat)[-1] == 1
+    stepper = Steered(game_of(LATE), 1, 1.0, Bounds(max_delay=math.inf))
+    stepper.steer(Repeat([Choice("runtime>board:Start#1"), Choice("board>player:Begin#1", at=0.03)], Calm()))
+    beats = [
+        letter.delivery.t for letter in stepper.taken if any(type(event) is e.Beat for event in letter.delivery.events)
+    ]
+    assert beats[:3] == pytest.approx([0.03, 0.1, 0.2])

@@ -12,9 +12,9 @@ from frenzy_actors.games.color_wars.messages import NewRivals, NextLevel, Place,
 from frenzy_actors.games.color_wars.prospects import Prospects
 from frenzy_actors.games.color_wars.rules import Layout, Options
 from frenzy_actors.games.color_wars.spawner import survey
-from frenzy_actors.search.schedules import Hostile
+from frenzy_actors.runtime.program import Cue
 from tests.commands import eventually
-from tests.driving import Table, judge, on_threads
+from tests.driving import Table, judge, on_threads, shuffled
 
 CROSS = Layout(("..#..", "..#..", "#####", "..#.."), blue=(2, 0), pink=(0, 2))
 
@@ -64,8 +64,10 @@ def test_random_boards_follow_the_nearest_start_on_every_schedule():
     for seed in range(300):
         layout, orange, expected, ties = random_board(seed)
         meetings += ties
-        for schedule in (None, Hostile(Random(seed)), Hostile(Random(-seed - 1000))):
-            assert on(layout, schedule=schedule).send(Place(orange)).play_out().finish()["rows"] == expected
+        assert on(layout).send(Place(orange)).play_out().finish()["rows"] == expected
+        for order in (seed, seed + 1000):
+            game = ColorWars(Options(board=layout))
+            assert shuffled(game, order, 600, [Cue(0, "player", Place(orange))])["rows"] == expected
         prospects = Prospects(layout.rows)
         prospects.face(layout.blue, layout.pink)
         o, b, p = ("".join(expected).count(mark) for mark in "OBP")

@@ -10,16 +10,15 @@ from frenzy_actors.games.frenzy.messages import Faster, Move, Slower, Spawn
 from frenzy_actors.games.frenzy.routes import Spiral
 from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.runtime.messages import Event
-from frenzy_actors.search.schedules import Noted
 from tests.driving import Table
 
 STEP = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 
 
 class Frenzied(Table):
-    def __init__(self, size=15, seed=1, schedule=None, **options):
+    def __init__(self, size=15, seed=1, **options):
         self.size = size
-        super().__init__(Frenzy(Options(size, **options)), seed, schedule)
+        super().__init__(Frenzy(Options(size, **options)), seed)
 
     def piece(self, name="player"):
         return next((piece for piece in self.snapshot.pieces if piece.name == name), None)
@@ -44,9 +43,9 @@ class Frenzied(Table):
         return self.send(*map(Spawn, cells))
 
     def hold_enemies(self):
-        """Keep every enemy's turn on its way for good, so that only the spawner acts."""
-        self.scheduler.schedule = schedule = Noted()
-        schedule._delay = lambda key, now: 1e6 if key[1].startswith("enemy") else 0
+        """Drop every enemy's turn, so that only the spawner acts, until `del scheduler._deliver`."""
+        scheduler, deliver = self.scheduler, self.scheduler._deliver
+        scheduler._deliver = lambda each: None if each.to.startswith("enemy") and each.due else deliver(each)
         return self
 
 
@@ -117,9 +116,10 @@ def test_an_enemy_that_eats_an_enemy_sets_the_message_and_scores_nothing():
 
 
 def test_a_move_in_flight_from_an_eaten_enemy_does_nothing():
-    table = Frenzied(schedule=Noted({("enemy-1", "board", "Move", 1): 0.1}))
-    table.send(Spawn(table.beside(1, 0))).until(0.85).send(Move("right")).until(1)
-    assert table.times(Ignored, piece="enemy-1") == [0.9]
+    table = Frenzied()
+    table.send(Spawn(table.beside(1, 0))).until(0.7).scheduler.post("player", "board", Move("right"), at=0.75)
+    table.scheduler.post("enemy-1", "board", Move("left"), at=0.9)
+    assert table.until(1).times(Ignored, piece="enemy-1") == [0.9]
     assert table.events(Moved, piece="enemy-1") == []
     assert table.finish()["status"] == "running"
 
@@ -237,7 +237,7 @@ def test_rush_spawns_sooner_and_quickens_down_to_its_limits():
 def test_rush_takes_no_clicks_or_pace_keys_and_its_restart_begins_again():
     table = Frenzied(7, rush=True, motion="hunter").send(Spawn((0, 0)), Faster(), Slower())
     assert len(table.events(Event)) == 1
-    table.hold_enemies().until(16).scheduler.schedule = None
+    del table.hold_enemies().until(16).scheduler._deliver
     table.play_out().wait(1)
     began = table.scheduler.now()
     assert len(table.send(Restart()).snapshot.pieces) == 1

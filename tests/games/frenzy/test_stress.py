@@ -15,7 +15,7 @@ from frenzy_actors.games.frenzy.messages import Spawn
 from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.games.frenzy.stress import Swarm, default_size
 from frenzy_actors.games.frenzy.swarm import SwarmBoard
-from frenzy_actors.runtime import threads
+from frenzy_actors.runtime import threads, watchdog
 from frenzy_actors.runtime.actor import Actor
 from tests.commands import (
     ended,
@@ -84,12 +84,12 @@ def test_a_broken_law_exits_1(frenzy, monkeypatch):
     assert all(words in ran.err for words in ("Law 2 is broken", "The seed was 8", "The last deliveries", "-> board"))
 
 
-def test_more_blocked_enemies_than_tickets_do_not_stop_the_rest():
+def test_more_blocked_enemies_than_may_be_awake_do_not_stop_the_rest():
     release, blocked = threading.Event(), []
 
     class Blocking(Enemy):
         def receive(self, message):
-            if len(blocked) < threads.MOST_IN_FLIGHT + 8:
+            if len(blocked) < threads.MOST_AWAKE + 8:
                 blocked.append(self)
                 release.wait()
             super().receive(message)
@@ -106,7 +106,7 @@ def test_more_blocked_enemies_than_tickets_do_not_stop_the_rest():
 
 def test_a_thread_that_never_ends_exits_1(frenzy, monkeypatch):
     release = threading.Event()
-    monkeypatch.setattr(threads, "GRACE_SECONDS", 1.5)
+    monkeypatch.setattr(watchdog, "GRACE_SECONDS", 1.5)
     monkeypatch.setattr(Enemy, "receive", lambda self, message: release.wait())
     ran = frenzy("stress", "--enemies", 2, "--interval", 0, "--seconds", 0.3, "--json")
     release.set()

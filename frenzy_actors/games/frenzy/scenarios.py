@@ -1,0 +1,31 @@
+"""Frenzy's hardest moments, each small enough for the search to play in every order.
+
+All input is sent at time 0. It may be late by any amount, so it lands at every point of the run.
+"""
+
+from collections.abc import Callable
+
+from ...runtime.messages import Message
+from ...runtime.program import Cue
+from ...search.searchable import Case, Searchable
+from ..board import PLAYER, Pause, Restart, Resume
+from .messages import Move, Spawn
+from .rules import SMALLEST, Options
+
+#: With this seed the player starts at PLAYER_CELL, the first enemy steps right and the second steps left.
+SEED, PLAYER_CELL = 6, (4, 6)
+ONE_TURN = 0.9
+
+
+def hardest_moments(make: Callable[[Options], Searchable]) -> list[Case]:
+    def case(title: str, *inputs: Message) -> Case:
+        return Case(make(Options(SMALLEST)), SEED, ONE_TURN, [Cue(0.0, PLAYER, each) for each in inputs], title)
+
+    column, row = PLAYER_CELL
+    return [
+        case("two enemies step onto one cell", Spawn((1, 0)), Spawn((3, 0))),
+        case("two enemies step onto each other", Spawn((1, 0)), Spawn((2, 0))),
+        case("the player and an enemy step onto each other", Spawn((column - 1, row)), Move("left")),
+        case("a pause amid moves", Spawn((1, 0)), Spawn((3, 0)), Pause(), Resume()),
+        case("a click, the end and a restart", Spawn(PLAYER_CELL), Spawn((1, 0)), Restart()),
+    ]

@@ -1,0 +1,100 @@
+"""What callers may ask of any scheduler that plays a run afresh, and what a window may ask of one in real time."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from .actor import AnyActor
+from .clock import Clock
+from .journal import Reader
+from .messages import Delivery
+from .outcome import Outcome
+from .program import Program
+from .scheduler import Scheduler
+
+#: How often a caller that waits for a run looks up.
+POLL_SECONDS = 0.02
+
+Done = Callable[[], bool] | None
+
+
+class Live(Scheduler):
+    def __init__(self, program: Program, seed: int, readers: Sequence[Reader] = ()) -> None:
+        super().__init__(program, seed, readers)
+        #: No timer that is due after this time is released.
+        self.deadline = math.inf
+        #: After `finish`, the names of the actors whose threads did not end.
+        self.threads_left: list[str] = []
+        #: The most messages that have waited for any one actor.
+        self.peak_mailbox = 1
+        #: The real time, which in virtual time is never started.
+        self.clock = Clock()
+
+    @property
+    @abstractmethod
+    def drained(self) -> bool:
+        """Whether nothing is left to deliver."""
+
+    @abstractmethod
+    def start(self) -> None:
+        """Begin the run."""
+
+    @abstractmethod
+    def work(self) -> None:
+        """Let the run go on for a moment."""
+
+    @abstractmethod
+    def ended(self, done: Done = None) -> bool:
+        """Whether the run has failed, reached its deadline, or come to rest with `done()` true."""
+
+    @abstractmethod
+    def finish(self) -> Outcome:
+        """Let the messages on their way arrive, release no more timers, end every thread, and sum up."""
+
+    def advance(self, until: float, done: Done = None) -> None:
+        """Run up to a time, or until `done()` holds at a moment when only timers are pending."""
+        self.deadline = until
+        self.start()
+        while not self.ended(done):
+            self.work()
+
+    def complete(self, drive: Callable[[], None]) -> Outcome:
+        """Call `drive`, and then finish the run whatever has happened."""
+        try:
+            drive()
+        except Exception as error:
+            self.fail_by(error, "the run", "the run could not go on")
+        except BaseException:  # Ctrl-C
+            self.interrupt()
+            self.finish()
+            raise
+        return self.finish()
+
+
+@dataclass(frozen=True)
+class ActorState:
+    name: str
+    thread_id: int | None
+    #: How many messages wait for it.
+    mailbox: int
+
+
+class RealTime(Live):
+    """A run that keeps pace with the wall clock, and can have a guest: an actor that the caller's thread runs."""
+
+    @abstractmethod
+    def host(self, name: str, actor: AnyActor) -> None:
+        """Add the guest."""
+
+    @abstractmethod
+    def pump(self) -> None:
+        """Let the guest handle its mail."""
+
+    @abstractmethod
+    def make_way(self, seconds: float) -> None:
+        """The caller is idle for this long, and then needs the processor."""
+
+    @abstractmethod
+    def inspect(self, most: int) -> tuple[list[ActorState], list[Delivery]]:
+        """The oldest actors, and the latest deliveries."""

@@ -1,0 +1,66 @@
+"""The stepper on a real clock: any number of actors, and no thread for any of them."""
+
+import math
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from heapq import heappop
+from itertools import islice
+
+from .actor import AnyActor
+from .live import POLL_SECONDS, ActorState, Live, RealTime
+from .messages import INSTANT, Delivery
+from .outcome import Outcome
+from .stepper import Stepper
+
+#: However long a frame took to draw, the actors get this much time before the next.
+SHORTEST_SHARE = 0.008
+
+
+class Pool(Stepper, RealTime):
+    """It runs on the caller's thread, in the time that the caller gives it with `work` or `make_way`."""
+
+    advance = Live.advance
+
+    def now(self) -> float:
+        return self.clock.now()
+
+    def host(self, name: str, actor: AnyActor) -> None:
+        self.add(name, actor)
+
+    def pump(self) -> None:
+        """The guest has had its mail already, like any other actor."""
+
+    def start(self) -> None:
+        self.clock.tick()
+
+    def work(self) -> None:
+        self.make_way(POLL_SECONDS)
+
+    def complete(self, drive: Callable[[], None]) -> Outcome:
+        return Live.complete(self, drive)  # with no watchdog, since a window must stay on the main thread
+
+    def make_way(self, seconds: float) -> None:
+        mail, timers, deliver, clock = self._mail, self._timers, self._deliver, self.clock.now
+        self.clock.tick()
+        end = clock() + max(seconds, SHORTEST_SHARE)
+        while (now := clock()) < end and not self.interrupted:
+            self._now = now
+            if mail:
+                deliver(mail.popleft())
+            elif timers and timers[0][0] <= now and timers[0][0] <= self.deadline + INSTANT:
+                timer = heappop(timers)[2]
+                if not timer.dropped:
+                    timer.queued = now
+                    deliver(timer)
+            elif now >= self.deadline:
+                break
+            else:
+                time.sleep(max(0.0, min(end, self.deadline, timers[0][0] if timers else math.inf) - now))
+        self.journal.flush()
+
+    def inspect(self, most: int) -> tuple[list[ActorState], list[Delivery]]:
+        waiting, thread = Counter(each.to for each in self._mail), threading.get_native_id()
+        states = [ActorState(name, thread, waiting[name]) for name in islice(self.actors, most)]
+        return states, list(self.journal.recent)

@@ -1,0 +1,177 @@
+"""Our own actors, as a subject of the search."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from ..runtime.choice import Bounds, Chooser
+from ..runtime.errors import BadInput
+from ..runtime.messages import Delivery
+from ..runtime.outcome import Outcome
+from ..runtime.program import Cue
+from ..runtime.steered import Steered
+from ..runtime.stepper import Stepper
+from ..trace.conduct import conduct
+from ..trace.format import ROOM_FOR_VALUES, encode_deliveries, encode_end, encode_header
+from ..trace.reader import Trace
+from ..trace.replay import Replay, ReplayDiffers
+from .following import TraceFollower, recorded_input
+from .searchable import Case, Searchable
+from .shrink import without_parts
+from .story import tell_story
+from .subject import Run, Subject
+
+#: A search begins with short scenarios, whose failures are the easiest to read, and then mixes in long ones.
+SHORT_RUNS, LONG_SHARE = 50, 0.2
+#: Where no part of the input can go, the shrinker tries this many new inputs that are no longer.
+FRESH_INPUTS = 100
+
+
+class ActorRun(Run[Case]):
+    def __init__(self, case: Case, stepper: Steered, lines: Sequence[Delivery], outcome: Outcome) -> None:
+        self.case, self.steps, self.deliveries = case, stepper.taken, len(lines)
+        self.lines, self.outcome = lines, outcome
+        self.repeatable = not stepper.hung
+        failure = outcome.failure
+        if violations := outcome.summary["violations"]:
+            self.law = self.signature = violations[0]["law"]
+        elif failure is None:
+            self.law = None
+        elif failure.startswith("stuck: "):
+            self.law = self.signature = "stuck"
+        else:
+            self.law, self.signature = "crash", tuple(failure.split(": ")[:2])  # who, and the exception's type
+
+    def story(self) -> list[str]:
+        return tell_story(self.case.program, self.lines, self.outcome)
+
+    def trace(self) -> bytes:
+        for line in self.lines:
+            if line.size > ROOM_FOR_VALUES:
+                kind = type(line.body).__name__
+                raise BadInput(f"{line.sender}'s {kind} to {line.to}, with its events, is too large for a trace")
+        header = encode_header(self.case.program.identity(), self.case.seed)
+        return header + encode_deliveries(self.lines) + encode_end(self.outcome.summary)
+
+
+class ActorSubject(Subject[Case]):
+    def __init__(self, make_program: Callable[[], Searchable], bounds: Bounds) -> None:
+        self._make_program = make_program
+        self.bounds = replace(bounds, max_steps=bounds.max_steps or self.program.max_steps)
+        self._read_clock = self._fired_timer = False
+        self._titles: list[str] = []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._make_program, self.bounds)  # a worker makes its own program
+
+    @cached_property
+    def program(self) -> Searchable:
+        return self._make_program()
+
+    def cases(self, seed: int) -> Sequence[Case]:
+        cases = self.program.small_scenarios(seed)
+        self._titles = [case.title for case in cases if case.title]
+        return cases
+
+    def draw(self, random: Random, run: int) -> Case:
+        scenario = self.program.scenario(random, long=run > SHORT_RUNS and random.random() < LONG_SHARE)
+        return _improvised(Case(scenario.game, random.randrange(1_000_000), scenario.seconds), scenario.moments, random)
+
+    def begin(self, case: Case, lines: list[Delivery]) -> Steered:
+        """A case before its first step. Its deliveries will be added to `lines`."""
+        stepper = Steered(case.program, case.seed, case.seconds, self.bounds, [lines.extend])
+        stepper.shares_clock = self._read_clock and self._fired_timer
+        for cue in case.cues:
+            stepper.post(cue.sender, cue.to, cue.message, cue.at)
+        return stepper
+
+    def play(self, case: Case, chooser: Chooser) -> ActorRun:
+        lines: list[Delivery] = []
+        stepper = self.begin(case, lines)
+
+        def drive() -> None:
+            if not stepper.steer(chooser):
+                stepper.interrupt()
+            elif case.program.liveness_timeout and not stepper.interrupted:
+                _check_progress(case.program, stepper)
+
+        run = ActorRun(case, stepper, lines, conduct(stepper, drive))
+        self._read_clock |= stepper.read_clock
+        self._fired_timer |= stepper.fired_timer
+        run.stale = bool(self.bounds.max_delay) and self._read_clock and self._fired_timer and not stepper.shares_clock
+        return run
+
+    def replay(self, trace: Path) -> str | None:
+        recorded = Trace(trace)
+        try:
+            Replay(self.program.as_recorded(recorded), recorded).run()
+        except ReplayDiffers as differs:
+            return str(differs)
+        return None
+
+    def follow(self, trace: Trace) -> tuple[Case, TraceFollower]:
+        program, lines = self.program, list(trace)
+        faults = [line.fault for line in lines]
+        self.bounds = replace(
+            self.bounds,
+            lose=max(self.bounds.lose, faults.count("lost")),
+            duplicate=max(self.bounds.duplicate, faults.count("doubled")),
+        )
+        seconds = program.seconds_to_follow(max((line.t for line in lines), default=0.0))
+        return Case(program, trace.header.seed, seconds, recorded_input(program, lines)), TraceFollower(program, lines)
+
+    def simpler(self, run: Run[Case]) -> Iterator[Case]:
+        case = run.case
+        for cues in without_parts(case.cues):
+            yield replace(case, cues=cues)
+        for index, cue in enumerate(case.cues):  # move inputs earlier, to remove idle turns
+            wait = cue.at - (case.cues[index - 1].at if index else 0.0)
+            for cut in (wait - 0.01, wait / 2):
+                if 0.02 < cut < wait:
+                    moved = [replace(each, at=round(each.at - cut, 4)) for each in case.cues[index:]]
+                    yield replace(case, cues=[*case.cues[:index], *moved])
+        random = Random(len(run.steps))
+        for _ in range(FRESH_INPUTS if case.cues else 0):
+            count = random.randint(1, len(case.cues))
+            yield _improvised(case, sorted(round(random.uniform(0.001, 0.5), 4) for _ in range(count)), random)
+
+    def size(self, case: Case) -> float:
+        return len(case.cues)
+
+    def assumptions(self) -> list[str]:
+        assumed = ["handlers share nothing but messages."]
+        if self._titles:
+            assumed.append(f"the input and seeds of these scenarios: {'; '.join(self._titles)}.")
+        if self.bounds.impose_crashes:
+            assumed.append("an expendable actor may crash at any step.")
+        elif self._read_clock and self.bounds.max_delay == math.inf:
+            assumed.append("the clock, which handlers read, moves only to the time of a timer.")
+        return assumed
+
+
+def _improvised(case: Case, moments: Sequence[float], random: Random) -> Case:
+    """The case with random input at these moments. A calm rehearsal shows which input is likely to matter."""
+    cues = []
+    if moments:
+        stepper = Stepper(case.program, case.seed)
+        for moment in moments:
+            stepper.advance(moment)
+            if stepper.interrupted:
+                break
+            if choice := case.program.random_input(stepper.cast, random):
+                cues.append(Cue(moment, *choice))
+                stepper.post(cues[-1].sender, *choice)
+    return replace(case, cues=cues)
+
+
+def _check_progress(program: Searchable, stepper: Steered) -> None:
+    stepper.coast(0.0)
+    if before := program.progress(stepper.cast):
+        stepper.coast(program.liveness_timeout)
+        after = program.progress(stepper.cast)
+        if stuck := [name for name, value in after.items() if name in before and before[name] == value]:
+            stepper.fail(f"stuck: {stuck[0]} made no progress in {program.liveness_timeout:g} s of calm")

@@ -1,0 +1,56 @@
+"""What a search found, and how much that is worth."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..runtime.choice import Bounds
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The first run that failed, after shrinking."""
+
+    #: Counted from 1.
+    run: int
+    #: The law's number or name, or else a word such as `stuck` or `crash`.
+    law: int | str
+    #: How many deliveries the shrunk run has.
+    deliveries: int
+    #: Where it was recorded, if anywhere.
+    trace: Path | None
+    story: str
+
+
+@dataclass(frozen=True)
+class Search:
+    """What a search played, up to and including its first failure."""
+
+    runs: int
+    deliveries: int
+    failure: Failure | None
+    #: True only if every order within the bounds was played, and passed.
+    complete: bool = False
+    #: The result in words, with its bounds and assumptions.
+    verdict: str = ""
+
+
+def counted(number: int, noun: str, nouns: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else nouns or noun + 's'}"
+
+
+def describe_bounds(bounds: Bounds, seed: int, assumptions: Sequence[str]) -> str:
+    if bounds.max_delay == math.inf:
+        delay = "any delay"
+    elif bounds.max_delay:
+        delay = f"a delay of up to {bounds.max_delay:g} s"
+    else:
+        delay = "no delay, so a timer never overtakes waiting work"
+    limits = [(bounds.lose, "lost"), (bounds.duplicate, "doubled")]
+    faults = " and ".join(f"up to {counted(most, 'message')} {fate}" for most, fate in limits if most)
+    steps = "no limit on steps" if bounds.max_steps is None else f"up to {counted(bounds.max_steps, 'step')} a run"
+    parts = [f"{bounds.order} order", delay, faults or "no faults: no message lost or doubled", f"seed {seed}", steps]
+    if bounds.allow_crashes:
+        parts.append("an actor's crash is allowed")
+    return "\n".join([f"Bounds: {'; '.join(parts)}.", *(f"Assumed: {each}" for each in assumptions)])
