@@ -1,4 +1,4 @@
-"""The public functions: run, record, replay or explore users' own actors."""
+"""The public functions: run, record, replay or explore a `System`, or a function that uses plain pykka."""
 
 import logging
 import os
@@ -8,26 +8,34 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+from .plain.program import PlainProgram
+from .plain.recorder import Recorder
+from .plain.replay import replay as replay_plain
+from .plain.subject import PlainSubject, plain_bounds
 from .runtime.errors import BadInput
 from .runtime.outcome import Outcome
 from .runtime.scheduler import Crash
 from .runtime.stepper import Stepper
 from .runtime.threads import ThreadScheduler
 from .search.actors import ActorSubject
+from .search.choosers import Calm
 from .search.options import actor_bounds, check_whole
 from .search.search import search
 from .search.searchable import Searchable
+from .search.subject import Subject
 from .search.system import System, SystemProgram
 from .search.verdict import Search
 from .trace.conduct import conduct
-from .trace.output import ensure_writable
+from .trace.output import ensure_writable, save_trace
 from .trace.reader import Trace
 from .trace.replay import Replay
 
 _log = logging.getLogger("frenzy_actors")
 
 FilePath = str | os.PathLike[str]
+Function = Callable[[], object]
 
 
 @dataclass(frozen=True)
@@ -37,23 +45,44 @@ class BuiltIn:
     make: Callable[[], Searchable]
 
 
-def run(system: System, *, seed: int = 0, virtual: bool = False, trace: FilePath | None = None) -> Outcome:
+def run(system: System | Function, *, seed: int = 0, virtual: bool = False, trace: FilePath | None = None) -> Outcome:
     """Run a system with a thread for each actor, or in virtual time, and record it if asked to."""
+    seed, path = check_whole(seed, "seed"), None if trace is None else Path(trace)
+    if callable(system):
+        return _run_plain(PlainProgram(system), seed, virtual, path)
     program = _program(system)
-    scheduler = (Stepper if virtual else ThreadScheduler)(program, check_whole(seed, "seed"))
+    scheduler = (Stepper if virtual else ThreadScheduler)(program, seed)
     scheduler.on_crash = _log_crash
     drive = partial(scheduler.advance, program.seconds, lambda: scheduler.drained)
-    return conduct(scheduler, drive, None if trace is None else Path(trace))
+    return conduct(scheduler, drive, path)
 
 
-def replay(system: System, trace: FilePath) -> Outcome:
+def _run_plain(program: PlainProgram, seed: int, virtual: bool, trace: Path | None) -> Outcome:
+    if not virtual:
+        recorder = Recorder(program, seed, _log.error)
+        outcome = recorder.record(trace)
+        if recorder.interrupted:
+            raise KeyboardInterrupt
+        return outcome
+    if trace is not None:
+        ensure_writable(trace)
+    subject = PlainSubject(program)
+    played = subject.play(subject.cases(seed)[0], Calm())
+    if trace is not None:
+        save_trace(trace, played.trace())
+    return Outcome(played.summary)
+
+
+def replay(system: System | Function, trace: FilePath) -> Outcome:
     """Run a system again in a trace's order. Raises `ReplayDiffers` where it parts from the record."""
     recorded = Trace(Path(trace), _log.warning)
+    if callable(system):
+        return replay_plain(PlainProgram(system), recorded)
     return Replay(_program(system).must_have_made(recorded), recorded).run()
 
 
 def explore(
-    system: System | BuiltIn,
+    system: System | Function | BuiltIn,
     *,
     runs: int = 1000,
     seed: int = 0,
@@ -67,14 +96,19 @@ def explore(
     max_steps: int | None = None,
     allow_crashes: bool = False,
 ) -> Search:
-    """Play a system, or the built-in game of that name, in one order after another until a run fails.
+    """Play a system, a function that uses plain pykka or a built-in game in one order after another, until a run fails.
 
     A failure is shrunk, and recorded in `trace`. An executor that uses other processes must be able
     to pickle the system, so its `actors` and `laws` cannot be lambdas.
     """
     runs, seed = check_whole(runs, "runs", least=0), check_whole(seed, "seed")
-    make = system.make if isinstance(system, BuiltIn) else partial(_program, system)
-    subject = ActorSubject(make, actor_bounds(strategy, order, max_delay, lose, duplicate, max_steps))
+    subject: Subject[Any]
+    if callable(system):
+        bounds = plain_bounds(max_delay, order, lose, duplicate, max_steps, allow_crashes)
+        subject = PlainSubject(PlainProgram(system), bounds)
+    else:
+        make = system.make if isinstance(system, BuiltIn) else partial(_program, system)
+        subject = ActorSubject(make, actor_bounds(strategy, order, max_delay, lose, duplicate, max_steps))
     path = None if trace is None else Path(trace)
     if path is not None:
         ensure_writable(path)
@@ -83,7 +117,7 @@ def explore(
 
 def _program(system: System) -> SystemProgram:
     if not isinstance(system, System):
-        raise BadInput(f"{reprlib.repr(system)} is not a frenzy_actors.System")
+        raise BadInput(f"{reprlib.repr(system)} is not a frenzy_actors.System, nor a function")
     return SystemProgram(system)
 
 

@@ -6,7 +6,7 @@ import math
 import re
 import secrets
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, NoReturn
@@ -63,6 +63,12 @@ class Parser(argparse.ArgumentParser):
 
     def flag(self, name: str, help: str) -> None:
         self.add_argument(name, action="store_true", help=help)
+
+
+def split_arguments(words: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Our own arguments, and those after `--`, which are for the user's program."""
+    ours = list(takewhile(lambda word: word != "--", words))
+    return ours, list(words[len(ours) + 1 :])
 
 
 def draw_seed() -> int:

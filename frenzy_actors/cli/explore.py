@@ -11,6 +11,11 @@ from typing import Any
 
 from ..games.catalogue import BUGS, GAMES, named_game
 from ..games.frenzy.stress import Swarm
+from ..plain.following import Record
+from ..plain.program import PlainProgram
+from ..plain.subject import PlainSubject, plain_bounds
+from ..plain.target import is_target, load_target
+from ..runtime.choice import Bounds
 from ..runtime.errors import BadInput
 from ..search.actors import ActorSubject
 from ..search.batches import SMALLEST_BATCH
@@ -19,9 +24,10 @@ from ..search.search import STRATEGIES, search
 from ..search.searchable import Searchable
 from ..search.subject import Subject
 from ..search.verdict import Search
+from ..trace.format import PLAIN
 from ..trace.output import ensure_writable
 from ..trace.reader import Trace
-from .arguments import Parser, number, shell_words, whole
+from .arguments import Parser, number, shell_words, split_arguments, whole
 from .progress import progress_bar
 from .report import FAILED, FINISHED, notify, print_json
 from .signals import Signals
@@ -36,15 +42,30 @@ def _parser() -> Parser:
     parser = Parser(
         "frenzy explore",
         "Play a program's messages in one order after another. If a run fails, shrink it and record it.",
-        "examples:\n  frenzy explore --bug ghost-move\n  frenzy explore color-wars --strategy exhaustive",
+        "examples:\n  frenzy explore --bug ghost-move\n  frenzy explore color-wars --strategy exhaustive\n"
+        "  frenzy explore program.py -- its own arguments",
     )
     add = parser.add_argument
-    add("target", nargs="?", metavar="TARGET", help=f"{', '.join(GAMES)}, or module:name for your own system")
+    add(
+        "target",
+        nargs="?",
+        metavar="TARGET",
+        help=f"{', '.join(GAMES)}, or your own: module:name, file.py:name or file.py",
+    )
     add("--strategy", choices=STRATEGIES, default="mixed", help="exhaustive plays every order once (default mixed)")
     add("--runs", type=whole(1, 10**9), default=1000, metavar="N", help="how many runs at most (default 1000)")
     parser.add_seed()
-    add("--order", choices=("pairwise", "causal"), help="which order of mail is kept (default pairwise)")
-    add("--max-delay", type=number(0, math.inf), metavar="S", help="how late anything may be (default inf)")
+    add(
+        "--order",
+        choices=("pairwise", "causal"),
+        help="which order of mail is kept (default pairwise; plain pykka is causal)",
+    )
+    add(
+        "--max-delay",
+        type=number(0, math.inf),
+        metavar="S",
+        help="how late anything may be (default inf; 0 for plain pykka)",
+    )
     add("--lose", type=whole(0, 10**6), default=0, metavar="N", help="lose up to N messages a run")
     add("--duplicate", type=whole(0, 10**6), default=0, metavar="N", help="double up to N messages a run")
     add("--max-steps", type=whole(1, 10**9), metavar="N", help="a run with more steps is stuck")
@@ -61,10 +82,14 @@ def _parser() -> Parser:
 
 
 def explore(words: Sequence[str]) -> int:
-    arguments = _parser().parse_args(words)
+    ours, theirs = split_arguments(words)
+    arguments = _parser().parse_args(ours)
+    arguments.theirs = theirs
     if arguments.list_bugs:
         return _list_bugs(as_json=arguments.json)
-    own = arguments.target if ":" in (arguments.target or "") else None
+    own = arguments.target if is_target(arguments.target or "") else None
+    if theirs and not own:
+        raise BadInput("arguments after -- are for a program of your own, named before it")
     if own and arguments.bug:
         raise BadInput("--bug is for the built-in games")
     output = arguments.output or _free_name()
@@ -78,7 +103,8 @@ def explore(words: Sequence[str]) -> int:
     with Signals() as signals:
         try:
             signals.on_signal(_give_up)
-            found = _search(_subject(arguments, own, recorded), arguments, recorded, output, signals)
+            subject = _subject(arguments, own, recorded)
+            found = _search(subject, arguments, recorded, output, signals)
         except KeyboardInterrupt:
             notify("The search was interrupted, so there is no verdict.")
             return signals.status(FAILED)
@@ -88,16 +114,19 @@ def explore(words: Sequence[str]) -> int:
     if arguments.json:
         print_json(_as_json(found, arguments.seed))
     else:
-        print("\n".join([found.verdict, *_hints(found, arguments, own)]))
+        print("\n".join([found.verdict, *_hints(found, arguments, own, plain=isinstance(subject, PlainSubject))]))
     return FINISHED if found.failure is None else FAILED
 
 
 def _subject(arguments: argparse.Namespace, own: str | None, recorded: Trace | None) -> Subject[Any]:
+    target = load_target(own, arguments.theirs, "discarded") if own else None
+    if isinstance(target, PlainProgram):
+        return PlainSubject(target, _plain_bounds(arguments, recorded))
     make: Callable[[], Searchable]
     if recorded is not None:
         make = partial(_recorded_program, arguments, own, recorded)
     elif own:
-        make = partial(load_system, own)
+        make = partial(load_system, own, arguments.theirs)
     else:
         name = arguments.target or (BUGS[arguments.bug].name if arguments.bug else "frenzy")
         make = partial(named_game, name, arguments.bug)
@@ -106,10 +135,22 @@ def _subject(arguments: argparse.Namespace, own: str | None, recorded: Trace | N
     return subject
 
 
+def _plain_bounds(arguments: argparse.Namespace, recorded: Trace | None) -> Bounds:
+    """A trace that a search made keeps its bounds, unless others are given."""
+    options = {name: getattr(arguments, name) for name in (*_BOUNDS, "allow_crashes")}
+    if recorded is not None and (record := Record(recorded)).schedule is not None:
+        for name in ("max_delay", "max_steps", "allow_crashes"):
+            if options[name] is None or options[name] is False:
+                options[name] = getattr(record.bounds, name)
+    return plain_bounds(**options)
+
+
 def _recorded_program(arguments: argparse.Namespace, own: str | None, recorded: Trace) -> Searchable:
-    if not own and recorded.header.mode == "system":
-        raise BadInput(f"{recorded.path}: this is a run of your own system: frenzy explore module:name --from ...")
-    game = game_of(recorded, own, None if arguments.without_bug else arguments.bug or recorded.header.bug)
+    if not own and recorded.header.mode in ("system", PLAIN):
+        raise BadInput(f"{recorded.path}: this is a run of your own program: frenzy explore module:name --from ...")
+    game = game_of(
+        recorded, own, None if arguments.without_bug else arguments.bug or recorded.header.bug, arguments.theirs
+    )
     if not own and arguments.target not in (None, game.name):
         raise BadInput(f"{recorded.path}: this is a run of {game.name}, not of {arguments.target}")
     if isinstance(game, Swarm) and not game.options.interval_ms:
@@ -154,7 +195,7 @@ def _as_json(found: Search, seed: int) -> dict[str, Any]:
     return counts | {"failure": details, "complete": found.complete, "verdict": found.verdict}
 
 
-def _hints(found: Search, arguments: argparse.Namespace, own: str | None) -> list[str]:
+def _hints(found: Search, arguments: argparse.Namespace, own: str | None, *, plain: bool) -> list[str]:
     if found.failure is None or found.failure.trace is None:
         return []
     file, system = found.failure.trace, ["--system", own] if own else []
@@ -162,12 +203,14 @@ def _hints(found: Search, arguments: argparse.Namespace, own: str | None) -> lis
     for name in _BOUNDS:
         if getattr(arguments, name) not in (None, 0) or (name == "max_delay" and arguments.max_delay == 0):
             again += [f"--{name.replace('_', '-')}", getattr(arguments, name)]
+    theirs = ["--", *arguments.theirs] if arguments.theirs else []
+    watch = f"Watch it:       frenzy trace replay {shell_words(file, *system, '--window', *theirs)}"
     return [
         "",
-        f"Read it:        frenzy trace why {shell_words(file, *system)}",
-        f"Replay it:      frenzy trace replay {shell_words(file, *system)}",
-        f"Watch it:       frenzy trace replay {shell_words(file, *system)} --window",
-        f"Check a fix:    frenzy explore {shell_words(*again)}",
+        f"Read it:        frenzy trace why {shell_words(file, *[] if plain else [*system, *theirs])}",
+        f"Replay it:      frenzy trace replay {shell_words(file, *system, *theirs)}",
+        *[watch] * (not plain),
+        f"Check a fix:    frenzy explore {shell_words(*again, *theirs)}",
     ]
 
 

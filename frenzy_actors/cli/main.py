@@ -13,6 +13,7 @@ from .streams import guarded_streams
 COMMANDS = {
     "menu": ("games", "menu"),
     "stress": ("stress", "stress"),
+    "run": ("run", "run"),
     "trace": ("trace", "trace"),
     "explore": ("explore", "explore"),
 }

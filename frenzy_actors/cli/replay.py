@@ -11,10 +11,11 @@ from ..runtime.errors import BadInput
 from ..runtime.messages import Delivery, Start
 from ..runtime.program import Program
 from ..runtime.tuning import tune_process
-from ..trace.format import OUTSIDE, as_line
+from ..trace.format import OUTSIDE, PLAIN, as_line
 from ..trace.reader import Trace
 from ..trace.replay import Replay, ReplayDiffers
 from ..trace.text import summarize
+from .replay_plain import replay_plain
 from .report import FAILED, FINISHED, describe, notify, print_json, report_trouble
 from .signals import Signals
 from .systems import game_of
@@ -36,7 +37,14 @@ def replay(trace: Trace, arguments: argparse.Namespace) -> int:
     header, break_at = trace.header, arguments.break_at
     if arguments.window and (break_at or arguments.json):
         raise BadInput("--window goes with neither --break nor --json")
-    game = game_of(trace, arguments.system, header.bug)
+    if header.mode == PLAIN and not arguments.window:
+        if break_at is not None:
+            _ensure_breakable(trace, break_at, arguments.until)
+        try:
+            return replay_plain(trace, arguments)
+        except ReplayDiffers as differs:
+            return _report_difference(differs, as_json=arguments.json)
+    game = game_of(trace, arguments.system, header.bug, arguments.theirs)
     if arguments.window:
         return _in_window(game, trace, arguments.until)
     if break_at is not None:
@@ -47,18 +55,7 @@ def replay(trace: Trace, arguments: argparse.Namespace) -> int:
     except _DebuggerLeft:
         return FINISHED
     except ReplayDiffers as differs:
-        notify(str(differs))
-        if arguments.json:
-            print_json(
-                {
-                    "differs": {
-                        "delivery": differs.delivery,
-                        "recorded": differs.recorded,
-                        "replayed": differs.replayed,
-                    }
-                }
-            )
-        return FAILED
+        return _report_difference(differs, as_json=arguments.json)
     if arguments.json:
         print_json(outcome.summary)
     else:
@@ -67,11 +64,23 @@ def replay(trace: Trace, arguments: argparse.Namespace) -> int:
     return report_trouble(scheduler, outcome)
 
 
+def _report_difference(differs: ReplayDiffers, *, as_json: bool) -> int:
+    notify(str(differs))
+    if as_json:
+        print_json(
+            {"differs": {"delivery": differs.delivery, "recorded": differs.recorded, "replayed": differs.replayed}}
+        )
+    return FAILED
+
+
 def _ensure_breakable(trace: Trace, number: int, until: int | None) -> None:
     line = next((line for line in trace if line.n == number), None)
     if line is None or (until is not None and until < number):
         raise BadInput(f"{trace.path}: the replay ends before delivery {number}")
-    if line.dropped or line.to in OUTSIDE:
+    if line.kind is not None and not line.dropped:
+        if line.kind in ("reply", "finish") or str((line.body or {}).get("text")).startswith("."):
+            raise BadInput(f"{trace.path}: delivery {number} runs no handler of yours to break in: {summarize(line)}")
+    elif line.dropped or line.to in OUTSIDE:
         cause = "was dropped" if line.dropped else f"went to {line.to}, which a replay does not run"
         raise BadInput(f"{trace.path}: delivery {number} {cause}, so it has no handler to break in")
 

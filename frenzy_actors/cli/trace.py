@@ -13,8 +13,9 @@ from typing import Any
 
 from ..runtime.errors import BadInput, printable, quoted
 from ..runtime.messages import plain
+from ..trace.check import Verdict
 from ..trace.check import check as check_laws
-from ..trace.format import Line
+from ..trace.format import PLAIN, Line
 from ..trace.mermaid import to_mermaid
 from ..trace.output import save_export
 from ..trace.perfetto import to_perfetto
@@ -23,7 +24,8 @@ from ..trace.selection import Selection
 from ..trace.stats import statistics
 from ..trace.text import HEADING, describe_violation, log_rows
 from ..trace.why import why as explain
-from .arguments import Parser, seconds, whole
+from ..trace.why import why_plain
+from .arguments import Parser, seconds, split_arguments, whole
 from .replay import replay
 from .report import FAILED, FINISHED, notify, print_json
 from .streams import output_is_discarded, write_utf8
@@ -69,7 +71,7 @@ def _parser(name: str) -> Parser:
         add("--until", type=_delivery, metavar="N", help="stop after delivery N")
         add("--break", type=_delivery, dest="break_at", metavar="N", help="enter the debugger at delivery N")
     if name in ("why", "check", "replay"):
-        add("--system", metavar="module:name", help="where to find your own system")
+        add("--system", metavar="TARGET", help="your own program: module:name, file.py:name or file.py")
     if name in ("stats", "check", "replay"):
         parser.flag("--json", "print the result as JSON")
     return parser
@@ -83,7 +85,12 @@ def trace(words: Sequence[str]) -> int:
             return FINISHED
         unknown = f"there is no tool {quoted(words[0])}" if words else "name a tool"
         raise BadInput(f"{unknown}: frenzy trace {'|'.join(_TOOLS)} FILE")
-    arguments = _parser(words[0]).parse_intermixed_args(words[1:])
+    # With --system, what follows -- is for that program. Otherwise it is a file whose name begins with a dash.
+    ours, theirs = split_arguments(words[1:])
+    if not any(word.partition("=")[0] == "--system" for word in ours):
+        ours, theirs = list(words[1:]), []
+    arguments = _parser(words[0]).parse_intermixed_args(ours)
+    arguments.theirs = theirs
     return _TOOLS[words[0]][0](Trace(arguments.file, notify), arguments)
 
 
@@ -157,12 +164,19 @@ def _print_table(title: str, rows: Mapping[str, Mapping[str, Any]]) -> None:
 
 
 def _why(trace: Trace, arguments: argparse.Namespace) -> int:
-    print("\n".join(explain(trace, game_of(trace, arguments.system, trace.header.bug), arguments.number)))
+    if trace.header.mode == PLAIN:
+        print("\n".join(why_plain(trace, arguments.number)))
+    else:
+        game = game_of(trace, arguments.system, trace.header.bug, arguments.theirs)
+        print("\n".join(explain(trace, game, arguments.number)))
     return FINISHED
 
 
 def _check(trace: Trace, arguments: argparse.Namespace) -> int:
-    verdict = check_laws(trace, game_of(trace, arguments.system, trace.header.bug))
+    if trace.header.mode == PLAIN:  # it has no laws, so only its end can tell of a failure
+        verdict = Verdict(sum(1 for _ in trace), (), None, None)
+    else:
+        verdict = check_laws(trace, game_of(trace, arguments.system, trace.header.bug, arguments.theirs))
     failure = (trace.end or {}).get("failure")
     if arguments.json:
         violations = plain(verdict.violations)

@@ -291,7 +291,7 @@ class _PerRun:
 
 
 #: Look-ups conflict with every change. Changes commute, except that the order of registering shows in a look-up.
-_MEMBERS, _ORDER = "registry", "registry's order"
+_MEMBERS, _ORDER, _BY_OTHERS = "registry", "registry's order", "threads besides main register"
 
 
 def _registry_method(name: str) -> Any:
@@ -301,10 +301,12 @@ def _registry_method(name: str) -> Any:
         if (me := here.strand) is not None:
             baton = me.baton
             if name.startswith("get"):
-                baton.learn(_ORDER)
+                baton.learn(_ORDER, matters=_BY_OTHERS in baton.learned)
                 baton.step(me, "look-up", None, (), (_MEMBERS,))
             else:
                 ordered = name == "register" and _ORDER in baton.learned
+                if name == "register" and me is not baton.main:
+                    baton.learn(_BY_OTHERS, matters=ordered)
                 baton.step(me, name, None, (_MEMBERS,), (_ORDER,) if ordered else ())
         return original(cls, *args, **kwargs)
 

@@ -12,15 +12,15 @@ each thread that is left is unwound by `Abort`.
 import math
 import sys
 import threading
-from collections.abc import Callable, Hashable
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any, NoReturn
 
 from ..runtime.choice import Bounds, Chooser
 from . import real, unwinding
 from .deadlock import any_cycle, cycle_from, deadlock_of, is_certain
 from .offers import Offers
-from .program import call_program
+from .program import NotAProgram, call_program
 from .running import MAIN, Abort, Member, Running, Trouble, crash_of, here, is_clean_exit, quote
 from .source import site_of
 from .steps import Gate, Op, Strand
@@ -32,6 +32,8 @@ LAST_TICKS = 100
 DOUBTFUL_TICKS = 100
 #: How long a thread outside the run is given to end a wait, before that is called a deadlock.
 FOREIGN_SECONDS = 0.05
+#: How many steps the main thread may take as it unwinds, besides ten for each thread.
+TIDYING_STEPS = 500
 CLOCK = "clock"
 
 
@@ -66,19 +68,21 @@ class Baton(Running):
         self.registry_lock = nullcontext()
         self.strands: list[Strand] = []
         self.main = self.admit(MAIN, threading.current_thread())
+        self._taken = 0
         self._last_step = bounds.max_steps or MAX_STEPS
         self._returned_at: int | None = None
         self._doubted: tuple[Member, int] | None = None
         self._cleared = False
+        self._caller = threading.get_ident()
         self._intrusion: Trouble | None = None
 
     def now(self) -> float:
         return self.offers.now
 
-    def learn(self, key: Hashable) -> None:
+    def learn(self, key: Hashable, matters: bool = True) -> None:
         if key not in self.learned and not self.closing:
             self.learned.add(key)
-            self.stale = True
+            self.stale |= matters
 
     def step(
         self,
@@ -122,6 +126,7 @@ class Baton(Running):
     def give_way(self, me: Strand) -> None:
         """Have the next step chosen. Unless this thread has ended, return when the baton is back with it."""
         here.strand = here.member = self.holder = None
+        me.parked = True
         try:
             chosen = self.main if self.over else self._choose()
             self.holder = chosen
@@ -131,6 +136,8 @@ class Baton(Running):
                 if me.ended:
                     return
                 me.turn.acquire()
+        except Abort:  # it had stalled, and came back just as it was given up on
+            pass
         except BaseException as error:  # from the chooser, or from a signal's handler
             self.error = self.error or error
             self.end(None)
@@ -139,6 +146,7 @@ class Baton(Running):
                 if me.ended:
                     return
                 me.turn.acquire()
+        me.parked = False
         here.strand = here.member = me
         if self.over:
             self.unwind(me)
@@ -152,7 +160,7 @@ class Baton(Running):
                 return self.main
         else:
             steps = offers.steps()
-        if self.progress > self._last_step:
+        if self._taken >= self._last_step:
             self._out_of_steps()
             return self.main
         op: Any = steps[0] if self.closing else self.chooser.choose(steps, offers.now)
@@ -162,6 +170,7 @@ class Baton(Running):
             return self.main
         strand: Strand = op.strand
         offers.take(op)
+        self._taken += 1
         strand.op, strand.last = None, op
         if not self.closing:
             self.steps.append(op)
@@ -195,7 +204,7 @@ class Baton(Running):
             if not (steps := offers.steps()):
                 self.end(self._deadlock(list(self.members.values())))
             return steps
-        if offers.timers and not self._has_work_left():
+        if offers.timers and (self.bounds.max_delay or not offers.ready) and not self._has_work_left():
             return list(offers.ready)
         if offers.timers and offers.ticks - self._returned_at >= self.last_ticks:
             self.cut_timers = True
@@ -224,7 +233,7 @@ class Baton(Running):
         blocked = [
             each for each in members if each.wait() is not None and (each is self.main or self._is_working(each))
         ]
-        if not any_cycle(blocked) and unwinding.has_foreign_threads(self.strands):
+        if not any_cycle(blocked) and unwinding.has_foreign_threads(self.strands, self._caller):
             real.sleep(FOREIGN_SECONDS)
         for each in self.strands:
             if each.op is not None and each.op.gate is not None and each.op.gate.test() and not each.op.gate.open:
@@ -274,6 +283,7 @@ class Baton(Running):
     def live(self, member: Member, body: Callable[[], None]) -> None:
         assert isinstance(member, Strand)
         member.turn.acquire()
+        member.parked = False
         here.strand = here.member = member
         try:
             if not self.over:
@@ -311,7 +321,7 @@ class Baton(Running):
             try:
                 self.give_way(me)
                 call_program(program)
-            except KeyboardInterrupt:
+            except (KeyboardInterrupt, NotAProgram):
                 raise
             except BaseException as error:
                 if not is_clean_exit(error):
@@ -327,6 +337,17 @@ class Baton(Running):
             self.clear_up()
             unwinding.release_locks(me)
             here.strand, here.member = outer
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """In this block the thread that has the baton is neither controlled nor timed."""
+        me = here.strand
+        here.strand = here.member = self.holder = None
+        try:
+            yield
+        finally:
+            self.progress += 1
+            here.strand = here.member = self.holder = me
 
     def _see_out(self) -> None:
         self._settle()
@@ -369,7 +390,7 @@ class Baton(Running):
                 self.blocked.append(op)
         unwinding.note_unread_mail(self)
         self.closing = True
-        self._last_step = self.progress + MAX_STEPS
+        self._last_step = self._taken + MAX_STEPS
 
     def end(self, trouble: Trouble | None) -> None:
         self.close(trouble)
@@ -402,7 +423,8 @@ class Baton(Running):
         """The main thread may tidy up as it unwinds, so long as that needs no other thread."""
         me = op.strand
         op.timed_out = op.gate is not None and not op.gate.test()
-        self._last_step -= 1
-        if me is not self.main or not me.aborts or (op.timed_out and timeout is None) or self._last_step < 0:
+        me.count_after_the_end += 1
+        tired = me.count_after_the_end > TIDYING_STEPS + 10 * len(self.strands)
+        if me is not self.main or not me.aborts or (op.timed_out and timeout is None) or tired:
             self.unwind(me)
         return op

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from types import FrameType
 
 from ..runtime.choice import Step
+from .baton import Baton
 from .deadlock import awaited, wait_text
 from .letters import Letter
 from .running import Wait
@@ -37,6 +38,11 @@ def paused(steps: Sequence[Step]) -> list[Paused]:
     """Every thread that the run has had, oldest first, given the steps that it offers."""
     assert isinstance(steps[0], Op)
     frames = sys._current_frames()
+    for ident, innermost in frames.items():  # one of the threads is in the chooser, whose frames are no part of it
+        frame: FrameType | None = innermost
+        while frame is not None and frame.f_code is not Baton.give_way.__code__:
+            frame = frame.f_back
+        frames[ident] = frame or innermost
     return [_look_at(each, frames) for each in steps[0].strand.baton.strands]
 
 

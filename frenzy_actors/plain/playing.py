@@ -31,18 +31,12 @@ class Case(NamedTuple):
 def _alone() -> Iterator[None]:
     """The collector is off, since it would run `__del__` at other points in another run."""
     outer: Baton | None = here.strand and here.strand.baton  # a test that is being searched may search too
-    with nullcontext() if outer else _one_at_a_time:
-        collecting, before = gc.isenabled(), (here.strand, here.member)
+    with outer.aside() if outer else _one_at_a_time:
+        collecting = gc.isenabled()
         gc.disable()
-        here.strand = here.member = None
-        if outer:
-            outer.holder = None
         try:
             yield
         finally:
-            here.strand, here.member = before
-            if outer:
-                outer.holder = here.strand
             if collecting:
                 gc.enable()
 
@@ -81,7 +75,7 @@ class PlainRun(Run[Case]):
     def story(self) -> list[str]:
         _ = self._encoded  # which numbers the letters
         trouble = self.baton.trouble
-        return [*tell(self.baton.steps), *(trouble.lines() if trouble else ())]
+        return [*tell(self.baton.steps), *(["\n".join(trouble.lines())] if trouble else ())]
 
     def trace(self) -> bytes:
         bounds, threads = self.baton.bounds, dict[str, int]()

@@ -6,6 +6,12 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from ..runtime.errors import BadInput
+from ..runtime.pykka_hooks import HookedActor
+from ..search.system import System
+
+
+class NotAProgram(BadInput):
+    """It took a call to find that out."""
 
 
 class PlainProgram:
@@ -26,7 +32,11 @@ class PlainProgram:
             pass
 
     def __call__(self) -> object:
-        return self._function()
+        result = self._function()
+        parts = result.values() if type(result) is dict else [result]
+        if any(isinstance(part, System | HookedActor) for part in parts):  # a search of nothing would pass
+            raise NotAProgram(f"there is no frenzy_actors.System named {self.name}: that function only makes its parts")
+        return result
 
     def surroundings(self) -> AbstractContextManager[object]:
         """What must hold for the whole of a run, which may outlast the call."""

@@ -167,7 +167,7 @@ class Recorder(Running):
                         self._finished = True
                         real.join(monitor)
             else:
-                self._main.thread = thread = watchdog.start_daemon(self._live_as_main, "frenzy-main")
+                self._main.thread = thread = watchdog.start_main(self._live_as_main)
                 try:
                     self._monitor(lambda: setattr(self, "_finished", True))
                 except KeyboardInterrupt:
@@ -297,7 +297,7 @@ class Recorder(Running):
     def _may_be_woken(self, members: list[Member]) -> bool:
         """Whether a signal's handler, or a thread that is not the run's, could end a wait."""
         native = len(os.listdir("/proc/self/task")) if os.path.isdir("/proc/self/task") else 0
-        foreign = unwinding.has_foreign_threads([*members, self._main])
+        foreign = unwinding.has_foreign_threads([*members, self._main], threading.get_ident())
         return foreign or native > len(sys._current_frames()) or _signal_handlers() != self._handlers
 
     def _close(self) -> None:

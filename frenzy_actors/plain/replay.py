@@ -52,6 +52,7 @@ class _Replaying(Baton):
         self.first_crash: Trouble | None = None
         self.reached = False
         self.on_line: Callable[[Line], None] = lambda line: None
+        self.leave: Callable[[], bool] = bool
         #: Whether the record ends at an arbitrary point, as far as the other threads are concerned.
         end = self.recorded_end
         self.cut_short = end is None or (not self.exact and not end.get("settled"))
@@ -63,6 +64,7 @@ class _Replaying(Baton):
         return None if self.exact else (each.sender, "reply") if each.kind == "reply" else each.to
 
     def choose(self, steps: Sequence[Step], now: float) -> Step | None:
+        self.reached |= self.leave()
         if self.differs is not None or self.reached:
             return None
         if self.cut_short and not self._left and not (self.recorded_end or {}).get("law"):
@@ -127,12 +129,16 @@ def replay(
     *,
     until: int | None = None,
     on_line: Callable[[Line], None] = lambda line: None,
+    leave: Callable[[], bool] = bool,
     compares_text: bool = True,
 ) -> Outcome:
-    """Raises `ReplayDiffers`. `on_line` is called on the actor's thread, just before it handles each line."""
+    """Raises `ReplayDiffers`. `on_line` is called on the actor's thread, just before it handles each line.
+
+    It ends early after the line `until`, or once `leave()` is true.
+    """
     record = Record(trace)
     baton = _Replaying(record, until, compares_text)
-    baton.on_line = on_line
+    baton.on_line, baton.leave = on_line, leave
     run = play(program, record.case, baton)
     if not baton.reached:
         baton.compare_ends()

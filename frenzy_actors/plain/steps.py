@@ -117,6 +117,8 @@ class Strand(Member):
         #: It sleeps on this until it is handed the baton.
         self.turn = real.Lock()
         self.turn.acquire()
+        #: Whether it is in our code, where it can be woken, and not in its own.
+        self.parked = True
         self.count = 0
         #: The operation that it offers or is blocked on, and the last that it took.
         self.op: Op | None = None
@@ -126,7 +128,7 @@ class Strand(Member):
         #: The letter that it is about to put in a mailbox.
         self.sending: Letter | None = None
         self.clock_reads = 0
-        self.aborts = 0
+        self.aborts = self.count_after_the_end = 0
 
     def wait(self) -> Wait | None:
         op = self.op

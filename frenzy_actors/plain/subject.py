@@ -1,34 +1,60 @@
 """A plain pykka program, as the search sees it."""
 
 import math
+import reprlib
 from collections.abc import Hashable, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from random import Random
 
 from ..runtime.choice import Bounds, Chooser
+from ..runtime.errors import BadInput
+from ..search.options import check_seconds, check_whole
 from ..search.subject import Follower, Subject
 from ..trace.reader import Trace
 from ..trace.replay import ReplayDiffers
-from . import real
-from .baton import LAST_TICKS, Baton
+from . import patches, real
+from .baton import LAST_TICKS, MAX_STEPS, Baton
 from .following import Record
 from .playing import Case, PlainRun, play
 from .program import PlainProgram
 from .replay import replay
 
-DEFAULT_BOUNDS = Bounds(order="causal", max_delay=0.0)
+
+def plain_bounds(
+    max_delay: float | None = None,
+    order: str | None = None,
+    lose: int = 0,
+    duplicate: int = 0,
+    max_steps: int | None = None,
+    allow_crashes: bool = False,
+) -> Bounds:
+    if order not in (None, "causal"):
+        raise BadInput(f"a plain pykka program has real mailboxes, so its order is 'causal', not {reprlib.repr(order)}")
+    if lose or duplicate:
+        raise BadInput("pykka neither loses nor doubles a message, so lose and duplicate are only for a System")
+    return Bounds(
+        order="causal",
+        max_delay=0.0 if max_delay is None else check_seconds(max_delay, "max_delay"),
+        max_steps=MAX_STEPS if max_steps is None else check_whole(max_steps, "max_steps", least=1),
+        allow_crashes=bool(allow_crashes),
+    )
 
 
 class PlainSubject(Subject[Case]):
     #: Whether a replay must repeat the text of each message, and not only its type.
     compares_text = True
 
-    def __init__(self, program: PlainProgram, bounds: Bounds = DEFAULT_BOUNDS) -> None:
+    def __init__(self, program: PlainProgram, bounds: Bounds | None = None) -> None:
         self.program = program
-        self.bounds = bounds
+        self.bounds = bounds or plain_bounds()
         self._origins = (float(math.ceil(real.wall_clock())), float(math.ceil(real.monotonic())))
         self._learned: set[Hashable] = set()
         self._cut_timers = False
+        self._alone: bool | None = None
+
+    def ready(self) -> AbstractContextManager[object]:
+        return patches.controlling()
 
     def cases(self, seed: int) -> Sequence[Case]:
         return [Case(seed, self._origins)]
@@ -40,6 +66,7 @@ class PlainSubject(Subject[Case]):
         baton = Baton(case.seed, chooser, self.bounds, self._learned)
         run = play(self.program, case, baton)
         self._cut_timers |= baton.cut_timers
+        self._alone = self._alone is not False and len(baton.strands) == 1
         return run
 
     def replay(self, trace: Path) -> str | None:
@@ -57,4 +84,5 @@ class PlainSubject(Subject[Case]):
         return [
             "Threads share data only through messages, futures, locks, events and queues, and each run starts afresh.",
             *[f"Timers fire at most {LAST_TICKS} times after the function has returned."] * self._cut_timers,
+            *["This is the program that you meant, though it started no actor and no thread."] * bool(self._alone),
         ]

@@ -63,6 +63,12 @@ def load_target(reference: str, arguments: Sequence[str] = (), output: Output = 
     return _Target(reference, arguments, output, value, module.__name__, name)
 
 
+@cache
+def _load_once(reference: str, arguments: Sequence[str], output: Output) -> System | PlainProgram:
+    """For a worker, which is sent the same target with each batch of runs."""
+    return load_target(reference, arguments, output)
+
+
 class _Target(PlainProgram):
     """A function, or the code of a module to run anew each time. It is pickled as its reference."""
 
@@ -80,7 +86,7 @@ class _Target(PlainProgram):
         self._body, self._module_name, self._function_name = body, module, function
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return load_target, (self._reference, self._arguments, self._output)
+        return _load_once, (self._reference, self._arguments, self._output)
 
     def _run_module(self) -> None:
         assert isinstance(self._body, CodeType)

@@ -28,8 +28,8 @@ def work_queue(worker: Member) -> object:
     return worker.pool[1]
 
 
-def has_foreign_threads(members: Sequence[Member]) -> bool:
-    ours = {threading.get_ident(), *(each.thread.ident for each in members)}
+def has_foreign_threads(members: Sequence[Member], caller: int) -> bool:
+    ours = {caller, *(each.thread.ident for each in members)}
     ours |= {each.ident for each in threading.enumerate() if each.name == WATCHDOG}
     return bool(sys._current_frames().keys() - ours)
 
@@ -95,12 +95,13 @@ def unwind_all(strands: Sequence[Strand]) -> None:
     if living:
         with no_logging():
             for strand in reversed(living):
-                if strand.op is None:  # it is not asleep in our code, but blocked or busy in its own
+                stalled = not strand.parked
+                if stalled:
                     interrupt(strand.thread)
                 with suppress(RuntimeError):
                     strand.turn.release()
-                real.join(strand.thread, GRACE_SECONDS if strand.op is not None else GRACE_SECONDS / 10)
-                if strand.op is not None:
+                real.join(strand.thread, GRACE_SECONDS / 10 if stalled else GRACE_SECONDS)
+                if not stalled:
                     interrupt(strand.thread)
     for strand in strands:
         if strand.ended:

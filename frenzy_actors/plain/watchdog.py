@@ -52,6 +52,16 @@ def start_daemon(target: Callable[[], object], name: str) -> threading.Thread:
     return thread
 
 
+def start_main(target: Callable[[], object]) -> threading.Thread:
+    """A stand-in for the main thread. It cannot hang the exit, yet the threads that it makes are no daemons."""
+
+    def live() -> None:
+        threading.current_thread()._daemonic = False  # type: ignore[attr-defined]
+        target()
+
+    return start_daemon(live, "frenzy-main")
+
+
 def _limit() -> float:
     with suppress(KeyError, ValueError):
         return max(float(os.environ["FRENZY_WATCHDOG"]), TICK)
@@ -113,8 +123,8 @@ class Watchdog:
         if not can_wake_caller():
             _conduct_elsewhere(baton, program)
             return
-        if self._thread is None:
-            self._dismissed.acquire()
+        if self._thread is None or not real.is_alive(self._thread):  # a fork leaves it behind
+            self._dismissed.acquire(False)
             self._thread = start_daemon(self._keep_watch, WATCHDOG)
 
         def unwind_if_stalled() -> None:
@@ -142,7 +152,7 @@ class Watchdog:
 
 
 def _conduct_elsewhere(baton: Baton, program: Callable[[], object]) -> None:
-    watch, thread = _Watch(baton), start_daemon(lambda: baton.conduct(program), "frenzy-main")
+    watch, thread = _Watch(baton), start_main(lambda: baton.conduct(program))
     try:
         while real.is_alive(thread) and not watch.has_stalled():
             real.join(thread, TICK)

@@ -70,9 +70,10 @@ def _oldest(futures: deque[Future[Batch]]) -> Batch:
 
 def _play_batch(subject: Subject[Any], strategy: str, seed: int, numbers: range) -> Batch:
     deliveries = 0
-    for number in numbers:
-        run = play_by_chance(subject, strategy, seed, number)
-        deliveries += run.deliveries
-        if run.law is not None:
-            return Batch(number, deliveries, Report.of(run))
+    with subject.ready():
+        for number in numbers:
+            run = play_by_chance(subject, strategy, seed, number)
+            deliveries += run.deliveries
+            if run.law is not None:
+                return Batch(number, deliveries, Report.of(run))
     return Batch(numbers[-1], deliveries, None)

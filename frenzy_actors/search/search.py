@@ -41,12 +41,13 @@ def search(
     if strategy == "exhaustive" and subject.bounds.max_delay not in (0, math.inf):
         raise BadInput("an exhaustive search takes a max_delay of 0 or inf, and nothing between")
     searcher = _Searcher(subject, strategy, runs, seed, trace, progress)
-    if recorded is not None:
-        searcher.follow(recorded)
-    elif strategy == "exhaustive":
-        searcher.exhaust(subject.cases(seed))
-    else:
-        searcher.sample(executor)
+    with subject.ready():
+        if recorded is not None:
+            searcher.follow(recorded)
+        elif strategy == "exhaustive":
+            searcher.exhaust(subject.cases(seed))
+        else:
+            searcher.sample(executor)
     return searcher.result()
 
 

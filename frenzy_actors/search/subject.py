@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from random import Random
 from typing import Generic, TypeVar
@@ -74,6 +75,10 @@ class Subject(ABC, Generic[Case]):
     @abstractmethod
     def follow(self, trace: Trace) -> tuple[Case, Follower]:
         """A trace's case, and a new chooser that follows it."""
+
+    def ready(self) -> AbstractContextManager[object]:
+        """A block around many runs, for whatever is too slow to set up for each."""
+        return nullcontext()
 
     def simpler(self, run: Run[Case]) -> Iterator[Case]:
         """Cases with less in them than this run's, for the shrinker to try."""

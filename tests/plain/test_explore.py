@@ -1,0 +1,205 @@
+import gc
+import multiprocessing
+import threading
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import pykka
+import pytest
+
+from frenzy_actors import Actor, BadInput, System, explore, replay, run
+from frenzy_actors.plain import watchdog
+from frenzy_actors.plain.paused import paused
+from frenzy_actors.plain.program import PlainProgram
+from frenzy_actors.plain.subject import PlainSubject
+
+from . import programs
+
+
+def named(program):
+    return getattr(program, "__name__", "")
+
+
+@pytest.fixture(params=["on the caller's thread", "on a thread of its own"])
+def either_host(request, monkeypatch):
+    """The second is how it goes on Windows."""
+    if request.param == "on a thread of its own":
+        monkeypatch.setattr(watchdog, "WAKE", None)
+
+
+@pytest.mark.parametrize(
+    ("program", "law", "words"),
+    [
+        (programs.lost_update, "crash", ["main crashed: AssertionError", "assert account.balance.get() == 3", "overtook"]),
+        (programs.mutual_ask, "deadlock", ["Peer -> Peer#2 -> Peer", "in greet: other.nod().get()"]),
+        (programs.cycle_beside_a_ticker, "deadlock", ["Peer -> Peer#2 -> Peer"]),
+        (programs.asks_itself, "deadlock", ["Worker -> Worker"]),
+        (programs.swallows_everything, "deadlock", ["Worker -> Worker"]),
+        (programs.two_stops, "deadlock", ["main sees that Worker is alive", "after it had stopped"]),
+        (programs.crossed_locks, "deadlock", ["Worker -> Worker#2 -> Worker", "which Worker#2 holds", "with second:"]),
+        (programs.missed_notify, "deadlock", ["main waits for a condition", "condition.wait()"]),
+        (programs.empty_queue, "deadlock", ["Worker waits for an item from a queue"]),
+        (programs.thread_left_waiting, "deadlock", ["waits for an event"]),
+        (programs.actor_dies, "crash", ["Worker crashed in <lambda> from main: ZeroDivisionError"]),
+        (programs.timer_dies_later, "crash", ["Timer crashed: IndexError"]),
+        (programs.sets_of_refs, "crash", ["main crashed: LookupError"]),
+    ],
+    ids=named,
+)
+@pytest.mark.usefixtures("either_host")
+def test_a_failure_is_found_told_in_the_users_terms_and_replayed(program, law, words):
+    failure = explore(program, trace="failure.jsonl").failure
+    assert failure.law == law
+    assert [word for word in words if word not in failure.story] == [], failure.story
+    assert [word for word in ("pykka/", "plain/baton", "not deterministic") if word in failure.story] == []
+    assert replay(program, "failure.jsonl").summary["law"] == law
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        programs.one_deposit,
+        programs.slow_answer,
+        programs.hours_pass,
+        programs.pools,
+        programs.module_locks,
+        programs.polls,
+        programs.watches_the_clock,
+        programs.ticks_for_ever,
+        programs.on_stop_ends_a_thread,
+        programs.own_inbox,
+    ],
+    ids=named,
+)
+def test_a_sound_program_passes(program):
+    found = explore(program, runs=12)
+    assert (found.failure, found.runs, found.complete) == (None, 12, False)
+    assert gc.isenabled()
+
+
+@pytest.mark.parametrize("strategy", ["random", "pct", "exhaustive"])
+@pytest.mark.parametrize("program", [programs.lost_update, programs.two_stops, programs.crossed_locks], ids=named)
+def test_every_strategy_finds_the_race(program, strategy):
+    assert explore(program, strategy=strategy, runs=3000).failure is not None
+
+
+def test_a_complete_search_says_what_it_assumed():
+    found = explore(programs.one_deposit, strategy="exhaustive")
+    assert found.complete
+    assert "share data only through" in found.verdict
+
+
+def test_a_timeout_overtakes_work_only_within_max_delay():
+    assert explore(programs.slow_answer, max_delay=0.1, runs=100).failure is None
+    assert "Timeout" in explore(programs.slow_answer, max_delay=1).failure.story
+    assert "Timeout" in explore(programs.slow_answer, max_delay=float("inf"), strategy="exhaustive").failure.story
+
+
+def test_a_crash_may_be_allowed():
+    assert explore(programs.actor_dies, runs=5, allow_crashes=True).failure is None
+
+
+def test_a_run_without_end_is_stuck():
+    failure = explore(programs.never_ends, max_steps=200).failure
+    assert failure.law == "stuck"
+    assert "ref.ask(int)" in failure.story
+
+
+@pytest.mark.parametrize(
+    ("program", "words"),
+    [
+        (programs.actor_reads_a_socket, ["Worker has been blocked", "near.recv(1)"]),
+        (programs.main_reads_a_socket, ["main has been blocked", "near.recv(1)"]),
+        (programs.loops_for_ever, ["Worker has", "in loop"]),
+    ],
+    ids=named,
+)
+@pytest.mark.usefixtures("either_host")
+def test_what_cannot_be_seen_gets_a_verdict(program, words, monkeypatch):
+    monkeypatch.setenv("FRENZY_WATCHDOG", "0.3")
+    failure = explore(program, strategy="exhaustive").failure
+    assert failure.law == "uncontrolled"
+    assert [word for word in words if word not in failure.story] == [], failure.story
+
+
+def test_an_actor_from_before_the_run_is_left_alone_and_cannot_be_used():
+    earlier = programs.Worker.start()
+    try:
+        assert explore(programs.one_deposit, runs=3).failure is None
+        assert earlier.is_alive()
+        failure = explore(lambda: earlier.ask(int)).failure
+        assert (failure.law, "started before the run" in failure.story) == ("uncontrolled", True)
+    finally:
+        earlier.stop()
+
+
+def test_a_system_of_our_own_actors_runs_inside_a_search():
+    class Idle(Actor):
+        def on_start(self): ...
+
+        def receive(self, message): ...
+
+    def program():
+        assert run(System("idle", lambda: {"idle": Idle()})).ok
+
+    assert explore(program, runs=3).failure is None
+
+
+def test_a_search_runs_inside_a_search():
+    def program():
+        assert explore(programs.actor_dies).failure.law == "crash"
+
+    assert explore(program, runs=2).failure is None
+
+
+def test_executors_give_the_same_answer():
+    alone = explore(programs.two_stops, seed=3)
+    for executor in (ThreadPoolExecutor(2), ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))):
+        with executor:
+            assert explore(programs.two_stops, seed=3, executor=executor) == alone
+
+
+def test_ctrl_c_ends_the_search_and_its_threads():
+    def program():
+        programs.Worker.start().tell(threading.Event().wait)
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        explore(program)
+
+
+async def coroutine(): ...
+
+
+@pytest.mark.parametrize(
+    ("target", "options", "word"),
+    [
+        (programs.together, {"lose": 1}, "neither loses"),
+        (programs.together, {"order": "pairwise"}, "causal"),
+        (lambda needed: None, {}, "no arguments"),
+        (coroutine, {}, "coroutine"),
+        (programs.Worker, {}, "is a class"),
+    ],
+)
+def test_what_cannot_be_searched_is_refused(target, options, word):
+    with pytest.raises(BadInput, match=word):
+        explore(target, **options)
+
+
+def test_a_chooser_can_see_the_paused_run():
+    seen = {}
+
+    class Watcher:
+        def choose(self, steps, now):
+            threads = {each.name: each for each in paused(steps)}
+            if "Teller" in threads and threads["Teller"].waits_on and threads["Account"].mail:
+                seen.update(threads)
+                return None
+            return next((step for step in steps if step.actor != "Account"), steps[0])
+
+    subject = PlainSubject(PlainProgram(programs.one_deposit))
+    assert subject.play(subject.cases(0)[0], Watcher()).law is None
+    teller, account = seen["Teller"], seen["Account"]
+    assert (teller.waits_on, teller.waits_for) == ("Account", "Account to answer .balance")
+    assert (teller.handling.text, teller.site.function) == ("deposit(<Account>, 5)", "deposit")
+    assert ([letter.sender for letter in account.mail], account.actor.balance) == (["Teller"], 0)
+    assert pykka.ActorRegistry.get_all() == []
