@@ -6,9 +6,10 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
+from typing import Any
 
 #: Windows allows no more in one pool.
 MOST_JOBS = 61
@@ -20,13 +21,22 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+class _Pool(ProcessPoolExecutor):
+    """Its work is never cancelled, only killed. Python 3.11 raises if a pool with a cancelled future breaks."""
+
+    def submit(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        future = super().submit(function, *args, **kwargs)
+        future.cancel = bool  # type: ignore[method-assign]
+        return future
+
+
 @contextmanager
 def workers(jobs: int) -> Iterator[Executor | None]:
     if jobs <= 1:
         yield None
         return
     others = set(multiprocessing.active_children())
-    executor = ProcessPoolExecutor(min(jobs, MOST_JOBS), multiprocessing.get_context("spawn"), _become_a_worker)
+    executor = _Pool(min(jobs, MOST_JOBS), multiprocessing.get_context("spawn"), _become_a_worker)
     try:
         with _deaf_to_ctrl_c():
             for _ in range(jobs):
