@@ -30,6 +30,7 @@ other commands, each with its own --help:
   frenzy explore         hunt for a race over many hostile schedules
 
 examples:
+  frenzy --waves
   frenzy 20 --rush --motion mixed
   frenzy --virtual --bot --seconds 60 --trace run.jsonl
   frenzy trace replay run.jsonl

@@ -21,6 +21,8 @@ class Play:
     bot: bool = False
     trace: Path | None = None
     json: bool = False
+    #: Whether a window may choose another seed, for a fairer game.
+    any_seed: bool = False
 
     @property
     def by_hand(self) -> bool:

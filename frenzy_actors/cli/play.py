@@ -16,7 +16,7 @@ from ..runtime.stepper import Stepper
 from ..runtime.threads import ThreadScheduler
 from ..runtime.tuning import tune_process
 from ..trace.output import ensure_writable
-from .arguments import Parser, seconds
+from .arguments import Parser, draw_seed, seconds
 from .conduct import conduct
 from .no_pygame import NO_PYGAME, is_about_pygame
 from .plan import Play
@@ -29,6 +29,7 @@ DEMO_SECONDS = 60.0
 
 def add_play_options(parser: Parser) -> None:
     parser.add_seed()
+    parser.set_defaults(seed=None)  # so that a window can tell that it may choose
     parser.add_argument("--seconds", type=seconds, metavar="T", help="stop after T seconds, paused time included")
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--headless", action="store_true", help="real threads and real time, no display")
@@ -41,8 +42,10 @@ def add_play_options(parser: Parser) -> None:
 
 
 def play_game(game: Arcade, arguments: argparse.Namespace) -> int:
-    script = None if arguments.script is None else load_script(arguments.script, game.actions(arguments.seed))
-    play = Play(game, arguments.seed, arguments.seconds, script, arguments.bot, arguments.trace, arguments.json)
+    seed = draw_seed() if arguments.seed is None else arguments.seed
+    script = None if arguments.script is None else load_script(arguments.script, game.actions(seed))
+    any_seed = arguments.seed is None and script is None  # a script was checked against this seed's board
+    play = Play(game, seed, arguments.seconds, script, arguments.bot, arguments.trace, arguments.json, any_seed)
     if play.trace is not None:
         ensure_writable(play.trace)
     tune_process()

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from ..games.arcade import Arcade
 from ..runtime.threads import ThreadScheduler
@@ -52,10 +53,13 @@ def _from_menu(desk: Desk, signals: Signals, just_played: Arcade | None = None) 
 
 def _afresh(game: Arcade | None) -> Play | None:
     """The command line's options, such as --trace, were for the game that it named."""
-    return None if game is None else Play(game, draw_seed())
+    return None if game is None else Play(game, draw_seed(), any_seed=True)
 
 
 def _play_one(play: Play, desk: Desk, signals: Signals) -> tuple[WindowView, int]:
+    if play.any_seed:
+        dealt, seed = play.game.dealt(draw_seed)
+        play = replace(play, game=dealt, seed=seed)
     game = play.game.attended() if play.by_hand else play.game
     scheduler = ThreadScheduler(game, play.seed)
     view = WindowView(game, scheduler, SCENES[game.name, game.mode](game), desk, sets_records=play.by_hand)

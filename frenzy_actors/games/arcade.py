@@ -1,7 +1,7 @@
 """What the commands and the views need from a game, beyond the runtime's interface."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from random import Random
 from typing import Any
 
@@ -14,6 +14,7 @@ from ..search.searchable import Scenario, Searchable
 from ..trace.reader import Trace
 from .board import BOARD, PLAYER, AnyBoard, Board, BoardSnapshot, Look, Pause, Resume
 from .bot import Bot
+from .records import Rating, Run
 from .script import Actions
 
 
@@ -63,9 +64,18 @@ class Arcade(Searchable):
         """The score that counts toward the best, as things stand."""
         return 0
 
-    def unlocked(self, snapshot: Any) -> int:
-        """The highest level that the player has opened in this run."""
-        return 1
+    def run_so_far(self, snapshot: Any) -> Run | None:
+        """The row for the top-ten table if play ended now, in a mode that has one."""
+        return None
+
+    @property
+    def campaign(self) -> str | None:
+        """What its opened levels and their stars are kept under, if they are kept."""
+        return None
+
+    def level_won(self, snapshot: Any) -> tuple[int, Rating | None] | None:
+        """The level that has just been won, and its rating unless it is unranked."""
+        return None
 
     def scenario(self, random: Random, *, long: bool) -> Scenario:
         game = random.choice([self, *self.other_modes]) if self.other_modes else self
@@ -87,6 +97,10 @@ class Arcade(Searchable):
     def attended(self) -> "Arcade":
         """This game as a person plays it, which may wait for them at a start screen."""
         return self
+
+    def dealt(self, draw_seed: Callable[[], int]) -> "tuple[Arcade, int]":
+        """The game and the seed for a window in which nobody has named a seed."""
+        return self, draw_seed()
 
     def timed(self, cues: Sequence[Cue]) -> Sequence[Cue]:
         """A script's input as it should be sent."""

@@ -90,7 +90,7 @@ def _box(size: Size, fill: str, radius: int, outline: str | None, line: int) -> 
     )
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=32)
 def _wash(size: Size, colour: str) -> Surface:
     surface = Surface(size, pygame.SRCALPHA)
     surface.fill(colour)

@@ -11,6 +11,7 @@ from ..games.arcade import Arcade
 from . import theme
 from .canvas import Canvas
 from .desk import Desk
+from .results import draw_stars
 from .saves import Saves
 from .widgets import Act, Controls
 
@@ -32,7 +33,7 @@ class Form:
         return self.canvas.cut_top(self.room, ROW_HEIGHT, ROW_GAP)
 
     def mode(self, label: str, key: str, chosen: bool, choose: Act) -> None:
-        self.controls.button(self.canvas, self.row(), label, choose, (key,), checked=chosen, chosen=chosen, size=15)
+        self.controls.button(self.canvas, self.row(), label, choose, (key,), chosen=chosen, size=15)
 
     def button(self, label: str, key: str, act: Act, name: str | None = None) -> None:
         self.controls.button(self.canvas, self.row(), label, act, (key,), size=15, name=name)
@@ -87,10 +88,18 @@ class Card(ABC):
 class CampaignCard(Card):
     """A card with levels, each opened by winning the one before. It begins at the highest."""
 
-    #: The name under which the opened levels are saved.
-    campaign: str
     last_level: int
     _picked: int | None = None
+
+    @property
+    @abstractmethod
+    def campaign(self) -> str:
+        """The name under which the opened levels and their stars are saved."""
+
+    @property
+    def stars_text(self) -> str:
+        stars = sum(rating.stars for rating in self.saves.ratings(self.campaign).values())
+        return f"{stars} star{'s' * (stars != 1)}"
 
     @property
     def level(self) -> int:
@@ -104,3 +113,5 @@ class CampaignCard(Card):
         limit = "Win a level to open the next" if self._opened < self.last_level else "There are no more"
         pick = partial(setattr, self, "_picked")
         form.stepper(f"Level {self.level}", self.level, range(1, self._opened + 1), limit, keys, pick)
+        rating, row = self.saves.ratings(self.campaign).get(self.level), form.row()
+        draw_stars(form.canvas, row.center, rating.stars if rating else 0, row.height)

@@ -1,4 +1,4 @@
-"""Best scores, opened levels and settings, in one JSON file.
+"""Best scores, opened levels, stars, top-ten tables and settings, in one JSON file.
 
 Each change locks the file, reads it again, applies itself and replaces the file whole. So two games
 at once lose nothing, and a crash leaves the old file or the new one. Trouble with the file is told
@@ -7,19 +7,24 @@ once and never stops play.
 
 import itertools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import filelock
 import msgspec
 import platformdirs
 
+from ..games.frenzy import rules as frenzy
+from ..games.records import Count, Rating, Run
 from ..games.textfile import read_text
 from ..runtime.errors import BadInput
 
-VERSION = 1
+VERSION = 2
+TABLE_ROWS = 10
 LOCK_SECONDS = 2.0
+
+Level = Annotated[int, msgspec.Meta(ge=1, le=10**6)]
 
 
 class Settings(msgspec.Struct):
@@ -27,16 +32,23 @@ class Settings(msgspec.Struct):
     full_screen: bool = False
     reduced_motion: bool = False
     #: What the menu last chose for Frenzy.
-    size: int = 15
-    motion: str = "stairs"
+    size: Annotated[int, msgspec.Meta(ge=frenzy.SMALLEST, le=frenzy.LARGEST)] = frenzy.DEFAULT_SIZE
+    motion: frenzy.ClassicMotion | Literal["mixed"] = "stairs"
     rush: bool = False
+    #: Waves comes before Rush.
+    waves: bool = True
+    #: The modes that the menu last chose for Color Wars and for Cats vs. Mice.
+    cuts: bool = False
+    endless: bool = False
 
 
 class Saved(msgspec.Struct):
     format: Literal["frenzy-saves"]
-    version: int
-    best: dict[str, int] = {}
-    unlocked: dict[str, int] = {}
+    version: Annotated[int, msgspec.Meta(ge=1)]
+    best: dict[str, Count] = {}
+    unlocked: dict[str, Level] = {}
+    ratings: dict[str, dict[Level, Rating]] = {}
+    tables: dict[str, Annotated[list[Run], msgspec.Meta(max_length=TABLE_ROWS)]] = {}
     settings: Settings = msgspec.field(default_factory=Settings)
 
 
@@ -51,12 +63,16 @@ def saves_path() -> Path:
 
 class Saves:
     def __init__(self, path: Path, notify: Callable[[str], None], *, read_only: bool = False) -> None:
-        self._path = path
+        self._path = Path(os.path.realpath(path)) if os.path.islink(path) else path  # so that a link stays one
         self._notify = notify
         self._read_only = read_only
         self._saved = Saved("frenzy-saves", VERSION)
-        if os.path.exists(path):
-            self._change(None)
+        self._read()  # needs no lock, since the file is only ever replaced whole
+
+    @classmethod
+    def in_memory(cls) -> "Saves":
+        """Empty saves that last as long as the object."""
+        return cls(Path(os.devnull) / "nowhere", lambda notice: None, read_only=True)
 
     @property
     def settings(self) -> Settings:
@@ -67,6 +83,35 @@ class Saves:
 
     def unlocked(self, game: str) -> int:
         return self._saved.unlocked.get(game, 1)
+
+    def ratings(self, campaign: str) -> Mapping[int, Rating]:
+        """By level."""
+        return self._saved.ratings.get(campaign, {})
+
+    def table(self, key: str) -> Sequence[Run]:
+        """The best first."""
+        return sorted(self._saved.tables.get(key, ()), key=lambda run: -run.score)
+
+    def rate(self, campaign: str, level: int, rating: Rating) -> None:
+        """Keep the most stars and the most points."""
+
+        def change(saved: Saved) -> None:
+            ratings = saved.ratings.setdefault(campaign, {})
+            old = ratings.get(level, rating)
+            ratings[level] = Rating(max(old.stars, rating.stars), max(old.points, rating.points))
+
+        self._change(change)
+
+    def enter_run(self, key: str, run: Run) -> int | None:
+        """Returns its place in the table, from 1, if it has one. Of equal scores the earlier stays ahead."""
+
+        def change(saved: Saved) -> None:
+            others = [each for each in saved.tables.get(key, ()) if each is not run]
+            saved.tables[key] = sorted([*others, run], key=lambda each: -each.score)[:TABLE_ROWS]
+            _raise_to(saved.best, key, run.score)
+
+        self._change(change)
+        return next((place for place, each in enumerate(self.table(key), 1) if each is run), None)
 
     def offer_score(self, key: str | None, score: int) -> None:
         if key is not None and score > self.best(key):
@@ -82,14 +127,12 @@ class Saves:
 
         self._change(change)
 
-    def _change(self, change: Callable[[Saved], None] | None) -> None:
-        if change is None:
-            self._read()  # needs no lock, since the file is only ever replaced whole
-            return
+    def _change(self, change: Callable[[Saved], None]) -> None:
+        """`change` may be applied twice, which must do no more than once."""
         try:
             if not self._read_only:
                 self._path.parent.mkdir(parents=True, exist_ok=True)
-                with filelock.FileLock(self._path.with_suffix(".lock"), timeout=LOCK_SECONDS):
+                with filelock.FileLock(self._beside(".lock"), timeout=LOCK_SECONDS):
                     self._read(locked=True)
                     change(self._saved)
                     if not self._read_only:
@@ -107,6 +150,9 @@ class Saves:
                 self._stop_saving(f"its version, {version}, is from a newer release, so it is left alone")
             else:
                 self._saved = msgspec.json.decode(text, type=Saved)
+                self._saved.version = VERSION
+                if version == 1 and self._saved.settings.rush:  # chosen before there was Waves
+                    self._saved.settings.waves = False
         except (BadInput, msgspec.DecodeError, RecursionError) as error:
             if isinstance(error.__context__, OSError):
                 self._stop_saving(f"cannot read it: {error.__context__.strerror}")
@@ -116,18 +162,22 @@ class Saves:
                 self._change(lambda saved: None)
 
     def _set_aside(self, cause: str) -> None:
-        names = (self._path.with_name(f"saves.damaged-{number}.json") for number in itertools.count(1))
+        names = (self._path.with_name(f"{self._path.stem}.damaged-{number}.json") for number in itertools.count(1))
         aside = next(name for name in names if not name.exists())
         self._path.rename(aside)
         self._notify(f"{self._path}: the file is damaged ({cause}), and has been set aside as {aside.name}")
 
     def _write(self) -> None:
-        draft = self._path.with_suffix(".new")
+        draft = self._beside(".new")
         with draft.open("wb") as file:
             file.write(msgspec.json.format(msgspec.json.encode(self._saved)) + b"\n")
             file.flush()
             os.fsync(file.fileno())
         draft.replace(self._path)
+
+    def _beside(self, suffix: str) -> Path:
+        """A working file, named so that it is never the saves file itself."""
+        return self._path.with_name(self._path.name.removesuffix(".json") + suffix)
 
     def _stop_saving(self, cause: str) -> None:
         if not self._read_only:

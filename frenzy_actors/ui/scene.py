@@ -17,6 +17,7 @@ from ..games.board import BoardSnapshot, TogglePause
 from ..runtime.messages import Message
 from . import theme
 from .canvas import Canvas, Size, lettering
+from .ledger import Ledger
 from .sounds import Sound
 from .widgets import ENTER, Act, Controls, Position
 
@@ -43,6 +44,8 @@ class Frame:
     live: bool = True
     #: Whether there is a game to lose, so that a key which would end it asks first.
     under_way: bool = False
+    #: The records that this game is setting. None in a replay.
+    ledger: Ledger | None = None
 
     def asks(self, question: str) -> str | None:
         return question if self.under_way else None
@@ -65,8 +68,8 @@ class Frame:
         """Dim the board behind a card with a heading, and return the room under that."""
         canvas = self.canvas
         canvas.wash(over, theme.VEIL)
-        room = canvas.dialog(over, 540, height, colour)
-        canvas.text(heading, canvas.cut_top(room, 44).center, theme.TITLE, colour, "center")
+        room = canvas.dialog(over, 640, height, colour)
+        canvas.text(heading, canvas.cut_top(room, 44).center, theme.TITLE, colour, "center", room.width)
         return room
 
     def go_button(self, room: Rect, label: str, act: Act) -> None:
@@ -93,6 +96,8 @@ class Scene(ABC, Generic[Shown]):
     playable = True
     #: The least time between two snapshots, for a game whose snapshots are costly.
     look_seconds = 0.0
+    #: No animation outlasts its cause by more than this. After it the picture is still, and is not redrawn.
+    linger_seconds = 1.0
 
     def __init__(self) -> None:
         #: Where each piece was last drawn, by its actor's name.

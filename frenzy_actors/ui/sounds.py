@@ -8,13 +8,18 @@ import pygame
 
 from .window import stderr_muted
 
-Sound = Literal["meal", "nibble", "hit", "place", "pickup", "refusal", "alarm", "win", "loss"]
+Sound = Literal[
+    "meal", "combo", "cleared", "snip", "nibble", "hit", "place", "pickup", "refusal", "alarm", "win", "loss"
+]
 
 RATE = 22_050
 
 #: Each sound's loudness, then its notes: the pitch that each starts and ends on, and its seconds.
 TUNES: dict[Sound, tuple[float, tuple[tuple[float, float, float], ...]]] = {
     "meal": (0.45, ((420, 880, 0.07), (990, 1320, 0.07))),
+    "combo": (0.45, ((660, 1100, 0.05), (1320, 1320, 0.05), (1760, 1980, 0.09))),
+    "cleared": (0.40, ((784, 784, 0.08), (988, 988, 0.08), (1175, 1175, 0.22))),
+    "snip": (0.30, ((2200, 1400, 0.03), (2600, 1200, 0.05))),
     "nibble": (0.18, ((300, 200, 0.06),)),
     "hit": (0.22, ((230, 90, 0.07),)),
     "place": (0.40, ((260, 520, 0.09),)),

@@ -12,6 +12,7 @@ from ..games.board import PLAYER, Cell, Pause, Restart, Resume, TogglePause
 from ..games.frenzy.game import Frenzy, status_text
 from ..games.frenzy.messages import Faster, FrenzySnapshot, Move, Slower, Spawn
 from ..games.frenzy.rules import PLAYER_LABEL, STEPS, Direction, Piece
+from ..games.frenzy.waves.messages import WavesSnapshot
 from ..runtime.messages import Message
 from ..runtime.threads import ThreadScheduler
 from .saves import Saves
@@ -24,6 +25,8 @@ KEYS = (
     "Arrows/WASD move  P pause  + faster  - slower  R restart  Q quit",
     "IJKL aim  E add an enemy there  [ ] scroll the meals",
 )
+
+WAVES_KEYS = ("Arrows/WASD move  P pause  R restart  Q quit", "Pickups: <F> freeze  <S> shield  <B> blast")
 
 _MESSAGES: dict[str, Message] = {
     **{f"key_{step}": Move(step) for step in STEPS},
@@ -38,7 +41,7 @@ _FROM_CYRILLIC = str.maketrans("йцукенгшщзхъфывапролдячс
 _AIMS = dict(zip("jilk", STEPS.values(), strict=True))
 _SCROLLS = {"[": -1, "key_pgup": -1, "]": 1, "key_pgdown": 1}
 _ARROWS: dict[Direction, str] = {"left": "<", "up": "^", "right": ">", "down": "v"}
-_MOTION_MARKS = {"stairs": " ", "spiral": "@", "hunter": "!"}
+_MOTION_MARKS = {"stairs": " ", "spiral": "@", "hunter": "!", "runner": "=", "dodger": "~", "charger": "+"}
 
 
 class TerminalView(View):
@@ -159,10 +162,19 @@ class TerminalView(View):
             f"Pace {snapshot.interval_ms} ms  Seed {self._scheduler.seed}  {best}  {aimed}",
             "Meals: " + ("  |  ".join(meal.text for meal in shown) or "none yet"),
         ]
+        keys: tuple[str, ...] = KEYS
+        if isinstance(snapshot, WavesSnapshot):
+            head[2], keys = self._waves_line(snapshot), WAVES_KEYS
+            news += f" That is number {self.ledger.place} in your top ten." if self.ledger.place else ""
         question = "Quit, and lose this game? Y quits, and N keeps playing." * self._asking
-        foot = [self._styled("bold_yellow", question or self.notice or news or "Paused" * snapshot.paused), *KEYS]
+        foot = [self._styled("bold_yellow", question or self.notice or news or "Paused" * snapshot.paused), *keys]
         grid = self._grid(snapshot, (width - 1) // CELL_WIDTH, max(1, height - len(head) - len(foot)))
         return [*head, *grid, *foot][:height]
+
+    def _waves_line(self, snapshot: WavesSnapshot) -> str:
+        combo = snapshot.combo if snapshot.clock <= snapshot.combo_ends else 1
+        powers = "  Shield" * snapshot.shielded + "  Frozen" * (snapshot.thaws is not None)
+        return f"Wave {snapshot.wave}  Score {snapshot.score}  Combo x{max(1, combo)}{powers}"
 
     def _grid(self, snapshot: FrenzySnapshot, most_columns: int, most_rows: int) -> list[str]:
         """The board; or, where it does not fit, the part around the player, which the wrap makes seamless."""
@@ -173,7 +185,14 @@ class TerminalView(View):
             range(size) if most >= size else [(middle - most // 2 + index) % size for index in range(most)]
             for middle, most in zip(centre, (most_columns, most_rows), strict=True)
         )
-        return ["".join(self._cell(pieces.get((x, y)), (x, y) == self._aim) for x in columns) for y in rows]
+        pickup = snapshot.pickup if isinstance(snapshot, WavesSnapshot) else None
+
+        def text(cell: Cell) -> str:
+            if pickup is not None and pickup.cell == cell and cell not in pieces:
+                return self._styled("black_on_bright_cyan", f"<{pickup.kind[0].upper()}>")
+            return self._cell(pieces.get(cell), cell == self._aim)
+
+        return ["".join(text((x, y)) for x in columns) for y in rows]
 
     def _cell(self, piece: Piece | None, aimed: bool) -> str:
         if piece is None:

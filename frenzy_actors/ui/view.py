@@ -12,6 +12,7 @@ from ..runtime.actor import Actor
 from ..runtime.live import RealTime
 from ..runtime.messages import Message
 from ..runtime.tuning import one_core
+from .ledger import Ledger
 from .saves import Saves
 from .theme import NOTICE_SECONDS
 
@@ -25,7 +26,7 @@ class View(Actor[BoardSnapshot]):
         self.snapshot: BoardSnapshot | None = None
         self._game = game
         self._scheduler = scheduler
-        self._records = saves
+        self.ledger = Ledger(game, saves)
         self._looking = False
         scheduler.host("view", self)
 
@@ -75,7 +76,5 @@ class View(Actor[BoardSnapshot]):
         return notice.text if notice and self._scheduler.now() - notice.at < NOTICE_SECONDS else None
 
     def _keep_records(self, *, leaving: bool) -> None:
-        if self._records is not None and self.snapshot is not None:
-            game = self._game
-            self._records.offer_score(game.score_key, game.score(self.snapshot, leaving=leaving))
-            self._records.unlock(game.name, game.unlocked(self.snapshot))
+        if self.snapshot is not None:
+            self.ledger.note(self.snapshot, leaving=leaving)

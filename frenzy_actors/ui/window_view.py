@@ -15,9 +15,6 @@ from .scene import FOOT_HEIGHT, AnyScene, Frame
 from .view import View
 from .widgets import Controls
 
-#: No animation outlasts its cause by more than this. After it the picture is still, and is not redrawn.
-LINGER_SECONDS = 1.0
-
 _EVERY_GAME = (
     ("P or Space", "Pause"),
     ("Tab, Enter", "Pick a button, and press it"),
@@ -62,7 +59,7 @@ class WindowView(View):
         notice = self.controls.refusal or self.notice
         if snapshot is not None:
             if snapshot is not before:
-                self._animate_until = now + LINGER_SECONDS
+                self._animate_until = now + self._scene.linger_seconds
                 self._sound(before, snapshot)
             if had_input or now < self._animate_until or notice != notice_before or self._inspecting:
                 plain = not (had_input or notice or notice_before or self._inspecting or self._in_dialog)
@@ -108,6 +105,7 @@ class WindowView(View):
             best=best,
             reduced_motion=calm,
             switch=self._switch,
+            ledger=self.ledger,
             under_way=scene.under_way(snapshot),
         )
 

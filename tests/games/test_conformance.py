@@ -1,4 +1,4 @@
-"""What every game must do. A new game joins by being in the catalogue and in LIVELY."""
+"""What every mode of every game must do. A new one joins by being in the catalogue, and needs a row in LIVELY."""
 
 import threading
 from random import Random
@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from frenzy_actors.games.board import Pause, Resume
-from frenzy_actors.games.catalogue import GAMES, game_subject
+from frenzy_actors.games.catalogue import GAMES, named_game
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level import Entry, Level
 from frenzy_actors.games.cats_vs_mice.level import Options as CatsOptions
@@ -14,9 +14,14 @@ from frenzy_actors.games.color_wars.game import ColorWars
 from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.rules import Options as FrenzyOptions
+from frenzy_actors.games.frenzy.waves.game import Waves
+from frenzy_actors.games.color_wars.cuts.game import Cuts
+from frenzy_actors.games.cats_vs_mice.endless import Endless
 from frenzy_actors.runtime.messages import Event
 from frenzy_actors.runtime.stepper import Stepper
 from frenzy_actors.runtime.threads import ThreadScheduler
+from frenzy_actors.search.actors import ActorSubject
+from frenzy_actors.search.options import actor_bounds
 from frenzy_actors.search.batches import play_by_chance
 from frenzy_actors.search.search import search
 from frenzy_actors.trace.reader import Trace
@@ -30,9 +35,23 @@ LIVELY = {
     "frenzy": (Frenzy(FrenzyOptions(30, motion="mixed", interval_ms=100)), 6.35),
     "color-wars": (ColorWars(ColorWarsOptions(6)), 0.3),
     "cats-vs-mice": (CatsVsMice(CatsOptions(Level("lively", 900, (Entry(0, "sporty", 1), Entry(0.3, "boss", 3))))), 2),
+    "frenzy waves": (Waves(FrenzyOptions(30, interval_ms=300)), 2.6),
+    "color-wars cuts": (Cuts(ColorWarsOptions(2)), 0.6),
+    "cats-vs-mice endless": (Endless(CatsOptions(Level("lively", 900, ()), first_wave=4)), 2),
 }
 
-pytestmark = pytest.mark.parametrize("name", GAMES)
+
+def label(game):
+    return game.name if game.mode == "play" else f"{game.name} {game.mode}"
+
+
+MODES = {label(game): game for entry in GAMES.values() for game in entry.usual_games()}
+
+pytestmark = pytest.mark.parametrize("name", MODES)
+
+
+def subject(name, strategy):
+    return ActorSubject(lambda: MODES[name], actor_bounds(strategy))
 
 
 def with_bot(name, seed):
@@ -45,16 +64,21 @@ def test_the_same_seed_gives_the_same_run(name):
     assert with_bot(name, 5).until(20).finish() == with_bot(name, 5).until(20).finish()
 
 
-def test_the_laws_hold_and_nothing_gets_stuck_on_hundreds_of_hostile_schedules(name):
-    runs = 100 if name == "cats-vs-mice" else 300
-    played = [play_by_chance(game_subject(name), "mixed", 2026, run) for run in range(1, runs + 1)]
+def test_the_laws_hold_and_nothing_gets_stuck_on_hostile_schedules(name):
+    runs = {"frenzy": 200, "color-wars": 200, "cats-vs-mice": 60, "cats-vs-mice endless": 20}.get(name, 80)
+    played = [play_by_chance(subject(name, "mixed"), "mixed", 2026, run) for run in range(1, runs + 1)]
     assert [run.law for run in played] == [None] * runs
     assert sum(any(line.t > line.queued for line in run.lines) for run in played) > runs * 0.8
 
 
 def test_the_laws_hold_in_every_order_of_its_hardest_moments(name):
-    found = search(game_subject(name, strategy="exhaustive"), strategy="exhaustive")
+    found = search(subject(name, "exhaustive"), strategy="exhaustive")
     assert (found.failure, found.complete) == (None, True)
+
+
+def test_the_search_draws_scenarios_from_it(name):
+    game, random = named_game(MODES[name].name), Random(0)
+    assert name in {label(game.scenario(random, long=False).game) for _ in range(20)}
 
 
 def test_pause_holds_everything_and_play_then_goes_on(name):

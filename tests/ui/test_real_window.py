@@ -13,7 +13,7 @@ from frenzy_actors.games.color_wars.game import ColorWars
 from frenzy_actors.games.color_wars.messages import Place
 from frenzy_actors.games.color_wars.rules import Layout
 from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
-from frenzy_actors.games.color_wars.spawner import survey
+from frenzy_actors.games.color_wars.survey import survey
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.rules import Options
 from tests.commands import events_in, eventually, lines_of, written
@@ -161,7 +161,7 @@ def test_the_menu_switches_games_and_leaves_no_thread_behind(window):
     with window("menu") as real:
         eventually(lambda: real.title == "Frenzy Actors")
         at_the_menu = real.threads + 1  # SDL starts a timer thread of its own at the first key
-        for key, title in (("1", "Frenzy"), ("2", "Color Wars"), ("3", "Cats vs. Mice")):
+        for key, title in (("1", "Frenzy Waves"), ("2", "Color Wars"), ("3", "Cats vs. Mice")):
             real.press(key)
             eventually(lambda: real.title == title and real.threads > at_the_menu)  # noqa: B023
             real.press("g", "y")

@@ -41,7 +41,9 @@ def test_version_1_still_opens_whole():
     assert (saves.best("frenzy/15/stairs/rush"), saves.unlocked("cats-vs-mice"), saves.settings.size) == (42, 3, 20)
     saves.offer_score("new", 1)
     before["best"]["new"] = 1
-    assert (json.loads(PATH.read_text()), notices) == (before, [])
+    after = json.loads(PATH.read_text())
+    assert (after["best"], after["unlocked"], notices) == (before["best"], before["unlocked"], [])
+    assert after["settings"].items() >= before["settings"].items() | {("waves", False)}
 
 
 def test_games_that_save_at_once_lose_nothing(monkeypatch):
@@ -64,10 +66,10 @@ def test_a_damaged_file_is_set_aside_and_never_overwritten(damage):
 
 
 def test_a_file_from_a_newer_version_is_left_alone():
-    written(PATH, '{"version": 2, "best": "who knows"}')
+    written(PATH, '{"version": 3, "best": "who knows"}')
     saves, notices = opened()
     saves.offer_score("a", 4)
-    assert (saves.best("a"), len(notices), PATH.read_text()) == (4, 1, '{"version": 2, "best": "who knows"}')
+    assert (saves.best("a"), len(notices), PATH.read_text()) == (4, 1, '{"version": 3, "best": "who knows"}')
 
 
 def test_a_home_that_cannot_be_written_does_not_stop_play():

@@ -144,7 +144,7 @@ def test_the_menu_sets_options_and_offers_only_opened_levels(desk):
     desk.saves.unlock("cats-vs-mice", 2)
     desk.show("menu")
     menu = Menu(desk)
-    for key in "+or1":
+    for key in "+ro1":
         menu.draw()
         assert_tidy(menu.controls, desk.window.surface)
         press(menu.controls, key)

@@ -13,9 +13,9 @@ from ...runtime.messages import Address, Message
 from ..board import PLAYER, SPAWNER, Pause, Restart, Restarted, Resume
 from ..rounds import Answers, RoundBoard
 from . import rules
-from .events import Beat, Beaten, Ended, Left
+from .events import Beat, Beaten, Ended, Left, WaveBegan
 from .floor import Floor
-from .level import Entry, Options
+from .level import Options
 from .messages import (
     Arrivals,
     Begin,
@@ -55,7 +55,9 @@ class CatsBoard(RoundBoard[Input]):
         #: Like the beat, but counted through pauses and restarts. A script's input is timed by it.
         self._ticks = 0
         self._held: deque[Timed] = deque()
-        self._arrivals: tuple[Entry, ...] = ()
+        self._arrivals = Arrivals(())
+        self._met: dict[str, int] = {}
+        self._wave = 0
         self._named: Counter[str] = Counter()
         self._double_speed = False
 
@@ -87,6 +89,8 @@ class CatsBoard(RoundBoard[Input]):
             vacuums=tuple(floor.vacuums.values()),
             piles=tuple(floor.piles.items()),
             flourishes=tuple(floor.flourishes),
+            met=tuple(self._met.items()),
+            wave=self._wave,
         )
 
     # The beat
@@ -148,7 +152,7 @@ class CatsBoard(RoundBoard[Input]):
             if type(answer) is Sweep:
                 floor.sweep(name, answer.distance)
             elif type(answer) is Arrivals:
-                self._arrivals = answer.mice
+                self._arrivals = answer
         sleepers = (cat for cat in floor.cats.values() if rules.CATS[cat.kind].behaviour == "pounce")
         self._round("pouncing", {cat.name: Prompt(self._beat, True) for cat in sleepers if floor.is_touched(cat)})
 
@@ -175,13 +179,12 @@ class CatsBoard(RoundBoard[Input]):
             elif isinstance(answer, Sweep):
                 floor.sweep(name, answer.distance)
         feaster = next((name for name, mouse in floor.mice.items() if mouse.x <= rules.FEAST), None)
-        if feaster is not None or floor.beaten == len(self._options.level.mice):
+        if feaster is not None or self._all_beaten():
             self._status = "won" if feaster is None else "lost"
             floor.events.append(Ended(self._status, feaster))
             self._round("throwing", {})
             return
-        for entry in self._arrivals:
-            floor.enter(self._add("mouse", Mouse()), entry)
+        self._let_in(self._arrivals)
         tails = floor.furthest_tails()
         self._round(
             "throwing",
@@ -191,6 +194,17 @@ class CatsBoard(RoundBoard[Input]):
                 if rules.CATS[cat.kind].behaviour != "pounce"
             },
         )
+
+    def _all_beaten(self) -> bool:
+        return self._floor.beaten == len(self._options.level.mice)
+
+    def _let_in(self, arrivals: Arrivals) -> None:
+        if arrivals.wave:
+            self._wave = arrivals.wave
+            self._floor.events.append(WaveBegan(arrivals.wave))
+        for entry in arrivals.mice:
+            self._met.setdefault(entry.kind, self._beat)
+            self._floor.enter(self._add("mouse", Mouse()), entry)
 
     def _settle_throwing(self, answers: Answers) -> None:
         for cat in list(self._floor.cats.values()):
@@ -256,6 +270,7 @@ class CatsBoard(RoundBoard[Input]):
             self.send(Address(name), Leave())
         self.announce(Restarted())
         self._floor, self._double_speed, self.notice = Floor(self._options.level.cheese), False, None
+        self._met, self._wave = {}, 0
         self._open_level()
         self._begin_level()
 

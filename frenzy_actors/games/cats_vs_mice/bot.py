@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from ...runtime.messages import Message
 from ..board import Cell, Restart
 from ..bot import Bot
+from ..human import HumanLimits, Limits
 from . import rules
 from .messages import Cage, CatsSnapshot, CatState, Collect, MouseState, Place
 from .rules import TILE
 
-CHEFS, CHEF_COLUMNS = 10, 2
+CHEF_COLUMNS = 2
 #: A row that is short of this much damage is worth a Sleepy Cat.
 WORTH_A_POUNCE = 220
 
@@ -18,11 +21,12 @@ class CatsBot(Bot[CatsSnapshot]):
     """Arms the row that is shortest of firepower, pounces on packs, and otherwise hires chefs."""
 
     reaction_seconds = 0.5
+    most_chefs = 10
 
     def choose(self, snapshot: CatsSnapshot) -> Sequence[Message]:
         collect = [Collect()] if snapshot.piles else []
         purse = snapshot.cheese + sum(amount for _, amount in snapshot.piles)
-        wish = next(_wishes(snapshot, purse), None)
+        wish = next(_wishes(snapshot, purse, self.most_chefs), None)
         if wish is None or rules.CATS[wish.cat].price > purse:
             return collect
         cage = [Cage(wish.cell)] if any(cat.cell == wish.cell for cat in snapshot.cats) else []
@@ -32,7 +36,25 @@ class CatsBot(Bot[CatsSnapshot]):
         return Restart() if snapshot.status == "lost" else None
 
 
-def _wishes(snapshot: CatsSnapshot, purse: int) -> Iterator[Place]:
+class HumanCatsBot(HumanLimits[CatsSnapshot], CatsBot):
+    limits = Limits(reaction_seconds=1.5, actions_a_second=2, slips=0.05)
+
+    def perceive(self, earlier: CatsSnapshot, now: CatsSnapshot) -> CatsSnapshot:
+        return replace(now, mice=earlier.mice, piles=tuple(pile for pile in now.piles if pile in earlier.piles))
+
+    def slip(self, meant: Message) -> Message:
+        """A cat goes in the row beside the one that was meant."""
+        if not isinstance(meant, Place):
+            return meant
+        column, row = meant.cell
+        beside = [each for each in (row - 1, row + 1) if 0 <= each < rules.ROWS]
+        return Place(meant.cat, (column, self.random.choice(beside)))
+
+    def actions_for(self, message: Message) -> int:
+        return 1 if isinstance(message, Collect) else 2  # a card, and then a tile
+
+
+def _wishes(snapshot: CatsSnapshot, purse: int, most_chefs: int) -> Iterator[Place]:
     """What to buy, the most urgent first. The bot saves up for the first."""
     taken = {cat.cell for cat in snapshot.cats}
     chefs = sum(cat.kind == "chef" for cat in snapshot.cats)
@@ -49,12 +71,12 @@ def _wishes(snapshot: CatsSnapshot, purse: int) -> Iterator[Place]:
         ahead = lane.mice[0].x // TILE
         for cell in free([lane.row], range(CHEF_COLUMNS, min(ahead, rules.COLUMNS - 2)))[:1]:
             yield Place("double" if purse >= 200 else "single", cell)
-    if chefs < CHEFS:
+    if chefs < most_chefs:
         yield from (Place("chef", cell) for cell in free(range(rules.ROWS), range(CHEF_COLUMNS)))
     for lane in sorted(lanes, key=lambda lane: lane.firepower):
         for cell in free([lane.row], range(CHEF_COLUMNS, rules.COLUMNS - 3))[:1]:
             iced = any(cat.kind == "ice" for cat in lane.cats)
-            if purse >= 200 + 150 * (chefs >= CHEFS):  # keeping back the price of a Sleepy Cat
+            if purse >= 200 + 150 * (chefs >= most_chefs):  # keeping back the price of a Sleepy Cat
                 yield Place("double" if iced or not lane.firepower else "ice", cell)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from ...runtime.errors import BadInput
 from ..entry import Entry, Option
 from .bugs.double_spend import DoubleSpend
+from .endless import ENDLESS, Endless
 from .game import CatsVsMice
 from .level import Options
 from .level_file import built_in, load_level
@@ -14,6 +15,8 @@ from .rules import LEVELS
 
 
 def _from_command(arguments: Namespace) -> CatsVsMice:
+    if arguments.endless:
+        return Endless(ENDLESS)
     level = "1" if arguments.level is None else arguments.level
     if not re.fullmatch(r"-?[0-9]{1,9}", level):
         return CatsVsMice(Options(load_level(Path(level))))
@@ -26,9 +29,12 @@ ENTRY = Entry(
     description="Place cats on a kitchen floor to keep the mice from the Cheese Feast.",
     summary="keep waves of mice from the cheese",
     options=Options,
-    modes=(CatsVsMice,),
-    usual_games=lambda: [CatsVsMice(built_in(1))],
-    command_options=(Option("--level", f"1 to {LEVELS} (default 1), or a TOML file", str, "K|FILE", group="mice"),),
+    modes=(CatsVsMice, Endless),
+    usual_games=lambda: [CatsVsMice(built_in(1)), Endless(ENDLESS)],
+    command_options=(
+        Option("--level", f"1 to {LEVELS} (default 1), or a TOML file", str, "K|FILE", group="mice"),
+        Option("--endless", "ever harder waves, for a record", group="mice"),
+    ),
     from_command=_from_command,
     bugs=(DoubleSpend,),
 )

@@ -131,6 +131,15 @@ class Left(Event):
         return f"{self.piece} left the floor ({self.reason})"
 
 
+class WaveBegan(Event):
+    """Only in Endless."""
+
+    number: int
+
+    def __str__(self) -> str:
+        return f"wave {self.number} began"
+
+
 class Ended(Event):
     status: Literal["won", "lost"]
     #: The mouse that reached the feast.
@@ -142,5 +151,5 @@ class Ended(Event):
 
 EVENTS = (
     *(Opened, Beat, Placed, Paid, Cooked, Collected, Entered, Walked, Threw, Hit),
-    *(Pounced, Bit, Swept, Beaten, Left, Ended, Paused, Resumed, Restarted),
+    *(Pounced, Bit, Swept, Beaten, Left, WaveBegan, Ended, Paused, Resumed, Restarted),
 )

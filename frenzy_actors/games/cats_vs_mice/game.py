@@ -13,6 +13,7 @@ from ...runtime.program import Cue
 from ...search.searchable import Case, Scenario
 from ..arcade import Arcade, random_moments
 from ..board import BOARD, PLAYER, SPAWNER, Look, Player, Restart
+from ..records import Rating
 from ..script import Action, Actions, parse_cell
 from . import rules
 from .board import CatsBoard
@@ -59,12 +60,13 @@ class CatsVsMice(Arcade):
         return [Cue(0.0, cue.to, Timed.of(rules.beats(cue.at), cue.message)) for cue in cues]
 
     def tally(self, snapshot: CatsSnapshot, living: Collection[str]) -> dict[str, Any]:
-        unused = {vacuum.row for vacuum in snapshot.vacuums if vacuum.x is None}
+        unused = snapshot.unused_vacuums
         beats_a_second = round(1 / rules.BEAT_SECONDS)
         return {
             "cheese": snapshot.cheese,
             "beaten": snapshot.beaten,
             "total": len(self.options.level.mice),
+            "stars": rules.stars(len(unused)) if snapshot.status == "won" else 0,
             "vacuums": [row in unused for row in range(ROWS)],
             "cats": [{"kind": cat.kind, "cell": cat.cell, "hp": cat.hp} for cat in snapshot.cats],
             "mice": [
@@ -79,8 +81,14 @@ class CatsVsMice(Arcade):
             ],
         }
 
-    def unlocked(self, snapshot: CatsSnapshot) -> int:
-        return self.options.number + 1 if self.options.number and snapshot.status == "won" else 1
+    @property
+    def campaign(self) -> str | None:
+        return self.name if self.options.number else None
+
+    def level_won(self, snapshot: CatsSnapshot) -> tuple[int, Rating] | None:
+        if snapshot.status != "won":
+            return None
+        return self.options.number or 1, Rating(rules.stars(len(snapshot.unused_vacuums)))
 
     def as_text(self, summary: Mapping[str, Any]) -> str:
         tiles = {
@@ -91,8 +99,10 @@ class CatsVsMice(Arcade):
             ("V " if unused else "  ") + "".join(tiles.get((x, y), ".").center(7) for x in range(COLUMNS + 1)).rstrip()
             for y, unused in enumerate(summary["vacuums"])
         ]
-        score = f"{summary['beaten']} of {summary['total']} mice beaten, {summary['cheese']} cheese"
-        return "\n".join([*rows, f"The level is {summary['status']}: {score}"])
+        return "\n".join([*rows, f"{self.outcome_text(summary)} mice beaten, {summary['cheese']} cheese"])
+
+    def outcome_text(self, summary: Mapping[str, Any]) -> str:
+        return f"The level is {summary['status']}: {summary['beaten']} of {summary['total']}"
 
     def progress(self, cast: Cast) -> Mapping[str, object]:
         snapshot = self.snapshot(cast)

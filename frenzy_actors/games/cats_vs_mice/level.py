@@ -38,3 +38,5 @@ class Options(msgspec.Struct, frozen=True, omit_defaults=True):
     number: int | None = None
     #: Whether play waits at the start screen.
     waits: bool = False
+    #: In Endless, the wave to begin with. The search skips ahead to the crowded ones.
+    first_wave: Annotated[int, msgspec.Meta(ge=1, le=100)] = 1

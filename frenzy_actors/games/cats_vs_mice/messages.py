@@ -120,6 +120,8 @@ class Sweep(Answer):
 
 class Arrivals(Answer):
     mice: tuple[Entry, ...]
+    #: In Endless, the wave that begins in this beat, if one does.
+    wave: int = 0
 
 
 class CatState(Message):
@@ -187,3 +189,12 @@ class CatsSnapshot(BoardSnapshot):
     #: Each tile with cheese on it, and how much.
     piles: tuple[tuple[Cell, int], ...]
     flourishes: tuple[Flourish, ...]
+    #: Each kind of mouse that has entered, and the beat in which the first did.
+    met: tuple[tuple[str, int], ...]
+    #: The latest wave, in Endless.
+    wave: int
+
+    @property
+    def unused_vacuums(self) -> list[int]:
+        """Their rows."""
+        return [vacuum.row for vacuum in self.vacuums if vacuum.x is None]

@@ -49,18 +49,19 @@ class CatKind:
 
 
 CATS = {
-    "chef": CatKind("Chef", 50, "cook", "Drops 25 cheese every 10 s"),
-    "single": CatKind("Single Yarn", 100, "throw", "Throws a yarn ball every 3 s", (("yarn", 0),)),
-    "double": CatKind(
-        "Double Yarn", 200, "throw", "Throws two balls every 3 s", (("yarn", 0), ("yarn", 3 * TILE // 10))
-    ),
-    "sleepy": CatKind("Sleepy", 150, "pounce", "Hits all on its tile, then leaves"),
-    "ice": CatKind("Ice", 150, "throw", "Snowballs slow a mouse for good", (("snowball", 0),)),
+    "chef": CatKind("Chef", 50, "cook", "25 cheese every 10 s"),
+    "single": CatKind("Single Yarn", 100, "throw", "A yarn ball every 3 s", (("yarn", 0),)),
+    "double": CatKind("Double Yarn", 200, "throw", "Two yarn balls every 3 s", (("yarn", 0), ("yarn", 3 * TILE // 10))),
+    "sleepy": CatKind("Sleepy", 150, "pounce", "Hits all on its tile, once"),
+    "ice": CatKind("Ice", 150, "throw", "Snowballs slow mice for good", (("snowball", 0),)),
 }
 
 
 @dataclass(frozen=True)
 class MouseKind:
+    title: str
+    #: What a player should know on first meeting it.
+    advice: str
     hp: int
     speed: int
     bite: int
@@ -75,8 +76,25 @@ class MouseKind:
 
 
 MICE = {
-    "basic": MouseKind(100, per_beat(1 / 8), 20, TILE // 2),
-    "helmet": MouseKind(150, per_beat(1 / 8), 20, TILE // 2),
-    "sporty": MouseKind(80, per_beat(1 / 4), 20, TILE // 2),
-    "boss": MouseKind(1000, per_beat(1 / 24), 50, 3 * TILE // 2, spread=1),
+    "basic": MouseKind("Mouse", "Five yarn balls beat it.", 100, per_beat(1 / 8), 20, TILE // 2),
+    "helmet": MouseKind(
+        "Helmet Mouse", "Half as tough again. A Double Yarn cat wears it down.", 150, per_beat(1 / 8), 20, TILE // 2
+    ),
+    "sporty": MouseKind(
+        "Sporty Mouse", "Twice as fast. An Ice cat slows it for good.", 80, per_beat(1 / 4), 20, TILE // 2
+    ),
+    "boss": MouseKind(
+        "The Boss",
+        "Fills three rows, so the cats of all three can hit it.",
+        1000,
+        per_beat(1 / 24),
+        50,
+        3 * TILE // 2,
+        spread=1,
+    ),
 }
+
+
+def stars(unused_vacuums: int) -> int:
+    """For a win: three with every vacuum unused, and two with three or four."""
+    return 3 if unused_vacuums == ROWS else 2 if unused_vacuums >= 3 else 1

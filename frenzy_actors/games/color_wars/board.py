@@ -14,6 +14,7 @@ from .events import Ended, Filled, Laid, Planted, Revealed
 from .messages import (
     Claim,
     ColorWarsSnapshot,
+    Cut,
     Filling,
     Grow,
     Input,
@@ -24,12 +25,14 @@ from .messages import (
     Phase,
     Place,
     Plant,
-    Prospect,
     Reveal,
     Survey,
     Surveyed,
 )
 from .rules import COLOURS, Colour, Layout, Options
+from .survey import survey
+
+_NO_MAP = Surveyed(())
 
 
 class ColorWarsBoard(RoundBoard[Input]):
@@ -37,15 +40,19 @@ class ColorWarsBoard(RoundBoard[Input]):
         super().__init__()
         self._campaign = options.board is None
         self._level = options.level
-        self._layout = Layout(())
+        #: The level as the spawner laid it out, and as it is after any cut.
+        self._laying = Laying(Layout(()))
+        self._field = self._layout
+        self._cut: Cell | None = None
         self._phase: Phase = "preparing"
         #: Each line cell's colour, or None while it is grey.
         self._owners: dict[Cell, Colour | None] = {}
         self._fillings: list[Filling] = []
-        self._prospects: tuple[Prospect, ...] = ()
-        self._round = self._score = self._points = 0
-        self._round_at = 0.0
-        self._scores = True
+        self._map = _NO_MAP
+        self._round = self._score = self._points = self._best_cells = 0
+        self._round_at = self._cut_at = 0.0
+        #: Whether this level has scored, and whether its map has been seen.
+        self._scored = self._unranked = False
 
     def on_start(self) -> None:
         self.open_round({SPAWNER: Lay(self._level)})
@@ -53,6 +60,10 @@ class ColorWarsBoard(RoundBoard[Input]):
     @property
     def ended(self) -> bool:
         return self._phase in ("won", "lost")
+
+    @property
+    def _layout(self) -> Layout:
+        return self._laying.layout
 
     def snapshot(self) -> ColorWarsSnapshot:
         return ColorWarsSnapshot(
@@ -64,11 +75,18 @@ class ColorWarsBoard(RoundBoard[Input]):
             level=self._level if self._campaign else None,
             score=self._score,
             points=self._points,
-            rows=self._layout.rows,
+            rows=self._field.rows,
             fillings=tuple(self._fillings),
             round=self._round,
             round_at=self._round_at,
-            prospects=self._prospects,
+            prospects=self._map.prospects,
+            unranked=self._unranked,
+            stars=rules.stars(self._count("orange"), self._best_cells) if self._phase == "won" else 0,
+            best_cells=self._best_cells,
+            seed=self._laying.seed,
+            cut=self._cut,
+            cut_at=self._cut_at,
+            best_cut=self._map.cut,
         )
 
     def period(self) -> float | None:
@@ -78,6 +96,8 @@ class ColorWarsBoard(RoundBoard[Input]):
         match message:
             case Place():
                 self._place(message.cell)
+            case Cut():
+                self._cut_out(message.cell)
             case Pause() | Resume():
                 self.pause_or_resume(message)
             case Restart():
@@ -91,7 +111,7 @@ class ColorWarsBoard(RoundBoard[Input]):
                 self.refuse("That is for after a loss")
             case NextLevel() if self._phase == "won" and self._campaign:
                 self._level += 1
-                self._scores = True
+                self._scored = self._unranked = False
                 self.open_round({SPAWNER: Lay(self._level)})
             case NextLevel():
                 self.refuse("Win this level first" if self._campaign else "A board file is one level")
@@ -105,11 +125,11 @@ class ColorWarsBoard(RoundBoard[Input]):
 
     def settle(self, answers: Answers) -> None:
         match answers.get(SPAWNER):
-            case Laying(layout):
-                self._layout, self._prospects = layout, ()
+            case Laying() as laying:
+                self._laying, self._map = laying, _NO_MAP
                 self._set_up()
-            case Surveyed(prospects):
-                self._prospects, self._scores = prospects, False
+            case Surveyed() as surveyed:
+                self._map, self._unranked = surveyed, True
                 self.announce(Revealed())
             case _:
                 for colour in COLOURS:
@@ -134,7 +154,8 @@ class ColorWarsBoard(RoundBoard[Input]):
         return any(self._owners.get(beyond, "") is None for cell in front for beyond in rules.neighbours(cell))
 
     def _set_up(self) -> None:
-        layout = self._layout
+        layout = self._field = self._layout
+        self._cut, self._best_cells = None, 0
         self._owners = dict.fromkeys(rules.line_cells(layout.rows))
         self._fillings, self._round, self._points, self._phase = [], 0, 0, "choosing"
         self.announce(Laid(self._level if self._campaign else None, layout.rows))
@@ -146,27 +167,38 @@ class ColorWarsBoard(RoundBoard[Input]):
     def _plant(self, colour: Colour, cell: Cell) -> None:
         self._paint(colour, (cell,))
         self.announce(Planted(colour, cell))
-        self.send(Address(colour), Plant(self._layout.rows))
+        self.send(Address(colour), Plant(self._field.rows))
 
     def _place(self, clicked: Cell) -> None:
-        if self._phase != "choosing":
-            return
+        if self._phase == "choosing" and (cell := self._grey_cell_near(clicked, "placed")) is not None:
+            self._phase = "racing"
+            self._plant("orange", cell)
+
+    def _cut_out(self, clicked: Cell) -> None:
+        self.refuse("Cutting is for the mode called Cuts")
+
+    def _grey_cell_near(self, clicked: Cell, deed: str) -> Cell | None:
+        """The cell that a click means. If there is none, the player is told why."""
         cell = rules.snap(clicked, self._owners)
         if self.paused:
-            self.refuse("Nothing is placed while the game is paused")
+            self.refuse(f"Nothing is {deed} while the game is paused")
         elif cell is None:
             self.refuse("That is too far from any line")
         elif (owner := self._owners[cell]) is not None:
             self.refuse(f"{owner.title()} starts there: pick a grey cell")
         else:
-            self._phase = "racing"
-            self._plant("orange", cell)
+            return cell
+        return None
+
+    def _count(self, colour: Colour) -> int:
+        return list(self._owners.values()).count(colour)
 
     def _end(self) -> None:
-        owners = list(self._owners.values())
-        winner = max(reversed(COLOURS), key=owners.count)
-        if winner == "orange" and self._scores:
-            self._points, self._scores = 100 * owners.count("orange") // len(owners), False
-            self._score += self._points
+        winner = max(reversed(COLOURS), key=self._count)
+        if winner == "orange":
+            self._best_cells = max([self._laying.best, *(each.cells for each in survey(self._field) if each.wins)])
+            if not (self._scored or self._unranked):
+                self._points, self._scored = 100 * self._count("orange") // len(self._owners), True
+                self._score += self._points
         self._phase = "won" if winner == "orange" else "lost"
         self.announce(Ended(self._phase, winner, self._points, self._score))

@@ -6,7 +6,7 @@ from ...runtime.messages import Message
 from ..bot import Bot
 from .messages import ColorWarsSnapshot, NewRivals, NextLevel, Place
 from .rules import Layout
-from .spawner import survey
+from .survey import survey
 
 
 class ColorWarsBot(Bot[ColorWarsSnapshot]):

@@ -25,6 +25,13 @@ class Planted(Event):
         return f"{self.piece} started at {list(self.cell)}"
 
 
+class CellCut(Event):
+    cell: Cell
+
+    def __str__(self) -> str:
+        return f"{list(self.cell)} was cut out"
+
+
 class Filled(Event):
     piece: Colour
     round: int
@@ -51,4 +58,4 @@ class Revealed(Event):
         return "the map was shown"
 
 
-EVENTS = (Laid, Planted, Filled, Ended, Revealed, Paused, Resumed, Restarted)
+EVENTS = (Laid, Planted, CellCut, Filled, Ended, Revealed, Paused, Resumed, Restarted)

@@ -1,15 +1,18 @@
 """Color Wars, as the tools see it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from random import Random
 from typing import Any, get_args
+
+from msgspec.structs import replace
 
 from ...runtime.actor import Cast
 from ...runtime.messages import Message
 from ...runtime.stepper import Stepper
 from ...search.searchable import Case, Scenario
 from ..arcade import Arcade, random_moments
-from ..board import BOARD, PLAYER, SPAWNER, Look, Player, Restart
+from ..board import BOARD, PLAYER, SPAWNER, Cell, Look, Player, Restart
+from ..records import Rating
 from ..script import Action, Actions, parse_cell
 from . import rules
 from .board import ColorWarsBoard
@@ -17,6 +20,7 @@ from .bot import ColorWarsBot
 from .colour import Front
 from .events import EVENTS, Ended, Filled
 from .laws import ColorWarsLaws
+from .levels import campaign_of, is_fair, make_level
 from .messages import ColorWarsSnapshot, Input, NewRivals, NextLevel, Place, Reveal
 from .rules import COLOURS, Layout, Options
 from .scenarios import hardest_moments
@@ -37,7 +41,7 @@ class ColorWars(Arcade):
         return {
             BOARD: ColorWarsBoard(self.options),
             PLAYER: Player(),
-            SPAWNER: Spawner(self.options.board),
+            SPAWNER: Spawner(self.options),
             **{str(colour): Front() for colour in COLOURS},
         }
 
@@ -53,13 +57,29 @@ class ColorWars(Arcade):
         snapshot = self.snapshot(opening.cast)
         assert isinstance(snapshot, ColorWarsSnapshot)
         size = (len(snapshot.rows[0]), len(snapshot.rows))
-        return {"place": Action(lambda column, row: Place(parse_cell(column, row, *size)), "COLUMN ROW")}
+
+        def action(make: Callable[[Cell], Message]) -> Action:
+            return Action(lambda column, row: make(parse_cell(column, row, *size)), "COLUMN ROW")
+
+        return {name: action(make) for name, make in self.cell_actions().items()}
+
+    def cell_actions(self) -> dict[str, Callable[[Cell], Message]]:
+        return {"place": Place}
+
+    def dealt(self, draw_seed: Callable[[], int]) -> "tuple[ColorWars, int]":
+        level = self.options.level
+        if self.options.board is not None:
+            return self, draw_seed()
+        while not is_fair(make_level(campaign_of(seed := draw_seed()), level), level):
+            pass
+        return type(self)(replace(self.options, fair=True)), seed
 
     def tally(self, snapshot: ColorWarsSnapshot, living: Collection[str]) -> dict[str, Any]:
         marks = {cell: each.colour[0].upper() for each in snapshot.fillings for cell in each.cells}
         return {
             "level": snapshot.level,
             "score": snapshot.score,
+            "stars": snapshot.stars,
             "cells": {colour: snapshot.count(colour) for colour in ("orange", "blue", "pink")},
             "rows": [
                 "".join(marks.get((x, y), mark) for x, mark in enumerate(row)) for y, row in enumerate(snapshot.rows)
@@ -68,13 +88,19 @@ class ColorWars(Arcade):
 
     @property
     def score_key(self) -> str | None:
+        return self.campaign
+
+    @property
+    def campaign(self) -> str | None:
         return self.name if self.options.board is None else None
 
     def score(self, snapshot: ColorWarsSnapshot, *, leaving: bool) -> int:
         return snapshot.score
 
-    def unlocked(self, snapshot: ColorWarsSnapshot) -> int:
-        return snapshot.level + 1 if snapshot.level and snapshot.status == "won" else 1
+    def level_won(self, snapshot: ColorWarsSnapshot) -> tuple[int, Rating | None] | None:
+        if snapshot.status != "won":
+            return None
+        return snapshot.level or 1, None if snapshot.unranked else Rating(snapshot.stars, snapshot.share)
 
     def as_text(self, summary: Mapping[str, Any]) -> str:
         cells = ", ".join(f"{colour} {count}" for colour, count in summary["cells"].items())

@@ -7,9 +7,9 @@ from typing import Any
 from ...runtime.laws import Laws
 from ...runtime.messages import Event
 from ..board import Cell
-from .events import Ended, Filled, Laid, Planted
+from .events import CellCut, Ended, Filled, Laid, Planted
 
-COLOURED_ONCE, TOUCHES_FRONT, NEAREST_START, ENDS_ONCE = range(1, 5)
+COLOURED_ONCE, TOUCHES_FRONT, NEAREST_START, ENDS_ONCE, ONE_CUT = range(1, 6)
 
 _TIES = ("orange", "pink", "blue")
 _AROUND = ((1, 0), (-1, 0), (0, 1), (0, -1))
@@ -23,6 +23,7 @@ class ColorWarsLaws(Laws):
         #: Each coloured cell's colour, round and delivery.
         self._taken: dict[Cell, tuple[str, int, int]] = {}
         self._ended: int | None = None
+        self._cut: tuple[Cell, int] | None = None
         self._scored: dict[int | None, int] = {}
         self._score = 0
 
@@ -30,12 +31,18 @@ class ColorWarsLaws(Laws):
         match event:
             case Laid():
                 self._level, self._starts, self._taken, self._ended = event.level, {}, {}, None
+                self._cut = None
                 self._lines = {(x, y) for y, row in enumerate(event.rows) for x, mark in enumerate(row) if mark == "#"}
             case Planted():
                 if event.piece in self._starts:
                     self.broken(TOUCHES_FRONT, f"{event.piece} was planted a second time")
                 self._starts[event.piece] = event.cell
                 self._colour(event.cell, event.piece, 0)
+            case CellCut():
+                if self._cut or "orange" in self._starts or event.cell not in self._lines or event.cell in self._taken:
+                    self.broken(ONE_CUT, f"the cut at {list(event.cell)} was a second one, late, or not of a grey cell")
+                self._lines.discard(event.cell)
+                self._cut = (event.cell, self.delivery)
             case Filled():
                 for cell in event.cells:
                     self._fill(cell, event.piece, event.round)
@@ -56,6 +63,8 @@ class ColorWarsLaws(Laws):
         if cell in self._taken:
             earlier, _, delivery = self._taken[cell]
             self.broken(COLOURED_ONCE, f"{colour} took {list(cell)}, which was {earlier} already", delivery)
+        if self._cut is not None and self._cut[0] == cell:
+            self.broken(ONE_CUT, f"{colour} took {list(cell)}, which had been cut out", self._cut[1])
         if self._ended is not None:
             self.broken(ENDS_ONCE, f"{colour} took {list(cell)} after the level had ended", self._ended)
         self._taken[cell] = (colour, round_, self.delivery)

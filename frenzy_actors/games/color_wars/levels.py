@@ -2,10 +2,10 @@
 
 from random import Random
 
-from ..board import Cell
+from ..board import SPAWNER, Cell
 from .patterns import FAMILIES, draw_pattern
 from .prospects import Prospects
-from .rules import LAST_LEVEL, Layout, line_cells
+from .rules import LAST_LEVEL, NO_SHADOWING_LEVEL, OPEN_SHARE, Layout, line_cells, neighbours
 
 SAMPLE = 20
 #: Pairs of starts to try on one pattern before drawing another.
@@ -22,6 +22,11 @@ def winning_range(level: int) -> tuple[float, float]:
     """The least and the greatest share of grey cells that win. Each level's is 23% below the last."""
     greatest = 0.5 * 0.1 ** ((min(level, LAST_LEVEL) - 1) / (LAST_LEVEL - 1))
     return greatest * (0.6 if level <= LAST_LEVEL // 2 else 0.4 if level < LAST_LEVEL else 0.1), greatest
+
+
+def campaign_of(seed: int) -> int:
+    """What the spawner draws first in a run with this seed."""
+    return Random(f"{seed}/{SPAWNER}").randrange(2**32)
 
 
 def make_level(campaign: int, level: int) -> Layout:
@@ -69,6 +74,28 @@ def new_rivals(layout: Layout, level: int, random: Random) -> Layout:
         if fresh is not None and fresh != layout:
             return fresh
     return layout
+
+
+def is_open(layout: Layout) -> bool:
+    """Whether neither rival is shut in by the other."""
+    prospects = _facing(layout)
+    return prospects.smaller_rival >= OPEN_SHARE * len(prospects.cells)
+
+
+def is_fair(layout: Layout, level: int) -> bool:
+    if level < NO_SHADOWING_LEVEL:
+        return is_open(layout)
+    prospects, rivals = _facing(layout), (layout.blue, layout.pink)
+    beside = (cell for cell in prospects.cells if cell not in rivals and set(rivals) & set(neighbours(cell)))
+    return is_open(layout) and not any(prospects.result(cell)[1] for cell in beside)
+
+
+def _facing(layout: Layout) -> Prospects:
+    assert layout.blue is not None
+    assert layout.pink is not None
+    prospects = Prospects(layout.rows)
+    prospects.face(layout.blue, layout.pink)
+    return prospects
 
 
 def complete(drawing: Layout, random: Random) -> Layout:

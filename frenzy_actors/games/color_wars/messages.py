@@ -5,13 +5,19 @@ from typing import Literal
 from ...runtime.messages import Message
 from ..board import BoardSnapshot, Cell, Pause, Restart, Resume, TogglePause
 from ..rounds import Answer
-from .rules import Colour, Layout
+from .rules import LINE, Colour, Layout
 
 Phase = Literal["preparing", "choosing", "racing", "won", "lost"]
 
 
 class Place(Message):
     """Plant orange on this cell, or on a line beside it."""
+
+    cell: Cell
+
+
+class Cut(Message):
+    """In Cuts: take this cell, or a line cell beside it, out of the lines."""
 
     cell: Cell
 
@@ -28,7 +34,7 @@ class NextLevel(Message):
     pass
 
 
-Input = Place | NewRivals | Reveal | NextLevel | Pause | TogglePause | Resume | Restart
+Input = Place | Cut | NewRivals | Reveal | NextLevel | Pause | TogglePause | Resume | Restart
 
 
 class Lay(Message):
@@ -43,6 +49,10 @@ class Survey(Message):
 
 class Laying(Answer):
     layout: Layout
+    #: The seed whose level this is, if it is not the run's own.
+    seed: int | None = None
+    #: In Cuts, the most cells that a win can have.
+    best: int = 0
 
 
 class Prospect(Message):
@@ -51,8 +61,17 @@ class Prospect(Message):
     wins: bool
 
 
+class Plan(Message):
+    cut: Cell | None
+    start: Cell
+    cells: int
+    wins: bool
+
+
 class Surveyed(Answer):
     prospects: tuple[Prospect, ...]
+    #: In Cuts, the best cut, which the prospects assume.
+    cut: Cell | None = None
 
 
 class Plant(Message):
@@ -92,6 +111,22 @@ class ColorWarsSnapshot(BoardSnapshot):
     round_at: float
     #: The map, once it has been asked for and for as long as the rivals stay.
     prospects: tuple[Prospect, ...]
+    #: Whether this level's map has been seen, after which it earns nothing.
+    unranked: bool
+    #: After a win: its stars, and the most cells that any win has.
+    stars: int
+    best_cells: int
+    #: The seed that deals this level, if it is not the run's own.
+    seed: int | None
+    #: In Cuts: the cell that is missing from `rows`, when it went, and the cut that the map assumes.
+    cut: Cell | None
+    cut_at: float
+    best_cut: Cell | None
+
+    @property
+    def share(self) -> int:
+        """Orange's percentage of the line cells, rounded down."""
+        return 100 * self.count("orange") // sum(row.count(LINE) for row in self.rows)
 
     def count(self, colour: Colour) -> int:
         return sum(len(filling.cells) for filling in self.fillings if filling.colour == colour)

@@ -1,4 +1,4 @@
-"""How well orange would do from each cell, worked out with no race.
+"""How well orange would do from one cell, worked out with no race.
 
 The field is one big integer with a bit a cell, so a round of growth is four shifts. That makes it
 quick enough to try hundreds of rivals' starts while a level is made.
@@ -19,16 +19,21 @@ class Prospects:
         #: For each round, the cells that no rival had taken before it.
         self._open: list[int] = []
 
-    def face(self, blue: Cell, pink: Cell) -> None:
-        """Set the rivals' starts."""
+    def face(self, blue: Cell, pink: Cell, cut: Cell | None = None) -> None:
+        """Set the rivals' starts, and the cell that is cut out, if any."""
         self._blue, self._pink = self._bit(blue), self._bit(pink)
-        grey = self._lines & ~(self._blue | self._pink)
+        grey = self._lines & ~(self._blue | self._pink | (0 if cut is None else self._bit(cut)))
         self._open = []
         while not self._open or grey != self._open[-1]:
             self._open.append(grey)
             self._pink |= self._around(self._pink) & grey
             self._blue |= self._around(self._blue) & grey & ~self._pink
             grey &= ~(self._pink | self._blue)
+
+    @property
+    def smaller_rival(self) -> int:
+        """The cells that the worse-placed rival would take if there were no orange."""
+        return min(self._blue.bit_count(), self._pink.bit_count())
 
     def result(self, start: Cell) -> tuple[int, bool]:
         """The cells that orange would take from a start, and whether that wins."""

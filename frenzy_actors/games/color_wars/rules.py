@@ -19,6 +19,11 @@ LARGEST_FIELD = 50
 LARGEST_DRAWING, MOST_LINE_CELLS, FEWEST_LINE_CELLS = 100, 2500, 3
 SNAP_CELLS = 1
 
+#: The share of the best winning placement's cells that two stars need, and three.
+STAR_SHARES = (0.8, 0.95)
+#: On a fair board, each rival would take this share with no orange. From this level, no start beside one wins.
+OPEN_SHARE, NO_SHADOWING_LEVEL = 0.2, 5
+
 LINE, EMPTY = "#", "."
 
 
@@ -34,6 +39,8 @@ class Options(msgspec.Struct, frozen=True, omit_defaults=True):
     level: Annotated[int, msgspec.Meta(ge=1, le=HIGHEST_LEVEL)] = 1
     #: A board file's content, which takes the place of the campaign.
     board: Layout | None = None
+    #: Whether a level that this seed deals unfairly is taken from another seed.
+    fair: bool = False
 
 
 def line_cells(rows: Iterable[str]) -> list[Cell]:
@@ -42,6 +49,19 @@ def line_cells(rows: Iterable[str]) -> list[Cell]:
 
 def as_rows(cells: Container[Cell], columns: int, rows: int) -> tuple[str, ...]:
     return tuple("".join(LINE if (x, y) in cells else EMPTY for x in range(columns)) for y in range(rows))
+
+
+def without(layout: Layout, cut: Cell | None) -> Layout:
+    if cut is None:
+        return layout
+    (x, y), rows = cut, list(layout.rows)
+    rows[y] = rows[y][:x] + EMPTY + rows[y][x + 1 :]
+    return Layout(tuple(rows), layout.blue, layout.pink)
+
+
+def stars(cells: int, best: int) -> int:
+    """For a win with this many cells."""
+    return 1 + sum(cells >= share * best for share in STAR_SHARES)
 
 
 def neighbours(cell: Cell) -> tuple[Cell, ...]:

@@ -3,16 +3,19 @@
 from typing import assert_never
 
 from ...runtime.actor import Actor
-from .levels import complete, make_level, new_rivals
-from .messages import Lay, Laying, Prospect, Survey, Surveyed
-from .prospects import Prospects
-from .rules import Layout
+from .levels import campaign_of, complete, is_fair, make_level, new_rivals
+from .messages import Lay, Laying, Survey, Surveyed
+from .rules import Layout, Options
+from .survey import survey
+
+#: Tries at fair new rivals, before a new pattern is dealt instead.
+FAIR_TRIES = 12
 
 
 class Spawner(Actor[Lay | Survey]):
-    def __init__(self, drawing: Layout | None) -> None:
+    def __init__(self, options: Options) -> None:
         super().__init__()
-        self._drawing = drawing
+        self._options = options
         self._campaign = self._level = 0
         self._layout = Layout(())
 
@@ -23,27 +26,39 @@ class Spawner(Actor[Lay | Survey]):
     def receive(self, message: Lay | Survey) -> None:
         match message:
             case Lay():
-                self._layout = self._lay(message.level)
-                self._level = message.level
-                self.reply(Laying(self._layout))
+                laying = self._lay(message.level)
+                self._layout, self._level = laying.layout, message.level
+                self.reply(laying)
             case Survey():
-                self.reply(Surveyed(survey(self._layout)))
+                self.reply(self._survey())
             case _:
                 assert_never(message)
 
-    def _lay(self, level: int) -> Layout:
-        if self._drawing is not None:
-            again = level == self._level
-            return complete(Layout(self._drawing.rows) if again else self._drawing, self.random)
-        if level == self._level:
-            return new_rivals(self._layout, level, self.random)
-        return make_level(self._campaign, level)
+    def _lay(self, level: int) -> Laying:
+        drawing, again = self._options.board, level == self._level
+        if drawing is not None:
+            return Laying(complete(Layout(drawing.rows) if again else drawing, self.random))
+        return self._deal_again(level) if again else self._deal(level)
 
+    def _deal(self, level: int) -> Laying:
+        layout = make_level(self._campaign, level)
+        return Laying(layout) if self._will_do(layout, level) else self._borrow(level)
 
-def survey(layout: Layout) -> tuple[Prospect, ...]:
-    assert layout.blue is not None
-    assert layout.pink is not None
-    prospects = Prospects(layout.rows)
-    prospects.face(layout.blue, layout.pink)
-    grey = (cell for cell in prospects.cells if cell not in (layout.blue, layout.pink))
-    return tuple(Prospect(cell, *prospects.result(cell)) for cell in grey)
+    def _deal_again(self, level: int) -> Laying:
+        for _ in range(FAIR_TRIES):
+            if self._will_do(layout := new_rivals(self._layout, level, self.random), level):
+                return Laying(layout)
+        return self._borrow(level)
+
+    def _borrow(self, level: int) -> Laying:
+        """This level from another seed, which deals it fairly."""
+        while True:
+            seed = self.random.randrange(1_000_000)
+            if is_fair(layout := make_level(campaign_of(seed), level), level):
+                return Laying(layout, seed=seed)
+
+    def _will_do(self, layout: Layout, level: int) -> bool:
+        return not self._options.fair or is_fair(layout, level)
+
+    def _survey(self) -> Surveyed:
+        return Surveyed(survey(self._layout))

@@ -21,7 +21,7 @@ class FrenzyBot(Bot[FrenzySnapshot]):
     def choose(self, snapshot: FrenzySnapshot) -> Sequence[Message]:
         size = self._size
         here = next(piece.cell for piece in snapshot.pieces if piece.name == PLAYER)
-        prey = [piece.cell for piece in snapshot.pieces if piece.name != PLAYER]
+        prey = self.prey(snapshot)
         if not prey:
             return []
         threatened = {neighbour(piece.cell, piece.next, size) for piece in snapshot.pieces if piece.next}
@@ -30,6 +30,9 @@ class FrenzyBot(Bot[FrenzySnapshot]):
             return cell in threatened, min(distance(cell, each, size) for each in prey), self.random.random()
 
         return [Move(min(STEPS, key=lambda step: cost(neighbour(here, step, size))))]
+
+    def prey(self, snapshot: FrenzySnapshot) -> list[Cell]:
+        return [piece.cell for piece in snapshot.pieces if piece.name != PLAYER]
 
     def go_on(self, snapshot: FrenzySnapshot) -> Message:
         return Restart()

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 
+from ...runtime.errors import BadInput
 from ..entry import Entry, Option
 from .bugs.check_then_act import CheckThenAct
 from .bugs.ghost_move import GhostMove
@@ -9,9 +10,14 @@ from .bugs.late_spawn import LateSpawn
 from .game import Frenzy
 from .rules import DEFAULT_SIZE, MOTIONS, Options
 from .stress import Swarm
+from .waves.game import Waves
 
 
 def _from_command(arguments: Namespace) -> Frenzy:
+    if arguments.waves:
+        if arguments.motion is not None:
+            raise BadInput("--motion does not go with --waves, in which each wave brings its own motions")
+        return Waves(Options(int(arguments.size)))
     return Frenzy(Options(int(arguments.size), arguments.rush, arguments.motion or "stairs"))
 
 
@@ -22,10 +28,11 @@ ENTRY = Entry(
     ),
     summary="eat the enemies before one eats you",
     options=Options,
-    modes=(Frenzy, Swarm),
-    usual_games=lambda: [Frenzy(Options(DEFAULT_SIZE))],
+    modes=(Frenzy, Waves, Swarm),
+    usual_games=lambda: [Frenzy(Options(DEFAULT_SIZE)), Waves(Options(DEFAULT_SIZE))],
     command_options=(
-        Option("--rush", "ever more and faster enemies, with no break"),
+        Option("--waves", "ever faster waves, with combos, pickups and a top-ten table", group="mode"),
+        Option("--rush", "ever more and faster enemies, with no break", group="mode"),
         Option("--motion", "how enemies walk (default stairs)", (*MOTIONS, "mixed")),
     ),
     from_command=_from_command,

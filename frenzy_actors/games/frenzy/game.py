@@ -1,12 +1,12 @@
 """Frenzy, as the tools see it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from random import Random
 from typing import Any, get_args
 
 from ...runtime.actor import Cast
-from ...runtime.messages import Address, Message
+from ...runtime.messages import Address, Event, Message
 from ...search.searchable import Case, Scenario
 from ..arcade import Arcade, random_moments
 from ..board import BOARD, PLAYER, SPAWNER, Look, Player, Restart
@@ -28,7 +28,7 @@ class Frenzy(Arcade):
     name = "frenzy"
     title = "Frenzy"
     inputs = (*get_args(Input), Look)
-    events = EVENTS
+    events: Sequence[type[Event]] = EVENTS
     endings = (Over,)
     routine = (Moved,)
     liveness_timeout = rules.SPAWN_SECONDS + 1

@@ -10,7 +10,7 @@ Origin = Literal["start", "timer", "click", "refill"]
 
 
 class Turn(Message):
-    """The board to an enemy or the spawner: it is time. A hunter is told where the player was."""
+    """The board to an enemy or the spawner: it is time. An enemy that heeds the player is told where the player was."""
 
     player: Cell | None = None
 

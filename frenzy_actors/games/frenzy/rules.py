@@ -24,11 +24,12 @@ PLAYER_LABEL = "P"
 LABELS = "".join(chr(code) for code in range(33, 127) if chr(code) != PLAYER_LABEL)
 
 Direction = Literal["left", "up", "right", "down"]
-Motion = Literal["stairs", "spiral", "hunter"]
+ClassicMotion = Literal["stairs", "spiral", "hunter"]
+Motion = ClassicMotion | Literal["runner", "dodger", "charger"]
 
 #: In clockwise order.
 STEPS: dict[Direction, Cell] = {"left": (-1, 0), "up": (0, -1), "right": (1, 0), "down": (0, 1)}
-MOTIONS: tuple[Motion, ...] = ("stairs", "spiral", "hunter")
+MOTIONS: tuple[ClassicMotion, ...] = ("stairs", "spiral", "hunter")
 
 #: Random tries at a free cell before listing them all, which a large board could not afford each time.
 _TRIES = 64
@@ -37,7 +38,7 @@ _TRIES = 64
 class Options(msgspec.Struct, frozen=True, omit_defaults=True):
     size: Annotated[int, msgspec.Meta(ge=2, le=LARGEST_SWARM_BOARD)]
     rush: bool = False
-    motion: Motion | Literal["mixed"] = "stairs"
+    motion: ClassicMotion | Literal["mixed"] = "stairs"
     interval_ms: Annotated[int, msgspec.Meta(ge=0)] = FIRST_PACE_MS
     #: A swarm has this many enemies at all times, and no player.
     swarm: Annotated[int, msgspec.Meta(ge=0, le=LARGEST_SWARM)] = 0

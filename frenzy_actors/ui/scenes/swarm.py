@@ -52,7 +52,6 @@ class _Dots:
 
 
 class SwarmScene(Scene[FrenzySnapshot]):
-    design = (1000, 720)
     hint = "Each dot is an enemy on its own thread. A ring is a meal."
     how_to_play = (
         "There is nothing to play here. The game's own board, spawner and enemies run with no player, "
@@ -123,7 +122,7 @@ class SwarmScene(Scene[FrenzySnapshot]):
         canvas.surface.fill(theme.PANEL, panel)
         room = canvas.inside(panel)
         for name, value in self._figures or [("Enemies", f"{len(snapshot.pieces):,}")]:
-            canvas.text(name, canvas.cut_top(room, 16, gap=2).midleft, theme.SMALL, theme.MUTED)
-            canvas.text(value, canvas.cut_top(room, 28).midleft, 24, theme.YELLOW, width=room.width)
+            canvas.text(name, canvas.cut_top(room, 16, gap=0).midleft, theme.SMALL, theme.MUTED)
+            canvas.text(value, canvas.cut_top(room, 26, gap=4).midleft, 22, theme.YELLOW, width=room.width)
         height = canvas.px(theme.BUTTON_HEIGHT)
         frame.quit_button(Rect(room.left, room.bottom - height, room.width, height))

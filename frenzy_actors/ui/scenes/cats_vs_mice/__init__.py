@@ -3,5 +3,5 @@
 from .card import CatsCard
 from .scene import CatsScene
 
-SCENES = {"play": CatsScene}
+SCENES = {"play": CatsScene, "endless": CatsScene}
 CARD = CatsCard

@@ -7,6 +7,7 @@ from operator import attrgetter
 
 from pygame import BLEND_RGBA_MULT, RLEACCEL, Rect, Surface
 
+from ....games.board import Cell
 from ....games.cats_vs_mice import rules
 from ....games.cats_vs_mice.messages import CatsSnapshot, CatState, Flourish, MouseState, ShotState
 from ....games.cats_vs_mice.rules import COLUMNS, ROWS, TILE
@@ -66,11 +67,14 @@ class Kitchen:
             ROWS * side,
         )
         self.tiles = Tiles(floor, COLUMNS, ROWS)
+        self.wall = Rect(self.rect.topleft, (self.rect.width, floor.top - self.rect.top))
         self.spots: dict[str, Rect] = {}
 
-    def draw(self, frame: Frame, snapshot: CatsSnapshot) -> None:
+    def draw(self, frame: Frame, snapshot: CatsSnapshot, lit: Cell | None) -> None:
         canvas, self.spots = frame.canvas, {}
         canvas.surface.blit(_backdrop(self.side), self.rect)
+        if lit is not None:  # under the pieces, since a pale cat is a hurt one
+            canvas.box(self.tiles.cell_rect(lit), "#fff7a8", "#3b82d6", radius=8)
         # Pieces are drawn on their way from where the last beat found them to where it left them.
         along = frame.progress(snapshot.beat_at, rules.BEAT_SECONDS / (2 if snapshot.double_speed else 1))
         clock = 0.0 if frame.reduced_motion else (snapshot.beat + along) * rules.BEAT_SECONDS

@@ -1,5 +1,6 @@
 """Color Wars' field: grey lines, and colour flowing along them."""
 
+import math
 from collections.abc import Collection
 from functools import lru_cache
 
@@ -16,6 +17,7 @@ from ...tiles import Tiles
 HUES: dict[Colour, str] = {"orange": theme.ORANGE, "blue": theme.BLUE, "pink": theme.PINK}
 GREY = "#596184"
 LARGEST_CELL = 56
+SHIMMER_SECONDS = 1.6
 
 _MARKS: dict[Colour, str] = {
     "orange": '<circle cx="50" cy="50" r="19" fill="#7a3a00"/>',
@@ -74,6 +76,16 @@ def draw_field(frame: Frame, tiles: Tiles, snapshot: ColorWarsSnapshot) -> None:
     for colour in HUES:
         if (start := snapshot.start(colour)) is not None:
             canvas.put(token(colour, token_side(frame, tiles)), tiles.cell_rect(start).center)
+
+
+def draw_shimmer(frame: Frame, tiles: Tiles, snapshot: ColorWarsSnapshot) -> None:
+    """After a win, light runs out along orange's cells from its start, twice."""
+    along = frame.progress(snapshot.round_at, SHIMMER_SECONDS)
+    own = [each for each in snapshot.fillings if each.colour == "orange"]
+    for filling in own[1:] if 0 < along < 1 else ():
+        glow = 1 - 4 * abs(filling.round / len(own) - (along * 2 % 1 * 1.5 - 0.25))
+        for cell in filling.cells if glow > 0 else ():
+            frame.canvas.wash(tiles.cell_rect(cell), f"#fff6c8{30 * math.ceil(7 * glow):02x}")
 
 
 def token_side(frame: Frame, tiles: Tiles) -> int:

@@ -1,34 +1,40 @@
 """Color Wars' window: the field, beside the shares and what to do next."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
-from pygame import Rect
+from pygame import Rect, Surface
 
 from ....games.board import Cell, Restart
 from ....games.color_wars.game import ColorWars
 from ....games.color_wars.messages import ColorWarsSnapshot, NewRivals, NextLevel, Place, Reveal
 from ....games.color_wars.rules import LAST_LEVEL, snap
+from ....runtime.messages import Message
 from ... import theme
+from ...ledger import Ledger
+from ...results import CELEBRATION_SECONDS, award_stars, confetti, draw_stars
 from ...scene import Frame, Scene
 from ...sounds import Sound
 from ...tiles import Tiles
 from ...widgets import ARROWS, ENTER, Position
-from .field import HUES, LARGEST_CELL, draw_field, lines_of, token, token_side
+from .field import HUES, LARGEST_CELL, draw_field, draw_shimmer, lines_of, token, token_side
+
+#: How long a win shows on the field before its card comes up.
+CARD_AFTER_SECONDS = 0.6
 
 
 class ColorWarsScene(Scene[ColorWarsSnapshot]):
-    design = (1060, 700)
+    linger_seconds = CELEBRATION_SECONDS + 0.2
     hint = "Click a grey cell, or pick one with the arrows and press Enter."
     how_to_play = (
         "Place orange once, on any grey cell. All three colours then flow along the lines at the same speed, "
         "and each cell goes to the nearest start. Orange gets a contested cell, but needs strictly more cells "
         "than each rival to win. Cut the rivals off from the junctions!"
     )
-    keys = (
+    keys: Sequence[tuple[str, str]] = (
         ("Click", "Place orange"),
         ("Arrows, Enter", "Pick a cell, and place orange on it"),
-        ("R", "Retry with the same rivals"),
+        ("R", "Retry with the same rivals. A better win earns the difference"),
         ("N", "Next level after a win, new rivals after a loss"),
         ("S", "Show the map, after a loss"),
     )
@@ -36,31 +42,51 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
     def __init__(self, game: ColorWars) -> None:
         super().__init__()
         self.tiles = Tiles(Rect(), 1, 1)
+        self._title = game.title
         self._welcoming = True
         self._cursor: Cell | None = None
         self._pointer: Position | None = None
 
     def draw(self, frame: Frame, snapshot: ColorWarsSnapshot) -> None:
         canvas = frame.canvas
-        field, panel = canvas.split(canvas.column(1400), 2.8, 1)
+        field, panel = canvas.split(canvas.column(1400), 2.7, 1)
         canvas.box(field, theme.PANEL)
         canvas.box(panel, theme.PANEL)
         if snapshot.rows:
             size = (len(snapshot.rows[0]), len(snapshot.rows))
-            self.tiles = Tiles(canvas.inside(field, 24), *size, canvas.px(LARGEST_CELL))
-            draw_field(frame, self.tiles, snapshot)
+            self.tiles = Tiles(canvas.inside(field, 18), *size, canvas.px(LARGEST_CELL))
+            self._draw_field(frame, snapshot)
             starts = {colour: snapshot.start(colour) for colour in HUES}
             self.spots = {colour: self.tiles.cell_rect(cell) for colour, cell in starts.items() if cell}
-        self._welcoming &= frame.live and snapshot.phase in ("preparing", "choosing")
+        self._welcoming &= _is_newcomer(frame) and snapshot.phase in ("preparing", "choosing")
         if snapshot.phase == "choosing" and not self._welcoming:
             self._aim(frame, field, snapshot)
-        self._draw_panel(frame, canvas.inside(panel), snapshot)
+        self._draw_panel(frame, canvas.inside(panel, 14), snapshot)
         if snapshot.paused:
             frame.paused_veil(field)
         if self._welcoming:
             self._draw_welcome(frame, field)
-        elif snapshot.phase == "won" and snapshot.level == LAST_LEVEL and frame.live:
-            self._draw_victory(frame, field, snapshot)
+        elif snapshot.phase == "won" and frame.ledger is not None:
+            self._celebrate(frame, field, snapshot, frame.ledger)
+
+    def under_way(self, snapshot: ColorWarsSnapshot) -> bool:
+        return snapshot.status == "running" and not self._welcoming
+
+    def _draw_field(self, frame: Frame, snapshot: ColorWarsSnapshot) -> None:
+        draw_field(frame, self.tiles, snapshot)
+        if snapshot.phase == "won":
+            draw_shimmer(frame, self.tiles, snapshot)
+
+    # What a click does while choosing
+
+    def _order(self, cell: Cell, snapshot: ColorWarsSnapshot) -> Message:
+        return Place(cell)
+
+    def _tool(self, side: int, snapshot: ColorWarsSnapshot) -> Surface:
+        return token("orange", side)
+
+    def _prompt(self, snapshot: ColorWarsSnapshot) -> tuple[str, str]:
+        return "Your move", "Place orange where it will reach more cells first than either rival."
 
     def sounds(self, before: ColorWarsSnapshot, after: ColorWarsSnapshot) -> Iterator[Sound]:
         yield from super().sounds(before, after)
@@ -82,41 +108,50 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
             if self._cursor is None:
                 controls.refuse("Pick a cell with the arrows first")
             else:
-                frame.send(Place(self._cursor))
+                frame.send(self._order(self._cursor, snapshot))
 
         for key, step in ARROWS.items():
             controls.key((key,), partial(steer, *step), repeats=True)
         controls.key(ENTER, place)
-        controls.area(field, lambda position: frame.send(Place(tiles.cell_at(position))))
+        controls.area(field, lambda position: frame.send(self._order(tiles.cell_at(position), snapshot)))
         if self._cursor in lines and self._cursor is not None and frame.live:
             frame.canvas.put(
-                token("orange", token_side(frame, tiles)), tiles.cell_rect(self._cursor).center, alpha=0.75
+                self._tool(token_side(frame, tiles), snapshot), tiles.cell_rect(self._cursor).center, alpha=0.8
             )
 
     def _draw_panel(self, frame: Frame, room: Rect, snapshot: ColorWarsSnapshot) -> None:
         canvas = frame.canvas
-        level = "Your board" if snapshot.level is None else f"Level {snapshot.level}"
-        canvas.text(level, canvas.cut_top(room, 36, gap=2).midleft, theme.TITLE, width=room.width)
-        row = canvas.cut_top(room, 24, gap=16)
-        canvas.text(f"Score {snapshot.score}", row.midleft, theme.LARGE, theme.YELLOW)
+        ledger, row = frame.ledger, canvas.cut_top(room, 32, gap=2)
+        title = canvas.text("Your board" if snapshot.level is None else f"Level {snapshot.level}", row.midleft, 26)
+        if ledger is not None and row.right - title.right > canvas.px(76):
+            rating = ledger.ratings.get(snapshot.level or 1)
+            draw_stars(canvas, (row.right - canvas.px(35), row.centery), rating.stars if rating else 0, canvas.px(22))
+        row = canvas.cut_top(room, 24, gap=12)
+        canvas.text(
+            f"Score {snapshot.score if ledger is None else ledger.points:,}", row.midleft, theme.LARGE, theme.YELLOW
+        )
         if frame.live and snapshot.level is not None:
-            canvas.text(f"Best {frame.best}", row.midright, theme.SMALL, theme.MUTED, "midright")
+            canvas.text(f"Best {frame.best:,}", row.midright, theme.SMALL, theme.MUTED, "midright")
         total = len(lines_of(snapshot.rows)) or 1
         for colour, hue in HUES.items():
-            row, count = canvas.cut_top(room, 22, gap=4), snapshot.count(colour)
+            row, count = canvas.cut_top(room, 20, gap=3), snapshot.count(colour)
             mark = canvas.put(token(colour, row.height), row.midleft, "midleft")
             canvas.text("You" if colour == "orange" else colour.title(), (mark.right + canvas.px(8), row.centery))
             canvas.text(f"{count}  ({100 * count // total}%)", row.midright, anchor="midright")
-            canvas.bar(canvas.cut_top(room, 12, gap=12), count / total, hue)
-        heading, tone, advice = _verdict(snapshot)
-        canvas.text(heading, canvas.cut_top(room, 44, gap=0).midleft, 26, tone)
-        canvas.paragraph(advice, canvas.cut_top(room, 104), 15)
+            canvas.bar(canvas.cut_top(room, 10, gap=8), count / total, hue)
+        heading, tone, advice = self._verdict(snapshot)
+        canvas.text(heading, canvas.cut_top(room, 36, gap=0).midleft, 24, tone)
+        canvas.paragraph(advice, room, 15)
         self._draw_buttons(frame, room, snapshot)
 
     def _draw_buttons(self, frame: Frame, room: Rect, snapshot: ColorWarsSnapshot) -> None:
         canvas, phase = frame.canvas, snapshot.phase
-        room.top = room.bottom - canvas.px(4 * (theme.BUTTON_HEIGHT + theme.GAP) + 12)
-        first, second, third, last = (canvas.cut_top(room, theme.BUTTON_HEIGHT) for _ in range(4))
+        seed = frame.seed if snapshot.seed is None else snapshot.seed
+        canvas.text(
+            f"Seed {seed}", canvas.cut_bottom(room, 14, 6).center, theme.SMALL, theme.MUTED, "center", room.width
+        )
+        last, third, second, first = (canvas.cut_bottom(room, 34, 6) for _ in range(4))
+        self._draw_choices(frame, second, snapshot)
         button = partial(frame.controls.button, canvas)
         if phase == "won" and snapshot.level is not None:
             button(second, "Next level", frame.sends(NextLevel()), ("n", *ENTER), primary=True)
@@ -124,55 +159,72 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
             shown = "The map is on show" if snapshot.prospects else None
             button(first, "Show the map", frame.sends(Reveal()), ("s",), shown)
             button(second, "New rivals", frame.sends(NewRivals()), ("n",))
-        early = None if phase in ("racing", "won", "lost") else "Place orange first"
-        button(
-            third,
-            "Retry",
-            frame.sends(Restart()),
-            ("r", *ENTER * (phase == "lost")),
-            early,
-            primary=phase == "lost",
-        )
+        early = None if phase in ("racing", "won", "lost") or snapshot.cut else "Place orange first"
+        keys, asks = ("r", *ENTER * (phase == "lost")), "Stop this race, and retry?" if phase == "racing" else None
+        button(third, "Retry", frame.sends(Restart()), keys, early, primary=phase == "lost", asks=asks)
         pause, leave = canvas.split(last, 1.3, 1)
         frame.pause_box(pause, snapshot.paused)
         frame.quit_button(leave)
-        seed_at = (last.centerx, last.bottom + canvas.px(16))
-        canvas.text(f"Seed {frame.seed}", seed_at, theme.SMALL, theme.MUTED, "center", last.width)
+
+    def _draw_choices(self, frame: Frame, row: Rect, snapshot: ColorWarsSnapshot) -> None:
+        """Any buttons that the mode has for before the race."""
 
     def _draw_welcome(self, frame: Frame, field: Rect) -> None:
         canvas = frame.canvas
-        room = frame.curtain(field, "Color Wars", theme.ORANGE, 330)
+        room = frame.curtain(field, self._title, theme.ORANGE, 330)
         row = canvas.cut_top(room, 40)
-        for index, colour in enumerate(HUES):
-            canvas.put(token(colour, row.height), (row.centerx + (index - 1) * canvas.px(56), row.centery))
+        canvas.in_a_row([token(colour, row.height) for colour in HUES], row.center, canvas.px(56))
         canvas.paragraph(self.how_to_play, canvas.cut_top(room, 130), theme.BODY, theme.TEXT, centred=True)
         frame.go_button(room, "Play", lambda: setattr(self, "_welcoming", False))
 
-    def _draw_victory(self, frame: Frame, field: Rect, snapshot: ColorWarsSnapshot) -> None:
-        room = frame.curtain(field, "Victory!", theme.YELLOW, 240)
-        text = f"You have won level {LAST_LEVEL}, with a score of {snapshot.score}. The levels go on without end."
-        frame.canvas.paragraph(text, frame.canvas.cut_top(room, 80), theme.LARGE, theme.TEXT, centred=True)
-        frame.go_button(room, "Play on", frame.sends(NextLevel()))
+    def _celebrate(self, frame: Frame, field: Rect, snapshot: ColorWarsSnapshot, ledger: Ledger) -> None:
+        canvas, since, victory = frame.canvas, snapshot.round_at + CARD_AFTER_SECONDS, snapshot.level == LAST_LEVEL
+        confetti(frame, field, snapshot.round_at)
+        if frame.progress(since, 0.01):
+            self.spots = {}
+            room = canvas.dialog(field, 440, 296 if victory else 228, theme.YELLOW)
+            heading = "Victory!" if victory else ("You win!", "Well placed!", "Brilliant!")[snapshot.stars - 1]
+            canvas.text(heading, canvas.cut_top(room, 38, gap=6).center, theme.TITLE, theme.YELLOW, "center")
+            award_stars(frame, canvas.cut_top(room, 66, gap=12), 0 if snapshot.unranked else snapshot.stars, since)
+            cells = snapshot.count("orange")
+            rated = "the best possible" if cells >= snapshot.best_cells else f"of a possible {snapshot.best_cells}"
+            canvas.text(f"{cells} cells, {rated}", canvas.cut_top(room, 26, gap=4).center, theme.LARGE, anchor="center")
+            earned, tone = _earnings(snapshot, ledger), theme.GREEN if ledger.gained else theme.MUTED
+            canvas.text(earned, canvas.cut_top(room, 26, gap=14).center, 18, tone, "center")
+            if victory:
+                text = f"Level {LAST_LEVEL} is won, with a score of {ledger.points:,}. The levels go on without end."
+                canvas.paragraph(text, room, 18, theme.TEXT, centred=True)
+
+    def _verdict(self, snapshot: ColorWarsSnapshot) -> tuple[str, str, str]:
+        """A heading, its colour, and a line of advice."""
+        after = " after the marked cut" if snapshot.best_cut else ""
+        key = f"Stars would win{after}, and brighter cells take more. This level now earns nothing."
+        match snapshot.phase:
+            case "preparing":
+                return "One moment", theme.MUTED, "The level is being laid out."
+            case "choosing":
+                heading, advice = self._prompt(snapshot)
+                return heading, theme.ORANGE, key if snapshot.prospects else advice
+            case "racing":
+                return "Racing", theme.TEXT, "Each cell goes to the nearest start."
+            case "won":
+                perfect = snapshot.unranked or snapshot.count("orange") >= snapshot.best_cells
+                return "You win!", theme.GREEN, "" if perfect else "Retry, and a better win earns the difference."
+            case "lost":
+                tie = snapshot.count("orange") == max(snapshot.count("blue"), snapshot.count("pink"))
+                advice = "Try again, or see the map, after which this level earns nothing."
+                return "A tie loses" if tie else "You lose", theme.RED, key if snapshot.prospects else advice
 
 
-def _verdict(snapshot: ColorWarsSnapshot) -> tuple[str, str, str]:
-    """A heading, its colour, and a line of advice."""
-    key = "Stars would win, and brighter cells take more. This level now scores nothing."
-    match snapshot.phase:
-        case "preparing":
-            return "One moment", theme.MUTED, "The level is being laid out."
-        case "choosing":
-            advice = "Place orange where it will reach more cells first than either rival."
-            return "Your move", theme.ORANGE, key if snapshot.prospects else advice
-        case "racing":
-            return "Racing", theme.TEXT, "Each cell goes to the nearest start."
-        case "won":
-            return (
-                "You win!",
-                theme.GREEN,
-                f"+{snapshot.points} points." if snapshot.points else "No points this time.",
-            )
-        case "lost":
-            tie = snapshot.count("orange") == max(snapshot.count("blue"), snapshot.count("pink"))
-            advice = "Try again, or see how each cell would have done. After the map, the level scores nothing."
-            return "A tie loses" if tie else "You lose", theme.RED, key if snapshot.prospects else advice
+def _is_newcomer(frame: Frame) -> bool:
+    return frame.ledger is not None and not frame.ledger.ratings
+
+
+def _earnings(snapshot: ColorWarsSnapshot, ledger: Ledger) -> str:
+    if snapshot.unranked:
+        return "No stars or points after the map"
+    if ledger.rating_before is None:
+        return f"+{ledger.gained} points"
+    if ledger.gained:
+        return f"+{ledger.gained} on your best of {ledger.rating_before.points}"
+    return f"Your best of {ledger.rating_before.points} points stands"

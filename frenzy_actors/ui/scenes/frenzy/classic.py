@@ -50,9 +50,13 @@ class FrenzyScene(Scene[FrenzySnapshot]):
         self._draw_status(frame, status, snapshot)
         self._draw_meals(frame, meals, snapshot.meals)
         self._draw_buttons(frame, buttons, snapshot)
-        grid = self.grid = GridPicture(room, self._options.size)
-        canvas.box(grid.rect.inflate(canvas.px(8), canvas.px(8)), "#171c36", theme.RAISED, radius=6)
-        grid.draw(frame, snapshot)
+        grid = self.grid = GridPicture(canvas.inside(room, 2), self._options.size)
+        grid.draw_floor(canvas)
+        with canvas.clipped(grid.rect):
+            grid.draw_threats(canvas, snapshot, theme.GREEN + "1c")
+            grid.draw_pieces(frame, snapshot, {})
+            for meal in snapshot.meals[-12:]:
+                grid.draw_meal(frame, meal)
         self.spots = {piece.name: grid.cell_rect(piece.cell) for piece in snapshot.pieces}
         self._take_input(frame, snapshot)
         if snapshot.death is not None:
@@ -151,15 +155,13 @@ class FrenzyScene(Scene[FrenzySnapshot]):
 
     def _draw_death(self, frame: Frame, snapshot: FrenzySnapshot, death: Meal) -> None:
         canvas, grid = frame.canvas, self.grid
-        canvas.wash(grid.rect, "#2a0a1460")
-        scene_of_it = grid.cell_rect(death.cell)
-        canvas.box(scene_of_it.inflate(canvas.px(8), canvas.px(8)), "#ffffff00", theme.RED, radius=8)
+        grid.draw_death(canvas, death)
         if not frame.live:
             return
         frame.controls.key(ENTER, frame.sends(Restart()))
         # The card goes in the half of the board where it does not hide what happened.
         half = Rect(grid.rect.topleft, (grid.rect.width, grid.rect.height // 2))
-        if scene_of_it.centery < grid.rect.centery:
+        if grid.cell_rect(death.cell).centery < grid.rect.centery:
             half.top = grid.rect.centery
         room = canvas.dialog(half, 400, 186, theme.RED)
         record = not snapshot.unranked and 0 < frame.best <= snapshot.consumption
@@ -168,4 +170,4 @@ class FrenzyScene(Scene[FrenzySnapshot]):
         canvas.text(killer, canvas.cut_top(room, 26).center, theme.LARGE, anchor="center")
         score = f"Consumption {snapshot.consumption}" + ", your best!" * record
         canvas.text(score, canvas.cut_top(room, 26).center, theme.LARGE, theme.YELLOW, "center")
-        canvas.text("Press R to restart", room.center, theme.BODY, theme.MUTED, "center")
+        canvas.text("Press Enter to restart", room.center, theme.BODY, theme.MUTED, "center")

@@ -1,0 +1,51 @@
+"""Cuts, as the tools see it."""
+
+from collections.abc import Callable, Collection
+from random import Random
+from typing import Any
+
+from ....runtime.actor import Cast
+from ....runtime.messages import Message
+from ....runtime.program import Cue
+from ....search.searchable import Case
+from ...board import PLAYER, Restart, BOARD, SPAWNER, Cell
+from ..game import ColorWars
+from ..messages import ColorWarsSnapshot, Cut
+from ..scenarios import JUNCTION, ORANGE
+from ..rules import Options, line_cells
+from .actors import CutsBoard, CutsBot, CutsSpawner
+
+
+class Cuts(ColorWars):
+    mode = "cuts"
+    title = "Color Wars Cuts"
+
+    def cast(self) -> Cast:
+        return {**super().cast(), BOARD: CutsBoard(self.options), SPAWNER: CutsSpawner(self.options)}
+
+    def bot(self) -> CutsBot:
+        return CutsBot()
+
+    def cell_actions(self) -> dict[str, Callable[[Cell], Message]]:
+        return super().cell_actions() | {"cut": Cut}
+
+    def tally(self, snapshot: ColorWarsSnapshot, living: Collection[str]) -> dict[str, Any]:
+        return super().tally(snapshot, living) | {"cut": snapshot.cut}
+
+    @property
+    def campaign(self) -> str | None:
+        return f"{self.name}/cuts" if self.options.board is None else None
+
+    def dealt(self, draw_seed: Callable[[], int]) -> tuple[ColorWars, int]:
+        return self, draw_seed()  # every level is fair as it is
+
+    def small_scenarios(self, seed: int) -> list[Case]:
+        def case(title: str, *inputs: Message) -> Case:
+            return Case(type(self)(Options(board=JUNCTION)), 0, 1.0, [Cue(0.0, PLAYER, each) for each in inputs], title)
+
+        middle = Cut((1, 1))
+        return [case("the junction is cut out", middle, ORANGE), case("a cut is taken back", middle, Restart(), ORANGE)]
+
+    def random_choices(self, snapshot: ColorWarsSnapshot, random: Random) -> dict[Message, float]:
+        cut = Cut(random.choice(line_cells(snapshot.rows) or [(0, 0)]))
+        return super().random_choices(snapshot, random) | {cut: 2 if snapshot.cut else 24}

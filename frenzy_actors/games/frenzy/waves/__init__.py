@@ -1,0 +1,1 @@
+"""Waves: the mode of Frenzy with a score, combos and pickups."""

@@ -1,0 +1,75 @@
+"""Waves, as the tools see it."""
+
+from collections.abc import Collection, Mapping
+from random import Random
+from typing import Any
+
+from ....runtime.messages import Message
+from ....runtime.program import Cue
+from ....search.searchable import Case, Scenario
+from ...arcade import random_moments
+from ...board import PLAYER, Pause, Restart, Resume
+from ...records import Run
+from ..game import Frenzy
+from ..messages import Faster, FrenzySnapshot, Move
+from ..rules import SMALLEST, STEPS, Options, distance, neighbour
+from .board import WavesBoard
+from .bot import WavesBot
+from .events import EVENTS
+from .laws import WavesLaws
+from .messages import WavesSnapshot
+
+
+class Waves(Frenzy):
+    mode = "waves"
+    title = "Frenzy Waves"
+    events = EVENTS
+
+    def board(self) -> WavesBoard:
+        return WavesBoard(self.options)
+
+    def laws(self) -> WavesLaws:
+        return WavesLaws(self.options.size)
+
+    def bot(self) -> WavesBot:
+        return WavesBot(self.options.size)
+
+    def tally(self, snapshot: FrenzySnapshot, living: Collection[str]) -> dict[str, Any]:
+        assert isinstance(snapshot, WavesSnapshot)
+        own = {"wave": snapshot.wave, "score": snapshot.score, "best_combo": snapshot.best_combo}
+        return super().tally(snapshot, living) | own
+
+    def as_text(self, summary: Mapping[str, Any]) -> str:
+        own = f"Wave {summary['wave']}, score {summary['score']}, best combo {summary['best_combo']}"
+        return f"{super().as_text(summary)}\n{own}"
+
+    @property
+    def score_key(self) -> str:
+        return f"frenzy/{self.options.size}/waves"
+
+    def score(self, snapshot: FrenzySnapshot, *, leaving: bool) -> int:
+        return 0  # the best score is that of the best run
+
+    def run_so_far(self, snapshot: WavesSnapshot) -> Run:
+        return Run(snapshot.score, snapshot.wave, int(snapshot.clock - snapshot.game_began))
+
+    def small_scenarios(self, seed: int) -> list[Case]:
+        """Two enemies' first steps, which come within 1.1 s."""
+        game = type(self)(Options(SMALLEST, interval_ms=100))
+        pause = [Cue(0.0, PLAYER, Pause()), Cue(0.0, PLAYER, Resume())]
+        return [Case(game, 0, 1.1, (), "a wave's first steps"), Case(game, 0, 0.6, pause, "a pause amid a wave")]
+
+    def own_scenario(self, random: Random, *, long: bool) -> Scenario:
+        game = type(self)(Options(random.randint(SMALLEST, 9), interval_ms=random.choice((200, 400, 800))))
+        seconds = 12.0 if long else 4.0
+        return Scenario(game, seconds, random_moments(random, seconds, random.randint(30, 90)))
+
+    def random_choices(self, snapshot: FrenzySnapshot, random: Random) -> dict[Message, float]:
+        # Most moves head for the pickup or an enemy, or waves would seldom be cleared.
+        assert isinstance(snapshot, WavesSnapshot)
+        size, cells = self.options.size, {piece.name: piece.cell for piece in snapshot.pieces}
+        if (here := cells.pop(PLAYER, None)) is None:
+            return {Restart(): 20}
+        goals = [snapshot.pickup.cell] if snapshot.pickup else list(cells.values()) or [here]
+        toward = min(STEPS, key=lambda step: min(distance(neighbour(here, step, size), goal, size) for goal in goals))
+        return {Move(step): 30 if step == toward else 1 for step in STEPS} | {Restart(): 0.3, Faster(): 0.3}
