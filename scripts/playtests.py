@@ -61,11 +61,11 @@ def waves(games: int | None) -> None:
 
 
 def endless(games: int | None) -> None:
-    endless_table(Endless(ENDLESS), {"Human-limited": HumanCatsBot, "`--bot`": CatsBot}, games or 12)
+    endless_table(Endless(ENDLESS), {"Human-limited": HumanCatsBot, "`--bot`": CatsBot}, games or 10)
 
 
 def levels(games: int | None) -> None:
-    games = games or 12
+    games = games or 10
     print(f"\nCats vs. Mice, the human-limited bot, seeds 1 to {games}\n")
     print("| Level | Won | Won, and needed a vacuum | Median vacuums used |\n" + "|---" * 4 + "|")
     for level in range(1, LEVELS + 1):

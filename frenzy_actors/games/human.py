@@ -18,9 +18,6 @@ class Limits:
     actions_a_second: float
     #: The share of its inputs that go wrong.
     slips: float
-    #: How often its attention wanders, on average, and for how long.
-    lapses_a_minute: float = 0.0
-    lapse_seconds: float = 0.0
 
 
 class HumanLimits(Bot[Seen]):
@@ -58,7 +55,4 @@ class HumanLimits(Bot[Seen]):
             actions += self.actions_for(meant)
             sent = self.slip(meant) if self.random.random() < limits.slips else meant
             self.send_later((actions - 1) / limits.actions_a_second, Address(PLAYER), sent)
-        busy = max(1, actions) / limits.actions_a_second
-        if limits.lapses_a_minute and self.random.random() < limits.lapses_a_minute * busy / 60:
-            busy += limits.lapse_seconds
-        self.send_later(busy, Address(BOARD), Look())
+        self.send_later(max(1, actions) / limits.actions_a_second, Address(BOARD), Look())

@@ -48,7 +48,7 @@ def _flakes() -> list[tuple[float, float, float, float]]:
 
 
 def confetti(frame: Frame, over: Rect, since: float) -> None:
-    """Two bursts from the bottom corners, which then flutter down. Draw it before any card, so that it hides no text."""
+    """Two bursts from the bottom corners, which then flutter down. Draw it under any card with text."""
     along = frame.progress(since, CELEBRATION_SECONDS)
     if not 0 < along < 1:
         return

@@ -7,22 +7,22 @@ import pytest
 
 from frenzy_actors.games.board import Pause, Resume
 from frenzy_actors.games.catalogue import GAMES, named_game
+from frenzy_actors.games.cats_vs_mice.endless import Endless
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level import Entry, Level
 from frenzy_actors.games.cats_vs_mice.level import Options as CatsOptions
+from frenzy_actors.games.color_wars.cuts.game import Cuts
 from frenzy_actors.games.color_wars.game import ColorWars
 from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.rules import Options as FrenzyOptions
 from frenzy_actors.games.frenzy.waves.game import Waves
-from frenzy_actors.games.color_wars.cuts.game import Cuts
-from frenzy_actors.games.cats_vs_mice.endless import Endless
 from frenzy_actors.runtime.messages import Event
 from frenzy_actors.runtime.stepper import Stepper
 from frenzy_actors.runtime.threads import ThreadScheduler
 from frenzy_actors.search.actors import ActorSubject
-from frenzy_actors.search.options import actor_bounds
 from frenzy_actors.search.batches import play_by_chance
+from frenzy_actors.search.options import actor_bounds
 from frenzy_actors.search.search import search
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.trace.writer import TraceWriter

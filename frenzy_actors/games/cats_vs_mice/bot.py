@@ -37,7 +37,9 @@ class CatsBot(Bot[CatsSnapshot]):
 
 
 class HumanCatsBot(HumanLimits[CatsSnapshot], CatsBot):
-    limits = Limits(reaction_seconds=1.5, actions_a_second=2, slips=0.05)
+    limits = Limits(reaction_seconds=2, actions_a_second=2, slips=0.1)
+    #: Slow hands alone hardly matter here: with the income of ten chefs, it wins with no vacuum.
+    most_chefs = 6
 
     def perceive(self, earlier: CatsSnapshot, now: CatsSnapshot) -> CatsSnapshot:
         return replace(now, mice=earlier.mice, piles=tuple(pile for pile in now.piles if pile in earlier.piles))

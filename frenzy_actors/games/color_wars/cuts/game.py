@@ -8,11 +8,11 @@ from ....runtime.actor import Cast
 from ....runtime.messages import Message
 from ....runtime.program import Cue
 from ....search.searchable import Case
-from ...board import PLAYER, Restart, BOARD, SPAWNER, Cell
+from ...board import BOARD, PLAYER, SPAWNER, Cell, Restart
 from ..game import ColorWars
 from ..messages import ColorWarsSnapshot, Cut
-from ..scenarios import JUNCTION, ORANGE
 from ..rules import Options, line_cells
+from ..scenarios import JUNCTION, ORANGE
 from .actors import CutsBoard, CutsBot, CutsSpawner
 
 

@@ -54,10 +54,13 @@ class Waves(Frenzy):
         return Run(snapshot.score, snapshot.wave, int(snapshot.clock - snapshot.game_began))
 
     def small_scenarios(self, seed: int) -> list[Case]:
-        """Two enemies' first steps, which come within 1.1 s."""
-        game = type(self)(Options(SMALLEST, interval_ms=100))
-        pause = [Cue(0.0, PLAYER, Pause()), Cue(0.0, PLAYER, Resume())]
-        return [Case(game, 0, 1.1, (), "a wave's first steps"), Case(game, 0, 0.6, pause, "a pause amid a wave")]
+        def case(title: str, *inputs: Message) -> Case:
+            return Case(type(self)(Options(SMALLEST)), 0, 0.6, [Cue(0.0, PLAYER, each) for each in inputs], title)
+
+        return [
+            case("a pause amid the spawner's turns", Pause(), Resume()),
+            case("steps on both sides of a pause", Move("left"), Pause(), Move("up"), Resume(), Move("up")),
+        ]
 
     def own_scenario(self, random: Random, *, long: bool) -> Scenario:
         game = type(self)(Options(random.randint(SMALLEST, 9), interval_ms=random.choice((200, 400, 800))))
