@@ -13,7 +13,9 @@ from ..trace.reader import Trace
 def load_system(reference: str, arguments: Sequence[str] = ()) -> SystemProgram:
     system = load_target(reference, arguments)
     if not isinstance(system, System):
-        raise BadInput(f"{quoted(reference, 200)} is a plain pykka program, and this trace needs a frenzy_actors.System")
+        raise BadInput(
+            f"{quoted(reference, 200)} is a plain pykka program, and this trace needs a frenzy_actors.System"
+        )
     return SystemProgram(system)
 
 

@@ -116,7 +116,9 @@ class TestSubject(PlainSubject):
     def _see_subtest(self, report: pytest.TestReport) -> None:
         if report.failed and here.strand is not None:
             details = report.longreprtext.splitlines()
-            here.strand.baton.close(Trouble("crash", f"A subtest failed: {report.head_line}", details, report.head_line))
+            here.strand.baton.close(
+                Trouble("crash", f"A subtest failed: {report.head_line}", details, report.head_line)
+            )
 
     def _phase(self, when: Literal["setup", "call", "teardown"], **more: object) -> pytest.TestReport:
         item, me = self.item, here.strand
@@ -129,7 +131,9 @@ class TestSubject(PlainSubject):
         if not me.baton.closing:  # what goes wrong after the verdict is the doing of that, and no news
             self._phases.append((call, report))
             # Only now, since a TestCase's error is filled in with the report.
-            expected = hasattr(report, "wasxfail") and call.excinfo and not call.excinfo.errisinstance(pytest.xfail.Exception)
+            expected = (
+                hasattr(report, "wasxfail") and call.excinfo and not call.excinfo.errisinstance(pytest.xfail.Exception)
+            )
             if call.excinfo is not None and (report.failed or expected):
                 me.baton.close(crash_of(me, call.excinfo.value))
         return report

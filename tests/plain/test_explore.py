@@ -29,7 +29,11 @@ def either_host(request, monkeypatch):
 @pytest.mark.parametrize(
     ("program", "law", "words"),
     [
-        (programs.lost_update, "crash", ["main crashed: AssertionError", "assert account.balance.get() == 3", "overtook"]),
+        (
+            programs.lost_update,
+            "crash",
+            ["main crashed: AssertionError", "assert account.balance.get() == 3", "overtook"],
+        ),
         (programs.mutual_ask, "deadlock", ["Peer -> Peer#2 -> Peer", "in greet: other.nod().get()"]),
         (programs.cycle_beside_a_ticker, "deadlock", ["Peer -> Peer#2 -> Peer"]),
         (programs.asks_itself, "deadlock", ["Worker -> Worker"]),
