@@ -44,6 +44,18 @@ def racy():
 def sound():
     deposit_twice(lambda account: account.deposit().get())
 """
+TESTS = """\
+import bank
+import pytest
+
+@pytest.mark.frenzy(runs=50)
+def test_sound():
+    bank.sound()
+
+@pytest.mark.frenzy(runs=200, seed=0)
+def test_racy():
+    bank.racy()
+"""
 
 
 def check(function: Callable[[], None]) -> Callable[[], None]:
@@ -132,7 +144,7 @@ def explore() -> None:
     hunt = (*GHOST_HUNT, "--output", "my race & more.jsonl")
     found = frenzy(*hunt, "--jobs", 2, status=1).out
     same(found, frenzy(*hunt, "--jobs", 1, status=1).out)
-    holds(_paste(found, "trace why").out, "Law 3")
+    holds(_paste(found, "frenzy", "trace why").out, "Law 3")
 
 
 @check
@@ -157,21 +169,31 @@ def plain_pykka() -> None:
     frenzy("trace", "replay", "t.jsonl", "--system", f"{program}:sound")
     same(frenzy("explore", f"{program}:sound", "--runs", 200, "--jobs", 2, "--json").json["failure"], None)
     found = frenzy("explore", f"{program}:racy", "--seed", 0, "--jobs", 2, status=1, traceback=True).out
-    replayed = _paste(found, "trace replay", status=1)
+    replayed = _paste(found, "frenzy", "trace replay", status=1)
     holds(replayed.out + replayed.err, "AssertionError")
+
+
+@check
+def pytest_plugin() -> None:
+    Path("bank.py").write_text(PROGRAM)
+    Path("test_bank.py").write_text(TESTS)
+    report = run(sys.executable, "-m", "pytest", status=1, traceback=True).out
+    holds(report, "1 failed, 1 passed")
+    holds(_paste(report, "pytest", "--frenzy-replay", status=1).out, "assert balance == 2")
 
 
 def _has_content(name: str) -> bool:
     return os.path.exists(name) and os.path.getsize(name) > 0
 
 
-def _paste(output: str, command: str, status: int = 0) -> Ran:
+def _paste(output: str, program: str, words: str, status: int = 0) -> Ran:
     """Give the system's shell the first such command that the output suggests."""
-    hint = re.search(rf"frenzy ({command} .*)", output)
+    hint = re.search(rf"{program} (.*{words}.*)", output)
     assert hint, output
     # cmd.exe looks for the program's name on PATH, as it would for `frenzy`.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    line = f"{Path(sys.executable).name} -m frenzy_actors {hint[1].strip()}"
+    module = "frenzy_actors" if program == "frenzy" else program
+    line = f"{Path(sys.executable).name} -m {module} {hint[1].strip()}"
     return run(line, shell=True, env={**os.environ, "PATH": path}, status=status, traceback=True)
 
 
