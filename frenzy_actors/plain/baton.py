@@ -45,6 +45,7 @@ class Baton(Running):
         self.offers = Offers(bounds.max_delay)
         #: What `time.time` and `time.monotonic` read at the start.
         self.origins = (0.0, 0.0)
+        self.clock_reads = 0
         self.steps: list[Op] = []
         self.blocked: list[Op] = []
         #: When the verdict came, and whether it came because the chooser would not go on.
@@ -388,7 +389,7 @@ class Baton(Running):
                 op.rival = op.gate.closer
                 op.epoch = self.offers.now if self.bounds.max_delay == 0 else 0.0
                 self.blocked.append(op)
-        unwinding.note_unread_mail(self)
+        unwinding.close_record(self)
         self.closing = True
         self._last_step = self._taken + MAX_STEPS
 

@@ -4,7 +4,7 @@ pytest offers no public way to run a test twice, so this uses the same few priva
 that rerun flaky tests.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any, Literal
@@ -64,17 +64,25 @@ class TestSubject(PlainSubject):
         item = self.item
         with self._captured("setup"), suppress(Exception, pytest.skip.Exception, pytest.fail.Exception):
             if evaluate_skip_marks(item) is None:  # pytest keeps any error, and the first run reports it
-                item.session._setupstate.setup(item.parent)
-                for name in list(item.fixturenames):
-                    definitions = item._fixtureinfo.name2fixturedefs.get(name)
-                    if definitions and definitions[-1].scope != "function" and definitions[-1] not in with_actors:
-                        item._request.getfixturevalue(name)
+                self._set_up_wider_fixtures(with_actors)
         with self._captured("setup"):
             for definition, (started, request) in with_actors.items():
                 if definition.argname in item.fixturenames and definition.cached_result is not None:
                     definition.finish(request)
                     for ref in reversed(started):
                         ref.stop(timeout=STOP_SECONDS)
+
+    def _set_up_wider_fixtures(self, but: Container[object]) -> None:
+        item, state = self.item, self.item.session._setupstate
+        state.setup(item.parent)
+        state.stack[item] = [], None  # only a test that is being set up may ask for a fixture
+        try:
+            for name in list(item.fixturenames):
+                definitions = item._fixtureinfo.name2fixturedefs.get(name)
+                if definitions and definitions[-1].scope != "function" and definitions[-1] not in but:
+                    item._request.getfixturevalue(name)
+        finally:
+            state.teardown_exact(item.parent)
 
     def _captured(self, when: str) -> Any:
         capture = self.item.config.pluginmanager.get_plugin("capturemanager")

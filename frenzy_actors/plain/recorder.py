@@ -303,7 +303,7 @@ class Recorder(Running):
     def _close(self) -> None:
         if not self.closing:
             self._seconds = self.now()
-            unwinding.note_unread_mail(self)
+            unwinding.close_record(self)
             self.closing = True
 
     def _unwind(self) -> None:

@@ -17,8 +17,9 @@ from .steps import Gate, Strand
 
 #: A thread that reads the clock this often while it stands still is waiting for it, and is put to sleep.
 CLOCK_READS = 500
-#: A real sleep always overshoots, and programs count on that: `elapsed >= 0.1` must survive rounding.
-OVERSHOOT = 1e-6
+#: Each reading is later than the last. Programs divide by the time that has passed, and `elapsed >= 0.1` must
+#: survive rounding.
+READ_SECONDS = 1e-6
 #: These time real I/O, which a virtual clock would never see the end of.
 _WAIT_FOR_THE_WORLD = frozenset({"asyncio", "multiprocessing", "selectors", "socket", "ssl", "subprocess", "_pytest"})
 
@@ -146,10 +147,11 @@ def _virtual_seconds(me: Strand, caller: str) -> float:
         if baton.bounds.max_delay:
             baton.learn(CLOCK)
             baton.touch(me, reads=(CLOCK,))
+        baton.clock_reads += 1
         me.clock_reads += 1
         if me.clock_reads % CLOCK_READS == 0:
             sleep(0.001 * 1.1 ** min(me.clock_reads // CLOCK_READS, 100))
-    return float(baton.offers.now + baton.offers.ticks * OVERSHOOT)
+    return float(baton.offers.now + baton.clock_reads * READ_SECONDS)
 
 
 def virtual_clock(name: str) -> Callable[[], float]:

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from types import FrameType
 from typing import Any
 
+import msgspec
 import pykka
 
 from . import real
@@ -41,14 +42,13 @@ def with_on_stop(run: Running) -> Iterator[pykka.ActorRef[Any]]:
             yield member.actor.actor_ref
 
 
-def note_unread_mail(run: Running) -> None:
+def close_record(run: Running) -> None:
+    """Note the mail that is unread, and let go of the letters in hand, so that tidying up changes none of them."""
     for member in list(run.members.values()):
         if member.actor is not None:
             for letter in member.actor.actor_inbox.waiting():
-                letter.t, letter.dur, letter.dropped = run.now(), 0.0, True
-                run.note(letter)
-        if member.letter is not None and member.idle:
-            member.finish()
+                run.note(msgspec.structs.replace(letter, t=run.now(), dur=0.0, dropped=True))
+        member.letter = None
 
 
 def release_locks(member: Member) -> None:
