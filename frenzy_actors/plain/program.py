@@ -5,7 +5,7 @@ import random
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
-from ..runtime.errors import BadInput
+from ..runtime.errors import BadInput, printable
 from ..runtime.pykka_hooks import HookedActor
 from ..search.system import System
 
@@ -18,7 +18,7 @@ class PlainProgram:
     """Called once for each run."""
 
     def __init__(self, function: Callable[[], object], name: str | None = None) -> None:
-        self.name = name or str(getattr(function, "__name__", type(function).__name__))
+        self.name = printable(name or str(getattr(function, "__name__", type(function).__name__)))
         self._function = function
         if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
             raise BadInput(f"{self.name}: a call of a coroutine or a generator runs none of it; give a plain function")

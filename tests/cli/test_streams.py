@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from frenzy_actors.cli.main import main
-from tests.commands import COMMAND, SAMPLES, ended, environment, linux_only, started, written
+from tests.commands import COMMAND, SAMPLES, ended, environment, lines_of, linux_only, started, written
 
 FAILING = SAMPLES / "version-1" / "ghost-move.jsonl"
 SOUND = SAMPLES / "version-1" / "cats-vs-mice.jsonl.gz"
@@ -122,3 +122,12 @@ def test_a_closed_input_ends_the_debugger_and_is_no_failed_replay(frenzy):
     ) as process:
         ran = ended(process)
     assert (ran.status, "differs" in ran.err) == (0, False)
+
+
+@linux_only
+@pytest.mark.parametrize("command", [["run", "--trace"], ["explore", "--jobs", 1, "--output"]])
+def test_a_program_whose_name_is_not_utf8_is_recorded(frenzy, command):
+    name = written(os.fsdecode(b"caf\xe9.py"), "import sys\nraise ValueError(sys.argv[1])")
+    assert frenzy(*command, "t.jsonl", name, "--", name).status == 1
+    assert lines_of("t.jsonl")[0]["game"] == "caf\\udce9.py"
+    assert frenzy("trace", "check", "t.jsonl", "--json").json["complete"]
