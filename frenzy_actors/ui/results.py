@@ -79,9 +79,8 @@ def draw_run(
     again: Act,
     since: float,
 ) -> None:
-    """The end of a run: how it went, beside the top ten. `unit` is what the score counts."""
+    """The end of a run: how it went, beside the top ten. `unit` is what the score counts. Clear the controls first."""
     canvas, controls = frame.canvas, frame.controls
-    controls.clear()
     canvas.wash(canvas.area, theme.VEIL)
     if record := ledger.place == 1:
         confetti(frame, canvas.area, since)

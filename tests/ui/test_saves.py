@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from frenzy_actors.games.records import Rating, Run
 from frenzy_actors.ui.saves import Saves, saves_path
 from tests.commands import SAMPLES, written
 
@@ -94,3 +95,51 @@ def test_a_write_that_fails_halfway_leaves_the_old_file(monkeypatch):
 def test_read_only_saves_write_nothing():
     opened(read_only=True)[0].set(muted=True)
     assert list(Path().iterdir()) == []
+
+
+def test_version_2_opens_whole():
+    shutil.copy(SAMPLES / "version-2" / "saves.json", PATH)
+    before = json.loads(PATH.read_text())
+    saves, notices = opened()
+    assert (saves.ratings("color-wars"), saves.table("frenzy/15/waves")[0].wave) == ({1: Rating(3, 58)}, 7)
+    saves.set(muted=False)
+    assert (json.loads(PATH.read_text()), notices) == (before, [])
+
+
+def test_a_table_keeps_the_ten_best_runs_with_the_earlier_ahead_on_a_tie():
+    saves, _ = opened()
+    places = [saves.enter_run("a", Run(score, wave, 0)) for wave, score in enumerate([*range(10, 20), 15, 11, 99])]
+    assert places == [1] * 10 + [6, None, 1]
+    assert [run.score for run in opened()[0].table("a")] == [99, 19, 18, 17, 16, 15, 15, 14, 13, 12]
+
+
+@pytest.mark.parametrize(
+    "impossible",
+    [
+        {"unlocked": {"cats-vs-mice": -3}},
+        {"unlocked": {"color-wars": 0}},
+        {"best": {"color-wars": -1}},
+        {"best": {"color-wars": 10**40}},
+        {"version": 0},
+        {"settings": {"size": 31}},
+        {"settings": {"motion": "hop"}},
+        {"ratings": {"color-wars": {"1": {"stars": 4}}}},
+        {"ratings": {"color-wars": {"-1": {"stars": 1}}}},
+        {"tables": {"a": [{"score": 1, "wave": -1, "seconds": 1}]}},
+    ],
+    ids=str,
+)
+def test_impossible_values_count_as_damage(impossible):
+    written(PATH, text := json.dumps({"format": "frenzy-saves", "version": 1} | impossible))
+    saves, notices = opened()
+    assert (saves.unlocked("cats-vs-mice"), len(notices), Path("saves.damaged-1.json").read_text()) == (1, 1, text)
+
+
+@pytest.mark.parametrize("content", [None, "{", '{"format": "frenzy-saves", "version": 1}'])
+def test_a_link_stays_a_link_whatever_is_at_its_end(content):
+    Path("synced").mkdir()
+    if content is not None:
+        written("synced/scores.new", content)
+    PATH.symlink_to("synced/scores.new")
+    opened()[0].offer_score("a", 7)
+    assert (PATH.is_symlink(), opened(Path("synced/scores.new"))[0].best("a")) == (True, 7)

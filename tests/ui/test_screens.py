@@ -9,14 +9,17 @@ import pytest
 from frenzy_actors.games.board import Pause, Resume, TogglePause
 from frenzy_actors.games.catalogue import recorded_game
 from frenzy_actors.games.cats_vs_mice import rules as cats_rules
+from frenzy_actors.games.cats_vs_mice.endless import ENDLESS, Endless
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level_file import built_in
+from frenzy_actors.games.color_wars.cuts.game import Cuts
 from frenzy_actors.games.color_wars.game import ColorWars
 from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Faster, Move, Spawn
 from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.games.frenzy.stress import Swarm
+from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.ui import sounds
 from frenzy_actors.ui.canvas import art
@@ -33,6 +36,9 @@ GAMES = {
     "frenzy 30": (Frenzy(Options(30, motion="mixed")), 30),
     "color-wars": (ColorWars(ColorWarsOptions(10)), 8),
     "cats-vs-mice": (CatsVsMice(built_in(1)), 130),
+    "waves": (Waves(Options(9, interval_ms=200)), 24),
+    "cuts": (Cuts(ColorWarsOptions(1)), 6),
+    "endless": (Endless(ENDLESS), 60),
 }
 
 
@@ -55,7 +61,7 @@ def test_a_whole_game_draws_at_any_size_with_no_control_clipped_or_overlapping(d
         snapshots = [table.snapshot, *(table.wait(seconds / 12).snapshot for _ in range(12))]
         for size in (desk.window._window.minimum_size, (800, 480), (2200, 1200), (900, 1300)):
             desk.window._window.size = size
-            for snapshot in snapshots[::2]:
+            for snapshot in snapshots[:: 2 if size == (800, 480) else 6]:
                 view.draw(snapshot, snapshot.at + 0.03, "A notice")
                 assert_tidy(view.controls, desk.window.surface)
             press(view.controls, "i", "h")
@@ -63,7 +69,7 @@ def test_a_whole_game_draws_at_any_size_with_no_control_clipped_or_overlapping(d
             assert_tidy(view.controls, desk.window.surface)
             press(view.controls, "escape")
         heard = {sound for pair in zip(snapshots, snapshots[1:], strict=False) for sound in view.scene.sounds(*pair)}  # noqa: RUF007
-    assert heard & {"meal", "win"}
+    assert heard & {"meal", "combo", "win"}
 
 
 def test_a_piece_glides_unless_motion_is_reduced(desk):

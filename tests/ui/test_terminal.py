@@ -1,6 +1,7 @@
 """Frenzy in a real pseudo-terminal, read through a terminal emulator."""
 
 import os
+import re
 import select
 import signal
 import subprocess
@@ -128,3 +129,9 @@ def test_a_crash_gives_the_terminal_back_and_is_told_afterward():
         tty.type("e")
         assert (tty.status(), tty.is_restored()) == (1, True)
         assert b"ZeroDivisionError" in tty.raw.rpartition(LEAVE_SCREEN)[2]
+
+
+def test_waves_shows_its_score_and_pickups():
+    with terminal("--waves", "--terminal", "--seed", 1) as tty:
+        tty.shows("Wave 1  Score 0  Combo x1", "Pickups:")
+        eventually(lambda: len(re.findall("<[FSB]>", tty.text())) == 4)  # three are in the key

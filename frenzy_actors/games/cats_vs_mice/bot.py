@@ -39,7 +39,7 @@ class CatsBot(Bot[CatsSnapshot]):
 class HumanCatsBot(HumanLimits[CatsSnapshot], CatsBot):
     limits = Limits(reaction_seconds=2, actions_a_second=2, slips=0.1)
     #: Slow hands alone hardly matter here: with the income of ten chefs, it wins with no vacuum.
-    most_chefs = 6
+    most_chefs = 5
 
     def perceive(self, earlier: CatsSnapshot, now: CatsSnapshot) -> CatsSnapshot:
         return replace(now, mice=earlier.mice, piles=tuple(pile for pile in now.piles if pile in earlier.piles))

@@ -68,13 +68,13 @@ def draw_start(frame: Frame, over: Rect, game: CatsVsMice, how_to_play: str) -> 
 
 
 def draw_results(frame: Frame, ledger: Ledger, game: CatsVsMice, snapshot: CatsSnapshot, again: Act) -> None:
+    frame.controls.clear()
     if isinstance(game, Endless):
         facts = (("Cats left", str(len(snapshot.cats))), ("Seed", str(frame.seed)))
         run = game.run_so_far(snapshot)
         draw_run(frame, ledger, run, "The mice got the feast!", "mice beaten", facts, again, snapshot.beat_at)
         return
     canvas, controls, number, won = frame.canvas, frame.controls, game.options.number, snapshot.status == "won"
-    controls.clear()
     heading = (
         "The mice got the feast!"
         if not won

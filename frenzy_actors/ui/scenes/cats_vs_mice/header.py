@@ -112,7 +112,7 @@ def _draw_card(frame: Frame, card: Rect, name: str, number: int, cheese: int) ->
         if frame.controls.hovering(card):
             canvas.tag(kind.blurb, (card.centerx, card.bottom + canvas.px(33)))
     else:
-        canvas.paragraph(kind.blurb, room, theme.SMALL)
+        canvas.paragraph(kind.blurb.replace(" every", "\nevery"), room, theme.SMALL)
 
 
 def _draw_cage(frame: Frame, card: Rect) -> None:

@@ -139,7 +139,7 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
             canvas.text("You" if colour == "orange" else colour.title(), (mark.right + canvas.px(8), row.centery))
             canvas.text(f"{count}  ({100 * count // total}%)", row.midright, anchor="midright")
             canvas.bar(canvas.cut_top(room, 10, gap=8), count / total, hue)
-        heading, tone, advice = self._verdict(snapshot)
+        heading, tone, advice = self._verdict(snapshot, ledger)
         canvas.text(heading, canvas.cut_top(room, 36, gap=0).midleft, 24, tone)
         canvas.paragraph(advice, room, 15)
         self._draw_buttons(frame, room, snapshot)
@@ -180,22 +180,21 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
     def _celebrate(self, frame: Frame, field: Rect, snapshot: ColorWarsSnapshot, ledger: Ledger) -> None:
         canvas, since, victory = frame.canvas, snapshot.round_at + CARD_AFTER_SECONDS, snapshot.level == LAST_LEVEL
         confetti(frame, field, snapshot.round_at)
-        if frame.progress(since, 0.01):
+        # The card goes again, since whoever wants more stars must study the field.
+        if since <= frame.now and (victory or frame.now < snapshot.round_at + CELEBRATION_SECONDS):
             self.spots = {}
             room = canvas.dialog(field, 440, 296 if victory else 228, theme.YELLOW)
             heading = "Victory!" if victory else ("You win!", "Well placed!", "Brilliant!")[snapshot.stars - 1]
             canvas.text(heading, canvas.cut_top(room, 38, gap=6).center, theme.TITLE, theme.YELLOW, "center")
             award_stars(frame, canvas.cut_top(room, 66, gap=12), 0 if snapshot.unranked else snapshot.stars, since)
-            cells = snapshot.count("orange")
-            rated = "the best possible" if cells >= snapshot.best_cells else f"of a possible {snapshot.best_cells}"
-            canvas.text(f"{cells} cells, {rated}", canvas.cut_top(room, 26, gap=4).center, theme.LARGE, anchor="center")
+            canvas.text(_cells_won(snapshot), canvas.cut_top(room, 26, gap=4).center, theme.LARGE, anchor="center")
             earned, tone = _earnings(snapshot, ledger), theme.GREEN if ledger.gained else theme.MUTED
             canvas.text(earned, canvas.cut_top(room, 26, gap=14).center, 18, tone, "center")
             if victory:
                 text = f"Level {LAST_LEVEL} is won, with a score of {ledger.points:,}. The levels go on without end."
                 canvas.paragraph(text, room, 18, theme.TEXT, centred=True)
 
-    def _verdict(self, snapshot: ColorWarsSnapshot) -> tuple[str, str, str]:
+    def _verdict(self, snapshot: ColorWarsSnapshot, ledger: Ledger | None) -> tuple[str, str, str]:
         """A heading, its colour, and a line of advice."""
         after = " after the marked cut" if snapshot.best_cut else ""
         key = f"Stars would win{after}, and brighter cells take more. This level now earns nothing."
@@ -208,8 +207,10 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
             case "racing":
                 return "Racing", theme.TEXT, "Each cell goes to the nearest start."
             case "won":
-                perfect = snapshot.unranked or snapshot.count("orange") >= snapshot.best_cells
-                return "You win!", theme.GREEN, "" if perfect else "Retry, and a better win earns the difference."
+                lines = [_cells_won(snapshot)] + ([] if ledger is None else [_earnings(snapshot, ledger)])
+                if not snapshot.unranked and snapshot.count("orange") < snapshot.best_cells:
+                    lines.append("A better retry earns the difference")
+                return "You win!", theme.GREEN, ".\n".join(lines) + "."
             case "lost":
                 tie = snapshot.count("orange") == max(snapshot.count("blue"), snapshot.count("pink"))
                 advice = "Try again, or see the map, after which this level earns nothing."
@@ -218,6 +219,11 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
 
 def _is_newcomer(frame: Frame) -> bool:
     return frame.ledger is not None and not frame.ledger.ratings
+
+
+def _cells_won(snapshot: ColorWarsSnapshot) -> str:
+    cells, best = snapshot.count("orange"), snapshot.best_cells
+    return f"{cells} cells, " + ("the best possible" if cells >= best else f"of a possible {best}")
 
 
 def _earnings(snapshot: ColorWarsSnapshot, ledger: Ledger) -> str:

@@ -175,6 +175,8 @@ class WavesScene(Scene[WavesSnapshot]):
             frame.controls.key((*ENTER, "r"), frame.sends(Restart()))
             return
         self.spots = {}
+        frame.controls.clear()
+        frame.controls.steering(lambda step: None)  # or a late step left would quit, on a French keyboard
         motion = next((piece.motion for piece in snapshot.pieces if piece.name == death.eater), None)
         heading = f"A {_ENEMIES[motion][0]} ate you" if motion else "You were eaten"
         facts = (("Meals", str(snapshot.consumption)), ("Best combo", f"x{max(1, snapshot.best_combo)}"))
