@@ -13,11 +13,13 @@ from frenzy_actors.games.arcade import Arcade
 from frenzy_actors.games.catalogue import game_subject, recorded_game
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level_file import built_in
+from frenzy_actors.games.color_wars.cuts.game import Cuts
 from frenzy_actors.games.color_wars.game import ColorWars
 from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Spawn
 from frenzy_actors.games.frenzy.rules import Options
+from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.runtime.program import Cue
 from frenzy_actors.runtime.stepper import Stepper
 from frenzy_actors.runtime.threads import ThreadScheduler
@@ -32,7 +34,8 @@ from frenzy_actors.ui.window_view import WindowView
 
 FOLDER = Path(sys.argv[1])
 CROWD = [Cue(0.1 + 0.21 * n, "player", Spawn((n * 7 % 13, n * 5 % 11))) for n in range(34)]
-FRAME_SECONDS = 0.06
+FRAME_SECONDS = 0.07
+SIZE = (1100, 700)
 
 
 def on_screen(desk: Desk) -> Image.Image:
@@ -46,41 +49,57 @@ def save(desk: Desk, name: str) -> None:
 
 def still(desk: Desk, name: str, game: Arcade, seconds: float, seed: int) -> None:
     """The bot's game at a moment."""
-    played, idle = Stepper(game, seed), ThreadScheduler(game, seed)
-    played.add("bot", game.bot())
+    played, idle, bot = Stepper(game, seed), ThreadScheduler(game, seed), game.bot()
+    bot.plays_on = False
+    played.add("bot", bot)
     played.advance(seconds)
     view = WindowView(game, idle, SCENES[game.name, game.mode](game), desk, sets_records=False)
-    view.draw(game.snapshot(played.cast), seconds, None)
+    view.ledger.note(snapshot := game.snapshot(played.cast))
+    view.draw(snapshot, seconds, None)
     save(desk, name)
     idle.fail("it was only needed for the view")
     idle.finish()
 
 
-def live(desk: Desk) -> None:
-    """The bot's play on real threads, as an animation, and then the inspector."""
-    game = Frenzy(Options(13, motion="mixed", interval_ms=500))
+def animation(desk: Desk) -> None:
+    """The bot's game of Waves, on real threads."""
+    game = Waves(Options(13, interval_ms=600))
     scheduler = ThreadScheduler(game, 11)
     frames: list[Image.Image] = []
 
     def keep(snapshot_at: float) -> None:
-        if scheduler.now() > 1 + len(frames) * FRAME_SECONDS:
+        if scheduler.now() > 14 + len(frames) * FRAME_SECONDS:
             frames.append(on_screen(desk))
 
     view = WindowView(game, scheduler, SCENES[game.name, game.mode](game), desk, sets_records=False, on_flip=keep)
+    scheduler.add("bot", game.bot())
+    scheduler.deadline = 23
+    view.run()
+    scheduler.finish()
+    small = [frame.resize((frame.width * 2 // 3, frame.height * 2 // 3), Image.Resampling.LANCZOS) for frame in frames]
+    samples = Image.new("RGB", (small[0].width, small[0].height * 8))
+    for index in range(8):
+        samples.paste(small[index * len(small) // 8], (0, index * small[0].height))
+    palette = samples.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in small)
+    first.save(FOLDER / "play.gif", save_all=True, append_images=rest, duration=FRAME_SECONDS * 1000, loop=0)
+
+
+def live(desk: Desk) -> None:
+    """The bot's classic game on real threads, and then the inspector."""
+    game = Frenzy(Options(13, motion="mixed", interval_ms=500))
+    scheduler = ThreadScheduler(game, 11)
+    view = WindowView(game, scheduler, SCENES[game.name, game.mode](game), desk, sets_records=False)
     scheduler.play(CROWD)
     scheduler.add("bot", game.bot())
-    scheduler.deadline = 7.5
+    scheduler.deadline = 4.5
     view.run()
     assert view.snapshot is not None
+    save(desk, "frenzy.png")
     next(button for button in view.controls.buttons if button.label == "Inspect").act()
     view.draw(view.snapshot, scheduler.now(), None)
     save(desk, "inspector.png")
     scheduler.finish()
-    frames[len(frames) // 2].save(FOLDER / "frenzy.png", optimize=True)
-    small = [frame.resize((frame.width * 2 // 3, frame.height * 2 // 3), Image.Resampling.LANCZOS) for frame in frames]
-    palette = small[len(small) // 2].quantize(128, Image.Quantize.MAXCOVERAGE)
-    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in small)
-    first.save(FOLDER / "play.gif", save_all=True, append_images=rest, duration=FRAME_SECONDS * 1000, loop=0)
 
 
 def replay(desk: Desk, path: Path) -> None:
@@ -99,11 +118,14 @@ def replay(desk: Desk, path: Path) -> None:
 with tempfile.TemporaryDirectory() as home:
     os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy", FRENZY_HOME=home)
     with open_desk(read_only=True) as desk:
-        desk.window.desktop = (1920, 1200)
+        desk.window.desktop = (SIZE[0] + 16, round(SIZE[1] / 0.86))  # the screen on which a window opens at SIZE
         desk.show("menu")
         Menu(desk).draw()
         save(desk, "menu.png")
         still(desk, "color-wars.png", ColorWars(ColorWarsOptions(6)), 1.03, seed=3)
         still(desk, "cats-vs-mice.png", CatsVsMice(built_in(5)), 152.25, seed=1)
+        still(desk, "cuts.png", Cuts(ColorWarsOptions(6)), 1.5, seed=1)
+        still(desk, "waves.png", Waves(Options(15)), 76.8, seed=1)
+        animation(desk)
         live(desk)
         replay(desk, Path(home) / "failure.jsonl")

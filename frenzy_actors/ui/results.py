@@ -48,7 +48,7 @@ def _flakes() -> list[tuple[float, float, float, float]]:
 
 
 def confetti(frame: Frame, over: Rect, since: float) -> None:
-    """Two bursts from the bottom corners, which then flutter down. Draw it under any card with text."""
+    """Two bursts from the bottom corners, which then flutter down. Draw it before any text."""
     along = frame.progress(since, CELEBRATION_SECONDS)
     if not 0 < along < 1:
         return
@@ -82,11 +82,12 @@ def draw_run(
     """The end of a run: how it went, beside the top ten. `unit` is what the score counts. Clear the controls first."""
     canvas, controls = frame.canvas, frame.controls
     canvas.wash(canvas.area, theme.VEIL)
-    if record := ledger.place == 1:
-        confetti(frame, canvas.area, since)
+    record = ledger.place == 1
     summary, table = canvas.split(
         canvas.dialog(canvas.area, 860, 470, theme.YELLOW if record else theme.OUTLINE), 1, 1.15
     )
+    if record:
+        confetti(frame, canvas.area, since)
     summary.width -= canvas.px(16)
     canvas.text(heading, canvas.cut_top(summary, 36).center, 28, theme.RED, "center", summary.width)
     canvas.text(f"{run.score:,}", canvas.cut_top(summary, 70, gap=0).center, 64, theme.YELLOW, "center")

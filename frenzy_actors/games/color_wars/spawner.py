@@ -18,6 +18,7 @@ class Spawner(Actor[Lay | Survey]):
         self._options = options
         self._campaign = self._level = 0
         self._layout = Layout(())
+        self._seed: int | None = None
 
     def on_start(self) -> None:
         # Drawn once and first, so that a level is the same however the player came to it.
@@ -27,7 +28,7 @@ class Spawner(Actor[Lay | Survey]):
         match message:
             case Lay():
                 laying = self._lay(message.level)
-                self._layout, self._level = laying.layout, message.level
+                self._layout, self._seed, self._level = laying.layout, laying.seed, message.level
                 self.reply(laying)
             case Survey():
                 self.reply(self._survey())
@@ -47,7 +48,7 @@ class Spawner(Actor[Lay | Survey]):
     def _deal_again(self, level: int) -> Laying:
         for _ in range(FAIR_TRIES):
             if self._will_do(layout := new_rivals(self._layout, level, self.random), level):
-                return Laying(layout)
+                return Laying(layout, seed=self._seed)
         return self._borrow(level)
 
     def _borrow(self, level: int) -> Laying:

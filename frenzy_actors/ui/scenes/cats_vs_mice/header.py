@@ -14,6 +14,8 @@ from ...canvas import art, shape
 from ...scene import Frame
 
 CAGE = "cage"
+#: As a share of the progress bar. Waves that are closer than this have one flag between them.
+FLAG_WIDTH = 0.1
 
 _FLAG = (
     '<path d="M8 6v90" stroke="#f2f4ff" stroke-width="8" stroke-linecap="round"/>'
@@ -44,7 +46,10 @@ class Schedule:
         self._waves = options.level.waves()
         times = [rules.beats(mouse.at) for mouse in options.level.mice]
         # The bar counts mice beaten, so a flag stands after all the mice that come before its wave.
-        self._flags = [Flag(times.index(wave) / len(times)) for wave in self._waves]
+        self._flags: list[Flag] = []
+        for at in (times.index(wave) / len(times) for wave in self._waves):
+            if not self._flags or at - self._flags[-1].at >= FLAG_WIDTH:
+                self._flags.append(Flag(at))
 
     def big_waves(self, snapshot: CatsSnapshot) -> Sequence[int]:
         """The beats at which those near the present begin."""

@@ -184,9 +184,10 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
         if since <= frame.now and (victory or frame.now < snapshot.round_at + CELEBRATION_SECONDS):
             self.spots = {}
             room = canvas.dialog(field, 440, 296 if victory else 228, theme.YELLOW)
-            heading = "Victory!" if victory else ("You win!", "Well placed!", "Brilliant!")[snapshot.stars - 1]
+            stars = 0 if snapshot.unranked else snapshot.stars
+            heading = "Victory!" if victory else ("You win!", "You win!", "Well placed!", "Brilliant!")[stars]
             canvas.text(heading, canvas.cut_top(room, 38, gap=6).center, theme.TITLE, theme.YELLOW, "center")
-            award_stars(frame, canvas.cut_top(room, 66, gap=12), 0 if snapshot.unranked else snapshot.stars, since)
+            award_stars(frame, canvas.cut_top(room, 66, gap=12), stars, since)
             canvas.text(_cells_won(snapshot), canvas.cut_top(room, 26, gap=4).center, theme.LARGE, anchor="center")
             earned, tone = _earnings(snapshot, ledger), theme.GREEN if ledger.gained else theme.MUTED
             canvas.text(earned, canvas.cut_top(room, 26, gap=14).center, 18, tone, "center")
