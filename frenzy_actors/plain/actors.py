@@ -1,4 +1,4 @@
-"""The seams in pykka: mailboxes, futures, the stop flag, the registry and crashes.
+"""The seams in pykka's actors: their making, the stop flag, crashes and the registry.
 
 tests/plain/ runs programs through each of them, so a change in pykka's internals shows there.
 """
@@ -6,134 +6,30 @@ tests/plain/ runs programs through each of them, so a change in pykka's internal
 import queue
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import pykka
 
 from ..runtime.pykka_hooks import HookedActor
 from . import real
-from .describe import describe, describe_error, describe_message
-from .letters import Letter
-from .locks import adopt
+from .describe import describe_error
+from .mailboxes import Mailbox
 from .queues import event_key, queue_state, write_event
-from .running import FOREIGN, Abort, Member, Running, here, is_clean_exit
-from .source import mark
-from .steps import Gate, Strand
+from .running import Abort, Member, Running, here, is_clean_exit
+from .steps import Strand
 
 _REF = dict(vars(pykka.ActorRef))
 _ACTOR = dict(vars(pykka.Actor))
-_FUTURE = dict(vars(pykka.ThreadingFuture))
 _REGISTRY = dict(vars(pykka.ActorRegistry))
 _SENDS = (_REF["tell"].__code__, _REF["ask"].__code__)
-
-
-class Mailbox:
-    """Wraps an actor's own inbox, and puts a letter there in place of each envelope."""
-
-    def __init__(self, run: Running, name: str, inbox: Any, stopped: Any) -> None:
-        self.run = run
-        self.actor_name = name
-        self._inbox = inbox
-        self._stopped = stopped
-        #: The letters in the inbox, by id. The inbox may be of any kind, so it cannot be asked.
-        self._letters: dict[int, Letter] = {}
-        self._closed = False
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._inbox, name)
-
-    def put(self, envelope: Any, *args: Any, **kwargs: Any) -> None:
-        run, me, message, future = self.run, here.member, envelope.message, envelope.reply_to
-        if me is not None and me.run is not run:
-            me = None
-        if run.over and me is not None and here.strand is None:
-            raise Abort
-        cause = None if me is None else me.letter
-        kind, text = describe_message(message)
-        letter = Letter(
-            "tell" if future is None else "ask",
-            FOREIGN if me is None else me.name,
-            self.actor_name,
-            kind,
-            text,
-            cause,
-            run.now(),
-            mark(),
-            message,
-            future,
-        )
-        if cause is not None:
-            cause.sent += 1
-        if future is not None:
-            future._frenzy_letter = letter
-        if isinstance(me, Strand):
-            me.sending = letter
-            try:
-                self._inbox.put(letter, *args, **kwargs)
-            finally:
-                me.sending = None
-            letter.queued = run.now()
-            self._letters[id(letter)] = letter
-        else:
-            if me is None:
-                run.intruded(self.actor_name)
-            self._letters[id(letter)] = letter
-            self._inbox.put(letter, *args, **kwargs)
-        if self._closed:
-            self.close()
-
-    def get(self, *args: Any, **kwargs: Any) -> Any:
-        me = here.member
-        if me is None or me.actor is None or me.actor.actor_inbox is not self:
-            letter = self._inbox.get(*args, **kwargs)
-            self._letters.pop(id(letter), None)
-            return letter
-        me.finish()
-        me.idle = True
-        try:
-            letter = self._inbox.get(*args, **kwargs)
-        finally:
-            me.idle = False
-        if self.run.over:
-            raise Abort
-        self._letters.pop(id(letter), None)
-        letter.dropped = self._stopped._flag
-        me.begin(letter)
-        if isinstance(me, Strand) and me.last is not None:
-            me.last.letter = letter
-        return letter
-
-    def empty(self) -> bool:
-        return bool(self._inbox.empty())
-
-    def waiting(self) -> list[Letter]:
-        return list(self._letters.values())
-
-    def close(self) -> None:
-        """Its actor has ended, so whatever is here, or comes later, is lost."""
-        self._closed = True
-        for key in list(self._letters):
-            if (letter := self._letters.pop(key, None)) is not None:
-                letter.t, letter.dur, letter.dropped = self.run.now(), 0.0, True
-                self.run.note(letter)
-
-    def wake(self) -> None:
-        """Let an actor that waits for mail on a real thread see that its run is over."""
-        with suppress(Exception):
-            self._inbox.put(Letter("tell", FOREIGN, self.actor_name, "", "", None, 0.0), False)
-
-    def discard(self) -> None:
-        """Let go of the unread messages, which may hold sockets and the like."""
-        for letter in self._letters.values():
-            letter.message = None
 
 
 class _StopFlag(threading.Event):
     """An actor's `actor_stopped`. Its own look at that is no step, since nobody else sets it."""
 
     actor_name: str
+    touches: tuple[Hashable]
     _flag: bool
 
     def is_set(self) -> bool:
@@ -141,7 +37,7 @@ class _StopFlag(threading.Event):
             if me.name != self.actor_name:
                 caller = sys._getframe(1).f_back
                 verb = "may-send" if caller is not None and caller.f_code in _SENDS else "alive"
-                me.baton.step(me, verb, self.actor_name, (event_key(me, self),))
+                me.baton.step(me, verb, self.actor_name, self.touches)
             elif me.baton.over:
                 me.baton.unwind(me)
         return self._flag
@@ -155,21 +51,22 @@ class RefPatch:
         me = here.member
         if me is not None:
             self._frenzy_hash = me.next_hash()
-            if not isinstance(actor, HookedActor) and not isinstance(actor.actor_inbox, Mailbox):
+            if HookedActor not in type(actor).__mro__ and not getattr(actor.actor_inbox, "actor_name", None):
                 _take_in(me, actor)
         _REF["__init__"](self, actor)
 
 
 def _take_in(me: Member, actor: Any) -> None:
-    name, inbox = me.name_child(type(actor).__name__), actor.actor_inbox
-    if not isinstance(me, Strand) and type(inbox) is queue.Queue and not inbox.maxsize:
-        inbox = real.SimpleQueue()  # the same to an actor, and it wins back some of what recording costs
-    mailbox = Mailbox(me.run, name, inbox, actor.actor_stopped)
-    object.__setattr__(actor, "actor_inbox", mailbox)
-    if isinstance(me, Strand):
-        actor.actor_stopped.__class__, actor.actor_stopped.actor_name = _StopFlag, name
-        if isinstance(inbox, queue.Queue | real.SimpleQueue):
+    mailbox = actor.actor_inbox
+    if not isinstance(mailbox, Mailbox):  # its class makes an inbox of its own
+        inbox, mailbox = mailbox, Mailbox(me.run, mailbox)
+        object.__setattr__(actor, "actor_inbox", mailbox)
+        if isinstance(me, Strand) and isinstance(inbox, queue.Queue | real.SimpleQueue):
             queue_state(me, inbox).mailbox = mailbox
+    mailbox.actor_name, mailbox.stopped = me.name_child(type(actor).__name__), actor.actor_stopped
+    if isinstance(me, Strand):
+        flag = actor.actor_stopped
+        flag.__class__, flag.actor_name, flag.touches = _StopFlag, mailbox.actor_name, (event_key(me, flag),)
 
 
 def proxy_hash(self: Any) -> int:
@@ -198,88 +95,6 @@ class ActorPatch:
         _ACTOR["_stop"](self)
 
 
-def _future_gate(me: Strand, future: Any) -> Gate:
-    gate: Gate | None = me.baton.states.get(id(future))
-    if gate is None:
-        key = vars(future).get("_frenzy_hash") or id(future)
-        gate = me.baton.states[id(future)] = Gate(key, lambda: future._result is not None)
-    return gate
-
-
-def _resolve(future: Any, method: str, outcome: Any) -> None:
-    """Set a future's value or its exception. If that answers the letter in hand, note the reply."""
-    me = here.member
-    if me is None:
-        _FUTURE[method](future, outcome)
-        return
-    letter = me.letter
-    if letter is not None and letter.reply_to is not future:
-        letter = None
-    if isinstance(me, Strand):
-        gate = _future_gate(me, future)
-        me.baton.step(me, "resolve" if letter is None else "answer", letter, (), (gate.key,))
-    if letter is not None:
-        now, raised = me.run.now(), method == "set_exception"
-        text = describe_error(outcome[1] or outcome[0]()) if raised else describe(outcome)
-        since = letter.awaited
-        reply = Letter("reply", me.name, letter.sender, letter.type, text, letter, now, None, None, None, now, 0.0)
-        reply.blocked, reply.raised = letter.blocked + (0.0 if since is None else now - since), raised
-        letter.sent += 1
-        reply.rank = letter.rank
-        me.run.note(reply)
-        if isinstance(me, Strand) and me.last is not None:
-            me.last.result = f"raises {text}" if raised else text
-    _FUTURE[method](future, outcome)
-    if isinstance(me, Strand):
-        me.baton.changed(me, gate)
-
-
-class FuturePatch:
-    def __init__(self: Any) -> None:
-        if (me := here.strand) is not None:
-            self._frenzy_hash = me.next_key()
-        before, here.raw = here.raw, True
-        try:
-            _FUTURE["__init__"](self)
-        finally:
-            here.raw = before
-
-    def get(self: Any, *, timeout: float | None = None) -> Any:
-        me = here.member
-        if me is None:
-            return _FUTURE["get"](self, timeout=timeout)
-        if self._get_hook is not None:  # pykka holds a real lock around the hook, which may wait for other futures
-            if "_frenzy_lock" not in vars(self):
-                vars(self).setdefault("_frenzy_lock", adopt(real.RLock(), quiet=True))
-                self._frenzy_lock.key = vars(self).get("_frenzy_hash"), "hook"
-            with self._frenzy_lock:
-                return pykka.Future.get(self, timeout=timeout)
-        letter = vars(self).get("_frenzy_letter")
-        if letter is not None:
-            letter.awaited = since = me.run.now()
-        try:
-            if isinstance(me, Strand):
-                verb = "future" if letter is None else "reply"
-                op = me.baton.step(me, verb, letter, (), (), _future_gate(me, self), timeout)
-                if op.timed_out:
-                    op.place = mark()
-                    raise pykka.Timeout(f"{timeout} seconds")
-            elif self._result is None and timeout is None:
-                me.await_future(self)
-            return _FUTURE["get"](self, timeout=None if self._result is not None else timeout)
-        finally:
-            if letter is not None:
-                letter.awaited = None
-                letter.blocked += me.run.now() - since
-
-    def set(self: Any, value: Any = None) -> None:
-        _resolve(self, "set", value)
-
-    def set_exception(self: Any, exc_info: Any = None) -> None:
-        assert exc_info is None or len(exc_info) == 3
-        _resolve(self, "set_exception", sys.exc_info() if exc_info is None else exc_info)
-
-
 class _PerRun:
     """A class attribute of the registry that each run has its own of."""
 
@@ -297,10 +112,12 @@ _MEMBERS, _ORDER, _BY_OTHERS = "registry", "registry's order", "threads besides 
 def _registry_method(name: str) -> Any:
     original = _REGISTRY[name].__func__
 
+    looks = name.startswith("get")
+
     def method(cls: Any, *args: Any, **kwargs: Any) -> Any:
         if (me := here.strand) is not None:
             baton = me.baton
-            if name.startswith("get"):
+            if looks:
                 baton.learn(_ORDER, matters=_BY_OTHERS in baton.learned)
                 baton.step(me, "look-up", None, (), (_MEMBERS,))
             else:

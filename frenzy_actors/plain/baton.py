@@ -17,12 +17,13 @@ from contextlib import contextmanager, nullcontext, suppress
 from typing import Any, NoReturn
 
 from ..runtime.choice import Bounds, Chooser
-from . import real, unwinding
-from .deadlock import any_cycle, cycle_from, deadlock_of, is_certain
+from ..search.choosers import Chance
+from . import unwinding
+from .deadlock import cycle_from, deadlock_of, is_certain
 from .offers import Offers
-from .program import NotAProgram, call_program
-from .running import MAIN, Abort, Member, Running, Trouble, crash_of, here, is_clean_exit, quote
+from .running import MAIN, Abort, Member, Running, Trouble, crash_of, here, quote
 from .source import site_of
+from .standstill import deadlock_among, is_working, out_of_steps
 from .steps import Gate, Op, Strand
 
 MAX_STEPS = 200_000
@@ -30,17 +31,20 @@ MAX_STEPS = 200_000
 LAST_TICKS = 100
 #: A cycle through a plain lock is a deadlock once the clock has moved this often and nobody has broken it.
 DOUBTFUL_TICKS = 100
-#: How long a thread outside the run is given to end a wait, before that is called a deadlock.
-FOREIGN_SECONDS = 0.05
 #: How many steps the main thread may take as it unwinds, besides ten for each thread.
 TIDYING_STEPS = 500
 CLOCK = "clock"
+#: Few races turn on these steps inside pykka. In three runs of four, chance is spent on the others.
+HURRIED = frozenset({"answer", "may-send", "register", "unregister"})
 
 
 class Baton(Running):
     def __init__(self, seed: int, chooser: Chooser, bounds: Bounds, learned: set[Hashable]) -> None:
         super().__init__(seed)
         self.chooser = chooser
+        #: Chance needs to know neither of a step that is the only one, nor how steps depend on one another.
+        self.is_sampling = isinstance(chooser, Chance)
+        self._hurried = HURRIED if seed % 4 else frozenset()
         self.bounds = bounds
         self.offers = Offers(bounds.max_delay)
         #: What `time.time` and `time.monotonic` read at the start.
@@ -69,12 +73,12 @@ class Baton(Running):
         self.registry_lock = nullcontext()
         self.strands: list[Strand] = []
         self.main = self.admit(MAIN, threading.current_thread())
-        self._taken = 0
-        self._last_step = bounds.max_steps or MAX_STEPS
-        self._returned_at: int | None = None
+        self._left = bounds.max_steps or MAX_STEPS
+        #: Once the function has returned: how often the clock had moved by then.
+        self.returned_at: int | None = None
         self._doubted: tuple[Member, int] | None = None
         self._cleared = False
-        self._caller = threading.get_ident()
+        self.caller = threading.get_ident()
         self._intrusion: Trouble | None = None
 
     def now(self) -> float:
@@ -96,21 +100,34 @@ class Baton(Running):
         timeout: float | None = None,
     ) -> Op:
         """Offer an operation, and return when it is chosen: with its gate open, or else `timed_out`."""
-        op = Op(me, verb, what, gate)
+        op = Op(me, verb, what, reads, writes, gate)
         if self.over:
             return self._step_when_over(op, timeout)
-        last, offers = me.last, self.offers
-        op.reads, op.writes = reads, writes
-        if last is not None:
-            op.after = (last,)
+        offers = self.offers
         if timeout is not None and timeout != math.inf:
             op.deadline = round(offers.now + max(timeout, 1e-9), 9) if timeout > 0 else offers.now
-            if CLOCK in self.learned and last is not None:
-                last.reads = (*last.reads, CLOCK)
+            if CLOCK in self.learned:
+                self.touch(me, reads=(CLOCK,))
+        elif (
+            self.is_sampling
+            and (not offers.ready or (verb in self._hurried and me.last is not None and me.last.verb != verb))
+            and (gate is None or gate.open)
+            and not offers.timers
+            and self._left > 0
+        ):
+            self._left -= 1
+            self.progress += 1
+            me.last = op
+            if not self.closing:
+                self.steps.append(op)
+            return op
         me.op = op
-        offers.add(op)
-        if gate is not None and not gate.open and verb in ("reply", "lock", "join"):
-            self._look_for_cycle(me)
+        if gate is None and not offers.now:
+            offers.ready[op] = None
+        else:
+            offers.add(op)
+            if gate is not None and not gate.open and verb != "mail":
+                self._look_for_cycle(me)
         self.give_way(me)
         return op
 
@@ -132,7 +149,7 @@ class Baton(Running):
             chosen = self.main if self.over else self._choose()
             self.holder = chosen
             if chosen is not me:
-                with suppress(RuntimeError):  # the watchdog has woken it already
+                if chosen.turn.locked():  # or else the watchdog has woken it already
                     chosen.turn.release()
                 if me.ended:
                     return
@@ -155,14 +172,14 @@ class Baton(Running):
     def _choose(self) -> Strand:
         self.progress += 1
         offers = self.offers
-        if not offers.ready or self._returned_at is not None or self._doubted:
+        if not offers.ready or self.returned_at is not None or self._doubted:
             steps = self._steps_near_the_end()
             if not steps:
                 return self.main
         else:
-            steps = offers.steps()
-        if self._taken >= self._last_step:
-            self._out_of_steps()
+            steps = offers.steps() if offers.timers else [*offers.ready]
+        if self._left <= 0:
+            self.end(out_of_steps(self))
             return self.main
         op: Any = steps[0] if self.closing else self.chooser.choose(steps, offers.now)
         if op is None:
@@ -170,18 +187,23 @@ class Baton(Running):
             self.end(None)
             return self.main
         strand: Strand = op.strand
-        offers.take(op)
-        self._taken += 1
+        if op.gate is None and not offers.timers:
+            del offers.ready[op]
+        else:
+            offers.take(op)
+        self._left -= 1
         strand.op, strand.last = None, op
         if not self.closing:
             self.steps.append(op)
-            if self.bounds.max_delay == 0:
-                op.epoch = offers.now
-            if op.gate is not None:
-                self._say_what_enabled(op, op.gate)
+            if not self.is_sampling:
+                self._say_what_enabled(op)
         return strand
 
-    def _say_what_enabled(self, op: Op, gate: Gate) -> None:
+    def _say_what_enabled(self, op: Op) -> None:
+        if not self.bounds.max_delay:
+            op.epoch = self.offers.now
+        if (gate := op.gate) is None:
+            return
         if op.deadline is not None and (self.bounds.max_delay or op.deadline <= self.offers.now):
             # It was on offer whether or not the gate was open, so it races with whatever changed that.
             op.reads = (*op.reads, gate.key)
@@ -201,65 +223,30 @@ class Baton(Running):
             if cycle:
                 self.end(deadlock_of(cycle))
                 return []
-        if self._returned_at is None:
+        if self.returned_at is None:
             if not (steps := offers.steps()):
-                self.end(self._deadlock(list(self.members.values())))
+                self.end(deadlock_among(self, list(self.members.values())))
             return steps
-        if offers.timers and (self.bounds.max_delay or not offers.ready) and not self._has_work_left():
+        if (
+            offers.timers
+            and (self.bounds.max_delay or not offers.ready)
+            and not any(map(is_working, reversed(self.members.values())))
+        ):
             return list(offers.ready)
-        if offers.timers and offers.ticks - self._returned_at >= self.last_ticks:
+        if offers.timers and offers.ticks - self.returned_at >= self.last_ticks:
             self.cut_timers = True
             return list(offers.ready)
         return offers.steps()
 
-    def _has_work_left(self) -> bool:
-        return any(self._is_working(each) for each in reversed(self.members.values()))
-
-    def _is_working(self, member: Member) -> bool:
-        """Whether the process would have to wait for this thread, once the idle actors were stopped."""
-        if member.actor is not None:
-            return not member.idle
-        if member.pool is not None:
-            return (wait := member.wait()) is None or wait.what is not unwinding.work_queue(member)
-        return member is not self.main and not member.thread.daemon
-
     def _look_for_cycle(self, me: Strand) -> None:
+        op = me.op
+        if op is not None and op.verb == "reply" and (other := self.members.get(op.what.to)) and other.idle:
+            return  # by far the commonest case
         if cycle := cycle_from(me):
             if is_certain(cycle):
                 self.end(deadlock_of(cycle))
             elif len(cycle) > 1:
                 self._doubted = self._doubted or (me, self.offers.ticks + DOUBTFUL_TICKS)
-
-    def _deadlock(self, members: list[Member]) -> Trouble:
-        blocked = [
-            each for each in members if each.wait() is not None and (each is self.main or self._is_working(each))
-        ]
-        if not any_cycle(blocked) and unwinding.has_foreign_threads(self.strands, self._caller):
-            real.sleep(FOREIGN_SECONDS)
-        for each in self.strands:
-            if each.op is not None and each.op.gate is not None and each.op.gate.test() and not each.op.gate.open:
-                site = site_of(sys._current_frames().get(each.thread.ident or 0))
-                text = f"Uncontrolled: {each.name} waits for a thread that was started outside the run"
-                return Trouble("uncontrolled", text, quote(site), "uncontrolled")
-        return deadlock_of(blocked)
-
-    def _out_of_steps(self) -> None:
-        if self._returned_at is not None and not any(
-            op.strand.actor is not None or self._is_working(op.strand) for op in self.steps[-1000:]
-        ):
-            self.end(None)  # only daemon threads are busy, and the process would have ended
-        elif cycle := any_cycle(list(self.members.values())):
-            self.end(deadlock_of(cycle))
-        else:
-            frames, details = sys._current_frames(), []
-            busy = {op.strand for op in self.steps[-100:]}
-            for each in [each for each in self.strands if not each.ended and (each in busy or each is self.main)][:6]:
-                if each.op is not None:
-                    details.append(f"  {each.name} is {'still going' if each in busy else 'waiting'}")
-                    details += quote(site_of(frames.get(each.thread.ident or 0)))
-            self.end(
-                Trouble("stuck", f"Stuck: the run had not ended after {self._last_step:,} steps", details, "stuck")
-            )
 
     def admit(self, name: str, thread: threading.Thread) -> Strand:
         parent: Strand | None = here.strand if self.strands else None
@@ -268,7 +255,7 @@ class Baton(Running):
         strand = self.members[name] = Strand(self, name)
         strand.thread = thread
         self.strands.append(strand)
-        strand.op = Op(strand, "begin", None, None)
+        strand.op = Op(strand, "begin")
         if parent is not None and parent.last is not None:
             strand.op.after = (parent.last,)
             self.touch(parent, writes=(strand.done.key,))
@@ -279,12 +266,12 @@ class Baton(Running):
         super().refused(member)
         strand = self.strands.pop()
         assert strand.op is not None
-        del self.offers.ready[strand.op]
+        self.offers.ready.pop(strand.op, None)
 
     def live(self, member: Member, body: Callable[[], None]) -> None:
         assert isinstance(member, Strand)
         member.turn.acquire()
-        member.parked = False
+        member.parked = member.idle = False
         here.strand = here.member = member
         try:
             if not self.over:
@@ -313,32 +300,6 @@ class Baton(Running):
             text = f"Uncontrolled: a thread that was started outside the run sends to {actor}"
             self._intrusion = Trouble("uncontrolled", text, quote(site_of(sys._getframe())), "uncontrolled")
 
-    def conduct(self, program: Callable[[], object]) -> None:
-        """The main thread's life: the program, what it leaves running, and the tidying up."""
-        me = self.main
-        me.thread = threading.current_thread()
-        outer = here.strand, here.member
-        try:
-            try:
-                self.give_way(me)
-                call_program(program)
-            except (KeyboardInterrupt, NotAProgram):
-                raise
-            except BaseException as error:
-                if not is_clean_exit(error):
-                    self.close(crash_of(me, error))
-            if not self.over:
-                self._see_out()
-        except BaseException as error:
-            if not isinstance(error, self.abort):
-                self.error = self.error or error
-        finally:
-            here.strand = here.member = None
-            self.end(None)
-            self.clear_up()
-            unwinding.release_locks(me)
-            here.strand, here.member = outer
-
     @contextmanager
     def aside(self) -> Iterator[None]:
         """In this block the thread that has the baton is neither controlled nor timed."""
@@ -349,28 +310,6 @@ class Baton(Running):
         finally:
             self.progress += 1
             here.strand = here.member = self.holder = me
-
-    def _see_out(self) -> None:
-        self._settle()
-        blocked = [each for each in self.members.values() if each.wait() is not None and self._is_working(each)]
-        if any(each.actor is not None for each in blocked) or any_cycle(blocked):
-            self.end(self._deadlock(blocked))
-            return
-        failed = self.closing
-        self.close(None)
-        for ref in unwinding.with_on_stop(self):
-            ref.stop(block=False)
-            self._settle()
-        # Only now is it known that no actor's `on_stop` would have let these threads go.
-        blocked = [each for each in blocked if each.wait() is not None and self._is_working(each)]
-        if blocked and not failed and not self.offers.timers:
-            self.trouble = self._deadlock(blocked)
-
-    def _settle(self) -> None:
-        """Let the other threads run until they have nothing left to do."""
-        self._returned_at = self.offers.ticks
-        self.give_way(self.main)
-        self._returned_at = None
 
     def close(self, trouble: Trouble | None) -> None:
         """Give the verdict. The first stands."""
@@ -391,11 +330,20 @@ class Baton(Running):
                 self.blocked.append(op)
         unwinding.close_record(self)
         self.closing = True
-        self._last_step = self._taken + MAX_STEPS
+        self._left = MAX_STEPS
 
     def end(self, trouble: Trouble | None) -> None:
         self.close(trouble)
         self.over = True
+
+    def let_go(self) -> None:
+        """Undo the circles of references, so that a run which nobody needs costs the garbage collector nothing."""
+        if all(each.ended for each in self.strands[1:]):
+            for each in self.strands:
+                if each.actor is not None:
+                    each.actor.actor_inbox.let_go()
+                vars(each).update(op=None, last=None, actor=None, thread=None, done=None)
+            vars(self).update(steps=[], strands=[], members={}, states={}, registry=[], main=None, chooser=None)
 
     def wake_main(self) -> None:
         with suppress(RuntimeError):

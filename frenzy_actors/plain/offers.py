@@ -34,8 +34,9 @@ class Offers:
         if gate is not None:
             gate.waiters[op] = None
         if gate is None or gate.open or (op.deadline is not None and op.deadline <= self.now):
-            op.since = self.now
             self.ready[op] = None
+            if self.now:
+                op.since = self.now
         elif op.deadline is not None:
             self._add_timer(op, op.deadline)
 
@@ -55,7 +56,8 @@ class Offers:
             if gate.open:
                 if op.deadline is not None:
                     self._remove_timer(op)
-                op.since = self.now
+                if self.now:
+                    op.since = self.now
                 self.ready[op] = None
             else:
                 del self.ready[op]
@@ -82,7 +84,8 @@ class Offers:
         gate = op.gate
         if gate is not None:
             del gate.waiters[op]
-            op.timed_out = not gate.open
+            if not gate.open:
+                op.timed_out = True
         if op in self.ready:
             del self.ready[op]
             if self.timers:

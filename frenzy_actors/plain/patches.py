@@ -15,7 +15,7 @@ from typing import Any
 
 import pykka
 
-from . import actors, locks, queues, real, threads
+from . import actors, futures, locks, mailboxes, queues, real, threads
 from .running import here
 from .source import is_users
 from .watchdog import Watchdog
@@ -47,8 +47,8 @@ def _pool_future_init(self: Any) -> None:
     _future_init(self)
 
 
-def _lock_futures_in_order(self: Any, futures: Any) -> None:
-    self.futures = sorted(futures, key=hash)  # and not by address
+def _lock_futures_in_order(self: Any, unordered: Any) -> None:
+    self.futures = sorted(unordered, key=hash)  # and not by address
 
 
 # A built-in function does not bind when a class holds it, so neither may what replaces one: hence `staticmethod`.
@@ -76,7 +76,8 @@ _WATCHING: list[Patch] = [
     *_methods(threading.Thread, threads.ThreadPatch),
     *_methods(pykka.ActorRef, actors.RefPatch),
     *_methods(pykka.Actor, actors.ActorPatch),
-    *_methods(pykka.ThreadingFuture, actors.FuturePatch),
+    *_methods(pykka.ThreadingFuture, futures.FuturePatch),
+    (pykka.ThreadingActor, "_create_actor_inbox", staticmethod(mailboxes.create_inbox)),
     *[(pykka.ActorRegistry, name, value) for name, value in actors.REGISTRY_PATCH.items()],
 ]
 _CONTROLLING: list[Patch] = [

@@ -62,6 +62,10 @@ class PlainRun(Run[Case]):
         self.signature = baton.trouble and baton.trouble.signature
         self.repeatable = self.law != "uncontrolled"
 
+    def __del__(self) -> None:
+        if self.law is None and self.baton.is_sampling:  # whoever keeps a step of any other run may look behind it
+            self.baton.let_go()
+
     @cached_property
     def _encoded(self) -> tuple[bytes, Lines]:
         lines = Lines()

@@ -35,7 +35,7 @@ def _event_state(me: Strand, event: Any, key: Hashable = None) -> _EventState:
 
 class EventPatch:
     def __init__(self: Any) -> None:
-        unwatched(_EVENT["__init__"], self)
+        self._cond, self._flag = threading.Condition(real.Lock()), False
         if (member := here.member) is not None:
             key = member.next_key()
             if here.strand is not None:
@@ -76,7 +76,9 @@ def write_event(event: Any, method: str, verb: str) -> None:
         return
     state = _event_state(me, event)
     me.baton.step(me, verb, None, (), (state.key,)).place = mark()
-    unwatched(_EVENT[method], event)
+    event._flag = method == "set"
+    if event._cond._waiters:  # threads outside the run
+        unwatched(_EVENT[method], event)
     if method == "set":
         for gate in state.sleepers:
             me.baton.changed(me, gate)

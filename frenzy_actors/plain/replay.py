@@ -57,7 +57,7 @@ class _Replaying(Baton):
         end = self.recorded_end
         self.cut_short = end is None or (not self.exact and not end.get("settled"))
         self._until, self._compares_text = until, compares_text
-        self._left = sum(not line.dropped for line in self.lines)
+        self._unmatched = sum(not line.dropped for line in self.lines)
         self._release = record.trace.header.release
 
     def _stream(self, each: Line | Letter) -> Hashable:
@@ -67,7 +67,7 @@ class _Replaying(Baton):
         self.reached |= self.leave()
         if self.differs is not None or self.reached:
             return None
-        if self.cut_short and not self._left and not (self.recorded_end or {}).get("law"):
+        if self.cut_short and not self._unmatched and not (self.recorded_end or {}).get("law"):
             self.reached = True
             return None
         return self.follower.choose(steps, now)
@@ -90,7 +90,7 @@ class _Replaying(Baton):
         ):
             self.differ(line.n, _line_text(line), _as_text(letter, letter.text))
             return
-        self._left -= not line.dropped
+        self._unmatched -= not line.dropped
         self.reached = line.n == self._until
         self.on_line(line)
 

@@ -132,8 +132,8 @@ class Member:
 
     def next_uuid(self) -> uuid.UUID:
         self._uuids += 1
-        digest = hashlib.sha256(f"{self.run.seed} {self.name} {self._uuids}".encode()).digest()
-        return uuid.UUID(bytes=digest[:16], version=4)
+        digest = hashlib.blake2s(f"{self.run.seed} {self.name} {self._uuids}".encode()).digest()
+        return uuid.UUID(int=int.from_bytes(digest[:16]), version=4)
 
     def begin(self, letter: Letter) -> None:
         self.letter = letter

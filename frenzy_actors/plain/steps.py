@@ -1,9 +1,9 @@
 """The baton's threads, the operations that they offer as steps, and what those wait for."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
-from ..runtime.choice import Step
+from ..runtime.choice import Fault, Step
 from . import real
 from .deadlock import WAITS, wait_text
 from .letters import Letter
@@ -48,36 +48,44 @@ class Gate:
 class Op(Step):
     """A thread's next operation on something shared. The step is that, and its own code up to the one after."""
 
-    __slots__ = (
-        "deadline",
-        "gate",
-        "letter",
-        "place",
-        "result",
-        "serial",
-        "since",
-        "strand",
-        "timed_out",
-        "verb",
-        "what",
-    )
+    __slots__ = ("__dict__", "gate", "strand", "verb", "what")
 
-    def __init__(self, strand: "Strand", verb: str, what: Any, gate: Gate | None) -> None:
-        strand.count += 1
-        Step.__init__(self, f"{strand.name}:{strand.count}", strand.name)
+    # Defaults stand in the class, in place of `Step`'s slots, since most steps keep them and a run makes many.
+    faults: Sequence[Fault] = ()
+    due = epoch = latest = 0.0
+    fault: Fault | None = None
+    at: float | None = None
+    rival: Step | None = None
+    deadline: float | None = None
+    timed_out = False
+    #: The message that it took from the mailbox, or the reply that it gave.
+    letter: Letter | None = None
+    place: Mark | None = None
+    #: For a check that an actor is alive: whether that actor stopped before the thread's next step.
+    overtaken = False
+    #: When it was last offered, and its place among timers that are due at once.
+    since = 0.0
+    serial = 0
+
+    def __init__(
+        self,
+        strand: "Strand",
+        verb: str,
+        what: Any = None,
+        reads: tuple[Hashable, ...] = (),
+        writes: tuple[Hashable, ...] = (),
+        gate: Gate | None = None,
+    ) -> None:
+        self.actor = self.lane = name = strand.name
+        count = strand.count = strand.count + 1
+        self.name = f"{name}:{count}"
+        self.after = () if strand.last is None else (strand.last,)
+        self.reads = reads
+        self.writes = writes
         self.strand = strand
         self.verb = verb
         self.what = what
         self.gate = gate
-        self.deadline: float | None = None
-        self.timed_out = False
-        #: The message that it took from the mailbox, and for the story, what came of it.
-        self.letter: Letter | None = None
-        self.result = ""
-        self.place: Mark | None = None
-        #: When it was last offered, and its place among timers that are due at once.
-        self.since = 0.0
-        self.serial = 0
 
     def __str__(self) -> str:
         return f"{self.actor}'s {self.noun()}"

@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 
-import pykka
-
 from ..runtime.errors import printable
 from .source import site_at
 from .steps import Op
 
-MOST_LINES = 16
+MOST_LINES = 24
 _DEEDS = {"set": "sets an event", "clear": "clears an event", "put": "puts an item in a queue"}
 
 
@@ -20,14 +18,14 @@ def _deed(op: Op) -> str | None:
     if verb == "mail" and letter is not None:
         return f"{'throws away' if letter.dropped else 'handles'} {letter.text} from {letter.sender}"
     if verb == "answer":
-        return f"answers {what.sender}: {op.result}"
+        return None if letter is None else f"answers {what.sender}: {'raises ' * letter.raised}{letter.text}"
     if verb == "stop":
         return "stops"
     if verb == "drain" and op.strand.last is op and op.strand.ended:
         return "finds its mailbox empty, and ends"
-    if verb == "begin" and op.strand.actor is not None and type(op.strand.actor).on_start is not pykka.Actor.on_start:
+    if verb == "begin" and op.strand.actor is not None:
         return "runs on_start()"
-    if verb == "may-send" and op.result == "overtaken":
+    if verb == "may-send" and op.overtaken:
         return f"sees that {what} is alive"
     if op.place is None:
         return None
@@ -50,7 +48,7 @@ def _mark_overtaken_checks(steps: Sequence[Op]) -> None:
         elif op.verb == "stop":
             for check in checks.values():
                 if check.what == op.actor:
-                    check.result = "overtaken"
+                    check.overtaken = True
 
 
 def tell(steps: Sequence[Op]) -> list[str]:
@@ -58,7 +56,7 @@ def tell(steps: Sequence[Op]) -> list[str]:
     told = [(op, deed) for op in steps if (deed := _deed(op)) is not None]
     lines = [f"  ... {len(told) - MOST_LINES:,} earlier steps ..."] if len(told) > MOST_LINES else []
     for op, deed in told[-MOST_LINES:]:
-        number = f"#{op.letter.n}" if op.letter is not None and op.letter.n else ""
+        number = f"#{op.letter.n}" if op.verb == "mail" and op.letter is not None else ""
         site = site_at(op.what.place if op.verb == "send" else op.place)
         lines.append(printable(f"  {number:>5} {op.actor} {deed}{'' if site is None else f'  ({site})'}"))
     return lines

@@ -1,9 +1,10 @@
 """A plain pykka program, as the search sees it."""
 
+import gc
 import math
 import reprlib
-from collections.abc import Hashable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 
@@ -19,6 +20,8 @@ from .following import Record
 from .playing import Case, PlainRun, play
 from .program import PlainProgram
 from .replay import replay
+
+YOUNG_OBJECTS = 5000
 
 
 def plain_bounds(
@@ -53,8 +56,16 @@ class PlainSubject(Subject[Case]):
         self._cut_timers = False
         self._alone: bool | None = None
 
-    def ready(self) -> AbstractContextManager[object]:
-        return patches.controlling()
+    @contextmanager
+    def ready(self) -> Iterator[None]:
+        # A run's objects refer to one another. Collected a few runs at a time, most are dead at the first look.
+        thresholds = gc.get_threshold()
+        gc.set_threshold(max(thresholds[0], YOUNG_OBJECTS) if thresholds[0] else 0, *thresholds[1:])
+        try:
+            with patches.controlling():
+                yield
+        finally:
+            gc.set_threshold(*thresholds)
 
     def cases(self, seed: int) -> Sequence[Case]:
         return [Case(seed, self._origins)]

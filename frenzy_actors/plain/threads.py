@@ -8,10 +8,12 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+import pykka
+
 from . import real
 from .baton import CLOCK
 from .letters import Letter
-from .running import Abort, Member, here, unwatched
+from .running import Abort, Member, Running, here, unwatched
 from .source import mark
 from .steps import Gate, Strand
 
@@ -24,6 +26,9 @@ READ_SECONDS = 1e-6
 _WAIT_FOR_THE_WORLD = frozenset({"asyncio", "multiprocessing", "selectors", "socket", "ssl", "subprocess", "_pytest"})
 
 _init = threading.Thread.__init__
+_FIRST_CALLS = {
+    name: getattr(pykka.Actor, name) for name in ("on_start", "_actor_loop", "_actor_loop_setup", "_actor_loop_running")
+}
 
 
 def _kind(thread: Any) -> str:
@@ -42,6 +47,36 @@ def _member_of(thread: Any, me: Member | None) -> Any:
     return member if me is not None and member is not None and member.run is me.run else None
 
 
+def _actor_of(thread: Any, run: Running) -> Any:
+    """The run's actor whose loop this thread is to run, if any."""
+    if getattr(thread._target, "__name__", "") != "_actor_loop":
+        return None
+    actor: Any = getattr(thread._target, "__self__", None)
+    return actor if getattr(getattr(actor, "actor_inbox", None), "run", None) is run else None
+
+
+def _begins_by_waiting(actor: Any) -> bool:
+    """Whether none of the user's code runs before its first message."""
+    return all(getattr(getattr(actor, name), "__func__", None) is usual for name, usual in _FIRST_CALLS.items())
+
+
+class _Started:
+    """A thread's `_started`, for which `start` does not wait. That saves two switches, and an actor's thread is
+    pykka's own, so nobody is waiting to read its `ident`."""
+
+    called = False
+
+    def is_set(self) -> bool:
+        return self.called
+
+    def wait(self) -> None:
+        self.called = True
+
+    def set(self) -> None: ...
+
+    _at_fork_reinit = set
+
+
 class ThreadPatch:
     def __init__(self: Any, *args: Any, **kwargs: Any) -> None:
         if (member := here.member) is not None:
@@ -50,23 +85,22 @@ class ThreadPatch:
 
     def start(self: Any) -> None:
         parent = here.member
-        if parent is None or not self._initialized or self.ident is not None:
+        if parent is None or not self._initialized or self._started.is_set() or self.ident is not None:
             unwatched(real.start, self)
             return
         run, body = parent.run, self.run
-        actor: Any = getattr(self._target, "__self__", None)
-        mailbox = (
-            getattr(actor, "actor_inbox", None) if getattr(self._target, "__name__", "") == "_actor_loop" else None
-        )
-        if getattr(mailbox, "run", None) is not run:
-            mailbox = None
-        member = run.admit(mailbox.actor_name if mailbox else parent.name_child(_kind(self)), self)
-        first = None
-        if mailbox:
+        actor, first = _actor_of(self, run), None
+        member = run.admit(parent.name_child(_kind(self)) if actor is None else actor.actor_inbox.actor_name, self)
+        if actor is not None:
             member.actor = actor
-            first = Letter("start", parent.name, member.name, "start", "on_start()", parent.letter, run.now(), mark())
-            if parent.letter is not None:
-                parent.letter.sent += 1
+            if _begins_by_waiting(actor):
+                actor.actor_inbox.await_first(member)
+            else:
+                first = Letter(
+                    "start", parent.name, member.name, "start", "on_start()", parent.letter, run.now(), mark()
+                )
+                if parent.letter is not None:
+                    parent.letter.sent += 1
         elif self._target is concurrent.futures.thread._worker:
             member.pool = self._args[0], next(each for each in self._args if isinstance(each, real.SimpleQueue))
 
@@ -76,6 +110,8 @@ class ThreadPatch:
 
         # It is really a daemon, so that it cannot hang the exit if it never comes back to us.
         self.run, self._frenzy_member, daemon, self._daemonic = life, member, self._daemonic, True
+        if actor is not None and type(member) is Strand:
+            self._started = _Started()
         try:
             unwatched(real.start, self)
         except RuntimeError:
@@ -125,7 +161,7 @@ def _live(member: Member, body: Callable[[], None], first: Letter | None) -> Non
         member.run.crashed(member, error)
         if isinstance(member, Strand) and not member.run.closing:  # it is allowed, and is told as Python would
             threading.excepthook(threading.ExceptHookArgs((type(error), error, error.__traceback__, member.thread)))
-    if first is not None:
+    if member.actor is not None:
         member.finish()
         member.actor.actor_inbox.close()
 

@@ -6,7 +6,7 @@ import logging
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from types import FrameType
 from typing import Any
 
@@ -23,6 +23,8 @@ SWALLOWED = 50
 #: How long a thread is given to unwind.
 GRACE_SECONDS = 1.0
 WATCHDOG = "frenzy-watchdog"
+
+_pykka_log = logging.getLogger("pykka")
 
 
 def work_queue(worker: Member) -> object:
@@ -93,13 +95,16 @@ def no_logging() -> Iterator[None]:
 def unwind_all(strands: Sequence[Strand]) -> None:
     living = [each for each in strands if not each.ended]
     if living:
-        with no_logging():
+        noisy = _pykka_log.isEnabledFor(logging.DEBUG) or any(each.pool for each in living)
+        with no_logging() if noisy else nullcontext():
             for strand in reversed(living):
                 stalled = not strand.parked
                 if stalled:
                     interrupt(strand.thread)
                 with suppress(RuntimeError):
                     strand.turn.release()
+                while strand.thread.ident is None or strand.thread in threading._limbo:  # type: ignore[attr-defined]
+                    real.sleep(0)  # it cannot be joined before it has begun
                 real.join(strand.thread, GRACE_SECONDS / 10 if stalled else GRACE_SECONDS)
                 if not stalled:
                     interrupt(strand.thread)
@@ -112,6 +117,8 @@ def unwind_all(strands: Sequence[Strand]) -> None:
 
 def forget(member: Member) -> None:
     """Leave nothing that counts on a thread which was unwound, or which could not be."""
+    if not member.ended:  # before Python 3.13, the exit waits for these
+        getattr(threading, "_shutdown_locks", set()).discard(getattr(member.thread, "_tstate_lock", None))
     if member.actor is not None:
         member.actor.actor_stopped.set()
         member.actor.actor_inbox.discard()

@@ -15,6 +15,7 @@ from types import FrameType
 
 from . import real
 from .baton import Baton
+from .conduct import conduct
 from .running import Trouble, quote, unwatched
 from .source import site_of
 from .unwinding import WATCHDOG, interrupt
@@ -134,7 +135,7 @@ class Watchdog:
         outer, self._watch = self._watch, _Watch(baton)
         try:
             with woken_by(unwind_if_stalled):
-                baton.conduct(program)
+                conduct(baton, program)
         finally:
             self._watch = outer
 
@@ -152,7 +153,7 @@ class Watchdog:
 
 
 def _conduct_elsewhere(baton: Baton, program: Callable[[], object]) -> None:
-    watch, thread = _Watch(baton), start_main(lambda: baton.conduct(program))
+    watch, thread = _Watch(baton), start_main(lambda: conduct(baton, program))
     try:
         while real.is_alive(thread) and not watch.has_stalled():
             real.join(thread, TICK)

@@ -9,6 +9,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 
 _PR_FUTEX_HASH, _PR_FUTEX_HASH_SET_SLOTS, _FUTEX_SLOTS = 78, 1, 16384
 
@@ -45,10 +46,15 @@ def one_core() -> Iterator[None]:
             os.sched_setscheduler(0, policy, priority)
 
 
+@cache
+def _libc() -> ctypes.CDLL:
+    return ctypes.CDLL(None)
+
+
 def _current_core(cores: set[int]) -> int:
     """The core that the kernel chose for us, so that two runs at once do not pick the same one."""
     with suppress(OSError, AttributeError):
-        core: int = ctypes.CDLL(None).sched_getcpu()
+        core: int = _libc().sched_getcpu()
         if core in cores:
             return core
     return max(cores)

@@ -18,14 +18,14 @@ class Teller(pykka.ThreadingActor):
     def on_receive(self, order: tuple[pykka.ActorRef[Account], int]) -> None:
         account, deposits = order
         for _ in range(deposits):
-            account.ask(account.ask(None) + 1)
+            account.ask(account.ask(None, block=True) + 1)
 
 
 def two_tellers(deposits: int = 1, tellers: int = 2) -> None:
     """An update may be lost, but that is not asserted, so a search plays every run that it is given."""
     account = Account.start()
     pykka.get_all([Teller.start().ask((account, deposits), block=False) for _ in range(tellers)])
-    assert account.ask(None) >= 1
+    assert account.ask(None, block=True) >= 1
     pykka.ActorRegistry.stop_all()
 
 

@@ -1,0 +1,160 @@
+"""pykka's futures. Under the baton one has no condition, which is much of what an `ask` costs, until it needs one."""
+
+import queue
+import sys
+import threading
+from typing import Any
+
+import pykka
+from pykka._threading import ThreadingFutureResult
+
+from . import real
+from .describe import describe, describe_error
+from .letters import Letter
+from .locks import adopt
+from .running import here, unwatched
+from .source import mark
+from .steps import Gate, Strand
+
+_ORIGINAL = dict(vars(pykka.ThreadingFuture))
+_new_result = tuple.__new__
+
+
+class _Condition:
+    """Stands in for a future's condition, so that the future still works once the patches are gone."""
+
+    __slots__ = ("made",)
+
+    def __init__(self) -> None:
+        #: The real one, once there is one. A dictionary, since `setdefault` is atomic.
+        self.made: dict[int, threading.Condition] = {}
+
+    def real(self) -> threading.Condition:
+        return self.made.get(0) or self.made.setdefault(0, threading.Condition(real.RLock()))
+
+    def __enter__(self) -> bool:
+        return self.real().__enter__()
+
+    def __exit__(self, *exception: Any) -> None:
+        self.real().__exit__(*exception)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.real(), name)
+
+
+def _gate(me: Strand, future: Any) -> Gate:
+    gate: Gate | None = me.baton.states.get(id(future))
+    if gate is None:
+        key = getattr(future, "_frenzy_hash", None) or id(future)
+        gate = me.baton.states[id(future)] = Gate(key, lambda: future._result)
+    return gate
+
+
+def _resolve(future: Any, value: Any, exc_info: Any) -> None:
+    """Set a future's value or its exception. If that answers the letter in hand, note the reply."""
+    me, strand = here.member, here.strand
+    assert me is not None
+    letter = me.letter
+    if letter is not None and letter.reply_to is not future:
+        letter = None
+    if strand is not None:
+        gate = _gate(strand, future)
+        op = strand.baton.step(strand, "resolve" if letter is None else "answer", letter, (), (gate.key,))
+    if letter is not None:
+        now, since = me.run.now(), letter.awaited
+        text = describe(value) if exc_info is None else describe_error(exc_info[1] or exc_info[0]())
+        reply = Letter("reply", me.name, letter.sender, letter.type, text, letter, now, None, None, None, now, 0.0)
+        reply.blocked = letter.blocked if since is None else letter.blocked + now - since
+        reply.raised, reply.rank = exc_info is not None, letter.rank
+        letter.sent += 1
+        me.run.note(reply)
+        if strand is not None:
+            op.letter = reply
+    result = _new_result(ThreadingFutureResult, (value, exc_info))
+    if strand is None or type(future._condition) is not _Condition or future._condition.made:
+        _set_result(future, result)
+    elif future._result is not None or future._get_hook is not None:
+        raise queue.Full
+    else:
+        future._result = result
+    if strand is not None:
+        strand.baton.changed(strand, gate)
+
+
+def _set_result(future: Any, result: object) -> None:
+    with future._condition:
+        if future._result is not None or future._get_hook is not None:
+            raise queue.Full
+        future._result = result
+        future._condition.notify_all()
+
+
+def _run_hook(future: Any, timeout: float | None) -> Any:
+    """pykka holds the future's lock around its hook, which may wait for other futures."""
+    if not hasattr(future, "_frenzy_lock"):
+        lock = adopt(real.RLock(), quiet=True)
+        lock.key = getattr(future, "_frenzy_hash", None), "hook"
+        vars(future).setdefault("_frenzy_lock", lock)
+    with future._frenzy_lock:
+        return pykka.Future.get(future, timeout=timeout)
+
+
+class FuturePatch:
+    def __init__(self: Any) -> None:
+        me = here.member
+        if me is None:
+            unwatched(_ORIGINAL["__init__"], self)
+            return
+        super(pykka.ThreadingFuture, self).__init__()  # type: ignore[misc]
+        self._result = self._frenzy_letter = None
+        if here.strand is None:
+            self._condition = threading.Condition(real.RLock())
+        else:
+            self._condition, self._frenzy_hash = _Condition(), me.next_key()
+
+    def get(self: Any, *, timeout: float | None = None) -> Any:
+        me = here.member
+        if me is None:
+            return _ORIGINAL["get"](self, timeout=timeout)
+        if self._get_hook is not None:
+            return _run_hook(self, timeout)
+        letter = getattr(self, "_frenzy_letter", None)
+        if letter is not None:
+            letter.awaited = since = me.run.now()
+        try:
+            if type(me) is Strand:
+                op = me.baton.step(
+                    me, "future" if letter is None else "reply", letter, (), (), _gate(me, self), timeout
+                )
+                if op.timed_out:
+                    op.place = mark()
+                    raise pykka.Timeout(f"{timeout} seconds")
+            elif self._result is None and timeout is None:
+                me.await_future(self)
+            result = self._result
+            if result is not None and result.exc_info is None:
+                return result.value
+            return _ORIGINAL["get"](self, timeout=timeout)
+        finally:
+            if letter is not None:
+                letter.awaited = None
+                letter.blocked += me.run.now() - since
+
+    def set(self: Any, value: Any = None) -> None:
+        if here.member is None:
+            _ORIGINAL["set"](self, value)
+        else:
+            _resolve(self, value, None)
+
+    def set_exception(self: Any, exc_info: Any = None) -> None:
+        assert exc_info is None or len(exc_info) == 3
+        if here.member is None:
+            _ORIGINAL["set_exception"](self, exc_info)
+        else:
+            _resolve(self, None, sys.exc_info() if exc_info is None else exc_info)
+
+    def set_get_hook(self: Any, func: Any) -> None:
+        if here.strand is None or self._result is not None:
+            _ORIGINAL["set_get_hook"](self, func)
+        else:
+            self._get_hook = func

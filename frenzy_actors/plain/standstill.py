@@ -1,0 +1,46 @@
+"""The verdict on a run under the baton that cannot go on, or will not end."""
+
+import sys
+from typing import Any
+
+from . import real, unwinding
+from .deadlock import any_cycle, deadlock_of
+from .running import MAIN, Member, Trouble, quote
+from .source import site_of
+
+#: How long a thread outside the run is given to end a wait, before that is called a deadlock.
+FOREIGN_SECONDS = 0.05
+
+
+def is_working(member: Member) -> bool:
+    """Whether the process would have to wait for this thread, once the idle actors were stopped."""
+    if member.actor is not None:
+        return not member.idle
+    if member.pool is not None:
+        return (wait := member.wait()) is None or wait.what is not unwinding.work_queue(member)
+    return member.name != MAIN and not member.thread.daemon
+
+
+def deadlock_among(baton: Any, members: list[Member]) -> Trouble:
+    blocked = [each for each in members if each.wait() is not None and (each is baton.main or is_working(each))]
+    if not any_cycle(blocked) and unwinding.has_foreign_threads(baton.strands, baton.caller):
+        real.sleep(FOREIGN_SECONDS)
+    for each in baton.strands:
+        if each.op is not None and each.op.gate is not None and each.op.gate.test() and not each.op.gate.open:
+            site = site_of(sys._current_frames().get(each.thread.ident or 0))
+            text = f"Uncontrolled: {each.name} waits for a thread that was started outside the run"
+            return Trouble("uncontrolled", text, quote(site), "uncontrolled")
+    return deadlock_of(blocked)
+
+
+def out_of_steps(baton: Any) -> Trouble | None:
+    lately = {op.strand for op in baton.steps[-1000:]}
+    if baton.returned_at is not None and not any(each.actor is not None or is_working(each) for each in lately):
+        return None  # only daemon threads are busy, and the process would have ended
+    if cycle := any_cycle(list(baton.members.values())):
+        return deadlock_of(cycle)
+    frames, details, busy = sys._current_frames(), [], {op.strand for op in baton.steps[-100:]}
+    for each in [each for each in baton.strands if each.op is not None and (each in busy or each is baton.main)][:6]:
+        details.append(f"  {each.name} is {'still going' if each in busy else 'waiting'}")
+        details += quote(site_of(frames.get(each.thread.ident or 0)))
+    return Trouble("stuck", f"Stuck: the run had not ended after {len(baton.steps):,} steps", details, "stuck")
