@@ -178,7 +178,7 @@ class Exhaustive:
             if number >= self._branch:
                 for rival in direct:
                     if rival >= epoch_began:
-                        self._reverse(rival, step, ancestors.bit_length() - 1 <= rival, latest)
+                        self._reverse(rival, step, ancestors, latest)
             if taken:
                 ancestors |= waited_for
                 latest.append(ancestors.bit_length() - 1)
@@ -188,19 +188,20 @@ class Exhaustive:
                 for resource in step.writes:
                     writer[resource], readers[resource] = number, []
 
-    def _reverse(self, first: int, second: Step, directly: bool, latest: Sequence[int]) -> None:
+    def _reverse(self, first: int, second: Step, ancestors: int, latest: Sequence[int]) -> None:
         """See to it that some run takes `second` before the step at `first`.
 
-        Any step that could open such a run will do: one that depends on nothing from `first` on.
+        Any step that could open such a run will do: one that depends on nothing from `first` on. One that leads to
+        `second` is best, since a bystander that has been tried sleeps on, and its runs come to nothing.
         """
-        point = self._path[first]
+        point, directly = self._path[first], ancestors.bit_length() - 1 <= first
         if directly and point.covers(second.name):
             return
-        openers = [second.name] if directly else []
+        openers, bystanders = [second.name] if directly else [], list[str]()
         for number in range(first + 1, len(latest)):
             if latest[number] < first and self._steps[number].epoch == self._steps[first].epoch:
                 if point.covers(self._steps[number].name):
                     return
-                openers.append(self._steps[number].name)
-        for name in [name for name in openers if name in point.offered][:1] or sorted(point.offered):
+                (openers if ancestors >> number & 1 else bystanders).append(self._steps[number].name)
+        for name in [name for name in (*openers, *bystanders) if name in point.offered][:1] or sorted(point.offered):
             point.add(name)

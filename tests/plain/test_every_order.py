@@ -239,7 +239,7 @@ class Sender(pykka.ThreadingActor):
             receiver.tell((self.actor_urn, number))
 
 
-@pytest.mark.parametrize(("senders", "each", "orders"), [(4, 1, 24), (2, 3, 20)])
+@pytest.mark.parametrize(("senders", "each", "orders"), [(4, 1, 24), (2, 3, 20), (3, 2, 90)])
 def test_a_fan_in_takes_about_as_many_runs_as_it_has_orders(senders, each, orders):
     arrivals = []
 
