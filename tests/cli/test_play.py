@@ -71,8 +71,8 @@ def test_help_and_version(frenzy):
     ("game", "keys"),
     [
         ("15", "size player consumption interval_ms last_meal enemies enemy_actors"),
-        ("color-wars", "level score cells rows"),
-        ("cats-vs-mice", "cheese beaten total vacuums cats mice"),
+        ("color-wars", "level score stars cells rows"),
+        ("cats-vs-mice", "cheese beaten total stars vacuums cats mice"),
     ],
 )
 def test_the_summary_has_its_keys_and_nothing_is_saved(frenzy, game, keys):
