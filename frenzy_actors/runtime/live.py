@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from .actor import AnyActor
+from .actor import AnyActor, is_ctrl_c
 from .clock import Clock
 from .journal import Reader
 from .messages import Delivery
@@ -63,12 +63,12 @@ class Live(Scheduler):
         """Call `drive`, and then finish the run whatever has happened."""
         try:
             drive()
-        except Exception as error:
+        except BaseException as error:
+            if is_ctrl_c(error):
+                self.interrupt()
+                self.finish()
+                raise
             self.fail_by(error, "the run", "the run could not go on")
-        except BaseException:  # Ctrl-C
-            self.interrupt()
-            self.finish()
-            raise
         return self.finish()
 
 

@@ -135,7 +135,7 @@ class Offers:
             queue.appendleft(copy)
         if box.start is not None and letter is not box.start:
             letter.after = (*letter.after, box.start)
-        if box.last is not None and box.last.must_precede(letter):
+        if box.last is not None and (box.last.queue is queue or box.last.must_precede(letter)):
             letter.after = (*letter.after, box.last)
         box.last = letter
         if letter is box.start:
@@ -148,7 +148,6 @@ class Offers:
             chains[:] = [chain for chain in chains if chain]
             self._offer_timers(box, chains)
         elif queue:
-            queue[0].after = (*queue[0].after, letter)
             self._offer(queue[0])
 
     def end(self, name: str) -> list[Letter]:

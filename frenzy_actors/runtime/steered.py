@@ -175,11 +175,11 @@ class Steered(Stepper):
             self._counts[lane] = count = self._counts[lane] + 1
             letter = Letter(f"{lane}#{count}", delivery, sent_at + delay, delay)
             letter.lane, letter.after = lane, () if current is None else (current,)
+            self._reads.add(("name", delivery.to))  # for a timer too, which a spawn holds back until the start
             if delivery.due is not None:
                 timers.append(letter)
                 self._touch_clock(self._reads)
                 continue
-            self._reads.add(("name", delivery.to))
             if delivery.to not in self.actors:
                 self._drop(delivery, now)
                 continue

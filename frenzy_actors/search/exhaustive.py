@@ -6,7 +6,10 @@ For each race, the point before its first step is marked to try the other way ro
 has been tried at a point then sleeps in the sibling branches, until one that it does not commute
 with is taken, since until then taking it could only repeat an order.
 
-The method is Source-DPOR, of Abdulla, Aronis, Jonsson and Sagonas.
+The method is Source-DPOR, of Abdulla, Aronis, Jonsson and Sagonas, with two differences. A point is
+marked with one step at a time: if an order is still missing after that branch, its own races say so.
+And what a handler touches depends on what came before it, so a race may hide that its second step,
+moved ahead, would meet other steps. If that step sleeps, we check for that by what it touched then.
 """
 
 from collections.abc import Hashable, Sequence
@@ -26,13 +29,12 @@ _Touched = tuple[frozenset[Hashable], frozenset[Hashable]]
 class _Point:
     """A point of choice on the path of the current run."""
 
-    __slots__ = ("asleep", "fault", "faults_left", "name", "offered", "to_try", "touched")
+    __slots__ = ("asleep", "fault", "faults_left", "name", "next", "offered", "touched", "wanted")
 
     def __init__(self, offered: frozenset[str], asleep: dict[str, _Touched], step: Step) -> None:
         self.offered = offered
         #: Those that need no trying here: they have been, or would repeat an order.
         self.asleep = asleep
-        self.to_try: dict[str, None] = {}
         self.turn_to(step.name)
 
     def turn_to(self, name: str) -> None:
@@ -41,13 +43,26 @@ class _Point:
         #: The step's faults that are still to be tried; None until it has been taken once.
         self.faults_left: list[Fault] | None = None
         self.touched: _Touched = (frozenset(), frozenset())
+        #: The step to try after this one, and sleeping steps that a race wanted ahead of this one.
+        self.next: str | None = None
+        self.wanted: set[str] = set()
 
-    def covers(self, name: str) -> bool:
-        return name == self.name or name in self.asleep or name in self.to_try
+    def want_first(self, name: str) -> None:
+        """This step races with the one taken here, and could have gone in its place."""
+        if name in self.asleep:
+            self.wanted.add(name)
+        else:
+            self.open_with(name)
 
-    def add(self, name: str) -> None:
-        if not self.covers(name):
-            self.to_try[name] = None
+    def open_with(self, name: str) -> None:
+        if self.next is None:
+            awake = self.offered - self.asleep.keys() - {self.name}
+            self.next = name if name in awake else min(awake, default=None)
+
+
+def _commute(touched: _Touched, step: Step) -> bool:
+    reads, writes = touched
+    return writes.isdisjoint(step.writes) and writes.isdisjoint(step.reads) and reads.isdisjoint(step.writes)
 
 
 class Exhaustive:
@@ -116,19 +131,12 @@ class Exhaustive:
             return {}
         step, point = self._steps[-1], self._path[len(self._steps) - 1]
         point.touched = (point.touched[0].union(step.reads), point.touched[1].union(step.writes))
-        for name in sorted(point.offered - offered):  # it took their chance away, so they must get to go first
-            point.add(name)
+        for name in sorted(point.offered - offered - {step.name}):  # it took their chance away
+            point.want_first(name)
         self._slept = self._slept + 1 if point.asleep else 0
         if self._slept > LONGEST_SLEEP:
             return {}
-        return {
-            name: (reads, writes)
-            for name, (reads, writes) in point.asleep.items()
-            if name in offered
-            and writes.isdisjoint(step.writes)
-            and writes.isdisjoint(step.reads)
-            and reads.isdisjoint(step.writes)
-        }
+        return {name: touched for name, touched in point.asleep.items() if name in offered and _commute(touched, step)}
 
     def _backtrack(self) -> None:
         path = self._path
@@ -138,8 +146,8 @@ class Exhaustive:
                 point.fault = point.faults_left.pop(0)
                 return
             point.asleep[point.name] = point.touched
-            if point.to_try:
-                point.turn_to(point.to_try.popitem()[0])
+            if point.next is not None:
+                point.turn_to(point.next)
                 return
             path.pop()
         self.done = True
@@ -147,9 +155,8 @@ class Exhaustive:
     def _find_races(self, blocked: Sequence[Step]) -> None:
         steps = self._steps
         index = {id(step): number for number, step in enumerate(steps)}
-        # For each step, a bit for itself and for each step that happens before it; and the latest of those others.
+        # For each step, a bit for itself and for each step that happens before it.
         before: list[int] = []
-        latest: list[int] = []
         writer: dict[Hashable, int] = {}
         readers: dict[Hashable, list[int]] = {}
         epoch_began = 0
@@ -175,33 +182,35 @@ class Exhaustive:
             direct = [rival for rival in sorted(rivals) if not ancestors >> rival & 1]
             for rival in direct:
                 ancestors |= 1 << rival
-            if number >= self._branch:
-                for rival in direct:
-                    if rival >= epoch_began:
-                        self._reverse(rival, step, ancestors, latest)
+            for rival in direct if number >= self._branch else ():
+                if rival < epoch_began:
+                    continue
+                if ancestors >> rival + 1:
+                    self._open_toward(rival, ancestors)
+                else:
+                    self._path[rival].want_first(step.name)
             if taken:
-                ancestors |= waited_for
-                latest.append(ancestors.bit_length() - 1)
-                before.append(ancestors | 1 << number)
+                before.append(ancestors | waited_for | 1 << number)
                 for resource in step.reads:
                     readers.setdefault(resource, []).append(number)
                 for resource in step.writes:
                     writer[resource], readers[resource] = number, []
+        for first, point in enumerate(self._path):
+            if point.wanted and point.next is None:
+                self._wake_wanted(first, before)
 
-    def _reverse(self, first: int, second: Step, ancestors: int, latest: Sequence[int]) -> None:
-        """See to it that some run takes `second` before the step at `first`.
+    def _open_toward(self, first: int, ancestors: int) -> None:
+        """At `first`, try the earliest of these steps that came after it."""
+        later = ancestors >> first + 1
+        self._path[first].open_with(self._steps[first + (later & -later).bit_length()].name)
 
-        Any step that could open such a run will do: one that depends on nothing from `first` on. One that leads to
-        `second` is best, since a bystander that has been tried sleeps on, and its runs come to nothing.
-        """
-        point, directly = self._path[first], ancestors.bit_length() - 1 <= first
-        if directly and point.covers(second.name):
-            return
-        openers, bystanders = [second.name] if directly else [], list[str]()
-        for number in range(first + 1, len(latest)):
-            if latest[number] < first and self._steps[number].epoch == self._steps[first].epoch:
-                if point.covers(self._steps[number].name):
-                    return
-                (openers if ancestors >> number & 1 else bystanders).append(self._steps[number].name)
-        for name in [name for name in (*openers, *bystanders) if name in point.offered][:1] or sorted(point.offered):
-            point.add(name)
+    def _wake_wanted(self, first: int, before: Sequence[int]) -> None:
+        """A wanted step repeats no order if it follows one that wakes it, and that can go ahead of `first` too."""
+        point, steps = self._path[first], self._steps
+        for number in range(first + 1, len(steps)):
+            step = steps[number]
+            if step.epoch != steps[first].epoch:
+                return
+            if not before[number] >> first & 1 and not all(_commute(point.asleep[name], step) for name in point.wanted):
+                self._open_toward(first, before[number])
+                return

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from frenzy_actors import Actor, Address, Crashed, Event, Laws, Message, ReplayDiffers, System, replay, run
+from frenzy_actors import Address, Laws, ReplayDiffers, System, replay, run
 from frenzy_actors.runtime import watchdog
 from frenzy_actors.runtime.choice import Bounds
 from frenzy_actors.runtime.steered import Steered
@@ -14,36 +14,9 @@ from frenzy_actors.search.choosers import by_chance
 from frenzy_actors.search.system import SystemProgram
 from tests.commands import events_in, eventually, lines_of
 from tests.driving import on_threads
+from tests.runtime.scripted import Expendable, Heard, Say, Scripted
 
 both = pytest.mark.parametrize("virtual", [True, False], ids=["virtual", "threads"])
-
-
-class Say(Message):
-    what: object = None
-
-
-class Heard(Event):
-    who: str
-    what: object
-
-
-class Scripted(Actor):
-    """Does `opening` at the start, and `then` for each message after announcing it."""
-
-    def __init__(self, opening=lambda self: None, then=lambda self, message: None):
-        super().__init__()
-        self.opening, self.then = opening, then
-
-    def on_start(self):
-        self.opening(self)
-
-    def receive(self, message):
-        self.announce(Heard(self.name, message.actor if isinstance(message, Crashed) else message.what))
-        self.then(self, message)
-
-
-class Expendable(Scripted):
-    expendable = True
 
 
 def played(virtual, **makers):

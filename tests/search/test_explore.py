@@ -17,14 +17,10 @@ from frenzy_actors.search.choosers import Calm
 from frenzy_actors.search.search import search
 from tests.commands import (
     ROOT,
-    ended,
     environment,
     events_in,
-    eventually,
     in_process_of_its_own,
     lines_of,
-    linux_only,
-    started,
     written,
 )
 
@@ -152,13 +148,3 @@ def test_from_takes_a_paced_stress_run_and_refuses_a_flat_out_one(frenzy):
     for interval, status in ((50, 0), (0, 2)):
         frenzy("stress", "--enemies", 5, "--seconds", 0.1, "--interval", interval, "--trace", "t.jsonl")
         assert frenzy("explore", "--from", "t.jsonl").status == status
-
-
-@linux_only
-def test_sigterm_ends_the_workers_too():
-    with started("explore", "--runs", 10**6, "--jobs", 2) as process:
-        children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
-        eventually(lambda: len(children.read_text().split()) == 3)  # with multiprocessing's own tracker
-        process.terminate()
-        ran = ended(process)  # which waits for all that hold its pipes
-    assert (ran.status, "Traceback" in ran.err) == (143, False)

@@ -26,6 +26,6 @@ def hardest_moments(make: Callable[[Options], Searchable]) -> list[Case]:
         case("two enemies step onto one cell", Spawn((1, 0)), Spawn((3, 0))),
         case("two enemies step onto each other", Spawn((1, 0)), Spawn((2, 0))),
         case("the player and an enemy step onto each other", Spawn((column - 1, row)), Move("left")),
-        case("a pause amid moves", Spawn((1, 0)), Spawn((3, 0)), Pause(), Resume()),
         case("a click, the end and a restart", Spawn(PLAYER_CELL), Spawn((1, 0)), Restart()),
+        case("a pause amid moves", Spawn((1, 0)), Spawn((3, 0)), Pause(), Resume()),
     ]

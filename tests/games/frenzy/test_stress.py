@@ -194,6 +194,7 @@ def test_a_refused_thread_is_reported_with_the_number_reached(frenzy, monkeypatc
     ran = frenzy("stress", "--enemies", 100, "--trace", "t.jsonl", "--json")
     assert (ran.status, ran.json["threads_left"], "Traceback" in ran.err) == (1, 0, False)
     assert f"refused a thread for enemy-37, with {limit} threads running" in ran.err
+    assert "--pool" in ran.err
     assert "differs" not in frenzy("trace", "replay", "t.jsonl").err
 
 
@@ -218,3 +219,21 @@ def test_eaten_and_crashed_enemies_are_freed_with_no_garbage_collection():
         assert sum(isinstance(each, Enemy) for each in gc.get_objects()) < 100
     finally:
         gc.enable()
+
+
+def test_the_pool_starts_no_thread_keeps_real_time_and_replays(frenzy):
+    words = ("--enemies", 300, "--seconds", 1, "--interval", 200, "--crash-rate", 0.02, "--trace", "t.jsonl", "--json")
+    ran = in_process_of_its_own("stress", "--pool", *words)
+    figures, lines = ran.json, lines_of("t.jsonl")
+    assert (ran.status, figures["peak_threads"], figures.keys() >= KEYS, figures["seconds"]) == (0, 1, True, 1)
+    assert 0 < figures["moves"] == len(events_in("t.jsonl", "moved")) <= 300 * 5
+    assert figures["crashes"] > 0
+    assert figures["late_ms"]["max"] > 0
+    assert all(line["t"] >= line["due"] for line in lines if "due" in line and "dropped" not in line)
+    assert frenzy("trace", "replay", "t.jsonl", "--json").json == lines[-1]["end"]
+
+
+def test_the_pool_runs_flat_out_and_has_limits_of_its_own(frenzy):
+    assert frenzy("stress", "--pool", "--interval", 0, "--seconds", 0.3, "--enemies", 9, "--json").json["moves"] > 9
+    frenzy("stress", "--pool", "--enemies", 100_001).refused("100,000")
+    frenzy("stress", "--pool", "--virtual").refused("real time")
