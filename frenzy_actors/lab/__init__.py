@@ -1,1 +1,1 @@
-"""The race lab: its puzzles and exercises."""
+"""The race lab: puzzles in which the player is the scheduler, and exercises in which a student fixes the race."""

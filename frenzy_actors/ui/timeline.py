@@ -1,49 +1,63 @@
-"""A recorded run that can be looked at from any delivery, forward or back.
+"""A recorded run that can be looked at from any delivery, forward or back. It loads a little each frame.
 
-The replay runs once, a little each frame. The board's state depends only on the messages that it
-has handled, so going back is a matter of copying an earlier board and handing it those again.
+Who has mail and who awaits an answer is read from the trace alone. Fields and source need the program.
 """
 
 import time
 from array import array
-from bisect import bisect_right
-from copy import deepcopy
+from bisect import bisect_left, bisect_right, insort
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
 
-from ..games.board import BOARD, AnyBoard, Board, BoardSnapshot
-from ..runtime.actor import handle
+import msgspec
+
+from ..games.board import BoardSnapshot
+from ..lab.picture import MOST_MAIL, MOST_ROWS, Broken, Envelope, Figure, Picture, Row, compared, row_of, text_of
+from ..lab.rerun import ActorRerun, PlainRerun, Rerun
+from ..plain.program import PlainProgram
 from ..runtime.errors import BadInput
-from ..runtime.messages import Delivery
-from ..runtime.program import Program
-from ..trace.format import Line
+from ..runtime.laws import Violation
+from ..runtime.messages import Event
+from ..search.searchable import Searchable
+from ..trace.format import OUTSIDE, Line
 from ..trace.reader import Trace
-from ..trace.replay import Replay, ReplayDiffers
+from ..trace.replay import ReplayDiffers
 from ..trace.selection import labels_in
 
-#: The board is copied after this many of its deliveries, or more where copies take long.
-CHECKPOINT_EVERY = 400
+#: With more actors than this, a picture has only those in its chart.
+FEW_ACTORS = 8
+ROWS_AHEAD = 3
+RECORDED = "This is a record: press T to take over"
 
 
 class Timeline:
-    def __init__(self, game: Program, trace: Trace, until: int | None = None) -> None:
+    def __init__(self, program: Searchable | PlainProgram | None, trace: Trace, until: int | None = None) -> None:
+        self.program, self.trace = program, trace
         self.seed = trace.header.seed
         self.lines: list[Line] = []
         #: For each line, the latest time so far. Threads commit slightly out of the order of time.
         self.times = array("d")
-        #: The deliveries with any event, and those with one that is more than routine.
+        #: The deliveries with any event, and those with one that is more than routine or that break a law.
         self.eventful: list[int] = []
         self.notable: list[int] = []
+        #: By the delivery at which each breaks.
+        self.broken: dict[int, Broken] = {}
         self.labels: dict[str, str] = {}
         self.loaded = False
         #: Why the replay stopped short, if it did.
         self.trouble: ReplayDiffers | BadInput | None = None
-        self._game, self._until = game, until
-        self._replay, self._unread = Replay(game, trace), iter(trace)
-        self._board_mail: list[Delivery] = []
-        board = self._replay.cast.get(BOARD)
-        self._board = board if isinstance(board, Board) else None
-        self._checkpoints: list[tuple[int, AnyBoard]] = [] if self._board is None else [(0, deepcopy(self._board))]
-        self._next_checkpoint = CHECKPOINT_EVERY
-        self._cursor: tuple[int, AnyBoard] | None = None
+        self._until, self._unread = until, iter(trace)
+        self._rerun = Rerun()
+        if program is not None:
+            self._rerun = PlainRerun(program, trace) if isinstance(program, PlainProgram) else ActorRerun(program, trace)
+        self._routine = program.routine if isinstance(program, Searchable) else ()
+        self._events: dict[int, Sequence[Event]] = {}
+        self._violations = 0
+        #: By actor: its deliveries, and its asks. And by ask, its reply.
+        self._mail: dict[str, list[int]] = {name: [] for name in self._rerun.kinds}
+        self._asks: defaultdict[str, list[int]] = defaultdict(list)
+        self._replies: dict[int, int] = {}
 
     def load(self, seconds: float) -> None:
         """Replay further, for about this long."""
@@ -52,13 +66,16 @@ class Timeline:
             while not self.loaded and (time.perf_counter() < give_up or not self.lines):
                 if len(self.lines) == self._until:
                     self.loaded = True
+                    if isinstance(self._rerun, PlainRerun):
+                        self._rerun.finish()
                 elif (line := next(self._unread, None)) is None:
                     self.loaded = True
-                    self._replay.finish()
+                    self._finish()
                 else:
-                    self._note(line, self._replay.step(line))
+                    self._note(line, self._rerun.step(line))
         except (ReplayDiffers, BadInput) as trouble:
             self.loaded, self.trouble = True, trouble
+        self._mark_violations()
 
     def number_at(self, seconds: float) -> int:
         """The last delivery up to a time."""
@@ -66,30 +83,106 @@ class Timeline:
 
     def snapshot(self, number: int) -> BoardSnapshot | None:
         """The game just after a delivery, if it has a board."""
-        if self._board is None:
-            return None
-        wanted = bisect_right(self._board_mail, number, key=lambda delivery: delivery.n)
-        nearest = self._checkpoints[bisect_right(self._checkpoints, wanted, key=lambda each: each[0]) - 1]
-        if self._cursor is None or not nearest[0] <= self._cursor[0] <= wanted:
-            self._cursor = deepcopy(nearest)
-        handled, board = self._cursor
-        for delivery in self._board_mail[handled:wanted]:
-            handle(board, delivery)
-            board._context.discard()
-        self._cursor = (wanted, board)
-        return board.snapshot()
+        return self._rerun.snapshot(number)
 
-    def _note(self, line: Line, delivery: Delivery) -> None:
+    def picture(self, number: int, numbers: Sequence[int]) -> Picture:
+        """The run just after a delivery. Its chart has only these `numbers`."""
+        line, rerun, end = self.lines[number - 1], self._rerun, bisect_right(numbers, number) + ROWS_AHEAD
+        rows = [self._row(each) for each in numbers[max(0, end - MOST_ROWS) : end]]
+        names = list(self._mail)
+        if len(names) > FEW_ACTORS:
+            near = [line.to, *(name for row in reversed(rows) if row.n <= number for name in (row.to, row.sender))]
+            names = [name for name in dict.fromkeys(near) if name in self._mail][:FEW_ACTORS]
+            names.sort(key=lambda name: (name.partition("-")[0], len(name), name))
+        before = rerun.fields(line.to, number - 1)
+        actors = [
+            Figure(
+                name,
+                compared(before if name == line.to else None, rerun.fields(name, number) or {}),
+                self._waiting(name, number),
+                not alive,
+                *self._wait_of(name, number),
+                rerun.code_of(name),
+            )
+            for name in names
+            if (alive := rerun.is_alive(name, number)) is not None
+        ]
+        broken = self.broken.get(max((each for each in self.broken if each <= number), default=0))
+        now = self.times[number - 1]
+        return Picture(actors, rows, number, line.to, rerun.source(line), broken, self.snapshot(number), now)
+
+    def _row(self, number: int) -> Row:
+        return row_of(self.lines[number - 1], self._events.get(number))
+
+    def _was_sent(self, line: Line, number: int) -> bool:
+        if line.cause is not None:
+            return line.cause <= number
+        now = self.times[number - 1]
+        return line.queued < now or (line.kind is None and line.queued == now)
+
+    def _waiting(self, name: str, number: int) -> list[Envelope]:
+        numbers = self._mail[name]
+        ahead = (self.lines[each - 1] for each in numbers[(first := bisect_right(numbers, number)) : first + 400])
+        sent = [line for line in ahead if line.kind not in ("reply", "finish") and self._was_sent(line, number)]
+        return [
+            Envelope(str(line.n), line.sender, name, text_of(line), "timer" if line.due else "message", line.cause, RECORDED)
+            for line in sent[:MOST_MAIL]
+        ]
+
+    def _wait_of(self, name: str, number: int) -> tuple[str | None, str | None]:
+        asks = self._asks.get(name, [])
+        index = bisect_left(asks, number)
+        for ask in (self.lines[each - 1] for each in asks[max(0, index - 1) : index + 2]):
+            if (ask.n <= number or self._was_sent(ask, number)) and self._replies.get(ask.n, number + 1) > number:
+                return f"{ask.to} to answer {text_of(ask)}", ask.to
+        details = (self.trace.end or {}).get("details") if self.broken and number >= min(self.broken) else None
+        for detail in map(str, details if isinstance(details, list) else ()):
+            if detail.startswith(lead := f"  {name} waits for "):
+                return detail.removeprefix(lead), next((each for each in self._mail if f" {each} " in detail[len(lead) :]), None)
+        return None, None
+
+    def _note(self, line: Line, events: Sequence[Event] | None) -> None:
         self.lines.append(line)
         self.times.append(max(line.t, self.times[-1] if self.times else 0.0))
-        if delivery.events or line.crashed:
+        if line.kind is not None:
+            self._mail.setdefault(line.sender, [])
+        if line.to not in OUTSIDE or line.kind is not None:
+            self._mail.setdefault(line.to, []).append(line.n)
+        if line.kind == "ask":
+            self._asks[line.sender].append(line.n)
+        elif line.kind == "reply" and line.cause is not None:
+            self._replies[line.cause] = line.n
+        if line.events or line.crashed or line.fault or line.raised:
             self.eventful.append(line.n)
             self.labels.update(labels_in(line))
-            if line.crashed or not all(isinstance(event, self._game.routine) for event in delivery.events):
+            if events:
+                self._events[line.n] = events
+            if not events or not all(isinstance(event, self._routine) for event in events):
                 self.notable.append(line.n)
-        if self._board is not None and line.to == BOARD and not line.dropped and line.crashed is None:
-            self._board_mail.append(delivery)
-            if len(self._board_mail) == self._next_checkpoint:
-                began = time.perf_counter()
-                self._checkpoints.append((len(self._board_mail), deepcopy(self._board)))
-                self._next_checkpoint += max(CHECKPOINT_EVERY, round((time.perf_counter() - began) * 100_000))
+
+    def _finish(self) -> None:
+        self._mark_violations()
+        end = self.trace.end or {}
+        last = next((line.n for line in reversed(self.lines) if not line.dropped or line.fault), len(self.lines))
+        if isinstance(failure := end.get("failure"), str):
+            crash = next((line.n for line in reversed(self.lines) if line.crashed and line.crashed in failure), last)
+            self._mark(Broken("crash", failure, (crash,)))
+        if self.program is None:
+            with suppress(msgspec.ValidationError):
+                for violation in msgspec.convert(end.get("violations", ()), list[Violation]):
+                    self._mark(Broken.of(violation).at(min(last, max(violation.deliveries, default=last))))
+        self._rerun.finish()
+        self._mark_violations(last)
+
+    def _mark_violations(self, at: int | None = None) -> None:
+        violations = self._rerun.violations
+        for violation in violations[self._violations :]:
+            self._mark(Broken.of(violation) if at is None else Broken.of(violation).at(at))
+        self._violations = len(violations)
+
+    def _mark(self, broken: Broken) -> None:
+        number = max(broken.rows, default=0)
+        if 0 < number <= len(self.lines) and self.broken.setdefault(number, broken) is broken:
+            for numbers in (self.eventful, self.notable):
+                if numbers[bisect_left(numbers, number) :][:1] != [number]:
+                    insort(numbers, number)

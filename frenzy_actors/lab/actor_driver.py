@@ -1,0 +1,157 @@
+"""Drives our own actors on the stepper. A move is one delivery."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from ..games.board import BOARD, Board
+from ..runtime.actor import AnyActor
+from ..runtime.choice import Choice, Chooser, Step
+from ..runtime.messages import Delivery, Start
+from ..runtime.offers import Letter
+from ..search.actors import ActorSubject
+from ..search.choosers import Repeat, choices_of
+from ..search.searchable import Case
+from ..trace.format import as_line
+from .driver import Diverged, Driver, Moves, Position, order_of
+from .picture import (
+    MOST_ACTORS,
+    MOST_MAIL,
+    MOST_ROWS,
+    Broken,
+    Envelope,
+    Figure,
+    Picture,
+    compared,
+    fields_of,
+    row_of,
+    text_of,
+)
+from .source import Footprints, class_source
+
+
+class Opening:
+    """Takes the steps that set a puzzle up, for as long as any is on offer."""
+
+    def __init__(self, sets_up: Callable[[Letter], bool]) -> None:
+        self._sets_up = sets_up
+
+    def choose(self, steps: Sequence[Step], now: float) -> Step | None:
+        return next((step for step in steps if isinstance(step, Letter) and self._sets_up(step)), None)
+
+
+class ActorDriver(Driver):
+    """It keeps its stepper, so a move costs one step. Only a move after an undo plays the run again."""
+
+    def __init__(self, subject: ActorSubject, case: Case, opening: Chooser, extras: tuple[str, ...] = ()) -> None:
+        """Actors whose names begin with one of `extras` are left out of the picture while they have no mail."""
+        self._subject, self._case, self._extras = subject, case, extras
+        self._begin()
+        while (steps := self._stepper.steps()) and (step := opening.choose(steps, self._stepper.now())):
+            assert isinstance(step, Letter)
+            self._take(step)
+        self._opening = choices_of(self._stepper.taken)
+        self._moves: list[Choice] = []
+
+    def position(self, moves: Moves) -> Position:
+        self._reach(moves)
+        stepper = self._stepper
+        onward = [Choice(step.name, fault) for step in stepper.steps() for fault in (None, *step.faults)]
+        return Position(onward, self._broken() is not None, order_of(stepper.taken[len(self._opening) :]))
+
+    def picture(self, moves: Moves) -> Picture:
+        self._reach(moves[:-1])
+        stepper, ran, before, source = self._stepper, None, None, None
+        if moves:
+            letter = self._find(moves[-1])
+            actor = None if letter.fault == "lost" else stepper.actors.get(letter.actor)
+            ran, before, footprints = letter.actor, actor and fields_of(actor), Footprints(actor)
+            with footprints.following():
+                self._take(letter)
+            self._moves.append(moves[-1])
+            source = footprints.source() if actor else None
+        stepper.journal.flush()
+        rows = [row_of(as_line(each), each.events) for each in self._lines[-MOST_ROWS:]]
+        mail: defaultdict[str, list[Letter]] = defaultdict(list)
+        for letter in stepper.offers.waiting():
+            mail[letter.actor].append(letter)
+        offered, everyone = set(stepper.steps()), {**stepper.cast, **self._known, **stepper.actors}
+        busy = dict.fromkeys([*[ran] * bool(ran), *(step.actor for step in stepper.steps()), *stepper.actors, *everyone])
+        chosen = set(list(busy)[:MOST_ACTORS])
+        actors = [
+            Figure(
+                name,
+                compared(before if name == ran else None, fields_of(actor)) if actor else (),
+                [self._envelope(letter, letter in offered) for letter in mail[name][:MOST_MAIL]],
+                ended=name not in stepper.actors,
+                source=class_source(type(actor)) if actor else None,
+            )
+            for name, actor in (everyone | {name: everyone.get(name) for name in mail}).items()
+            if name in chosen and (mail[name] or not name.startswith(self._extras))
+        ]
+        board = stepper.cast.get(BOARD)
+        snapshot = board.snapshot() if isinstance(board, Board) else None
+        return Picture(actors, rows, len(self._lines), ran, source, self._broken(), snapshot, stepper.now())
+
+    def trace(self, moves: Moves) -> bytes:
+        return self._subject.play(self._case, Repeat([*self._opening, *moves])).trace()
+
+    def _begin(self) -> None:
+        self._lines: list[Delivery] = []
+        self._known: dict[str, AnyActor] = {}
+        self._stepper = self._subject.begin(self._case, self._lines)
+        self._stepper.shares_clock = True
+
+    def _reach(self, moves: Moves) -> None:
+        if self._moves != list(moves[: len(self._moves)]):
+            self._begin()
+            self._moves = []
+            for choice in self._opening:
+                self._take(self._find(choice))
+        for choice in moves[len(self._moves) :]:
+            self._take(self._find(choice))
+            self._moves.append(choice)
+
+    def _find(self, choice: Choice) -> Letter:
+        letter = Repeat([choice]).choose(self._stepper.steps(), self._stepper.now())
+        if not isinstance(letter, Letter):
+            raise Diverged(choice.name)
+        return letter
+
+    def _take(self, letter: Letter) -> None:
+        if (actor := self._stepper.actors.get(letter.actor)) is not None:
+            self._known[letter.actor] = actor
+        self._stepper.take(letter)
+
+    def _broken(self) -> Broken | None:
+        stepper = self._stepper
+        if not (stepper.steps() or stepper.interrupted or stepper.outcome):
+            stepper.journal.flush()
+            stepper.journal.readers.clear()  # timers that lie past the end are no part of the picture
+            stepper.finish()
+        if violations := stepper.journal.laws.violations:
+            broken = Broken.of(violations[0])
+            return broken.at(len(self._lines)) if stepper.outcome else broken
+        return None if stepper.failure is None else Broken("crash", stepper.failure, (stepper.journal.count,))
+
+    def _envelope(self, letter: Letter, offered: bool) -> Envelope:
+        delivery, held = letter.delivery, None
+        is_start, is_timer = type(delivery.body) is Start, delivery.due is not None and delivery.cause is not None
+        if self._stepper.interrupted:
+            held = "The run is over"
+        elif not offered:
+            if not letter.offers.mailboxes[letter.actor].open:
+                held = f"{letter.actor} gets no mail until it has started"
+            elif letter.offered:
+                held = "Here a timer fires only once no message is on its way"
+            else:
+                held = f"Mail from one sender keeps its order: {delivery.sender}'s earlier message goes first"
+        return Envelope(
+            letter.name,
+            delivery.sender,
+            letter.actor,
+            text_of(as_line(delivery)),
+            "step" if is_start else "timer" if is_timer else "message",
+            delivery.cause,
+            held,
+            letter.faults,
+        )

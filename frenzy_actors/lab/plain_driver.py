@@ -1,0 +1,180 @@
+"""Drives a plain pykka program under the baton.
+
+Every tiny operation is a step there, so only some verbs are moves. A move takes its step, and then every step that
+is no move. A send is shown as an envelope on its way, and its receiver handles it as soon as it is free to.
+"""
+
+import sys
+import threading
+from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
+from types import FrameType
+
+from ..plain import patches
+from ..plain.baton import Baton
+from ..plain.letters import Letter
+from ..plain.paused import Paused, paused
+from ..plain.playing import Case, PlainRun, play
+from ..plain.program import PlainProgram
+from ..plain.running import Trouble
+from ..plain.source import site_of
+from ..plain.steps import Op
+from ..runtime.choice import Bounds, Choice, Step
+from ..search.choosers import Repeat
+from .driver import Diverged, Driver, Moves, Position, order_of
+from .picture import (
+    MOST_ACTORS,
+    MOST_MAIL,
+    MOST_ROWS,
+    Broken,
+    Envelope,
+    Fields,
+    Figure,
+    Picture,
+    Row,
+    compared,
+    fields_of,
+)
+from .source import Source, class_source, function_source
+
+#: The verbs that are moves in a program that we know nothing about. So is any step that moves the clock.
+USUAL_VERBS = frozenset({"send", "alive", "lock", "set", "clear", "is-set", "put", "get", "look-up"})
+
+
+class PlainDriver(Driver):
+    """Threads cannot be kept paused or copied, so each picture plays the run again."""
+
+    def __init__(
+        self, program: PlainProgram, case: Case, bounds: Bounds, verbs: Collection[str], opening: Moves = ()
+    ) -> None:
+        self.case, self.bounds, self.verbs, self.opening = case, bounds, verbs, opening
+        self._program = program
+
+    def position(self, moves: Moves) -> Position:
+        baton, run = self._play(moves, drawn=False)
+        return Position([Choice(op.name) for op in baton.offered], run.law is not None, order_of(run.steps))
+
+    def picture(self, moves: Moves) -> Picture:
+        baton, run = self._play(moves, drawn=True)
+        trouble, letters = baton.trouble, [each for each in baton.letters if each.kind != "finish"]
+        letters = letters[: baton.noted]
+        rows = [
+            Row(n, each.sender, each.to, letter_text(each), baton.sent.get(id(each), n - 1), _fate(each))
+            for n, each in enumerate(letters, 1)
+        ]
+        broken = trouble and Broken(trouble.law, trouble.headline, (len(rows),))
+        actors = baton.figures
+        source = next((each.source for each in actors if each.name == baton.ran), None)
+        return Picture(actors, rows[-MOST_ROWS:], len(rows), baton.ran, source, broken)
+
+    def trace(self, moves: Moves) -> bytes:
+        return self._play(moves, drawn=False)[1].trace()
+
+    def searching(self) -> AbstractContextManager[object]:
+        return patches.controlling()
+
+    def _play(self, moves: Moves, *, drawn: bool) -> tuple["_Driven", PlainRun]:
+        baton = _Driven(self, moves, drawn)
+        run = play(self._program, self.case, baton)
+        if baton.moves_left:
+            raise Diverged(baton.moves_left[-1].name)
+        return baton, run
+
+
+class _Driven(Baton):
+    """Makes the moves, and takes the picture as the run ends, while each thread is still where it stood."""
+
+    def __init__(self, driver: PlainDriver, moves: Moves, drawn: bool) -> None:
+        super().__init__(driver.case.seed, self, driver.bounds, set())
+        self.moves_left = list(reversed(moves))
+        self.offered: list[Op] = []
+        self.figures: list[Figure] = []
+        self.ran: str | None = None
+        #: How many rows the chart has, and had when each letter set out, by the letter's id.
+        self.noted = 0
+        self.sent: dict[int, int] = {}
+        self._opening, self._verbs, self._drawn = Repeat(driver.opening), driver.verbs, drawn
+        self._before: dict[str, Fields] = {}
+
+    def choose(self, steps: Sequence[Step], now: float) -> Step | None:
+        ops = [step for step in steps if isinstance(step, Op)]
+        for op in ops:
+            if op.verb == "send":
+                self.sent.setdefault(id(op.what), self.noted)
+        if (step := self._opening.choose(steps, now)) is not None:
+            return step
+        if (routine := next((op for op in ops if op.verb not in self._verbs and op.due <= now), None)) is not None:
+            return routine
+        move = next((op for op in ops if self.moves_left and op.name == self.moves_left[-1].name), None)
+        if move is None:
+            self.offered = ops
+            return None
+        self.moves_left.pop()
+        if self._drawn and not self.moves_left:
+            self._before = {each.name: fields_of(each.actor) for each in self.strands if each.actor is not None}
+            self.ran = move.what.to if move.verb == "send" else move.actor
+        return move
+
+    def note(self, letter: Letter) -> None:
+        super().note(letter)
+        self.noted += not self.closing and letter.kind != "finish"
+
+    def close(self, trouble: Trouble | None) -> None:
+        if self._drawn and not self.closing and self.steps:
+            frames = sys._current_frames() | {threading.get_ident(): sys._getframe(1)}
+            idents = {each.name: each.thread.ident or 0 for each in self.strands}
+            everyone = paused(self.steps)
+            busy = sorted(everyone, key=lambda each: (each.step not in self.offered, each.ended))[:MOST_ACTORS]
+            self.figures = [
+                self._figure(each, everyone, None if each.ended else frames.get(idents[each.name]), trouble)
+                for each in everyone
+                if each in busy
+            ]
+        super().close(trouble)
+
+    def _figure(
+        self, thread: Paused, everyone: Sequence[Paused], frame: FrameType | None, trouble: Trouble | None
+    ) -> Figure:
+        name, actor, over = thread.name, thread.actor, "The run is over" if trouble else None
+        held = over or f"It is in the mailbox, and {name} takes one message at a time"
+        mail = [self._envelope(each, f"{name}/{index}", held) for index, each in enumerate(thread.mail[:MOST_MAIL])]
+        for op in (each.step for each in everyone if each.step is not None):
+            if op in self.offered or (over and op.verb == "send"):
+                if op.verb == "send" and op.what.to == name:
+                    mail.append(self._envelope(op.what, op.name, over))
+                elif op.verb != "send" and op.actor == name:
+                    site = site_of(frame)
+                    text = site.source.rstrip(":") if site and op.verb == "lock" else op.noun()
+                    mail.append(Envelope(op.name, name, name, text, "timer" if op.due > self.now() else "step"))
+        return Figure(
+            name,
+            () if actor is None else compared(self._before.get(name), fields_of(actor)),
+            mail,
+            thread.ended or (actor is None and site_of(frame) is None and thread.step is None),
+            thread.waits_for,
+            thread.waits_on,
+            _where(frame) or (None if actor is None else class_source(type(actor))),
+        )
+
+    def _envelope(self, letter: Letter, name: str, held: str | None) -> Envelope:
+        return Envelope(name, letter.sender, letter.to, letter_text(letter), sent=self.sent.get(id(letter)), held=held)
+
+
+def letter_text(letter: Letter) -> str:
+    if letter.kind == "reply":
+        return f"{'raise' if letter.raised else 'return'} {letter.text}"
+    return "Start" if letter.kind == "start" else letter.text
+
+
+def _fate(letter: Letter) -> str | None:
+    return "crashed" if letter.crashed else "dropped" if letter.dropped else None
+
+
+def _where(frame: FrameType | None) -> Source | None:
+    """The user's function in which a thread stands."""
+    site = site_of(frame)
+    while site is not None and frame is not None:
+        if (frame.f_code.co_filename, frame.f_code.co_name) == (site.file, site.function):
+            return function_source(frame.f_code, {site.line})
+        frame = frame.f_back
+    return None

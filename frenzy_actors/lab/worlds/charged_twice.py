@@ -1,0 +1,67 @@
+from collections.abc import Iterator
+from functools import partial
+
+from ...runtime.actor import Cast
+from ...runtime.messages import Address, Message
+from ..starters.charged_twice import Bank, Charge, Debit, Paid
+from ..witness import Objected, Witness
+
+LAW = "each order is charged once"
+
+
+class Timeout(Message): ...
+
+
+class Shop(Witness):
+    def __init__(self, charges: list[Charge], timeout: float | None) -> None:
+        self.__timeout = timeout
+        self.unpaid = charges
+
+    def on_start(self) -> None:
+        for charge in self.unpaid:
+            self.send(Address("bank"), charge)
+        if self.__timeout is not None:
+            self.send_later(self.__timeout, self.address, Timeout())
+
+    def receive(self, message: Message) -> None:
+        if isinstance(message, Paid):
+            self.unpaid = [c for c in self.unpaid if c.order != message.order]
+        elif isinstance(message, Timeout):
+            for charge in self.unpaid:  # it must have been lost
+                self.send(Address("bank"), charge)
+
+    def left_undone(self, cast: Cast) -> Iterator[Objected]:
+        for charge in self.unpaid:
+            yield Objected("the shop hears that it is paid", f"{self.name} never heard of order {charge.order}")
+
+
+class Card(Witness):
+    def __init__(self, prices: dict[int, int]) -> None:
+        self.__prices = prices
+        self.charged: dict[int, int] = {}
+
+    def receive(self, message: Message) -> None:
+        if isinstance(message, Debit):
+            order = message.order
+            if order in self.charged:
+                self.object(LAW, f"order {order} was charged again")
+            self.charged[order] = self.charged.get(order, 0) + message.price
+
+    def left_undone(self, cast: Cast) -> Iterator[Objected]:
+        if self.charged != self.__prices:
+            yield Objected(LAW, f"by order, the card was charged {self.charged}, and owed {self.__prices}")
+
+
+def town(*shops: tuple[dict[int, int], float | None]) -> Cast:
+    cast = {
+        f"shop-{number}": Shop([Charge(*order) for order in orders.items()], timeout)
+        for number, (orders, timeout) in enumerate(shops, 1)
+    }
+    return {**cast, "bank": Bank(), "card": Card({order: each[order] for each, _ in shops for order in each})}
+
+
+SCENARIOS = {
+    "one order": partial(town, ({1: 30}, 5)),
+    "two orders of one price, and a long timeout": partial(town, ({8: 12, 7: 12}, 86_400)),
+    "two shops": partial(town, ({4: 9}, 5), ({2: 15}, None)),
+}

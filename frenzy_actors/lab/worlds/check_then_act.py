@@ -1,0 +1,35 @@
+from collections.abc import Iterator
+from functools import partial
+
+from ...runtime.actor import Cast
+from ...runtime.messages import Message
+from ..starters.check_then_act import Board, Go, Show, Walker
+from ..witness import Objected, Sender, Witness
+
+WANTED = "a cell that anyone wants is taken by one who wants it"
+
+
+class Screen(Witness):
+    def __init__(self, wishes: dict[str, int]) -> None:
+        self.__wishes = wishes
+        self.cells: dict[int, str] = {}
+
+    def receive(self, message: Message) -> None:
+        if isinstance(message, Show):
+            walker, cell = message.walker, message.cell
+            if self.__wishes.get(walker) != cell:
+                self.object(WANTED, f"{walker} did not want cell {cell}")
+            elif self.cells.setdefault(cell, walker) != walker:
+                self.object("no two walkers share a cell", f"{walker} joined {self.cells[cell]} on cell {cell}")
+
+    def left_undone(self, cast: Cast) -> Iterator[Objected]:
+        for cell in sorted(set(self.__wishes.values()) - set(self.cells)):
+            yield Objected(WANTED, f"nobody was shown on cell {cell}")
+
+
+def walk(**wishes: int) -> Cast:
+    dice = Sender(*((walker, Go(cell)) for walker, cell in wishes.items()))
+    return {"dice": dice, **{name: Walker() for name in wishes}, "board": Board(), "screen": Screen(wishes)}
+
+
+SCENARIOS = {"both want one cell": partial(walk, ann=4, bob=4), "each wants its own": partial(walk, ann=6, bob=4)}

@@ -1,0 +1,40 @@
+from collections.abc import Iterator
+from functools import partial
+
+from ...runtime.actor import Cast
+from ...runtime.messages import Message
+from ..starters.double_spend import Board, Buy, Pay, Place
+from ..witness import Objected, Sender, Witness
+
+
+class Shop(Witness):
+    def __init__(self, purse: int, prices: dict[str, int], covered: list[str]) -> None:
+        self.__purse, self.__prices, self.__covered = purse, prices, covered
+        self.placed: list[str] = []
+        self.owed = self.paid = 0
+
+    def receive(self, message: Message) -> None:
+        if isinstance(message, Pay):
+            self.paid += message.price
+        elif isinstance(message, Place):
+            self.placed.append(message.cat)
+            self.owed += self.__prices.get(message.cat, 0)
+            if self.owed > self.__purse:
+                self.object("the purse is never overspent", f"cats for {self.owed} came of a purse of {self.__purse}")
+
+    def left_undone(self, cast: Cast) -> Iterator[Objected]:
+        if sorted(self.placed) != sorted(self.__covered):
+            yield Objected("each cat that the purse covers is placed", f"{self.placed} came, not {self.__covered}")
+        if self.paid != self.owed:
+            yield Objected("each cat is paid for", f"the cats cost {self.owed}, and {self.paid} was paid")
+
+
+def spree(purse: int, prices: dict[str, int], covered: list[str]) -> Cast:
+    player = Sender(*(("board", Buy(cat, price)) for cat, price in prices.items()))
+    return {"player": player, "board": Board(purse), "shop": Shop(purse, prices, covered)}
+
+
+SCENARIOS = {
+    "enough for one cat": partial(spree, 100, {"yarn": 100, "chef": 50}, ["yarn"]),
+    "enough for the first and the last": partial(spree, 150, {"yarn": 100, "ice": 150, "chef": 50}, ["yarn", "chef"]),
+}

@@ -1,0 +1,51 @@
+from collections.abc import Iterator
+from functools import partial
+
+from ...runtime.actor import Actor, Cast
+from ...runtime.messages import Message
+from ..starters.late_spawn import Board, Click, Fetch, GameOver, Land, Quit, Show
+from ..witness import Objected, Sender, Witness
+
+EACH_CLICK = "each click adds one enemy"
+
+
+class Spawner(Actor[Message]):
+    def receive(self, message: Message) -> None:
+        if isinstance(message, Fetch):
+            self.reply(Land(message.cell))
+
+
+class Screen(Witness):
+    def __init__(self, clicks: list[int], quits: bool) -> None:
+        self.__quits = quits
+        self.to_come = list(clicks)
+        self.over = False
+
+    def receive(self, message: Message) -> None:
+        if isinstance(message, GameOver):
+            self.over = True
+        elif isinstance(message, Show):
+            if self.over:
+                self.object("nothing lands after the game is over", f"an enemy landed on cell {message.cell}")
+            elif message.cell not in self.to_come:
+                self.object(EACH_CLICK, f"no click called for this one on cell {message.cell}")
+            else:
+                self.to_come.remove(message.cell)
+
+    def left_undone(self, cast: Cast) -> Iterator[Objected]:
+        if self.over != self.__quits:
+            yield Objected("a Quit ends the game", "it never ended" if self.__quits else "it ended with no Quit")
+        if self.to_come and not self.__quits:
+            yield Objected(EACH_CLICK, f"nothing landed on {self.to_come}")
+
+
+def game(clicks: list[int], *, quits: bool) -> Cast:
+    inputs: list[Message] = [*map(Click, clicks), *[Quit()] * quits]
+    player = Sender(*(("board", each) for each in inputs))
+    return {"player": player, "board": Board(), "spawner": Spawner(), "screen": Screen(clicks, quits)}
+
+
+SCENARIOS = {
+    "two clicks and a quit": partial(game, [3, 5], quits=True),
+    "three clicks": partial(game, [2, 8, 2], quits=False),
+}

@@ -1,0 +1,48 @@
+from collections.abc import Iterator
+from functools import partial
+
+from ...runtime.actor import Cast
+from ...runtime.messages import Message
+from ..starters.two_phase_commit import Ack, Coordinator, Decision, Prepare, Vote
+from ..witness import Objected, Witness
+
+LAW = "every database decides"
+AGREED = "both commit if both voted yes, and else both abort"
+
+
+class Database(Witness):
+    def __init__(self, yes: bool, all_yes: bool) -> None:
+        self.__yes, self.__all_yes = yes, all_yes
+        self.state = "idle"
+
+    def receive(self, message: Message) -> None:
+        if isinstance(message, Prepare):
+            if self.state == "idle":
+                self.state = "locked"
+            self.reply(Vote(self.__yes))
+        elif isinstance(message, Decision):
+            self.judge(bool(message.commit))
+            self.state = "committed" if message.commit else "aborted"
+            self.reply(Ack())
+
+    def judge(self, commit: bool) -> None:
+        if commit != self.__all_yes:
+            self.object(AGREED, f"{self.name} was told to {'commit' if commit else 'abort'}")
+        elif commit and self.state == "idle":
+            self.object(AGREED, f"{self.name} was told to commit before it had voted")
+
+    def left_undone(self, cast: Cast) -> Iterator[Objected]:
+        if self.state in ("idle", "locked"):
+            yield Objected(LAW, f"{self.name} is {self.state} for good")
+
+
+def transaction(north: bool, south: bool) -> Cast:
+    both = north and south
+    return {"north": Database(north, both), "coordinator": Coordinator(), "south": Database(south, both)}
+
+
+SCENARIOS = {
+    "both vote yes": partial(transaction, True, True),
+    "south votes no": partial(transaction, True, False),
+    "north votes no": partial(transaction, False, True),
+}

@@ -1,0 +1,177 @@
+"""One puzzle: its story, the run itself, and the lesson after a win."""
+
+import time
+from collections.abc import Sequence
+
+from pygame import Rect, Surface
+
+from ...lab.attempt import Attempt
+from ...lab.puzzle import Puzzle
+from ...search.verdict import counted
+from .. import theme
+from ..canvas import Canvas, art
+from ..desk import Desk
+from ..page import prose
+from ..paused.portraits import portrait, stars
+from ..paused.view import PausedView
+from ..saves import Saves
+from ..scene import AnyScene
+from ..sounds import Sound
+from ..widgets import ENTER
+from .driving import KEYS, DrivingPage
+
+#: The broken law shows for this long before the lesson covers it.
+GLOAT_SECONDS = 1.3
+
+_COVERS = {
+    "sandwich": ("chef", "plate"),
+    "start-order": ("guest", "waiter"),
+    "lost-update": ("ann", "account"),
+    "charged-twice": ("shop", "card"),
+    "two-phase-commit": ("envelope", "database"),
+    "ghost-move": ("player", "enemy"),
+    "late-spawn": ("spawner", "enemy"),
+    "double-spend": ("cat", "tally"),
+    "check-then-act": ("enemy", "board"),
+    "junction": ("orange", "pink"),
+    "ask-cycle": ("ann", "bob"),
+    "stop-race": ("waiter", "kitchen"),
+    "philosophers": ("sage", "fork"),
+    "proxy-counter": ("mouse", "tally"),
+}
+
+
+def cover(puzzle: Puzzle, side: int) -> list[Surface]:
+    names = _COVERS[puzzle.name]
+    return [art(name, (side, side)) if name in ("envelope", "fork") else portrait(name, side) for name in names]
+
+
+def stars_of(saves: Saves, puzzle: Puzzle) -> int:
+    return min(3, saves.best(f"lab/{puzzle.name}"))
+
+
+class PuzzlePage(DrivingPage):
+    def __init__(self, desk: Desk, puzzle: Puzzle, scene: AnyScene | None) -> None:
+        view = PausedView(scene, glides=not desk.saves.settings.reduced_motion)
+        super().__init__(desk.window, Attempt(puzzle.driver()), view, puzzle.name, puzzle.system)
+        self.puzzle = puzzle
+        self.wants_next = False
+        self.introducing = True
+        #: When the lesson shows, or showed. None while there is no win, or the lesson has been put away.
+        self.lesson_at: float | None = None
+        self._desk = desk
+        self._lesson_drawn = False
+        self.moved()
+
+    def moved(self) -> None:
+        super().moved()
+        self.lesson_at = None
+        if not self.attempt.moves:
+            self.view.picked = self.puzzle.suspect
+            self.caption = "Nothing arrives until you say so. Click an envelope, or press its number."
+        elif self.attempt.picture.broken is None:
+            self._sound("place")
+        else:
+            self._sound("win")
+            self._desk.saves.offer_score(f"lab/{self.puzzle.name}", self.attempt.stars(self.puzzle.par))
+            self.lesson_at = time.monotonic() + GLOAT_SECONDS
+
+    def advance(self, seconds: float) -> bool:
+        return super().advance(seconds) or (self.lesson_at is not None and not self._lesson_drawn)
+
+    def hint(self) -> None:
+        moves = self.attempt.hint()
+        if not moves:
+            self.caption = "No order wins from here: the search has tried them all. Undo a step, and ask again."
+            return
+        self.hinted = self.selected = moves[0].name
+        envelope = next(each for each in self.attempt.picture.offered if each.name == self.hinted)
+        deed = f"{'Lose' if moves[0].fault else 'Deliver'} {envelope.text} from {envelope.sender} to {envelope.to}"
+        if envelope.kind == "step":
+            deed = f"Let {envelope.to} take its step"
+        self.caption = f"Hint: {deed}. You can win in {counted(len(moves), 'more step')}."
+
+    def draw_head(self, canvas: Canvas, room: Rect) -> None:
+        puzzle = self.puzzle
+        title, law, score = canvas.split(room, 1.2, 2, 1.25)
+        canvas.box(title, theme.PANEL)
+        face = canvas.put(cover(puzzle, canvas.px(42))[1], (title.left + canvas.px(8), title.centery), "midleft")
+        left, width = face.right + canvas.px(8), title.right - face.right - canvas.px(12)
+        canvas.text(puzzle.title, (left, title.centery - canvas.px(9)), theme.LARGE, width=width)
+        canvas.text(puzzle.topic, (left, title.centery + canvas.px(13)), theme.SMALL, theme.MUTED, width=width)
+        self._draw_law(canvas, law)
+        canvas.box(score, theme.PANEL)
+        room = canvas.inside(score, 12)
+        canvas.text(f"Steps {len(self.attempt.moves)}", (room.left, room.centery - canvas.px(9)), theme.LARGE)
+        canvas.text(f"Par {puzzle.par}", (room.left, room.centery + canvas.px(13)), theme.SMALL, theme.MUTED)
+        earned = stars(stars_of(self._desk.saves, puzzle), canvas.px(28))
+        canvas.in_a_row(earned, (room.right - canvas.px(44), room.centery), canvas.px(30))
+
+    def _draw_law(self, canvas: Canvas, rect: Rect) -> None:
+        won = self.attempt.picture.broken is not None
+        canvas.box(rect, theme.RAISED, theme.GREEN if won else theme.YELLOW)
+        lead, colour = ("You broke this law", theme.GREEN) if won else ("Break this law", theme.YELLOW)
+        canvas.text(lead, (rect.centerx, rect.centery - canvas.px(12)), theme.SMALL, colour, "center")
+        canvas.text(self.puzzle.law, (rect.centerx, rect.centery + canvas.px(9)), 18, theme.TEXT, "center", rect.width)
+
+    def draw_buttons(self, canvas: Canvas, rects: Sequence[Rect]) -> None:
+        controls = self.controls
+        if self.attempt.picture.broken is None:
+            controls.button(canvas, rects[0], "Hint", self.hint, ("t",))
+        else:
+            controls.button(canvas, rects[0], "Lesson", self._show_lesson, ("l", *ENTER), primary=True)
+        controls.button(canvas, rects[1], "Help", self.toggle_help, ("h", "f1", "?"))
+        controls.button(canvas, rects[2], "Puzzles", self.leave, ("escape",))
+        self._lesson_drawn = self.lesson_at is not None and time.monotonic() >= self.lesson_at
+        if self.introducing:
+            self._draw_story(canvas)
+        elif self.helping:
+            self.draw_help(canvas, self.puzzle.title, self.puzzle.story, (*KEYS, ("T", "A hint, which costs a star")))
+        elif self._lesson_drawn:
+            self._draw_lesson(canvas)
+        else:
+            self.view.draw_tip(canvas, controls)
+
+    def _draw_story(self, canvas: Canvas) -> None:
+        room, puzzle = self.dialog(canvas, 620, 400, theme.YELLOW), self.puzzle
+        canvas.in_a_row(cover(puzzle, canvas.px(84)), canvas.cut_top(room, 84, gap=4).center, canvas.px(96))
+        canvas.text(puzzle.title, canvas.cut_top(room, 40).center, theme.TITLE, theme.YELLOW, "center")
+        back, begin = canvas.split(canvas.cut_bottom(room, 44, gap=12), 1, 2)
+        self._draw_law(canvas, canvas.cut_bottom(room, 56))
+        canvas.paragraph(puzzle.story, room, theme.BODY, theme.TEXT, centred=True)
+        self.controls.button(canvas, back, "Puzzles", self.leave, ("escape",))
+        self.controls.button(canvas, begin, "Begin", self._begin, (*ENTER, "space"), primary=True, size=theme.LARGE)
+
+    def _draw_lesson(self, canvas: Canvas) -> None:
+        puzzle, attempt, controls = self.puzzle, self.attempt, self.controls
+        room = self.dialog(canvas, 700, 420 if puzzle.has_exercise else 368, theme.GREEN)
+        canvas.in_a_row(stars(attempt.stars(puzzle.par), canvas.px(50)), canvas.cut_top(room, 50, 2).center, canvas.px(58))
+        canvas.text("You broke it!", canvas.cut_top(room, 36, gap=0).center, theme.TITLE, theme.GREEN, "center")
+        score = f"{len(attempt.moves)} steps, par {puzzle.par}, {'with a hint' if attempt.hinted else 'no hint'}"
+        canvas.text(score, canvas.cut_top(room, 22, gap=12).center, 15, theme.MUTED, "center")
+        parts = [("Why", puzzle.why, 68), ("The fix", puzzle.fix, 48)]
+        if puzzle.has_exercise:
+            parts.append(("Your turn", f"Fix it yourself, in a terminal: frenzy lab start {puzzle.name}", 44))
+        for heading, text, height in parts:
+            left, right = canvas.split(canvas.cut_top(room, height), 1, 6)
+            prose(canvas, heading, left, theme.BODY, theme.YELLOW, from_top=True)
+            prose(canvas, text, right, theme.BODY, theme.TEXT, from_top=True)
+        look, again, save, onward = canvas.split(canvas.cut_bottom(room, 42), 1.1, 0.9, 1.1, 1.5)
+        controls.button(canvas, look, "Look back", lambda: setattr(self, "lesson_at", None), ("escape",))
+        controls.button(canvas, again, "Again", self.reset, ("r",))
+        controls.button(canvas, save, "Save trace", self.save, ("s",))
+        controls.button(canvas, onward, "Next puzzle", self._go_on, (*ENTER, "n"), primary=True)
+
+    def _begin(self) -> None:
+        self.introducing = False
+
+    def _show_lesson(self) -> None:
+        self.lesson_at = time.monotonic()
+
+    def _go_on(self) -> None:
+        self.wants_next = True
+        self.leave()
+
+    def _sound(self, sound: Sound) -> None:
+        if not self._desk.saves.settings.muted:
+            self._desk.speaker.play(sound)

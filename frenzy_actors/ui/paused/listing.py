@@ -1,0 +1,100 @@
+"""The source pane: a handler's code in colour, with the lines that ran marked."""
+
+import keyword
+import re
+from functools import lru_cache
+
+from pygame import Rect
+
+from ...lab.source import Source
+from .. import theme
+from ..canvas import Canvas, lettering
+from ..widgets import Controls
+
+LINE, INDENT = 16.5, 3.2
+_TOKEN = re.compile(r"""#.*|f?"[^"]*"+|f?'[^']*'|\w+|\s+|.""")
+
+#: A row on screen: its line's number, whether it is that line's first, and each word with its offset and colour.
+_Row = tuple[int, bool, list[tuple[int, str, str]]]
+
+
+def _colour(token: str) -> str:
+    if token[0] == "#":
+        return theme.GREEN
+    if token[-1] in "\"'" or token[0].isdigit():
+        return theme.ORANGE
+    if keyword.iskeyword(token):
+        return theme.PINK
+    return theme.MUTED if token == "self" else theme.BLUE if token[0].isupper() else theme.TEXT
+
+
+@lru_cache(maxsize=16)
+def _laid_out(lines: tuple[str, ...], first: int, size: int, width: int) -> list[_Row]:
+    rows: list[_Row] = []
+    for number, line in enumerate(lines, first):
+        line = line.expandtabs(4)
+        margin = min(width // 2, round((len(line) - len(line.lstrip())) * INDENT * size / theme.SMALL))
+        rows.append((number, True, []))
+        x = margin
+        for token in _TOKEN.findall(line.strip()[:400]):
+            for word in re.findall(r"\S+|\s+", token):
+                advance = round(size * 0.3) if word.isspace() else lettering(word, size, _colour(token)).width
+                if x + advance > width and not word.isspace():
+                    x = margin + size * 2
+                    rows.append((number, False, []))
+                if not word.isspace():
+                    rows[-1][2].append((x, word, _colour(token)))
+                x += advance
+    return rows
+
+
+class Listing:
+    def __init__(self) -> None:
+        self._source: Source | None = None
+        self._top: int | None = None
+
+    def draw(self, canvas: Canvas, controls: Controls, panel: Rect, source: Source | None, note: str) -> None:
+        """`note` goes beside the title, or stands alone if there is no source."""
+        canvas.box(panel, theme.SUNKEN, theme.PANEL)
+        room = canvas.inside(panel, 8)
+        if source is None:
+            canvas.paragraph(note, room.inflate(-canvas.px(40), -room.height // 2), 14, centred=True)
+            return
+        head = canvas.cut_top(room, 18, gap=4)
+        aside = canvas.text(note, head.midright, theme.SMALL, theme.MUTED, "midright", head.width // 2)
+        canvas.text(source.title, head.midleft, 14, theme.YELLOW, width=aside.left - head.left - canvas.px(8))
+        step, size = canvas.px(LINE), canvas.px(theme.SMALL)
+        gutter = canvas.px(12 + 7.5 * len(str(source.first + len(source.lines))))
+        rows = _laid_out(tuple(source.lines), source.first, size, room.width - gutter - canvas.px(6))
+        fit = room.height // step
+        if source != self._source or self._top is None:
+            last = max((index for index, row in enumerate(rows) if row[0] in source.marked), default=0)
+            self._source, self._top = source, last + 1 - fit if source.marked else _first_comment(rows) + 4 - fit
+        top = self._top = max(0, min(self._top, len(rows) - fit))
+        controls.wheel(panel, lambda lines: setattr(self, "_top", top + 2 * lines))
+        controls.key(("page up",), lambda: setattr(self, "_top", top - fit // 2), repeats=True)
+        controls.key(("page down",), lambda: setattr(self, "_top", top + fit // 2), repeats=True)
+        for index, (number, opens, words) in enumerate(rows[top : top + fit]):
+            strip, marked = Rect(room.left, room.top + index * step, room.width, step), number in source.marked
+            if marked:
+                canvas.wash(strip, theme.YELLOW + "22")
+                canvas.surface.fill(theme.YELLOW, (*strip.topleft, canvas.px(3), step))
+            if opens:
+                at = (strip.left + gutter - canvas.px(7), strip.centery)
+                canvas.text(str(number), at, theme.SMALL, theme.YELLOW if marked else theme.DISABLED, "midright")
+            with canvas.clipped(strip.inflate(0, step)):
+                for x, word, colour in words:
+                    canvas.put(lettering(word, size, colour), (strip.left + gutter + x, strip.centery), "midleft")
+        draw_thumb(canvas, room, top, fit, len(rows))
+
+
+def _first_comment(rows: list[_Row]) -> int:
+    return next((index for index, (_, _, words) in enumerate(rows) if words and words[0][1][0] == "#"), 0)
+
+
+def draw_thumb(canvas: Canvas, room: Rect, top: int, fit: int, count: int) -> None:
+    """A scroll bar at the right of `room`, if not everything fits."""
+    if count > fit:
+        thumb = Rect(room.right, room.top, canvas.px(5), max(canvas.px(20), room.height * fit // count))
+        thumb.top += (room.height - thumb.height) * top // (count - fit)
+        canvas.box(thumb, theme.OUTLINE, radius=2)

@@ -1,0 +1,249 @@
+"""The actors of a paused run: a shelf for each, with its portrait, its fields and a pigeonhole of envelopes."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from pygame import Rect, Surface
+
+from ...lab.picture import Envelope, Field, Figure, Picture
+from .. import theme
+from ..canvas import Canvas, ease_out, lettering, paint, shape
+from ..widgets import Controls, Position
+from .chart import draw_arrow
+from .listing import draw_thumb
+from .portraits import INK, icon, portrait
+
+FLIGHT_SECONDS = 0.4
+LOWEST_SHELF, HIGHEST_SHELF = 56, 120
+ENVELOPE_HEIGHT, NARROWEST, WIDEST = 42, 80, 190
+SHELVES, WOOD, HOLE, FAINT, ALARM = ("#f9ead0", "#f0d9ae"), "#a9713f", "#c9965c", "#80603f", "#c4281c"
+_PAPERS = {"message": "#fffdf6", "timer": "#dcefff", "step": "#dcfbe6"}
+
+
+@dataclass(frozen=True)
+class Hands:
+    """What the viewer can do with the mail."""
+
+    deliver: Callable[[Envelope], object]
+    lose: Callable[[Envelope], object]
+    #: The names of the envelopes that the keyboard is on, and that a hint points at.
+    selected: str | None = None
+    hinted: str | None = None
+
+
+class Stage:
+    def __init__(self) -> None:
+        #: Where each envelope and each portrait was last drawn.
+        self.envelopes: dict[str, Rect] = {}
+        self.portraits: dict[str, Rect] = {}
+        #: Lines to show by the pointer.
+        self.tip: list[str] = []
+        self._picture: Picture | None = None
+        self._before: dict[str, tuple[Envelope, Rect]] = {}
+        self._top = 0
+        self._moved_at = 0.0
+        self._selected: str | None = None
+
+    @property
+    def moving(self) -> bool:
+        return time.monotonic() < self._moved_at + FLIGHT_SECONDS + 0.1
+
+    def draw(
+        self,
+        canvas: Canvas,
+        controls: Controls,
+        panel: Rect,
+        picture: Picture,
+        hands: Hands | None,
+        pick: Callable[[str], object],
+        *,
+        glides: bool,
+    ) -> None:
+        canvas.box(panel, WOOD)
+        room, actors = canvas.inside(panel, 5), picture.actors
+        fit = max(1, min(len(actors), room.height // canvas.px(LOWEST_SHELF)))
+        self._follow(picture, hands, fit, glides)
+        top = self._top = max(0, min(self._top, len(actors) - fit))
+        controls.wheel(panel, lambda rows: setattr(self, "_top", top + rows))
+        self.envelopes, self.portraits, self.tip = {}, {}, []
+        shown, holes = actors[top : top + fit], []
+        margin = canvas.px(16 if any(actor.waits_on for actor in actors) else 4)
+        for index, actor in enumerate(shown):
+            shelf = Rect(room.left, room.top + room.height * index // fit, room.width, room.height // fit - canvas.px(2))
+            canvas.box(shelf, SHELVES[index % 2], theme.ORANGE if actor.name == picture.ran else None, radius=7)
+            shelf.inflate_ip(0, min(0, canvas.px(HIGHEST_SHELF) - shelf.height))
+            who, hole = canvas.split(canvas.inside(shelf, 4), 1.08, 1)
+            self._draw_actor(canvas, controls, Rect(who.left + margin, who.top, who.width - margin, who.height), actor)
+            controls.area(who, partial(_call, pick, actor.name))
+            canvas.box(hole, HOLE, radius=7)
+            holes.append(canvas.inside(hole, 3))
+        self._draw_waits(canvas, room, shown)
+        keys = {each.name: str(number) for number, each in enumerate(picture.offered[:9], 1)} if hands else {}
+        flown = ease_out((time.monotonic() - self._moved_at) / FLIGHT_SECONDS)
+        for actor, hole in zip(shown, holes, strict=True):
+            for envelope, rect in _places(canvas, hole, actor.mail):
+                self.envelopes[envelope.name] = rect
+                start = self._before[envelope.name][1] if envelope.name in self._before else None
+                at = _toward(start or self.portraits.get(envelope.sender, rect), rect, flown)
+                self._draw_envelope(canvas, controls, at, envelope, keys.get(envelope.name), hands)
+        for name, (envelope, rect) in self._before.items():
+            if flown < 1 and name not in self.envelopes and envelope.to == picture.ran and envelope.to in self.portraits:
+                at = _toward(rect, self.portraits[envelope.to], flown)
+                canvas.put(_paper(rect.size, _PAPERS[envelope.kind], INK, canvas.px(2)), at.center, alpha=1 - flown)
+        draw_thumb(canvas, room.move(-canvas.px(1), 0), top, fit, len(actors))
+
+    def _follow(self, picture: Picture, hands: Hands | None, fit: int, glides: bool) -> None:
+        """Set the mail flying when the picture changes, and scroll to what has changed."""
+        wanted, selected = None, hands and (hands.hinted or hands.selected)
+        if picture is not self._picture:
+            before = [each for actor in (self._picture.actors if self._picture else ()) for each in actor.mail]
+            self._before = {each.name: (each, self.envelopes[each.name]) for each in before if each.name in self.envelopes}
+            self._moved_at = time.monotonic() if glides and self._picture else 0.0
+            self._picture, wanted = picture, picture.ran
+        if selected != self._selected:
+            self._selected = selected
+            wanted = next((each.to for each in picture.offered if each.name == selected), wanted)
+        for index, actor in enumerate(picture.actors):
+            if actor.name == wanted:
+                self._top = min(index, max(self._top, index + 1 - fit))
+
+    def _draw_actor(self, canvas: Canvas, controls: Controls, room: Rect, actor: Figure) -> None:
+        if controls.hovering(room):
+            waits = [f"waits for {actor.waits_for}"] if actor.waits_for else []
+            self.tip = [actor.name, *waits, *(f"{field.name} = {field.value}" for field in actor.fields)]
+        side = min(room.height, canvas.px(66))
+        face = canvas.put(portrait(actor.name, side), room.midleft, "midleft", 0.35 if actor.ended else 1)
+        self.portraits[actor.name] = face
+        room = Rect(face.right + canvas.px(7), room.top, room.right - face.right - canvas.px(7), room.height)
+        step = canvas.px(16)
+        spare = (room.height - canvas.px(17)) // step
+        waits = _wrapped(canvas, f"waits for {actor.waits_for}", room.width)[: min(2, spare)] if actor.waits_for else []
+        lines = _flowed(canvas, actor.fields, room.width, spare - len(waits))
+        y = room.centery - (step * (len(lines) + len(waits))) // 2
+        name = actor.name + " (stopped)" * actor.ended
+        canvas.text(name, (room.left, y), theme.BODY, FAINT if actor.ended else INK, width=room.width)
+        for text in waits:
+            y += step
+            canvas.text(text, (room.left, y), theme.SMALL, ALARM, width=room.width)
+        for line in lines:
+            x, y = room.left, y + step
+            for field in line:
+                name_picture = lettering(field.name, canvas.px(theme.SMALL), FAINT, room.width * 2 // 3)
+                left = x + name_picture.width + canvas.px(4)
+                value = lettering(field.value, canvas.px(theme.SMALL), INK, room.right - left)
+                if field.changed:
+                    plate = Rect(x, y - step // 2, left + value.width - x, step).inflate(canvas.px(7), 0)
+                    canvas.box(plate, theme.YELLOW, "#c98410", radius=5)
+                canvas.put(name_picture, (x, y), "midleft")
+                x = canvas.put(value, (left, y), "midleft").right + canvas.px(10)
+
+    def _draw_waits(self, canvas: Canvas, room: Rect, actors: Sequence[Figure]) -> None:
+        for actor in actors:
+            if actor.waits_on in self.portraits and actor.waits_on != actor.name:
+                start, end = self.portraits[actor.name], self.portraits[actor.waits_on or ""]
+                down = end.top > start.top
+                x, off = room.left + canvas.px(13 if down else 5), canvas.px(7 if down else -14)
+                bends = [(x, start.centery + off), (x, end.centery - off)]
+                points = [(start.left + canvas.px(6), bends[0][1]), *bends, (end.left + canvas.px(9), bends[1][1])]
+                draw_arrow(canvas, points, ALARM, weight=3)
+
+    def _draw_envelope(
+        self, canvas: Canvas, controls: Controls, rect: Rect, envelope: Envelope, key: str | None, hands: Hands | None
+    ) -> None:
+        held, hovered = hands is not None and envelope.held is not None, controls.hovering(rect)
+        origin = "its next step" if envelope.kind == "step" else f"from {envelope.sender}"
+        if hovered and (held or lettering(envelope.text, canvas.px(14), INK).width > rect.width - canvas.px(18)):
+            self.tip = [envelope.text, origin, *([envelope.held] if envelope.held else [])]
+        if hands is not None and not held and (hovered or envelope.name in (hands.selected, hands.hinted)):
+            glow = theme.GREEN if envelope.name == hands.hinted else theme.YELLOW
+            canvas.box(rect.inflate(canvas.px(10), canvas.px(10)), glow, INK, radius=9)
+        paper = "#e3c79b" if held else _PAPERS[envelope.kind]
+        canvas.put(_paper(rect.size, paper, FAINT if held else INK, canvas.px(2)), rect.center)
+        width, ink = rect.width - canvas.px(18), FAINT if held else INK
+        canvas.text(envelope.text, (rect.centerx, rect.centery - canvas.px(7)), 14, ink, "center", width)
+        canvas.text(origin, (rect.centerx, rect.centery + canvas.px(9)), theme.SMALL, FAINT, "center", width)
+        corner = (rect.left + canvas.px(3), rect.top + canvas.px(5))
+        if key is not None:
+            canvas.put(icon("key", canvas.px(20)), corner)
+            canvas.text(key, (corner[0], corner[1] + 1), theme.SMALL, INK, "center")
+        elif held:
+            canvas.put(icon("held", canvas.px(14)), corner)
+        if envelope.kind == "timer":
+            canvas.put(icon("timer", canvas.px(18)), (rect.right - canvas.px(4), corner[1]))
+        if hands is None:
+            controls.area(rect, lambda position: controls.refuse(envelope.held or ""))
+            return
+        controls.area(self.envelopes[envelope.name].union(rect), partial(_call, hands.deliver, envelope))
+        if "lost" in envelope.faults and not held:
+            cross = canvas.put(icon("lose", canvas.px(22)), (rect.right - canvas.px(5), corner[1]))
+            controls.area(cross, partial(_call, hands.lose, envelope))
+            if controls.hovering(cross):
+                self.tip = ["Lose this message [X]"]
+
+
+def _call(act: Callable[..., object], value: object, position: Position) -> None:
+    act(value)
+
+
+def _toward(start: Rect, end: Rect, along: float) -> Rect:
+    return end.move((start.centerx - end.centerx) * (1 - along), (start.centery - end.centery) * (1 - along))
+
+
+def _paper(size: tuple[int, int], fill: str, ink: str, line: int) -> Surface:
+    width, height = size
+    return shape(
+        f'<rect x="{line / 2}" y="{line / 2}" width="{width - line}" height="{height - line}" rx="{3 * line}" '
+        f'fill="{fill}" stroke="{ink}" stroke-width="{line}"/>'
+        f'<path d="M{line} {line}L{width / 2} {height * 0.62} {width - line} {line}M{line} {height - line}'
+        f'L{width * 0.3} {height * 0.4}M{width - line} {height - line}L{width * 0.7} {height * 0.4}" '
+        f'fill="none" {paint("#b98d5238", "stroke")} stroke-width="{line}"/>',
+        size,
+        size,
+    )
+
+
+def _places(canvas: Canvas, hole: Rect, mail: Sequence[Envelope]) -> list[tuple[Envelope, Rect]]:
+    """Where each envelope lies. If not all fit, those on offer come first and the rest are counted."""
+    gap, height = canvas.px(8), min(hole.height, canvas.px(ENVELOPE_HEIGHT))
+    rows = max(1, min(len(mail), (hole.height + gap // 2) // (height + gap // 2)))
+    across, width = -(-len(mail) // rows) or 1, hole.width - gap
+    if across > (most := max(1, width // canvas.px(NARROWEST))):
+        across, width = most, width - canvas.px(26)
+        canvas.text(f"+{len(mail) - across * rows}", hole.midright, theme.SMALL, INK, "midright")
+        mail = sorted(mail, key=lambda each: each.held is not None)[: across * rows]
+    each_width, rows = min(canvas.px(WIDEST), (width + gap) // across - gap), -(-len(mail) // across)
+    top = hole.centery - (rows * (height + gap // 2) - gap // 2) // 2
+    places = (divmod(index, across) for index in range(len(mail)))
+    return [
+        (each, Rect(hole.left + gap // 2 + x * (each_width + gap), top + y * (height + gap // 2), each_width, height))
+        for each, (y, x) in zip(mail, places, strict=True)
+    ]
+
+
+def _width(canvas: Canvas, text: str) -> int:
+    return lettering(text, canvas.px(theme.SMALL), INK).width
+
+
+def _wrapped(canvas: Canvas, text: str, width: int) -> list[str]:
+    words = text.split()
+    count = next((n for n in range(len(words), 1, -1) if _width(canvas, " ".join(words[:n])) <= width), 1)
+    return [line for line in (" ".join(words[:count]), " ".join(words[count:])) if line]
+
+
+def _flowed(canvas: Canvas, fields: Sequence[Field], width: int, most: int) -> list[list[Field]]:
+    """Fields in lines. If not all fit, those that have changed come first."""
+    lines: list[list[Field]] = []
+    for order in (fields, sorted(fields, key=lambda field: not field.changed)):
+        lines, x = [], width
+        for field in order:
+            length = _width(canvas, field.name) + _width(canvas, field.value) + canvas.px(4)
+            if x + length > width:
+                lines.append([])
+                x = 0
+            lines[-1].append(field)
+            x += length + canvas.px(10)
+        if len(lines) <= most:
+            break
+    return lines[: max(0, most)]
