@@ -209,7 +209,7 @@ def _hints(found: Search, arguments: argparse.Namespace, own: str | None, *, pla
         "",
         f"Read it:        frenzy trace why {shell_words(file, *[] if plain else [*system, *theirs])}",
         f"Replay it:      frenzy trace replay {shell_words(file, *system, *theirs)}",
-        *[watch] * (not plain),
+        watch,
         f"Check a fix:    frenzy explore {shell_words(*again, *theirs)}",
     ]
 

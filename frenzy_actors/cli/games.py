@@ -25,6 +25,7 @@ OVERVIEW = f"""\
 other commands, each with its own --help:
   frenzy menu            pick a game and see the best scores
 {_GAME_LINES}
+  frenzy lab             learn about races: be the scheduler, then fix the bug
   frenzy stress          run thousands of enemy threads, and measure them
   frenzy trace           read, explain, check, replay or export a recorded run
   frenzy explore         hunt for a race over many hostile schedules

@@ -112,13 +112,20 @@ def _check(words: Sequence[str]) -> int:
     if mark.trace is not None:
         names = (Path(f"{name}-failure{f'-{number}' * (number > 1)}.jsonl") for number in count(1))
         try:
-            save_trace(path := arguments.output or next(each for each in names if not os.path.lexists(each)), mark.trace)
+            save_trace(
+                path := arguments.output or next(each for each in names if not os.path.lexists(each)), mark.trace
+            )
             command = f"frenzy trace replay {shell_words(path, '--system', file)} --window"
         except BadInput as error:
             path = None
             notify(f"frenzy: {error}")
     if arguments.json:
-        failure = {"law": mark.law, "story": mark.story or mark.verdict, "trace": path and str(path), "command": command}
+        failure = {
+            "law": mark.law,
+            "story": mark.story or mark.verdict,
+            "trace": path and str(path),
+            "command": command,
+        }
         found = {"passed": mark.passed, "complete": mark.complete, "runs": mark.runs, "verdict": mark.verdict}
         print_json({"name": name, **found, "failure": None if mark.law is None else failure})
     else:

@@ -5,12 +5,16 @@ import pdb
 from functools import partial
 from typing import Any
 
+from ..games.arcade import Arcade
 from ..games.board import Board, Look
+from ..lab.exercise import LAB
+from ..plain.program import PlainProgram
+from ..plain.target import load_target
 from ..runtime.actor import AnyActor, handle
 from ..runtime.errors import BadInput
 from ..runtime.messages import Delivery, Start
-from ..runtime.program import Program
 from ..runtime.tuning import tune_process
+from ..search.searchable import Searchable
 from ..trace.format import OUTSIDE, PLAIN, as_line
 from ..trace.reader import Trace
 from ..trace.replay import Replay, ReplayDiffers
@@ -37,7 +41,11 @@ def replay(trace: Trace, arguments: argparse.Namespace) -> int:
     header, break_at = trace.header, arguments.break_at
     if arguments.window and (break_at or arguments.json):
         raise BadInput("--window goes with neither --break nor --json")
-    if header.mode == PLAIN and not arguments.window:
+    if arguments.window:
+        return _in_window(trace, arguments)
+    if header.mode == LAB and header.options.get("own_file") and arguments.system is None:
+        raise BadInput(f"{trace.path}: name the file that was checked: --system FILE")
+    if header.mode == PLAIN:
         if break_at is not None:
             _ensure_breakable(trace, break_at, arguments.until)
         try:
@@ -45,8 +53,6 @@ def replay(trace: Trace, arguments: argparse.Namespace) -> int:
         except ReplayDiffers as differs:
             return _report_difference(differs, as_json=arguments.json)
     game = game_of(trace, arguments.system, header.bug, arguments.theirs)
-    if arguments.window:
-        return _in_window(game, trace, arguments.until)
     if break_at is not None:
         _ensure_breakable(trace, break_at, arguments.until)
     scheduler = Replay(game, trace)
@@ -101,20 +107,41 @@ def _debug(actor: AnyActor, delivery: Delivery) -> BaseException | None:
     return error
 
 
-def _in_window(game: Program, trace: Trace, until: int | None) -> int:
+def _program_for_window(trace: Trace, arguments: argparse.Namespace) -> Searchable | PlainProgram | None:
+    """None if the actors are a user's own, and have not been named."""
+    header = trace.header
+    if arguments.system is None and (header.mode in ("system", PLAIN) or header.options.get("own_file")):
+        return None
+    if header.mode != PLAIN:
+        return game_of(trace, arguments.system, header.bug, arguments.theirs)
+    program = load_target(arguments.system, arguments.theirs, "discarded")  # it is run again at every step
+    if not isinstance(program, PlainProgram):
+        raise BadInput(f"{trace.path}: this is a run of a plain pykka program, not of a System")
+    return program
+
+
+def _in_window(trace: Trace, arguments: argparse.Namespace) -> int:
+    program, until = _program_for_window(trace, arguments), arguments.until
     from ..ui.replay_window import ReplayWindow
     from ..ui.showcase import SCENES
     from ..ui.timeline import Timeline
     from ..ui.window import NoDisplay
     from .windowed import open_desk
 
-    make_scene = SCENES.get((game.name, game.mode))
+    make_scene = SCENES.get((program.name, program.mode)) if isinstance(program, Arcade) else None
     tune_process()
     try:
         with Signals() as signals, open_desk(read_only=True) as desk:
-            timeline = Timeline(game, trace, until)
-            debugger = ReplayWindow(timeline, make_scene and make_scene(game), desk.window, at_end=until is not None)
-            signals.on_signal(debugger.leave)
+            timeline = Timeline(program, trace, until)
+            debugger = ReplayWindow(
+                timeline,
+                make_scene and make_scene(program),
+                desk.window,
+                at_end=until is not None,
+                system=arguments.system,
+                glides=not desk.saves.settings.reduced_motion,
+            )
+            signals.on_signal(debugger.quit)
             debugger.watch()
             if timeline.trouble is not None:
                 notify(str(timeline.trouble))

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from ..games.catalogue import recorded_game
+from ..lab.exercise import LAB
+from ..lab.exercises import recorded_exercise
 from ..plain.target import load_target
 from ..runtime.errors import BadInput, quoted
 from ..search.searchable import Searchable
@@ -20,4 +22,6 @@ def load_system(reference: str, arguments: Sequence[str] = ()) -> SystemProgram:
 
 
 def game_of(trace: Trace, reference: str | None, bug: str | None, arguments: Sequence[str] = ()) -> Searchable:
+    if trace.header.mode == LAB:
+        return recorded_exercise(trace, reference)
     return recorded_game(trace, bug) if reference is None else load_system(reference, arguments).must_have_made(trace)

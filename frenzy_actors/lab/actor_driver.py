@@ -64,7 +64,7 @@ class ActorDriver(Driver):
         if moves:
             letter = self._find(moves[-1])
             actor = None if letter.fault == "lost" else stepper.actors.get(letter.actor)
-            ran, before, footprints = letter.actor, actor and fields_of(actor), Footprints(actor)
+            ran, before, footprints = letter.actor, fields_of(actor) if actor else None, Footprints(actor)
             with footprints.following():
                 self._take(letter)
             self._moves.append(moves[-1])
@@ -75,7 +75,9 @@ class ActorDriver(Driver):
         for letter in stepper.offers.waiting():
             mail[letter.actor].append(letter)
         offered, everyone = set(stepper.steps()), {**stepper.cast, **self._known, **stepper.actors}
-        busy = dict.fromkeys([*[ran] * bool(ran), *(step.actor for step in stepper.steps()), *stepper.actors, *everyone])
+        busy = dict.fromkeys(
+            [*[ran] * bool(ran), *(step.actor for step in stepper.steps()), *stepper.actors, *everyone]
+        )
         chosen = set(list(busy)[:MOST_ACTORS])
         actors = [
             Figure(

@@ -73,7 +73,11 @@ class _Examined(ActorSubject):
         super().__init__(partial(Exercise, name, solution), EXERCISES[name])
         self._solution = solution
         self._rearm = partial(faulthandler.dump_traceback_later, run_seconds, file=stacks, exit=True)
-        self._ours = {actor: type(each) for case in Exercise(name).small_scenarios(0) for actor, each in case.program.cast().items()}
+        self._ours = {
+            actor: type(each)
+            for case in Exercise(name).small_scenarios(0)
+            for actor, each in case.program.cast().items()
+        }
 
     def play(self, case: Case, chooser: Chooser) -> ActorRun:
         self._rearm()

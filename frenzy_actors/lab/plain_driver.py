@@ -55,14 +55,14 @@ class PlainDriver(Driver):
         return Position([Choice(op.name) for op in baton.offered], run.law is not None, order_of(run.steps))
 
     def picture(self, moves: Moves) -> Picture:
-        baton, run = self._play(moves, drawn=True)
+        baton = self._play(moves, drawn=True)[0]
         trouble, letters = baton.trouble, [each for each in baton.letters if each.kind != "finish"]
         letters = letters[: baton.noted]
         rows = [
             Row(n, each.sender, each.to, letter_text(each), baton.sent.get(id(each), n - 1), _fate(each))
             for n, each in enumerate(letters, 1)
         ]
-        broken = trouble and Broken(trouble.law, trouble.headline, (len(rows),))
+        broken = None if trouble is None else Broken(trouble.law, trouble.headline, (len(rows),))
         actors = baton.figures
         source = next((each.source for each in actors if each.name == baton.ran), None)
         return Picture(actors, rows[-MOST_ROWS:], len(rows), baton.ran, source, broken)

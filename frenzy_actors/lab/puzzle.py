@@ -9,7 +9,7 @@ from ..games.arcade import Arcade
 from ..games.catalogue import BUGS, game_subject
 from ..plain.playing import Case as PlainCase
 from ..plain.program import PlainProgram
-from ..plain.subject import DEFAULT_BOUNDS
+from ..plain.subject import plain_bounds
 from ..runtime.messages import Start
 from ..runtime.offers import Letter
 from ..search.actors import ActorSubject
@@ -120,7 +120,7 @@ class PlainPuzzle(Puzzle):
 
     def driver(self) -> Driver:
         main: Callable[[], None] = importlib.import_module(self.system.partition(":")[0]).main
-        return PlainDriver(PlainProgram(main), PlainCase(0, (0.0, 0.0)), DEFAULT_BOUNDS, self.verbs)
+        return PlainDriver(PlainProgram(main), PlainCase(0, (0.0, 0.0)), plain_bounds(), self.verbs)
 
     @property
     def system(self) -> str:

@@ -161,7 +161,7 @@ _PLAIN = (
         law="Every ask() gets an answer.",
         why="The kitchen was alive at the check. It then stopped and emptied its mailbox, and the order arrived after "
         "that, where nobody will ever look.",
-        fix="A check cannot promise an answer. Give ask() a timeout and catch ActorDeadError, or stop the askers first.",
+        fix="A check cannot promise an answer. Give ask() a timeout and catch ActorDeadError, or stop askers first.",
         suspect="Waiter",
         verbs=("send", "alive"),
     ),

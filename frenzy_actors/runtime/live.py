@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -94,6 +95,10 @@ class RealTime(Live):
     @abstractmethod
     def make_way(self, seconds: float) -> None:
         """The caller is idle for this long, and then needs the processor."""
+
+    def pending_timers(self) -> Counter[str]:
+        """How many timers are set for each actor."""
+        return Counter(timer.to for _, _, timer in self._timers[:] if not timer.dropped)
 
     @abstractmethod
     def inspect(self, most: int) -> tuple[list[ActorState], list[Delivery]]:

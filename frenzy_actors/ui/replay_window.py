@@ -114,7 +114,7 @@ class ReplayWindow(Page):
 
     @property
     def _timed(self) -> bool:
-        """Whether the timeline measures seconds. A short run, or one in virtual time, has steps that share an instant."""
+        """Whether the timeline measures seconds. Only a game of some length has a pace of its own."""
         return self.view.scene is not None and len(self._timeline.lines) > 40 and self._timeline.times[-1] > 0
 
     def _place(self, number: int) -> float:

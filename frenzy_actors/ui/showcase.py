@@ -2,10 +2,13 @@
 
 import importlib
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from ..games.catalogue import FOLDERS, GAMES
 from .card import Card
+from .lab.card import LabCard
+from .saves import Saves
 from .scene import AnyScene
 
 _FOLDERS = [importlib.import_module(f".scenes.{folder}", __package__) for folder in FOLDERS]
@@ -16,4 +19,4 @@ SCENES: dict[tuple[str, str], Callable[[Any], AnyScene]] = {
 }
 
 #: The menu's cards, from the left.
-CARDS: list[type[Card]] = [folder.CARD for folder in _FOLDERS]
+CARDS: list[Callable[[Saves], Card]] = [*(folder.CARD for folder in _FOLDERS), partial(LabCard, scenes=SCENES)]

@@ -28,6 +28,8 @@ from ..trace.selection import labels_in
 #: With more actors than this, a picture has only those in its chart.
 FEW_ACTORS = 8
 ROWS_AHEAD = 3
+#: Waiting mail is looked for among this many of an actor's next deliveries.
+MAIL_AHEAD = 400
 RECORDED = "This is a record: press T to take over"
 
 
@@ -50,7 +52,9 @@ class Timeline:
         self._until, self._unread = until, iter(trace)
         self._rerun = Rerun()
         if program is not None:
-            self._rerun = PlainRerun(program, trace) if isinstance(program, PlainProgram) else ActorRerun(program, trace)
+            self._rerun = (
+                PlainRerun(program, trace) if isinstance(program, PlainProgram) else ActorRerun(program, trace)
+            )
         self._routine = program.routine if isinstance(program, Searchable) else ()
         self._events: dict[int, Sequence[Event]] = {}
         self._violations = 0
@@ -122,10 +126,13 @@ class Timeline:
 
     def _waiting(self, name: str, number: int) -> list[Envelope]:
         numbers = self._mail[name]
-        ahead = (self.lines[each - 1] for each in numbers[(first := bisect_right(numbers, number)) : first + 400])
+        first = bisect_right(numbers, number)
+        ahead = (self.lines[each - 1] for each in numbers[first : first + MAIL_AHEAD])
         sent = [line for line in ahead if line.kind not in ("reply", "finish") and self._was_sent(line, number)]
         return [
-            Envelope(str(line.n), line.sender, name, text_of(line), "timer" if line.due else "message", line.cause, RECORDED)
+            Envelope(
+                str(line.n), line.sender, name, text_of(line), "timer" if line.due else "message", line.cause, RECORDED
+            )
             for line in sent[:MOST_MAIL]
         ]
 
@@ -138,7 +145,9 @@ class Timeline:
         details = (self.trace.end or {}).get("details") if self.broken and number >= min(self.broken) else None
         for detail in map(str, details if isinstance(details, list) else ()):
             if detail.startswith(lead := f"  {name} waits for "):
-                return detail.removeprefix(lead), next((each for each in self._mail if f" {each} " in detail[len(lead) :]), None)
+                return detail.removeprefix(lead), next(
+                    (each for each in self._mail if f" {each} " in detail[len(lead) :]), None
+                )
         return None, None
 
     def _note(self, line: Line, events: Sequence[Event] | None) -> None:

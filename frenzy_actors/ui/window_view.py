@@ -1,6 +1,7 @@
 """The view actor in a window: a game's scene, with the foot bar and overlays that every game has."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from pygame import Rect
 
@@ -10,7 +11,7 @@ from ..runtime.live import RealTime
 from . import keyboard, theme
 from .canvas import Canvas
 from .desk import Desk
-from .inspector import draw_inspector
+from .inspector import WIDTH, Inspector
 from .scene import FOOT_HEIGHT, AnyScene, Frame
 from .view import View
 from .widgets import Controls
@@ -18,7 +19,7 @@ from .widgets import Controls
 _EVERY_GAME = (
     ("P or Space", "Pause"),
     ("Tab, Enter", "Pick a button, and press it"),
-    ("I", "Inspect the actors"),
+    ("I", "Inspect the actors; L shows their mail, and , . scroll"),
     ("G", "Leave for the menu of games"),
 )
 
@@ -42,7 +43,8 @@ class WindowView(View):
         self._scene = scene
         self._desk = desk
         self._on_flip = on_flip
-        self._helping = self._paused_for_dialog = self._inspecting = False
+        self._helping = self._paused_for_dialog = False
+        self.inspector: Inspector | None = None
         self._drawn: tuple[BoardSnapshot | None, str | None] = (None, None)
         self._animate_until = 0.0
         desk.show(game.title)
@@ -61,8 +63,8 @@ class WindowView(View):
             if snapshot is not before:
                 self._animate_until = now + self._scene.linger_seconds
                 self._sound(before, snapshot)
-            if had_input or now < self._animate_until or notice != notice_before or self._inspecting:
-                plain = not (had_input or notice or notice_before or self._inspecting or self._in_dialog)
+            if had_input or now < self._animate_until or notice != notice_before or self.inspector:
+                plain = not (had_input or notice or notice_before or self.inspector or self._in_dialog)
                 if not (plain and self._scene.touch_up(self._frame(snapshot, now), snapshot)):
                     self.draw(snapshot, now, notice)
                 window.flip()
@@ -82,18 +84,23 @@ class WindowView(View):
         scene.name_piece(canvas, self.controls.pointer)
         if notice is not None:
             canvas.tag(notice, (foot.centerx, foot.top - canvas.px(24)), theme.YELLOW, theme.BODY)
-        self._draw_foot(frame, foot)
-        if self._inspecting:
-            draw_inspector(canvas, self.controls, self._scheduler)
+        whole = Canvas(surface, surface.get_rect(), (scene.design[0], scene.design[1] + FOOT_HEIGHT))
+        self._draw_foot(replace(frame, canvas=whole), foot)
+        if self.inspector is not None:
+            dock = Rect(canvas.area.topright, (surface.width - canvas.area.width, canvas.area.height))
+            self.inspector.draw(Canvas(surface, surface.get_rect()), self.controls, dock, scene.spots)
         if self._helping:
-            self._draw_help(frame, surface.get_rect())
-        self.controls.draw_question(canvas, surface.get_rect())
+            self._draw_help(replace(frame, canvas=whole), surface.get_rect())
+        self.controls.draw_question(whole, surface.get_rect())
 
     def _frame(self, snapshot: BoardSnapshot, now: float) -> Frame:
         surface, scene, saves = self._desk.window.surface, self._scene, self._desk.saves
         design = (scene.design[0], scene.design[1] + FOOT_HEIGHT)
         canvas = Canvas(surface, surface.get_rect(), design)
         canvas.area.height -= canvas.px(FOOT_HEIGHT)
+        if self.inspector is not None:
+            canvas.area.width -= Canvas(surface, surface.get_rect()).px(WIDTH)
+            canvas = Canvas(surface, canvas.area, scene.design)
         best, calm = saves.best(self._game.score_key), saves.settings.reduced_motion
         return Frame(
             canvas,
@@ -125,7 +132,7 @@ class WindowView(View):
         unmuted = not desk.saves.settings.muted
         if self._scene.playable:
             controls.button(canvas, sound, "Sound", desk.toggle_sound, ("m",), checked=unmuted, size=small)
-        controls.button(canvas, inspect, "Inspect", self._inspect, ("i",), chosen=self._inspecting, size=small)
+        controls.button(canvas, inspect, "Inspect", self._inspect, ("i",), chosen=bool(self.inspector), size=small)
         controls.button(canvas, help_, "Help", self._help, ("h", "f1", "?"), size=small)
         self._menu_button(frame, menu, small)
         controls.key(("f", "f11"), desk.toggle_screen)
@@ -173,7 +180,9 @@ class WindowView(View):
             self.forward(Resume())
 
     def _inspect(self) -> None:
-        self._inspecting = not self._inspecting
+        if self.inspector is not None:
+            self.inspector.close()
+        self.inspector = None if self.inspector else Inspector(self._scheduler)
 
     def _switch(self, game: Arcade) -> None:
         self.next_game = game

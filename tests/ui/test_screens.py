@@ -178,7 +178,7 @@ def test_the_replay_window_steps_jumps_drags_plays_and_follows_a_piece(desk, fre
     assert [after(*keys).n for keys in (["right"] * 3, ["left"], ["end"], ["home"])] == [4, 3, len(timeline.lines), 1]
     assert_tidy(replay.controls, desk.window.surface)
     assert [after(key).events[0]["event"] for key in "nnb"] == ["spawned", "ate", "spawned"]
-    click(replay.controls, scene.spots["enemy-1"].center)
+    click(replay.controls, replay.view.spots["enemy-1"].center)
     line = after("right")
     assert (replay.followed, line.events[0]["victim"]) == ("enemy-1", "enemy-1")
     track = button(replay.controls, "Play").move(0, -button(replay.controls, "Play").height)

@@ -12,8 +12,9 @@ from .. import theme
 from ..canvas import Canvas
 from ..desk import Desk
 from ..page import Page, prose
-from ..paused.portraits import icon, stars
+from ..paused.portraits import stars
 from ..paused.stage import SHELVES
+from ..results import star
 from ..scene import AnyScene
 from ..widgets import ARROWS, ENTER
 from .puzzle_page import PuzzlePage, cover, stars_of
@@ -59,7 +60,7 @@ class Contents(Page):
         canvas.text(motto, (title.right + canvas.px(18), head.centery + canvas.px(4)), theme.BODY, theme.MUTED)
         earned = sum(stars_of(self._desk.saves, each) for each in self._puzzles)
         total = canvas.text(f"{earned} of {3 * len(self._puzzles)}", head.midright, theme.LARGE, anchor="midright")
-        canvas.put(icon("star", canvas.px(28)), (total.left - canvas.px(6), head.centery - canvas.px(2)), "midright")
+        canvas.put(star(True, canvas.px(28)), (total.left - canvas.px(6), head.centery - canvas.px(2)), "midright")
         keys, play, leave = canvas.split(canvas.cut_bottom(room, 36), 3, 1, 1)
         height = room.height / canvas.scale / len(CHAPTERS) - 26
         for chapter, puzzles in CHAPTERS.items():

@@ -126,7 +126,9 @@ class DrivingPage(Page):
 
     def _pick_next(self) -> None:
         names = [None, *(actor.name for actor in self.attempt.picture.actors)]
-        self.view.picked = names[(names.index(self.view.picked) + 1) % len(names)] if self.view.picked in names else None
+        self.view.picked = (
+            names[(names.index(self.view.picked) + 1) % len(names)] if self.view.picked in names else None
+        )
 
     def _select(self, way: int) -> None:
         names = [each.name for each in self.attempt.picture.offered]

@@ -145,7 +145,9 @@ class PuzzlePage(DrivingPage):
     def _draw_lesson(self, canvas: Canvas) -> None:
         puzzle, attempt, controls = self.puzzle, self.attempt, self.controls
         room = self.dialog(canvas, 700, 420 if puzzle.has_exercise else 368, theme.GREEN)
-        canvas.in_a_row(stars(attempt.stars(puzzle.par), canvas.px(50)), canvas.cut_top(room, 50, 2).center, canvas.px(58))
+        canvas.in_a_row(
+            stars(attempt.stars(puzzle.par), canvas.px(50)), canvas.cut_top(room, 50, 2).center, canvas.px(58)
+        )
         canvas.text("You broke it!", canvas.cut_top(room, 36, gap=0).center, theme.TITLE, theme.GREEN, "center")
         score = f"{len(attempt.moves)} steps, par {puzzle.par}, {'with a hint' if attempt.hinted else 'no hint'}"
         canvas.text(score, canvas.cut_top(room, 22, gap=12).center, 15, theme.MUTED, "center")

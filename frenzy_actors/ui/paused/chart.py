@@ -129,7 +129,9 @@ def _arrow(canvas: Canvas, start: Point, end: Point, colour: str, *, arrives: bo
     canvas.put(shape(_DOT.format(colour), (canvas.px(6),) * 2), start)
     if start[0] == end[0]:
         bend = start[0] + canvas.px(17)
-        draw_arrow(canvas, [start, (bend, start[1] + canvas.px(3)), (bend, end[1] - canvas.px(5)), end], colour, arrives)
+        draw_arrow(
+            canvas, [start, (bend, start[1] + canvas.px(3)), (bend, end[1] - canvas.px(5)), end], colour, arrives
+        )
     else:
         end = end if arrives else _between(start, end, 0.8)
         draw_arrow(canvas, [start, end], colour, arrives)
@@ -142,7 +144,7 @@ def draw_arrow(canvas: Canvas, points: Sequence[Point], colour: str, head: bool 
     if way.length() < 1:
         return
     way.scale_to_length(canvas.px(5 + 2 * weight))
-    for start, end in pairwise([*points[:-1], tip - way * 0.6 * head]):
+    for start, end in pairwise([*map(Vector2, points[:-1]), tip - way * 0.6 * head]):
         pygame.draw.aaline(canvas.surface, colour, start, end, canvas.px(weight))
     if head:
         corners = [tip, tip - way + way.rotate(90) * 0.45, tip - way - way.rotate(90) * 0.45]

@@ -7,6 +7,7 @@ from pygame import Surface
 
 from .. import theme
 from ..canvas import art, shape
+from ..results import star
 from ..scenes.color_wars.field import HUES, token
 from ..scenes.frenzy.pieces import body
 
@@ -33,7 +34,6 @@ _FACES = {
 _BY_NAME = {name: face for face, names in _FACES.items() for name in names}
 _CATS, _MICE = ("single", "double", "ice", "chef"), ("basic-1", "helmet-1", "sporty-1")
 
-_STAR = "M50 8 62 36 93 39 70 60 77 91 50 75 23 91 30 60 7 39 38 36z"
 _ICONS = {
     "timer": f'<circle cx="50" cy="50" r="43" fill="#ffffff" stroke="{INK}" stroke-width="10"/>'
     f'<path d="M50 26v26l18 10" fill="none" stroke="{INK}" stroke-width="10" stroke-linecap="round"/>',
@@ -42,8 +42,6 @@ _ICONS = {
     "held": f'<path d="M31 46V32a19 19 0 0 1 38 0v14" fill="none" stroke="{INK}" stroke-width="11"/>'
     f'<rect x="16" y="44" width="68" height="50" rx="10" fill="{INK}"/>',
     "key": f'<circle cx="50" cy="50" r="45" fill="{theme.YELLOW}" stroke="{INK}" stroke-width="7"/>',
-    "star": f'<path d="{_STAR}" fill="{theme.YELLOW}" stroke="#b67c00" stroke-width="6" stroke-linejoin="round"/>',
-    "no star": f'<path d="{_STAR}" fill="none" stroke="{theme.DISABLED}" stroke-width="6" stroke-linejoin="round"/>',
 }
 
 
@@ -52,7 +50,7 @@ def icon(name: str, side: int) -> Surface:
 
 
 def stars(count: int, side: int) -> list[Surface]:
-    return [icon("star" if number < count else "no star", side) for number in range(3)]
+    return [star(number < count, side) for number in range(3)]
 
 
 def portrait(name: str, side: int) -> Surface:

@@ -71,7 +71,9 @@ class Stage:
         shown, holes = actors[top : top + fit], []
         margin = canvas.px(16 if any(actor.waits_on for actor in actors) else 4)
         for index, actor in enumerate(shown):
-            shelf = Rect(room.left, room.top + room.height * index // fit, room.width, room.height // fit - canvas.px(2))
+            shelf = Rect(
+                room.left, room.top + room.height * index // fit, room.width, room.height // fit - canvas.px(2)
+            )
             canvas.box(shelf, SHELVES[index % 2], theme.ORANGE if actor.name == picture.ran else None, radius=7)
             shelf.inflate_ip(0, min(0, canvas.px(HIGHEST_SHELF) - shelf.height))
             who, hole = canvas.split(canvas.inside(shelf, 4), 1.08, 1)
@@ -89,17 +91,24 @@ class Stage:
                 at = _toward(start or self.portraits.get(envelope.sender, rect), rect, flown)
                 self._draw_envelope(canvas, controls, at, envelope, keys.get(envelope.name), hands)
         for name, (envelope, rect) in self._before.items():
-            if flown < 1 and name not in self.envelopes and envelope.to == picture.ran and envelope.to in self.portraits:
+            if (
+                flown < 1
+                and name not in self.envelopes
+                and envelope.to == picture.ran
+                and envelope.to in self.portraits
+            ):
                 at = _toward(rect, self.portraits[envelope.to], flown)
                 canvas.put(_paper(rect.size, _PAPERS[envelope.kind], INK, canvas.px(2)), at.center, alpha=1 - flown)
         draw_thumb(canvas, room.move(-canvas.px(1), 0), top, fit, len(actors))
 
     def _follow(self, picture: Picture, hands: Hands | None, fit: int, glides: bool) -> None:
         """Set the mail flying when the picture changes, and scroll to what has changed."""
-        wanted, selected = None, hands and (hands.hinted or hands.selected)
+        wanted, selected = None, None if hands is None else hands.hinted or hands.selected
         if picture is not self._picture:
             before = [each for actor in (self._picture.actors if self._picture else ()) for each in actor.mail]
-            self._before = {each.name: (each, self.envelopes[each.name]) for each in before if each.name in self.envelopes}
+            self._before = {
+                each.name: (each, self.envelopes[each.name]) for each in before if each.name in self.envelopes
+            }
             self._moved_at = time.monotonic() if glides and self._picture else 0.0
             self._picture, wanted = picture, picture.ran
         if selected != self._selected:

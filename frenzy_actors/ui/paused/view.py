@@ -78,7 +78,9 @@ class PausedView:
         """The whole of whatever the pointer is on."""
         if self.stage.tip and controls.pointer is not None:
             size, step, width = canvas.px(theme.SMALL), canvas.px(17), canvas.px(480)
-            words = [lettering(text, size, theme.MUTED if n else theme.TEXT, width) for n, text in enumerate(self.stage.tip)]
+            words = [
+                lettering(text, size, theme.MUTED if n else theme.TEXT, width) for n, text in enumerate(self.stage.tip)
+            ]
             plate = Rect(0, 0, max(each.width for each in words), step * len(words)).inflate(step, step // 2)
             plate.topleft = (controls.pointer[0] + canvas.px(16), controls.pointer[1] + canvas.px(28))
             plate.clamp_ip(canvas.area)
