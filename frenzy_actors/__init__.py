@@ -3,20 +3,22 @@
 The names below and the `frenzy` commands are the public interface. Every module is internal.
 """
 
-from functools import partial, wraps
-from typing import Any
+import importlib
+from typing import TYPE_CHECKING
 
-from . import api
-from .api import replay, run
-from .runtime.actor import Actor
-from .runtime.errors import BadInput
-from .runtime.laws import Laws, Violation
-from .runtime.messages import Address, Crashed, Event, Message
-from .runtime.outcome import Outcome
 from .runtime.release import RELEASE as __version__
-from .search.system import System
-from .search.verdict import Failure, Search
-from .trace.replay import ReplayDiffers
+
+if TYPE_CHECKING:
+    from .api import replay, run
+    from .games.by_name import explore
+    from .runtime.actor import Actor
+    from .runtime.errors import BadInput
+    from .runtime.laws import Laws, Violation
+    from .runtime.messages import Address, Crashed, Event, Message
+    from .runtime.outcome import Outcome
+    from .search.system import System
+    from .search.verdict import Failure, Search
+    from .trace.replay import ReplayDiffers
 
 __all__ = [
     "Actor",
@@ -38,11 +40,28 @@ __all__ = [
     "run",
 ]
 
+#: Each name is loaded when it is first used, since pytest imports this package at every start, for its plugin.
+_HOMES = {
+    "api": ("replay", "run"),
+    "games.by_name": ("explore",),
+    "runtime.actor": ("Actor",),
+    "runtime.errors": ("BadInput",),
+    "runtime.laws": ("Laws", "Violation"),
+    "runtime.messages": ("Address", "Crashed", "Event", "Message"),
+    "runtime.outcome": ("Outcome",),
+    "search.system": ("System",),
+    "search.verdict": ("Failure", "Search"),
+    "trace.replay": ("ReplayDiffers",),
+}
 
-@wraps(api.explore)
-def explore(system: System | str, **options: Any) -> Search:
-    if not isinstance(system, str):
-        return api.explore(system, **options)
-    from .games.catalogue import named_game  # only now: the toolkit knows no game, and loads none
+if not TYPE_CHECKING:  # so that a type checker still reports a misspelt name
 
-    return api.explore(api.BuiltIn(partial(named_game, system)), **options)
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names:
+                globals()[name] = getattr(importlib.import_module(f".{home}", __name__), name)
+                return globals()[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

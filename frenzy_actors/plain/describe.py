@@ -20,7 +20,7 @@ import pykka
 from pykka.messages import ProxyCall, ProxyGetAttr, ProxySetAttr, _ActorStop
 
 LONGEST = 120
-LONGEST_STRING = 60
+LONGEST_STRING = 80
 MOST_ITEMS = 6
 DEPTH = 3
 
@@ -60,7 +60,7 @@ def describe(value: Any, depth: int = DEPTH) -> str:
     if kind is int:
         return repr(value) if value.bit_length() < 200 else f"<an int of {value.bit_length()} bits>"
     if kind is str or kind is bytes:
-        return repr(value) if len(value) <= LONGEST_STRING else f"{value[:LONGEST_STRING]!r}..."
+        return _cut(repr(value[: LONGEST_STRING + 1]), LONGEST_STRING)
     if kind in _SIMPLE:
         return repr(value)
     try:

@@ -1,4 +1,4 @@
-"""pykka's futures. Under the baton one has no condition, which is much of what an `ask` costs, until it needs one."""
+"""pykka's futures. One that a run makes has no condition, which is much of what an `ask` costs, until it needs one."""
 
 import queue
 import sys
@@ -12,7 +12,7 @@ from . import real
 from .describe import describe, describe_error
 from .letters import Letter
 from .locks import adopt
-from .running import here, unwatched
+from .running import Abort, Running, here, unwatched
 from .source import mark
 from .steps import Gate, Strand
 
@@ -20,17 +20,18 @@ _ORIGINAL = dict(vars(pykka.ThreadingFuture))
 _new_result = tuple.__new__
 
 
-class _Condition:
-    """Stands in for a future's condition, so that the future still works once the patches are gone."""
+class _Condition(dict[str, Any]):
+    """Stands in for a future's condition, so that the future still works once the patches are gone.
 
-    __slots__ = ("made",)
+    It holds the `real` one once that is needed, the `result`, and the `bell` of the first thread to wait. It is a
+    dictionary because `setdefault` is atomic.
+    """
 
-    def __init__(self) -> None:
-        #: The real one, once there is one. A dictionary, since `setdefault` is atomic.
-        self.made: dict[int, threading.Condition] = {}
+    __slots__ = ()
 
     def real(self) -> threading.Condition:
-        return self.made.get(0) or self.made.setdefault(0, threading.Condition(real.RLock()))
+        condition: threading.Condition = self.get("real") or self.setdefault("real", threading.Condition(real.RLock()))
+        return condition
 
     def __enter__(self) -> bool:
         return self.real().__enter__()
@@ -70,23 +71,51 @@ def _resolve(future: Any, value: Any, exc_info: Any) -> None:
         me.run.note(reply)
         if strand is not None:
             op.letter = reply
-    result = _new_result(ThreadingFutureResult, (value, exc_info))
-    if strand is None or type(future._condition) is not _Condition or future._condition.made:
-        _set_result(future, result)
-    elif future._result is not None or future._get_hook is not None:
-        raise queue.Full
-    else:
-        future._result = result
+    _set_result(future, value, exc_info)
     if strand is not None:
         strand.baton.changed(strand, gate)
 
 
-def _set_result(future: Any, result: object) -> None:
-    with future._condition:
-        if future._result is not None or future._get_hook is not None:
-            raise queue.Full
+def _set_result(future: Any, value: Any, exc_info: Any) -> None:
+    result, condition = _new_result(ThreadingFutureResult, (value, exc_info)), future._condition
+    if type(condition) is not _Condition:
+        with condition:
+            if future._result is not None or future._get_hook is not None:
+                raise queue.Full
+            future._result = result
+            condition.notify_all()
+    elif future._get_hook is not None or condition.setdefault("result", result) is not result:
+        raise queue.Full
+    else:
         future._result = result
-        future._condition.notify_all()
+        if len(condition) > 1:
+            wake_getters(future)
+
+
+def wake_getters(future: Any) -> None:
+    condition = future._condition
+    if type(condition) is _Condition:
+        if (bell := condition.pop("bell", None)) is not None:
+            bell.release()
+        condition = condition.get("real")
+    if condition is not None:
+        with condition:
+            condition.notify_all()
+
+
+def await_result(future: Any, run: Running) -> None:
+    """On real threads: wait until a future is set, or the run is over."""
+    condition, bell = future._condition, real.Lock()
+    bell.acquire()
+    if type(condition) is _Condition and condition.setdefault("bell", bell) is bell:
+        if future._result is None and not run.over:
+            bell.acquire()
+    else:
+        with condition:
+            while future._result is None and not run.over:
+                real.wait(condition.real() if type(condition) is _Condition else condition)
+    if future._result is None:
+        raise Abort
 
 
 def _run_hook(future: Any, timeout: float | None) -> Any:
@@ -107,10 +136,9 @@ class FuturePatch:
             return
         super(pykka.ThreadingFuture, self).__init__()  # type: ignore[misc]
         self._result = self._frenzy_letter = None
-        if here.strand is None:
-            self._condition = threading.Condition(real.RLock())
-        else:
-            self._condition, self._frenzy_hash = _Condition(), me.next_key()
+        self._condition = _Condition()
+        if type(me) is Strand:
+            self._frenzy_hash = me.next_key()
 
     def get(self: Any, *, timeout: float | None = None) -> Any:
         me = here.member
@@ -130,31 +158,27 @@ class FuturePatch:
                     op.place = mark()
                     raise pykka.Timeout(f"{timeout} seconds")
             elif self._result is None and timeout is None:
-                me.await_future(self)
+                me.future = self
+                await_result(self, me.run)
             result = self._result
             if result is not None and result.exc_info is None:
                 return result.value
             return _ORIGINAL["get"](self, timeout=timeout)
         finally:
+            me.future = None
             if letter is not None:
                 letter.awaited = None
                 letter.blocked += me.run.now() - since
 
     def set(self: Any, value: Any = None) -> None:
-        if here.member is None:
-            _ORIGINAL["set"](self, value)
-        else:
-            _resolve(self, value, None)
+        (_set_result if here.member is None else _resolve)(self, value, None)
 
     def set_exception(self: Any, exc_info: Any = None) -> None:
         assert exc_info is None or len(exc_info) == 3
-        if here.member is None:
-            _ORIGINAL["set_exception"](self, exc_info)
-        else:
-            _resolve(self, None, sys.exc_info() if exc_info is None else exc_info)
+        (_set_result if here.member is None else _resolve)(self, None, sys.exc_info() if exc_info is None else exc_info)
 
     def set_get_hook(self: Any, func: Any) -> None:
-        if here.strand is None or self._result is not None:
+        if here.member is None or self._result is not None:
             _ORIGINAL["set_get_hook"](self, func)
         else:
             self._get_hook = func

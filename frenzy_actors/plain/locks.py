@@ -213,11 +213,15 @@ def make_waiter() -> Any:
     return real.Lock() if here.strand is None else _Waiter.around(real.Lock(), quiet=False)
 
 
+_WAITS_IN = {"Event.wait": "event", "Queue.get": "get", "Queue.put": "put", "Queue.join": "tasks"}
+
+
 def condition_wait(self: Any, timeout: float | None = None) -> bool:
     member = here.member
     if member is None or timeout is not None or here.strand is not None:
         return real.wait(self, timeout)
-    member.block("condition", self, lambda seconds: real.wait(self), lambda: self._waiters)
+    verb = _WAITS_IN.get(sys._getframe(1).f_code.co_qualname, "condition")
+    member.block(verb, self, lambda seconds: real.wait(self), lambda: self._waiters)
     return True
 
 

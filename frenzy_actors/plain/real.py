@@ -12,7 +12,6 @@ start = threading.Thread.start
 join = threading.Thread.join
 is_alive = threading.Thread.is_alive
 wait = threading.Condition.wait
-event_wait = threading.Event.wait
 sleep = time.sleep
 clock = time.perf_counter
 monotonic = time.monotonic

@@ -5,9 +5,6 @@ writes the list out, and looks for a deadlock, a few times a second.
 """
 
 import io
-import os
-import signal
-import sys
 import threading
 import zlib
 from collections.abc import Callable
@@ -18,70 +15,18 @@ from typing import Any
 from ..runtime.outcome import Outcome
 from ..trace.output import open_trace
 from . import patches, real, unwinding, watchdog
-from .deadlock import any_cycle, deadlock_of, is_certain
+from .deadlock import deadlock_of
 from .letters import Letter, Lines, end_line, header_line
-from .program import PlainProgram, call_program, seeded
-from .running import MAIN, Abort, Member, Running, Trouble, Wait, crash_of, here, is_clean_exit, summarize, unwatched
+from .program import NotAProgram, PlainProgram, call_program, seeded
+from .running import MAIN, Abort, Member, Running, Trouble, crash_of, here, is_clean_exit, summarize, unwatched
+from .watched import DeadlockWatch, Watched
 
 TICK = 0.05
 #: Letters are written once this many wait, and one whose handler is still running once it is this old.
 BATCH = 512
 OLDEST_SECONDS = 0.5
-#: A wait that some other thread might yet end is a deadlock only if nothing changes for this many ticks.
-DOUBTFUL_TICKS = 20
 #: How long the actors are given to stop.
 STOP_SECONDS = 5.0
-
-
-class _Watched(Member):
-    def __init__(self, run: Running, name: str) -> None:
-        super().__init__(run, name)
-        self.waiting: tuple[str, Any, Callable[[], object]] | None = None
-        self.future: Any = None
-
-    def wait(self) -> Wait | None:
-        if (future := self.future) is not None:
-            letter = vars(future).get("_frenzy_letter")
-            return None if future._result is not None else Wait("future" if letter is None else "reply", letter)
-        waiting = self.waiting
-        return Wait(waiting[0], waiting[1]) if waiting is not None and waiting[2]() else None
-
-    def is_at_rest(self) -> bool:
-        """Whether it is an actor or a pool's worker with nothing to do."""
-        if self.actor is not None:
-            return self.idle and not self.actor.actor_inbox.waiting() and self.idle
-        return self.pool is not None and (wait := self.wait()) is not None and wait.what is unwinding.work_queue(self)
-
-    def block(self, verb: str, what: Any, attempt: Callable[[float], object], pending: Callable[[], object]) -> None:
-        self.waiting = verb, what, pending
-        try:
-            while not self.run.over and not attempt(2 * TICK):
-                pass
-        finally:
-            self.waiting = None
-        if self.run.over:
-            raise Abort
-
-    def await_future(self, future: Any) -> None:
-        self.future = future
-        try:
-            with future._condition:
-                while future._result is None:
-                    if self.run.over:
-                        raise Abort
-                    real.wait(future._condition)
-        finally:
-            self.future = None
-
-    def wake(self) -> None:
-        """Let it see that the run is over."""
-        waiting, future = self.waiting, self.future
-        condition = future._condition if future else waiting[1] if waiting and waiting[0] == "condition" else None
-        if condition is not None and condition.acquire(timeout=TICK):
-            condition.notify_all()
-            condition.release()
-        if self.actor is not None:
-            self.actor.actor_inbox.wake()
 
 
 class Recorder(Running):
@@ -98,17 +43,17 @@ class Recorder(Running):
         self._main = self.admit(MAIN, threading.current_thread())
         self._returned = self._settled = self._finished = False
         self._seconds = 0.0
-        self._suspected: tuple[object, int] = (None, 0)
-        self._handlers = _signal_handlers()
+        self._refusal: NotAProgram | None = None
+        self._watch = DeadlockWatch(self._main, notify)
         self._ended: list[threading.Thread] = []
 
     def now(self) -> float:
         return real.clock() - self._began
 
-    def admit(self, name: str, thread: threading.Thread) -> _Watched:
+    def admit(self, name: str, thread: threading.Thread) -> Watched:
         if self.over:
             raise Abort
-        member = self.members[name] = _Watched(self, name)
+        member = self.members[name] = Watched(self, name)
         member.thread = thread
         return member
 
@@ -152,6 +97,8 @@ class Recorder(Running):
             self._write_letters(0)
             summary = summarize(self._program.name, self, self._lines, self._seconds, settled=self._settled)
             self._write(end_line(summary))
+        if self._refusal is not None:
+            raise self._refusal
         return Outcome(summary)
 
     def _conduct(self) -> None:
@@ -196,6 +143,8 @@ class Recorder(Running):
                 self._settled = not self.closing
                 self._close()
                 self._stop_actors()
+            except NotAProgram as error:
+                self._refusal = error
             except KeyboardInterrupt:
                 self.interrupted = True
                 self._close()
@@ -208,7 +157,7 @@ class Recorder(Running):
         here.member = self._main
         try:
             call_program(self._program)
-        except (KeyboardInterrupt, Abort):
+        except (KeyboardInterrupt, Abort, NotAProgram):
             raise
         except BaseException as error:
             if not is_clean_exit(error):
@@ -231,8 +180,8 @@ class Recorder(Running):
                 return False
         return True
 
-    def _is_held(self, member: _Watched) -> bool:
-        return member.wait() is not None and self._suspected[1] > 1
+    def _is_held(self, member: Watched) -> bool:
+        return member.wait() is not None and self._watch.all_are_waiting
 
     def _stop_actors(self) -> None:
         give_up = real.clock() + STOP_SECONDS
@@ -256,49 +205,12 @@ class Recorder(Running):
                 continue
             self._write_letters(None)
             self._ended[:] = [each for each in self._ended if real.is_alive(each)]
-            if blocked := self._deadlocked():
+            if blocked := self._watch.deadlocked(self._others() + [self._main] * (not self._returned)):
                 self._fail(deadlock_of(blocked))
                 self._settled = False
                 self._close()
                 self.over = True
                 self._main.wake()
-
-    def _deadlocked(self) -> list[Member]:
-        """The threads that can never go on. They are looked at while they run, so only what lasts counts."""
-        members = self._others() + [self._main] * (not self._returned)
-        cycle = any_cycle(members)
-        blocked: list[Any] = cycle or [each for each in members if not each.is_at_rest()]
-        waits = [each.wait() for each in blocked]
-        state = [(each, wait, each.future, each.waiting) for each, wait in zip(blocked, waits, strict=True)]
-        ticks = self._suspected[1] + 1 if blocked and all(waits) and state == self._suspected[0] else 0
-        self._suspected = state, ticks
-        if cycle and is_certain(cycle):
-            return cycle if ticks else []
-        if ticks < DOUBTFUL_TICKS or len(cycle) > 1:
-            return cycle if ticks >= DOUBTFUL_TICKS else []
-        if not all(each.is_at_rest() or each.wait() for each in members) or self._may_be_woken(members):
-            return []
-        blocked = [each for each in blocked if each is self._main or each.actor or not each.thread.daemon]
-        return [] if self._serves_for_ever(blocked) else blocked
-
-    def _serves_for_ever(self, blocked: list[Member]) -> bool:
-        """A server's main thread may wait for nothing but Ctrl-C."""
-        frame = sys._current_frames().get(self._main.thread.ident or 0)
-        while frame is not None and frame.f_code is not real.event_wait.__code__:
-            frame = frame.f_back
-        if frame is None or blocked != [self._main]:
-            return False
-        if self._suspected[1] == DOUBTFUL_TICKS:
-            self._notify(
-                "Every actor is idle, and main waits for an event that no thread can set. Ctrl-C ends the run."
-            )
-        return True
-
-    def _may_be_woken(self, members: list[Member]) -> bool:
-        """Whether a signal's handler, or a thread that is not the run's, could end a wait."""
-        native = len(os.listdir("/proc/self/task")) if os.path.isdir("/proc/self/task") else 0
-        foreign = unwinding.has_foreign_threads([*members, self._main], threading.get_ident())
-        return foreign or native > len(sys._current_frames()) or _signal_handlers() != self._handlers
 
     def _close(self) -> None:
         if not self.closing:
@@ -354,7 +266,3 @@ class Recorder(Running):
         if file is not None:
             with suppress(OSError, zlib.error):
                 file.close()
-
-
-def _signal_handlers() -> list[object]:
-    return [signal.getsignal(number) for number in sorted(signal.valid_signals()) if number != watchdog.WAKE]

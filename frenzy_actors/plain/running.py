@@ -93,6 +93,8 @@ class Member:
         self.ended = False
         #: For a worker of a thread pool, a weak reference to the pool.
         self.pool: Any = None
+        #: On real threads, the future that it waits for.
+        self.future: Any = None
         #: The locks that it holds.
         self.held: list[Any] = []
         self._hash = zlib.crc32(name.encode())
@@ -105,10 +107,6 @@ class Member:
 
     def block(self, verb: str, what: Any, attempt: Callable[[float], object], pending: Callable[[], object]) -> None:
         """On real threads: wait until `attempt(seconds)` succeeds. It is in vain for as long as `pending()`."""
-        raise NotImplementedError
-
-    def await_future(self, future: Any) -> None:
-        """On real threads: wait until a future is set."""
         raise NotImplementedError
 
     def name_child(self, kind: str) -> str:

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import swarm, tools
+from . import plain, swarm, tools
 from .figures import HEADING
 from .screen import some_display
 
@@ -19,6 +19,8 @@ USUAL = (
     tools.reading,
     tools.stepping,
     tools.games,
+    plain.plain_search,
+    plain.plain_recording,
 )
 SECTIONS = {section.__name__: section for section in (*USUAL, swarm.soak, tools.explore)}
 

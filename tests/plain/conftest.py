@@ -1,5 +1,4 @@
 import queue
-import random
 import threading
 import time
 import uuid
@@ -14,7 +13,8 @@ from . import programs
 def no_patch_is_left():
     owners = [threading, threading.Thread, threading.Event, threading.Condition, time, queue, queue.Queue, uuid]
     owners += [pykka.Actor, pykka.ActorRef, pykka.ActorProxy, pykka.ActorRegistry, pykka.ThreadingFuture, programs]
-    before, state = [dict(vars(owner)) for owner in owners], random.getstate()
+    before = [dict(vars(owner)) for owner in owners]
     yield
-    assert [dict(vars(owner)) for owner in owners] == before
-    assert random.getstate() == state
+    for owner, was in zip(owners, before, strict=True):
+        now = vars(owner)
+        assert [name for name in {*was, *now} if now.get(name) is not was.get(name)] == [], owner

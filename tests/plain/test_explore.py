@@ -1,5 +1,6 @@
 import gc
 import multiprocessing
+import random
 import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
@@ -75,9 +76,10 @@ def test_a_failure_is_found_told_in_the_users_terms_and_replayed(program, law, w
     ids=named,
 )
 def test_a_sound_program_passes(program):
+    settings = random.getstate(), gc.isenabled(), gc.get_threshold()
     found = explore(program, runs=12)
     assert (found.failure, found.runs, found.complete) == (None, 12, False)
-    assert gc.isenabled()
+    assert (random.getstate(), gc.isenabled(), gc.get_threshold()) == settings
 
 
 @pytest.mark.parametrize("strategy", ["random", "pct", "exhaustive"])
