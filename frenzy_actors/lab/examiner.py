@@ -27,6 +27,10 @@ from .exercises import EXERCISES
 from .picture import shown
 
 RESULT, TRACE, STACKS = "result.json", "failure.jsonl", "stacks.txt"
+_POLLING = (
+    "An actor that polls, or tries again and again, has orders without end, so no search could pass it. "
+    "Keep the request, and act on it when the message that you are waiting for comes."
+)
 
 
 class _OutOfTime(Exception):
@@ -120,6 +124,8 @@ def examine(name: str, file: Path, folder: Path, runs: int, run_seconds: float, 
     result = {"runs": found.runs, "complete": found.complete, "verdict": found.verdict}
     if (failure := found.failure) is not None:
         result |= {"law": failure.law, "story": failure.story}
+        if failure.law == "stuck":
+            result["verdict"] = f"{found.verdict}\n{_POLLING}"
     return result
 
 

@@ -24,7 +24,7 @@ MOST_ACTORS, MOST_ROWS, MOST_MAIL, MOST_FIELDS = 24, 40, 24, 24
 
 _RUNTIME_FIELDS = {"sender", "actor_urn", "actor_inbox", "actor_ref", "actor_stopped", "_actor_ref"}
 _CLASS_SETTINGS = {"expendable", "use_daemon_thread", "pykka_traversable"}
-_DULL_IN_A_SNAPSHOT = {"at", "notice", "beat_at", "round_at", "next_spawn", "unranked", "flourishes"}
+_DULL_IN_A_SNAPSHOT = {"at", "notice", "beat_at", "round_at", "next_spawn", "unranked", "flourishes", "rows"}
 
 Fields = Mapping[str, str]
 
@@ -67,7 +67,7 @@ class Figure:
 
 
 class Row(NamedTuple):
-    """One delivery in the chart."""
+    """One delivery in the chart. A step that is no delivery was sent in its own row."""
 
     n: int
     sender: str
@@ -172,12 +172,22 @@ def fields_of(actor: object) -> Fields:
                 if name[0] != "_" and not (callable(value) or hasattr(value, "__get__") or name in _CLASS_SETTINGS)
             }
     values |= getattr(actor, "__dict__", {})
-    kept = ((name, value) for name, value in values.items() if "__" not in name and name not in _RUNTIME_FIELDS)
+    kept = (
+        (name, value)
+        for name, value in values.items()
+        if "__" not in name and name not in _RUNTIME_FIELDS and not _is_namesake(name, value)
+    )
     return {name.lstrip("_"): shown(value) for name, value in islice(kept, MOST_FIELDS)}
 
 
+def _is_namesake(name: str, value: object) -> bool:
+    """The address of the board in a field named `board` says nothing."""
+    return isinstance(value, Address) and value.name == name.lstrip("_")
+
+
 def snapshot_fields(snapshot: BoardSnapshot) -> Fields:
-    names = (name for name in snapshot.__struct_fields__ if name not in _DULL_IN_A_SNAPSHOT)
+    names = [name for name in snapshot.__struct_fields__ if name not in _DULL_IN_A_SNAPSHOT]
+    names.sort(key=lambda name: isinstance(getattr(snapshot, name), bool | None))
     return {name: _in_a_snapshot(getattr(snapshot, name)) for name in names}
 
 

@@ -17,7 +17,7 @@ from ..plain.paused import Paused, paused
 from ..plain.playing import Case, PlainRun, play
 from ..plain.program import PlainProgram
 from ..plain.running import Trouble
-from ..plain.source import site_of
+from ..plain.source import is_users, site_of
 from ..plain.steps import Op
 from ..runtime.choice import Bounds, Choice, Step
 from ..search.choosers import Repeat
@@ -56,16 +56,22 @@ class PlainDriver(Driver):
 
     def picture(self, moves: Moves) -> Picture:
         baton = self._play(moves, drawn=True)[0]
-        trouble, letters = baton.trouble, [each for each in baton.letters if each.kind != "finish"]
-        letters = letters[: baton.noted]
+        trouble, actors = baton.trouble, baton.figures
         rows = [
             Row(n, each.sender, each.to, letter_text(each), baton.sent.get(id(each), n - 1), _fate(each))
-            for n, each in enumerate(letters, 1)
+            if isinstance(each, Letter)
+            else Row(n, each[0], each[0], each[1], n)
+            for n, each in enumerate(baton.history, 1)
         ]
         broken = None if trouble is None else Broken(trouble.law, trouble.headline, (len(rows),))
-        actors = baton.figures
-        source = next((each.source for each in actors if each.name == baton.ran), None)
+        telling = sorted(actors, key=lambda each: (bool(trouble) and not each.waits_for, each.name != baton.ran))
+        sources = (each.source for each in telling if each.name in (baton.ran, baton.mover) or each.waits_for)
+        source = next(filter(None, sources), None) or self._program_source()
         return Picture(actors, rows[-MOST_ROWS:], len(rows), baton.ran, source, broken)
+
+    def _program_source(self) -> Source | None:
+        code = getattr(self._program._function, "__code__", None)
+        return function_source(code) if code is not None and is_users(code.co_filename) else None
 
     def trace(self, moves: Moves) -> bytes:
         return self._play(moves, drawn=False)[1].trace()
@@ -90,8 +96,11 @@ class _Driven(Baton):
         self.offered: list[Op] = []
         self.figures: list[Figure] = []
         self.ran: str | None = None
-        #: How many rows the chart has, and had when each letter set out, by the letter's id.
-        self.noted = 0
+        self.mover: str | None = None
+        #: The chart's rows: each letter, and each other move as its thread and its text.
+        self.history: list[Letter | tuple[str, str]] = []
+        self._drawing = True
+        #: How many rows there were when each letter set out, by the letter's id.
         self.sent: dict[int, int] = {}
         self._opening, self._verbs, self._drawn = Repeat(driver.opening), driver.verbs, drawn
         self._before: dict[str, Fields] = {}
@@ -100,7 +109,7 @@ class _Driven(Baton):
         ops = [step for step in steps if isinstance(step, Op)]
         for op in ops:
             if op.verb == "send":
-                self.sent.setdefault(id(op.what), self.noted)
+                self.sent.setdefault(id(op.what), len(self.history))
         if (step := self._opening.choose(steps, now)) is not None:
             return step
         if (routine := next((op for op in ops if op.verb not in self._verbs and op.due <= now), None)) is not None:
@@ -110,18 +119,22 @@ class _Driven(Baton):
             self.offered = ops
             return None
         self.moves_left.pop()
+        if self._drawn and move.verb != "send":
+            self.history.append((move.actor, _step_text(move, _frames().get(move.strand.thread.ident or 0))))
         if self._drawn and not self.moves_left:
+            self.mover = move.actor
             self._before = {each.name: fields_of(each.actor) for each in self.strands if each.actor is not None}
             self.ran = move.what.to if move.verb == "send" else move.actor
         return move
 
     def note(self, letter: Letter) -> None:
         super().note(letter)
-        self.noted += not self.closing and letter.kind != "finish"
+        if self._drawing and letter.kind != "finish":
+            self.history.append(letter)
 
     def close(self, trouble: Trouble | None) -> None:
         if self._drawn and not self.closing and self.steps:
-            frames = sys._current_frames() | {threading.get_ident(): sys._getframe(1)}
+            frames = _frames()
             idents = {each.name: each.thread.ident or 0 for each in self.strands}
             everyone = paused(self.steps)
             busy = sorted(everyone, key=lambda each: (each.step not in self.offered, each.ended))[:MOST_ACTORS]
@@ -130,6 +143,7 @@ class _Driven(Baton):
                 for each in everyone
                 if each in busy
             ]
+        self._drawing = False  # mail that is still unread stays in its mailbox, and is no row
         super().close(trouble)
 
     def _figure(
@@ -143,14 +157,13 @@ class _Driven(Baton):
                 if op.verb == "send" and op.what.to == name:
                     mail.append(self._envelope(op.what, op.name, over))
                 elif op.verb != "send" and op.actor == name:
-                    site = site_of(frame)
-                    text = site.source.rstrip(":") if site and op.verb == "lock" else op.noun()
+                    text = _step_text(op, frame)
                     mail.append(Envelope(op.name, name, name, text, "timer" if op.due > self.now() else "step"))
         return Figure(
             name,
             () if actor is None else compared(self._before.get(name), fields_of(actor)),
             mail,
-            thread.ended or (actor is None and site_of(frame) is None and thread.step is None),
+            thread.ended or (actor is None and site_of(frame) is None and thread.step not in self.offered),
             thread.waits_for,
             thread.waits_on,
             _where(frame) or (None if actor is None else class_source(type(actor))),
@@ -158,6 +171,21 @@ class _Driven(Baton):
 
     def _envelope(self, letter: Letter, name: str, held: str | None) -> Envelope:
         return Envelope(name, letter.sender, letter.to, letter_text(letter), sent=self.sent.get(id(letter)), held=held)
+
+
+def _frames() -> dict[int, FrameType]:
+    """Where each thread is, leaving out this file's own frames."""
+    frame = sys._getframe()
+    while frame.f_code.co_filename == __file__ and frame.f_back is not None:
+        frame = frame.f_back
+    return sys._current_frames() | {threading.get_ident(): frame}
+
+
+def _step_text(op: Op, frame: FrameType | None) -> str:
+    site = site_of(frame)
+    if op.verb == "alive":
+        return "is_alive()"
+    return site.source.rstrip(":") if site and site.source and op.verb in ("lock", "sleep") else op.noun()
 
 
 def letter_text(letter: Letter) -> str:

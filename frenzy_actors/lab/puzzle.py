@@ -88,7 +88,7 @@ class GamePuzzle(Puzzle):
     #: The types of message that are delivered before the player's first move, besides starts and input.
     set_up: Collection[str] = ()
     #: The actors that play no part, by how their names begin.
-    extras: tuple[str, ...] = ("spawner", "vacuum", "mouse")
+    extras: tuple[str, ...] = ("player", "spawner", "vacuum", "mouse")
 
     def driver(self) -> Driver:
         subject = self._subject()

@@ -93,7 +93,7 @@ _ARCADE = (
         fix="Check at the moment of the change. The real board adds the enemy in the handler that takes the click.",
         suspect="board",
         moment="a click, the end and a restart",
-        extras=(),
+        extras=("player",),
     ),
     GamePuzzle(
         name="double-spend",

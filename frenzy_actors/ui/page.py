@@ -79,7 +79,7 @@ class Page(ABC):
         return room
 
     def draw_help(self, canvas: Canvas, title: str, text: str, keys: Sequence[tuple[str, str]]) -> None:
-        room = self.dialog(canvas, 780, 218 + 22 * len(keys))
+        room = self.dialog(canvas, 780, 228 + 22 * len(keys))
         canvas.text(title, canvas.cut_top(room, 30).midleft, 24, theme.YELLOW)
         prose(canvas, text, canvas.cut_top(room, 82), 15, theme.TEXT)
         for key, meaning in keys:

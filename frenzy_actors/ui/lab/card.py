@@ -7,9 +7,10 @@ from pygame import Surface
 from ...lab.puzzles import PUZZLES
 from ..canvas import art
 from ..card import Card, Form, Screen
+from ..paused.stage import SHELVES
 from ..saves import Saves
 from .contents import TITLE, Contents, Scenes
-from .puzzle_page import stars_of
+from .puzzle_page import cover, stars_of
 
 
 class LabCard(Card):
@@ -27,6 +28,10 @@ class LabCard(Card):
     def fill_in(self, form: Form) -> None:
         earned = {puzzle.title: stars_of(self.saves, puzzle) for puzzle in PUZZLES.values()}
         unsolved = [title for title, stars in earned.items() if not stars]
+        canvas, row = form.canvas, form.row().union(form.row())
+        canvas.box(row, SHELVES[0])
+        coming = next((each for each in PUZZLES.values() if each.title in unsolved), PUZZLES["sandwich"])
+        canvas.in_a_row(cover(coming, canvas.px(54)), row.center, canvas.px(64))
         form.note(f"{len(earned) - len(unsolved)} of {len(earned)} puzzles solved")
         if unsolved:
             form.note(f"Next: {unsolved[0]}")

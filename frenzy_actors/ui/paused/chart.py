@@ -102,7 +102,9 @@ def draw_chart(
         canvas.text(str(row.n), (room.left + canvas.px(4), y), theme.SMALL, theme.MUTED if past else colour)
         text = f"{row.fate}: {row.text}" if row.fate else row.text
         canvas.text(text, (room.right - words, y), theme.SMALL, colour, width=words - canvas.px(3))
-        if row.to in lanes:
+        if row.sent == row.n and row.to in lanes:
+            canvas.put(shape(_DOT.format(colour), (canvas.px(11),) * 2), (lanes[row.to], y))
+        elif row.to in lanes:
             end, sent = (lanes[row.to], y), y - step * 0.6 if row.sent is None else y_of(row.sent)
             start = (lanes.get(row.sender, end[0] - canvas.px(16)), sent)
             _arrow(canvas, start, end, colour, arrives=row.fate not in ("lost", "dropped"))

@@ -11,7 +11,7 @@ from .. import theme
 from ..canvas import Canvas, lettering
 from ..widgets import Controls
 
-LINE, INDENT = 16.5, 3.2
+LINE, INDENT = 1.27, 3.2
 _TOKEN = re.compile(r"""#.*|f?"[^"]*"+|f?'[^']*'|\w+|\s+|.""")
 
 #: A row on screen: its line's number, whether it is that line's first, and each word with its offset and colour.
@@ -28,7 +28,7 @@ def _colour(token: str) -> str:
     return theme.MUTED if token == "self" else theme.BLUE if token[0].isupper() else theme.TEXT
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=32)
 def _laid_out(lines: tuple[str, ...], first: int, size: int, width: int) -> list[_Row]:
     rows: list[_Row] = []
     for number, line in enumerate(lines, first):
@@ -63,10 +63,13 @@ class Listing:
         head = canvas.cut_top(room, 18, gap=4)
         aside = canvas.text(note, head.midright, theme.SMALL, theme.MUTED, "midright", head.width // 2)
         canvas.text(source.title, head.midleft, 14, theme.YELLOW, width=aside.left - head.left - canvas.px(8))
-        step, size = canvas.px(LINE), canvas.px(theme.SMALL)
         gutter = canvas.px(12 + 7.5 * len(str(source.first + len(source.lines))))
-        rows = _laid_out(tuple(source.lines), source.first, size, room.width - gutter - canvas.px(6))
-        fit = room.height // step
+        for points in (15, theme.SMALL):  # the larger, if every line then fits whole
+            step, size = canvas.px(points * LINE), canvas.px(points)
+            rows = _laid_out(tuple(source.lines), source.first, size, room.width - gutter - canvas.px(6))
+            fit = room.height // step
+            if len(rows) == len(source.lines) <= fit:
+                break
         if source != self._source or self._top is None:
             last = max((index for index, row in enumerate(rows) if row[0] in source.marked), default=0)
             self._source, self._top = source, last + 1 - fit if source.marked else _first_comment(rows) + 4 - fit

@@ -1,6 +1,7 @@
 """The actors of a paused run: a shelf for each, with its portrait, its fields and a pigeonhole of envelopes."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -17,7 +18,7 @@ from .portraits import INK, icon, portrait
 
 FLIGHT_SECONDS = 0.4
 LOWEST_SHELF, HIGHEST_SHELF = 56, 120
-ENVELOPE_HEIGHT, NARROWEST, WIDEST = 42, 80, 190
+ENVELOPE_HEIGHT, NARROWEST, WIDEST = 42, 74, 190
 SHELVES, WOOD, HOLE, FAINT, ALARM = ("#f9ead0", "#f0d9ae"), "#a9713f", "#c9965c", "#80603f", "#c4281c"
 _PAPERS = {"message": "#fffdf6", "timer": "#dcefff", "step": "#dcfbe6"}
 
@@ -45,6 +46,8 @@ class Stage:
         self._top = 0
         self._moved_at = 0.0
         self._selected: str | None = None
+        self._crowded: set[str] = set()
+        self._leafed: Counter[str] = Counter()
 
     @property
     def moving(self) -> bool:
@@ -85,7 +88,15 @@ class Stage:
         keys = {each.name: str(number) for number, each in enumerate(picture.offered[:9], 1)} if hands else {}
         flown = ease_out((time.monotonic() - self._moved_at) / FLIGHT_SECONDS)
         for actor, hole in zip(shown, holes, strict=True):
-            for envelope, rect in _places(canvas, hole, actor.mail):
+            places = _places(canvas, hole, self._in_view_first(actor, hands))
+            if len(places) < len(actor.mail):
+                more = Rect(hole.right - canvas.px(26), hole.top, canvas.px(26), hole.height)
+                canvas.text(f"+{len(actor.mail) - len(places)}", more.center, theme.SMALL, INK, "center")
+                controls.area(more, partial(_call, self._leafed.update, {actor.name: len(places)}))
+                self._crowded.add(actor.name)
+            else:
+                self._crowded.discard(actor.name)
+            for envelope, rect in places:
                 self.envelopes[envelope.name] = rect
                 start = self._before[envelope.name][1] if envelope.name in self._before else None
                 at = _toward(start or self.portraits.get(envelope.sender, rect), rect, flown)
@@ -101,6 +112,14 @@ class Stage:
                 canvas.put(_paper(rect.size, _PAPERS[envelope.kind], INK, canvas.px(2)), at.center, alpha=1 - flown)
         draw_thumb(canvas, room.move(-canvas.px(1), 0), top, fit, len(actors))
 
+    def _in_view_first(self, actor: Figure, hands: Hands | None) -> Sequence[Envelope]:
+        """If not all its mail fits: the picked envelope, then those on offer. A click on the count leafs through."""
+        if actor.name not in self._crowded or not actor.mail:
+            return actor.mail
+        mail = sorted(actor.mail, key=lambda each: each.held is not None)
+        leafed = self._leafed[actor.name] % len(mail)
+        return sorted(mail[leafed:] + mail[:leafed], key=lambda each: hands is None or each.name != hands.selected)
+
     def _follow(self, picture: Picture, hands: Hands | None, fit: int, glides: bool) -> None:
         """Set the mail flying when the picture changes, and scroll to what has changed."""
         wanted, selected = None, None if hands is None else hands.hinted or hands.selected
@@ -111,6 +130,7 @@ class Stage:
             }
             self._moved_at = time.monotonic() if glides and self._picture else 0.0
             self._picture, wanted = picture, picture.ran
+            self._leafed.clear()
         if selected != self._selected:
             self._selected = selected
             wanted = next((each.to for each in picture.offered if each.name == selected), wanted)
@@ -122,7 +142,7 @@ class Stage:
         if controls.hovering(room):
             waits = [f"waits for {actor.waits_for}"] if actor.waits_for else []
             self.tip = [actor.name, *waits, *(f"{field.name} = {field.value}" for field in actor.fields)]
-        side = min(room.height, canvas.px(66))
+        side = min(room.height - canvas.px(4), canvas.px(66))
         face = canvas.put(portrait(actor.name, side), room.midleft, "midleft", 0.35 if actor.ended else 1)
         self.portraits[actor.name] = face
         room = Rect(face.right + canvas.px(7), room.top, room.right - face.right - canvas.px(7), room.height)
@@ -131,7 +151,7 @@ class Stage:
         waits = _wrapped(canvas, f"waits for {actor.waits_for}", room.width)[: min(2, spare)] if actor.waits_for else []
         lines = _flowed(canvas, actor.fields, room.width, spare - len(waits))
         y = room.centery - (step * (len(lines) + len(waits))) // 2
-        name = actor.name + " (stopped)" * actor.ended
+        name = actor.name + " (ended)" * actor.ended
         canvas.text(name, (room.left, y), theme.BODY, FAINT if actor.ended else INK, width=room.width)
         for text in waits:
             y += step
@@ -170,8 +190,11 @@ class Stage:
             canvas.box(rect.inflate(canvas.px(10), canvas.px(10)), glow, INK, radius=9)
         paper = "#e3c79b" if held else _PAPERS[envelope.kind]
         canvas.put(_paper(rect.size, paper, FAINT if held else INK, canvas.px(2)), rect.center)
-        width, ink = rect.width - canvas.px(18), FAINT if held else INK
-        canvas.text(envelope.text, (rect.centerx, rect.centery - canvas.px(7)), 14, ink, "center", width)
+        width, ink = rect.width - canvas.px(12), FAINT if held else INK
+        text = envelope.text if lettering(envelope.text, canvas.px(14), ink).width <= width else _brief(envelope.text)
+        canvas.text(text, (rect.centerx, rect.centery - canvas.px(7)), 14, ink, "center", width)
+        if _width(canvas, origin) > width:
+            origin = origin.removeprefix("from ")
         canvas.text(origin, (rect.centerx, rect.centery + canvas.px(9)), theme.SMALL, FAINT, "center", width)
         corner = (rect.left + canvas.px(3), rect.top + canvas.px(5))
         if key is not None:
@@ -196,6 +219,10 @@ def _call(act: Callable[..., object], value: object, position: Position) -> None
     act(value)
 
 
+def _brief(text: str) -> str:
+    return text.partition("(")[0] or text
+
+
 def _toward(start: Rect, end: Rect, along: float) -> Rect:
     return end.move((start.centerx - end.centerx) * (1 - along), (start.centery - end.centery) * (1 - along))
 
@@ -214,14 +241,13 @@ def _paper(size: tuple[int, int], fill: str, ink: str, line: int) -> Surface:
 
 
 def _places(canvas: Canvas, hole: Rect, mail: Sequence[Envelope]) -> list[tuple[Envelope, Rect]]:
-    """Where each envelope lies. If not all fit, those on offer come first and the rest are counted."""
+    """Where each envelope lies. If not all fit, there is room left to count the rest."""
     gap, height = canvas.px(8), min(hole.height, canvas.px(ENVELOPE_HEIGHT))
     rows = max(1, min(len(mail), (hole.height + gap // 2) // (height + gap // 2)))
     across, width = -(-len(mail) // rows) or 1, hole.width - gap
     if across > (most := max(1, width // canvas.px(NARROWEST))):
         across, width = most, width - canvas.px(26)
-        canvas.text(f"+{len(mail) - across * rows}", hole.midright, theme.SMALL, INK, "midright")
-        mail = sorted(mail, key=lambda each: each.held is not None)[: across * rows]
+        mail = mail[: across * rows]
     each_width, rows = min(canvas.px(WIDEST), (width + gap) // across - gap), -(-len(mail) // across)
     top = hole.centery - (rows * (height + gap // 2) - gap // 2) // 2
     places = (divmod(index, across) for index in range(len(mail)))
@@ -241,10 +267,19 @@ def _wrapped(canvas: Canvas, text: str, width: int) -> list[str]:
     return [line for line in (" ".join(words[:count]), " ".join(words[count:])) if line]
 
 
+def _unfolded(canvas: Canvas, field: Field, width: int) -> list[Field]:
+    """A long value on lines of its own, under its name."""
+    if _width(canvas, f"{field.name}  {field.value}") <= width:
+        return [field]
+    rest = [Field("", line, field.changed) for line in _wrapped(canvas, field.value, width - canvas.px(8))]
+    return [field._replace(value=""), *rest]
+
+
 def _flowed(canvas: Canvas, fields: Sequence[Field], width: int, most: int) -> list[list[Field]]:
     """Fields in lines. If not all fit, those that have changed come first."""
     lines: list[list[Field]] = []
-    for order in (fields, sorted(fields, key=lambda field: not field.changed)):
+    unfolded = [part for field in fields for part in _unfolded(canvas, field, width)]
+    for order in (unfolded, fields, sorted(fields, key=lambda field: not field.changed)):
         lines, x = [], width
         for field in order:
             length = _width(canvas, field.name) + _width(canvas, field.value) + canvas.px(4)

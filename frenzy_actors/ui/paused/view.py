@@ -6,6 +6,7 @@ import pygame
 from pygame import Rect, Surface
 
 from ...lab.picture import Picture
+from ...runtime.messages import RUNTIME
 from .. import theme
 from ..canvas import Canvas, lettering
 from ..page import prose
@@ -67,7 +68,7 @@ class PausedView:
         source = picture.source if chosen is None else chosen.source
         note = self.no_source
         if source is not None:
-            note = f"{source.file}, {f'in {picture.ran}' if chosen is None else f'for {chosen.name}'}"
+            note = source.file if chosen is None else f"{chosen.name}'s code"
         self._listing.draw(canvas, controls, canvas.cut_top(right, right.height / canvas.scale * 0.5, 6), source, note)
         self.chart = right
         draw_chart(canvas, controls, right, picture, pick, go_to)
@@ -143,13 +144,17 @@ def _draw_news(canvas: Canvas, panel: Rect, picture: Picture, caption: str | Non
         colour, text = theme.RED, picture.broken.text + f" (at {at:,})" * (at != picture.current)
     elif caption is None and row is not None:
         text = f"{row.to} got {row.text} from {row.sender}"
-        if row.fate in ("lost", "dropped"):
+        if row.sent == row.n:
+            text = f"{row.to} took a step: {row.text}"
+        elif row.sender == RUNTIME and row.text == "Start":
+            text = f"{row.to} started"
+        elif row.fate in ("lost", "dropped"):
             text = f"{row.text} from {row.sender} to {row.to} was {row.fate}"
         text += "".join(f"{'; ' if index else ': '}{event}" for index, event in enumerate(row.events))
         text += ", and crashed." if row.fate == "crashed" else "."
     canvas.box(panel, theme.PANEL, theme.RED if colour == theme.RED else None)
     room = panel.inflate(-canvas.px(20), -canvas.px(8))
-    prose(canvas, text, room, 15, colour)
+    prose(canvas, text, room, 15, "#ff9c9c" if colour == theme.RED else colour)
 
 
 def _field_of(scene: AnyScene) -> Rect:

@@ -1,0 +1,121 @@
+"""Every puzzle can be won and can be lost, and its par and hints are the truth."""
+
+from pathlib import Path
+
+import pytest
+
+from frenzy_actors.lab.attempt import Attempt
+from frenzy_actors.lab.puzzles import PUZZLES
+from frenzy_actors.lab.solving import shortest_win
+from frenzy_actors.runtime.choice import Choice
+from frenzy_actors.runtime.steered import Steered
+
+every_puzzle = pytest.mark.parametrize("puzzle", PUZZLES.values(), ids=PUZZLES)
+
+#: Counted from each story: the messages that must arrive before the law can break.
+PARS = {"sandwich": 3, "start-order": 4, "lost-update": 8, "charged-twice": 5, "ghost-move": 3, "philosophers": 4}
+
+
+def deliver(attempt, *wanted):
+    """Deliver the envelopes that are named as "receiver:text"."""
+    for each in wanted:
+        attempt.make(Choice(next(e.name for e in attempt.picture.offered if f"{e.to}:{e.text}".startswith(each))))
+    return attempt.picture
+
+
+def figure(picture, name):
+    return next(each for each in picture.actors if each.name == name)
+
+
+@every_puzzle
+def test_no_fewer_moves_than_par_win(puzzle):
+    driver = puzzle.driver()
+
+    def wins_within(moves, more):  # every sequence, with none of the solver's merging of orders
+        position = driver.position(moves)
+        return position.won or (more > 0 and any(wins_within([*moves, move], more - 1) for move in position.moves))
+
+    with driver.searching():
+        assert not wins_within([], puzzle.par - 1)
+    assert puzzle.par == PARS.get(puzzle.name, puzzle.par)
+
+
+@every_puzzle
+def test_hints_lead_to_a_win_at_par_whose_trace_replays_and_fails(puzzle, frenzy):
+    attempt = Attempt(puzzle.driver())
+    assert puzzle.suspect in [each.name for each in attempt.picture.actors]
+    while attempt.picture.broken is None:
+        move = attempt.hint()[0]
+        assert move.name in [each.name for each in attempt.picture.offered]
+        attempt.make(move)
+    assert (len(attempt.moves), attempt.stars(puzzle.par), attempt.picture.offered) == (puzzle.par, 2, [])
+    assert attempt.picture.source is not None
+    Path("win.jsonl").write_bytes(attempt.driver.trace(attempt.moves))
+    ran = frenzy("trace", "replay", "win.jsonl", *["--system", puzzle.system] * bool(puzzle.system))
+    assert (ran.status, "matches the record" in ran.out) == (1, True), ran.err
+
+
+@every_puzzle
+def test_some_order_keeps_the_law(puzzle):
+    driver = puzzle.driver()
+
+    def can_hold(moves):
+        position = driver.position(moves)
+        return not position.won and (not position.moves or any(can_hold([*moves, move]) for move in position.moves))
+
+    with driver.searching():
+        assert can_hold([])
+
+
+def test_a_hint_says_when_no_win_is_left_and_stars_count_par_and_hints():
+    attempt = Attempt(PUZZLES["sandwich"].driver())
+    deliver(attempt, "chef:Order", "plate:Bread")
+    assert (attempt.hint(), attempt.stars(3)) == (None, 0)
+    attempt.reset()
+    deliver(attempt, "chef:Order", "mouse:Fetch", "plate:Cheese")
+    assert (attempt.stars(3), attempt.stars(2)) == (3, 2)
+
+
+def test_the_picture_has_fields_mail_source_and_sends():
+    picture = deliver(attempt := Attempt(PUZZLES["lost-update"].driver()), "ann:Deposit", "bob:Deposit", "account:Read")
+    assert [(each.sender, each.text) for each in figure(picture, "account").mail] == [("bob", "Read")]
+    assert [(row.n, row.sent) for row in picture.rows] == [(1, None), (2, 1), (3, 1), (4, 2)]
+    picture = deliver(attempt, "ann:Balance(100)", "account:Write(110)")
+    assert figure(picture, "account").fields == [("balance", "110", True)]
+    assert figure(picture, "bob").fields == [("in_hand", "20", False)]
+    source = picture.source
+    assert source.lines[max(source.marked) - source.first].strip() == "self.balance = message.amount"
+
+
+def test_mail_that_must_wait_says_why():
+    picture = deliver(Attempt(PUZZLES["start-order"].driver()), "guest-1:Start", "waiter:Order")
+    assert [each.held for each in figure(picture, "cook").mail] == [None, "cook gets no mail until it has started"]
+
+
+def test_a_deadlock_shows_who_waits_for_whom_and_where():
+    picture = deliver(Attempt(PUZZLES["ask-cycle"].driver()), "Ann:'bake'", "Bob:'bake'", "Ann:'lend'", "Bob:'lend'")
+    assert [(each.name, each.waits_on, len(each.mail)) for each in picture.actors[1:]] == [
+        ("Ann", "Bob", 1),
+        ("Bob", "Ann", 1),
+    ]
+    assert (picture.broken.law, [row.text for row in picture.rows]) == ("deadlock", ["'bake'"] * 2)
+    for source in (figure(picture, name).source for name in ("Ann", "Bob")):
+        assert '.ask("lend")' in source.lines[min(source.marked) - source.first]
+
+
+def test_undo_takes_no_step_and_a_move_takes_one(monkeypatch):
+    attempt, taken, take = Attempt(PUZZLES["lost-update"].driver()), [], Steered.take
+    moves = shortest_win(PUZZLES["lost-update"].driver())
+    monkeypatch.setattr(Steered, "take", lambda stepper, letter: (taken.append(letter), take(stepper, letter)))
+    pictures = []
+    for move in moves:
+        pictures.append(attempt.picture)
+        attempt.make(move)
+    won = attempt.picture
+    while attempt.moves:
+        attempt.undo()
+        assert attempt.picture is pictures.pop()
+    assert len(taken) == len(moves)
+    for move in moves:
+        attempt.make(move)
+    assert attempt.picture == won
