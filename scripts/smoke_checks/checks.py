@@ -12,7 +12,7 @@ from typing import Any
 from .commands import FRENZY, Ran, Skipped, ended, frenzy, holds, run, same, started, wait_until
 
 CHECKS: dict[str, Callable[[], None]] = {}
-GAMES = (["15"], ["color-wars"], ["cats-vs-mice"])
+GAMES = (["15", "--waves"], ["color-wars"], ["cats-vs-mice"])
 GHOST_HUNT = ("explore", "--bug", "ghost-move", "--seed", 0)
 
 #: Plain pykka. Two threads each read a balance and write it back, so one deposit can be lost.
@@ -94,8 +94,9 @@ def files() -> None:
 
 @check
 def stress() -> None:
-    figures = frenzy("stress", "--enemies", 200, "--seconds", 2, "--json").json
-    same((figures["moves"] > 0, figures["threads_left"]), (True, 0))
+    for how in ([], ["--pool"]):
+        figures = frenzy("stress", *how, "--enemies", 200, "--seconds", 2, "--json").json
+        same((figures["moves"] > 0, figures["threads_left"]), (True, 0))
 
 
 @check
@@ -180,6 +181,18 @@ def pytest_plugin() -> None:
     report = run(sys.executable, "-m", "pytest", status=1, traceback=True).out
     holds(report, "1 failed, 1 passed")
     holds(_paste(report, "pytest", "--frenzy-replay", status=1).out, "assert balance == 2")
+
+
+@check
+def lab() -> None:
+    """An exercise's broken program, as Notepad saves it, fails its check, and that failure replays."""
+    assert "ghost-move" in [puzzle["name"] for puzzle in frenzy("lab", "list", "--json").json["puzzles"]]
+    frenzy("lab", "start", "ghost-move", "--output", "my fix.py")
+    program = Path("my fix.py")
+    program.write_text(program.read_text(encoding="utf-8"), encoding="utf-8-sig", newline="\r\n")
+    mark = frenzy("lab", "check", "ghost-move", program, "--json", status=1).json
+    same((mark["passed"], mark["runs"] > 0), (False, True))
+    frenzy("trace", "replay", mark["failure"]["trace"], "--system", program, status=1)
 
 
 def _has_content(name: str) -> bool:

@@ -33,6 +33,8 @@ def test_all_that_needs_no_window_works():
         "explore --runs 2",
         "trace replay t.jsonl",
         "trace why t.jsonl 3",
+        "lab list",
+        "lab start ghost-move",
     ]
     assert [status for status, _ in without_pygame(*commands)] == [0] * len(commands)
     import_terminal = "import sys; sys.modules['pygame'] = None; import frenzy_actors.ui.terminal"
@@ -40,8 +42,8 @@ def test_all_that_needs_no_window_works():
 
 
 def test_a_game_goes_on_as_with_no_display_and_what_needs_a_window_says_what_to_install():
-    ran = without_pygame("7", "--seconds 0", "menu", "stress --window", "trace replay t.jsonl --window")
-    assert [status for status, _ in ran] == [0, 0, 2, 2, 2]
+    ran = without_pygame("7", "--seconds 0", "menu", "lab", "stress --window", "trace replay t.jsonl --window")
+    assert [status for status, _ in ran] == [0, 0, 2, 2, 2, 2]
     assert all("pip install pygame-ce" in said and "No display" not in said for _, said in ran)
 
 
