@@ -140,15 +140,15 @@ class Actor(HookedActor, Generic[Handled]):
         """Send once `seconds` have passed on the run's clock."""
         try:
             context = self._context
-            letter = Delivery(context.name, to.name, message, context.delivery.t)
+            name, now = to.name, context.delivery.t
         except AttributeError:
             raise _misuse(to) from None
         if context.validator is not None:
-            context.check(context.validator.message, letter)
-            context.check(_check_delay, seconds, letter)
+            context.check(_check_delay, seconds, context.name, message)
             seconds = float(seconds)
-        if seconds > 0:
-            letter.due = context.delivery.t + seconds
+        letter = Delivery(context.name, name, message, now + seconds if seconds > 0.0 else now)
+        if context.validator is not None:
+            context.check(context.validator.message, letter)
         context.outbox.append(letter)
 
     def spawn(self, name: str, actor: "Actor[Sent]") -> Address[Sent]:
@@ -233,14 +233,14 @@ def _check_returned(returned: object, name: str) -> None:
     raise Unrecordable(f"{name}'s handler returned a {type(returned).__name__}, whose body never ran")
 
 
-def _check_delay(seconds: Any, letter: Delivery) -> None:
+def _check_delay(seconds: Any, sender: str, message: object) -> None:
     try:
         if math.isfinite(seconds):
             return
     except (TypeError, OverflowError):
         pass
     raise Unrecordable(
-        f"{letter.sender} sent a {type(letter.body).__name__} with a delay of {reprlib.repr(seconds)}, "
+        f"{sender} sent a {type(message).__name__} with a delay of {reprlib.repr(seconds)}, "
         "which is not a finite number of seconds"
     )
 

@@ -42,8 +42,6 @@ class Journal:
         self.readers = list(readers)
         self.digest = Digest()
         self.count = 0
-        #: `record` flushes once this many are unread.
-        self.batch_size = BATCH
         self.unread: list[Delivery] = []
         self.recent: deque[Delivery] = deque(maxlen=RECENT)
         #: The deliveries that led up to the first broken law.
@@ -54,10 +52,7 @@ class Journal:
 
     def record(self, delivery: Delivery) -> None:
         delivery.n = self.count = self.count + 1
-        unread = self.unread
-        unread.append(delivery)
-        if len(unread) >= self.batch_size:
-            self.flush()
+        self.unread.append(delivery)
 
     def latest(self, up_to: int) -> list[Delivery]:
         return [each for each in (*self.recent, *self.unread) if each.n <= up_to][-CRASH_CONTEXT:]

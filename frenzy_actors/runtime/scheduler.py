@@ -15,7 +15,7 @@ from typing import Any
 
 from .actor import AnyActor, Cast, Context, has_on_start, is_ctrl_c
 from .errors import describe_error, recordable
-from .journal import Journal, Reader
+from .journal import BATCH, Journal, Reader
 from .laws import judge_end
 from .messages import INSTANT, RUNTIME, Crashed, Delivery, Message, Start, plain
 from .outcome import Outcome
@@ -53,7 +53,10 @@ class Scheduler(ABC):
         self.outcome: Outcome | None = None
         #: Measure each handler's duration. Set when tracing.
         self.times_handlers = False
-        self.sent = self.handled = self.dropped = self.crashes = 0
+        self.sent = self.dropped = self.crashes = 0
+        #: The journal is passed on to its readers after this many deliveries.
+        self.batch_size = BATCH
+        self._next_look = 0
         #: A heap. A timer that has been dropped stays in it until it comes to the top.
         self._timers: list[tuple[float, int, Delivery]] = []
         #: Whether the run is over for good, so that a handler which returns only now has no effect.
@@ -66,6 +69,10 @@ class Scheduler(ABC):
     @abstractmethod
     def _enqueue(self, delivery: Delivery, now: float) -> None:
         """Put a delivery in its receiver's mailbox."""
+
+    @property
+    def handled(self) -> int:
+        return self.journal.count - self.dropped
 
     def add(self, name: str, actor: AnyActor) -> None:
         """Add an actor before the run begins."""
@@ -122,14 +129,14 @@ class Scheduler(ABC):
 
     def _route(self, letters: Iterable[Delivery], cause: int | None, now: float) -> None:
         for letter in letters:
-            letter.serial = self.sent = self.sent + 1
+            letter.serial = self.sent = serial = self.sent + 1
             letter.cause = cause
             if letter.due is None:
                 self._enqueue(letter, now)
             else:
-                heappush(self._timers, (letter.due, self.sent, letter))
+                heappush(self._timers, (letter.due, serial, letter))
                 if letter.to == letter.sender:
-                    self.actors[letter.to]._context.timers[self.sent] = letter
+                    self.actors[letter.to]._context.timers[serial] = letter
 
     def _drop(self, delivery: Delivery, now: float) -> None:
         delivery.t = now
@@ -137,24 +144,33 @@ class Scheduler(ABC):
         self.dropped += 1
         self.journal.record(delivery)
 
-    def _commit(self, actor: AnyActor, delivery: Delivery, now: float) -> None:
+    def _commit(self, context: Context, delivery: Delivery, now: float) -> None:
         """Record first, then send: any prefix of the journal is then a whole history."""
-        context = actor._context
-        outbox = context.outbox
+        outbox, journal = context.outbox, self.journal
         if context.events:
             delivery.events, context.events = context.events, []
         if context.children:
             self._admit_children(context)
         delivery.sent = len(outbox)
-        self.handled += 1
-        self.journal.record(delivery)
+        delivery.n = number = journal.count = journal.count + 1
+        journal.unread.append(delivery)
         if outbox:
-            self._route(outbox, None if context.outside else delivery.n, now)
+            self._route(outbox, None if context.outside else number, now)
             outbox.clear()
         if context.stopping:
-            self._dismiss(actor, now)
+            self._dismiss(self.actors[context.name], now)
+        if number >= self._next_look:
+            self._look_up()
+
+    def _look_up(self) -> None:
+        """What needs doing only now and then, kept out of every commit."""
         if self.handled > self.max_steps:
             self.fail(f"stuck: the run went past its limit of {self.max_steps:,} steps")
+        self._next_look = self.journal.count + min(self.batch_size, self.max_steps + 1 - self.handled)
+        self._flush()
+
+    def _flush(self) -> None:
+        self.journal.flush()
 
     def _admit_children(self, context: Context) -> None:
         starts = []
@@ -181,7 +197,7 @@ class Scheduler(ABC):
         fatal = not actor.expendable or error is context.mistake
         if fatal:
             self.fail(f"{context.name} crashed: {delivery.crashed}")
-        self._commit(actor, delivery, now)
+        self._commit(context, delivery, now)
         if not fatal and context.parent is not None:
             self._tell_of_crash(context.parent, context.name, now)
         self._report(context.name, error, fatal, self.journal.latest(delivery.n))

@@ -84,7 +84,7 @@ class Steered(Stepper):
             delivery.t = now
             error = ImposedCrash("the search called for a crash") if fault == "crashed" else handle(actor, delivery)
             if error is None:
-                self._commit(actor, delivery, now)
+                self._commit(actor._context, delivery, now)
             else:
                 self._crash(actor, delivery, error, now)
             if actor._context.reads_clock:

@@ -170,12 +170,12 @@ class Stepper(Live):
     def _deliver(self, delivery: Delivery) -> None:
         now = delivery.t = self._now
         actor = self.actors.get(delivery.to)
-        if actor is None or (delivery.due is None and delivery.serial <= actor._context.born):
+        if actor is None or (delivery.serial <= (context := actor._context).born and delivery.due is None):
             self._drop(delivery, now)
             return
-        if actor._context.timers:
-            actor._context.timers.pop(delivery.serial, None)
+        if context.timers:
+            context.timers.pop(delivery.serial, None)
         if (error := handle(actor, delivery)) is None:
-            self._commit(actor, delivery, now)
+            self._commit(context, delivery, now)
         else:
             self._crash(actor, delivery, error, now)

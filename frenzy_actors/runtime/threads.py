@@ -11,7 +11,6 @@ so one that blocks, or is flooded, cannot stall the others.
 
 import math
 import queue
-import sys
 import threading
 import time
 from collections import deque
@@ -28,7 +27,8 @@ from .messages import INSTANT, Delivery, Message
 from .outcome import Outcome
 from .program import Program
 
-MOST_AWAKE = 32
+#: Once the most have been awake, more are woken only when few are left, which takes less time than one by one.
+MOST_AWAKE, FEW_AWAKE = 32, 4
 #: An actor that has been awake for this long no longer counts among them.
 PLACE_SECONDS = 0.1
 #: The clock thread wakes at least this often, and then passes the journal on to its readers.
@@ -43,11 +43,11 @@ STOP_BATCH = 64
 class ThreadScheduler(RealTime):
     def __init__(self, program: Program, seed: int, readers: Sequence[Reader] = ()) -> None:
         super().__init__(program, seed, readers)
-        self.journal.batch_size = sys.maxsize  # never under the lock
         self._lock = threading.RLock()
         #: How many actors have mail; which of them are awake, and since when; and which wait to be woken.
         self._busy = 0
         self._awake: dict[Context, float] = {}
+        self._crowded = False
         self._line: deque[AnyActor] = deque()
         self._unstarted: list[AnyActor] = []
         self._leaving: deque[AnyActor] = deque()
@@ -265,7 +265,7 @@ class ThreadScheduler(RealTime):
     def _serve(self, actor: AnyActor, wait: bool = True) -> None:
         """An actor's loop: sleep until the doorbell rings, and handle all the mail."""
         context, inbox, lock, unread = actor._context, actor.actor_inbox, self._lock, self.journal.unread
-        mail, clock = context.mail, self.clock.now
+        mail, clock, awake = context.mail, self.clock.now, self._awake
         try:
             while not (context.stopping or self._halted) and (wait or not inbox.empty()):
                 if (envelope := inbox.get()) is not None:
@@ -283,7 +283,7 @@ class ThreadScheduler(RealTime):
                             now = clock()
                             delivery.dur = now - delivery.t
                         if error is None:
-                            self._commit(actor, delivery, now)
+                            self._commit(context, delivery, now)
                         else:
                             self._crash(actor, delivery, error, now)
                         more = len(mail) > 1
@@ -291,10 +291,10 @@ class ThreadScheduler(RealTime):
                             mail.popleft()
                             if not more:
                                 self._busy -= 1
-                                self._awake.pop(context, None)
+                                awake.pop(context, None)
                         # Others are woken in one go, when this thread is about to sleep: woken
                         # sooner, they would only find the GIL taken and have to be woken again.
-                        if not more:
+                        if not more and (len(awake) <= FEW_AWAKE or not self._crowded):
                             self._release(now)
                         newborn = self._take_unstarted() if self._unstarted else None
                     if newborn:
@@ -303,6 +303,9 @@ class ThreadScheduler(RealTime):
                         self.journal.flush(wait=len(unread) >= 16 * BATCH)
         except BaseException as failure:
             self.fail_by(failure, actor.name, f"the runtime failed on the thread of {actor.name}")
+
+    def _flush(self) -> None:
+        """Not under the lock: `_serve` does it afterward."""
 
     def _release(self, now: float) -> None:
         """Wake those in line and release the timers that are due, while there is room, and set the next alarm."""
@@ -321,6 +324,7 @@ class ThreadScheduler(RealTime):
                     alarm = due if due > now else alarm
                     break
                 self._fire(now)
+        self._crowded = len(awake) >= MOST_AWAKE
         if alarm < self._alarm - SHORTEST_NAP:
             self._alarm = alarm
             if threading.current_thread() is not self._clock_thread:

@@ -95,7 +95,6 @@ class Replay(Scheduler):
             self._drop(delivery, line.t)
         elif line.to in OUTSIDE:
             delivery.sent, delivery.crashed = line.sent, line.crashed
-            self.handled += 1
             self.journal.record(delivery)
         elif actor is None:
             raise self._differs(line, f"{line.to} is not alive to handle it")
@@ -107,7 +106,7 @@ class Replay(Scheduler):
         elif (error := (handler or handle)(actor, delivery)) is not None:
             raise self._differs(line, f"{line.to} raised {describe_error(error)}") from error
         else:
-            self._commit(actor, delivery, line.t)
+            self._commit(actor._context, delivery, line.t)
         if delivery.sent != line.sent or (
             (line.events or delivery.events) and not self._same(delivery.events, delivery, line.events)
         ):

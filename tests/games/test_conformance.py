@@ -119,7 +119,7 @@ def test_the_timeline_shows_any_delivery_as_it_was_in_any_order(name, tmp_path, 
     monkeypatch.setattr("frenzy_actors.ui.timeline.CHECKPOINT_EVERY", 7)
     game, seen = LIVELY[name][0], {}
     scheduler = Stepper(game, 1)
-    scheduler.journal.batch_size = 1
+    scheduler.batch_size = 1
     scheduler.journal.readers.append(
         lambda batch: seen.update({each.n: game.snapshot(scheduler.cast) for each in batch})
     )

@@ -19,12 +19,12 @@ class Enemy(Actor[Turn | Eaten]):
         self._route = route
 
     def receive(self, message: Turn | Eaten) -> None:
-        match message:
-            case Turn():
-                step = self._route.next
-                self._route.advance(message.player)
-                self.send(self._board, Move(step, self._route.next))
-            case Eaten():
-                self.stop()
-            case _:
-                assert_never(message)
+        if isinstance(message, Turn):
+            route = self._route
+            step = route.next
+            route.advance(message.player)
+            self.send(self._board, Move(step, route.next))
+        elif isinstance(message, Eaten):
+            self.stop()
+        else:
+            assert_never(message)

@@ -29,7 +29,16 @@ class FrenzyLaws(Laws):
 
     def see(self, event: Event) -> None:
         if type(event) is Moved:  # nearly every event, so it goes first
-            self._moved(event.piece, event.cell)
+            name, cell = event.piece, event.cell
+            if self._paused or self._over:
+                self._while_frozen(f"{name} moved")
+            if (before := self._cells.get(name)) is None:
+                self._absent(name, "moved")
+                return
+            if (cell[0] - before[0], cell[1] - before[1]) not in self._one_step:
+                self.broken(ONE_STEP, f"{name} went from {list(before)} to {list(cell)}", self._landed[name])
+            self._occupants.pop(before, None)
+            self._land(name, cell)
             return
         match event:
             case Spawned():
@@ -57,18 +66,6 @@ class FrenzyLaws(Laws):
             names = sorted({name for name, _ in shown.items() ^ self._cells.items()})
             self.broken(SAME_PIECES, f"the events and the board disagree about {', '.join(names[:5])}")
         self._count(summary["consumption"])
-
-    def _moved(self, name: str, cell: Cell) -> None:
-        if self._paused or self._over:
-            self._while_frozen(f"{name} moved")
-        before = self._cells.get(name)
-        if before is None:
-            self._absent(name, "moved")
-            return
-        if (cell[0] - before[0], cell[1] - before[1]) not in self._one_step:
-            self.broken(ONE_STEP, f"{name} went from {list(before)} to {list(cell)}", self._landed[name])
-        self._occupants.pop(before, None)
-        self._land(name, cell)
 
     def _spawned(self, event: Spawned) -> None:
         name = event.piece

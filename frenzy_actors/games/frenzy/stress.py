@@ -150,25 +150,30 @@ class Stress:
         return self.scheduler.clock.wall_seconds(earlier, later)
 
     def _read(self, batch: Sequence[Delivery]) -> None:
-        dues = self._dues
-        clock, timed = self.scheduler.clock, not self._virtual  # in virtual time nothing is ever late
-        late: list[float] = []
-        wall = clock.wall_seconds if clock.skips else None
+        moves = 0
         for delivery in batch:
-            if not delivery.events:
-                if timed and delivery.due is not None and delivery.sent:
-                    dues[delivery.to] = delivery.due
-                continue
-            due = dues.pop(delivery.sender, delivery.t)
             for event in delivery.events:
                 if type(event) is Moved:
-                    late.append(delivery.t - due if wall is None else wall(due, delivery.t))
+                    moves += 1
                 elif isinstance(event, Spawned | Ate | Removed):
                     self._change_population(event, delivery.t)
-        self.moves += len(late)
+        self.moves += moves
         self.peak_threads = max(self.peak_threads, threading.active_count())
-        if timed:
-            self.late.add(late)
+        if not self._virtual:  # where nothing is ever late
+            self._measure_lateness(batch)
+
+    def _measure_lateness(self, batch: Sequence[Delivery]) -> None:
+        dues, clock = self._dues, self.scheduler.clock
+        wall = clock.wall_seconds if clock.skips else None
+        late = []
+        for delivery in batch:
+            if delivery.events:
+                due = dues.pop(delivery.sender, delivery.t)
+                if type(delivery.events[-1]) is Moved:
+                    late.append(delivery.t - due if wall is None else wall(due, delivery.t))
+            elif delivery.due is not None and delivery.sent:
+                dues[delivery.to] = delivery.due
+        self.late.add(late)
 
     def _change_population(self, event: Spawned | Ate | Removed, now: float) -> None:
         self._count_population(now)
