@@ -8,6 +8,8 @@ import hashlib
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
+from itertools import chain
+from operator import attrgetter
 
 import msgspec
 
@@ -20,6 +22,9 @@ Reader = Callable[[Sequence[Delivery]], None]
 BATCH = 256
 RECENT = 40
 CRASH_CONTEXT = 12
+
+
+_events_of = attrgetter("events")
 
 
 class Digest:
@@ -84,8 +89,8 @@ class Journal:
         self._judging, self._reading = False, threading.Lock()
 
     def _judge(self, batch: Sequence[Delivery]) -> None:
-        eventful = [delivery for delivery in batch if delivery.events]
-        self.digest.add([event for delivery in eventful for event in delivery.events])
+        eventful = list(filter(_events_of, batch))
+        self.digest.add(list(chain.from_iterable(map(_events_of, eventful))))
         if self._judging:
             judge(self.laws, eventful)
 

@@ -1,21 +1,21 @@
 """The stepper on a real clock: any number of actors, and no thread for any of them."""
 
-import math
 import threading
 import time
 from collections import Counter
 from collections.abc import Callable
-from heapq import heappop
 from itertools import islice
 
 from .actor import AnyActor
 from .live import POLL_SECONDS, ActorState, Live, RealTime
-from .messages import INSTANT, Delivery
+from .messages import Delivery
 from .outcome import Outcome
 from .stepper import Stepper
 
 #: However long a frame took to draw, the actors get this much time before the next.
 SHORTEST_SHARE = 0.008
+#: The clock is read again after this many messages, which is about a tenth of a millisecond.
+MESSAGES_A_GLANCE = 32
 
 
 class Pool(Stepper, RealTime):
@@ -42,22 +42,14 @@ class Pool(Stepper, RealTime):
         return Live.complete(self, drive)  # with no watchdog, since a window must stay on the main thread
 
     def make_way(self, seconds: float) -> None:
-        mail, timers, deliver, clock = self._mail, self._timers, self._deliver, self.clock.now
         self.clock.tick()
-        end = clock() + max(seconds, SHORTEST_SHARE)
-        while (now := clock()) < end and not self.interrupted:
+        end = self.now() + max(seconds, SHORTEST_SHARE)
+        while (now := self.now()) < end and not self.interrupted:
             self._now = now
-            if mail:
-                deliver(mail.popleft())
-            elif timers and timers[0][0] <= now and timers[0][0] <= self.deadline + INSTANT:
-                timer = heappop(timers)[2]
-                if not timer.dropped:
-                    timer.queued = now
-                    deliver(timer)
-            elif now >= self.deadline:
-                break
-            else:
-                time.sleep(max(0.0, min(end, self.deadline, timers[0][0] if timers else math.inf) - now))
+            if self._step(min(now, self.deadline), None, MESSAGES_A_GLANCE):  # it has caught up
+                if now >= self.deadline:
+                    break
+                time.sleep(max(0.0, min(end, self.deadline, self._next_due()) - self.now()))
         self.journal.flush()
 
     def inspect(self, most: int) -> tuple[list[ActorState], list[Delivery]]:

@@ -67,7 +67,7 @@ class Scheduler(ABC):
         """Seconds on the run's clock."""
 
     @abstractmethod
-    def _enqueue(self, delivery: Delivery, now: float) -> None:
+    def _enqueue(self, delivery: Delivery) -> None:
         """Put a delivery in its receiver's mailbox."""
 
     @property
@@ -132,7 +132,8 @@ class Scheduler(ABC):
             letter.serial = self.sent = serial = self.sent + 1
             letter.cause = cause
             if letter.due is None:
-                self._enqueue(letter, now)
+                letter.queued = now
+                self._enqueue(letter)
             else:
                 heappush(self._timers, (letter.due, serial, letter))
                 if letter.to == letter.sender:

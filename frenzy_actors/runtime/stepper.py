@@ -34,6 +34,7 @@ class Stepper(Live):
         self.hung = False
         self._now = 0.0
         self._mail: deque[Delivery] = deque()
+        self._enqueue = self._mail.append  # type: ignore[method-assign, assignment]  # the same, without a call
         for name, actor in self.cast.items():
             self.add(name, actor)
 
@@ -60,10 +61,9 @@ class Stepper(Live):
 
     def finish(self) -> Outcome:
         seconds = min(self.now(), self.deadline)
-        limit = self.handled + self._most_in_an_instant
-        while self._mail and self.failure is None:
-            self._deliver(self._mail.popleft())
-            if self.handled > limit:
+        if self._mail and self.failure is None:
+            self.interrupted = False  # or it would take no step
+            if not self._step(-math.inf, None, self._most_in_an_instant):
                 self.fail(f"stuck: {MOST_IN_AN_INSTANT:,} messages went round after the end")
         return self._conclude(self._unhandled(), seconds, settled=self._settled())
 
@@ -141,41 +141,45 @@ class Stepper(Live):
         return list(self._mail)
 
     def _run_to(self, until: float, done: Done) -> None:
-        mail, timers, deliver, most = self._mail, self._timers, self._deliver, self._most_in_an_instant
-        horizon = min(until + INSTANT, END_OF_TIME)
-        give_up_at = self.sent + most
+        if not self._step(until, done, self._most_in_an_instant):
+            self.fail(f"stuck: {MOST_IN_AN_INSTANT:,} messages went round and no timer came due")
+
+    def _step(self, until: float, done: Done, most: int) -> bool:
+        """Deliver, up to a time. Returns False on stopping short, once `most` were sent while the clock stood still."""
+        mail, timers, actors, commit = self._mail, self._timers, self.actors, self._commit
+        now, horizon, give_up_at = self._now, min(until + INSTANT, END_OF_TIME), self.sent + most
         while not self.interrupted:
-            if mail:
-                deliver(mail.popleft())
-            elif done is not None and done():
-                return
-            elif timers and timers[0][0] <= horizon:
-                due, _, timer = heappop(timers)
-                if timer.dropped:
-                    continue
-                if due > self._now:
-                    self._now, give_up_at = due, self.sent + most
-                timer.queued = self._now
-                deliver(timer)
-            else:
-                self._now = max(self._now, min(until, END_OF_TIME))
-                return
             if self.sent > give_up_at:
-                self.fail(f"stuck: {MOST_IN_AN_INSTANT:,} messages went round and no timer came due")
+                return False
+            if mail:
+                delivery = mail.popleft()
+                actor = actors.get(delivery.to)
+                if actor is not None and delivery.serial <= actor._context.born:
+                    actor = None
+            elif done is not None and done():
+                break
+            elif timers and timers[0][0] <= horizon:
+                due, serial, delivery = heappop(timers)
+                if delivery.dropped:
+                    continue
+                if due > now:
+                    self._now = now = due
+                    give_up_at = self.sent + most
+                delivery.queued = now
+                actor = actors.get(delivery.to)
+                if delivery.to == delivery.sender:
+                    del actors[delivery.to]._context.timers[serial]
+            else:
+                self._now = max(now, min(until, END_OF_TIME))
+                break
+            delivery.t = now
+            if actor is None:
+                self._drop(delivery, now)
+            elif (error := handle(actor, delivery)) is None:
+                commit(actor._context, delivery, now)
+            else:
+                self._crash(actor, delivery, error, now)
+        return True
 
-    def _enqueue(self, delivery: Delivery, now: float) -> None:
-        delivery.queued = now
+    def _enqueue(self, delivery: Delivery) -> None:
         self._mail.append(delivery)
-
-    def _deliver(self, delivery: Delivery) -> None:
-        now = delivery.t = self._now
-        actor = self.actors.get(delivery.to)
-        if actor is None or (delivery.serial <= (context := actor._context).born and delivery.due is None):
-            self._drop(delivery, now)
-            return
-        if context.timers:
-            context.timers.pop(delivery.serial, None)
-        if (error := handle(actor, delivery)) is None:
-            self._commit(context, delivery, now)
-        else:
-            self._crash(actor, delivery, error, now)

@@ -241,11 +241,10 @@ class ThreadScheduler(RealTime):
             f"Ask for fewer{advice} or raise the limit on threads or memory"
         )
 
-    def _enqueue(self, delivery: Delivery, now: float) -> None:
-        delivery.queued = now
+    def _enqueue(self, delivery: Delivery) -> None:
         actor = self.actors.get(delivery.to)
         if actor is None:
-            self._drop(delivery, now)
+            self._drop(delivery, delivery.queued)
             return
         mail = actor._context.mail
         mail.append(delivery)
@@ -259,7 +258,7 @@ class ThreadScheduler(RealTime):
         elif self._line or len(self._awake) >= MOST_AWAKE:
             self._line.append(actor)
         else:
-            self._awake[actor._context] = now
+            self._awake[actor._context] = delivery.queued
             actor.actor_inbox.put(None)
 
     def _serve(self, actor: AnyActor, wait: bool = True) -> None:
@@ -335,7 +334,8 @@ class ThreadScheduler(RealTime):
         if not timer.dropped:
             if timer.to == timer.sender:
                 del self.actors[timer.to]._context.timers[serial]
-            self._enqueue(timer, now)
+            timer.queued = now
+            self._enqueue(timer)
 
     def _keep_time(self) -> None:
         next_tick = 0.0

@@ -145,9 +145,9 @@ class Replay(Scheduler):
         for letter in letters:
             self.sent += 1
             letter.cause = cause
-            self._enqueue(letter, now)
+            self._enqueue(letter)
 
-    def _enqueue(self, delivery: Delivery, now: float) -> None:
+    def _enqueue(self, delivery: Delivery) -> None:
         self._pending.setdefault(_key(delivery), deque()).append(delivery)
 
     def _tell_of_crash(self, parent: str, child: str, now: float) -> None:

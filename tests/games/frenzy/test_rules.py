@@ -43,9 +43,11 @@ class Frenzied(Table):
         return self.send(*map(Spawn, cells))
 
     def hold_enemies(self):
-        """Drop every enemy's turn, so that only the spawner acts, until `del scheduler._deliver`."""
-        scheduler, deliver = self.scheduler, self.scheduler._deliver
-        scheduler._deliver = lambda each: None if each.to.startswith("enemy") and each.due else deliver(each)
+        """Keep back every enemy's turn, so that only the spawner acts, until `del scheduler._route`."""
+        route = self.scheduler._route
+        self.scheduler._route = lambda letters, *rest: route(
+            [each for each in letters if not (each.to.startswith("enemy") and each.due)], *rest
+        )
         return self
 
 
@@ -237,7 +239,7 @@ def test_rush_spawns_sooner_and_quickens_down_to_its_limits():
 def test_rush_takes_no_clicks_or_pace_keys_and_its_restart_begins_again():
     table = Frenzied(7, rush=True, motion="hunter").send(Spawn((0, 0)), Faster(), Slower())
     assert len(table.events(Event)) == 1
-    del table.hold_enemies().until(16).scheduler._deliver
+    del table.hold_enemies().until(16).scheduler._route
     table.play_out().wait(1)
     began = table.scheduler.now()
     assert len(table.send(Restart()).snapshot.pieces) == 1
