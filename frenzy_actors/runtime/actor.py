@@ -27,12 +27,14 @@ class Context:
     """What an actor knows of its run, and what its current handler has asked for."""
 
     __slots__ = (
-        *("born", "children", "delivery", "events", "mail", "mistake", "name", "outbox", "outside", "parent"),
+        *("born", "children", "delivery", "events", "mail", "mistake", "name", "now", "outbox", "outside", "parent"),
         *("random", "reads_clock", "seed", "stopping", "timers", "validator"),
     )
 
     #: On threads, the mail that waits for the actor, the one in its hands first.
     mail: deque[Delivery]
+    #: With a validator, the delivery that is being handled.
+    delivery: Delivery
 
     def __init__(
         self, name: str, seed: int, parent: str | None, born: int, outside: bool, validator: Validator | None
@@ -45,7 +47,7 @@ class Context:
         self.outside = outside
         self.validator = validator
         self.random: Random | None = None
-        self.delivery = _NOTHING_YET
+        self.now = 0.0
         self.reads_clock = False
         #: The actor's pending timers to itself, by serial.
         self.timers: dict[int, Delivery] = {}
@@ -64,9 +66,6 @@ class Context:
         except Unrecordable as mistake:
             self.mistake = mistake
             raise
-
-
-_NOTHING_YET = Delivery("", "", None)
 
 
 class Actor(HookedActor, Generic[Handled]):
@@ -111,7 +110,7 @@ class Actor(HookedActor, Generic[Handled]):
         """The run's time, in seconds, at which the current message was delivered."""
         context = self._context
         context.reads_clock = True  # an exhaustive search must then try each order of timers too
-        return context.delivery.t
+        return context.now
 
     @property
     def random(self) -> Random:
@@ -140,7 +139,7 @@ class Actor(HookedActor, Generic[Handled]):
         """Send once `seconds` have passed on the run's clock."""
         try:
             context = self._context
-            name, now = to.name, context.delivery.t
+            name, now = to.name, context.now
         except AttributeError:
             raise _misuse(to) from None
         if context.validator is not None:
@@ -192,7 +191,9 @@ def is_new(actor: object) -> bool:
 def handle(actor: AnyActor, delivery: Delivery) -> BaseException | None:
     """Run the actor's handler for a delivery, and return what it raised, if anything."""
     context = actor._context
-    context.delivery = delivery
+    context.now = delivery.t
+    if context.validator is not None:
+        context.delivery = delivery
     actor.sender = delivery.sender
     body = delivery.body
     try:

@@ -147,7 +147,8 @@ class Scheduler(ABC):
 
     def _commit(self, context: Context, delivery: Delivery, now: float) -> None:
         """Record first, then send: any prefix of the journal is then a whole history."""
-        outbox, journal = context.outbox, self.journal
+        outbox = context.outbox
+        journal = self.journal
         if context.events:
             delivery.events, context.events = context.events, []
         if context.children:

@@ -128,8 +128,7 @@ class Stepper(Live):
         self.fail(f"stuck: {place}")
         self.hung = self._sealed = True
         self.journal.abandon_laws()
-        in_hand = [actor._context.delivery for actor in self.actors.values() if actor._context.delivery.serial]
-        outcome = self._conclude([*in_hand, *self._unhandled()], self._now, settled=False)
+        outcome = self._conclude([*watchdog.in_hand(thread), *self._unhandled()], self._now, settled=False)
         watchdog.abandon(thread)
         thread.join(POLL_SECONDS)
         return outcome

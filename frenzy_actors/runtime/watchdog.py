@@ -11,7 +11,7 @@ from .actor import handle
 from .errors import recordable
 from .journal import judge
 from .laws import judge_end
-from .messages import Start
+from .messages import Delivery, Start
 
 #: A handler may take the whole of a run's seconds and this much more. Shutdown waits as long for messages to land.
 GRACE_SECONDS = 5.0
@@ -54,6 +54,12 @@ def stuck_at(thread: threading.Thread) -> str | None:
         theirs = next((each for each in frames[:depth] if not _is_library(each)), frame)
         return recordable(f"{what}, at {theirs.f_code.co_filename}, line {theirs.f_lineno}")
     return None
+
+
+def in_hand(thread: threading.Thread) -> list[Delivery]:
+    """The delivery that a thread is handling, if any."""
+    frames = _stack(sys._current_frames().get(thread.ident or 0))
+    return [frame.f_locals["delivery"] for frame in frames if frame.f_code is handle.__code__][-1:]
 
 
 def abandon(thread: threading.Thread) -> None:
