@@ -1,7 +1,9 @@
 """`frenzy run`: a plain pykka program or a system, once, on real threads."""
 
+import math
 import signal
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from types import FrameType
 
@@ -15,6 +17,9 @@ from ..trace.output import ensure_writable
 from ..trace.text import describe_violation
 from .arguments import Parser, shell_words, split_arguments
 from .report import FAILED, FINISHED, notify, print_json
+
+#: Signals closer together than this are one: `timeout`, for one, sends each twice.
+REPEAT_SECONDS = 1.0
 
 
 def _parser() -> Parser:
@@ -39,7 +44,8 @@ def run(words: Sequence[str]) -> int:
         ensure_writable(arguments.trace)
     target = load_target(arguments.target, theirs, "aside" if arguments.json else "kept")
     received: list[int] = []
-    with _signals_as_ctrl_c(received):
+    recorder: Recorder | None = None
+    with _signals_as_ctrl_c(received, lambda: recorder is not None and recorder.closing):
         if isinstance(target, System):
             try:
                 outcome = api.run(target, seed=arguments.seed, trace=arguments.trace)
@@ -52,7 +58,7 @@ def run(words: Sequence[str]) -> int:
         else:
             recorder = Recorder(target, arguments.seed, notify)
             outcome = recorder.record(arguments.trace)
-            if recorder.interrupted:
+            if recorder.interrupted:  # the program may raise it with no signal
                 received.append(signal.SIGINT)
     if arguments.json:
         print_json(outcome.summary)
@@ -75,19 +81,22 @@ def tally(outcome: Outcome) -> str:
 
 
 @contextmanager
-def _signals_as_ctrl_c(received: list[int]) -> Iterator[None]:
-    """The program gets `KeyboardInterrupt`, as it would with no tool, and then the trace is closed."""
+def _signals_as_ctrl_c(received: list[int], is_closing: Callable[[], bool]) -> Iterator[None]:
+    """The program gets `KeyboardInterrupt`, as it would with no tool. A second must not cut the trace short."""
+    latest = -math.inf
 
     def interrupt(number: int, frame: FrameType | None) -> None:
+        nonlocal latest
         received.append(number)
-        raise KeyboardInterrupt
+        if not is_closing() and time.monotonic() - latest > REPEAT_SECONDS:
+            latest = time.monotonic()
+            raise KeyboardInterrupt
 
-    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    numbers = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]  # respect nohup
-    for number in numbers:
-        signal.signal(number, interrupt)
+    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    usual = (signal.SIG_DFL, signal.default_int_handler)  # and not ignored, as under nohup
+    before = {number: signal.signal(number, interrupt) for number in numbers if signal.getsignal(number) in usual}
     try:
         yield
     finally:
-        for number in numbers:
-            signal.signal(number, signal.SIG_DFL)
+        for number, handler in before.items():
+            signal.signal(number, handler)

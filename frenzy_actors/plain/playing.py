@@ -17,6 +17,8 @@ from .program import PlainProgram, seeded
 from .running import here, summarize
 from .story import tell
 
+#: A stuck run of more steps is handed over as it is, since playing it again and again would take a minute.
+LONGEST_SHRUNK = 20_000
 #: The garbage collector and `random` are the whole process's, so runs take turns.
 _one_at_a_time = real.Lock()
 
@@ -60,7 +62,7 @@ class PlainRun(Run[Case]):
         self.deliveries = len(baton.letters)
         self.law = baton.trouble.law if baton.trouble else None
         self.signature = baton.trouble and baton.trouble.signature
-        self.repeatable = self.law != "uncontrolled"
+        self.repeatable = self.law != "uncontrolled" and (self.law != "stuck" or len(self.steps) <= LONGEST_SHRUNK)
 
     def __del__(self) -> None:
         if self.law is None and self.baton.is_sampling:  # whoever keeps a step of any other run may look behind it

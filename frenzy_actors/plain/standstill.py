@@ -4,7 +4,7 @@ import sys
 from typing import Any
 
 from . import real, unwinding
-from .deadlock import any_cycle, deadlock_of
+from .deadlock import MOST_TOLD, any_cycle, deadlock_of, wait_text
 from .running import MAIN, Member, Trouble, quote
 from .source import site_of
 
@@ -23,8 +23,10 @@ def is_working(member: Member) -> bool:
 
 def deadlock_among(baton: Any, members: list[Member]) -> Trouble:
     blocked = [each for each in members if each.wait() is not None and (each is baton.main or is_working(each))]
-    if not any_cycle(blocked) and unwinding.has_foreign_threads(baton.strands, baton.caller):
-        real.sleep(FOREIGN_SECONDS)
+    if not any_cycle(blocked):
+        real.sleep(FOREIGN_SECONDS / 50)  # one that has only just been started does not show until it has run
+        if unwinding.has_foreign_threads(baton.strands, baton.caller):
+            real.sleep(FOREIGN_SECONDS)
     for each in baton.strands:
         if each.op is not None and each.op.gate is not None and each.op.gate.test() and not each.op.gate.open:
             site = site_of(sys._current_frames().get(each.thread.ident or 0))
@@ -40,7 +42,10 @@ def out_of_steps(baton: Any) -> Trouble | None:
     if cycle := any_cycle(list(baton.members.values())):
         return deadlock_of(cycle)
     frames, details, busy = sys._current_frames(), [], {op.strand for op in baton.steps[-100:]}
-    for each in [each for each in baton.strands if each.op is not None and (each in busy or each is baton.main)][:6]:
-        details.append(f"  {each.name} is {'still going' if each in busy else 'waiting'}")
+    told = [each for each in baton.strands if each.op and (each in busy or each is baton.main or is_working(each))]
+    for each in told[:MOST_TOLD]:
+        wait = None if each in busy else each.wait()
+        details.append(f"  {each.name} {'is still going' if wait is None else f'waits for {wait_text(each, wait)}'}")
         details += quote(site_of(frames.get(each.thread.ident or 0)))
+    details.append("  If it is only long, raise max_steps.")
     return Trouble("stuck", f"Stuck: the run had not ended after {len(baton.steps):,} steps", details, "stuck")

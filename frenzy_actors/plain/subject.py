@@ -77,7 +77,7 @@ class PlainSubject(Subject[Case]):
         baton = Baton(case.seed, chooser, self.bounds, self._learned)
         run = play(self.program, case, baton)
         self._cut_timers |= baton.cut_timers
-        self._alone = self._alone is not False and len(baton.strands) == 1
+        self._alone = self._alone is not False and len(baton.strands) == 1 and run.law is None
         return run
 
     def replay(self, trace: Path) -> str | None:

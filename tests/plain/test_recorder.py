@@ -180,7 +180,8 @@ def test_memory_does_not_grow_with_the_length_of_a_run():
 def test_a_signal_leaves_a_whole_trace_that_replays(name, frenzy):
     with started("run", "tests.plain.programs:never_ends", "--trace", "t.jsonl") as process:
         eventually(lambda: Path("t.jsonl").exists() and Path("t.jsonl").stat().st_size > 5000)
-        process.send_signal(getattr(signal, name))
+        for _ in range(2):
+            process.send_signal(getattr(signal, name))
         ran = ended(process)
     assert (ran.status, "Traceback" in ran.err) == (128 + getattr(signal, name), False)
     assert lines_of("t.jsonl")[-1]["end"]["messages"]["sent"] == len(deliveries("t.jsonl"))
