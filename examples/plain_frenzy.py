@@ -42,14 +42,15 @@ class Enemy(pykka.ThreadingActor):
                 board.land(name, *ahead).get()
 
 
-def play(careful: bool = False) -> None:
+def play(careful: bool = False) -> list[str]:
     places = {"ant": 0, "bee": 2, "cat": 4}
     board = Board.start(dict(places)).proxy()
     routes = {name: random.choices((-1, 1), k=2) for name in places}
     pykka.get_all([Enemy.start().proxy().walk(name, board, route, careful) for name, route in routes.items()])
-    print("Left on the board:", *sorted(board.places.get()))
+    survivors = sorted(board.places.get())
     pykka.ActorRegistry.stop_all()
+    return survivors
 
 
 if __name__ == "__main__":
-    play(careful="--careful" in sys.argv)
+    print("Left on the board:", *play(careful="--careful" in sys.argv))
