@@ -122,4 +122,5 @@ def _program(system: System) -> SystemProgram:
 
 
 def _log_crash(crash: Crash) -> None:
-    _log.error("%s crashed\n%s", crash.actor, crash.traceback)
+    # A lone surrogate in the exception's text would break whatever handles the log, pytest-xdist for one.
+    _log.error("%s crashed\n%s", crash.actor, crash.traceback.encode(errors="backslashreplace").decode())

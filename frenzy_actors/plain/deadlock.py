@@ -100,4 +100,4 @@ def deadlock_of(blocked: Sequence[Member]) -> Trouble:
     else:
         headline = f"Deadlock: nothing can end the wait of {', '.join(names[:3])}{' and others' * (len(names) > 3)}"
     letters = [member.letter for member in told if member.letter is not None]
-    return Trouble("deadlock", headline, details, ("deadlock", frozenset(names) if cycle else None), letters)
+    return Trouble("deadlock", headline, details, ("deadlock", tuple(sorted(names)) if cycle else None), letters)

@@ -1,6 +1,8 @@
 import gc
 import multiprocessing
 import random
+import subprocess
+import sys
 import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
@@ -12,6 +14,8 @@ from frenzy_actors.plain import watchdog
 from frenzy_actors.plain.paused import paused
 from frenzy_actors.plain.program import PlainProgram
 from frenzy_actors.plain.subject import PlainSubject
+from frenzy_actors.search.choosers import Calm
+from tests.commands import environment
 
 from . import programs
 
@@ -162,6 +166,18 @@ def test_executors_give_the_same_answer():
     for executor in (ThreadPoolExecutor(2), ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))):
         with executor:
             assert explore(programs.two_stops, seed=3, executor=executor) == alone
+
+
+def test_a_failure_has_the_same_signature_in_every_process():
+    code = "from tests.plain.test_explore import signature; print(signature())"
+    for seed in "123":
+        shown = subprocess.check_output([sys.executable, "-c", code], env=environment(PYTHONHASHSEED=seed), text=True)
+        assert shown.strip() == signature()
+
+
+def signature():
+    subject = PlainSubject(PlainProgram(programs.sure_mutual_ask))
+    return repr(subject.play(subject.cases(0)[0], Calm()).signature)
 
 
 def test_ctrl_c_ends_the_search_and_its_threads():
