@@ -83,7 +83,7 @@ def _frenzy(words: Sequence[str], commands: Collection[str]) -> int:
         parser.error(f"the command comes first, before any option: frenzy {size} ...")
     if not re.fullmatch(r"[0-9]{1,9}", size) or not rules.SMALLEST <= int(size) <= rules.LARGEST:
         notify(f"Usage: board size N must be between {rules.SMALLEST} and {rules.LARGEST}")
-        for command in difflib.get_close_matches(size.lower(), commands, n=1):
+        for command in difflib.get_close_matches(size.lower(), commands, n=1, cutoff=0.7):
             notify(f"Did you mean: frenzy {command}")
         return BAD_INPUT
     arguments = parser.parse_args(words)

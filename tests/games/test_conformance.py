@@ -116,7 +116,7 @@ def test_a_run_on_threads_leaves_no_thread_and_replays_in_another_process(name, 
 
 
 def test_the_timeline_shows_any_delivery_as_it_was_in_any_order(name, tmp_path, monkeypatch):
-    monkeypatch.setattr("frenzy_actors.ui.timeline.CHECKPOINT_EVERY", 7)
+    monkeypatch.setattr("frenzy_actors.lab.rerun.CHECKPOINT_EVERY", 7)
     game, seen = LIVELY[name][0], {}
     scheduler = Stepper(game, 1)
     scheduler.batch_size = 1
