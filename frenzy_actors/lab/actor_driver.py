@@ -1,7 +1,7 @@
 """Drives our own actors on the stepper. A move is one delivery."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from ..games.board import BOARD, Board
 from ..runtime.actor import AnyActor
@@ -14,13 +14,16 @@ from ..search.searchable import Case
 from ..trace.format import as_line
 from .driver import Diverged, Driver, Moves, Position, order_of
 from .picture import (
+    LATELY,
     MOST_ACTORS,
     MOST_MAIL,
     MOST_ROWS,
     Broken,
     Envelope,
+    Fields,
     Figure,
     Picture,
+    Row,
     compared,
     fields_of,
     row_of,
@@ -60,39 +63,44 @@ class ActorDriver(Driver):
 
     def picture(self, moves: Moves) -> Picture:
         self._reach(moves[:-1])
-        stepper, ran, before, source = self._stepper, None, None, None
+        stepper, before, source = self._stepper, None, None
         if moves:
             letter = self._find(moves[-1])
             actor = None if letter.fault == "lost" else stepper.actors.get(letter.actor)
-            ran, before, footprints = letter.actor, fields_of(actor) if actor else None, Footprints(actor)
+            before, footprints = None if actor is None else fields_of(actor), Footprints(actor)
             with footprints.following():
                 self._take(letter)
             self._moves.append(moves[-1])
-            source = footprints.source() if actor else None
+            source = None if actor is None else footprints.source()
         stepper.journal.flush()
         rows = [row_of(as_line(each), each.events) for each in self._lines[-MOST_ROWS:]]
+        ran = stepper.taken[-1].actor if stepper.taken else None
+        actors = self._figures(ran, before, rows)
+        source = source or next((each.source for each in actors if each.name == ran), None)
+        board = stepper.cast.get(BOARD)
+        snapshot = board.snapshot() if isinstance(board, Board) else None
+        return Picture(actors, rows, len(self._lines), ran, source, self._broken(), snapshot, stepper.now())
+
+    def _figures(self, ran: str | None, before: Fields | None, rows: Sequence[Row]) -> list[Figure]:
+        stepper = self._stepper
         mail: defaultdict[str, list[Letter]] = defaultdict(list)
         for letter in stepper.offers.waiting():
             mail[letter.actor].append(letter)
         offered, everyone = set(stepper.steps()), {**stepper.cast, **self._known, **stepper.actors}
-        busy = dict.fromkeys(
-            [*[ran] * bool(ran), *(step.actor for step in stepper.steps()), *stepper.actors, *everyone]
-        )
+        lately = [name for row in reversed(rows[-LATELY:]) for name in (row.to, row.sender) if name in everyone]
+        busy = dict.fromkeys([*lately, *(step.actor for step in stepper.steps()), *stepper.actors])
         chosen = set(list(busy)[:MOST_ACTORS])
-        actors = [
+        return [
             Figure(
                 name,
-                compared(before if name == ran else None, fields_of(actor)) if actor else (),
-                [self._envelope(letter, letter in offered) for letter in mail[name][:MOST_MAIL]],
+                () if actor is None else compared(before if name == ran else None, fields_of(actor)),
+                [self._envelope(letter, letter in offered) for letter in _first_of(mail[name], offered)],
                 ended=name not in stepper.actors,
-                source=class_source(type(actor)) if actor else None,
+                source=None if actor is None else class_source(type(actor)),
             )
             for name, actor in (everyone | {name: everyone.get(name) for name in mail}).items()
             if name in chosen and (mail[name] or not name.startswith(self._extras))
         ]
-        board = stepper.cast.get(BOARD)
-        snapshot = board.snapshot() if isinstance(board, Board) else None
-        return Picture(actors, rows, len(self._lines), ran, source, self._broken(), snapshot, stepper.now())
 
     def trace(self, moves: Moves) -> bytes:
         return self._subject.play(self._case, Repeat([*self._opening, *moves])).trace()
@@ -157,3 +165,7 @@ class ActorDriver(Driver):
             held,
             letter.faults,
         )
+
+
+def _first_of(mail: Sequence[Letter], offered: Collection[Letter]) -> Sequence[Letter]:
+    return mail if len(mail) <= MOST_MAIL else sorted(mail, key=lambda letter: letter not in offered)[:MOST_MAIL]

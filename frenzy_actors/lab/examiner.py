@@ -6,23 +6,23 @@ A run that takes too long is ended by `faulthandler`, which needs no GIL, and wr
 import faulthandler
 import json
 import os
-import random
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TextIO
 
+from ..runtime.actor import Actor, is_new
 from ..runtime.choice import Chooser, Step
 from ..runtime.errors import BadInput
 from ..runtime.offers import Letter
 from ..search.actors import ActorRun, ActorSubject
 from ..search.search import search
 from ..search.searchable import Case
-from .exercise import Exercise, Solution, Unfit
+from .exercise import MODULE, Exercise, Solution, Unfit
 from .exercises import EXERCISES
 from .picture import shown
 
@@ -76,7 +76,7 @@ class _Examined(ActorSubject):
     def __init__(self, name: str, solution: Solution, stacks: TextIO, run_seconds: float) -> None:
         super().__init__(partial(Exercise, name, solution), EXERCISES[name])
         self._solution = solution
-        self._rearm = partial(faulthandler.dump_traceback_later, run_seconds, file=stacks, exit=True)
+        self.rearm = partial(faulthandler.dump_traceback_later, run_seconds, file=stacks, exit=True)
         self._ours = {
             actor: type(each)
             for case in Exercise(name).small_scenarios(0)
@@ -84,8 +84,7 @@ class _Examined(ActorSubject):
         }
 
     def play(self, case: Case, chooser: Chooser) -> ActorRun:
-        self._rearm()
-        random.seed(case.seed)
+        self.rearm()
         assert isinstance(case.program, Exercise)
         watch = _SharingWatch(chooser, case.program)
         run = super().play(case, watch)
@@ -112,7 +111,7 @@ def examine(name: str, file: Path, folder: Path, runs: int, run_seconds: float, 
         try:
             subject = _Examined(name, Solution.read(file), stacks, run_seconds)
             found = search(subject, strategy="exhaustive", runs=runs, trace=folder / TRACE, progress=progress)
-            if found.complete and search(_starter(name), strategy="exhaustive").failure is None:
+            if found.complete and _starter_passes(name, subject.rearm):
                 raise Unfit(f"{file}: it changes Frenzy Actors itself, so that even the starter would pass")
         except BadInput as error:
             return {"runs": played, "law": "unfit", "verdict": str(error)}
@@ -129,12 +128,26 @@ def examine(name: str, file: Path, folder: Path, runs: int, run_seconds: float, 
     return result
 
 
-def _starter(name: str) -> ActorSubject:
-    return ActorSubject(partial(Exercise, name), EXERCISES[name])
+def _starter_passes(name: str, rearm: Callable[[], None]) -> bool:
+    subject = ActorSubject(partial(Exercise, name), EXERCISES[name])
+    return search(subject, strategy="exhaustive", progress=lambda runs: rearm()).failure is None
+
+
+def _run_time(real: Callable[[], float]) -> Callable[[], float]:
+    """A clock that tells a handler the run's time. On the wall, nothing in a search is ever late."""
+
+    def clock() -> float:
+        caller = sys._getframe(1)
+        actor = caller.f_locals.get("self") if caller.f_globals.get("__name__") == MODULE else None
+        return actor.now if isinstance(actor, Actor) and not is_new(actor) else real()
+
+    return clock
 
 
 def main(name: str, file: str, folder: str, runs: str, run_seconds: str, seconds: str) -> None:
     time.sleep = lambda seconds: None  # a sleep only makes things late, and the search tries every lateness
+    for clock in ("time", "monotonic", "perf_counter"):
+        setattr(time, clock, _run_time(getattr(time, clock)))
     result = examine(name, Path(file), Path(folder), int(runs), float(run_seconds), float(seconds))
     Path(folder, RESULT).write_text(json.dumps(result), encoding="utf-8")
     os._exit(0)  # whatever threads the file has left

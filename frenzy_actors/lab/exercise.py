@@ -3,6 +3,7 @@
 import importlib
 import linecache
 import os
+import random
 import sys
 import traceback
 from collections.abc import Collection, Sequence
@@ -55,6 +56,7 @@ class Solution:
             raise Unfit(printable(f"{path}{line}: {type(error).__name__}: {cause}")) from None
 
     def run(self) -> ModuleType:
+        random.seed(0)  # or a file that draws from it would never replay
         module = sys.modules[MODULE] = ModuleType(MODULE)
         module.__file__ = self.code.co_filename
         try:

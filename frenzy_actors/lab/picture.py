@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from types import MemberDescriptorType
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -21,6 +22,8 @@ from .source import Source
 
 #: A picture holds at most this many of each, so its size does not grow with the run.
 MOST_ACTORS, MOST_ROWS, MOST_MAIL, MOST_FIELDS = 24, 40, 24, 24
+#: An actor that has ended stays in the picture for as long as it is in this many of the latest rows.
+LATELY = 8
 
 _RUNTIME_FIELDS = {"sender", "actor_urn", "actor_inbox", "actor_ref", "actor_stopped", "_actor_ref"}
 _CLASS_SETTINGS = {"expendable", "use_daemon_thread", "pykka_traversable"}
@@ -121,6 +124,8 @@ def row_of(line: Line, events: Iterable[object] | None = None) -> Row:
 
 
 def text_of(line: Line) -> str:
+    if line.kind == "start":
+        return "Start"
     if line.kind in ("tell", "ask"):
         return message_text(line).partition(" ")[2]
     if line.kind is None and line.body:
@@ -169,8 +174,11 @@ def fields_of(actor: object) -> Fields:
             values |= {
                 name: value
                 for name, value in vars(owner).items()
-                if name[0] != "_" and not (callable(value) or hasattr(value, "__get__") or name in _CLASS_SETTINGS)
+                if name[0] != "_"
+                and not (callable(value) or hasattr(type(value), "__get__") or name in _CLASS_SETTINGS)
             }
+            slots = (name for name, value in vars(owner).items() if isinstance(value, MemberDescriptorType))
+            values |= {name: getattr(actor, name, None) for name in slots}
     values |= getattr(actor, "__dict__", {})
     kept = (
         (name, value)

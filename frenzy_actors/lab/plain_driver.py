@@ -64,8 +64,10 @@ class PlainDriver(Driver):
             for n, each in enumerate(baton.history, 1)
         ]
         broken = None if trouble is None else Broken(trouble.law, trouble.headline, (len(rows),))
-        telling = sorted(actors, key=lambda each: (bool(trouble) and not each.waits_for, each.name != baton.ran))
-        sources = (each.source for each in telling if each.name in (baton.ran, baton.mover) or each.waits_for)
+        telling = sorted(actors, key=lambda each: (not (trouble and each.waits_for), each.name != baton.ran))
+        sources = (
+            each.source for each in telling if each.name in (baton.ran, baton.mover) or (trouble and each.waits_for)
+        )
         source = next(filter(None, sources), None) or self._program_source()
         return Picture(actors, rows[-MOST_ROWS:], len(rows), baton.ran, source, broken)
 

@@ -64,7 +64,7 @@ class Rerun:
         return self.lives[name][index - 1][1] if index else None
 
     def source(self, line: Line) -> Source | None:
-        return None if line.dropped else self.sources.get(line.n) or self.code_of(line.to)
+        return self.sources.get(line.n) or self.code_of(line.to)
 
     def code_of(self, name: str) -> Source | None:
         return class_source(self.kinds[name]) if name in self.kinds else None

@@ -1,5 +1,6 @@
 """Takes over from a recorded run at any delivery, so that a person can choose another order from there."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -27,7 +28,7 @@ MORE_SECONDS = 60.0
 def take_over(program: Searchable | PlainProgram, trace: Trace, lines: Sequence[Line]) -> Driver:
     """`lines` are the deliveries that are to stay as they were."""
     if isinstance(program, PlainProgram):
-        baton = _Following(record := Record(trace), sum(line.kind != "finish" for line in lines))
+        baton = _Following(record := Record(trace), lines)
         opening = choices_of(play(program, record.case, baton).steps)
         return PlainDriver(program, record.case, record.bounds, USUAL_VERBS, opening)
     bounds = replace(actor_bounds("exhaustive"), impose_crashes=any(line.crashed for line in lines))
@@ -42,11 +43,13 @@ def take_over(program: Searchable | PlainProgram, trace: Trace, lines: Sequence[
 
 
 class _Following(Baton):
-    def __init__(self, record: Record, letters: int) -> None:
+    """A run on real threads has no one order of steps, so it is followed as far as the mail that had been sent."""
+
+    def __init__(self, record: Record, lines: Sequence[Line]) -> None:
         super().__init__(record.case.seed, self, record.bounds, set())
-        schedule = record.schedule
-        self._follower = BySchedule(schedule) if schedule else ByMailbox(list(record.trace), to_the_end=True)
-        self._wanted = letters
+        sent = [line for line in record.trace if line.n <= len(lines) or line.queued < lines[-1].t]
+        self._follower = BySchedule(record.schedule) if record.schedule else ByMailbox(sent)
+        self._wanted = sum(line.kind != "finish" for line in lines) if record.schedule else math.inf
 
     def choose(self, steps: Sequence[Step], now: float) -> Step | None:
         return None if len(self.letters) >= self._wanted else self._follower.choose(steps, now)

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import Counter, deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from pygame import Rect
 
@@ -23,7 +23,7 @@ WIDTH, ROW, LOG_ROWS = 270, 21, 5
 PERIODS, PERIOD_SECONDS = 8, 0.25
 #: A message takes microseconds, so its flight is shown afterward and slowly.
 FLIGHT_SECONDS, MOST_FLIGHTS = 0.6, 80
-_COLUMNS = (2.5, 1, 1, 1.15)
+_COLUMNS = (2.5, 1, 0.8, 1.3)
 
 
 class Inspector:
@@ -87,7 +87,7 @@ class Inspector:
             canvas.text(text, canvas.cut_top(log, 16, gap=0).midleft, small, theme.MUTED, width=log.width)
         places = self._draw_actors(canvas, controls, room, spots)
         if self.flying:
-            self._draw_flights(canvas, {**places, **spots})
+            self._draw_flights(canvas, {**places, **spots}, spots or places)
 
     def _draw_actors(
         self, canvas: Canvas, controls: Controls, room: Rect, spots: Mapping[str, Rect]
@@ -116,11 +116,12 @@ class Inspector:
             _cells(canvas, row, cells, theme.TEXT, canvas.px(ROW + 2))
         return places
 
-    def _draw_flights(self, canvas: Canvas, places: Mapping[str, Rect]) -> None:
+    def _draw_flights(self, canvas: Canvas, places: Mapping[str, Rect], pieces: Container[str]) -> None:
         now, envelope = time.monotonic(), art("envelope", (canvas.px(20),) * 2)
         for since, each in self._flights:
             along = (now - since) / FLIGHT_SECONDS
-            if along < 1 and each.sender != each.to and each.sender in places and each.to in places:
+            ends = {each.sender, each.to}
+            if along < 1 and len(ends & places.keys()) == 2 and any(name in pieces for name in ends):
                 (x, y), (end_x, end_y), way = places[each.sender].center, places[each.to].center, ease_out(along)
                 bow = canvas.px(60) * way * (1 - way) * (1 if end_x > x else -1)  # so that there and back differ
                 canvas.put(envelope, (x + (end_x - x) * way, y + (end_y - y) * way + bow), alpha=4 - 4 * along)

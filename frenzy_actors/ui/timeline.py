@@ -13,7 +13,19 @@ from contextlib import suppress
 import msgspec
 
 from ..games.board import BoardSnapshot
-from ..lab.picture import MOST_MAIL, MOST_ROWS, Broken, Envelope, Figure, Picture, Row, compared, row_of, text_of
+from ..lab.picture import (
+    LATELY,
+    MOST_MAIL,
+    MOST_ROWS,
+    Broken,
+    Envelope,
+    Figure,
+    Picture,
+    Row,
+    compared,
+    row_of,
+    text_of,
+)
 from ..lab.rerun import ActorRerun, PlainRerun, Rerun
 from ..plain.program import PlainProgram
 from ..runtime.errors import BadInput
@@ -98,6 +110,7 @@ class Timeline:
             near = [line.to, *(name for row in reversed(rows) if row.n <= number for name in (row.to, row.sender))]
             names = [name for name in dict.fromkeys(near) if name in self._mail][:FEW_ACTORS]
             names.sort(key=lambda name: (name.partition("-")[0], len(name), name))
+        lately = {name for each in self.lines[max(0, number - LATELY) : number] for name in (each.to, each.sender)}
         before = rerun.fields(line.to, number - 1)
         actors = [
             Figure(
@@ -109,7 +122,7 @@ class Timeline:
                 rerun.code_of(name),
             )
             for name in names
-            if (alive := rerun.is_alive(name, number)) is not None
+            if (alive := rerun.is_alive(name, number)) or (alive is False and name in lately)
         ]
         broken = self.broken.get(max((each for each in self.broken if each <= number), default=0))
         now = self.times[number - 1]

@@ -71,3 +71,9 @@ def test_a_file_that_never_returns_is_told_where(fix, words):
     mark = check("sandwich", Path(written("mine.py", program("sandwich", fix))), run_seconds=1.0)
     assert not mark.passed
     assert words in mark.verdict
+
+
+def test_the_wall_clock_is_no_way_round_a_long_timeout():
+    on_the_wall = WRONG["charged-twice"][2][1].replace("self.now", "time.time()")
+    mark = check("charged-twice", Path(written("mine.py", program("charged-twice", f"import time{on_the_wall}"))))
+    assert (mark.passed, mark.law) == (False, "each order is charged once")

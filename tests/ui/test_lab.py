@@ -162,3 +162,14 @@ def test_the_menu_leads_to_the_lab_and_back_in_a_real_window(window):
         eventually(lambda: real.title == "Frenzy Actors")
         real.press("q")
         assert real.end().status == 0
+
+
+def test_a_plain_run_from_real_threads_is_taken_over_where_it_stood(desk, frenzy):
+    frenzy("run", system := PUZZLES["proxy-counter"].system, "--trace", "t.jsonl")
+    replay = replaying(desk, "t.jsonl", load_target(system))
+    keys(replay, "end", "t")
+    taken = replay.takeover.attempt.picture
+    assert [row.text for row in taken.rows if row.to == "Tally"] == [
+        row.text for row in replay.picture.rows if row.to == "Tally"
+    ]
+    assert (taken.broken is None) == (replay.picture.broken is None)

@@ -12,6 +12,7 @@ from pygame import Rect, Vector2
 
 from ...lab.picture import Picture, Row
 from ...runtime.messages import RUNTIME
+from ...trace.format import OUTSIDE
 from .. import theme
 from ..canvas import Canvas, Point, lettering, shape
 from ..widgets import Controls
@@ -42,7 +43,7 @@ def _lanes(picture: Picture, rows: Sequence[Row]) -> list[str]:
     actors = [actor.name for actor in picture.actors]
     needed = dict.fromkeys(name for row in rows for name in (row.sender, row.to) if name != RUNTIME)
     names = list(needed | dict.fromkeys(actors))[:MOST_LANES]
-    return sorted(names, key=lambda name: (actors.index(name) if name in actors else -1, name))
+    return sorted(names, key=lambda name: (actors.index(name) if name in actors else -1 - (name in OUTSIDE), name))
 
 
 def _short(name: str, canvas: Canvas, width: int) -> str:
@@ -80,7 +81,9 @@ def draw_chart(
     for name, x in lanes.items():
         pygame.draw.line(canvas.surface, theme.RAISED, (x, head.bottom), (x, room.bottom), canvas.px(2))
         canvas.put(portrait(name, canvas.px(25)), (x, head.top), "midtop")
-        canvas.text(_short(name, canvas, width - 2), (x, head.bottom), theme.SMALL, theme.MUTED, "midbottom", width)
+        canvas.text(
+            _short(name, canvas, width - canvas.px(6)), (x, head.bottom), theme.SMALL, theme.MUTED, "midbottom", width
+        )
         controls.area(Rect(x - width // 2, head.top, width, head.height), partial(_call, pick, name))
     involved = picture.broken.rows if picture.broken else ()
     for index, row in enumerate(rows):

@@ -6,7 +6,6 @@ import pygame
 from pygame import Rect, Surface
 
 from ...lab.picture import Picture
-from ...runtime.messages import RUNTIME
 from .. import theme
 from ..canvas import Canvas, lettering
 from ..page import prose
@@ -106,6 +105,7 @@ class PausedView:
         if self.enlarged:
             canvas.box(space, theme.PANEL)
         rect = canvas.put(field, space.center) if self.enlarged else canvas.put(field, space.midleft, "midleft")
+        canvas.box(rect, "#ffffff00", theme.OUTLINE, radius=3)
         self.spots = {name: spot.move(rect.topleft) for name, spot in spots.items()}
 
         def piece_at(position: tuple[int, int]) -> str | None:
@@ -146,7 +146,9 @@ def _draw_news(canvas: Canvas, panel: Rect, picture: Picture, caption: str | Non
         text = f"{row.to} got {row.text} from {row.sender}"
         if row.sent == row.n:
             text = f"{row.to} took a step: {row.text}"
-        elif row.sender == RUNTIME and row.text == "Start":
+        elif row.text.startswith("return "):
+            text = f"{row.sender} answered {row.to}: {row.text.removeprefix('return ')}"
+        elif row.text == "Start":
             text = f"{row.to} started"
         elif row.fate in ("lost", "dropped"):
             text = f"{row.text} from {row.sender} to {row.to} was {row.fate}"
