@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import pygame
+from lab_screenshots import draw_lab
 from PIL import Image
 
 from frenzy_actors.cli.windowed import open_desk
@@ -26,6 +27,7 @@ from frenzy_actors.runtime.threads import ThreadScheduler
 from frenzy_actors.search.search import search
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.ui.desk import Desk
+from frenzy_actors.ui.inspector import Inspector
 from frenzy_actors.ui.menu import Menu
 from frenzy_actors.ui.replay_window import ReplayWindow
 from frenzy_actors.ui.showcase import SCENES
@@ -94,16 +96,17 @@ def live(desk: Desk) -> None:
     scheduler.add("bot", game.bot())
     scheduler.deadline = 4.5
     view.run()
-    assert view.snapshot is not None
     save(desk, "frenzy.png")
-    next(button for button in view.controls.buttons if button.label == "Inspect").act()
-    view.draw(view.snapshot, scheduler.now(), None)
+    view.inspector = Inspector(scheduler)
+    view.inspector.flying = True
+    scheduler.deadline = 7.0
+    view.watch()
     save(desk, "inspector.png")
     scheduler.finish()
 
 
 def replay(desk: Desk, path: Path) -> None:
-    """The run that docs/tracing.md walks through, just before its law breaks."""
+    """The run that docs/tracing.md walks through, as its law breaks."""
     search(game_subject("frenzy", "ghost-move"), trace=path)
     trace = Trace(path)
     game = recorded_game(trace, trace.header.bug)
@@ -129,3 +132,4 @@ with tempfile.TemporaryDirectory() as home:
         animation(desk)
         live(desk)
         replay(desk, Path(home) / "failure.jsonl")
+        draw_lab(desk, save)

@@ -25,8 +25,8 @@ from .source import Footprints, Source, class_source, function_source
 
 #: The board is copied after this many of its deliveries, or more where copies take long.
 CHECKPOINT_EVERY = 400
-#: Following a handler's lines is slow, so past this delivery its source is shown unmarked.
-MOST_FOLLOWED = 20_000
+#: Following a handler's lines is slow, so past this delivery only a board's are marked.
+MOST_FOLLOWED = 5000
 
 
 class Rerun:
@@ -116,7 +116,8 @@ class ActorRerun(Rerun):
     def step(self, line: Line) -> Sequence[Event]:
         self._replay.number = line.n
         actor = None if line.dropped else self._replay.actors.get(line.to)
-        footprints = Footprints(actor) if actor is not None and line.n <= MOST_FOLLOWED else None
+        followed = actor is not None and actor is not self._board and line.n <= MOST_FOLLOWED
+        footprints = Footprints(actor) if followed else None
         with footprints.following() if footprints else nullcontext():
             delivery = self._replay.step(line)
         if footprints:
@@ -138,19 +139,28 @@ class ActorRerun(Rerun):
         snapshot = self.snapshot(number) if name == BOARD else None
         return super().fields(name, number) if snapshot is None else snapshot_fields(snapshot)
 
+    def source(self, line: Line) -> Source | None:
+        if self._board is None or line.to != BOARD:
+            return super().source(line)
+        footprints = Footprints(self._board_at(line.n - 1))
+        with footprints.following():
+            self._board_at(line.n)
+        return footprints.source() or super().source(line)
+
     def snapshot(self, number: int) -> BoardSnapshot | None:
-        if self._board is None:
-            return None
+        return None if self._board is None else self._board_at(number).snapshot()
+
+    def _board_at(self, number: int) -> AnyBoard:
         wanted = bisect_right(self._board_mail, number, key=lambda delivery: delivery.n)
         nearest = self._checkpoints[bisect_right(self._checkpoints, wanted, key=itemgetter(0)) - 1]
-        if self._cursor is None or not nearest[0] <= self._cursor[0] <= wanted:
+        if self._cursor is None or not nearest[0] - 1 <= self._cursor[0] <= wanted:
             self._cursor = deepcopy(nearest)
         handled, board = self._cursor
         for delivery in self._board_mail[handled:wanted]:
             handle(board, delivery)
             board._context.discard()
         self._cursor = (wanted, board)
-        return board.snapshot()
+        return board
 
 
 class PlainRerun(Rerun):

@@ -111,7 +111,7 @@ class Timeline:
             names = [name for name in dict.fromkeys(near) if name in self._mail][:FEW_ACTORS]
             names.sort(key=lambda name: (name.partition("-")[0], len(name), name))
         lately = {name for each in self.lines[max(0, number - LATELY) : number] for name in (each.to, each.sender)}
-        before = rerun.fields(line.to, number - 1)
+        before, source = rerun.fields(line.to, number - 1), rerun.source(line)
         actors = [
             Figure(
                 name,
@@ -126,7 +126,7 @@ class Timeline:
         ]
         broken = self.broken.get(max((each for each in self.broken if each <= number), default=0))
         now = self.times[number - 1]
-        return Picture(actors, rows, number, line.to, rerun.source(line), broken, self.snapshot(number), now)
+        return Picture(actors, rows, number, line.to, source, broken, self.snapshot(number), now)
 
     def _row(self, number: int) -> Row:
         return row_of(self.lines[number - 1], self._events.get(number))

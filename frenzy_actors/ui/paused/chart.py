@@ -50,7 +50,8 @@ def _short(name: str, canvas: Canvas, width: int) -> str:
     """Its number matters more than its last letters."""
     found = re.fullmatch(r"(.*?)[-#]?(\d*)", name.rpartition("/")[2][:60], re.DOTALL)
     assert found is not None
-    forms = [name, *(found[1][:length] + found[2] for length in range(len(found[1]), 0, -1))]
+    stem, digits = found.groups()
+    forms = [name, stem + digits, *(stem[:length] + (digits or ".") for length in range(len(stem) - 2, 0, -1))]
     return next((form for form in forms if lettering(form, canvas.px(13), theme.MUTED).width <= width), forms[-1])
 
 
@@ -68,7 +69,7 @@ def draw_chart(
     head, step = canvas.cut_top(room, 40, gap=6), canvas.px(ROW)
     rows = _visible(picture, max(1, room.height // step))
     names = _lanes(picture, rows)
-    gutter, words = canvas.px(10 + 8 * len(str(rows[-1].n if rows else 0))), round(room.width * 0.3)
+    gutter, words = canvas.px(10 + 8 * len(str(rows[-1].n if rows else 0))), round(room.width * 0.28)
     width = (room.width - gutter - words) // max(1, len(names))
     lanes = {name: room.left + gutter + width * index + width // 2 for index, name in enumerate(names)}
     numbers = [row.n for row in rows]
@@ -82,7 +83,7 @@ def draw_chart(
         pygame.draw.line(canvas.surface, theme.RAISED, (x, head.bottom), (x, room.bottom), canvas.px(2))
         canvas.put(portrait(name, canvas.px(25)), (x, head.top), "midtop")
         canvas.text(
-            _short(name, canvas, width - canvas.px(6)), (x, head.bottom), theme.SMALL, theme.MUTED, "midbottom", width
+            _short(name, canvas, width - canvas.px(4)), (x, head.bottom), theme.SMALL, theme.MUTED, "midbottom", width
         )
         controls.area(Rect(x - width // 2, head.top, width, head.height), partial(_call, pick, name))
     involved = picture.broken.rows if picture.broken else ()

@@ -1,0 +1,78 @@
+"""Times the race lab's undo and moves as a run grows: .venv/bin/python scripts/lab_undo.py"""
+
+import math
+import statistics
+import time
+from collections.abc import Callable
+
+import pykka
+
+from frenzy_actors import Actor, Message, System
+from frenzy_actors.lab.actor_driver import ActorDriver, Opening
+from frenzy_actors.lab.attempt import Attempt
+from frenzy_actors.lab.driver import Driver
+from frenzy_actors.lab.plain_driver import PlainDriver
+from frenzy_actors.plain.playing import Case
+from frenzy_actors.plain.program import PlainProgram
+from frenzy_actors.plain.subject import plain_bounds
+from frenzy_actors.runtime.choice import Bounds, Choice
+from frenzy_actors.search.actors import ActorSubject
+from frenzy_actors.search.system import SystemProgram
+
+LENGTHS, REPEATS = (8, 80, 800), 7
+
+
+class Count(Message):
+    number: int
+
+
+class Counter(Actor[Count]):
+    def on_start(self) -> None:
+        self.receive(Count(0))
+
+    def receive(self, message: Count) -> None:
+        self.number = message.number
+        self.send(self.address, Count(message.number + 1))
+
+
+class Listener(pykka.ThreadingActor):
+    def on_receive(self, message: int) -> None:
+        self.number = message
+
+
+def count_aloud() -> None:
+    listener = Listener.start()
+    for number in range(1000):
+        listener.tell(number)
+
+
+def own() -> Driver:
+    program = SystemProgram(System("count", lambda: {"ann": Counter(), "bob": Counter()}))
+    subject = ActorSubject(lambda: program, Bounds(max_delay=math.inf))
+    return ActorDriver(subject, subject.cases(0)[0], Opening(lambda letter: False))
+
+
+def plain() -> Driver:
+    return PlainDriver(PlainProgram(count_aloud), Case(0, (0.0, 0.0)), plain_bounds(), ("send",))
+
+
+def timed(act: Callable[[], None]) -> float:
+    began = time.process_time()
+    act()
+    return (time.process_time() - began) * 1000
+
+
+def measure(name: str, attempt: Attempt) -> None:
+    def move() -> None:
+        attempt.make(Choice(attempt.picture.offered[0].name))
+
+    for length in LENGTHS:
+        moves = [timed(move) for _ in range(length - len(attempt.moves))][-REPEATS:]
+        undos, redos = zip(*[(timed(attempt.undo), timed(move)) for _ in range(REPEATS)], strict=True)
+        undo, onward, redo = map(statistics.median, (undos, moves, redos))
+        print(f"{name:<6}{length:>4} steps: undo {undo:.3f} ms, move {onward:.1f} ms, move after undo {redo:.1f} ms")
+
+
+if __name__ == "__main__":
+    measure("own", Attempt(own()))
+    measure("plain", Attempt(plain()))
