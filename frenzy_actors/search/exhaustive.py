@@ -19,8 +19,8 @@ from .choosers import Fairness
 
 #: Finding a run's races takes memory that grows with the square of its length: 150 MB for this many steps.
 LONGEST_RUN = 50_000
-#: An actor may be polling for what a sleeping step would bring, so no sleep lasts longer than this many steps.
-LONGEST_SLEEP = 1000
+#: An actor may be polling for what a sleeping step would bring, so no sleep outlasts the first run by more steps.
+SLEEP_MARGIN = 1000
 
 #: What a step read, and what it wrote.
 _Touched = tuple[frozenset[Hashable], frozenset[Hashable]]
@@ -31,7 +31,7 @@ class _Point:
 
     __slots__ = ("asleep", "fault", "faults_left", "name", "next", "offered", "touched", "wanted")
 
-    def __init__(self, offered: frozenset[str], asleep: dict[str, _Touched], step: Step) -> None:
+    def __init__(self, offered: list[str], asleep: dict[str, _Touched], step: Step) -> None:
         self.offered = offered
         #: Those that need no trying here: they have been, or would repeat an order.
         self.asleep = asleep
@@ -56,8 +56,8 @@ class _Point:
 
     def open_with(self, name: str) -> None:
         if self.next is None:
-            awake = self.offered - self.asleep.keys() - {self.name}
-            self.next = name if name in awake else min(awake, default=None)
+            choices = [name, *self.offered] if name in self.offered else self.offered
+            self.next = next((each for each in choices if each != self.name and each not in self.asleep), None)
 
 
 def _commute(touched: _Touched, step: Step) -> bool:
@@ -75,6 +75,7 @@ class Exhaustive:
         #: Why some orders could not be reached, if any could not.
         self.gap: str | None = None
         self._path: list[_Point] = []
+        self._first_run = 0
         self._begin_run()
 
     def _begin_run(self) -> None:
@@ -82,6 +83,8 @@ class Exhaustive:
         #: From this step on the run is new.
         self._branch = max(0, len(self._path) - 1)
         self._left_off = False
+        self._passed_over: list[Step] = []
+        self._their_names: list[str] = []
         self._slept = 0
         self._fairness = Fairness()
 
@@ -90,14 +93,13 @@ class Exhaustive:
         if depth < len(path):
             point = path[depth]
             step = next((step for step in steps if step.name == point.name), None)
-            if step is None or len(steps) != len(point.offered):
+            if step is None or len(steps) != len(point.offered) or point.offered[steps.index(step)] != step.name:
                 self.gap = f"the program is not deterministic: the same choices led to other steps at step {depth + 1}"
                 del path[depth:]
                 self._left_off = True
                 return None
         else:
-            offered = frozenset(step.name for step in steps)
-            asleep = self._after_last_step(offered)
+            offered, asleep = self._after_last_step(steps)
             awake = [step for step in steps if step.name not in asleep] if asleep else steps
             if not awake:
                 self._left_off = True
@@ -109,6 +111,9 @@ class Exhaustive:
             point.faults_left = list(step.faults)
         step.fault = point.fault
         self._steps.append(step)
+        self._passed_over = list(steps)
+        del self._passed_over[(place := steps.index(step))]
+        self._their_names = point.offered[:place] + point.offered[place + 1 :]
         return step
 
     def finish_run(self, blocked: Sequence[Step] = ()) -> None:
@@ -117,7 +122,8 @@ class Exhaustive:
             del self._path[len(self._steps) :]
         elif not self._left_off:
             self.orders += 1
-            self._after_last_step(frozenset())
+            self._first_run = self._first_run or len(self._steps)
+            self._after_last_step(())
         if len(self._steps) > LONGEST_RUN:
             self.gap = f"a run has more than {LONGEST_RUN:,} steps, which is too many to search"
         else:
@@ -125,18 +131,23 @@ class Exhaustive:
         self._backtrack()
         self._begin_run()
 
-    def _after_last_step(self, offered: frozenset[str]) -> dict[str, _Touched]:
-        """Note what the last step did, and return the steps that sleep on."""
+    def _after_last_step(self, steps: Sequence[Step]) -> tuple[list[str], dict[str, _Touched]]:
+        """Note what the last step did, and return the names that are now on offer, and those that sleep on."""
+        kept = len(self._passed_over)
+        if steps[:kept] == self._passed_over:  # the usual case, and far faster with thousands on offer
+            offered, withdrawn = self._their_names + [step.name for step in steps[kept:]], set[str]()
+        else:
+            offered = [step.name for step in steps]
+            withdrawn = set(self._their_names).difference(offered)
         if not self._steps:
-            return {}
+            return offered, {}
         step, point = self._steps[-1], self._path[len(self._steps) - 1]
         point.touched = (point.touched[0].union(step.reads), point.touched[1].union(step.writes))
-        for name in sorted(point.offered - offered - {step.name}):  # it took their chance away
+        for name in sorted(withdrawn):  # it took their chance away
             point.want_first(name)
         self._slept = self._slept + 1 if point.asleep else 0
-        if self._slept > LONGEST_SLEEP:
-            return {}
-        return {name: touched for name, touched in point.asleep.items() if name in offered and _commute(touched, step)}
+        asleep = point.asleep.items() if self._slept <= self._first_run + SLEEP_MARGIN else ()
+        return offered, {name: touched for name, touched in asleep if name not in withdrawn and _commute(touched, step)}
 
     def _backtrack(self) -> None:
         path = self._path

@@ -190,7 +190,7 @@ class _Shrinker:
         """The run, if it fails alike."""
         observed = _Observed(chooser, most_steps)
         run = self._subject.play(case, observed)
-        self._spent += len(run.steps) + observed.passed_over // 50 + 20
+        self._spent += max(len(run.steps), run.deliveries) + observed.passed_over // 50 + 20
         if not run.repeatable:  # it hung, and so might the next
             self._spent = EFFORT
         if (run.law, run.signature) != self._signature or not run.repeatable:

@@ -122,6 +122,7 @@ class Sender(Actor):
         (3, 2, "one by one", 90),
         (2, 5, "one by one", 252),
         (8, 5, "mail to itself", 1),
+        (2, 1500, "mail to itself", 1),
         (8, 5, "timers to itself", 1),
     ],
 )
