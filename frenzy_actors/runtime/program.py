@@ -33,6 +33,8 @@ class Program(ABC):
     outside: frozenset[str] = frozenset({RUNTIME})
     #: Whether each message and event is checked as it is sent. Our own games are tested instead, which is faster.
     validated = False
+    #: Whether a new actor may take over the thread of one that has ended. Not for users', who may use thread-locals.
+    recycles_threads = False
     #: Past this many deliveries a run is stuck.
     max_steps: int | None = None
     #: The messages that may come from outside, and the events that may be announced.

@@ -4,7 +4,7 @@ pykka still gives each actor its inbox, its `ActorRef` and its place in the regi
 
 - Making an actor starts nothing, so the stepper can run the same class with no thread.
 - The inbox is a `SimpleQueue`, which is written in C, and the thread runs the scheduler's loop on it.
-- We keep the thread, so that shutdown can join it, and register only an actor whose thread started.
+- An actor is registered only once it has a thread, so that a refused thread leaves no ghost.
 - An actor leaves the registry by its position. pykka scans the list, 1 ms a meal at 10,000 actors.
 
 tests/runtime/test_pykka_hooks.py pins each assumption about pykka that this relies on.
@@ -14,7 +14,6 @@ import itertools
 import queue
 import threading
 from bisect import bisect_left
-from collections.abc import Callable
 from typing import Any, NoReturn
 
 import pykka
@@ -54,7 +53,8 @@ _serials = itertools.count()
 _registered: list[int] = []
 
 
-def register(actor: HookedActor) -> None:
+def register(actor: HookedActor, thread: threading.Thread) -> None:
+    actor._thread = thread
     with pykka.ActorRegistry._actor_refs_lock:
         actor._registered_as = next(_serials)
         _registered.append(actor._registered_as)
@@ -79,25 +79,8 @@ def open_inbox(actor: HookedActor) -> None:
     actor._thread = actor._registered_as = None
 
 
-def start_thread(actor: HookedActor, name: str, loop: Callable[[Any], None]) -> None:
-    """Run `loop(actor)` on a new thread. Raises `RuntimeError` if the system refuses one."""
-    # A daemon, so that a handler which never returns is reported and cannot hang the exit.
-    thread = threading.Thread(target=loop, args=(actor,), name=name, daemon=True)
-    register(actor)
-    try:
-        thread.start()
-    except BaseException:
-        _unregister(actor)
-        raise
-    actor._thread = thread
-
-
 def thread_of(actor: HookedActor) -> threading.Thread | None:
     return actor._thread
-
-
-def has_ended(actor: HookedActor) -> bool:
-    return actor._thread is not None and not actor._thread.is_alive()
 
 
 def turn_away(actor: HookedActor, envelope: Any) -> str:

@@ -21,6 +21,7 @@ from itertools import islice
 
 from . import pykka_hooks, watchdog
 from .actor import AnyActor, Context, handle
+from .crew import Crew
 from .journal import BATCH, Reader
 from .live import POLL_SECONDS, ActorState, Done, RealTime
 from .messages import INSTANT, Delivery, Message
@@ -37,7 +38,6 @@ TICK_SECONDS = 0.05
 SHORTEST_NAP = 0.001
 #: A guest that stalls holds the actors up for no longer than this.
 LONGEST_HOLD = 0.02
-STOP_BATCH = 64
 
 
 class ThreadScheduler(RealTime):
@@ -50,7 +50,7 @@ class ThreadScheduler(RealTime):
         self._crowded = False
         self._line: deque[AnyActor] = deque()
         self._unstarted: list[AnyActor] = []
-        self._leaving: deque[AnyActor] = deque()
+        self._crew = Crew(self._serve, recycles=program.recycles_threads)
         self._guest: AnyActor | None = None
         self._bell: queue.SimpleQueue[None] = queue.SimpleQueue()
         self._alarm = 0.0
@@ -72,7 +72,7 @@ class ThreadScheduler(RealTime):
         with self._lock:
             self._guest = actor
             self.add(name, actor)
-            pykka_hooks.register(actor)
+            pykka_hooks.register(actor, threading.current_thread())
 
     def pump(self) -> None:
         assert self._guest is not None
@@ -123,7 +123,7 @@ class ThreadScheduler(RealTime):
         states = []
         with self._lock:
             for name, actor in islice(self.actors.items(), most):
-                thread = threading.main_thread() if actor is self._guest else pykka_hooks.thread_of(actor)
+                thread = pykka_hooks.thread_of(actor)
                 states.append(ActorState(name, thread.native_id if thread else None, len(actor._context.mail)))
         return states, list(self.journal.recent)
 
@@ -165,32 +165,14 @@ class ThreadScheduler(RealTime):
 
     def _end_threads(self, actors: list[AnyActor], grace: float) -> list[threading.Thread]:
         """Returns the threads that did not end."""
-        stuck: list[threading.Thread] = []
-
-        def join(thread: threading.Thread | None) -> bool:
-            if thread is not None and thread.is_alive():
-                thread.join(TICK_SECONDS if stuck else grace)
-                if thread.is_alive():
-                    stuck.append(thread)
-                    return False
-            return True
-
-        # In batches, to keep the GIL calm, and oldest first, so that a parent ends before its children.
-        for first in range(0, len(actors), STOP_BATCH):
-            batch = actors[first : first + STOP_BATCH]
-            for actor in batch:
-                actor.actor_inbox.put(None)
-            for actor in batch:
-                if not join(pykka_hooks.thread_of(actor)):
-                    self.threads_left.append(actor.name)
-                self._close(actor)
-        for actor in self._leaving:
-            if not join(pykka_hooks.thread_of(actor)):
-                self.threads_left.append(actor.name)
+        stuck = self._crew.end(actors, grace)
+        self.threads_left = [thread.name for thread in stuck]
+        for actor in actors:
+            self._close(actor)
         self._bell.put(None)
-        grace = watchdog.GRACE_SECONDS
-        join(self._clock_thread)
-        return stuck
+        if self._clock_thread.is_alive():
+            self._clock_thread.join(watchdog.GRACE_SECONDS)  # it may be in the laws
+        return [*stuck, self._clock_thread] if self._clock_thread.is_alive() else stuck
 
     def _admit(self, name: str, actor: AnyActor, parent: str | None) -> None:
         super()._admit(name, actor, parent)
@@ -211,10 +193,6 @@ class ThreadScheduler(RealTime):
                 self._drop(delivery, now)
         context.mail.clear()
         self._close(actor)
-        while self._leaving and pykka_hooks.has_ended(self._leaving[0]):
-            self._leaving.popleft()
-        if actor is not self._guest:
-            self._leaving.append(actor)
 
     def _close(self, actor: AnyActor) -> None:
         for stray in pykka_hooks.close_inbox(actor):
@@ -230,7 +208,7 @@ class ThreadScheduler(RealTime):
     def _start_threads(self, actors: list[AnyActor]) -> None:
         for actor in actors:
             try:
-                pykka_hooks.start_thread(actor, actor.name, self._serve)
+                self._crew.start(actor)
             except (RuntimeError, MemoryError):
                 self._refused(actor.name)
 

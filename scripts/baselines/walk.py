@@ -10,7 +10,8 @@ Cell = tuple[int, int]
 
 
 class Counted(Protocol):
-    moves: int
+    @property
+    def moves(self) -> int: ...
 
     @property
     def population(self) -> int: ...

@@ -6,7 +6,6 @@ import pykka
 import pytest
 
 from frenzy_actors.runtime import pykka_hooks as hooks
-from tests.commands import eventually
 
 
 def opened():
@@ -15,16 +14,17 @@ def opened():
     return actor
 
 
-def test_an_actor_is_registered_while_its_loop_runs_on_a_thread_of_its_own():
-    actor, seen = opened(), []
-    hooks.start_thread(
-        actor, "one", lambda me: seen.append((me.actor_inbox.get().message, threading.current_thread().name))
-    )
+def test_a_registered_actor_is_a_living_pykka_actor_until_its_inbox_is_closed():
+    actor = opened()
+    hooks.register(actor, threading.current_thread())
     assert isinstance(actor, pykka.ThreadingActor)
     assert pykka.ActorRegistry.get_all() == [actor.actor_ref]
     actor.actor_ref.tell("told")
-    eventually(lambda: hooks.has_ended(actor))
-    assert (seen, hooks.close_inbox(actor), actor.actor_ref.is_alive()) == ([("told", "one")], [], False)
+    assert (actor.actor_inbox.get().message, hooks.close_inbox(actor), actor.actor_ref.is_alive()) == (
+        "told",
+        [],
+        False,
+    )
 
 
 def test_whoever_asks_or_stops_an_actor_the_pykka_way_gets_an_answer():
@@ -36,23 +36,13 @@ def test_whoever_asks_or_stops_an_actor_the_pykka_way_gets_an_answer():
         asked.get(timeout=10)
 
 
-def test_a_thread_that_cannot_start_leaves_no_ghost_in_the_registry(monkeypatch):
-    def refuse(thread):
-        raise RuntimeError("can't start new thread")
-
-    monkeypatch.setattr(threading.Thread, "start", refuse)
-    with pytest.raises(RuntimeError):
-        hooks.start_thread(opened(), "one", print)
-    assert pykka.ActorRegistry.get_all() == []
-
-
 @pytest.mark.parametrize("taken_out", [None, 0, 3])
 def test_leaving_the_registry_removes_just_that_actor_among_other_peoples(taken_out):
     actors, strangers = [], []
     for _ in range(4):
         strangers.append(pykka.ThreadingActor.start())
         actors.append(opened())
-        hooks.register(actors[-1])
+        hooks.register(actors[-1], threading.current_thread())
     if taken_out is not None:
         pykka.ActorRegistry.unregister(actors[taken_out].actor_ref)
         strangers.pop(0).stop(timeout=10)
