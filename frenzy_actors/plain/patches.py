@@ -3,6 +3,7 @@
 import concurrent.futures
 import concurrent.futures.thread
 import logging
+import os
 import queue
 import sys
 import threading
@@ -10,6 +11,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from types import ModuleType
 from typing import Any
 
@@ -153,6 +155,13 @@ def _standard_locks() -> Iterator[Patch]:
             yield owner, name, locks.adopt(lock, quiet=True)
 
 
+@cache
+def _leave_runs_behind_at_a_fork() -> None:
+    """A child process has none of the run's other threads, and must not write to its trace."""
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=lambda: vars(here).clear())
+
+
 class _Layer:
     """Patches that stay for as long as anybody needs them."""
 
@@ -166,6 +175,7 @@ class _Layer:
     def __enter__(self) -> None:
         with self._lock:
             if not self._users:
+                _leave_runs_behind_at_a_fork()
                 for target, name, value in self._find():
                     self._undo.append((target, name, vars(target).get(name, _MISSING), value))
                     setattr(target, name, value)

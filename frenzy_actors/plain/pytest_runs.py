@@ -57,6 +57,7 @@ class TestSubject(PlainSubject):
         self._phases: list[Phase] = []
         #: The phases of the latest run that failed. The search plays its shrunk failure last.
         self._failing: list[Phase] = []
+        self._headline = ""
         self._properties = len(item.user_properties)
 
     def prepare(self, with_actors: dict[Any, tuple[list[pykka.ActorRef[Any]], Any]]) -> None:
@@ -91,11 +92,11 @@ class TestSubject(PlainSubject):
     def play(self, case: Case, chooser: Chooser) -> PlainRun:
         before, self._phases = self._phases, []
         run = super().play(case, chooser)
-        if run.law is not None:
-            self._failing = self._phases
+        if run.baton.trouble is not None:
+            self._failing, self._headline = self._phases, run.baton.trouble.lines()[0]
         elif run.baton.unfinished:
             self._phases = before
-        elif any(report.skipped for _, report in self._phases):
+        elif not self._headline and any(report.skipped for _, report in self._phases):
             raise Skipped
         return run
 
@@ -160,7 +161,7 @@ class TestSubject(PlainSubject):
 
     def _add_story(self, story: str) -> None:
         if not self._phases or self._phases[-1][0].excinfo is None:
-            self._fail("call" if self._phases else "setup", story)
+            self._fail("call" if self._phases else "setup", f"{self._headline}\n\n{story}")
             return
         report = self._phases[-1][1]  # the test's own error, which pytest tells best
         if hasattr(report.longrepr, "addsection"):

@@ -16,5 +16,5 @@ def no_patch_is_left():
     before = [dict(vars(owner)) for owner in owners]
     yield
     for owner, was in zip(owners, before, strict=True):
-        now = vars(owner)
+        now = {**vars(owner), "__warningregistry__": was.get("__warningregistry__")}
         assert [name for name in {*was, *now} if now.get(name) is not was.get(name)] == [], owner
