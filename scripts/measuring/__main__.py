@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import plain, swarm, tools
+from . import growth, plain, searching, swarm, tools
 from .figures import HEADING
 from .screen import some_display
 
@@ -15,14 +15,16 @@ USUAL = (
     swarm.virtual,
     swarm.tracing,
     swarm.window,
-    swarm.lifecycle,
+    swarm.swarms,
     tools.reading,
     tools.stepping,
     tools.games,
+    searching.searching,
+    growth.growth,
     plain.plain_search,
     plain.plain_recording,
 )
-SECTIONS = {section.__name__: section for section in (*USUAL, swarm.soak, tools.explore)}
+SECTIONS = {section.__name__: section for section in (*USUAL, swarm.soak, searching.bugs)}
 
 parser = argparse.ArgumentParser("python scripts/benchmark.py", description="Exits 1 if a target is missed.")
 parser.add_argument(

@@ -1,12 +1,17 @@
 """Running what is measured, and setting out the results."""
 
 import json
+import shutil
 import statistics
 import subprocess
 import sys
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
+
+LAST_RELEASE = "5f0d91b"
 
 
 @dataclass(frozen=True)
@@ -47,17 +52,35 @@ def ratios(ours: Sequence[float], theirs: Sequence[float]) -> list[float]:
     return [one / other for one, other in zip(ours, theirs, strict=True)]
 
 
-def figures_of(module: str, *words: object) -> Any:
+def figures_of(module: str, *words: object, folder: Path | None = None) -> Any:
     """The JSON that a module prints when it runs in a process of its own."""
-    done = subprocess.run([sys.executable, "-m", module, *map(str, words)], capture_output=True, text=True)
+    done = subprocess.run([sys.executable, "-m", module, *map(str, words)], capture_output=True, text=True, cwd=folder)
     if done.returncode:
         sys.exit(f"{module} {' '.join(map(str, words))} failed:\n{done.stderr}")
     return json.loads(done.stdout)
 
 
-def stress(enemies: int, interval: int, seconds: float, *more: object) -> Any:
+def stress(enemies: int, interval: int, seconds: float, *more: object, folder: Path | None = None) -> Any:
     words = ("--enemies", enemies, "--interval", interval, "--seconds", seconds, *more)
-    return held(figures_of("frenzy_actors", "stress", "--json", *words), enemies)
+    return held(figures_of("frenzy_actors", "stress", "--json", *words, folder=folder), enemies)
+
+
+def timed(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def unpack_release(folder: Path) -> bool:
+    """Put the last release's package in a folder, where `python -m` finds it first."""
+    command = ["git", "archive", "--output", str(Path("release.zip").resolve()), LAST_RELEASE, "frenzy_actors"]
+    try:
+        subprocess.run(command, cwd=Path(__file__).parents[2], check=True, capture_output=True)
+    except (OSError, subprocess.CalledProcessError):
+        print("The rows on release 0.1.0 are left out: they need git, and a clone with its history.", file=sys.stderr)
+        return False
+    shutil.unpack_archive("release.zip", folder)
+    return True
 
 
 def held(figures: Any, enemies: int) -> Any:

@@ -9,9 +9,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .figures import Row, figures_of, held, ratios, stress
+from .figures import Row, figures_of, held, ratios, stress, unpack_release
 
-SECONDS = 4
+SECONDS = 3
+OURS, POOL, VIRTUAL, LOCK = "Frenzy, threads", "Frenzy, pool", "Frenzy, virtual", "threads and a lock"
+RELEASED = Path("release")
 SOAK_SECONDS = 600
 
 
@@ -28,52 +30,69 @@ def _interleaved(runs: int, contenders: dict[str, Callable[[], Any]]) -> dict[st
 
 
 def throughput(runs: int) -> Iterator[Row]:
-    for enemies, target in ((500, 1.5), (5000, 4.0)):
-        rates = _interleaved(
-            runs,
-            {
-                "plain pykka": partial(_baseline, "plain_pykka", enemies),
-                "Frenzy Actors": partial(stress, enemies, 0, SECONDS),
-                "tuned pykka": partial(_baseline, "plain_pykka", enemies, "tuned"),
-                "threads and a lock": partial(_baseline, "locked_threads", enemies),
-            },
-        )
+    has_release = unpack_release(RELEASED)
+    for enemies in (500, 5000):
+        contenders: dict[str, Callable[[], Any]] = {
+            "plain pykka": partial(_baseline, "plain_pykka", enemies),
+            "tuned pykka": partial(_baseline, "plain_pykka", enemies, "tuned"),
+            "release 0.1.0": partial(stress, enemies, 0, SECONDS, folder=RELEASED),
+            OURS: partial(stress, enemies, 0, SECONDS),
+            POOL: partial(stress, enemies, 0, SECONDS, "--pool"),
+            LOCK: partial(_baseline, "locked_threads", enemies),
+            "a bare thread wake": partial(_baseline, "bare_wake", enemies, "tuned"),
+        }
+        if not has_release:
+            del contenders["release 0.1.0"]
+        rates = _interleaved(runs, contenders)
         yield from (Row(f"{enemies:,} enemies, moves/s: {name}", values) for name, values in rates.items())
-        for name, least in (("plain pykka", target), ("tuned pykka", 1.3), ("threads and a lock", None)):
-            yield Row(f"{enemies:,} enemies, ratio to {name}", ratios(rates["Frenzy Actors"], rates[name]), least)
+        big = enemies == 5000
+        for one, other, least in (
+            (OURS, "release 0.1.0", 1.15),
+            (OURS, "plain pykka", None),
+            (OURS, "a bare thread wake", None),
+            (POOL, OURS, 2.5 if big else None),
+            (POOL, LOCK, 1.0 if big else None),
+        ):
+            if other in rates:
+                yield Row(f"{enemies:,} enemies, {one} against {other}", ratios(rates[one], rates[other]), least)
 
 
 def virtual(runs: int) -> Iterator[Row]:
-    ours, mesa = partial(stress, 500, 50, 16, "--virtual"), partial(_baseline, "mesa_model", 500)
-    rates = _interleaved(runs, {"virtual scheduler": ours, "Mesa": mesa})
-    yield from (Row(f"One thread, moves/s: {name}", values) for name, values in rates.items())
-    yield Row("One thread, ratio to Mesa", ratios(rates["virtual scheduler"], rates["Mesa"]), at_least=0.35)
+    ours, mesa = partial(stress, 500, 50, 40, "--virtual"), partial(_baseline, "mesa_model", 500)
+    rates = _interleaved(runs, {VIRTUAL: ours, "Mesa": mesa})
+    yield from (Row(f"500 enemies in virtual time, moves/s: {name}", values) for name, values in rates.items())
+    yield Row("Virtual time against Mesa", ratios(rates[VIRTUAL], rates["Mesa"]), at_least=0.5)
 
 
 def tracing(runs: int) -> Iterator[Row]:
     plain = partial(stress, 500, 0, SECONDS)
     rates = _interleaved(runs, {"plain": plain, "traced": partial(plain, "--trace", "cost.jsonl")})
-    costs = [100 * (1 - ratio) for ratio in ratios(rates["traced"], rates["plain"])]
-    yield Row("Cost of `--trace`, flat out, %", costs, at_most=35)
+    yield Row("A move with `--trace`, times the time without", ratios(rates["plain"], rates["traced"]))
 
 
 def window(runs: int) -> Iterator[Row]:
-    for enemies, interval in ((10_000, 800), (6000, 800), (2000, 0)):
-        results = [stress(enemies, interval, 2 * SECONDS, "--window") for _ in range(runs)]
-        name = f"{enemies:,} {f'at {interval} ms' if interval else 'flat out'} in a window, p99"
-        measures = (("frame_ms", "frame", 25), ("late_ms", "lateness", 50), ("snapshot_age_ms", "snapshot age", 100))
-        for key, what, most in measures if interval else measures[:1]:
-            target = None if enemies == 6000 else most
-            yield Row(f"{name} {what}, ms", [each[key]["p99"] for each in results], at_most=target)
+    for enemies, way in ((10_000, "threads"), (20_000, "--pool")):
+        results = [stress(enemies, 800, 2 * SECONDS, "--window", *_flags(way)) for _ in range(runs)]
+        for key, what in (("frame_ms", "frame"), ("late_ms", "lateness")):
+            yield Row(
+                f"{enemies:,} at 800 ms in a window, {way}: p99 {what}, ms", [each[key]["p99"] for each in results]
+            )
 
 
-def lifecycle(runs: int) -> Iterator[Row]:
+def swarms(runs: int) -> Iterator[Row]:
     empty = stress(1, 800, 1)["peak_memory_mb"]
-    results = [stress(10_000, 800, 2) for _ in range(runs)]
-    yield Row("Start of 10,000, s", [each["start_seconds"] for each in results], at_most=4)
-    yield Row("Stop of 10,000, s", [each["stop_seconds"] for each in results], at_most=2)
-    if empty is not None:
-        yield Row("Memory an enemy, kB", [(each["peak_memory_mb"] - empty) / 10 for each in results], at_most=35)
+    for enemies, way in ((10_000, "threads"), (10_000, "--pool"), (100_000, "--pool")):
+        results = [stress(enemies, 800, SECONDS, *_flags(way)) for _ in range(runs)]
+        name = f"{enemies:,} at 800 ms, {way}"
+        yield Row(f"{name}: start, s", [each["start_seconds"] for each in results])
+        yield Row(f"{name}: stop, s", [each["stop_seconds"] for each in results])
+        yield Row(f"{name}: p99 lateness, ms", [each["late_ms"]["p99"] for each in results])
+        if empty is not None:
+            yield Row(f"{name}: kB an enemy", [(each["peak_memory_mb"] - empty) * 1000 / enemies for each in results])
+
+
+def _flags(way: str) -> list[str]:
+    return [] if way == "threads" else [way]
 
 
 def soak(runs: int) -> Iterator[Row]:

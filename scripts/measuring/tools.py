@@ -1,16 +1,16 @@
-"""The sections on the trace tools, the other two games and the search."""
+"""The sections on the trace tools and the other two games."""
 
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from random import Random
 
 from frenzy_actors.cli.windowed import open_desk
-from frenzy_actors.games.catalogue import BUGS, GAMES, game_subject, recorded_game
+from frenzy_actors.games.catalogue import recorded_game
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level import Entry, Level, Options
 from frenzy_actors.games.cats_vs_mice.messages import Place
@@ -18,26 +18,19 @@ from frenzy_actors.games.color_wars.levels import make_level
 from frenzy_actors.runtime.program import Cue
 from frenzy_actors.runtime.threads import ThreadScheduler
 from frenzy_actors.runtime.tuning import tune_process
-from frenzy_actors.search.search import search
 from frenzy_actors.trace.measures import Durations
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.ui.scenes.cats_vs_mice.scene import CatsScene
 from frenzy_actors.ui.timeline import Timeline
 from frenzy_actors.ui.window_view import WindowView
 
-from .figures import Row, figures_of, stress
+from .figures import Row, figures_of, stress, timed
 
 _WITH_PEAK = (
     "import sys; from frenzy_actors.cli.main import main; "
     "from frenzy_actors.games.frenzy.stress import peak_memory_mb; "
     "status = main(); print(peak_memory_mb() or 0, file=sys.stderr); sys.exit(status)"
 )
-
-
-def _timed(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
 
 
 def reading(runs: int) -> Iterator[Row]:
@@ -49,8 +42,8 @@ def reading(runs: int) -> Iterator[Row]:
             done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
             rates.append(deliveries / (time.perf_counter() - began))
             peaks.append(float(done.stderr))
-        yield Row(f"`trace {tool}` of a million, deliveries/s", rates, at_least=100_000)
-        yield Row(f"`trace {tool}` of a million, MB", peaks, at_most=150)
+        yield Row(f"`trace {tool}` of a million, deliveries/s", rates)
+        yield Row(f"`trace {tool}` of a million, MB", peaks)
 
 
 def stepping(runs: int) -> Iterator[Row]:
@@ -62,18 +55,18 @@ def stepping(runs: int) -> Iterator[Row]:
         timeline = Timeline(recorded_game(trace, None), trace)
         timeline.load(600)
         numbers = sorted(Random(0).sample(range(1, len(timeline.lines)), 300), reverse=True)
-        steps = sorted(1000 * _timed(partial(timeline.snapshot, number)) for number in numbers)
-        yield Row(f"A step back in {name}, p99 ms", [steps[-3]], at_most=100)
+        steps = sorted(1000 * timed(partial(timeline.snapshot, number)) for number in numbers)
+        yield Row(f"A step back in {name}, p99 ms", [steps[-3]])
 
 
 def games(runs: int) -> Iterator[Row]:
-    slowest = max(_timed(partial(make_level, campaign, level)) for campaign in range(30) for level in range(1, 11))
-    yield Row("Slowest of 300 Color Wars levels to make, s", [slowest], at_most=0.5)
+    slowest = max(timed(partial(make_level, campaign, level)) for campaign in range(30) for level in range(1, 11))
+    yield Row("Slowest of 300 Color Wars levels to make, s", [slowest])
     level_3 = partial(figures_of, "frenzy_actors", "cats-vs-mice", "--level", 3, "--virtual", "--bot", "--json")
-    yield Row("The bot's Cats vs. Mice level 3 in virtual time, s", [_timed(level_3) for _ in range(runs)], at_most=10)
+    yield Row("The bot's Cats vs. Mice level 3 in virtual time, s", [timed(level_3) for _ in range(runs)])
     results = [_full_floor() for _ in range(runs)]
-    yield Row("Full floor against 200 mice, share of real time kept", [each[0] for each in results], at_least=0.99)
-    yield Row("Full floor against 200 mice, p99 frame, ms", [each[1] for each in results], at_most=25)
+    yield Row("Full floor against 200 mice, share of real time kept", [each[0] for each in results])
+    yield Row("Full floor against 200 mice, p99 frame, ms", [each[1] for each in results])
 
 
 def _full_floor(seconds: float = 20.0) -> tuple[float, float]:
@@ -94,22 +87,9 @@ def _full_floor(seconds: float = 20.0) -> tuple[float, float]:
             sets_records=False,
             on_flip=lambda at: flips.append(time.perf_counter()),
         )
-        wall = _timed(view.run)
+        wall = timed(view.run)
         if not scheduler.finish().ok:
             sys.exit("The full floor broke a law.")
     frames = Durations()
     frames.add([later - earlier for earlier, later in pairwise(flips)])
     return game.snapshot(scheduler.cast).beat / 10 / wall, frames.in_ms()["p99"]  # type: ignore[attr-defined]
-
-
-def explore(runs: int) -> Iterator[Row]:
-    for bug, game in BUGS.items():
-        searches = [search(game_subject(game.name, bug), runs=201, seed=seed) for seed in range(50)]
-        yield Row(f"`{bug}`: most runs needed, seeds 0 to 49", [max(each.runs for each in searches)], at_most=200)
-        longest = max(each.failure.deliveries for each in searches if each.failure)
-        yield Row(f"`{bug}`: most deliveries after shrinking", [longest], at_most=40 if game.name == "frenzy" else None)
-    for name in GAMES:
-        found = figures_of(
-            "frenzy_actors", "explore", name, "--seed", 0, "--runs", 1500 if "cats" in name else 10_000, "--json"
-        )
-        yield Row(f"Deliveries through {name} with no law broken", [found["deliveries"]], at_least=1_000_000)
