@@ -22,16 +22,21 @@ _GAME_COMMANDS = {entry.name: entry for entry in _OTHERS}
 _GAME_LINES = "\n".join(f"  frenzy {entry.name:<16}{entry.summary}" for entry in _OTHERS)
 
 OVERVIEW = f"""\
+where to begin:
+  to play                frenzy --waves, or frenzy menu
+  to learn about races   frenzy lab
+  to test pykka code     frenzy explore program.py:main, or pytest --frenzy-runs 100
+
 other commands, each with its own --help:
   frenzy menu            pick a game and see the best scores
 {_GAME_LINES}
-  frenzy lab             learn about races: be the scheduler, then fix the bug
-  frenzy stress          run thousands of enemy threads, and measure them
+  frenzy lab             be the scheduler and break a program, then fix it
+  frenzy explore         search a game or your own program for a race
+  frenzy run             run your own program on real threads, and record it
   frenzy trace           read, explain, check, replay or export a recorded run
-  frenzy explore         hunt for a race over many hostile schedules
+  frenzy stress          run thousands of enemy threads, and measure them
 
 examples:
-  frenzy --waves
   frenzy 20 --rush --motion mixed
   frenzy --virtual --bot --seconds 60 --trace run.jsonl
   frenzy trace replay run.jsonl

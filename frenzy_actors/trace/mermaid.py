@@ -51,6 +51,8 @@ def _rows(line: Line, sender: str, receiver: str) -> list[str]:
     notes = [event_text(event) for event in line.events[:MOST_NOTES]]
     if len(line.events) > MOST_NOTES:
         notes.append(f"and {len(line.events) - MOST_NOTES} more")
+    if line.fault is not None:
+        notes.insert(0, f"this message was {line.fault}")
     if line.crashed is not None:
         notes.append(f"crashed: {line.crashed[:200]}")
     arrow = "-x" if line.dropped else _ARROWS.get(line.kind, "-)")

@@ -70,6 +70,7 @@ class _Tracks:
             if line.sent:
                 senders[line.n] = (here, line.sent)
             fate = " (dropped)" if line.dropped else " (crashed)" if line.crashed else ""
+            fate = f" ({line.fault})" if line.fault else fate
             details = {
                 "n": line.n,
                 "from": line.sender,

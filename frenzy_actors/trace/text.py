@@ -1,5 +1,6 @@
 """Deliveries as lines of text."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
@@ -15,6 +16,7 @@ MOST_EVENTS = 8
 HEADING = f"{'n':>7} {'time':>10}  {'from':>12} -> {'to':<12} {'cause':>7}  message and events"
 
 _PLAIN_ASCII = bytes(range(32, 127))
+_NON_FINITE = re.compile(r'\{"\$float":"(-?inf|nan)"\}')
 _encode = msgspec.json.Encoder().encode
 
 
@@ -23,6 +25,8 @@ def _fields(values: Mapping[str, Any], shorten: bool, omit: str | None = None) -
     for key, value in values.items():
         if key != omit:
             shown = value if type(value) is str else _encode(value).decode()
+            if "$" in shown and type(value) is not str:
+                shown = _NON_FINITE.sub(r"\1", shown)
             if len(shown) > LONGEST_VALUE and shorten:
                 shown = shown[: LONGEST_VALUE - 3] + "..."
             text = f"{text} {key}={shown}" if text else f"{key}={shown}"
@@ -52,6 +56,10 @@ def event_text(event: Mapping[str, Any], shorten: bool = True) -> str:
 
 
 def _effects(line: Line, shorten: bool) -> str:
+    if line.fault is not None:
+        return f"  [{line.fault}]" + (
+            "" if line.dropped else _effects(msgspec.structs.replace(line, fault=None), shorten)
+        )
     events = line.events
     if not events:
         return "  [dropped]" if line.dropped else "" if line.crashed is None else f"  [crashed: {line.crashed}]"
@@ -82,7 +90,7 @@ def log_rows(lines: Sequence[Line]) -> str:
             message = _plain_row(line)
         else:
             message = f"{line.type}({_body_text(_encode(line.body))})" if line.body else line.type
-        fate = _effects(line, True) if line.events or line.dropped or line.crashed else ""
+        fate = _effects(line, True) if line.events or line.dropped or line.crashed or line.fault else ""
         rows.append(
             f"{str(line.n).rjust(7)} {ticks[:-4].rjust(5)}.{ticks[-4:]}  {line.sender.rjust(12)} -> "
             f"{line.to.ljust(12)} {str(line.cause or '-').rjust(7)}  {message}{fate}"

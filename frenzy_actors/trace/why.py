@@ -170,6 +170,8 @@ def _pieces(found: Sequence[tuple[Line, list[Event]]], program: Program, actors:
 
 
 def _tell(line: Line, events: Sequence[Event], program: Program) -> str:
+    if line.fault == "lost":
+        return f"{line.type} from {line.sender} was lost on its way to {line.to}"
     if line.dropped:
         return f"{line.type} from {line.sender} was dropped, since {line.to} was gone or the run had ended"
     if line.crashed is not None:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from frenzy_actors.runtime.errors import BadInput
 from frenzy_actors.trace.reader import Trace
-from tests.commands import SAVED_AS, ended, eventually, lines_of, linux_only, posix_only, started, written
+from tests.commands import SAMPLES, SAVED_AS, ended, eventually, lines_of, linux_only, posix_only, started, written
 
 from .conftest import VERSION_1
 
@@ -151,3 +151,15 @@ def test_gzip_files_that_were_joined_read_as_one(frenzy, recorded):
     whole = Path(recorded).read_bytes()
     joined = written("joined.gz", gzip.compress(whole[:700]) + gzip.compress(whole[700:]))
     assert frenzy("trace", "replay", joined, "--json").json == lines_of(recorded)[-1]["end"]
+
+
+def test_a_stored_trace_with_faults_and_infinite_floats_replays_checks_and_exports(frenzy):
+    path, system = SAMPLES / "version-1" / "added" / "faults.jsonl", f"{SAMPLES / 'measures.py'}:system"
+    for tool in ("replay", "check"):
+        violations = frenzy("trace", tool, path, "--system", system, "--json").json["violations"]
+        assert [each["law"] for each in violations] == ["not infinite twice"]
+    for words in (["show"], ["export", "--to", "mermaid"], ["export", "--to", "perfetto"]):
+        out = frenzy("trace", words[0], path, *words[1:]).out
+        assert ("lost" in out, "doubled" in out) == (True, True)
+    assert "Reading(value=inf)" in frenzy("trace", "show", path).out
+    assert "was lost" in frenzy("trace", "why", path, 2, "--system", system).out
