@@ -5,126 +5,173 @@ A run that takes too long is ended by `faulthandler`, which needs no GIL, and wr
 
 import faulthandler
 import json
+import linecache
+import math
 import os
+import re
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from types import ModuleType
-from typing import Any, TextIO
+from typing import Any
 
 from ..runtime.actor import Actor, is_new
-from ..runtime.choice import Chooser, Step
-from ..runtime.errors import BadInput
-from ..runtime.offers import Letter
+from ..runtime.choice import Chooser
+from ..runtime.errors import BadInput, printable
+from ..runtime.messages import Delivery
+from ..runtime.scheduler import Crash
+from ..runtime.steered import Steered
 from ..search.actors import ActorRun, ActorSubject
+from ..search.choosers import Calm, Repeat, choices_of
+from ..search.handover import Report, hand_over
 from ..search.search import search
 from ..search.searchable import Case
+from ..search.verdict import Search, describe_bounds
 from .exercise import MODULE, Exercise, Solution, Unfit
 from .exercises import EXERCISES
-from .picture import shown
+from .sharing import SharingWatch
+from .states import Opaque, StateSearch
 
 RESULT, TRACE, STACKS = "result.json", "failure.jsonl", "stacks.txt"
-_POLLING = (
-    "An actor that polls, or tries again and again, has orders without end, so no search could pass it. "
-    "Keep the request, and act on it when the message that you are waiting for comes."
+#: A run with more steps than this is looked at for a circle.
+LONG_RUN = 40
+_STUCK = (
+    "It never comes to rest, or it polls in a way that the search cannot see the end of, such as with a count or the "
+    "clock. Keep the request, and act on it when the message that you are waiting for comes."
 )
 
 
-class _OutOfTime(Exception):
+class _CutShort(Exception):
     pass
 
 
-class _SharingWatch:
-    """Notes which of the student's globals and class attributes change, since the search cannot see those."""
-
-    def __init__(self, chooser: Chooser, program: Exercise) -> None:
-        self.changed: str | None = None
-        self.ran: set[str] = set()
-        self._chooser, self._program = chooser, program
-        self._first: dict[str, str] | None = None
-
-    def choose(self, steps: Sequence[Step], now: float) -> Step | None:
-        self.look()
-        step = self._chooser.choose(steps, now)
-        if isinstance(step, Letter):
-            self.ran.add(step.actor)
-        return step
-
-    def look(self) -> None:
-        if self._program.module is not None and self.changed is None:
-            values = _shared_values(self._program.module)
-            self._first = first = values if self._first is None else self._first
-            self.changed = next((name for name, value in values.items() if first.get(name) != value), None)
-
-
-def _shared_values(module: ModuleType) -> dict[str, str]:
-    values = dict(vars(module))
-    for name, owner in vars(module).items():
-        if isinstance(owner, type) and owner.__module__ == module.__name__:
-            values |= {f"{name}.{key}": value for key, value in vars(owner).items() if not key.startswith("_abc")}
-    return {
-        name: shown(value, most=1000)
-        for name, value in values.items()
-        if not (name.endswith("__") or callable(value) or hasattr(type(value), "__get__") or type(value) is ModuleType)
-    }
+class _Polls(Exception):
+    """A run went round in a circle."""
 
 
 class _Examined(ActorSubject):
-    def __init__(self, name: str, solution: Solution, stacks: TextIO, run_seconds: float) -> None:
+    def __init__(self, name: str, solution: Solution, rearm: Callable[[], None]) -> None:
         super().__init__(partial(Exercise, name, solution), EXERCISES[name])
-        self._solution = solution
-        self.rearm = partial(faulthandler.dump_traceback_later, run_seconds, file=stacks, exit=True)
-        self._ours = {
-            actor: type(each)
-            for case in Exercise(name).small_scenarios(0)
-            for actor, each in case.program.cast().items()
-        }
+        #: Where in the student's file the latest crash was.
+        self.crashed_at = ""
+        self.looks_for_polling = self.bounds.max_delay == math.inf
+        self._solution, self._rearm = solution, rearm
+        casts = (case.program.cast() for case in Exercise(name).small_scenarios(0))
+        self._ours = {key for cast in casts for key, each in cast.items() if ".starters." not in type(each).__module__}
+
+    def begin(self, case: Case, lines: list[Delivery]) -> Steered:
+        self._rearm()
+        stepper = super().begin(case, lines)
+        stepper.on_crash = self._note_crash
+        return stepper
 
     def play(self, case: Case, chooser: Chooser) -> ActorRun:
-        self.rearm()
         assert isinstance(case.program, Exercise)
-        watch = _SharingWatch(chooser, case.program)
+        watch = SharingWatch(chooser, case.program)
         run = super().play(case, watch)
         watch.look()
-        theirs = [name for name in watch.ran if name not in self._ours or ".starters." in self._ours[name].__module__]
-        if watch.changed is not None and len(theirs) > 1:
+        if watch.changed is not None and len(watch.ran - self._ours) > 1:
             raise self._solution.unfit(
                 f"a handler changes {watch.changed}, which all your actors share. Each has a thread of its own, "
                 "so keep it on self, and share by messages"
             )
+        if self.looks_for_polling and len(run.steps) > LONG_RUN:
+            with suppress(Opaque):
+                if StateSearch(self, case, lambda: None).goes_round(choices_of(run.steps)):
+                    raise _Polls
         return run
+
+    def _note_crash(self, crash: Crash) -> None:
+        file = self._solution.code.co_filename
+        for line, function in re.findall(rf'File "{re.escape(file)}", line (\d+), in (.*)', crash.traceback):
+            self.crashed_at = (
+                f"The crash was in {function}, at line {line}: {linecache.getline(file, int(line)).strip()}"
+            )
+
+
+class _Examination:
+    def __init__(self, subject: _Examined, trace: Path, most_runs: int, seconds: float) -> None:
+        self._subject, self._trace, self._most_runs, self._seconds = subject, trace, most_runs, seconds
+        self._give_up = time.monotonic() + seconds
+        self.runs = 0
+
+    def search(self) -> Search:
+        subject = self._subject
+        try:
+            return self._by_orders()
+        except _Polls:
+            subject.looks_for_polling = False
+        with suppress(Opaque):
+            if (found := self._by_states()) is not None:
+                return found
+        return self._by_orders()  # which tells how it is stuck
+
+    def _by_orders(self) -> Search:
+        runs = max(1, self._most_runs - self.runs)
+        return search(self._subject, strategy="exhaustive", runs=runs, trace=self._trace, progress=self._count)
+
+    def _by_states(self) -> Search | None:
+        subject, states = self._subject, 0
+        cases = subject.cases(0)
+        bounds = describe_bounds(subject.bounds, 0, [*subject.assumptions(), "no message waits for ever."])
+        for case in cases:
+            assert isinstance(case.program, Exercise)
+            case.program.cast()
+            watch = SharingWatch(Calm(), case.program)
+            watch.look()
+            survey = StateSearch(subject, case, partial(self._count_unless_shared, watch)).survey()
+            states += survey.states
+            if survey.failing is not None:
+                run = subject.play(case, Repeat(survey.failing))
+                if run.law is None:
+                    return None
+                failure = hand_over(subject, self.runs, Report.of(run), run, self._trace)
+                return Search(self.runs, 0, failure, False, f"Run {self.runs:,} failed:\n\n{failure.story}\n\n{bounds}")
+            if not survey.comes_to_rest:
+                return None
+        text = (
+            "The search is complete: all orders pass. Your actors poll, so the orders have no end, but they reach "
+            f"only {states:,} states. No law breaks in any, and from each the work still gets done."
+        )
+        return Search(self.runs, 0, None, True, f"{text}\n{bounds}")
+
+    def _count_unless_shared(self, watch: SharingWatch) -> None:
+        watch.look()
+        if watch.changed is not None:
+            raise Opaque
+        if self.runs >= self._most_runs:
+            raise _CutShort(f"it reached its limit of {self._most_runs:,} runs")
+        self._count()
+
+    def _count(self, runs: int = 0) -> None:
+        self.runs += 1
+        if time.monotonic() > self._give_up:
+            raise _CutShort(f"it reached its limit of {self._seconds:g} s")
 
 
 def examine(name: str, file: Path, folder: Path, runs: int, run_seconds: float, seconds: float) -> dict[str, Any]:
-    give_up, played = time.monotonic() + seconds, 0
-
-    def progress(runs: int) -> None:
-        nonlocal played
-        played = runs
-        if time.monotonic() > give_up:
-            raise _OutOfTime
-
+    """The fields of a `Mark`. A counterexample is left in the folder."""
     with (folder / STACKS).open("w") as stacks:
+        rearm, examination = partial(faulthandler.dump_traceback_later, run_seconds, file=stacks, exit=True), None
         try:
-            subject = _Examined(name, Solution.read(file), stacks, run_seconds)
-            found = search(subject, strategy="exhaustive", runs=runs, trace=folder / TRACE, progress=progress)
-            if found.complete and _starter_passes(name, subject.rearm):
+            subject = _Examined(name, Solution.read(file), rearm)
+            found = (examination := _Examination(subject, folder / TRACE, runs, seconds)).search()
+            if found.complete and _starter_passes(name, rearm):
                 raise Unfit(f"{file}: it changes Frenzy Actors itself, so that even the starter would pass")
         except BadInput as error:
-            return {"runs": played, "law": "unfit", "verdict": str(error)}
-        except _OutOfTime:
-            text = f"The search was cut short after {seconds:g} s and {played:,} runs, which proves nothing."
-            return {"runs": played, "verdict": text}
+            return {"runs": examination.runs if examination else 0, "law": "unfit", "verdict": str(error)}
+        except _CutShort as cause:
+            text = f"The search was cut short: {cause}. No law was broken until then, which proves nothing."
+            return {"runs": examination.runs if examination else 0, "verdict": text}
         finally:
             faulthandler.cancel_dump_traceback_later()
     result = {"runs": found.runs, "complete": found.complete, "verdict": found.verdict}
     if (failure := found.failure) is not None:
-        result |= {"law": failure.law, "story": failure.story}
-        if failure.law == "stuck":
-            result["verdict"] = f"{found.verdict}\n{_POLLING}"
+        advice = {"stuck": _STUCK, "crash": printable(subject.crashed_at)}.get(str(failure.law))
+        story = f"{failure.story}\n{advice}" if advice else failure.story
+        result |= {"law": failure.law, "story": story, "verdict": found.verdict.replace(failure.story, story)}
     return result
 
 

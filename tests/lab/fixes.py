@@ -53,6 +53,16 @@ GATHERING = """
     {more}
 """
 
+POLLING = """
+    if isinstance(m, Ready):
+        self.ready = True
+    elif {enough}:
+        self.send(Address("cook"), m)
+    else:
+        {more}
+        self.send_later(0.1, self.address, m)
+"""
+
 RIGHT = {
     "sandwich": [
         receiving(
@@ -77,7 +87,8 @@ RIGHT = {
             """,
             ready=False,
             held=[],
-        )
+        ),
+        receiving("Waiter", POLLING.format(enough="self.ready", more=""), ready=False),
     ],
     "lost-update": [
         ADDING_ACCOUNT + receiving("Teller", 'self.send(Address("account"), Add(m.amount))'),
@@ -159,6 +170,15 @@ WRONG = {
         ("one of each", receiving("Chef", 'if isinstance(m, Order):\n    self.send(Address("plate"), Bread())')),
     ],
     "start-order": [
+        (
+            "cold stove",
+            receiving(
+                "Waiter",
+                POLLING.format(enough="self.ready or self.tries > 9", more="self.tries += 1"),
+                ready=0,
+                tries=0,
+            ),
+        ),
         ("cold stove", receiving("Waiter", 'if isinstance(m, Order):\n    self.send_later(60, Address("cook"), m)')),
         (
             "cooked once",

@@ -8,7 +8,7 @@ from frenzy_actors.lab.examiner import examine
 from frenzy_actors.lab.exercises import EXERCISES
 from tests.commands import written
 
-from .fixes import ADDING_ACCOUNT, RIGHT, WRONG, program, receiving
+from .fixes import ADDING_ACCOUNT, POLLING, RIGHT, WRONG, program, receiving
 
 
 @pytest.fixture
@@ -86,6 +86,23 @@ def test_a_search_that_is_cut_short_is_not_complete(mark):
 def test_actors_that_never_come_to_rest_are_stuck(mark):
     ticking = RIGHT["sandwich"][0] + receiving("Chef", "super().receive(m)\nself.send(self.address, Bread())")
     assert mark("sandwich", ticking)["law"] == "stuck"
+
+
+def test_polling_is_stuck_if_it_can_never_end_and_fails_where_it_loses_work(mark):
+    assert mark("start-order", receiving("Waiter", POLLING.format(enough=False, more="")))["law"] == "stuck"
+    forgetful = POLLING.format(enough="self.ready", more='if m.dish == "pie": return')
+    assert "cooked once" in mark("start-order", receiving("Waiter", forgetful, ready=False))["law"]
+
+
+def test_polling_with_state_that_cannot_be_seen_is_no_pass(mark):
+    found = mark(
+        "start-order", receiving("Waiter", POLLING.format(enough="self.ready", more=""), ready=0, n="iter([])")
+    )
+    assert (found["complete"], found["law"]) == (False, "stuck")
+
+
+def test_a_crash_is_told_with_its_line(mark):
+    assert "in receive, at line 35: 1 / 0" in mark("sandwich", receiving("Chef", "1 / 0"))["verdict"]
 
 
 @pytest.mark.parametrize(

@@ -40,4 +40,8 @@ def cafe(*dishes: str) -> Cast:
     return {"cook": Cook(dishes), "waiter": Waiter(), **guests}
 
 
-SCENARIOS = {"one guest": partial(cafe, "soup"), "three guests": partial(cafe, "fish", "pie", "fish")}
+SCENARIOS = {
+    "one guest": partial(cafe, "soup"),
+    "two guests": partial(cafe, "fish", "pie"),
+    "two guests who order the same": partial(cafe, "stew", "stew"),
+}

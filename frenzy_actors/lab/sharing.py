@@ -1,0 +1,44 @@
+"""Watches a student's globals and class attributes, through which actors could race unseen by the search."""
+
+from collections.abc import Sequence
+from types import ModuleType
+
+from ..runtime.choice import Chooser, Step
+from ..runtime.offers import Letter
+from .exercise import Exercise
+from .picture import shown
+
+
+class SharingWatch:
+    """Stands between a run and its chooser, and notes the first that changes."""
+
+    def __init__(self, chooser: Chooser, program: Exercise) -> None:
+        self.changed: str | None = None
+        self.ran: set[str] = set()
+        self._chooser, self._program = chooser, program
+        self._first: dict[str, str] | None = None
+
+    def choose(self, steps: Sequence[Step], now: float) -> Step | None:
+        self.look()
+        step = self._chooser.choose(steps, now)
+        if isinstance(step, Letter):
+            self.ran.add(step.actor)
+        return step
+
+    def look(self) -> None:
+        if self._program.module is not None and self.changed is None:
+            values = shared_values(self._program.module)
+            self._first = first = values if self._first is None else self._first
+            self.changed = next((name for name, value in values.items() if first.get(name) != value), None)
+
+
+def shared_values(module: ModuleType) -> dict[str, str]:
+    values = dict(vars(module))
+    for name, owner in vars(module).items():
+        if isinstance(owner, type) and owner.__module__ == module.__name__:
+            values |= {f"{name}.{key}": value for key, value in vars(owner).items() if not key.startswith("_abc")}
+    return {
+        name: shown(value, most=1000)
+        for name, value in values.items()
+        if not (name.endswith("__") or callable(value) or hasattr(type(value), "__get__") or type(value) is ModuleType)
+    }
