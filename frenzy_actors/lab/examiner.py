@@ -11,7 +11,7 @@ import os
 import re
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -24,15 +24,15 @@ from ..runtime.messages import Delivery
 from ..runtime.scheduler import Crash
 from ..runtime.steered import Steered
 from ..search.actors import ActorRun, ActorSubject
-from ..search.choosers import Calm, Repeat, choices_of
+from ..search.choosers import Repeat, choices_of
 from ..search.handover import Report, hand_over
 from ..search.search import search
 from ..search.searchable import Case
 from ..search.verdict import Search, describe_bounds
 from .exercise import MODULE, Exercise, Solution, Unfit
 from .exercises import EXERCISES
-from .sharing import SharingWatch
-from .states import Opaque, StateSearch
+from .sharing import SharingWatch, shared_values
+from .states import Opaque, StateSearch, frozen
 
 RESULT, TRACE, STACKS = "result.json", "failure.jsonl", "stacks.txt"
 #: A run with more steps than this is looked at for a circle.
@@ -119,9 +119,8 @@ class _Examination:
         for case in cases:
             assert isinstance(case.program, Exercise)
             case.program.cast()
-            watch = SharingWatch(Calm(), case.program)
-            watch.look()
-            survey = StateSearch(subject, case, partial(self._count_unless_shared, watch)).survey()
+            after_run = partial(self._count_unless_shared, case.program, _shared_state(case.program))
+            survey = StateSearch(subject, case, after_run).survey()
             states += survey.states
             if survey.failing is not None:
                 run = subject.play(case, Repeat(survey.failing))
@@ -137,9 +136,8 @@ class _Examination:
         )
         return Search(self.runs, 0, None, True, f"{text}\n{bounds}")
 
-    def _count_unless_shared(self, watch: SharingWatch) -> None:
-        watch.look()
-        if watch.changed is not None:
+    def _count_unless_shared(self, program: Exercise, at_first: Hashable) -> None:
+        if _shared_state(program) != at_first:
             raise Opaque
         if self.runs >= self._most_runs:
             raise _CutShort(f"it reached its limit of {self._most_runs:,} runs")
@@ -173,6 +171,11 @@ def examine(name: str, file: Path, folder: Path, runs: int, run_seconds: float, 
         story = f"{failure.story}\n{advice}" if advice else failure.story
         result |= {"law": failure.law, "story": story, "verdict": found.verdict.replace(failure.story, story)}
     return result
+
+
+def _shared_state(program: Exercise) -> Hashable:
+    assert program.module is not None
+    return frozen({name: each for name, each in shared_values(program.module).items() if name != "annotations"})
 
 
 def _starter_passes(name: str, rearm: Callable[[], None]) -> bool:

@@ -1,11 +1,12 @@
 """Watches a student's globals and class attributes, through which actors could race unseen by the search."""
 
 from collections.abc import Sequence
-from types import ModuleType
+from logging import Logger
+from types import FunctionType, ModuleType
 
 from ..runtime.choice import Chooser, Step
 from ..runtime.offers import Letter
-from .exercise import Exercise
+from .exercise import MODULE, Exercise
 from .picture import shown
 
 
@@ -27,18 +28,21 @@ class SharingWatch:
 
     def look(self) -> None:
         if self._program.module is not None and self.changed is None:
-            values = shared_values(self._program.module)
+            values = {name: shown(each, 4, 1000) for name, each in shared_values(self._program.module).items()}
             self._first = first = values if self._first is None else self._first
             self.changed = next((name for name, value in values.items() if first.get(name) != value), None)
 
 
-def shared_values(module: ModuleType) -> dict[str, str]:
+def shared_values(module: ModuleType) -> dict[str, object]:
+    """By name: its globals, its classes' attributes, and its functions' default arguments."""
     values = dict(vars(module))
     for name, owner in vars(module).items():
         if isinstance(owner, type) and owner.__module__ == module.__name__:
             values |= {f"{name}.{key}": value for key, value in vars(owner).items() if not key.startswith("_abc")}
-    return {
-        name: shown(value, most=1000)
-        for name, value in values.items()
-        if not (name.endswith("__") or callable(value) or hasattr(type(value), "__get__") or type(value) is ModuleType)
-    }
+    own = {name: each for name, each in values.items() if isinstance(each, FunctionType) and each.__module__ == MODULE}
+    defaults = {f"a default argument of {name}": each.__defaults__ for name, each in own.items() if each.__defaults__}
+    return defaults | {name: value for name, value in values.items() if not name.endswith("__") and _is_data(value)}
+
+
+def _is_data(value: object) -> bool:
+    return not (callable(value) or hasattr(type(value), "__get__") or isinstance(value, ModuleType | Logger))

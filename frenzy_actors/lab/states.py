@@ -96,20 +96,21 @@ def _state_of(stepper: Steered) -> Hashable:
     mail = defaultdict(list)
     for letter in sorted(stepper.offers.waiting(), key=attrgetter("number")):
         delivery = letter.delivery
-        mail[delivery.sender, delivery.to, delivery.due is None].append((letter.delay, _frozen(delivery.body)))
+        mail[delivery.sender, delivery.to, delivery.due is None].append((letter.delay, frozen(delivery.body)))
     actors = []
     for name, actor in {**stepper.cast, **stepper.actors}.items():
         if any(vars(owner).get("__slots__") for owner in type(actor).__mro__ if owner.__module__ == MODULE):
             raise Opaque
         fields, drawn = {key: value for key, value in vars(actor).items() if key != "sender"}, actor._context.random
         actors.append(
-            (name, type(actor).__name__, name in stepper.actors, _frozen(fields), drawn and hash(drawn.getstate()[1]))
+            (name, type(actor).__name__, name in stepper.actors, frozen(fields), drawn and hash(drawn.getstate()[1]))
         )
     queues = frozenset((key, tuple(letters)) for key, letters in mail.items())
     return frozenset(actors), queues, hash(random.getstate()[1])
 
 
-def _frozen(value: object, depth: int = 20) -> Hashable:
+def frozen(value: object, depth: int = 20) -> Hashable:
+    """All that a value holds, in a form that can be compared. Raises `Opaque`."""
     kind = type(value)
     if kind in _ATOMS:
         return kind, value
@@ -128,4 +129,4 @@ def _frozen(value: object, depth: int = 20) -> Hashable:
     if not depth:
         raise Opaque
     assert isinstance(parts, list | tuple)
-    return kind.__name__, tuple(_frozen(part, depth - 1) for part in parts)
+    return kind.__name__, tuple(frozen(part, depth - 1) for part in parts)

@@ -44,6 +44,10 @@ def lettering(text: str, size: int, colour: str, width: int | None = None) -> Su
     return _shrunk(font.render(text, True, colour))
 
 
+def text_width(text: str, size: int) -> float:
+    return _font(size).size(text)[0] / _OVERSIZE
+
+
 @lru_cache(maxsize=256)
 def _paragraph(text: str, size: int, colour: str, width: int, centred: bool) -> Surface:
     font = _font(size, spaced=True)

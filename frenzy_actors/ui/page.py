@@ -2,15 +2,18 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from pygame import Rect
 
 from ..runtime.errors import printable
 from . import theme
-from .canvas import _OVERSIZE, Canvas, _font, lettering
-from .widgets import ENTER, Controls
+from .canvas import Canvas, lettering, text_width
+from .widgets import ENTER, Controls, Position
 from .window import Window
+
+Value = TypeVar("Value")
 
 
 class Page(ABC):
@@ -95,9 +98,14 @@ def prose(canvas: Canvas, text: str, room: Rect, size: float, colour: str, *, fr
     step, size = canvas.px(size * 1.32), canvas.px(size)
     lines, most = [""], max(1, room.height // step)
     for word in printable(text[:1000]).split():
-        if lines[-1] and len(lines) < most and _font(size).size(f"{lines[-1]} {word}")[0] > room.width * _OVERSIZE:
+        if lines[-1] and len(lines) < most and text_width(f"{lines[-1]} {word}", size) > room.width:
             lines.append("")
         lines[-1] = f"{lines[-1]} {word}".lstrip()
     top = room.top if from_top else room.centery - step * len(lines) / 2
     for index, line in enumerate(lines):
         canvas.put(lettering(line, size, colour, room.width), (room.left, top + step * (index + 0.5)), "midleft")
+
+
+def on_click(act: Callable[[Value], object], value: Value) -> Callable[[Position], object]:
+    """For a clickable area in which the exact position does not matter."""
+    return lambda position: act(value)

@@ -5,7 +5,10 @@ from pathlib import Path
 import pytest
 
 from frenzy_actors.lab.examiner import examine
+from frenzy_actors.lab.exercise import Exercise, Solution
 from frenzy_actors.lab.exercises import EXERCISES
+from frenzy_actors.lab.states import StateSearch
+from frenzy_actors.search.actors import ActorSubject
 from tests.commands import written
 
 from .fixes import ADDING_ACCOUNT, POLLING, RIGHT, WRONG, program, receiving
@@ -15,6 +18,8 @@ from .fixes import ADDING_ACCOUNT, POLLING, RIGHT, WRONG, program, receiving
 def mark(monkeypatch):
     """The examiner's result, from this process."""
     monkeypatch.setattr("faulthandler.dump_traceback_later", lambda *given, **options: None)
+
+    monkeypatch.setattr("frenzy_actors.lab.exercise.MAX_STEPS", 50)  # shrinking a stuck run is slow
 
     def examined(name, fix="", runs=100_000):
         text = program(name, fix).replace("time.sleep", "abs")  # only the examiner's own process skips sleeps
@@ -99,6 +104,18 @@ def test_polling_with_state_that_cannot_be_seen_is_no_pass(mark):
         "start-order", receiving("Waiter", POLLING.format(enough="self.ready", more=""), ready=0, n="iter([])")
     )
     assert (found["complete"], found["law"]) == (False, "stuck")
+
+
+def test_the_search_by_states_finds_a_race_and_a_circle_with_no_way_out():
+    def survey(fix):
+        solution = Solution.read(Path(written("mine.py", program("start-order", fix))))
+        subject = ActorSubject(lambda: Exercise("start-order", solution), EXERCISES["start-order"])
+        return StateSearch(subject, subject.cases(0)[0], lambda: None).survey()
+
+    assert len(survey("").failing) == 4
+    forever = survey(receiving("Waiter", POLLING.format(enough=False, more="")))
+    assert (forever.failing, forever.comes_to_rest) == (None, False)
+    assert survey(RIGHT["start-order"][1]).comes_to_rest
 
 
 def test_a_crash_is_told_with_its_line(mark):

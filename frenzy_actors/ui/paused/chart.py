@@ -4,7 +4,6 @@ import math
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from functools import partial
 from itertools import pairwise
 
 import pygame
@@ -15,6 +14,7 @@ from ...runtime.messages import RUNTIME
 from ...trace.format import OUTSIDE
 from .. import theme
 from ..canvas import Canvas, Point, lettering, shape
+from ..page import on_click
 from ..widgets import Controls
 from .portraits import portrait
 
@@ -85,7 +85,7 @@ def draw_chart(
         canvas.text(
             _short(name, canvas, width - canvas.px(4)), (x, head.bottom), theme.SMALL, theme.MUTED, "midbottom", width
         )
-        controls.area(Rect(x - width // 2, head.top, width, head.height), partial(_call, pick, name))
+        controls.area(Rect(x - width // 2, head.top, width, head.height), on_click(pick, name))
     involved = picture.broken.rows if picture.broken else ()
     for index, row in enumerate(rows):
         strip = Rect(room.left, room.top + index * step, room.width, step)
@@ -94,7 +94,7 @@ def draw_chart(
             hue = theme.RED if row.n in involved else theme.YELLOW
             canvas.box(strip, hue + "2a", hue if breaks else None, radius=5)
         if go_to is not None:
-            controls.area(strip, partial(_call, go_to, row.n))
+            controls.area(strip, on_click(go_to, row.n))
     for envelope in (each for actor in picture.actors for each in actor.mail):
         if go_to is None and envelope.sent and envelope.sender in lanes and envelope.to in lanes:
             bottom = min(room.bottom, room.top + step * (len(rows) + 1.5))
@@ -114,10 +114,6 @@ def draw_chart(
             _arrow(canvas, start, end, colour, arrives=row.fate not in ("lost", "dropped"))
     if not rows:
         canvas.text("Deliveries appear here", (room.right, room.top + step), theme.SMALL, theme.DISABLED, "midright")
-
-
-def _call(act: Callable[..., object], value: object, position: object) -> None:
-    act(value)
 
 
 def _dots(canvas: Canvas, start: Point, end: Point) -> None:

@@ -4,14 +4,14 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from pygame import Rect, Surface
 
 from ...lab.picture import Envelope, Field, Figure, Picture
 from .. import theme
 from ..canvas import Canvas, ease_out, lettering, paint, shape
-from ..widgets import Controls, Position
+from ..page import on_click
+from ..widgets import Controls
 from .chart import draw_arrow
 from .listing import draw_thumb
 from .portraits import INK, icon, portrait
@@ -81,7 +81,7 @@ class Stage:
             shelf.inflate_ip(0, min(0, canvas.px(HIGHEST_SHELF) - shelf.height))
             who, hole = canvas.split(canvas.inside(shelf, 4), 1.08, 1)
             self._draw_actor(canvas, controls, Rect(who.left + margin, who.top, who.width - margin, who.height), actor)
-            controls.area(who, partial(_call, pick, actor.name))
+            controls.area(who, on_click(pick, actor.name))
             canvas.box(hole, HOLE, radius=7)
             holes.append(canvas.inside(hole, 3))
         self._draw_waits(canvas, room, shown)
@@ -92,7 +92,7 @@ class Stage:
             if len(places) < len(actor.mail):
                 more = Rect(hole.right - canvas.px(26), hole.top, canvas.px(26), hole.height)
                 canvas.text(f"+{len(actor.mail) - len(places)}", more.center, theme.SMALL, INK, "center")
-                controls.area(more, partial(_call, self._leafed.update, {actor.name: len(places)}))
+                controls.area(more, on_click(self._leafed.update, {actor.name: len(places)}))
                 self._crowded.add(actor.name)
             else:
                 self._crowded.discard(actor.name)
@@ -207,16 +207,12 @@ class Stage:
         if hands is None:
             controls.area(rect, lambda position: controls.refuse(envelope.held or ""))
             return
-        controls.area(self.envelopes[envelope.name].union(rect), partial(_call, hands.deliver, envelope))
+        controls.area(self.envelopes[envelope.name].union(rect), on_click(hands.deliver, envelope))
         if "lost" in envelope.faults and not held:
             cross = canvas.put(icon("lose", canvas.px(22)), (rect.right - canvas.px(5), corner[1]))
-            controls.area(cross, partial(_call, hands.lose, envelope))
+            controls.area(cross, on_click(hands.lose, envelope))
             if controls.hovering(cross):
                 self.tip = ["Lose this message [X]"]
-
-
-def _call(act: Callable[..., object], value: object, position: Position) -> None:
-    act(value)
 
 
 def _brief(text: str) -> str:
