@@ -10,7 +10,7 @@ from .runtime.release import RELEASE as __version__
 
 if TYPE_CHECKING:
     from .api import replay, run
-    from .games.by_name import explore
+    from .by_name import explore
     from .runtime.actor import Actor
     from .runtime.errors import BadInput
     from .runtime.laws import Laws, Violation
@@ -43,7 +43,7 @@ __all__ = [
 #: Each name is loaded when it is first used, since pytest imports this package at every start, for its plugin.
 _HOMES = {
     "api": ("replay", "run"),
-    "games.by_name": ("explore",),
+    "by_name": ("explore",),
     "runtime.actor": ("Actor",),
     "runtime.errors": ("BadInput",),
     "runtime.laws": ("Laws", "Violation"),

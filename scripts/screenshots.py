@@ -1,5 +1,6 @@
 """Draws the docs' screenshots with the real views, in a window that needs no display. Run by pictures.py."""
 
+import contextlib
 import os
 import sys
 import tempfile
@@ -21,6 +22,9 @@ from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Spawn
 from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.games.frenzy.waves.game import Waves
+from frenzy_actors.plain.program import PlainProgram
+from frenzy_actors.plain.subject import PlainSubject
+from frenzy_actors.plain.target import load_target
 from frenzy_actors.runtime.program import Cue
 from frenzy_actors.runtime.stepper import Stepper
 from frenzy_actors.runtime.threads import ThreadScheduler
@@ -34,7 +38,7 @@ from frenzy_actors.ui.showcase import SCENES
 from frenzy_actors.ui.timeline import Timeline
 from frenzy_actors.ui.window_view import WindowView
 
-FOLDER = Path(sys.argv[1])
+FOLDER = Path(sys.argv[1]).resolve()
 CROWD = [Cue(0.1 + 0.21 * n, "player", Spawn((n * 7 % 13, n * 5 % 11))) for n in range(34)]
 FRAME_SECONDS = 0.07
 SIZE = (1100, 700)
@@ -118,7 +122,20 @@ def replay(desk: Desk, path: Path) -> None:
     save(desk, "replay.png")
 
 
-with tempfile.TemporaryDirectory() as home:
+def deadlock(desk: Desk, path: Path) -> None:
+    """The hang that docs/pykka.md opens with."""
+    program = load_target("examples/jukebox.py:test_volume")
+    assert isinstance(program, PlainProgram)
+    search(PlainSubject(program), trace=path)
+    timeline = Timeline(program, Trace(path))
+    timeline.load(60)
+    window = ReplayWindow(timeline, None, desk.window)
+    window.go_to(timeline.notable[-1])
+    window.draw()
+    save(desk, "deadlock.png")
+
+
+with tempfile.TemporaryDirectory() as home, contextlib.chdir(Path(__file__).parent.parent):
     os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy", FRENZY_HOME=home)
     with open_desk(read_only=True) as desk:
         desk.window.desktop = (SIZE[0] + 16, round(SIZE[1] / 0.86))  # the screen on which a window opens at SIZE
@@ -132,4 +149,5 @@ with tempfile.TemporaryDirectory() as home:
         animation(desk)
         live(desk)
         replay(desk, Path(home) / "failure.jsonl")
+        deadlock(desk, Path(home) / "deadlock.jsonl")
         draw_lab(desk, save)

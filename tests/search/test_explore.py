@@ -148,3 +148,8 @@ def test_from_takes_a_paced_stress_run_and_refuses_a_flat_out_one(frenzy):
     for interval, status in ((50, 0), (0, 2)):
         frenzy("stress", "--enemies", 5, "--seconds", 0.1, "--interval", interval, "--trace", "t.jsonl")
         assert frenzy("explore", "--from", "t.jsonl").status == status
+
+
+def test_the_public_names_load_no_game():
+    probe = "import sys; from frenzy_actors import *; print([name for name in sys.modules if '.games' in name])"
+    assert subprocess.check_output([sys.executable, "-c", probe], env=environment(), text=True) == "[]\n"

@@ -3,16 +3,16 @@
 from functools import partial, wraps
 from typing import Any
 
-from .. import api
-from ..search.system import System
-from ..search.verdict import Search
+from . import api
+from .search.system import System
+from .search.verdict import Search
 
 
 @wraps(api.explore)
 def explore(system: System | api.Function | str, **options: Any) -> Search:
     if not isinstance(system, str):
         return api.explore(system, **options)
-    from .catalogue import named_game  # only now, so that a user's own search loads no game
+    from .games.catalogue import named_game  # only now, so that a user's own search loads no game
 
     return api.explore(api.BuiltIn(partial(named_game, system)), **options)
 
