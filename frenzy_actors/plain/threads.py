@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Any
 
 import pykka
@@ -26,9 +27,8 @@ READ_SECONDS = 1e-6
 _WAIT_FOR_THE_WORLD = frozenset({"asyncio", "multiprocessing", "selectors", "socket", "ssl", "subprocess", "_pytest"})
 
 _init = threading.Thread.__init__
-_FIRST_CALLS = {
-    name: getattr(pykka.Actor, name) for name in ("on_start", "_actor_loop", "_actor_loop_setup", "_actor_loop_running")
-}
+_first_calls = attrgetter("on_start", "_actor_loop", "_actor_loop_setup", "_actor_loop_running")
+_USUAL_FIRST_CALLS = _first_calls(pykka.Actor)
 
 
 def _kind(thread: Any) -> str:
@@ -57,7 +57,7 @@ def _actor_of(thread: Any, run: Running) -> Any:
 
 def _begins_by_waiting(actor: Any) -> bool:
     """Whether none of the user's code runs before its first message."""
-    return all(getattr(getattr(actor, name), "__func__", None) is usual for name, usual in _FIRST_CALLS.items())
+    return _first_calls(type(actor)) == _USUAL_FIRST_CALLS and "on_start" not in getattr(actor, "__dict__", ())
 
 
 class _Started:

@@ -4,6 +4,7 @@ The program's main function runs on the caller's thread if a signal can wake tha
 Elsewhere (on Windows, or off the main thread) it gets a thread of its own, which the caller can abandon.
 """
 
+import importlib
 import os
 import signal
 import sys
@@ -25,6 +26,8 @@ SECONDS = 3.0
 TICK = 0.1
 #: Programs rarely use it, and it does no harm if it comes late.
 WAKE = getattr(signal, "SIGURG", None)
+#: `signal.signal` less its enums, which cost as much as several steps in each run. 0 is the default handler.
+_set_handler = importlib.import_module("_signal").signal
 
 
 def can_wake_caller() -> bool:
@@ -35,11 +38,11 @@ def can_wake_caller() -> bool:
 def woken_by(react: Callable[[], None]) -> Iterator[None]:
     """In this block, `wake_caller` makes the main thread call a function, whatever it is blocked on."""
     assert WAKE is not None
-    before = signal.signal(WAKE, lambda number, frame: react())
+    before = _set_handler(WAKE, lambda number, frame: react())
     try:
         yield
     finally:
-        signal.signal(WAKE, signal.SIG_DFL if before is None else before)
+        _set_handler(WAKE, 0 if before is None else before)
 
 
 def wake_caller() -> None:

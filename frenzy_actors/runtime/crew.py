@@ -31,7 +31,7 @@ class Crew:
         with self._lock:
             while self._ending and not self._ending[0].is_alive():
                 self._threads.discard(self._ending.popleft())
-            thread, post = self._spares.popitem() if self._spares else (None, _Post())
+            thread, post = self._spares.popitem() if self._spares else (None, queue.SimpleQueue[AnyActor | None]())
         if thread is None:
             # A daemon, so that a handler which never returns is reported and cannot hang the exit.
             thread = threading.Thread(target=self._work, args=(post,), name=actor.name, daemon=True)

@@ -25,7 +25,7 @@ class Fairness:
         self._oldest_waited = self._oldest_waited + 1 if steps[0] is self._oldest else 0
         self._clock_stood = self._clock_stood + 1 if now == self._now else 0
         self._oldest, self._now = steps[0], now
-        if max(self._oldest_waited, self._clock_stood) <= self._patience:
+        if self._oldest_waited <= self._patience and self._clock_stood <= self._patience:
             return None
         starved = self._oldest_waited > self._patience
         self._patience, self._oldest_waited, self._clock_stood = max(4, self._patience // 2), 0, 0
@@ -80,6 +80,8 @@ class Chance:
     def _near(self, steps: Sequence[Step], now: float) -> Sequence[Step]:
         if len(steps) > MOST_COMPARED:
             steps = [steps[0], *self.random.choices(steps, k=MOST_COMPARED)]
+        elif steps[-1].due <= now:  # the last is the latest
+            return steps
         if self._reach == math.inf:
             return steps
         limit = max(now, steps[0].due) + self._reach
