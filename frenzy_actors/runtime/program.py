@@ -35,6 +35,8 @@ class Program(ABC):
     validated = False
     #: Whether a new actor may take over the thread of one that has ended. Not for users', who may use thread-locals.
     recycles_threads = False
+    #: What to do if the system refuses a thread.
+    thread_advice = "Ask for fewer"
     #: Past this many deliveries a run is stuck.
     max_steps: int | None = None
     #: The messages that may come from outside, and the events that may be announced.

@@ -213,10 +213,9 @@ class ThreadScheduler(RealTime):
                 self._refused(actor.name)
 
     def _refused(self, name: str) -> None:
-        advice = ", use --pool," if self.program.mode == "stress" else ","
         self.fail(
             f"the system refused a thread for {name}, with {threading.active_count():,} threads running. "
-            f"Ask for fewer{advice} or raise the limit on threads or memory"
+            f"{self.program.thread_advice}, or raise the limit on threads or memory"
         )
 
     def _enqueue(self, delivery: Delivery) -> None:

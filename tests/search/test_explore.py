@@ -89,7 +89,7 @@ def test_wrong_names_are_refused(frenzy):
     frenzy("explore", "examples.bank:actors").refused("no frenzy_actors.System named actors")
 
 
-def test_the_example_loses_an_update_only_on_a_hostile_schedule():
+def test_the_example_loses_an_update_only_when_messages_cross():
     assert len((ROOT / "examples" / "bank.py").read_text().splitlines()) < 60
     assert run(bank.system, virtual=True).ok
     failure = explore(bank.system, trace="lost.jsonl").failure

@@ -49,6 +49,7 @@ class Swarm(Frenzy):
     mode = "stress"
     title = "Frenzy stress"
     liveness_timeout = 0.0
+    thread_advice = "Ask for fewer, use --pool"
 
     def __init__(self, options: rules.Options, crash_rate: float = 0.0) -> None:
         if options.swarm > options.size**2:
