@@ -144,7 +144,8 @@ class WindowView(View):
         controls.clear()
         canvas.wash(whole, theme.VEIL)
         room = canvas.dialog(whole, 760, 276 + 23 * len(keys))
-        canvas.text(f"How to play {self._game.title}", canvas.cut_top(room, 30).midleft, 24, theme.YELLOW)
+        opening, way_back = ("How to play", "Back to the game") if self._scene.playable else ("About", "Back")
+        canvas.text(f"{opening} {self._game.title}", canvas.cut_top(room, 30).midleft, 24, theme.YELLOW)
         canvas.paragraph(self._scene.how_to_play, canvas.cut_top(room, 86), 15, theme.TEXT)
         for key, meaning in keys:
             left, right = canvas.split(canvas.cut_top(room, 23, gap=0), 1, 2.6)
@@ -153,7 +154,7 @@ class WindowView(View):
         canvas.cut_top(room, 8)
         self._desk.settings_row(canvas, controls, canvas.cut_top(room, theme.BUTTON_HEIGHT))
         back, menu, leave = canvas.split(canvas.cut_top(room, theme.BUTTON_HEIGHT), 2, 1, 1)
-        controls.button(canvas, back, "Back to the game", self._help, ("escape", "h", "f1", "?"), primary=True)
+        controls.button(canvas, back, way_back, self._help, ("escape", "h", "f1", "?"), primary=True)
         self._menu_button(frame, menu, theme.BODY)
         frame.quit_button(leave)
 

@@ -52,10 +52,11 @@ class _Dots:
 
 
 class SwarmScene(Scene[FrenzySnapshot]):
-    hint = "Each dot is an enemy on its own thread. A ring is a meal."
+    hint = "Each dot is an enemy actor. A ring is a meal."
     how_to_play = (
         "There is nothing to play here. The game's own board, spawner and enemies run with no player, "
-        "and each enemy that is eaten is replaced. The laws are checked throughout."
+        "and each enemy that is eaten is replaced. The laws are checked throughout. "
+        "Each enemy has a thread of its own, unless the test was started with --pool."
     )
     keys = ()
     playable = False
