@@ -21,6 +21,7 @@ Position = tuple[int, int]
 ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 ENTER = ("return", "enter")
 
+_NO_REFUSAL = ("", 0.0)
 _BOX = '<rect x="8" y="8" width="84" height="84" rx="20" fill="{fill}" stroke="{line}" stroke-width="10"/>'
 _TICK = (
     f'<path d="M28 52 44 68 73 33" fill="none" stroke="{theme.INK}" stroke-width="13" '
@@ -61,13 +62,14 @@ class Controls:
         self._pressed: str | None = None
         self._focused: str | None = None
         self._dragging: Callable[[Position], object] | None = None
-        self._refusal = ("", 0.0)
+        self._refusal = _NO_REFUSAL
 
     def clear(self) -> None:
         """Begin a frame, or put whatever was declared so far out of reach behind a dialog."""
         self.buttons, self._areas, self._wheels, self._keys = [], {}, [], {}
 
     def refuse(self, reason: str) -> None:
+        """It shows for a moment, or until the next key or click, which may well make it untrue."""
         self._refusal = (reason, time.monotonic() + theme.NOTICE_SECONDS)
 
     @property
@@ -232,7 +234,7 @@ class Controls:
         return next((each for each in reversed(self.buttons) if each.rect.collidepoint(position)), None)
 
     def _mouse_down(self, position: Position) -> None:
-        self.pointer, self._focused = position, None
+        self.pointer, self._focused, self._refusal = position, None, _NO_REFUSAL
         if (button := self._button_at(position)) is not None:
             self._pressed = button.label
             return
@@ -259,7 +261,7 @@ class Controls:
         elif name in self._keys:
             act, repeats = self._keys[name]
             if repeats or not repeated:
-                self._focused = None
+                self._focused, self._refusal = None, _NO_REFUSAL
                 act()
 
     def _press(self, button: Button) -> None:

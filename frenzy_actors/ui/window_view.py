@@ -19,7 +19,7 @@ from .widgets import Controls
 _EVERY_GAME = (
     ("P or Space", "Pause"),
     ("Tab, Enter", "Pick a button, and press it"),
-    ("I", "Inspect the actors; L shows their mail, and , . scroll"),
+    ("I", "Inspect the actors; comma and full stop scroll them"),
     ("G", "Leave for the menu of games"),
 )
 
@@ -85,7 +85,7 @@ class WindowView(View):
         if notice is not None:
             canvas.tag(notice, (foot.centerx, foot.top - canvas.px(24)), theme.YELLOW, theme.BODY)
         whole = Canvas(surface, surface.get_rect(), (scene.design[0], scene.design[1] + FOOT_HEIGHT))
-        self._draw_foot(replace(frame, canvas=whole), foot)
+        self._draw_foot(replace(frame, canvas=whole), foot, scene.hint if snapshot.status == "running" else "")
         if self.inspector is not None:
             dock = Rect(canvas.area.topright, (surface.width - canvas.area.width, canvas.area.height))
             self.inspector.draw(Canvas(surface, surface.get_rect()), self.controls, dock, scene.spots)
@@ -121,13 +121,13 @@ class WindowView(View):
             for sound in dict.fromkeys(self._scene.sounds(before, after)):
                 self._desk.speaker.play(sound)
 
-    def _draw_foot(self, frame: Frame, foot: Rect) -> None:
+    def _draw_foot(self, frame: Frame, foot: Rect, hint: str) -> None:
         canvas, controls, desk, small = frame.canvas, self.controls, self._desk, theme.SMALL
         canvas.surface.fill(theme.PANEL, foot)
         row = canvas.inside(foot, 5)
         buttons = Rect(row.right - canvas.px(384), row.top, canvas.px(384), row.height)
         hint_at = (row.left + canvas.px(8), row.centery)
-        canvas.text(_on_this_keyboard(self._scene.hint), hint_at, small, theme.MUTED, width=buttons.left - hint_at[0])
+        canvas.text(_on_this_keyboard(hint), hint_at, small, theme.MUTED, width=buttons.left - hint_at[0])
         sound, inspect, help_, menu = canvas.split(buttons, 1.25, 1.1, 0.9, 0.95)
         unmuted = not desk.saves.settings.muted
         if self._scene.playable:

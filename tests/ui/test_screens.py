@@ -156,10 +156,11 @@ def test_the_menu_sets_options_and_offers_only_opened_levels(desk):
         press(menu.controls, key)
     assert menu.choose().options == Options(16, rush=True, motion="spiral")
     menu = Menu(desk)
-    for key in "b3":
-        menu.draw()
-        press(menu.controls, key)
-    assert (menu.choose().options.number, "Win a level" in menu.controls.refusal) == (2, True)
+    menu.draw()
+    press(menu.controls, "b")
+    assert "Win a level" in menu.controls.refusal
+    press(menu.controls, "3")
+    assert menu.choose().options.number == 2
 
 
 def test_the_replay_window_steps_jumps_drags_plays_and_follows_a_piece(desk, frenzy):

@@ -44,9 +44,10 @@ class CatsScene(Scene[CatsSnapshot]):
     )
     keys = (
         ("1 to 5, C", "Pick a card, or the cage; Esc puts it back"),
-        ("Arrows, Enter", "Pick a tile, and act on it"),
+        ("Click, or arrows and Enter", "Collect a tile's cheese; otherwise place or cage a cat"),
         ("E", "Collect all the cheese"),
-        ("D, R", "Double speed, and restart"),
+        ("D", "Double speed"),
+        ("R", "Restart"),
     )
 
     def __init__(self, game: CatsVsMice) -> None:
@@ -192,7 +193,7 @@ class CatsScene(Scene[CatsSnapshot]):
             partial(self._restart, frame),
             ("r",),
             primary=_is_broke(snapshot),
-            asks=frame.asks("Restart this level?"),
+            asks=frame.asks("Restart this run?" if isinstance(self._game, Endless) else "Restart this level?"),
         )
         frame.quit_button(leave)
 

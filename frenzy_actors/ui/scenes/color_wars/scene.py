@@ -65,6 +65,7 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
         if snapshot.paused:
             frame.paused_veil(field)
         if self._welcoming:
+            self.spots = {}
             self._draw_welcome(frame, field)
         elif snapshot.phase == "won" and frame.ledger is not None:
             self._celebrate(frame, field, snapshot, frame.ledger)
@@ -198,7 +199,7 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
     def _verdict(self, snapshot: ColorWarsSnapshot, ledger: Ledger | None) -> tuple[str, str, str]:
         """A heading, its colour, and a line of advice."""
         after = " after the marked cut" if snapshot.best_cut else ""
-        key = f"Stars would win{after}, and brighter cells take more. This level now earns nothing."
+        key = f"Starting on a star wins{after}, and brighter cells take more. This level now earns nothing."
         match snapshot.phase:
             case "preparing":
                 return "One moment", theme.MUTED, "The level is being laid out."

@@ -1,6 +1,6 @@
 """Frenzy's window: the score, the meals and the controls, above the grid."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pygame import Rect
 
@@ -17,19 +17,21 @@ from .pieces import GridPicture, body
 MEAL_ROWS = 4
 MOVES: dict[str, Move] = {step: Move(step) for step in rules.STEPS}
 
+_BASICS = (
+    "You are the yellow P. Land on an enemy to eat it, before one lands on you. The board wraps on all "
+    "four sides, and each enemy's arrow shows where it will step next. Squares climb stairs, hexagons "
+    "spiral and stars hunt you."
+)
+_CLASSIC_KEYS = (("Click, or E", "Add an enemy at the pointer"), ("+ and -", "Faster and slower enemies"))
+
 
 class FrenzyScene(Scene[FrenzySnapshot]):
     hint = "Arrows or WASD move. Click for an enemy."
-    how_to_play = (
-        "You are the yellow P. Land on an enemy to eat it, before one lands on you. The board wraps on all "
-        "four sides, and each enemy's arrow shows where it will step next. Squares climb stairs, hexagons "
-        "spiral and stars hunt you. A game with a clicked enemy sets no record."
-    )
-    keys = (
+    how_to_play = f"{_BASICS} A game with a clicked enemy sets no record."
+    keys: Sequence[tuple[str, str]] = (
         ("Arrows or WASD", "Move one cell"),
-        ("Click, or E", "Add an enemy at the pointer"),
-        ("+ and -", "Faster and slower enemies"),
-        ("R", "Restart, once the game is over"),
+        *_CLASSIC_KEYS,
+        ("R or Enter", "Restart, once the game is over"),
         ("Page Up, Page Down", "Scroll the meals"),
     )
 
@@ -40,6 +42,8 @@ class FrenzyScene(Scene[FrenzySnapshot]):
         self.grid = GridPicture(Rect(), game.options.size)
         if game.options.rush:
             self.hint = "Arrows or WASD move."
+            self.how_to_play = f"{_BASICS} In Rush, ever more and faster enemies come by themselves."
+            self.keys = [row for row in self.keys if row not in _CLASSIC_KEYS]
 
     def draw(self, frame: Frame, snapshot: FrenzySnapshot) -> None:
         canvas = frame.canvas
@@ -164,6 +168,7 @@ class FrenzyScene(Scene[FrenzySnapshot]):
         if grid.cell_rect(death.cell).centery < grid.rect.centery:
             half.top = grid.rect.centery
         room = canvas.dialog(half, 400, 186, theme.RED)
+        self.spots = {name: spot for name, spot in self.spots.items() if not spot.colliderect(room)}
         record = not snapshot.unranked and 0 < frame.best <= snapshot.consumption
         canvas.text("GAME IS OVER!", canvas.cut_top(room, 36).center, theme.TITLE, theme.RED, "center")
         killer = f"{death.eater_label} ({death.eater}) ate you"
