@@ -196,3 +196,29 @@ def test_unless_asked_for_it_loads_and_patches_nothing():
         "    assert type(time.sleep) is type(len)\n",
     )
     assert outcomes(pytest_says()) == [("test_idle", "PASSED")]
+
+
+def test_a_skip_on_one_schedule_hides_no_failure_on_another():
+    written(
+        "test_skips.py",
+        "import pytest\n"
+        "from tests.plain.programs import lost_update\n"
+        "def is_lost():\n"
+        "    try:\n"
+        "        lost_update()\n"
+        "    except AssertionError:\n"
+        "        return True\n"
+        "@pytest.mark.parametrize('skipped', [True, None])\n"
+        "def test_fails(skipped):\n"
+        "    if is_lost() is skipped:\n"
+        "        pytest.skip()\n"
+        "    assert False\n"
+        "def test_passes():\n"
+        "    if is_lost():\n"
+        "        pytest.skip()\n",
+    )
+    assert outcomes(pytest_says("--frenzy-runs", "40")) == [
+        ("test_fails[None]", "FAILED"),
+        ("test_fails[True]", "FAILED"),
+        ("test_passes", "PASSED"),
+    ]

@@ -27,7 +27,7 @@ Phase = tuple[pytest.CallInfo[None], pytest.TestReport]
 
 
 class Skipped(Exception):
-    """The test skipped itself, so there is nothing to search."""
+    """The test skipped itself whatever the schedule, so there is nothing to search."""
 
 
 class _Abort(pytest.fail.Exception):  # type: ignore[misc,name-defined]
@@ -97,7 +97,10 @@ class TestSubject(PlainSubject):
         elif run.baton.unfinished:
             self._phases = before
         elif not self._headline and any(report.skipped for _, report in self._phases):
-            raise Skipped
+            if len(run.baton.strands) == 1:
+                raise Skipped
+            if before and not any(report.skipped for _, report in before):
+                self._phases = before  # it was skipped on this schedule only
         return run
 
     def replay(self, trace: Path) -> str | None:
