@@ -34,6 +34,8 @@ DOUBTFUL_TICKS = 100
 #: How many steps the main thread may take as it unwinds, besides ten for each thread.
 TIDYING_STEPS = 500
 CLOCK = "clock"
+#: A look at the list of threads writes this. Starts and ends only read it, since they commute with one another.
+THREADS = "threads"
 #: Few races turn on these steps inside pykka. In three runs of four, chance is spent on the others.
 HURRIED = frozenset({"answer", "may-send", "register", "unregister"})
 
@@ -73,6 +75,7 @@ class Baton(Running):
         self.registry_lock = nullcontext()
         self.strands: list[Strand] = []
         self.main = self.admit(MAIN, threading.current_thread())
+        self.main.done.test = lambda: self.returned
         self._left = bounds.max_steps or MAX_STEPS
         #: Once the function has returned: how often the clock had moved by then.
         self.returned_at: int | None = None
@@ -258,7 +261,7 @@ class Baton(Running):
         strand.op = Op(strand, "begin")
         if parent is not None and parent.last is not None:
             strand.op.after = (parent.last,)
-            self.touch(parent, writes=(strand.done.key,))
+            self.touch(parent, (THREADS,), (strand.done.key,))
         self.offers.add(strand.op)
         return strand
 
@@ -286,6 +289,7 @@ class Baton(Running):
                 unwinding.release_locks(member)
             else:
                 del self.members[member.name]
+                self.touch(member, (THREADS,), (member.done.key,))
                 self.changed(member, member.done)
                 self.give_way(member)
             here.strand = here.member = None

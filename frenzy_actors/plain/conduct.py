@@ -38,6 +38,9 @@ def conduct(baton: Baton, program: Callable[[], object]) -> None:
 
 
 def _see_out(baton: Baton) -> None:
+    baton.returned = True
+    baton.touch(baton.main, writes=(baton.main.done.key,))
+    baton.changed(baton.main, baton.main.done)
     _settle(baton)
     blocked = [each for each in baton.members.values() if each.wait() is not None and is_working(each)]
     if any(each.actor is not None for each in blocked) or any_cycle(blocked):

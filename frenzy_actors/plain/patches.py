@@ -63,6 +63,8 @@ _CLOCKS = {
 _WATCHING: list[Patch] = [
     (threading, "Lock", locks.Lock),
     (threading, "RLock", locks.RLock),
+    (threading, "enumerate", threads.all_threads),
+    (threading, "active_count", threads.active_count),
     (threading.Condition, "wait", locks.condition_wait),
     (threading.Event, "__init__", queues.EventPatch.__init__),
     (queue.Queue, "__init__", queues.QueuePatch.__init__),

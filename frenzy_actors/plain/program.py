@@ -33,6 +33,10 @@ class PlainProgram:
 
     def __call__(self) -> object:
         result = self._function()
+        if inspect.iscoroutine(result) or inspect.isgenerator(result) or inspect.isasyncgen(result):
+            if not inspect.isasyncgen(result):
+                result.close()
+            raise NotAProgram(f"{self.name} returns a coroutine or a generator, which nothing runs; run it in there")
         parts = result.values() if type(result) is dict else [result]
         if any(isinstance(part, System | HookedActor) for part in parts):  # a search of nothing would pass
             raise NotAProgram(f"there is no frenzy_actors.System named {self.name}: that function only makes its parts")

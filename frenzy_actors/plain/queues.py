@@ -2,6 +2,7 @@
 
 import queue
 import threading
+import weakref
 from collections import deque
 from collections.abc import Callable, Hashable
 from contextlib import suppress
@@ -175,6 +176,10 @@ def _get(me: Strand, items: Any, get: Callable[..., Any], timeout: float | None)
     op = me.baton.step(me, verb, what, (), () if private else (state.key,), state.filled, timeout)
     if mailbox is None:
         op.place = mark()
+    if not op.timed_out and not state.filled.test():  # its items were taken behind our back, as by `queue.clear()`
+        state.share(me)
+        state.changed(me)
+        return _get(me, items, get, timeout)
     item = unwatched(get, items, False)
     if state.puts:
         put = state.puts.popleft()
@@ -203,9 +208,38 @@ def _write(items: Any, verb: str, method: str, *args: Any, **kwargs: Any) -> Non
     state.changed(me)
 
 
+class _Mutex:
+    """A queue's `mutex`. Programs take it to clear or copy the items, which is one step."""
+
+    def __init__(self, items: Any) -> None:
+        self._items, self._real = weakref.ref(items), items.mutex
+
+    def acquire(self, blocking: bool = True, timeout: float = -1) -> bool:
+        if (me := here.strand) is not None and (items := self._items()) is not None:
+            state = queue_state(me, items)
+            state.share(me)
+            me.baton.step(me, "mutex", None, (), (state.key,))
+        return bool(self._real.acquire(blocking, timeout))
+
+    __enter__ = acquire
+
+    def release(self) -> None:
+        self._real.release()
+        if (me := here.strand) is not None and (items := self._items()) is not None:
+            queue_state(me, items).changed(me)
+
+    def __exit__(self, *exception: object) -> None:
+        self.release()
+
+    def locked(self) -> bool:
+        return bool(self._real.locked())
+
+
 class QueuePatch:
     def __init__(self: Any, maxsize: int = 0) -> None:
         unwatched(_QUEUE["__init__"], self, maxsize)
+        if here.strand is not None:
+            self.mutex = _Mutex(self)
         _made(self)
 
     def put(self: Any, item: Any, block: bool = True, timeout: float | None = None) -> None:

@@ -11,6 +11,7 @@ SimpleQueue = queue.SimpleQueue
 start = threading.Thread.start
 join = threading.Thread.join
 is_alive = threading.Thread.is_alive
+all_threads = threading.enumerate
 wait = threading.Condition.wait
 sleep = time.sleep
 clock = time.perf_counter

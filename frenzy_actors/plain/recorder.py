@@ -41,7 +41,7 @@ class Recorder(Running):
         self._path: Path | None = None
         self._writing = real.Lock()
         self._main = self.admit(MAIN, threading.current_thread())
-        self._returned = self._settled = self._finished = False
+        self._settled = self._finished = False
         self._seconds = 0.0
         self._refusal: NotAProgram | None = None
         self._watch = DeadlockWatch(self._main, notify)
@@ -137,7 +137,7 @@ class Recorder(Running):
         with suppress(Abort):
             try:
                 self._call()
-                self._returned = True
+                self.returned = True
                 while not self.closing and not self._is_quiet():
                     real.sleep(TICK / 25)
                 self._settled = not self.closing
@@ -205,7 +205,7 @@ class Recorder(Running):
                 continue
             self._write_letters(None)
             self._ended[:] = [each for each in self._ended if real.is_alive(each)]
-            if blocked := self._watch.deadlocked(self._others() + [self._main] * (not self._returned)):
+            if blocked := self._watch.deadlocked(self._others() + [self._main] * (not self.returned)):
                 self._fail(deadlock_of(blocked))
                 self._settled = False
                 self._close()

@@ -164,6 +164,8 @@ class Running(ABC):
         self.trouble: Trouble | None = None
         #: Set once the verdict is in. What follows is tidying up, and is neither recorded nor judged.
         self.closing = False
+        #: Set once the function has returned. To the other threads, the main one has then ended.
+        self.returned = False
         #: Set once its threads are to unwind.
         self.over = False
         #: Stands in for pykka's list, so that `stop_all` reaches no actor outside the run.

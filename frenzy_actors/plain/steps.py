@@ -23,6 +23,8 @@ _NOUNS = {
     "is-set": "look at an event",
     "put": "put to a queue",
     "get": "get from a queue",
+    "threads": "look at the list of threads",
+    "mutex": "use of a queue's mutex",
     "size": "look at a queue",
     "done": "task_done",
     "resolve": "setting of a future",

@@ -14,7 +14,7 @@ from ..search.options import check_seconds, check_whole
 from ..search.subject import Follower, Subject
 from ..trace.reader import Trace
 from ..trace.replay import ReplayDiffers
-from . import patches, real
+from . import patches, real, unwinding
 from .baton import LAST_TICKS, MAX_STEPS, Baton
 from .following import Record
 from .playing import Case, PlainRun, play
@@ -55,6 +55,8 @@ class PlainSubject(Subject[Case]):
         self._learned: set[Hashable] = set()
         self._cut_timers = False
         self._alone: bool | None = None
+        #: The threads that were there before a run which failed after a timeout.
+        self._bystanders: list[str] = []
 
     @contextmanager
     def ready(self) -> Iterator[None]:
@@ -78,6 +80,8 @@ class PlainSubject(Subject[Case]):
         run = play(self.program, case, baton)
         self._cut_timers |= baton.cut_timers
         self._alone = self._alone is not False and len(baton.strands) == 1 and run.law is None
+        if run.law == "crash" and any(op.timed_out and op.deadline is not None for op in baton.steps):
+            self._bystanders = unwinding.foreign_names(baton.strands)
         return run
 
     def replay(self, trace: Path) -> str | None:
@@ -95,5 +99,10 @@ class PlainSubject(Subject[Case]):
         return [
             "Threads share data only through messages, futures, locks, events and queues, and each run starts afresh.",
             *[f"Timers fire at most {LAST_TICKS} times after the function has returned."] * self._cut_timers,
+            *[
+                f"Nothing waits for a thread from before the run ({', '.join(self._bystanders[:3])}), "
+                "since a virtual timeout expires before it answers."
+            ]
+            * bool(self._bystanders),
             *["This is the program that you meant, though it started no actor and no thread."] * bool(self._alone),
         ]

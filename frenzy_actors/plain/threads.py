@@ -12,11 +12,12 @@ from typing import Any
 import pykka
 
 from . import real
-from .baton import CLOCK
+from .baton import CLOCK, THREADS
 from .letters import Letter
-from .running import Abort, Member, Running, here, unwatched
+from .running import MAIN, Abort, Member, Running, here, unwatched
 from .source import mark
 from .steps import Gate, Strand
+from .unwinding import WATCHDOG
 
 #: A thread that reads the clock this often while it stands still is waiting for it, and is put to sleep.
 CLOCK_READS = 500
@@ -43,8 +44,32 @@ def _kind(thread: Any) -> str:
 
 
 def _member_of(thread: Any, me: Member | None) -> Any:
+    if me is None:
+        return None
+    main = me.run.members.get(MAIN)
+    if main is not None and thread is threading.main_thread():
+        return main
     member = vars(thread).get("_frenzy_member")
-    return member if me is not None and member is not None and member.run is me.run else None
+    return member if member is not None and member.run is me.run else None
+
+
+def _is_over(member: Member) -> bool:
+    return member.run.returned if member.name == MAIN else member.ended
+
+
+def all_threads() -> list[threading.Thread]:
+    """The program's threads. Ours is left out, or a program that waits for them all would wait for ever."""
+    if (me := here.strand) is not None:
+        me.baton.step(me, "threads", None, (), (THREADS,))
+    threads = [each for each in real.all_threads() if here.member is None or each.name != WATCHDOG]
+    if me is None:
+        return threads
+    others = [each for each in threads if "_frenzy_member" not in vars(each) or _member_of(each, me) is None]
+    return others + [each.thread for each in me.baton.strands[1:] if not each.ended]
+
+
+def active_count() -> int:
+    return len(all_threads())
 
 
 def _actor_of(thread: Any, run: Running) -> Any:
@@ -128,8 +153,10 @@ class ThreadPatch:
         elif isinstance(me, Strand):
             op = me.baton.step(me, "join", other, (), (), other.done, timeout)
             op.place = mark()
-            if not op.timed_out:
+            if not op.timed_out and other.name != MAIN:
                 unwatched(real.join, self)
+        elif other.name == MAIN:
+            _await_main(me, other, timeout)
         elif timeout is None:
             me.block("join", other, lambda seconds: _has_ended(self, seconds), lambda: not other.ended)
         else:
@@ -137,10 +164,28 @@ class ThreadPatch:
 
     def is_alive(self: Any) -> bool:
         me = here.strand
-        if (other := _member_of(self, me)) is None or sys._getframe(1).f_code.co_name == "__repr__":
+        if (other := _member_of(self, here.member)) is None or sys._getframe(1).f_code.co_name == "__repr__":
             return bool(unwatched(real.is_alive, self))
-        me.baton.step(me, "thread-alive", other.name, (other.done.key,))
-        return not other.ended
+        if me is not None:
+            me.baton.step(me, "thread-alive", other.name, (other.done.key,))
+        elif other.name != MAIN:
+            return bool(unwatched(real.is_alive, self))
+        return not _is_over(other)
+
+
+def _await_main(me: Member, main: Member, timeout: float | None) -> None:
+    """On real threads. The real main thread outlasts the run, so joining that would never end."""
+
+    def attempt(seconds: float) -> bool:
+        give_up = real.clock() + seconds
+        while not me.run.returned and (left := give_up - real.clock()) > 0:
+            real.sleep(min(left, 0.01))
+        return me.run.returned
+
+    if timeout is None:
+        me.block("join", main, attempt, lambda: not me.run.returned)
+    else:
+        attempt(timeout)
 
 
 def _has_ended(thread: threading.Thread, seconds: float) -> bool:

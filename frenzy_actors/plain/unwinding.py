@@ -13,6 +13,7 @@ from typing import Any
 import msgspec
 import pykka
 
+from ..runtime.errors import printable
 from . import real
 from .running import Abort, Member, Running
 from .source import is_users
@@ -33,8 +34,13 @@ def work_queue(worker: Member) -> object:
 
 def has_foreign_threads(members: Sequence[Member], caller: int) -> bool:
     ours = {caller, *(each.thread.ident for each in members)}
-    ours |= {each.ident for each in threading.enumerate() if each.name == WATCHDOG}
+    ours |= {each.ident for each in real.all_threads() if each.name == WATCHDOG}
     return bool(sys._current_frames().keys() - ours)
+
+
+def foreign_names(members: Sequence[Member]) -> list[str]:
+    ours = {threading.main_thread(), threading.current_thread(), *(each.thread for each in members)}
+    return [printable(each.name) for each in real.all_threads() if each not in ours and each.name != WATCHDOG]
 
 
 def with_on_stop(run: Running) -> Iterator[pykka.ActorRef[Any]]:

@@ -1,9 +1,11 @@
 import gc
 import multiprocessing
+import queue
 import random
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pykka
@@ -225,3 +227,103 @@ def test_a_chooser_can_see_the_paused_run():
     assert (teller.handling.text, teller.site.function) == ("deposit(<Account>, 5)", "deposit")
     assert ([letter.sender for letter in account.mail], account.actor.balance) == (["Teller"], 0)
     assert pykka.ActorRegistry.get_all() == []
+
+
+def joins_every_thread():
+    programs.Worker.start().stop(block=False)
+    for thread in threading.enumerate():
+        if thread not in BYSTANDERS:
+            thread.join()
+
+
+def counts_threads():
+    threading.Thread(target=int).start()
+    while threading.active_count() > len(BYSTANDERS):
+        time.sleep(0.001)
+
+
+def outlives_main():
+    def poll():
+        while threading.main_thread().is_alive():
+            time.sleep(0.001)
+
+    threading.Thread(target=poll).start()
+    threading.Thread(target=threading.main_thread().join).start()
+
+
+BYSTANDERS = []
+
+
+@pytest.mark.parametrize("program", [joins_every_thread, counts_threads, outlives_main], ids=named)
+def test_a_program_may_wait_for_all_of_its_threads(program):
+    BYSTANDERS[:] = threading.enumerate()
+    found = explore(program, runs=12)
+    assert found.failure is None
+    assert "Timers fire at most" not in found.verdict
+    assert run(program).ok
+
+
+def test_the_list_of_threads_races_with_the_end_of_an_actor():
+    counts = set()
+
+    def program():
+        before = threading.active_count()
+        programs.Worker.start().stop()
+        counts.add(threading.active_count() - before)
+
+    assert explore(program, strategy="exhaustive").complete
+    assert counts == {0, 1}
+
+
+def test_a_queue_may_be_cleared_through_its_mutex():
+    seen = set()
+
+    def program():
+        items = queue.Queue(1)
+        items.put("old")
+        putting = programs.Worker.start().ask(lambda: items.put("new"), block=False)
+        with items.mutex:
+            items.queue.clear()
+            items.not_full.notify_all()
+        putting.get()
+        programs.Worker.start().tell(items.get)
+        with items.mutex:
+            seen.add(tuple(items.queue))
+
+    assert explore(program, strategy="exhaustive").complete
+    assert seen == {(), ("new",)}
+
+
+def test_a_get_waits_on_a_queue_that_was_cleared_with_no_lock():
+    def program():
+        items = queue.Queue()
+        items.put("old")
+        items.queue.clear()
+        programs.Worker.start().tell(lambda: items.put("new"))
+        assert items.get() == "new"
+
+    assert explore(program, strategy="exhaustive").complete
+
+
+@pytest.mark.parametrize("tool", [explore, run])
+def test_a_function_that_only_makes_a_coroutine_or_a_generator_is_refused(tool):
+    async def main(): ...
+
+    for program in (lambda: main(), lambda: (each for each in "ab")):
+        with pytest.raises(BadInput, match="nothing runs"):
+            tool(program)
+
+
+def test_a_failure_after_a_timeout_names_the_threads_that_could_not_answer():
+    def program():
+        assert threading.Event().wait(1)
+
+    assert "from before the run" not in explore(programs.actor_dies).verdict
+    done = threading.Event()
+    helper = threading.Thread(target=done.wait, name="helper")
+    helper.start()
+    try:
+        assert "helper" in explore(program).verdict
+    finally:
+        done.set()
+        helper.join()
