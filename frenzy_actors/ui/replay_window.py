@@ -169,7 +169,7 @@ class ReplayWindow(Page):
         controls, timeline = self.controls, self._timeline
         controls.key(("q",), self.leave)
         if not timeline.lines:
-            text = " ".join(str(timeline.trouble or "There is no delivery to show.").split())
+            text = " ".join(str(timeline.trouble or "There is no delivery to show. Q quits.").split())
             canvas.text(text, canvas.area.center, theme.BODY, theme.MUTED, "center", canvas.area.width)
             return
         room = canvas.inside(canvas.area, 10)

@@ -102,9 +102,9 @@ class Timeline:
         return self._rerun.snapshot(number)
 
     def picture(self, number: int, numbers: Sequence[int]) -> Picture:
-        """The run just after a delivery. Its chart has only these `numbers`."""
+        """The run just after a delivery. Its chart has only that one and these `numbers`."""
         line, rerun, end = self.lines[number - 1], self._rerun, bisect_right(numbers, number) + ROWS_AHEAD
-        rows = [self._row(each) for each in numbers[max(0, end - MOST_ROWS) : end]]
+        rows = [self._row(each) for each in sorted({number, *numbers[max(0, end - MOST_ROWS) : end]})]
         names = list(self._mail)
         if len(names) > FEW_ACTORS:
             near = [line.to, *(name for row in reversed(rows) if row.n <= number for name in (row.to, row.sender))]

@@ -105,6 +105,19 @@ def test_a_users_system_opens_with_or_without_its_actors_and_stops_at_the_broken
     assert (replay.takeover is not None) == with_system
 
 
+def test_following_an_actor_keeps_the_current_delivery_in_the_chart(desk):
+    replay = replaying(desk, saved_win("lost-update"))
+    keys(replay, "end")
+    click(replay.controls, replay.view.stage.portraits["ann"].center)
+    assert [row.text for row in replay.picture.rows] == [
+        "Deposit(10)",
+        "Read",
+        "Balance(100)",
+        "Write(110)",
+        "Write(120)",
+    ]
+
+
 def test_taking_over_a_broken_run_can_mend_it(desk):
     replay = replaying(desk, path := saved_win("ghost-move"), game_of(Trace(Path(path)), None, "ghost-move"))
     keys(replay, "end", "b")

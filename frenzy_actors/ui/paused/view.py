@@ -64,6 +64,8 @@ class PausedView:
                 news = Rect(used.right + canvas.px(6), news.top, news.right - used.right - canvas.px(6), news.height)
         _draw_news(canvas, news, picture, caption)
         chosen = next((actor for actor in picture.actors if actor.name == self.picked), None)
+        if go_to is not None and self.picked == picture.ran:  # following an actor through a replay
+            chosen = None
         source = picture.source if chosen is None else chosen.source
         note = self.no_source
         if source is not None:
