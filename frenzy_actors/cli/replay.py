@@ -7,7 +7,7 @@ from typing import Any
 
 from ..games.arcade import Arcade
 from ..games.board import Board, Look
-from ..lab.exercise import LAB
+from ..lab.exercise import LAB, Exercise
 from ..plain.program import PlainProgram
 from ..plain.target import load_target
 from ..runtime.actor import AnyActor, handle
@@ -141,6 +141,10 @@ def _in_window(trace: Trace, arguments: argparse.Namespace) -> int:
                 system=arguments.system,
                 glides=not desk.saves.settings.reduced_motion,
             )
+            if isinstance(program, Exercise) and until is None:  # begin in the student's own code
+                timeline.load(1.0)
+                ours = program.our_actors()
+                debugger.go_to(next((line.n for line in timeline.lines if line.to not in ours), 1))
             signals.on_signal(debugger.quit)
             debugger.watch()
             if timeline.trouble is not None:

@@ -58,8 +58,7 @@ class _Examined(ActorSubject):
         self.crashed_at = ""
         self.looks_for_polling = self.bounds.max_delay == math.inf
         self._solution, self._rearm = solution, rearm
-        casts = (case.program.cast() for case in Exercise(name).small_scenarios(0))
-        self._ours = {key for cast in casts for key, each in cast.items() if ".starters." not in type(each).__module__}
+        self._ours = Exercise(name).our_actors()
 
     def begin(self, case: Case, lines: list[Delivery]) -> Steered:
         self._rearm()
@@ -168,7 +167,9 @@ def examine(name: str, file: Path, folder: Path, runs: int, run_seconds: float, 
     result = {"runs": found.runs, "complete": found.complete, "verdict": found.verdict}
     if (failure := found.failure) is not None:
         advice = {"stuck": _STUCK, "crash": printable(subject.crashed_at)}.get(str(failure.law))
-        story = f"{failure.story}\n{advice}" if advice else failure.story
+        # To a student, "nothing overtook anything" would read as "there is no race".
+        told = [line for line in failure.story.splitlines() if not line.startswith("Nothing overtook")]
+        story = "\n".join(filter(None, [*told, advice]))
         result |= {"law": failure.law, "story": story, "verdict": found.verdict.replace(failure.story, story)}
     return result
 

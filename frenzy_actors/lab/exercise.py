@@ -102,6 +102,11 @@ class Exercise(SystemProgram):
             raise solution.unfit("its actors and messages could not be made as the starter's are", error) from None
         return cast
 
+    def our_actors(self) -> set[str]:
+        """The names of those that are not the student's, in any scenario."""
+        casts = (make() for make in self._world.SCENARIOS.values())
+        return {name for cast in casts for name, actor in cast.items() if ".starters." not in type(actor).__module__}
+
     def summary(self, cast: Cast, living: Collection[str]) -> dict[str, Any]:
         witnesses = (actor for actor in cast.values() if isinstance(actor, Witness))
         return {"left_undone": [(each.law, each.text) for actor in witnesses for each in actor.left_undone(cast)]}

@@ -21,7 +21,7 @@ class Objected(Event):
 
 
 class Witness(Actor[Message]):
-    def object(self, law: str, text: str) -> None:
+    def law_broken(self, law: str, text: str) -> None:
         self.announce(Objected(law, text))
 
     def left_undone(self, cast: Cast) -> Iterator[Objected]:

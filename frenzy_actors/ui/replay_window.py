@@ -37,8 +37,8 @@ _HELP = (
 _KEYS = (
     ("Space, + and -", "Play or pause, faster, slower"),
     ("Left, Right, the wheel", "One delivery back or forward"),
-    ("Up, Down", "The last or next delivery with any event"),
-    ("B, N", "The last or next notable event or broken law: the marks on the timeline"),
+    ("Up, Down", "The previous or next delivery with any event"),
+    ("B, N", "The previous or next mark on the timeline: an event or a broken law"),
     ("Home, End, drag", "Go anywhere"),
     ("Click an actor or a piece", "Show its code, and only its messages; Esc shows all"),
     ("Page Up, Page Down", "Scroll the code"),
@@ -224,10 +224,10 @@ class ReplayWindow(Page):
 
     def _draw_buttons(self, canvas: Canvas, row: Rect) -> None:
         controls, timeline = self.controls, self._timeline
-        rects = iter(canvas.split(row, 1.1, 1.25, 1, 1.25, 1.1, 1.25, 0.95, 0.95, 0.5, 0.95))
+        rects = iter(canvas.split(row, 1.1, 1.55, 1, 1.25, 1.1, 1.25, 0.9, 0.9, 0.45, 0.9))
         button = partial(controls.button, canvas, size=14)
         button(next(rects), "Start", partial(self.go_to, 1), ("home",))
-        button(next(rects), "Last event", partial(self._step, -1, timeline.notable), ("b",))
+        button(next(rects), "Previous event", partial(self._step, -1, timeline.notable), ("b",))
         button(next(rects), "Back", partial(self._step, -1), ("left",), repeats=True, name="Step back")
         label = "Pause" if self.playing else "Play"
         button(next(rects), label, self._play_or_pause, ("space",), primary=True, name="Play")

@@ -121,7 +121,7 @@ def test_the_timeline_shows_any_delivery_as_it_was_in_any_order(name, tmp_path, 
     scheduler = Stepper(game, 1)
     scheduler.batch_size = 1
     scheduler.journal.readers.append(
-        lambda batch: seen.update({each.n: game.snapshot(scheduler.cast) for each in batch})
+        lambda batch: seen.update({each.n: game.snapshot(scheduler.cast) for each in batch[-1:]})
     )
     writer = TraceWriter(tmp_path / "run.jsonl", scheduler, pytest.fail)
     scheduler.add("bot", game.bot())
@@ -129,6 +129,6 @@ def test_the_timeline_shows_any_delivery_as_it_was_in_any_order(name, tmp_path, 
     writer.close(scheduler.finish())
     timeline = Timeline(game, Trace(tmp_path / "run.jsonl"))
     timeline.load(100)
-    assert (timeline.loaded, timeline.trouble, len(timeline.lines)) == (True, None, len(seen))
+    assert (timeline.loaded, timeline.trouble, len(timeline.lines)) == (True, None, scheduler.journal.count)
     for number in Random(0).sample(sorted(seen), 60):
         assert timeline.snapshot(number) == seen[number]

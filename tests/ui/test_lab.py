@@ -79,6 +79,12 @@ def test_the_keyboard_delivers_undoes_hints_and_saves_and_the_stars_last(desk, c
     assert stars_of(Saves(saves_path(), pytest.fail), page.puzzle) == 2
 
 
+def test_an_envelope_keeps_its_number(desk):
+    page = opened(desk, "sandwich")
+    keys(page, "1", "1")
+    assert page.keys == {"chef>plate:Bread#1": "2", "mouse>plate:Cheese#1": "1"}
+
+
 def test_mail_that_must_wait_is_refused_with_the_reason(desk):
     page = opened(desk, "double-spend")
     click(page.controls, page.view.stage.envelopes["player>board:Place#2"].center)

@@ -19,7 +19,7 @@ from frenzy_actors.games.frenzy.rules import Options
 from tests.commands import events_in, eventually, lines_of, written
 from tests.driving import Table
 
-from .conftest import button, viewing
+from .conftest import button, press, viewing
 
 RECORDED = ("--seed", 1, "--trace", "t.jsonl", "--json")
 
@@ -62,6 +62,8 @@ def test_keys_and_clicks_work_every_control_of_frenzy(window, desk, frenzy):
         real.xdotool("keyup", "Left")
         real.press("m", "i")
         eventually(lambda: saved().get("settings", {}).get("muted"))
+        press(twin.controls, "i")  # the game makes room for the inspector
+        twin.draw(Table(game).snapshot, 0, None)
         real.click(control("Quit"))
         ran = real.end()
     assert (ran.status, frenzy("trace", "replay", "t.jsonl", "--json").json) == (0, ran.json)

@@ -1,6 +1,6 @@
 """The lost update. You are the account and both tellers.
 
-Around you: customers send each teller a Deposit or two. Once nothing is left to
+Around you: a customer sends each teller a Deposit or two. Once nothing is left to
 deliver, an auditor looks at the account's `balance`.
 
 The law: every deposit counts.

@@ -44,7 +44,7 @@ class Card(Witness):
         if isinstance(message, Debit):
             order = message.order
             if order in self.charged:
-                self.object(LAW, f"order {order} was charged again")
+                self.law_broken(LAW, f"order {order} was charged again")
             self.charged[order] = self.charged.get(order, 0) + message.price
 
     def left_undone(self, cast: Cast) -> Iterator[Objected]:

@@ -18,9 +18,9 @@ class Screen(Witness):
         if isinstance(message, Show):
             walker, cell = message.walker, message.cell
             if self.__wishes.get(walker) != cell:
-                self.object(WANTED, f"{walker} did not want cell {cell}")
+                self.law_broken(WANTED, f"{walker} did not want cell {cell}")
             elif self.cells.setdefault(cell, walker) != walker:
-                self.object("no two walkers share a cell", f"{walker} joined {self.cells[cell]} on cell {cell}")
+                self.law_broken("no two walkers share a cell", f"{walker} joined {self.cells[cell]} on cell {cell}")
 
     def left_undone(self, cast: Cast) -> Iterator[Objected]:
         for cell in sorted(set(self.__wishes.values()) - set(self.cells)):

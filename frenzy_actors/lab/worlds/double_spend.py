@@ -20,7 +20,9 @@ class Shop(Witness):
             self.placed.append(message.cat)
             self.owed += self.__prices.get(message.cat, 0)
             if self.owed > self.__purse:
-                self.object("the purse is never overspent", f"cats for {self.owed} came of a purse of {self.__purse}")
+                self.law_broken(
+                    "the purse is never overspent", f"cats for {self.owed} came of a purse of {self.__purse}"
+                )
 
     def left_undone(self, cast: Cast) -> Iterator[Objected]:
         if sorted(self.placed) != sorted(self.__covered):

@@ -27,7 +27,7 @@ class Screen(Witness):
             self.hidden.append(message.mouse)
         elif isinstance(message, Show):
             if message.mouse in self.hidden:
-                self.object("an eaten mouse is never shown again", f"{message.mouse} came back")
+                self.law_broken("an eaten mouse is never shown again", f"{message.mouse} came back")
             self.shown.append((message.mouse, message.cell))
 
     def left_undone(self, cast: Cast) -> Iterator[Objected]:

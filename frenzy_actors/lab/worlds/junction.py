@@ -26,9 +26,9 @@ class Screen(Witness):
         if isinstance(message, Paint):
             rightful = self.to_come.pop(message.cell, None)
             if rightful is None:
-                self.object(LAW, f"cell {message.cell} was painted again, or was never claimed")
+                self.law_broken(LAW, f"cell {message.cell} was painted again, or was never claimed")
             elif rightful != message.colour:
-                self.object(LAW, f"cell {message.cell} went to {message.colour}, and not to {rightful}")
+                self.law_broken(LAW, f"cell {message.cell} went to {message.colour}, and not to {rightful}")
 
     def left_undone(self, cast: Cast) -> Iterator[Objected]:
         for cell in self.to_come:

@@ -26,9 +26,9 @@ class Screen(Witness):
             self.over = True
         elif isinstance(message, Show):
             if self.over:
-                self.object("nothing lands after the game is over", f"an enemy landed on cell {message.cell}")
+                self.law_broken("nothing lands after the game is over", f"an enemy landed on cell {message.cell}")
             elif message.cell not in self.to_come:
-                self.object(EACH_CLICK, f"no click called for this one on cell {message.cell}")
+                self.law_broken(EACH_CLICK, f"no click called for this one on cell {message.cell}")
             else:
                 self.to_come.remove(message.cell)
 

@@ -8,7 +8,7 @@ from ..witness import Objected, Sender, Witness
 LAW = "every deposit counts"
 
 
-class Customers(Sender, Witness):
+class Customer(Sender, Witness):
     def __init__(self, balance: int, deposits: tuple[tuple[str, int], ...]) -> None:
         super().__init__(*((teller, Deposit(amount)) for teller, amount in deposits))
         self.expected = balance + sum(amount for _, amount in deposits)
@@ -22,7 +22,7 @@ class Customers(Sender, Witness):
 
 
 def bank(balance: int, *deposits: tuple[str, int]) -> Cast:
-    return {"customers": Customers(balance, deposits), "ann": Teller(), "bob": Teller(), "account": Account(balance)}
+    return {"customer": Customer(balance, deposits), "ann": Teller(), "bob": Teller(), "account": Account(balance)}
 
 
 SCENARIOS = {

@@ -27,7 +27,7 @@ class Plate(Witness):
             self.reply(Laid())
         elif isinstance(message, Cheese):
             if not self.layers:
-                self.object(LAW, "the plate was bare")
+                self.law_broken(LAW, "the plate was bare")
             self.layers.append("cheese")
             self.reply(Laid())
 

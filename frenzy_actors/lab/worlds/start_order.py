@@ -27,7 +27,7 @@ class Cook(Witness):
             self.send(Address("waiter"), Ready())
         elif isinstance(message, Order):
             if self.stove == "cold":
-                self.object(LAW, f"{message.dish} went out raw")
+                self.law_broken(LAW, f"{message.dish} went out raw")
             self.cooked.append(message.dish)
 
     def left_undone(self, cast: Cast) -> Iterator[Objected]:

@@ -27,9 +27,9 @@ class Database(Witness):
 
     def judge(self, commit: bool) -> None:
         if commit != self.__all_yes:
-            self.object(AGREED, f"{self.name} was told to {'commit' if commit else 'abort'}")
+            self.law_broken(AGREED, f"{self.name} was told to {'commit' if commit else 'abort'}")
         elif commit and self.state == "idle":
-            self.object(AGREED, f"{self.name} was told to commit before it had voted")
+            self.law_broken(AGREED, f"{self.name} was told to commit before it had voted")
 
     def left_undone(self, cast: Cast) -> Iterator[Objected]:
         if self.state in ("idle", "locked"):

@@ -16,7 +16,7 @@ from .puzzle_page import cover, stars_of
 class LabCard(Card):
     title = TITLE
     blurb = "Be the scheduler, and break real programs by hand."
-    verb = "Enter"
+    verb = "Open"
 
     def __init__(self, saves: Saves, scenes: Scenes) -> None:
         super().__init__(saves)

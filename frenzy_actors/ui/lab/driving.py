@@ -41,6 +41,8 @@ class DrivingPage(Page):
         self.attempt, self.view = attempt, view
         self.selected: str | None = None
         self.hinted: str | None = None
+        #: The digit of each envelope on offer, which it keeps for as long as it is.
+        self.keys: dict[str, str] = {}
         #: Stands in for the telling of the latest step, until the next.
         self.caption: str | None = None
         self._name, self._system = name, system
@@ -56,6 +58,10 @@ class DrivingPage(Page):
     def moved(self) -> None:
         """The position has changed."""
         offered = self.attempt.picture.offered
+        names = [each.name for each in offered]
+        kept = {name: key for name, key in self.keys.items() if name in names and self.attempt.moves}
+        free = (key for key in "123456789" if key not in kept.values())
+        self.keys = kept | dict(zip((name for name in names if name not in kept), free, strict=False))
         self.selected = offered[0].name if offered and self.selected else None
         self.hinted = self.caption = self.view.picked = None
         if not offered and self.attempt.picture.broken is None:
@@ -104,14 +110,14 @@ class DrivingPage(Page):
         room = canvas.inside(canvas.area, 10)
         self.draw_head(canvas, canvas.cut_top(room, 52, gap=6))
         undo, reset, save, *others = canvas.split(canvas.cut_bottom(room, 36, gap=6), *[1] * 6)
-        hands = Hands(self.deliver, partial(self.deliver, fault="lost"), self.selected, self.hinted)
+        hands = Hands(self.deliver, partial(self.deliver, fault="lost"), self.keys, self.selected, self.hinted)
         self.view.draw(canvas, controls, room, picture, self._pick, hands=hands, caption=self.caption)
         nothing = None if self.attempt.moves else "Nothing has been delivered yet"
         controls.button(canvas, undo, "Undo", self.undo, ("u", "backspace"), nothing, repeats=True)
         controls.button(canvas, reset, "Reset", self.reset, ("r",), nothing)
         controls.button(canvas, save, "Save trace", self.save, ("s",))
-        for number, envelope in enumerate(picture.offered[:9], 1):
-            controls.key((str(number),), partial(self.deliver, envelope))
+        for envelope in picture.offered:
+            controls.key(self.keys.get(envelope.name, ""), partial(self.deliver, envelope))
         controls.key(("up", "left"), partial(self._select, -1), repeats=True)
         controls.key(("down", "right"), partial(self._select, 1), repeats=True)
         controls.key((*ENTER, "space"), partial(self._deliver_selected, None))

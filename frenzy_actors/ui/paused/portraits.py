@@ -16,7 +16,7 @@ INK = "#43261a"
 _FACES = {
     "chef": ("chef", "cook", "kitchen"),
     "basic-1": ("mouse", "pip"),
-    "sporty-1": ("squeak", "customers", "guest"),
+    "sporty-1": ("squeak", "customer", "guest"),
     "single": ("waiter", "ann", "cat"),
     "double": ("bob", "coordinator"),
     "plate": ("plate",),

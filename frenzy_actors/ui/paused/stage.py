@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from pygame import Rect, Surface
@@ -29,6 +29,8 @@ class Hands:
 
     deliver: Callable[[Envelope], object]
     lose: Callable[[Envelope], object]
+    #: The digit that delivers each envelope, by its name.
+    keys: Mapping[str, str]
     #: The names of the envelopes that the keyboard is on, and that a hint points at.
     selected: str | None = None
     hinted: str | None = None
@@ -85,7 +87,7 @@ class Stage:
             canvas.box(hole, HOLE, radius=7)
             holes.append(canvas.inside(hole, 3))
         self._draw_waits(canvas, room, shown)
-        keys = {each.name: str(number) for number, each in enumerate(picture.offered[:9], 1)} if hands else {}
+        keys = hands.keys if hands else {}
         flown = ease_out((time.monotonic() - self._moved_at) / FLIGHT_SECONDS)
         for actor, hole in zip(shown, holes, strict=True):
             places = _places(canvas, hole, self._in_view_first(actor, hands))
