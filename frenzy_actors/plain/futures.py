@@ -51,6 +51,10 @@ def _gate(me: Strand, future: Any) -> Gate:
     return gate
 
 
+def _hook_key(future: Any) -> tuple[int, str]:
+    return getattr(future, "_frenzy_hash", None) or id(future), "has a hook"
+
+
 def _resolve(future: Any, value: Any, exc_info: Any) -> None:
     """Set a future's value or its exception. If that answers the letter in hand, note the reply."""
     me, strand = here.member, here.strand
@@ -144,6 +148,8 @@ class FuturePatch:
         me = here.member
         if me is None:
             return _ORIGINAL["get"](self, timeout=timeout)
+        if type(me) is Strand and not me.baton.is_sampling:
+            me.baton.touch(me, reads=(_hook_key(self),))
         if self._get_hook is not None:
             return _run_hook(self, timeout)
         letter = getattr(self, "_frenzy_letter", None)
@@ -155,6 +161,8 @@ class FuturePatch:
                     me, "future" if letter is None else "reply", letter, (), (), _gate(me, self), timeout
                 )
                 if op.timed_out:
+                    if timeout == 0 and self._get_hook is not None:  # it never slept, so it sees a late hook
+                        return _run_hook(self, timeout)
                     op.place = mark()
                     raise pykka.Timeout(f"{timeout} seconds")
             elif self._result is None and timeout is None:
@@ -178,6 +186,9 @@ class FuturePatch:
         (_set_result if here.member is None else _resolve)(self, None, sys.exc_info() if exc_info is None else exc_info)
 
     def set_get_hook(self: Any, func: Any) -> None:
+        # pykka's own `map`, `join` and the like give a hook to a future that no other thread has yet.
+        if (me := here.strand) is not None and sys._getframe(1).f_globals.get("__package__") != "pykka":
+            me.baton.step(me, "resolve", None, (), (_gate(me, self).key, _hook_key(self)))
         if here.member is None or self._result is not None:
             _ORIGINAL["set_get_hook"](self, func)
         else:

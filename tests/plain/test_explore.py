@@ -327,3 +327,29 @@ def test_a_failure_after_a_timeout_names_the_threads_that_could_not_answer():
     finally:
         done.set()
         helper.join()
+
+
+@pytest.mark.parametrize(
+    ("rival", "expected"),
+    [
+        (lambda future: future.set("set"), {(None, "Full"), ("Full", None)}),
+        (lambda future: future.get(timeout=0), {("Timeout", None), ("hook", None)}),
+    ],
+)
+def test_a_futures_hook_races_with_its_other_uses(rival, expected):
+    seen = set()
+
+    def attempt(job):
+        try:
+            return job()
+        except (queue.Full, pykka.Timeout) as error:
+            return type(error).__name__
+
+    def program():
+        future = pykka.ThreadingFuture()
+        theirs = programs.Worker.start().ask(lambda: attempt(lambda: rival(future)), block=False)
+        mine = attempt(lambda: future.set_get_hook(lambda timeout: "hook"))
+        seen.add((theirs.get(), mine))
+
+    assert explore(program, strategy="exhaustive").complete
+    assert seen == expected
