@@ -135,6 +135,8 @@ def _adoptions(owner: object, name: str, value: Any, adopted: dict[int, Any]) ->
     kind = type(value)
     if locks.is_real(value):
         yield owner, name, adopted.setdefault(id(value), locks.adopt(value))
+    elif kind is real.SimpleQueue:
+        yield owner, name, adopted.setdefault(id(value), queues.adopt(value))
     elif issubclass(kind, threading.Semaphore | threading.Barrier):
         yield from _adoptions(value, "_cond", value._cond, adopted)
     elif kind is concurrent.futures.ThreadPoolExecutor:

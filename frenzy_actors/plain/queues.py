@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import partial
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from pykka._envelope import Envelope
@@ -289,7 +290,7 @@ class SimpleQueue(queue.SimpleQueue[Any]):
 
     def put(self, item: Any, block: bool = True, timeout: float | None = None) -> None:
         if (me := here.strand) is None:
-            super().put(item)
+            real.SimpleQueue.put(self, item)
         else:
             _put(me, self, real.SimpleQueue.put, item, None)
 
@@ -297,7 +298,7 @@ class SimpleQueue(queue.SimpleQueue[Any]):
         if (me := here.strand) is not None:
             return _get(me, self, real.SimpleQueue.get, _patience(block, timeout))
         if (member := here.member) is None or not block or timeout is not None:
-            return super().get(block, timeout)
+            return real.SimpleQueue.get(self, block, timeout)
         got = []
 
         def attempt(seconds: float) -> list[Any]:
@@ -305,19 +306,25 @@ class SimpleQueue(queue.SimpleQueue[Any]):
                 got.append(real.SimpleQueue.get(self, True, seconds))
             return got
 
-        member.block("get", self, attempt, super().empty)
+        member.block("get", self, attempt, partial(real.SimpleQueue.empty, self))
         return got[0]
 
     def put_nowait(self, item: Any) -> None:
-        self.put(item)
+        SimpleQueue.put(self, item)
 
     def get_nowait(self) -> Any:
-        return self.get(False)
+        return SimpleQueue.get(self, False)
 
     def qsize(self) -> int:
         _look(self)
-        return super().qsize()
+        return real.SimpleQueue.qsize(self)
 
     def empty(self) -> bool:
         _look(self)
-        return super().empty()
+        return real.SimpleQueue.empty(self)
+
+
+def adopt(items: Any) -> SimpleNamespace:
+    """Wrap a real `SimpleQueue` that was made before the patches. It keeps the items, since others may hold it."""
+    names = ("put", "get", "put_nowait", "get_nowait", "qsize", "empty")
+    return SimpleNamespace(**{name: partial(getattr(SimpleQueue, name), items) for name in names})

@@ -353,3 +353,16 @@ def test_a_futures_hook_races_with_its_other_uses(rival, expected):
 
     assert explore(program, strategy="exhaustive").complete
     assert seen == expected
+
+
+EARLY_QUEUE = queue.SimpleQueue()
+
+
+def test_a_modules_simple_queue_is_seen():
+    def program():
+        programs.Worker.start().tell(lambda: EARLY_QUEUE.put_nowait("item"))
+        assert EARLY_QUEUE.get(timeout=1) == "item"
+
+    assert explore(program, strategy="exhaustive").complete
+    assert run(program).ok
+    assert type(EARLY_QUEUE) is queue.SimpleQueue
