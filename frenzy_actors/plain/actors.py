@@ -14,8 +14,9 @@ import pykka
 from ..runtime.pykka_hooks import HookedActor
 from . import real
 from .describe import describe_error
+from .events import event_key, write_event
 from .mailboxes import Mailbox
-from .queues import event_key, queue_state, write_event
+from .queues import queue_state
 from .running import Abort, Member, Running, here, is_clean_exit
 from .steps import Strand
 

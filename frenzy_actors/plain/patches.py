@@ -17,7 +17,7 @@ from typing import Any
 
 import pykka
 
-from . import actors, futures, locks, mailboxes, queues, real, threads
+from . import actors, events, futures, locks, mailboxes, queues, real, threads
 from .running import here
 from .source import is_users
 from .watchdog import Watchdog
@@ -66,7 +66,7 @@ _WATCHING: list[Patch] = [
     (threading, "enumerate", threads.all_threads),
     (threading, "active_count", threads.active_count),
     (threading.Condition, "wait", locks.condition_wait),
-    (threading.Event, "__init__", queues.EventPatch.__init__),
+    (threading.Event, "__init__", events.EventPatch.__init__),
     (queue.Queue, "__init__", queues.QueuePatch.__init__),
     (queue, "SimpleQueue", queues.SimpleQueue),
     (uuid, "uuid4", _stable_uuid4),
@@ -89,7 +89,7 @@ _CONTROLLING: list[Patch] = [
     (threading, "_time", _CLOCKS["monotonic"]),
     (time, "sleep", staticmethod(threads.sleep)),
     *[(time, name, clock) for name, clock in _CLOCKS.items()],
-    *_methods(threading.Event, queues.EventPatch),
+    *_methods(threading.Event, events.EventPatch),
     *_methods(queue.Queue, queues.QueuePatch),
 ]
 

@@ -1,14 +1,13 @@
-"""Events and queues under the baton. Each operation is one step, and then the real one, which cannot block."""
+"""Queues under the baton. Each operation is one step, and then the real one, which cannot block."""
 
 import queue
-import threading
 import weakref
 from collections import deque
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Container, Hashable
 from contextlib import suppress
 from functools import partial
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import Any
 
 from pykka._envelope import Envelope
 
@@ -17,78 +16,10 @@ from .running import Trouble, here, quote, unwatched
 from .source import mark, site_at
 from .steps import Gate, Op, Strand
 
-_EVENT = dict(vars(threading.Event))
 _QUEUE = dict(vars(queue.Queue))
-
-
-class _EventState(NamedTuple):
-    event: Any
-    key: Hashable
-    #: A gate for each thread that is asleep on it.
-    sleepers: dict[Gate, None]
-
-
-def _event_state(me: Strand, event: Any, key: Hashable = None) -> _EventState:
-    state: _EventState | None = me.baton.states.get(id(event))
-    if state is None:
-        state = me.baton.states[id(event)] = _EventState(event, key or id(event), {})
-    return state
-
-
-class EventPatch:
-    def __init__(self: Any) -> None:
-        self._cond, self._flag = threading.Condition(real.Lock()), False
-        if (member := here.member) is not None:
-            key = member.next_key()
-            if here.strand is not None:
-                _event_state(here.strand, self, key)
-
-    def is_set(self: Any) -> bool:
-        if (me := here.strand) is not None:
-            me.baton.step(me, "is-set", None, (_event_state(me, self).key,))
-        return bool(self._flag)
-
-    def set(self: Any) -> None:
-        write_event(self, "set", "set")
-
-    def clear(self: Any) -> None:
-        write_event(self, "clear", "clear")
-
-    def wait(self: Any, timeout: float | None = None) -> bool:
-        if (me := here.strand) is None:
-            return bool(_EVENT["wait"](self, timeout))
-        state = _event_state(me, self)
-        verb = "sleep" if getattr(me.thread, "finished", None) is self else "event"  # a Timer waits for its time
-        # Two steps, as in the real one: a thread that is asleep when the event is set goes on even if it is then
-        # cleared at once, and a thread that has yet to look does not.
-        me.baton.step(me, "is-set", None, (state.key,))
-        if self._flag:
-            return True
-        gate = Gate(state.key, lambda: self._flag)
-        state.sleepers[gate] = None
-        op = me.baton.step(me, verb, None, (), (), gate, timeout)
-        op.place = mark()
-        state.sleepers.pop(gate, None)
-        return not op.timed_out
-
-
-def write_event(event: Any, method: str, verb: str) -> None:
-    if (me := here.strand) is None:
-        _EVENT[method](event)
-        return
-    state = _event_state(me, event)
-    me.baton.step(me, verb, None, (), (state.key,)).place = mark()
-    event._flag = method == "set"
-    if event._cond._waiters:  # threads outside the run
-        unwatched(_EVENT[method], event)
-    if method == "set":
-        for gate in state.sleepers:
-            me.baton.changed(me, gate)
-        state.sleepers.clear()
-
-
-def event_key(me: Strand, event: Any) -> Hashable:
-    return _event_state(me, event).key
+_MUTEX = "mutex"
+#: Each gate of a queue, and the condition that it stands for.
+_CONDITIONS = {"filled": "not_empty", "room": "not_full", "finished": "all_tasks_done"}
 
 
 class _QueueState:
@@ -113,6 +44,8 @@ class _QueueState:
             self.gates.append(self.finished)
         self.in_order = self.room is None and type(items) in (queue.Queue, SimpleQueue) and not self.size()
         self.puts: deque[Op] = deque()
+        #: Gates whose waiters were not notified of a change made through the mutex: the name, the gate and its test.
+        self.unnotified: list[tuple[str, Gate, Callable[[], object]]] = []
         self.consumer: Strand | None = None
         #: For an actor's inbox, its mailbox.
         self.mailbox: Any = None
@@ -128,7 +61,24 @@ class _QueueState:
         if self.in_order:
             me.baton.learn(self.key)
 
-    def changed(self, me: Strand) -> None:
+    def approach(self, me: Strand) -> None:
+        """It matters whether a thread comes before or after a use of the mutex, since that may not notify it."""
+        if (self.key, _MUTEX) in me.baton.learned:
+            me.baton.touch(me, reads=((self.key, _MUTEX),))
+
+    def leave_asleep(self, name: str) -> None:
+        """Those that wait at a gate stay there, and newcomers get a new one."""
+        gate = getattr(self, name)
+        if gate is not None and gate.waiters and not gate.open and gate.test():
+            self.unnotified.append((name, gate, gate.test))
+            setattr(self, name, Gate(self.key, gate.test))
+            self.gates.append(getattr(self, name))
+            gate.test = bool
+
+    def changed(self, me: Strand, notified: Container[str] = ()) -> None:
+        for name, gate, test in self.unnotified:
+            if name in notified:
+                gate.test = test
         for gate in self.gates:
             me.baton.changed(me, gate)
 
@@ -161,18 +111,20 @@ def _put(me: Strand, items: Any, put: Callable[..., None], item: Any, timeout: f
         advice = "  Start it inside the function, the test or a fixture, so that the search can schedule it."
         me.baton.end(Trouble("uncontrolled", text, [*quote(site_at(mark())), advice], "uncontrolled"))
         me.baton.give_way(me)
+    state.approach(me)
     verb = "put" if letter is None else "send"
     op = me.baton.step(me, verb, letter, (), (state.key,), state.room, timeout if state.room else None)
     if letter is None:
         op.place = mark()
     unwatched(put, items, item, False)
     state.puts.append(op)
-    state.changed(me)
+    state.changed(me, ("filled",))
 
 
 def _get(me: Strand, items: Any, get: Callable[..., Any], timeout: float | None) -> Any:
     state = queue_state(me, items)
     private, mailbox = state.is_private(me), state.mailbox
+    state.approach(me)
     verb, what = ("get", items) if mailbox is None else ("mail", mailbox)
     op = me.baton.step(me, verb, what, (), () if private else (state.key,), state.filled, timeout)
     if mailbox is None:
@@ -186,7 +138,7 @@ def _get(me: Strand, items: Any, get: Callable[..., Any], timeout: float | None)
         put = state.puts.popleft()
         if private and state.key not in op.reads:
             op.after = (*op.after, put)
-    state.changed(me)
+    state.changed(me, ("room",))
     return item
 
 
@@ -206,7 +158,7 @@ def _write(items: Any, verb: str, method: str, *args: Any, **kwargs: Any) -> Non
         state.share(me)
     me.baton.step(me, verb, None, (), (state.key,))
     unwatched(_QUEUE[method], items, *args, **kwargs)
-    state.changed(me)
+    state.changed(me, ("finished",) if method == "task_done" else _CONDITIONS)
 
 
 class _Mutex:
@@ -214,20 +166,35 @@ class _Mutex:
 
     def __init__(self, items: Any) -> None:
         self._items, self._real = weakref.ref(items), items.mutex
+        #: A waiter of ours on each condition, which a `notify` takes away.
+        self._listener = SimpleNamespace(release=object)
 
     def acquire(self, blocking: bool = True, timeout: float = -1) -> bool:
         if (me := here.strand) is not None and (items := self._items()) is not None:
             state = queue_state(me, items)
             state.share(me)
-            me.baton.step(me, "mutex", None, (), (state.key,))
+            me.baton.learn((state.key, _MUTEX))
+            me.baton.step(me, _MUTEX, None, (), (state.key, (state.key, _MUTEX)))
+            if not self._real.acquire(blocking, timeout):
+                return False
+            for condition in _CONDITIONS.values():
+                getattr(items, condition)._waiters.append(self._listener)
+            return True
         return bool(self._real.acquire(blocking, timeout))
 
     __enter__ = acquire
 
     def release(self) -> None:
-        self._real.release()
         if (me := here.strand) is not None and (items := self._items()) is not None:
-            queue_state(me, items).changed(me)
+            state, notified = queue_state(me, items), []
+            for name, condition in _CONDITIONS.items():
+                try:
+                    getattr(items, condition)._waiters.remove(self._listener)
+                    state.leave_asleep(name)
+                except ValueError:
+                    notified.append(name)
+            state.changed(me, notified)
+        self._real.release()
 
     def __exit__(self, *exception: object) -> None:
         self.release()
@@ -274,6 +241,7 @@ class QueuePatch:
             _QUEUE["join"](self)
         else:
             state = queue_state(me, self)
+            state.approach(me)
             me.baton.step(me, "tasks", None, (state.key,), (), state.finished).place = mark()
 
     if "shutdown" in _QUEUE:  # since Python 3.13

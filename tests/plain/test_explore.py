@@ -366,3 +366,22 @@ def test_a_modules_simple_queue_is_seen():
     assert explore(program, strategy="exhaustive").complete
     assert run(program).ok
     assert type(EARLY_QUEUE) is queue.SimpleQueue
+
+
+@pytest.mark.parametrize("strategy", ["mixed", "exhaustive"])
+@pytest.mark.parametrize("used_again", [False, True])
+def test_clearing_a_queue_with_no_notify_leaves_a_put_asleep(strategy, used_again):
+    def program():
+        items = queue.Queue(2)
+        items.put("old")
+        items.put("old")
+        putting = programs.Worker.start().ask(lambda: items.put("new"), block=False)
+        with items.mutex:
+            items.queue.clear()
+        if used_again:
+            items.put("more")
+            items.get()
+        putting.get()
+
+    failure = explore(program, strategy=strategy, runs=100, seed=0).failure
+    assert (failure and failure.law) == (None if used_again else "deadlock")
