@@ -15,6 +15,7 @@ from .plain.recorder import Recorder
 from .plain.replay import replay as replay_plain
 from .plain.subject import PlainSubject, plain_bounds
 from .runtime.errors import BadInput
+from .runtime.live import Live
 from .runtime.outcome import Outcome
 from .runtime.scheduler import Crash
 from .runtime.stepper import Stepper
@@ -30,7 +31,7 @@ from .search.verdict import Search
 from .trace.conduct import conduct
 from .trace.output import ensure_writable, save_trace
 from .trace.reader import Trace
-from .trace.replay import Replay
+from .trace.replay import replay_watched
 
 _log = logging.getLogger("frenzy_actors")
 
@@ -51,10 +52,13 @@ def run(system: System | Function, *, seed: int = 0, virtual: bool = False, trac
     if callable(system):
         return _run_plain(PlainProgram(system), seed, virtual, path)
     program = _program(system)
-    scheduler = (Stepper if virtual else ThreadScheduler)(program, seed)
-    scheduler.on_crash = _log_crash
-    drive = partial(scheduler.advance, program.seconds, lambda: scheduler.drained)
-    return conduct(scheduler, drive, path)
+    kind = Stepper if virtual else ThreadScheduler
+
+    def drive(scheduler: Live) -> None:
+        scheduler.on_crash = _log_crash
+        scheduler.advance(program.seconds, lambda: scheduler.drained)
+
+    return conduct(partial(kind, program, seed), drive, watched=kind.needs_watching, trace=path)[1]
 
 
 def _run_plain(program: PlainProgram, seed: int, virtual: bool, trace: Path | None) -> Outcome:
@@ -78,7 +82,7 @@ def replay(system: System | Function, trace: FilePath) -> Outcome:
     recorded = Trace(Path(trace), _log.warning)
     if callable(system):
         return replay_plain(PlainProgram(system), recorded)
-    return Replay(_program(system).must_have_made(recorded), recorded).run()
+    return replay_watched(_program(system).must_have_made(recorded), recorded)[1]
 
 
 def explore(

@@ -14,4 +14,6 @@ def conduct(scheduler: Live, trace: Path | None, signals: Signals, drive: Callab
     """Call `drive`, then end every thread and close the trace. A full disk ends the recording, and not the game."""
     report_crashes(scheduler)
     signals.on_signal(scheduler.interrupt)
-    return wiring.conduct(scheduler, drive, trace, notify)
+    return wiring.conduct(
+        lambda: scheduler, lambda _: drive(), watched=scheduler.needs_watching, trace=trace, notify=notify
+    )[1]

@@ -17,7 +17,7 @@ from ..runtime.tuning import tune_process
 from ..search.searchable import Searchable
 from ..trace.format import OUTSIDE, PLAIN, as_line
 from ..trace.reader import Trace
-from ..trace.replay import Replay, ReplayDiffers
+from ..trace.replay import Replay, ReplayDiffers, replay_watched
 from ..trace.text import summarize
 from .replay_plain import replay_plain
 from .report import FAILED, FINISHED, describe, notify, print_json, report_trouble
@@ -55,9 +55,12 @@ def replay(trace: Trace, arguments: argparse.Namespace) -> int:
     game = game_of(trace, arguments.system, header.bug, arguments.theirs)
     if break_at is not None:
         _ensure_breakable(trace, break_at, arguments.until)
-    scheduler = Replay(game, trace)
     try:
-        outcome = scheduler.run(arguments.until, {break_at: _debug} if break_at else None)
+        if break_at:
+            scheduler = Replay(game, trace)
+            outcome = scheduler.run(arguments.until, {break_at: _debug})
+        else:
+            scheduler, outcome = replay_watched(game, trace, arguments.until)
     except _DebuggerLeft:
         return FINISHED
     except ReplayDiffers as differs:

@@ -17,7 +17,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from .messages import Address, Delivery, Event, Message, Start
 from .pykka_hooks import HookedActor
-from .values import Unrecordable, Validator, check_name
+from .values import Unrecordable, Validator, check_name, check_returned
 
 Handled = TypeVar("Handled", bound=Message)
 Sent = TypeVar("Sent", bound=Message)
@@ -33,8 +33,6 @@ class Context:
 
     #: On threads, the mail that waits for the actor, the one in its hands first.
     mail: deque[Delivery]
-    #: With a validator, the delivery that is being handled.
-    delivery: Delivery
 
     def __init__(
         self, name: str, seed: int, parent: str | None, born: int, outside: bool, validator: Validator | None
@@ -48,6 +46,8 @@ class Context:
         self.validator = validator
         self.random: Random | None = None
         self.now = 0.0
+        #: With a validator, the delivery that is being handled.
+        self.delivery: Delivery | None = None
         self.reads_clock = False
         #: The actor's pending timers to itself, by serial.
         self.timers: dict[int, Delivery] = {}
@@ -61,6 +61,10 @@ class Context:
         self.stopping = False
 
     def check(self, validate: Callable[..., None], *arguments: object) -> None:
+        if self.validator is not None and self.delivery is None:
+            raise self.validator.refuse(
+                f"{self.name} acted outside a handler, as from another thread, where no trace sees it"
+            )
         try:
             validate(*arguments)
         except Unrecordable as mistake:
@@ -167,7 +171,9 @@ class Actor(HookedActor, Generic[Handled]):
 
     def stop(self) -> None:
         """End this actor when the handler returns. Its mail and its timers to itself are dropped."""
-        self._context.stopping = True
+        context = self._context
+        context.check(lambda: None)
+        context.stopping = True
 
 
 AnyActor = Actor[Any]
@@ -199,11 +205,13 @@ def handle(actor: AnyActor, delivery: Delivery) -> BaseException | None:
     try:
         returned: object = actor.on_start() if type(body) is Start else actor.receive(body)  # type: ignore[func-returns-value]
         if returned is not None:
-            context.check(_check_returned, returned, context.name)
+            context.check(check_returned, returned, f"{context.name}'s handler")
     except BaseException as error:  # SystemExit too: in plain pykka it would stop every actor
         if is_ctrl_c(error):
             raise
         return context.mistake or error
+    finally:
+        context.delivery = None
     return context.mistake
 
 
@@ -223,15 +231,6 @@ def _check_handler(cls: type, name: str, *arguments: str) -> None:
             inspect.signature(handler, follow_wrapped=False).bind(*arguments)
         except TypeError:
             raise TypeError(f"{cls.__name__}.{name} could never be called: it takes ({', '.join(arguments)})") from None
-
-
-def _check_returned(returned: object, name: str) -> None:
-    """A decorator can hide a coroutine from `_check_handler`."""
-    if inspect.iscoroutine(returned) or inspect.isgenerator(returned):
-        returned.close()
-    elif not inspect.isasyncgen(returned):
-        return
-    raise Unrecordable(f"{name}'s handler returned a {type(returned).__name__}, whose body never ran")
 
 
 def _check_delay(seconds: Any, sender: str, message: object) -> None:

@@ -16,6 +16,7 @@ import msgspec
 from .actor import is_ctrl_c
 from .laws import Laws, failed_assertion
 from .messages import Delivery, Event
+from .values import check_returned
 
 Reader = Callable[[Sequence[Delivery]], None]
 
@@ -52,6 +53,8 @@ class Journal:
         #: The deliveries that led up to the first broken law.
         self.before_violation: list[Delivery] = []
         self._on_error = on_error
+        #: The thread that last passed deliveries on.
+        self.reader: threading.Thread | None = None
         self._judging = True
         self._reading = threading.Lock()
 
@@ -68,6 +71,7 @@ class Journal:
         if not reading.acquire(wait):
             return
         try:
+            self.reader = threading.current_thread()
             batch = self.unread[:]
             del self.unread[: len(batch)]
             for read in (*self.readers, self._judge):
@@ -96,11 +100,12 @@ class Journal:
 
 
 def judge(laws: Laws, deliveries: Sequence[Delivery]) -> None:
-    see = laws.see
+    see: Callable[[Event], object] = laws.see
     for delivery in deliveries:
         laws.delivery = delivery.n
         for event in delivery.events:
             try:
-                see(event)
+                if (returned := see(event)) is not None:
+                    check_returned(returned, "Laws.see")
             except AssertionError as error:
                 failed_assertion(laws, error, event)

@@ -9,6 +9,7 @@ import msgspec
 
 from .errors import recordable
 from .messages import Event
+from .values import check_returned
 
 #: One fault tends to break a law on every later move, and the first few tell the story.
 MOST_VIOLATIONS = 100
@@ -65,6 +66,6 @@ def failed_assertion(laws: Laws, error: AssertionError, event: Event | None) -> 
 
 def judge_end(laws: Laws, summary: Mapping[str, Any]) -> None:
     try:
-        laws.finish(summary)
+        check_returned(laws.finish(summary), "Laws.finish")  # type: ignore[func-returns-value]
     except AssertionError as error:
         failed_assertion(laws, error, None)

@@ -21,6 +21,9 @@ Done = Callable[[], bool] | None
 
 
 class Live(Scheduler):
+    #: Whether a handler that blocks would block the caller too.
+    needs_watching = False
+
     def __init__(self, program: Program, seed: int, readers: Sequence[Reader] = ()) -> None:
         super().__init__(program, seed, readers)
         #: No timer that is due after this time is released.
@@ -64,13 +67,14 @@ class Live(Scheduler):
         """Call `drive`, and then finish the run whatever has happened."""
         try:
             drive()
+            return self.finish()
         except BaseException as error:
             if is_ctrl_c(error):
                 self.interrupt()
                 self.finish()
                 raise
             self.fail_by(error, "the run", "the run could not go on")
-        return self.finish()
+        return self.outcome or self.finish()
 
 
 @dataclass(frozen=True)

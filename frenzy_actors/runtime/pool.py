@@ -3,13 +3,11 @@
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable
 from itertools import islice
 
 from .actor import AnyActor
 from .live import POLL_SECONDS, ActorState, Live, RealTime
 from .messages import Delivery
-from .outcome import Outcome
 from .stepper import Stepper
 
 #: However long a frame took to draw, the actors get this much time before the next.
@@ -21,6 +19,7 @@ MESSAGES_A_GLANCE = 32
 class Pool(Stepper, RealTime):
     """It runs on the caller's thread, in the time that the caller gives it with `work` or `make_way`."""
 
+    needs_watching = False  # a window must stay on the main thread
     advance = Live.advance
 
     def now(self) -> float:
@@ -37,9 +36,6 @@ class Pool(Stepper, RealTime):
 
     def work(self) -> None:
         self.make_way(POLL_SECONDS)
-
-    def complete(self, drive: Callable[[], None]) -> Outcome:
-        return Live.complete(self, drive)  # with no watchdog, since a window must stay on the main thread
 
     def make_way(self, seconds: float) -> None:
         self.clock.tick()

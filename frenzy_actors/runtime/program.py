@@ -1,5 +1,6 @@
 """The one interface through which the schedulers and the trace tools reach a set of actors."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -37,6 +38,8 @@ class Program(ABC):
     recycles_threads = False
     #: What to do if the system refuses a thread.
     thread_advice = "Ask for fewer"
+    #: How long a run lasts at most, if the program says.
+    seconds = math.inf
     #: Past this many deliveries a run is stuck.
     max_steps: int | None = None
     #: The messages that may come from outside, and the events that may be announced.

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from heapq import heappop, heappush
 from typing import Any
 
+from . import watchdog
 from .actor import AnyActor, Cast, Context, has_on_start, is_ctrl_c
 from .errors import describe_error, recordable
 from .journal import BATCH, Journal, Reader
@@ -42,13 +43,15 @@ class Scheduler(ABC):
         self.cast: Cast = program.cast()
         self.journal = Journal(program.laws(), readers, self._judging_failed)
         self.actors: dict[str, AnyActor] = {}
-        self.validator = Validator() if program.validated else None
+        self.validator = Validator(self.fail) if program.validated else None
         self.max_steps = program.max_steps or sys.maxsize
         #: Called with each crash as it happens, on the thread that crashed.
         self.on_crash: Callable[[Crash], None] = lambda crash: None
         #: What cut the run short, if anything has.
         self.failure: str | None = None
         self.interrupted = False
+        #: Whether a handler or a law never returned.
+        self.hung = False
         #: How the run ended, once it has.
         self.outcome: Outcome | None = None
         #: Measure each handler's duration. Set when tracing.
@@ -107,6 +110,22 @@ class Scheduler(ABC):
         if self.failure is None and not self._sealed:
             self.fail(f"{deed}: {describe_error(error)}")
             self._report(culprit, error, True, [])
+
+    @property
+    def patience(self) -> float:
+        """How long one handler or law may take, in real seconds."""
+        return self.program.seconds + watchdog.GRACE_SECONDS
+
+    def give_up(self, place: str, in_hand: list[Delivery]) -> None:
+        """End the run without the thread that is stuck."""
+        self.fail(f"stuck: {place}")
+        self.hung = self._sealed = True
+        self.journal.abandon_laws()
+        self._conclude([*in_hand, *self._unhandled()], self.now(), settled=False)
+
+    def _unhandled(self) -> Iterable[Delivery]:
+        """The mail that is on its way."""
+        return ()
 
     def _next_due(self) -> float:
         timers = self._timers
@@ -183,8 +202,8 @@ class Scheduler(ABC):
                 self.fail(f"{context.name} spawned one Actor object twice, the second time as {name!r}")
             else:
                 self._admit(name, child, context.name)
-            if has_on_start(child):
-                starts.append(Delivery(context.name, name, Start()))
+                if has_on_start(child):
+                    starts.append(Delivery(context.name, name, Start()))
         context.outbox[:0] = reversed(starts)  # ahead of any mail; the last child first, as released runs have it
         context.children = []
 
@@ -243,7 +262,7 @@ class Scheduler(ABC):
         if journal.laws.violations and not journal.before_violation:
             journal.before_violation = journal.latest(last)
         self._sealed = True
-        self.outcome = Outcome(
+        self.outcome = self.outcome or Outcome(
             summary
             | {
                 "violations": plain(journal.laws.violations),

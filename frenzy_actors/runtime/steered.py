@@ -5,6 +5,7 @@ Lateness does not use up a run's seconds: the run covers each timer that would h
 had nothing been late. Otherwise a ticking actor could run out the clock on the others' work.
 """
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 
@@ -51,7 +52,8 @@ class Steered(Stepper):
 
     def steer(self, chooser: Chooser) -> bool:
         """Take steps until a law breaks or there are none. Returns False if the chooser left off sooner."""
-        give_up_at = self.sent + self._most_in_an_instant
+        most = self._most_in_an_instant
+        give_up_at, overdue = self.sent + most, 0
         while steps := self.steps():
             before = self._now
             letter = chooser.choose(steps, before)
@@ -59,9 +61,10 @@ class Steered(Stepper):
                 return False
             assert isinstance(letter, Letter)
             self.take(letter)
-            if letter.due > before:
-                give_up_at = self.sent + self._most_in_an_instant
-            elif self.sent > give_up_at:
+            if letter.delivery.due is not None:  # after a jump of the clock, many may be overdue in a row
+                overdue = 0 if letter.due > before else overdue + 1
+                give_up_at = self.sent + most if letter.nominal < before - INSTANT or not overdue else give_up_at
+            if self.sent > give_up_at or overdue > most:
                 self.fail(f"stuck: {MOST_IN_AN_INSTANT:,} messages went round and no timer came due")
         return True
 
@@ -97,6 +100,11 @@ class Steered(Stepper):
             if self.journal.laws.violations:
                 self.interrupt()
 
+    @property
+    def has_later_timers(self) -> bool:
+        """Whether a timer was set for after the run's end."""
+        return self._next_due() < math.inf
+
     def coast(self, seconds: float) -> None:
         """Once there are no more steps, go on calmly for this long."""
         self._steering = False
@@ -106,7 +114,7 @@ class Steered(Stepper):
         return super()._settled() and not self.offers.ready and not self.interrupted
 
     @property
-    def _patience(self) -> float:
+    def patience(self) -> float:
         return self._seconds + watchdog.GRACE_SECONDS
 
     def _unhandled(self) -> Iterable[Delivery]:

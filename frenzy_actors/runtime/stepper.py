@@ -6,15 +6,12 @@ off is handled before the next. `Steered` lets a chooser take other orders, and 
 
 import math
 import sys
-import threading
-import time
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
-from contextvars import copy_context
+from collections.abc import Iterable, Sequence
 from heapq import heappop
 
 from . import watchdog
-from .actor import StandIn, handle
+from .actor import handle
 from .journal import Reader
 from .live import POLL_SECONDS, Done, Live
 from .messages import END_OF_TIME, INSTANT, Delivery
@@ -23,15 +20,13 @@ from .program import Program
 
 #: Actors that answer each other forever would never let virtual time pass.
 MOST_IN_AN_INSTANT = 200_000
-#: After Ctrl-C, a handler gets this long to return.
-LAST_CHANCE_SECONDS = 1.0
 
 
 class Stepper(Live):
+    needs_watching = True
+
     def __init__(self, program: Program, seed: int, readers: Sequence[Reader] = ()) -> None:
         super().__init__(program, seed, readers)
-        #: Whether a handler or a law never returned.
-        self.hung = False
         self._now = 0.0
         self._mail: deque[Delivery] = deque()
         self._enqueue = self._mail.append  # type: ignore[method-assign, assignment]  # the same, without a call
@@ -67,71 +62,15 @@ class Stepper(Live):
                 self.fail(f"stuck: {MOST_IN_AN_INSTANT:,} messages went round after the end")
         return self._conclude(self._unhandled(), seconds, settled=self._settled())
 
-    def complete(self, drive: Callable[[], None]) -> Outcome:
-        """Nothing can interrupt a handler that blocks, so the run gets a thread, and the caller's watches it."""
-        if watchdog.is_traced():
-            return super().complete(drive)
-        results: list[Outcome | BaseException] = []
-        complete = super().complete
-
-        def play() -> None:
-            try:
-                results.append(complete(drive))
-            except BaseException as error:
-                results.append(error)
-
-        thread = StandIn(target=copy_context().run, args=(play,), name="stepper", daemon=True)
-        thread.start()
-        try:
-            place = self._watch(thread)
-        except BaseException:  # Ctrl-C
-            self.fail("interrupted")
-            thread.join(LAST_CHANCE_SECONDS)
-            self._sealed = True
-            watchdog.abandon(thread)
-            raise
-        if place is not None:
-            return self._give_up(thread, place)
-        if isinstance(results[0], KeyboardInterrupt):
-            raise results[0]
-        if isinstance(results[0], BaseException):
-            self.fail_by(results[0], "the run", "the run could not be finished")
-            return self._conclude(self._unhandled(), self._now, settled=False)
-        return results[0]
-
     @property
-    def _patience(self) -> float:
-        """How long one handler may take, in real seconds: as long as it could on threads."""
-        return self.deadline + watchdog.GRACE_SECONDS
+    def patience(self) -> float:
+        """As long as a handler could take on threads."""
+        leaving = self.interrupted and self.failure is None
+        return watchdog.LAST_CHANCE_SECONDS if leaving else self.deadline + watchdog.GRACE_SECONDS
 
     @property
     def _most_in_an_instant(self) -> int:
         return MOST_IN_AN_INSTANT if self.max_steps == sys.maxsize else sys.maxsize
-
-    def _watch(self, thread: threading.Thread) -> str | None:
-        """Wait for the thread to end, or return where it is stuck."""
-        count, waited = -1, 0.0
-        while True:
-            began = time.monotonic()
-            thread.join(5 * POLL_SECONDS)
-            if not thread.is_alive():
-                return None
-            if count != self.journal.count or watchdog.is_debugging():
-                count, waited = self.journal.count, 0.0
-                continue
-            waited += min(time.monotonic() - began, 1.0)  # any more, and the whole process was suspended
-            patience = LAST_CHANCE_SECONDS if self.interrupted and self.failure is None else self._patience
-            if waited > patience and (place := watchdog.stuck_at(thread)):
-                return place
-
-    def _give_up(self, thread: threading.Thread, place: str) -> Outcome:
-        self.fail(f"stuck: {place}")
-        self.hung = self._sealed = True
-        self.journal.abandon_laws()
-        outcome = self._conclude([*watchdog.in_hand(thread), *self._unhandled()], self._now, settled=False)
-        watchdog.abandon(thread)
-        thread.join(POLL_SECONDS)
-        return outcome
 
     def _settled(self) -> bool:
         return not self._mail

@@ -144,20 +144,28 @@ class ThreadScheduler(RealTime):
             self._halted = True
             settled = not self._busy
             actors = list(self.actors.values())
+        if self.program.validated:  # users' laws may be slow, or stuck, and hold up some thread
+            watchdog.watch(self.journal.flush, [self])
         # A handler that has outlasted one wait gets no second.
         stuck = self._end_threads(actors, watchdog.GRACE_SECONDS if settled or self.failure else 10 * TICK_SECONDS)
         with self._lock:
-            self._sealed = bool(stuck)
             if stuck:
                 places = "; ".join(watchdog.stuck_at(thread) or thread.name for thread in stuck[:3])
                 self.fail(f"stuck: {places} ({len(stuck):,} {'thread' if len(stuck) == 1 else 'threads'} did not end)")
+                self._sealed = True
                 self.journal.abandon_laws()
             for thread in stuck:
                 watchdog.abandon(thread)
-            if not settled:
-                self.fail(f"stuck: messages were still going round {watchdog.GRACE_SECONDS:g} s after the end")
-            mail = sorted((each for actor in actors for each in actor._context.mail), key=lambda each: each.serial)
-            return self._conclude(mail, seconds, settled=settled)
+        if not settled:
+            self.fail(f"stuck: messages were still going round {watchdog.GRACE_SECONDS:g} s after the end")
+        watchdog.watch(lambda: self._conclude(self._unhandled(), seconds, settled=settled), [self])
+        assert self.outcome is not None
+        return self.outcome
+
+    def _unhandled(self) -> list[Delivery]:
+        with self._lock:
+            mail = [each for actor in self.actors.values() for each in actor._context.mail]
+        return sorted(mail, key=lambda each: each.serial)
 
     def _at_rest(self) -> bool:
         with self._lock:

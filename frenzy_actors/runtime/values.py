@@ -4,10 +4,11 @@ import dataclasses
 import datetime
 import decimal
 import enum
+import inspect
 import math
 import reprlib
 import uuid
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import msgspec
 
@@ -17,7 +18,7 @@ from .messages import Delivery, Event, Message
 DEEPEST = 100
 LONGEST_NAME = 1000
 
-_ATOMS = (str, int, bytes, type(None), enum.Enum, decimal.Decimal, uuid.UUID)
+_ATOMS = (str, int, bytes, type(None), decimal.Decimal, uuid.UUID)
 _TIMES = (datetime.date, datetime.time, datetime.timedelta)
 
 
@@ -26,9 +27,15 @@ class Unrecordable(TypeError):
 
 
 class Validator:
-    def __init__(self) -> None:
+    def __init__(self, fail: Callable[[str], None]) -> None:
+        self._fail = fail
         #: The bytes that a message and the events announced for it may take together. Set when tracing.
         self.room = math.inf
+
+    def refuse(self, reason: str) -> Unrecordable:
+        """Fail the run from here, for a mistake that no commit will meet."""
+        self._fail(reason)
+        return Unrecordable(reason)
 
     def message(self, letter: Delivery) -> None:
         check_name(letter.to, f"{letter.sender} sent to an Address whose name")
@@ -66,6 +73,15 @@ class Validator:
         line.size += size
 
 
+def check_returned(returned: object, role: str) -> None:
+    """A decorator can hide that a function is async, or has a yield."""
+    if inspect.iscoroutine(returned) or inspect.isgenerator(returned):
+        returned.close()
+    elif not inspect.isasyncgen(returned):
+        return
+    raise Unrecordable(f"{role} returned a {type(returned).__name__}, whose body never ran")
+
+
 def check_name(name: object, role: str) -> None:
     if not isinstance(name, str):
         raise Unrecordable(f"{role} is {reprlib.repr(name)}, not a string")
@@ -93,6 +109,8 @@ def _parts(value: object) -> Iterable[object]:
     kind = type(value)
     if isinstance(value, tuple):
         return value
+    if isinstance(value, enum.Enum):
+        return (value.value,)
     if isinstance(value, msgspec.Struct):
         frozen, names = value.__struct_config__.frozen, value.__struct_fields__
     elif dataclasses.is_dataclass(kind):

@@ -18,7 +18,7 @@ from ..runtime.stepper import Stepper
 from ..trace.conduct import conduct
 from ..trace.format import ROOM_FOR_VALUES, encode_deliveries, encode_end, encode_header
 from ..trace.reader import Trace
-from ..trace.replay import Replay, ReplayDiffers
+from ..trace.replay import ReplayDiffers, replay_watched
 from .following import TraceFollower, recorded_input
 from .searchable import Case, Searchable
 from .shrink import without_parts
@@ -62,7 +62,7 @@ class ActorSubject(Subject[Case]):
     def __init__(self, make_program: Callable[[], Searchable], bounds: Bounds) -> None:
         self._make_program = make_program
         self.bounds = replace(bounds, max_steps=bounds.max_steps or self.program.max_steps)
-        self._read_clock = self._fired_timer = False
+        self._read_clock = self._fired_timer = self._left_timers = self._in_one_process = False
         self._titles: list[str] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -74,6 +74,7 @@ class ActorSubject(Subject[Case]):
 
     def cases(self, seed: int) -> Sequence[Case]:
         cases = self.program.small_scenarios(seed)
+        self._in_one_process = True
         self._titles = [case.title for case in cases if case.title]
         return cases
 
@@ -91,15 +92,16 @@ class ActorSubject(Subject[Case]):
 
     def play(self, case: Case, chooser: Chooser) -> ActorRun:
         lines: list[Delivery] = []
-        stepper = self.begin(case, lines)
 
-        def drive() -> None:
+        def drive(stepper: Steered) -> None:
             if not stepper.steer(chooser):
                 stepper.interrupt()
-            elif case.program.liveness_timeout and not stepper.interrupted:
+            self._left_timers |= stepper.has_later_timers
+            if case.program.liveness_timeout and not stepper.interrupted:
                 _check_progress(case.program, stepper)
 
-        run = ActorRun(case, stepper, lines, conduct(stepper, drive))
+        stepper, outcome = conduct(lambda: self.begin(case, lines), drive, watched=True)
+        run = ActorRun(case, stepper, lines, outcome)
         self._read_clock |= stepper.read_clock
         self._fired_timer |= stepper.fired_timer
         run.stale = bool(self.bounds.max_delay) and self._read_clock and self._fired_timer and not stepper.shares_clock
@@ -108,18 +110,20 @@ class ActorSubject(Subject[Case]):
     def replay(self, trace: Path) -> str | None:
         recorded = Trace(trace)
         try:
-            Replay(self.program.as_recorded(recorded), recorded).run()
+            replay_watched(self.program.as_recorded(recorded), recorded)
         except ReplayDiffers as differs:
             return str(differs)
         return None
 
     def follow(self, trace: Trace) -> tuple[Case, TraceFollower]:
-        program, lines = self.program, list(trace)
+        program, lines, self._in_one_process = self.program, list(trace), True
         faults = [line.fault for line in lines]
         self.bounds = replace(
             self.bounds,
             lose=max(self.bounds.lose, faults.count("lost")),
             duplicate=max(self.bounds.duplicate, faults.count("doubled")),
+            impose_crashes=self.bounds.impose_crashes
+            or any((line.crashed or "").startswith("Imposed") for line in lines),
         )
         seconds = program.seconds_to_follow(max((line.t for line in lines), default=0.0))
         return Case(program, trace.header.seed, seconds, recorded_input(program, lines)), TraceFollower(program, lines)
@@ -143,13 +147,19 @@ class ActorSubject(Subject[Case]):
         return len(case.cues)
 
     def assumptions(self) -> list[str]:
-        assumed = ["handlers share nothing but messages."]
+        """What the runs did is told only if all were in this process, or the verdict would depend on the executor."""
+        seconds, crashes = (
+            self.program.seconds,
+            "may crash at any step" if self.bounds.impose_crashes else "is never made to crash",
+        )
+        assumed = [f"handlers share nothing but messages, and an expendable actor {crashes}."]
         if self._titles:
-            assumed.append(f"the input and seeds of these scenarios: {'; '.join(self._titles)}.")
-        if self.bounds.impose_crashes:
-            assumed.append("an expendable actor may crash at any step.")
-        elif self._read_clock and self.bounds.max_delay == math.inf:
-            assumed.append("the clock, which handlers read, moves only to the time of a timer.")
+            assumed.append(f"the input, seeds and lengths of these scenarios: {'; '.join(self._titles)}.")
+        elif seconds < math.inf:
+            left = " Some timers were due later, and were not played." * (self._in_one_process and self._left_timers)
+            assumed.append(f"a run ends at the system's {seconds:g} s.{left}")
+        if self._in_one_process and self._read_clock and self.bounds.max_delay == math.inf:
+            assumed.append("in an exhaustive search the clock, which handlers read, moves only to a timer's time.")
         return assumed
 
 

@@ -1,18 +1,20 @@
-"""Judges a trace's recorded events by a game's laws. No actor runs."""
+"""Judges a trace's recorded events by a game's laws. Actors run only for an `inexact` line."""
 
 import functools
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 
+from ..runtime.errors import BadInput
 from ..runtime.laws import Violation, failed_assertion, judge_end
-from ..runtime.messages import Event
+from ..runtime.messages import Delivery, Event
 from ..runtime.program import Program
 from .format import Line, restored
 from .reader import Trace
+from .replay import Replay, ReplayDiffers
 
 
 @dataclass(frozen=True)
@@ -27,12 +29,31 @@ class Verdict:
 def with_events(trace: Trace, program: Program) -> Iterator[tuple[Line, list[Event]]]:
     """Each line, with its events as the program's own types."""
     decode = _users_decoder(program) if program.validated else _strict_decoder(program)
+    rerun: Iterator[Delivery] | None = None
     for line in trace:
+        if line.inexact:
+            rerun = rerun or _rerun(program, trace)
+            yield line, list(next(each for each in rerun if each.n == line.n).events)
+            continue
         try:
             yield line, decode(line.events) if line.events else []
         except (msgspec.ValidationError, TypeError) as error:
             advice = " Are its fields right, and is its type in System(events=...)?" * (program.mode == "system")
             raise trace.damaged(f"not an event of {program.name}: {error}.{advice}") from None
+
+
+def _rerun(program: Program, trace: Trace) -> Iterator[Delivery]:
+    """The events as the actors make them, for those that JSON and their annotations cannot give back."""
+    again = Trace(trace.path)
+    replay = Replay(program, again)
+    replay.journal.abandon_laws()  # the caller has its own
+    try:
+        yield from map(replay.step, again)
+    except ReplayDiffers as differs:
+        raise BadInput(
+            f"{trace.path}: some events can be judged only by running the actors again, and those now differ "
+            f"at delivery {differs.delivery}"
+        ) from None
 
 
 def _strict_decoder(program: Program) -> Callable[[list[dict[str, Any]]], list[Event]]:
@@ -43,20 +64,20 @@ def _strict_decoder(program: Program) -> Callable[[list[dict[str, Any]]], list[E
 
 
 def _users_decoder(program: Program) -> Callable[[list[dict[str, Any]]], list[Event]]:
-    """A user's field may be `Any`, or hold other than it says, and the laws must see what they saw in the run."""
+    if not isinstance(program.events, Collection) or not all(map(_is_event_type, program.events)):
+        raise BadInput(f"{program.name}: events must be a list of Event classes")
     kinds = {kind.__struct_config__.tag: kind for kind in program.events}
 
     def decode(raw: dict[str, Any]) -> Event:
-        fields, tag = restored(raw), raw.get("event")
-        if tag not in kinds:
+        if (tag := raw.get("event")) not in kinds:
             raise TypeError(f"it has no event called {tag!r}")
-        try:
-            return msgspec.convert(fields, kinds[tag])
-        except (msgspec.ValidationError, TypeError):
-            del fields["event"]
-            return kinds[tag](**fields)
+        return msgspec.convert(restored(raw), kinds[tag])
 
     return lambda events: [decode(raw) for raw in events]
+
+
+def _is_event_type(kind: object) -> bool:
+    return isinstance(kind, type) and issubclass(kind, Event)
 
 
 def check(trace: Trace, program: Program) -> Verdict:

@@ -2,22 +2,44 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
+from ..runtime import watchdog
 from ..runtime.live import Live
 from ..runtime.outcome import Outcome
 from .writer import TraceWriter
 
+Kind = TypeVar("Kind", bound=Live)
+
 
 def conduct(
-    scheduler: Live, drive: Callable[[], None], trace: Path | None = None, notify: Callable[[str], None] | None = None
-) -> Outcome:
-    """Call `drive`, then end every thread and close the trace. `notify` is as for `TraceWriter`."""
-    writer = None if trace is None else TraceWriter(trace, scheduler, notify)
+    make: Callable[[], Kind],
+    drive: Callable[[Kind], None],
+    *,
+    watched: bool,
+    trace: Path | None = None,
+    notify: Callable[[str], None] | None = None,
+) -> tuple[Kind, Outcome]:
+    """Make a scheduler and drive it, then end every thread and close the trace. `notify` is as for `TraceWriter`.
+
+    A `watched` run is made on the thread that plays it, since its actors may hold things that are tied to one thread.
+    """
+    made: list[Kind] = []
+    writers: list[TraceWriter] = []
+
+    def play() -> None:
+        made.append(make())
+        if trace is not None:
+            writers.append(TraceWriter(trace, made[0], notify))
+        made[0].complete(lambda: drive(made[0]))
+
     try:
-        outcome = scheduler.complete(drive)
+        watchdog.watch(play, made) if watched else play()
     finally:
-        if writer is not None:
-            writer.close(scheduler.outcome)
+        for writer in writers:
+            writer.close(made[0].outcome)
+    scheduler, outcome = made[0], made[0].outcome
+    assert outcome is not None
     if outcome.failure != scheduler.failure:  # the trace's very last write failed
-        return Outcome({**outcome.summary, "failure": scheduler.failure})
-    return outcome
+        outcome = Outcome({**outcome.summary, "failure": scheduler.failure})
+    return scheduler, outcome

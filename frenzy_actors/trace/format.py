@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import msgspec
 
-from ..runtime.messages import RUNTIME, Delivery, Unrecorded, plain
+from ..runtime.messages import RUNTIME, Delivery, Event, Unrecorded, plain
 from ..runtime.release import RELEASE
 
 FORMAT = "frenzy-trace"
@@ -56,6 +56,7 @@ class Line(msgspec.Struct, gc=False, rename={"sender": "from"}):
     dropped: bool = False
     crashed: str | None = None
     fault: str | None = None
+    inexact: bool = False
     # The rest are only in plain traces.
     kind: str | None = None
     site: str | None = None
@@ -86,6 +87,7 @@ class _Written(msgspec.Struct, gc=False, omit_defaults=True, rename={"sender": "
     dropped: bool = False
     crashed: str | None = None
     fault: str | None = None
+    inexact: bool = False
 
 
 _ENCODER = msgspec.json.Encoder()
@@ -122,6 +124,10 @@ def encode_deliveries(deliveries: Iterable[Delivery]) -> bytes:
                 each.dropped,
                 each.crashed,
                 each.fault,
+                each.size > 0
+                and not all(
+                    _reads_back(event, each.non_finite) for event in each.events
+                ),  # only users' values have a size
             )
             for each in deliveries
         ]
@@ -147,6 +153,25 @@ def restored(value: Any) -> Any:
     if len(value) == 1 and value.get(_FLOAT) in ("inf", "-inf", "nan"):
         return float(value[_FLOAT])
     return {key: restored(each) for key, each in value.items()}
+
+
+def _reads_back(event: Event, non_finite: bool) -> bool:
+    """Whether its JSON and its annotations are enough to make it again. An `Any` that holds an enum is not."""
+    try:
+        recorded = plain(_tagged(event) if non_finite else event)
+        return recorded["event"] is not None and _alike(msgspec.convert(restored(recorded), type(event)), event)
+    except Exception:  # such as a union that cannot be told apart, or a user's __post_init__
+        return False
+
+
+def _alike(one: object, other: object) -> bool:
+    if type(one) is not type(other):
+        return type(one) is float and type(other) is int and one == other
+    if isinstance(one, msgspec.Struct) and isinstance(other, msgspec.Struct):
+        return _alike(msgspec.structs.astuple(one), msgspec.structs.astuple(other))
+    if isinstance(one, tuple) and isinstance(other, tuple):
+        return len(one) == len(other) and all(map(_alike, one, other))
+    return repr(one) == repr(other)
 
 
 def _tagged(value: object) -> Any:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 import msgspec
 
+from ..runtime import watchdog
 from ..runtime.actor import AnyActor, handle
 from ..runtime.errors import describe_error, printable
 from ..runtime.journal import Reader
@@ -65,6 +66,8 @@ class Replay(Scheduler):
         super().__init__(program, trace.header.seed, readers)
         self._trace = trace
         self._now = 0.0
+        #: The line that was last begun.
+        self.line: Line | None = None
         self.max_steps = sys.maxsize  # the record says whether the run went past its limit
         #: What has been sent and not yet delivered: by cause, receiver and, for a timer, its time.
         self._pending: dict[_Key, deque[Delivery]] = {}
@@ -83,7 +86,7 @@ class Replay(Scheduler):
         return self.finish()
 
     def step(self, line: Line, handler: Handler | None = None) -> Delivery:
-        self._now = max(self._now, line.t)
+        self._now, self.line = max(self._now, line.t), line
         delivery = self._inject(line) if line.sender in OUTSIDE else self._take(line)
         delivery.t, delivery.queued, delivery.dur = line.t, line.queued, line.dur
         if line.fault == "doubled":
@@ -124,7 +127,7 @@ class Replay(Scheduler):
             raise ReplayDiffers(None, "failure = None", f"failure = {self.failure!r:.400}", self._trace.header.release)
         seconds = end.get("seconds")
         outcome = self._conclude(
-            self._leftovers(),
+            self._unhandled(),
             seconds if isinstance(seconds, float | int) else self._now,
             settled=end.get("settled") is True,
         )
@@ -136,9 +139,9 @@ class Replay(Scheduler):
         return outcome
 
     def _conclude_early(self) -> Outcome:
-        return self._conclude(self._leftovers(), self._now, settled=False)
+        return self._conclude(self._unhandled(), self._now, settled=False)
 
-    def _leftovers(self) -> list[Delivery]:
+    def _unhandled(self) -> list[Delivery]:
         return [delivery for waiting in self._pending.values() for delivery in waiting]
 
     def _route(self, letters: Iterable[Delivery], cause: int | None, now: float) -> None:
@@ -191,6 +194,24 @@ class Replay(Scheduler):
 
     def _differs(self, line: Line, replayed: str) -> ReplayDiffers:
         return ReplayDiffers(line.n, _in_full(line), replayed, self._trace.header.release)
+
+
+def replay_watched(program: Program, trace: Trace, until: int | None = None) -> tuple[Replay, Outcome]:
+    """Replay, and take a handler that no longer returns for a difference."""
+    made: list[Replay] = []
+
+    def play() -> None:
+        made.append(Replay(program, trace))
+        made[0].run(until)
+
+    watchdog.watch(play, made)
+    replay = made[0]
+    assert replay.outcome is not None
+    if replay.hung and not str((trace.end or {}).get("failure")).startswith("stuck: the laws"):
+        line = replay.line
+        recorded = "the run ended" if line is None else _in_full(line)
+        raise ReplayDiffers(None if line is None else line.n, recorded, str(replay.failure), trace.header.release)
+    return replay, replay.outcome
 
 
 def _key(delivery: Delivery) -> _Key:

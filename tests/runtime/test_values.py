@@ -14,7 +14,7 @@ from typing import NamedTuple
 import msgspec
 import pytest
 
-from frenzy_actors import Address, Event, Laws, Message, ReplayDiffers, System, explore, replay, run
+from frenzy_actors import Address, BadInput, Event, Laws, Message, ReplayDiffers, System, explore, replay, run
 from frenzy_actors.search.system import SystemProgram
 from frenzy_actors.trace.check import check
 from frenzy_actors.trace.reader import Trace
@@ -57,6 +57,7 @@ FAULTY = {
     "dataclass": (Box(1), "could change"),
     "struct": (Loose(1), "could change"),
     "deep inside": (Point(Sealed(({},))), "holds a dict"),
+    "in an enum": (enum.Enum("Bag", {"FULL": frozenset("ab")}).FULL, "holds a frozenset"),
     "object": (object(), "no trace can"),
     "complex": (1j, "no trace can"),
     "half a character": ("\ud800", "cannot be recorded"),
@@ -148,7 +149,7 @@ class Measured(Event):
 
 def test_the_laws_see_in_a_trace_what_they_saw_in_the_run():
     events = [Measured(math.inf), Measured(-math.inf), Measured(math.nan), Measured(None)]
-    events += [Heard("a", ((1, math.nan), "inf")), Heard(None, None)]
+    events += [Heard("a", ((1, math.nan), "inf")), Heard(None, None), Heard("a", Colour.RED), Heard("a", Say(1))]
     live, recorded = [], []
 
     def system(heard, events=events):
@@ -157,7 +158,22 @@ def test_the_laws_see_in_a_trace_what_they_saw_in_the_run():
 
     assert run(system(live), trace="t.jsonl").ok
     check(Trace(Path("t.jsonl")), SystemProgram(system(recorded)))
-    assert repr(recorded) == repr(live) == "[inf, -inf, nan, None, ((1, nan), 'inf'), None]"
+    assert (
+        repr(recorded) == repr(live) == "[inf, -inf, nan, None, ((1, nan), 'inf'), None, <Colour.RED: 1>, Say(what=1)]"
+    )
     assert replay(system([]), "t.jsonl").ok
+    changed = system([], [Measured(math.nan), *events[1:]])
     with pytest.raises(ReplayDiffers):
-        replay(system([], [Measured(math.nan), *events[1:]]), "t.jsonl")
+        replay(changed, "t.jsonl")
+    with pytest.raises(BadInput, match="running the actors again"):
+        check(Trace(Path("t.jsonl")), SystemProgram(changed))
+
+
+def test_events_that_read_back_as_they_were_are_checked_with_no_actor():
+    events, heard = [Measured(math.inf), Measured(2), Heard("a", (1, "b"))], []
+    cast = lambda: {"a": Scripted(lambda self: [self.announce(event) for event in events])}  # noqa: E731
+    run(System("test", cast), trace="t.jsonl")
+    check(Trace(Path("t.jsonl")), SystemProgram(System("test", dict, laws=noting(heard), events=[Measured, Heard])))
+    assert heard == [math.inf, 2, (1, "b")]
+    with pytest.raises(BadInput, match="list of Event classes"):
+        check(Trace(Path("t.jsonl")), SystemProgram(System("test", dict, events=Measured)))

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import sqlite3
 import subprocess
 import sys
 import threading
@@ -11,12 +12,14 @@ from pathlib import Path
 import pykka
 import pytest
 
-from frenzy_actors import Actor, Address, BadInput, Laws, System, explore, replay, run
+from frenzy_actors import Actor, Address, BadInput, Laws, ReplayDiffers, System, explore, replay, run
 from frenzy_actors.runtime import scheduler, watchdog
 from frenzy_actors.runtime.stepper import Stepper
+from frenzy_actors.runtime.threads import ThreadScheduler
 from frenzy_actors.search.system import SystemProgram
 from frenzy_actors.trace import writer
 from frenzy_actors.trace.check import check
+from frenzy_actors.trace.conduct import conduct
 from frenzy_actors.trace.reader import Trace
 from tests.commands import environment, eventually, lines_of, linux_only, written
 from tests.driving import on_threads
@@ -245,8 +248,9 @@ def test_a_handler_that_never_returns_is_reported_by_name_and_line(impatient, ho
 
 
 @both
-def test_so_is_a_law(impatient, virtual):
-    slow = type("Slow", (Laws,), {"see": lambda self, event: blocks(impatient)})
+@pytest.mark.parametrize("method", ["see", "finish"])
+def test_so_is_a_law(impatient, virtual, method):
+    slow = type("Slow", (Laws,), {method: lambda self, event: blocks(impatient)})
     system = pair(lambda self: self.send(B, Say()) or self.send_later(1, B, Say()), laws=slow, seconds=0.2)
     assert "the laws never returned" in run(system, virtual=virtual).failure
 
@@ -254,7 +258,7 @@ def test_so_is_a_law(impatient, virtual):
 def test_the_patience_is_the_runs_seconds_and_five_more():
     stepper = Stepper(SystemProgram(SIX), 0)
     stepper.advance(7)
-    assert stepper._patience == 12
+    assert stepper.patience == 12
 
 
 @both
@@ -298,3 +302,51 @@ def test_so_are_a_systems_seconds(seconds):
 def test_any_whole_seed_and_endless_seconds_give_a_trace_that_replays(seed):
     system = pair(lambda self: self.send_later(1e300, B, Say(self.random.random())), seconds=float("inf"))
     assert run(system, seed=seed, virtual=True, trace="t.jsonl").summary == replay(system, "t.jsonl").summary
+
+
+def test_a_replay_whose_handler_no_longer_returns_differs(impatient):
+    run(pair(lambda self: None, seconds=0.1), trace="t.jsonl")
+    with pytest.raises(ReplayDiffers, match="a never returned from on_start"):
+        replay(pair(lambda self: blocks(impatient), seconds=0.1), "t.jsonl")
+
+
+def test_actors_in_virtual_time_are_made_on_the_thread_that_runs_them():
+    def cast():
+        database = sqlite3.connect(":memory:")  # which refuses any other thread
+        return {"a": Scripted(lambda self: database.close())}
+
+    assert run(System("test", cast), virtual=True).ok
+    assert explore(System("test", cast), runs=2).failure is None
+
+
+@both
+def test_acting_outside_a_handler_fails_the_run(virtual):
+    actors = []
+
+    def meddle(self, message):
+        with contextlib.suppress(TypeError):
+            actors[0].send(B, Say())
+
+    outcome = run(pair(lambda self: actors.append(self) or self.send(B, Say()), meddle), virtual=virtual)
+    assert "a acted outside a handler" in outcome.failure
+
+
+@pytest.mark.parametrize("method", ["see", "finish"])
+def test_a_law_that_is_a_coroutine_behind_a_decorator_fails_the_run(method):
+    hidden = type("Hidden", (Laws,), {method: lambda self, argument: coroutine(self)})
+    assert "never ran" in run(pair(lambda self: self.send(B, Say()), laws=hidden)).failure
+
+
+def test_a_run_replays_in_which_a_handler_spawns_after_another_has_crashed():
+    entered = threading.Event()
+
+    def late(self):
+        entered.set()
+        eventually(lambda: threads[0]._halted)
+        self.spawn("child", Scripted())
+
+    system = System("test", lambda: {"a": Scripted(late), "b": Scripted(lambda self: entered.wait() and 1 / 0)})
+    threads = [ThreadScheduler(SystemProgram(system), 0)]
+    _, outcome = conduct(lambda: threads[0], lambda each: each.advance(60), watched=False, trace=Path("t.jsonl"))
+    assert [line["to"] for line in lines_of("t.jsonl") if line.get("dropped")] == ["child"]
+    assert replay(system, "t.jsonl").failure == outcome.failure

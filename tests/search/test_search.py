@@ -10,7 +10,7 @@ import pytest
 from examples import two_phase_commit
 from frenzy_actors import Actor, Address, BadInput, Laws, System, explore, replay
 from frenzy_actors.games.catalogue import BUGS
-from tests.commands import ROOT, in_process_of_its_own, lines_of
+from tests.commands import ROOT, in_process_of_its_own, lines_of, written
 from tests.runtime.scripted import Heard, Say, Scripted, never, noting, pair, raising
 
 B = Address("b")
@@ -202,3 +202,45 @@ def test_the_hint_tells_fixed_from_unfixed_and_from_a_fix_that_only_moves_the_ra
     assert (unfixed.status, "Followed the whole trace" in unfixed.out) == (1, True)
     assert (renamed.status, "could not follow the trace past step 1 of" in renamed.out) == (1, True)
     assert checked("partial(actors, 0)", "partial(actors, 1)").status == 0
+
+
+def test_a_proof_says_when_it_left_timers_unplayed():
+    verdicts = [
+        explore(pair(lambda self: self.send_later(120, B, Say()), seconds=seconds), strategy="exhaustive").verdict
+        for seconds in (60, 200)
+    ]
+    assert "ends at the system's 60 s. Some timers were due later" in verdicts[0]
+    assert ("200 s" in verdicts[1], "due later" in verdicts[1]) == (True, False)
+
+
+def test_an_exhaustive_search_from_a_trace_imposes_that_traces_crash(frenzy):
+    source = (
+        "from tests.runtime.scripted import *\n"
+        "cast = lambda: {'a': Scripted(lambda self: self.spawn('b', Expendable()))}\n"
+        "system = System('fragile', cast, laws=never('b'), events=[Heard])\n"
+    )
+    target = f"{written('fragile.py', source)}:system"
+    assert "never made to crash" in frenzy("explore", target, "--strategy", "exhaustive").out
+    assert frenzy("explore", target, "--seed", 0, "--jobs", 1).status == 1
+    assert frenzy("explore", target, "--from", "failure.jsonl", "--strategy", "exhaustive").status == 1
+
+
+def test_two_spawns_of_one_name_are_a_failure_that_replays():
+    parent = lambda: Scripted(lambda self: self.spawn("child", Scripted()))  # noqa: E731
+    story = explore(System("twins", lambda: {"a": parent(), "b": parent()})).failure.story
+    assert ("that name is taken" in story, "not deterministic" in story) == (True, False)
+
+
+def test_a_ticker_that_catches_up_after_a_jump_of_the_clock_is_not_stuck(monkeypatch):
+    monkeypatch.setattr("frenzy_actors.runtime.stepper.MOST_IN_AN_INSTANT", 100)
+
+    def tick(self, message=None):
+        self.ticks = getattr(self, "ticks", 0) + 1
+        self.send_later(self.ticks - self.now, self.address, Say())
+        for _ in range(5):
+            self.send(Address("nobody"), Say())
+
+    cast = lambda: {"a": Scripted(tick, tick), "b": Scripted(lambda self: self.send_later(30, B, Say()))}  # noqa: E731
+    assert explore(System("ticks", cast, seconds=30), strategy="random", runs=1, max_delay=30).failure is None
+    spin = lambda self, message=None: self.send_later(0, self.address, Say())  # noqa: E731
+    assert explore(System("spins", lambda: {"a": Scripted(spin, spin)}), runs=1).failure.law == "stuck"
