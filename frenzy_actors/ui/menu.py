@@ -1,4 +1,4 @@
-"""The menu: a row of up to four cards, above the settings. No actors run while it shows."""
+"""The menu: a row of cards, above the settings. No actors run while it shows."""
 
 from functools import partial
 
@@ -11,6 +11,9 @@ from .card import Card, Form, Screen
 from .desk import Desk
 from .showcase import CARDS
 from .widgets import Controls
+
+#: With more, the whole menu is drawn smaller.
+CARDS_AT_FULL_SIZE = 4
 
 
 class Menu:
@@ -49,9 +52,10 @@ class Menu:
     def draw(self) -> None:
         surface, controls = self._desk.window.surface, self.controls
         surface.fill(theme.BACKGROUND)
-        canvas = Canvas(surface, surface.get_rect())
+        crowding = max(1, len(self._cards) / CARDS_AT_FULL_SIZE)
+        canvas = Canvas(surface, surface.get_rect(), (round(theme.DESIGN[0] * crowding), theme.DESIGN[1]))
         controls.clear()
-        room = canvas.column(1040)
+        room = canvas.column(1040 * crowding)
         room.inflate_ip(0, min(0, canvas.px(576) - room.height))
         canvas.text("Frenzy Actors", canvas.cut_top(room, 50, gap=0).center, 42, theme.YELLOW, "center")
         motto = "Games in which every piece is an actor on its own thread"

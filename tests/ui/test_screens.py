@@ -25,7 +25,7 @@ from frenzy_actors.ui import sounds
 from frenzy_actors.ui.canvas import art
 from frenzy_actors.ui.menu import Menu
 from frenzy_actors.ui.replay_window import ReplayWindow
-from frenzy_actors.ui.showcase import SCENES
+from frenzy_actors.ui.showcase import CARDS, SCENES
 from frenzy_actors.ui.timeline import Timeline
 from tests.driving import Table
 
@@ -161,6 +161,21 @@ def test_the_menu_sets_options_and_offers_only_opened_levels(desk):
     assert "Win a level" in menu.controls.refusal
     press(menu.controls, "3")
     assert menu.choose().options.number == 2
+
+
+def test_a_further_card_in_the_menu_leaves_the_others_their_shape(desk, monkeypatch):
+    desk.show("menu")
+    desk.window._window.size = (800, 480)
+
+    def shape_of_a_button():
+        (menu := Menu(desk)).draw()
+        assert_tidy(menu.controls, desk.window.surface)
+        rect = button(menu.controls, "Frenzy")
+        return rect.width / rect.height
+
+    usual = shape_of_a_button()
+    monkeypatch.setattr("frenzy_actors.ui.menu.CARDS", [*CARDS, CARDS[0]])
+    assert shape_of_a_button() == pytest.approx(usual, rel=0.05)
 
 
 def test_the_replay_window_steps_jumps_drags_plays_and_follows_a_piece(desk, frenzy):
