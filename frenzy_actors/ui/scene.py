@@ -62,7 +62,7 @@ class Frame:
         self.controls.button(self.canvas, rect, "Pause", toggle, ("p", "space"), checked=paused)
 
     def quit_button(self, rect: Rect) -> None:
-        self.controls.button(self.canvas, rect, "Quit", self.quit, ("q",), asks=self.asks("Quit, and lose this game?"))
+        self.controls.button(self.canvas, rect, "Quit", self.quit, ("q",), asks=self.asks("Quit, and end this game?"))
 
     def curtain(self, over: Rect, heading: str, colour: str, height: float) -> Rect:
         """Dim the board behind a card with a heading, and return the room under that."""

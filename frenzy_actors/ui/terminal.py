@@ -166,7 +166,7 @@ class TerminalView(View):
         if isinstance(snapshot, WavesSnapshot):
             head[2], keys = self._waves_line(snapshot), WAVES_KEYS
             news += f" That is number {self.ledger.place} in your top ten." if self.ledger.place else ""
-        question = "Quit, and lose this game? Y quits, and N keeps playing." * self._asking
+        question = "Quit, and end this game? Y quits, and N keeps playing." * self._asking
         foot = [self._styled("bold_yellow", question or self.notice or news or "Paused" * snapshot.paused), *keys]
         grid = self._grid(snapshot, (width - 1) // CELL_WIDTH, max(1, height - len(head) - len(foot)))
         return [*head, *grid, *foot][:height]

@@ -84,7 +84,7 @@ def test_every_control_works_and_the_terminal_is_given_back():
         tty.shows("Game Running!", "Consumption 0")
         assert any(cell.bg != "default" for row in tty.screen.buffer.values() for cell in row.values())
         tty.type("й")  # Q on a Russian keyboard
-        tty.shows("Quit, and lose this game?", "[x] Pause")
+        tty.shows("Quit, and end this game?", "[x] Pause")
         tty.type("qn")
         tty.shows("[ ] Pause")
         tty.type("qy")
