@@ -154,9 +154,13 @@ class Canvas:
         size: float = theme.BODY,
         colour: str = theme.MUTED,
         centred: bool = False,
+        *,
+        shrinks: bool = False,
     ) -> Rect:
-        """Wrapped text, from the top of `within`."""
+        """Wrapped text, from the top of `within`. If it `shrinks`, it is set a pixel smaller rather than overflow."""
         picture = _paragraph(text, self.px(size), colour, within.width, centred)
+        if shrinks and picture.height > within.height + self.px(4):
+            picture = _paragraph(text, self.px(size) - 1, colour, within.width, centred)
         return self.put(picture, within.midtop, "midtop") if centred else self.put(picture, within.topleft, "topleft")
 
     def box(self, rect: Rect, fill: str, outline: str | None = None, radius: float = theme.RADIUS) -> None:

@@ -74,7 +74,7 @@ class Menu:
         room = canvas.inside(rect, 12)
         canvas.in_a_row(card.pictures(canvas.px(54)), canvas.cut_top(room, 62, gap=4).center, canvas.px(53))
         canvas.text(card.title, canvas.cut_top(room, 32, gap=2).center, 26, anchor="center")
-        canvas.paragraph(card.blurb, canvas.cut_top(room, 42, gap=10), 15, centred=True)
+        canvas.paragraph(card.blurb, canvas.cut_top(room, 42, gap=10), 15, centred=True, shrinks=True)
         room.height -= canvas.px(44)
         button = Rect(room.bottomleft, (room.width, canvas.px(44)))
         card.fill_in(Form(canvas, self.controls, room))

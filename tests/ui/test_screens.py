@@ -22,7 +22,7 @@ from frenzy_actors.games.frenzy.stress import Swarm
 from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.ui import sounds
-from frenzy_actors.ui.canvas import art
+from frenzy_actors.ui.canvas import Canvas, art
 from frenzy_actors.ui.menu import Menu
 from frenzy_actors.ui.replay_window import ReplayWindow
 from frenzy_actors.ui.showcase import CARDS, SCENES
@@ -248,3 +248,18 @@ def test_winning_a_level_of_cats_vs_mice_opens_the_next(desk):
         view.draw(view.snapshot, 999, None)
         press(view.controls, "return")
     assert (desk.saves.unlocked(game.name), view.next_game.options.number) == (2, 2)
+
+
+def test_the_menus_blurbs_keep_to_their_room_at_any_size(desk, monkeypatch):
+    paragraph, spills = Canvas.paragraph, []
+
+    def measured(canvas, text, within, *rest, **named):
+        if paragraph(canvas, text, within, *rest, **named).bottom > within.bottom + canvas.px(4):
+            spills.append((canvas.surface.size, text))
+
+    monkeypatch.setattr(Canvas, "paragraph", measured)
+    desk.show("menu")
+    for width in range(800, 1100, 25):
+        desk.window._window.size = (width, 700)
+        Menu(desk).draw()
+    assert spills == []
