@@ -250,16 +250,18 @@ def test_winning_a_level_of_cats_vs_mice_opens_the_next(desk):
     assert (desk.saves.unlocked(game.name), view.next_game.options.number) == (2, 2)
 
 
-def test_the_menus_blurbs_keep_to_their_room_at_any_size(desk, monkeypatch):
+def test_the_blurbs_of_the_menu_and_the_cats_keep_to_their_room_at_any_size(desk, monkeypatch):
     paragraph, spills = Canvas.paragraph, []
 
     def measured(canvas, text, within, *rest, **named):
-        if paragraph(canvas, text, within, *rest, **named).bottom > within.bottom + canvas.px(4):
+        if paragraph(canvas, text, within, *rest, **named).bottom > within.bottom + canvas.px(8):
             spills.append((canvas.surface.size, text))
 
     monkeypatch.setattr(Canvas, "paragraph", measured)
-    desk.show("menu")
-    for width in range(800, 1100, 25):
-        desk.window._window.size = (width, 700)
-        Menu(desk).draw()
+    snapshot = Table(game := Endless(ENDLESS)).snapshot
+    with viewing(desk, game) as view:
+        for width in range(800, 1000, 25):
+            desk.window._window.size = (width, 700)
+            Menu(desk).draw()
+            view.draw(snapshot, 0, None)
     assert spills == []

@@ -53,7 +53,7 @@ CATS = {
     "single": CatKind("Single Yarn", 100, "throw", "A yarn ball every 3 s", (("yarn", 0),)),
     "double": CatKind("Double Yarn", 200, "throw", "Two yarn balls every 3 s", (("yarn", 0), ("yarn", 3 * TILE // 10))),
     "sleepy": CatKind("Sleepy", 150, "pounce", "Hits all on its tile, once"),
-    "ice": CatKind("Ice", 150, "throw", "Snowballs slow mice for good", (("snowball", 0),)),
+    "ice": CatKind("Ice", 150, "throw", "Snowballs slow mice", (("snowball", 0),)),
 }
 
 
