@@ -53,8 +53,9 @@ class Page(ABC):
 
     def visit(self, page: "Page") -> None:
         """Show another page until it is left."""
+        page.controls = self.controls  # which know that the key that led there is still down, and repeating
         page.watch()
-        self.controls = Controls()  # the old ones never saw the key come up
+        self.draw()
         self._stale = True
 
     def frame(self, seconds: float) -> None:

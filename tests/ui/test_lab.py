@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import pygame
 import pytest
 
 from frenzy_actors.cli.systems import game_of
@@ -77,6 +78,16 @@ def test_the_keyboard_delivers_undoes_hints_and_saves_and_the_stars_last(desk, c
     assert (page.wants_next, [each.name for each in Path().glob("*.jsonl")]) == (True, ["sandwich.jsonl"])
     assert "frenzy trace replay sandwich.jsonl --window" in capsys.readouterr().out
     assert stars_of(Saves(saves_path(), pytest.fail), page.puzzle) == 2
+
+
+def test_a_held_key_that_opens_a_puzzle_does_not_skip_its_story(desk):
+    contents = Contents(desk, SCENES)
+    page = contents.page_of(PUZZLES["sandwich"])
+    contents.draw()
+    contents.controls.handle(down := pygame.Event(pygame.KEYDOWN, key=pygame.K_RETURN, mod=0, unicode=""))
+    page.watch = lambda: (page.draw(), page.controls.handle(down))
+    contents.visit(page)
+    assert page.introducing
 
 
 def test_an_envelope_keeps_its_number(desk):
