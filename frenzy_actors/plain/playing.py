@@ -59,6 +59,8 @@ class PlainRun(Run[Case]):
     def __init__(self, name: str, case: Case, baton: Baton) -> None:
         self.name, self.case, self.baton = name, case, baton
         self.steps, self.blocked, self.stale = baton.steps, baton.blocked, baton.stale
+        if baton.cut_timers:
+            self.gap = f"timers were still pending after {baton.last_ticks} had fired since the function returned"
         self.deliveries = len(baton.letters)
         self.law = baton.trouble.law if baton.trouble else None
         self.signature = baton.trouble and baton.trouble.signature

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -27,8 +28,8 @@ from .subject import Run, Subject
 
 #: A search begins with short scenarios, whose failures are the easiest to read, and then mixes in long ones.
 SHORT_RUNS, LONG_SHARE = 50, 0.2
-#: Where no part of the input can go, the shrinker tries this many new inputs that are no longer.
-FRESH_INPUTS = 100
+#: The shrinker also tries this many new inputs that are no longer, in short runs.
+FRESH_INPUTS, FRESH_LENGTHS, FRESH_SECONDS = 150, (1, 2, 2, 3, 4), 1.0
 
 
 class ActorRun(Run[Case]):
@@ -130,18 +131,9 @@ class ActorSubject(Subject[Case]):
 
     def simpler(self, run: Run[Case]) -> Iterator[Case]:
         case = run.case
-        for cues in without_parts(case.cues):
-            yield replace(case, cues=cues)
-        for index, cue in enumerate(case.cues):  # move inputs earlier, to remove idle turns
-            wait = cue.at - (case.cues[index - 1].at if index else 0.0)
-            for cut in (wait - 0.01, wait / 2):
-                if 0.02 < cut < wait:
-                    moved = [replace(each, at=round(each.at - cut, 4)) for each in case.cues[index:]]
-                    yield replace(case, cues=[*case.cues[:index], *moved])
-        random = Random(len(run.steps))
-        for _ in range(FRESH_INPUTS if case.cues else 0):
-            count = random.randint(1, len(case.cues))
-            yield _improvised(case, sorted(round(random.uniform(0.001, 0.5), 4) for _ in range(count)), random)
+        edited, fresh = _with_less_input(case), _with_fresh_input(case, Random(len(run.steps)))
+        # A long input takes many small cuts, where a new short one may do at once.
+        return chain(fresh, edited) if len(case.cues) > max(FRESH_LENGTHS) else chain(edited, fresh)
 
     def size(self, case: Case) -> float:
         return len(case.cues)
@@ -161,6 +153,24 @@ class ActorSubject(Subject[Case]):
         if self._in_one_process and self._read_clock and self.bounds.max_delay == math.inf:
             assumed.append("in an exhaustive search the clock, which handlers read, moves only to a timer's time.")
         return assumed
+
+
+def _with_less_input(case: Case) -> Iterator[Case]:
+    for cues in without_parts(case.cues):
+        yield replace(case, cues=cues)
+    for index, cue in enumerate(case.cues):  # move inputs earlier, to remove idle turns
+        wait = cue.at - (case.cues[index - 1].at if index else 0.0)
+        for cut in (wait - 0.01, wait / 2):
+            if 0.02 < cut < wait:
+                moved = [replace(each, at=round(each.at - cut, 4)) for each in case.cues[index:]]
+                yield replace(case, cues=[*case.cues[:index], *moved])
+
+
+def _with_fresh_input(case: Case, random: Random) -> Iterator[Case]:
+    for _ in range(FRESH_INPUTS if case.cues else 0):
+        count, span = min(random.choice(FRESH_LENGTHS), len(case.cues)), random.choice((0.05, 0.5))
+        moments = sorted(round(random.uniform(0.001, span), 4) for _ in range(count))
+        yield _improvised(replace(case, seconds=min(case.seconds, FRESH_SECONDS)), moments, random)
 
 
 def _improvised(case: Case, moments: Sequence[float], random: Random) -> Case:

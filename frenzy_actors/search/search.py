@@ -90,6 +90,7 @@ class _Searcher:
                 run = self._play(case, chooser)
                 if self.failure is not None:
                     return
+                self.gap = self.gap or run.gap
                 if run.stale:
                     chooser = Exhaustive()
                 else:

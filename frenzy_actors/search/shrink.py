@@ -18,8 +18,8 @@ from .subject import Run, Subject
 Item = TypeVar("Item")
 
 #: Taking input away renames the steps that come after it, and the departures no longer fit. So a
-#: simpler case also gets this many new schedules in which to fail.
-FRESH_SCHEDULES = 12
+#: simpler case also gets new schedules in which to fail: a few, and more only if nothing else works.
+FRESH_SCHEDULES = (2, 12)
 #: Each half of the work stops after this many steps in all, which is some seconds.
 EFFORT = 120_000
 
@@ -117,7 +117,7 @@ class _Shrinker:
             return self._best
         self._best = again
         self._calm_down(room=0)
-        while self._spent < EFFORT and (self._simpler_case(0) or self._simpler_case(FRESH_SCHEDULES)):
+        while self._spent < EFFORT and any(map(self._simpler_case, FRESH_SCHEDULES)):
             self._calm_down(room=0)
         self._spent = 0
         # A few more ordinary steps are easier to read than one more departure.

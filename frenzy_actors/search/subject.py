@@ -31,6 +31,8 @@ class Run(ABC, Generic[Case]):
     signature: Hashable = None
     #: False if playing it again would hang again. It is then neither shrunk nor replayed.
     repeatable: bool = True
+    #: What it left unplayed of its own accord, if anything. No search that has such a run is complete.
+    gap: str | None = None
     #: True if it showed that steps touch more than earlier runs said. An exhaustive search then begins again.
     stale: bool = False
 

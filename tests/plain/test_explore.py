@@ -385,3 +385,14 @@ def test_clearing_a_queue_with_no_notify_leaves_a_put_asleep(strategy, used_agai
 
     failure = explore(program, strategy=strategy, runs=100, seed=0).failure
     assert (failure and failure.law) == (None if used_again else "deadlock")
+
+
+def test_a_search_that_left_a_threads_sleeps_unplayed_is_not_complete():
+    def sleeper(times):
+        def program():
+            threading.Thread(target=lambda: [time.sleep(1) for _ in range(times)]).start()
+
+        return explore(program, strategy="exhaustive")
+
+    assert (sleeper(50).complete, sleeper(150).complete) == (True, False)
+    assert "timers were still pending" in sleeper(150).verdict
