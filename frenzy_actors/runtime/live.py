@@ -102,7 +102,7 @@ class RealTime(Live):
 
     def pending_timers(self) -> Counter[str]:
         """How many timers are set for each actor."""
-        return Counter(timer.to for _, _, timer in self._timers[:] if not timer.dropped)
+        return Counter(timer.to for timer in self._timers.pending())
 
     @abstractmethod
     def inspect(self, most: int) -> tuple[list[ActorState], list[Delivery]]:

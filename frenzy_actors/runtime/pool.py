@@ -45,7 +45,7 @@ class Pool(Stepper, RealTime):
             if self._step(min(now, self.deadline), None, MESSAGES_A_GLANCE):  # it has caught up
                 if now >= self.deadline:
                     break
-                time.sleep(max(0.0, min(end, self.deadline, self._next_due()) - self.now()))
+                time.sleep(max(0.0, min(end, self.deadline, self._timers.next_due()) - self.now()))
         self.journal.flush()
 
     def inspect(self, most: int) -> tuple[list[ActorState], list[Delivery]]:

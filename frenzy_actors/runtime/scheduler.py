@@ -4,13 +4,11 @@ A subclass decides only when, and on which thread, each delivery is handled. Mai
 actor has the name when it is sent, and a timer is for whichever has it when the timer fires.
 """
 
-import math
 import sys
 import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from heapq import heappop, heappush
 from typing import Any
 
 from . import watchdog
@@ -21,6 +19,7 @@ from .laws import judge_end
 from .messages import INSTANT, RUNTIME, Crashed, Delivery, Message, Start, plain
 from .outcome import Outcome
 from .program import Cue, Program
+from .timers import Timers
 from .values import Validator
 
 
@@ -60,8 +59,7 @@ class Scheduler(ABC):
         #: The journal is passed on to its readers after this many deliveries.
         self.batch_size = BATCH
         self._next_look = 0
-        #: A heap. A timer that has been dropped stays in it until it comes to the top.
-        self._timers: list[tuple[float, int, Delivery]] = []
+        self._timers = Timers()
         #: Whether the run is over for good, so that a handler which returns only now has no effect.
         self._sealed = False
 
@@ -94,7 +92,7 @@ class Scheduler(ABC):
 
     def has_passed(self, moment: float) -> bool:
         """Whether the clock has reached a time, and every timer up to then has been released."""
-        return self.now() >= moment - INSTANT and self._next_due() > moment + INSTANT
+        return self.now() >= moment - INSTANT and self._timers.next_due() > moment + INSTANT
 
     def interrupt(self) -> None:
         """End the run early but in good order. Safe in a signal handler."""
@@ -127,12 +125,6 @@ class Scheduler(ABC):
         """The mail that is on its way."""
         return ()
 
-    def _next_due(self) -> float:
-        timers = self._timers
-        while timers and timers[0][2].dropped:
-            heappop(timers)
-        return timers[0][0] if timers else math.inf
-
     def _admit(self, name: str, actor: AnyActor, parent: str | None) -> None:
         actor._context = Context(name, self.seed, parent, self.sent, name in self.program.outside, self.validator)
         actor.sender = RUNTIME
@@ -154,7 +146,7 @@ class Scheduler(ABC):
                 letter.queued = now
                 self._enqueue(letter)
             else:
-                heappush(self._timers, (letter.due, serial, letter))
+                self._timers.add(letter.due, serial, letter)
                 if letter.to == letter.sender:
                     self.actors[letter.to]._context.timers[serial] = letter
 
@@ -243,11 +235,10 @@ class Scheduler(ABC):
         journal = self.journal
         last = journal.count
         now = self.now()
-        for delivery in [*leftovers, *(timer for _, _, timer in sorted(self._timers))]:
+        for delivery in [*leftovers, *self._timers.pop_all()]:
             if not delivery.n:
                 delivery.queued = delivery.queued if delivery.due is None else delivery.queued or now
                 self._drop(delivery, now)
-        self._timers.clear()
         journal.flush()
         summary: dict[str, Any] = {"game": self.program.name, "seed": self.seed, "seconds": round(seconds, 6)}
         try:

@@ -103,7 +103,7 @@ class Steered(Stepper):
     @property
     def has_later_timers(self) -> bool:
         """Whether a timer was set for after the run's end."""
-        return self._next_due() < math.inf
+        return self._timers.next_due() < math.inf
 
     def coast(self, seconds: float) -> None:
         """Once there are no more steps, go on calmly for this long."""

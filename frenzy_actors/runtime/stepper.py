@@ -8,7 +8,6 @@ import math
 import sys
 from collections import deque
 from collections.abc import Iterable, Sequence
-from heapq import heappop
 
 from . import watchdog
 from .actor import handle
@@ -38,14 +37,14 @@ class Stepper(Live):
 
     @property
     def drained(self) -> bool:
-        return not self._mail and self._next_due() == math.inf
+        return not self._mail and self._timers.next_due() == math.inf
 
     def start(self) -> None:
         self._run_to(0.0, None)
         self.journal.flush()
 
     def work(self) -> None:
-        self._run_to(min(self.deadline, self._next_due() + POLL_SECONDS), None)
+        self._run_to(min(self.deadline, self._timers.next_due() + POLL_SECONDS), None)
 
     def ended(self, done: Done = None) -> bool:
         return self.interrupted or self.has_passed(self.deadline) or (done is not None and not self._mail and done())
@@ -91,30 +90,25 @@ class Stepper(Live):
                 return False
             if mail:
                 delivery = mail.popleft()
-                actor = actors.get(delivery.to)
-                if actor is not None and delivery.serial <= actor._context.born:
-                    actor = None
             elif done is not None and done():
                 break
-            elif timers and timers[0][0] <= horizon:
-                due, serial, delivery = heappop(timers)
-                if delivery.dropped:
-                    continue
-                if due > now:
+            elif (timer := timers.pop(horizon)) is not None:
+                delivery = timer
+                if (due := timer.due or 0.0) > now:
                     self._now = now = due
                     give_up_at = self.sent + most
-                delivery.queued = now
-                actor = actors.get(delivery.to)
-                if delivery.to == delivery.sender:
-                    del actors[delivery.to]._context.timers[serial]
+                timer.queued = now
+                if timer.to == timer.sender:
+                    del actors[timer.to]._context.timers[timer.serial]
             else:
                 self._now = max(now, min(until, END_OF_TIME))
                 break
             delivery.t = now
-            if actor is None:
+            actor = actors.get(delivery.to)
+            if actor is None or (delivery.serial <= (context := actor._context).born and delivery.due is None):
                 self._drop(delivery, now)
             elif (error := handle(actor, delivery)) is None:
-                commit(actor._context, delivery, now)
+                commit(context, delivery, now)
             else:
                 self._crash(actor, delivery, error, now)
         return True

@@ -16,7 +16,6 @@ import time
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
-from heapq import heappop
 from itertools import islice
 
 from . import pykka_hooks, watchdog
@@ -66,7 +65,7 @@ class ThreadScheduler(RealTime):
     @property
     def drained(self) -> bool:
         with self._lock:
-            return not self._busy and self._next_due() == math.inf
+            return not self._busy and self._timers.next_due() == math.inf
 
     def host(self, name: str, actor: AnyActor) -> None:
         with self._lock:
@@ -293,7 +292,7 @@ class ThreadScheduler(RealTime):
 
     def _release(self, now: float) -> None:
         """Wake those in line and release the timers that are due, while there is room, and set the next alarm."""
-        awake, line, timers = self._awake, self._line, self._timers
+        awake, line = self._awake, self._line
         alarm = math.inf  # the next actor to fall asleep makes room
         if self._held_from <= now < self._held_from + LONGEST_HOLD:
             alarm = self._held_from + LONGEST_HOLD
@@ -302,25 +301,27 @@ class ThreadScheduler(RealTime):
                 actor = line.popleft()
                 awake[actor._context] = now
                 actor.actor_inbox.put(None)
-            while timers and len(awake) < MOST_AWAKE:
-                due = timers[0][0]
-                if due > now or due > self.deadline + INSTANT:
-                    alarm = due if due > now else alarm
+            horizon = min(now, self.deadline + INSTANT)
+            while len(awake) < MOST_AWAKE:
+                if not self._fire(horizon, now):
+                    alarm = due if (due := self._timers.next_due()) > now else alarm
                     break
-                self._fire(now)
         self._crowded = len(awake) >= MOST_AWAKE
         if alarm < self._alarm - SHORTEST_NAP:
             self._alarm = alarm
             if threading.current_thread() is not self._clock_thread:
                 self._bell.put(None)
 
-    def _fire(self, now: float) -> None:
-        _, serial, timer = heappop(self._timers)
-        if not timer.dropped:
-            if timer.to == timer.sender:
-                del self.actors[timer.to]._context.timers[serial]
-            timer.queued = now
-            self._enqueue(timer)
+    def _fire(self, horizon: float, now: float) -> bool:
+        """Release the next timer, if it is due by the horizon."""
+        timer = self._timers.pop(horizon)
+        if timer is None:
+            return False
+        if timer.to == timer.sender:
+            del self.actors[timer.to]._context.timers[timer.serial]
+        timer.queued = now
+        self._enqueue(timer)
+        return True
 
     def _keep_time(self) -> None:
         next_tick = 0.0
@@ -347,5 +348,4 @@ class ThreadScheduler(RealTime):
             del self._awake[context]
         # Actors that keep waking each other never let the line end, so long overdue timers join it.
         for _ in range(MOST_AWAKE if self._line else 0):
-            if self._next_due() <= min(now - PLACE_SECONDS, self.deadline + INSTANT):
-                self._fire(now)
+            self._fire(min(now - PLACE_SECONDS, self.deadline + INSTANT), now)
