@@ -19,7 +19,7 @@ Item = TypeVar("Item")
 
 #: Taking input away renames the steps that come after it, and the departures no longer fit. So a
 #: simpler case also gets new schedules in which to fail: a few, and more only if nothing else works.
-FRESH_SCHEDULES = (2, 12)
+FRESH_SCHEDULES = (1, 5)
 #: Each half of the work stops after this many steps in all, which is some seconds.
 EFFORT = 120_000
 
