@@ -28,7 +28,7 @@ class Context:
 
     __slots__ = (
         *("born", "children", "delivery", "events", "mail", "mistake", "name", "now", "outbox", "outside", "parent"),
-        *("random", "reads_clock", "seed", "stopping", "timers", "validator"),
+        *("peak_mail", "random", "reads_clock", "seed", "stopping", "timers", "validator"),
     )
 
     #: On threads, the mail that waits for the actor, the one in its hands first.
@@ -49,6 +49,8 @@ class Context:
         #: With a validator, the delivery that is being handled.
         self.delivery: Delivery | None = None
         self.reads_clock = False
+        #: On threads, the most mail that has waited at once.
+        self.peak_mail = 1
         #: The actor's pending timers to itself, by serial.
         self.timers: dict[int, Delivery] = {}
         self.mistake: Unrecordable | None = None

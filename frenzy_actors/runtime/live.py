@@ -30,8 +30,6 @@ class Live(Scheduler):
         self.deadline = math.inf
         #: After `finish`, the names of the actors whose threads did not end.
         self.threads_left: list[str] = []
-        #: The most messages that have waited for any one actor.
-        self.peak_mailbox = 1
         #: The real time, which in virtual time is never started.
         self.clock = Clock()
 
@@ -55,6 +53,10 @@ class Live(Scheduler):
     @abstractmethod
     def finish(self) -> Outcome:
         """Let the messages on their way arrive, release no more timers, end every thread, and sum up."""
+
+    def peak_mailbox(self, name: str) -> int:
+        """The most mail that has waited at once for one of the first actors."""
+        return self.cast[name]._context.peak_mail
 
     def advance(self, until: float, done: Done = None) -> None:
         """Run up to a time, or until `done()` holds at a moment when only timers are pending."""

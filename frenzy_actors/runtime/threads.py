@@ -132,21 +132,16 @@ class ThreadScheduler(RealTime):
             self.deadline = -math.inf
             if self._guest is not None and self._guest.name in self.actors:
                 self._dismiss(self._guest, self.now())
-        give_up = time.monotonic() + watchdog.GRACE_SECONDS
-        while not self._at_rest():
-            if time.monotonic() > give_up:
-                if not watchdog.is_debugging():
-                    break
-                give_up += watchdog.GRACE_SECONDS
-            time.sleep(SHORTEST_NAP)
+        cut_short = self.interrupted
+        self._let_mail_land(watchdog.LAST_CHANCE_SECONDS if cut_short else watchdog.GRACE_SECONDS, linger=not cut_short)
         with self._lock:
             self._halted = True
             settled = not self._busy
             actors = list(self.actors.values())
         if self.program.validated:  # users' laws may be slow, or stuck, and hold up some thread
             watchdog.watch(self.journal.flush, [self])
-        # A handler that has outlasted one wait gets no second.
-        stuck = self._end_threads(actors, watchdog.GRACE_SECONDS if settled or self.failure else 10 * TICK_SECONDS)
+        overran = not (settled or cut_short or self.failure)  # and then a handler gets no second wait
+        stuck = self._end_threads(actors, 10 * TICK_SECONDS if overran else watchdog.GRACE_SECONDS)
         with self._lock:
             if stuck:
                 places = "; ".join(watchdog.stuck_at(thread) or thread.name for thread in stuck[:3])
@@ -155,7 +150,7 @@ class ThreadScheduler(RealTime):
                 self.journal.abandon_laws()
             for thread in stuck:
                 watchdog.abandon(thread)
-        if not settled:
+        if overran:
             self.fail(f"stuck: messages were still going round {watchdog.GRACE_SECONDS:g} s after the end")
         watchdog.watch(lambda: self._conclude(self._unhandled(), seconds, settled=settled), [self])
         assert self.outcome is not None
@@ -166,9 +161,21 @@ class ThreadScheduler(RealTime):
             mail = [each for actor in self.actors.values() for each in actor._context.mail]
         return sorted(mail, key=lambda each: each.serial)
 
-    def _at_rest(self) -> bool:
-        with self._lock:
-            return self.failure is not None or not self._busy
+    def _let_mail_land(self, seconds: float, *, linger: bool) -> None:
+        """Wait this long for rest. To `linger` is to wait on for as long as the mail keeps getting less."""
+        give_up, least = time.monotonic() + seconds, math.inf
+        while True:
+            with self._lock:
+                if self.failure is not None or not self._busy:
+                    return
+                waiting = self.sent - self.journal.count
+            if linger and waiting < least:
+                give_up, least = max(give_up, time.monotonic() + seconds / 5), waiting
+            if time.monotonic() > give_up:
+                if not watchdog.is_debugging():
+                    return
+                give_up += seconds
+            time.sleep(SHORTEST_NAP)
 
     def _end_threads(self, actors: list[AnyActor], grace: float) -> list[threading.Thread]:
         """Returns the threads that did not end."""
@@ -230,11 +237,12 @@ class ThreadScheduler(RealTime):
         if actor is None:
             self._drop(delivery, delivery.queued)
             return
-        mail = actor._context.mail
+        context = actor._context
+        mail = context.mail
         mail.append(delivery)
         if len(mail) > 1:  # it is awake, or in line
-            if len(mail) > self.peak_mailbox:
-                self.peak_mailbox = len(mail)
+            if len(mail) > context.peak_mail:
+                context.peak_mail = len(mail)
             return
         self._busy += 1
         if actor is self._guest:
@@ -242,7 +250,7 @@ class ThreadScheduler(RealTime):
         elif self._line or len(self._awake) >= MOST_AWAKE:
             self._line.append(actor)
         else:
-            self._awake[actor._context] = delivery.queued
+            self._awake[context] = delivery.queued
             actor.actor_inbox.put(None)
 
     def _serve(self, actor: AnyActor, wait: bool = True) -> None:

@@ -8,12 +8,13 @@ import sys
 import threading
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pykka
 import pytest
 
 from frenzy_actors import Actor, Address, BadInput, Laws, ReplayDiffers, System, explore, replay, run
-from frenzy_actors.runtime import scheduler, watchdog
+from frenzy_actors.runtime import scheduler, threads as thread_module, watchdog
 from frenzy_actors.runtime.stepper import Stepper
 from frenzy_actors.runtime.threads import ThreadScheduler
 from frenzy_actors.search.system import SystemProgram
@@ -200,7 +201,7 @@ def test_a_flooded_actor_holds_up_no_other_and_all_its_mail_is_counted():
         eventually(heard.is_set)
         eventually(lambda: threads.inspect(1)[0][0].mailbox == 1000)
         release.set()
-    assert (threads.outcome.ok, threads.peak_mailbox >= 1000) == (True, True)
+    assert (threads.outcome.ok, threads.peak_mailbox("b") >= 1000) == (True, True)
 
 
 @both
@@ -350,3 +351,17 @@ def test_a_run_replays_in_which_a_handler_spawns_after_another_has_crashed():
     _, outcome = conduct(lambda: threads[0], lambda each: each.advance(60), watched=False, trace=Path("t.jsonl"))
     assert [line["to"] for line in lines_of("t.jsonl") if line.get("dropped")] == ["child"]
     assert replay(system, "t.jsonl").failure == outcome.failure
+
+
+def test_mail_that_keeps_getting_less_may_outlast_the_grace_but_not_ctrl_c(monkeypatch):
+    """Each message takes a tenth of a second on the clock that the shutdown reads."""
+    handled = []
+    monkeypatch.setattr(thread_module, "time", SimpleNamespace(monotonic=lambda: len(handled) / 10, sleep=time.sleep))
+    flood = lambda self: [self.send(B, Say()) for _ in range(200)]  # noqa: E731
+    system = pair(flood, lambda self, message: (time.sleep(0.002), handled.append(1)), seconds=0)
+    assert (run(system).ok, len(handled)) == (True, 200)
+    endless = pair(flood, lambda self, message: (handled.append(1), self.send(self.address, message)))
+    with on_threads(SystemProgram(endless)) as interrupted:
+        eventually(lambda: len(handled) > 200)
+        interrupted.interrupt()
+    assert (interrupted.outcome.failure, interrupted.outcome.summary["settled"]) == (None, False)

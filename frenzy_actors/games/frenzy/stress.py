@@ -140,7 +140,7 @@ class Stress:
             "crashes": scheduler.crashes,
             "late_ms": self.late.in_ms(),
             **(viewed if self._last_flip is not None else {}),
-            "peak_board_mailbox": scheduler.peak_mailbox,
+            "peak_board_mailbox": scheduler.peak_mailbox(BOARD),
             "peak_memory_mb": peak_memory_mb(),
             "start_seconds": round(start, 3),
             "stop_seconds": round(stop_seconds, 3),

@@ -12,7 +12,7 @@ class SwarmBoard(ClassicBoard):
     _filling = True
 
     def on_start(self) -> None:
-        # As timers, the requests are let through a few at a time, and Ctrl-C need not wait for them.
+        # As timers, so that the stepper fills one vacancy before it asks for the next.
         for _ in range(self._options.swarm):
             self.send_later(0, self._spawner, Vacancy())
 

@@ -135,7 +135,7 @@ def test_mailboxes_stay_bounded_while_the_view_stalls():
         eventually(lambda: scheduler.now() > 2 and count(scheduler, Moved) > 3000)
         depths = {state.name: state.mailbox for state in scheduler.inspect(1000)[0]}
     assert depths["view"] == 1
-    assert scheduler.peak_mailbox <= 201  # one message for each enemy, and the Look
+    assert scheduler.peak_mailbox(BOARD) <= 201  # one message for each enemy, and the Look
     assert scheduler.outcome.ok
 
 
