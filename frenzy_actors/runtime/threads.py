@@ -28,7 +28,7 @@ from .outcome import Outcome
 from .program import Program
 
 #: Once the most have been awake, more are woken only when few are left, which takes less time than one by one.
-MOST_AWAKE, FEW_AWAKE = 32, 4
+MOST_AWAKE, FEW_AWAKE = 64, 4
 #: An actor that has been awake for this long no longer counts among them.
 PLACE_SECONDS = 0.1
 #: The clock thread wakes at least this often, and then passes the journal on to its readers.
