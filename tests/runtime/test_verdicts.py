@@ -14,7 +14,8 @@ import pykka
 import pytest
 
 from frenzy_actors import Actor, Address, BadInput, Laws, ReplayDiffers, System, explore, replay, run
-from frenzy_actors.runtime import scheduler, threads as thread_module, watchdog
+from frenzy_actors.runtime import scheduler, watchdog
+from frenzy_actors.runtime import threads as thread_module
 from frenzy_actors.runtime.stepper import Stepper
 from frenzy_actors.runtime.threads import ThreadScheduler
 from frenzy_actors.search.system import SystemProgram
