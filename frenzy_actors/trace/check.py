@@ -31,15 +31,19 @@ def with_events(trace: Trace, program: Program) -> Iterator[tuple[Line, list[Eve
     decode = _users_decoder(program) if program.validated else _strict_decoder(program)
     rerun: Iterator[Delivery] | None = None
     for line in trace:
-        if line.inexact:
-            rerun = rerun or _rerun(program, trace)
-            yield line, list(next(each for each in rerun if each.n == line.n).events)
-            continue
+        events = None
         try:
-            yield line, decode(line.events) if line.events else []
+            if not line.inexact:
+                events = decode(line.events) if line.events else []
         except (msgspec.ValidationError, TypeError) as error:
-            advice = " Are its fields right, and is its type in System(events=...)?" * (program.mode == "system")
-            raise trace.damaged(f"not an event of {program.name}: {error}.{advice}") from None
+            # Release 0.1.0 marked no line as inexact, and wrote null for a float that is not finite.
+            if not (program.validated and trace.header.release == "0.1.0"):
+                advice = " Are its fields right, and is its type in System(events=...)?" * (program.mode == "system")
+                raise trace.damaged(f"not an event of {program.name}: {error}.{advice}") from None
+        if events is None:
+            rerun = rerun or _rerun(program, trace)
+            events = list(next(each for each in rerun if each.n == line.n).events)
+        yield line, events
 
 
 def _rerun(program: Program, trace: Trace) -> Iterator[Delivery]:

@@ -14,7 +14,19 @@ from typing import NamedTuple
 import msgspec
 import pytest
 
-from frenzy_actors import Address, BadInput, Event, Laws, Message, ReplayDiffers, System, explore, replay, run
+from frenzy_actors import (
+    Address,
+    BadInput,
+    Event,
+    Laws,
+    Message,
+    ReplayDiffers,
+    System,
+    __version__,
+    explore,
+    replay,
+    run,
+)
 from frenzy_actors.search.system import SystemProgram
 from frenzy_actors.trace.check import check
 from frenzy_actors.trace.reader import Trace
@@ -177,3 +189,12 @@ def test_events_that_read_back_as_they_were_are_checked_with_no_actor():
     assert heard == [math.inf, 2, (1, "b")]
     with pytest.raises(BadInput, match="list of Event classes"):
         check(Trace(Path("t.jsonl")), SystemProgram(System("test", dict, events=Measured)))
+
+
+def test_a_first_release_trace_with_null_for_infinity_checks_and_replays():
+    heard, cast = [], lambda: {"a": Scripted(lambda self: self.announce(Measured(math.inf)))}
+    run(System("test", cast), trace="t.jsonl")
+    text = Path("t.jsonl").read_text().replace('{"$float":"inf"}', "null").replace(f'"{__version__}"', '"0.1.0"')
+    Path("t.jsonl").write_text(text)
+    check(Trace(Path("t.jsonl")), SystemProgram(System("test", cast, laws=noting(heard), events=[Measured])))
+    assert (heard, replay(System("test", cast), "t.jsonl").ok) == ([math.inf], True)
