@@ -22,6 +22,8 @@ Item = TypeVar("Item")
 FRESH_SCHEDULES = (1, 5)
 #: Each half of the work stops after this many steps in all, which is some seconds.
 EFFORT = 120_000
+#: While a case is larger than this, so many rounds that make it smaller are not counted.
+LARGE_CASE, FREE_ROUNDS = 4, 10
 
 
 @dataclass(frozen=True)
@@ -117,7 +119,10 @@ class _Shrinker:
             return self._best
         self._best = again
         self._calm_down(room=0)
+        free_rounds = FREE_ROUNDS
         while self._spent < EFFORT and any(map(self._simpler_case, FRESH_SCHEDULES)):
+            if free_rounds and self._subject.size(self._best.run.case) > LARGE_CASE:
+                self._spent, free_rounds = 0, free_rounds - 1
             self._calm_down(room=0)
         self._spent = 0
         # A few more ordinary steps are easier to read than one more departure.
