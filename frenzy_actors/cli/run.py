@@ -94,7 +94,10 @@ def _signals_as_ctrl_c(received: list[int], is_closing: Callable[[], bool]) -> I
 
     numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
     usual = (signal.SIG_DFL, signal.default_int_handler)  # and not ignored, as under nohup
-    before = {number: signal.signal(number, interrupt) for number in numbers if signal.getsignal(number) in usual}
+    ours = [number for number in numbers if signal.getsignal(number) in usual]
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:  # as in a script's background job; the other commands heed it
+        ours.append(signal.SIGINT)
+    before = {number: signal.signal(number, interrupt) for number in ours}
     try:
         yield
     finally:
