@@ -17,6 +17,7 @@ from ..trace.output import ensure_writable
 from ..trace.text import describe_violation
 from .arguments import Parser, shell_words, split_arguments
 from .report import FAILED, FINISHED, notify, print_json
+from .signals import ENDING
 
 #: Signals closer together than this are one: `timeout`, for one, sends each twice.
 REPEAT_SECONDS = 1.0
@@ -92,9 +93,8 @@ def _signals_as_ctrl_c(received: list[int], is_closing: Callable[[], bool]) -> I
             latest = time.monotonic()
             raise KeyboardInterrupt
 
-    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
     usual = (signal.SIG_DFL, signal.default_int_handler)  # and not ignored, as under nohup
-    ours = [number for number in numbers if signal.getsignal(number) in usual]
+    ours = [number for number in ENDING if signal.getsignal(number) in usual]
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:  # as in a script's background job; the other commands heed it
         ours.append(signal.SIGINT)
     before = {number: signal.signal(number, interrupt) for number in ours}

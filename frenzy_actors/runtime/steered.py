@@ -75,11 +75,10 @@ class Steered(Stepper):
         self._current = letter
         self.taken.append(letter)
         now = self._reach(letter)
-        if fault in ("lost", "doubled"):
-            self._faults_left[fault] -= 1
         self.offers.take(letter, self._copy(letter) if fault == "doubled" else None)
         if fault in ("lost", "doubled"):
-            delivery.fault = fault
+            self._faults_left[fault] -= 1
+            delivery.fault = fault  # only now, so that the copy does not bear it
         actor = self.actors.get(delivery.to)
         if actor is None or fault == "lost":
             self._drop(delivery, now)
