@@ -164,14 +164,15 @@ class ThreadScheduler(RealTime):
     def _let_mail_land(self, seconds: float, *, linger: bool) -> None:
         """Wait this long for rest. To `linger` is to wait on for as long as the mail keeps getting less."""
         give_up, least = time.monotonic() + seconds, math.inf
+        last_fifth = give_up - seconds / 5  # until then the mail may still grow, as the last handlers send theirs
         while True:
             with self._lock:
                 if self.failure is not None or not self._busy:
                     return
-                waiting = self.sent - self.journal.count
-            if linger and waiting < least:
-                give_up, least = max(give_up, time.monotonic() + seconds / 5), waiting
-            if time.monotonic() > give_up:
+                now, waiting = time.monotonic(), self.sent - self.journal.count
+            if linger and now >= last_fifth and waiting < least:
+                give_up, least = max(give_up, now + seconds / 5), waiting
+            if now > give_up:
                 if not watchdog.is_debugging():
                     return
                 give_up += seconds

@@ -354,11 +354,19 @@ def test_a_run_replays_in_which_a_handler_spawns_after_another_has_crashed():
     assert replay(system, "t.jsonl").failure == outcome.failure
 
 
-def test_mail_that_keeps_getting_less_may_outlast_the_grace_but_not_ctrl_c(monkeypatch):
+@pytest.mark.parametrize("sent_after_the_end", [False, True])
+def test_mail_that_keeps_getting_less_may_outlast_the_grace_but_not_ctrl_c(monkeypatch, sent_after_the_end):
     """Each message takes a tenth of a second on the clock that the shutdown reads."""
-    handled = []
-    monkeypatch.setattr(thread_module, "time", SimpleNamespace(monotonic=lambda: len(handled) / 10, sleep=time.sleep))
-    flood = lambda self: [self.send(B, Say()) for _ in range(200)]  # noqa: E731
+    handled, ending = [], threading.Event()
+    clock = SimpleNamespace(monotonic=lambda: len(handled) / 10, sleep=time.sleep)
+    monkeypatch.setattr(thread_module, "time", clock)
+    clock.sleep = lambda seconds: (seconds == thread_module.SHORTEST_NAP and ending.set(), time.sleep(seconds))
+
+    def flood(self):
+        assert not sent_after_the_end or ending.wait(30)
+        for _ in range(200):
+            self.send(B, Say())
+
     system = pair(flood, lambda self, message: (time.sleep(0.002), handled.append(1)), seconds=0)
     assert (run(system).ok, len(handled)) == (True, 200)
     endless = pair(flood, lambda self, message: (handled.append(1), self.send(self.address, message)))
