@@ -8,8 +8,6 @@ import hashlib
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
-from itertools import chain
-from operator import attrgetter
 
 import msgspec
 
@@ -23,9 +21,6 @@ Reader = Callable[[Sequence[Delivery]], None]
 BATCH = 256
 RECENT = 40
 CRASH_CONTEXT = 12
-
-
-_events_of = attrgetter("events")
 
 
 class Digest:
@@ -93,8 +88,11 @@ class Journal:
         self._judging, self._reading = False, threading.Lock()
 
     def _judge(self, batch: Sequence[Delivery]) -> None:
-        eventful = list(filter(_events_of, batch))
-        self.digest.add(list(chain.from_iterable(map(_events_of, eventful))))
+        eventful = [delivery for delivery in batch if delivery.events]
+        events: list[Event] = []
+        for delivery in eventful:
+            events += delivery.events
+        self.digest.add(events)
         if self._judging:
             judge(self.laws, eventful)
 

@@ -88,6 +88,12 @@ class Delivery(msgspec.Struct, gc=False, eq=False):
     non_finite: bool = False
 
 
+# msgspec's own setter only looks after garbage collection, which is off here, and it keeps Python
+# from specializing the dozen stores that each message needs.
+for _method in ("__setattr__", "__delattr__"):
+    setattr(Delivery, _method, getattr(object, _method))
+
+
 def plain(value: object) -> Any:
     """The value as it would be read back from JSON, so that a live run and its trace compare equal."""
     return msgspec.json.decode(msgspec.json.encode(value))

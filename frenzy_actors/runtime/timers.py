@@ -16,18 +16,19 @@ class Timers:
     plain queue, and only the others pay for a heap.
     """
 
-    __slots__ = ("_heap", "_queue")
+    __slots__ = ("_heap", "_latest", "_queue")
 
     def __init__(self) -> None:
         self._queue: deque[_Entry] = deque()
         self._heap: list[_Entry] = []
+        self._latest = 0.0
 
     def add(self, due: float, serial: int, timer: Delivery) -> None:
-        queue = self._queue
-        if queue and due < queue[-1][0]:
-            heappush(self._heap, (due, serial, timer))
+        if due >= self._latest or not self._queue:
+            self._latest = due
+            self._queue.append((due, serial, timer))
         else:
-            queue.append((due, serial, timer))
+            heappush(self._heap, (due, serial, timer))
 
     def pop(self, horizon: float) -> Delivery | None:
         """Take out the next timer, if it is due by this time."""

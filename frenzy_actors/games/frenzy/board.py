@@ -99,23 +99,24 @@ class FrenzyBoard(TurnBoard):
             self.announce(Ignored(PLAYER, "paused"))
             self.refuse("Nothing moves while the game is paused")
         else:
-            self._move(PLAYER, move)
+            self._move(PLAYER, move, self.now)
 
     def _enemy_turn(self, name: str, move: Move) -> None:
-        wait = self._timetable.take_turn(name, self._interval_ms / 1000, self.now)
+        now = self.now
+        wait = self._timetable.take_turn(name, self._interval_ms / 1000, now)
         if wait is None:  # it has been eaten, the game is frozen, or it is early
             self._put_off(Held(name, move))
         else:
-            self._give_turn(self._move(name, move), wait)
+            self._give_turn(self._move(name, move, now), wait)
 
     def _give_turn(self, enemy: Piece, wait: float) -> None:
         turn = Turn(self._player_cell()) if enemy.motion == "hunter" else TURN
         self.send_later(wait, self._enemies[enemy.name], turn)
 
-    def _move(self, name: str, move: Move) -> Piece:
+    def _move(self, name: str, move: Move, now: float) -> Piece:
         old = self._grid.pieces[name]
         cell = neighbour(old.cell, move.step, self._grid.size)
-        piece = Piece(name, old.label, cell, old.motion, move.step, self.now, move.next)
+        piece = Piece(name, old.label, cell, old.motion, move.step, now, move.next)
         if cell in self._grid.occupants:
             self._land(piece, Moved(name, cell))
         else:

@@ -16,7 +16,7 @@ _DEPARTURES = 2000
 
 class FrenzyLaws(Laws):
     def __init__(self, size: int) -> None:
-        self._one_step = {step for by in (1, -1, size - 1, 1 - size) for step in ((0, by), (by, 0))}
+        self._round_the_edge = {step for by in (size - 1, 1 - size) for step in ((0, by), (by, 0))}
         self._size = size
         self._cells: dict[str, Cell] = {}
         self._occupants: dict[Cell, str] = {}
@@ -35,7 +35,8 @@ class FrenzyLaws(Laws):
             if (before := self._cells.get(name)) is None:
                 self._absent(name, "moved")
                 return
-            if (cell[0] - before[0], cell[1] - before[1]) not in self._one_step:
+            across, down = cell[0] - before[0], cell[1] - before[1]
+            if across * across + down * down != 1 and (across, down) not in self._round_the_edge:
                 self.broken(ONE_STEP, f"{name} went from {list(before)} to {list(cell)}", self._landed[name])
             self._occupants.pop(before, None)
             self._land(name, cell)

@@ -153,11 +153,12 @@ class Stress:
     def _read(self, batch: Sequence[Delivery]) -> None:
         moves = 0
         for delivery in batch:
-            for event in delivery.events:
-                if type(event) is Moved:
-                    moves += 1
-                elif isinstance(event, Spawned | Ate | Removed):
-                    self._change_population(event, delivery.t)
+            if delivery.events:
+                for event in delivery.events:
+                    if type(event) is Moved:
+                        moves += 1
+                    elif isinstance(event, (Spawned, Ate, Removed)):
+                        self._change_population(event, delivery.t)
         self.moves += moves
         self.peak_threads = max(self.peak_threads, threading.active_count())
         if not self._virtual:  # where nothing is ever late

@@ -47,12 +47,12 @@ class AnsweringBoard(FrenzyBoard):
         else:
             super().play(Move(message.step, message.next) if self._checked else message)
 
-    def _move(self, name: str, move: Move) -> Piece:
+    def _move(self, name: str, move: Move, now: float) -> Piece:
         if not self._checked:
-            return super()._move(name, move)
+            return super()._move(name, move, now)
         old = self._grid.pieces[name]
         cell = neighbour(old.cell, move.step, self._grid.size)
-        piece = Piece(name, old.label, cell, old.motion, move.step, self.now, move.next)
+        piece = Piece(name, old.label, cell, old.motion, move.step, now, move.next)
         # Wrong: the cell was free when the enemy asked, so surely there is nobody to eat.
         self._grid.put(piece)
         self.announce(Moved(name, cell))

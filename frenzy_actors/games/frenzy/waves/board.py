@@ -141,7 +141,7 @@ class WavesBoard(FrenzyBoard):
             self._game.flourishes.append(Flourish("blocked", cell, self.now))
             self._knock_out(enemy)
         else:
-            self._give_turn(self._move(name, move), wait)
+            self._give_turn(self._move(name, move, self.now), wait)
 
     # The score
 
