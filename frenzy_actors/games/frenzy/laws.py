@@ -1,6 +1,7 @@
 """Frenzy's laws. They rebuild the board from its events, and share no code with it."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from ...runtime.laws import Laws
@@ -14,13 +15,20 @@ ONE_A_CELL, ONE_STEP, EATEN_ONCE, SAME_PIECES, CONSUMPTION, FROZEN, SAME_ACTORS 
 _DEPARTURES = 2000
 
 
+@dataclass(slots=True)
+class _Piece:
+    name: str
+    cell: Cell
+    #: The delivery that put it there.
+    landed: int = 0
+
+
 class FrenzyLaws(Laws):
     def __init__(self, size: int) -> None:
         self._round_the_edge = {step for by in (size - 1, 1 - size) for step in ((0, by), (by, 0))}
         self._size = size
-        self._cells: dict[str, Cell] = {}
-        self._occupants: dict[Cell, str] = {}
-        self._landed: dict[str, int] = {}
+        self._pieces: dict[str, _Piece] = {}
+        self._occupants: dict[Cell, _Piece] = {}
         self._departed: dict[str, int] = {}
         self._meal_at: tuple[str, Cell] | None = None
         self._meals = 0
@@ -29,17 +37,17 @@ class FrenzyLaws(Laws):
 
     def see(self, event: Event) -> None:
         if type(event) is Moved:  # nearly every event, so it goes first
-            name, cell = event.piece, event.cell
             if self._paused or self._over:
-                self._while_frozen(f"{name} moved")
-            if (before := self._cells.get(name)) is None:
-                self._absent(name, "moved")
+                self._while_frozen(f"{event.piece} moved")
+            if (piece := self._pieces.get(event.piece)) is None:
+                self._absent(event.piece, "moved")
                 return
+            before, cell = piece.cell, event.cell
             across, down = cell[0] - before[0], cell[1] - before[1]
             if across * across + down * down != 1 and (across, down) not in self._round_the_edge:
-                self.broken(ONE_STEP, f"{name} went from {list(before)} to {list(cell)}", self._landed[name])
+                self.broken(ONE_STEP, f"{piece.name} went from {list(before)} to {list(cell)}", piece.landed)
             self._occupants.pop(before, None)
-            self._land(name, cell)
+            self._land(piece, cell)
             return
         match event:
             case Spawned():
@@ -63,8 +71,9 @@ class FrenzyLaws(Laws):
             self.broken(SAME_ACTORS, f"{len(shown)} enemies are alive, with {summary['enemy_actors']} actors")
         if summary["player"] is not None:
             shown["player"] = tuple(summary["player"])
-        if shown != self._cells:
-            names = sorted({name for name, _ in shown.items() ^ self._cells.items()})
+        cells = {name: piece.cell for name, piece in self._pieces.items()}
+        if shown != cells:
+            names = sorted({name for name, _ in shown.items() ^ cells.items()})
             self.broken(SAME_PIECES, f"the events and the board disagree about {', '.join(names[:5])}")
         self._count(summary["consumption"])
 
@@ -77,41 +86,40 @@ class FrenzyLaws(Laws):
             self._restarting = False
         elif name in self._departed:
             self._absent(name, "appeared again")
-        if name in self._cells:
-            self.broken(SAME_PIECES, f"{name} appeared while it was on the board", self._landed[name])
-        self._land(name, event.cell)
+        if name in self._pieces:
+            self.broken(SAME_PIECES, f"{name} appeared while it was on the board", self._pieces[name].landed)
+        self._land(self._pieces.setdefault(name, _Piece(name, event.cell)), event.cell)
 
-    def _land(self, name: str, cell: Cell) -> None:
-        if not (0 <= cell[0] < self._size and 0 <= cell[1] < self._size):
-            self.broken(ONE_STEP, f"{name} landed off the board, at {list(cell)}")
+    def _land(self, piece: _Piece, cell: Cell) -> None:
+        column, row = cell
+        if column < 0 or row < 0 or column >= self._size or row >= self._size:
+            self.broken(ONE_STEP, f"{piece.name} landed off the board, at {list(cell)}")
         if cell in self._occupants:
             other = self._occupants[cell]
-            self.broken(ONE_A_CELL, f"{name} and {other} share {list(cell)}", self._landed.get(other, 0))
+            self.broken(ONE_A_CELL, f"{piece.name} and {other.name} share {list(cell)}", other.landed)
         if self._meal_at is not None:
-            if self._meal_at != (name, cell):
+            if self._meal_at != (piece.name, cell):
                 self.broken(SAME_PIECES, f"{self._meal_at[0]} ate a piece without landing on it")
             self._meal_at = None
-        self._cells[name] = cell
-        self._occupants[cell] = name
-        self._landed[name] = self.delivery
+        piece.cell, piece.landed = cell, self.delivery
+        self._occupants[cell] = piece
 
     def _ate(self, event: Ate) -> None:
         if self._paused or self._over:
             self._while_frozen(f"{event.victim} was eaten")
-        if event.eater in self._departed and event.eater not in self._cells:
+        if event.eater in self._departed and event.eater not in self._pieces:
             self._absent(event.eater, f"ate {event.victim}")
-        elif event.victim in self._cells:
-            self._meal_at = (event.eater, self._cells[event.victim])
+        elif event.victim in self._pieces:
+            self._meal_at = (event.eater, self._pieces[event.victim].cell)
         self._depart(event.victim, "was eaten")
         self._meals += event.eater == "player"
         self._count(event.consumption)
 
     def _depart(self, name: str, how: str) -> None:
-        if name not in self._cells:
+        if name not in self._pieces:
             self._absent(name, how)
             return
-        self._occupants.pop(self._cells.pop(name), None)
-        del self._landed[name]
+        self._occupants.pop(self._pieces.pop(name).cell, None)
         self._departed[name] = self.delivery
         if len(self._departed) > _DEPARTURES:
             del self._departed[next(iter(self._departed))]

@@ -44,7 +44,7 @@ class WavesLaws(FrenzyLaws):
                     self.broken(WAVES_IN_ORDER, f"wave {event.number} followed wave {self._wave}")
                 self._wave = event.number
             case WaveCleared():
-                if not self._cleared < event.number == self._wave or set(self._cells) - {"player"}:
+                if not self._cleared < event.number == self._wave or set(self._pieces) - {"player"}:
                     self.broken(WAVES_IN_ORDER, f"wave {event.number} was cleared out of turn, or with enemies left")
                 self._cleared = event.number
                 self._score += event.bonus
@@ -78,7 +78,8 @@ class WavesLaws(FrenzyLaws):
         self._score += event.points
 
     def _took(self, kind: str) -> None:
-        if self._pickup != (kind, self._cells.get("player")):
+        player = self._pieces.get("player")
+        if player is None or self._pickup != (kind, player.cell):
             self.broken(TAKEN_ONCE, f"the player took a {kind} that was not on its cell")
         self._pickup = None
         if kind == "freeze":
