@@ -98,7 +98,7 @@ class Board(Actor[Played | Look]):
             self._waiting.append(self.sender)
         else:
             self.play(message)  # type: ignore[arg-type]
-            if self._context.events:
+            if self._context.events is not None:
                 self._version += 1
         if self._waiting:
             self._show()

@@ -46,7 +46,7 @@ class Context:
         self.validator = validator
         self.random: Random | None = None
         self.now = 0.0
-        #: With a validator, the delivery that is being handled.
+        #: The delivery that is being handled.
         self.delivery: Delivery | None = None
         self.reads_clock = False
         #: On threads, the most mail that has waited at once.
@@ -57,9 +57,10 @@ class Context:
         self.discard()
 
     def discard(self) -> None:
-        self.outbox: list[Delivery] = []
-        self.events: list[Event] = []
-        self.children: list[tuple[str, AnyActor]] = []
+        # None until a handler asks: in a swarm, three idle lists for each actor crowd the processor's cache.
+        self.outbox: list[Delivery] | None = None
+        self.events: list[Event] | None = None
+        self.children: list[tuple[str, AnyActor]] | None = None
         self.stopping = False
 
     def check(self, validate: Callable[..., None], *arguments: object) -> None:
@@ -135,7 +136,10 @@ class Actor(HookedActor, Generic[Handled]):
             raise _misuse(to) from None
         if context.validator is not None:
             context.check(context.validator.message, letter)
-        context.outbox.append(letter)
+        if context.outbox is None:
+            context.outbox = [letter]
+        else:
+            context.outbox.append(letter)
 
     def reply(self, message: Message) -> None:
         """Send to whoever sent the current message."""
@@ -154,14 +158,20 @@ class Actor(HookedActor, Generic[Handled]):
         letter = Delivery(context.name, name, message, now + seconds if seconds > 0.0 else now)
         if context.validator is not None:
             context.check(context.validator.message, letter)
-        context.outbox.append(letter)
+        if context.outbox is None:
+            context.outbox = [letter]
+        else:
+            context.outbox.append(letter)
 
     def spawn(self, name: str, actor: "Actor[Sent]") -> Address[Sent]:
         """Start another actor, under a name that no living actor has."""
         context = self._context
         if context.validator is not None:
             context.check(_check_child, context, name, actor)
-        context.children.append((name, actor))
+        if context.children is None:
+            context.children = [(name, actor)]
+        else:
+            context.children.append((name, actor))
         return Address(name)
 
     def announce(self, event: Event) -> None:
@@ -169,7 +179,10 @@ class Actor(HookedActor, Generic[Handled]):
         context = self._context
         if context.validator is not None:
             context.check(context.validator.event, event, context.delivery)
-        context.events.append(event)
+        if context.events is None:
+            context.events = [event]
+        else:
+            context.events.append(event)
 
     def stop(self) -> None:
         """End this actor when the handler returns. Its mail and its timers to itself are dropped."""
@@ -200,8 +213,7 @@ def handle(actor: AnyActor, delivery: Delivery) -> BaseException | None:
     """Run the actor's handler for a delivery, and return what it raised, if anything."""
     context = actor._context
     context.now = delivery.t
-    if context.validator is not None:
-        context.delivery = delivery
+    context.delivery = delivery
     actor.sender = delivery.sender
     body = delivery.body
     try:

@@ -140,15 +140,15 @@ class Scheduler(ABC):
 
     def _route(self, letters: Iterable[Delivery], cause: int | None, now: float) -> None:
         for letter in letters:
-            letter.serial = self.sent = serial = self.sent + 1
+            letter.serial = self.sent = self.sent + 1
             letter.cause = cause
             if letter.due is None:
                 letter.queued = now
                 self._enqueue(letter)
             else:
-                self._timers.add(letter.due, serial, letter)
+                self._timers.add(letter.due, letter)
                 if letter.to == letter.sender:
-                    self.actors[letter.to]._context.timers[serial] = letter
+                    self.actors[letter.to]._context.timers[letter.serial] = letter
 
     def _drop(self, delivery: Delivery, now: float) -> None:
         delivery.t = now
@@ -158,18 +158,18 @@ class Scheduler(ABC):
 
     def _commit(self, context: Context, delivery: Delivery, now: float) -> None:
         """Record first, then send: any prefix of the journal is then a whole history."""
-        outbox = context.outbox
         journal = self.journal
-        if context.events:
-            delivery.events, context.events = context.events, []
-        if context.children:
-            self._admit_children(context)
-        delivery.sent = len(outbox)
+        if context.events is not None:
+            delivery.events, context.events = context.events, None
+        if context.children is not None:
+            self._admit_children(context, context.children)
         delivery.n = number = journal.count = journal.count + 1
-        journal.unread.append(delivery)
-        if outbox:
+        if (outbox := context.outbox) is None:
+            journal.unread.append(delivery)
+        else:
+            delivery.sent, context.outbox = len(outbox), None
+            journal.unread.append(delivery)  # only now, since another thread may read it at once
             self._route(outbox, None if context.outside else number, now)
-            outbox.clear()
         if context.stopping:
             self._dismiss(self.actors[context.name], now)
         if number >= self._next_look:
@@ -185,9 +185,9 @@ class Scheduler(ABC):
     def _flush(self) -> None:
         self.journal.flush()
 
-    def _admit_children(self, context: Context) -> None:
+    def _admit_children(self, context: Context, children: list[tuple[str, AnyActor]]) -> None:
         starts = []
-        for name, child in context.children:
+        for name, child in children:
             if name in self.actors or name in self.program.outside:
                 self.fail(f"{context.name} spawned an actor named {name!r}, and that name is taken")
             elif hasattr(child, "_context"):
@@ -196,8 +196,9 @@ class Scheduler(ABC):
                 self._admit(name, child, context.name)
                 if has_on_start(child):
                     starts.append(Delivery(context.name, name, Start()))
-        context.outbox[:0] = reversed(starts)  # ahead of any mail; the last child first, as released runs have it
-        context.children = []
+        # Ahead of any mail, and the last child first, as released runs have it.
+        context.outbox = [*reversed(starts), *(context.outbox or ())]
+        context.children = None
 
     def _crash(self, actor: AnyActor, delivery: Delivery, error: BaseException, now: float) -> None:
         if self._sealed:

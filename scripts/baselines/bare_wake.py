@@ -1,11 +1,13 @@
-"""The floor for a thread an enemy: each thread only sleeps, wakes, and wakes the next. A wake counts as a move."""
+"""The floor for a thread an enemy: each thread only sleeps, wakes, and wakes the next. A wake counts as a move.
+
+Only one is awake at a time. With more, the rings would catch up with each other, and a thread would count
+several for one sleep.
+"""
 
 import queue
 import threading
 
 from .walk import observe
-
-AWAKE = 32
 
 
 class Ring:
@@ -19,7 +21,7 @@ class Ring:
         return sum(self.wakes)
 
     def sleep(self, place: int) -> None:
-        bell, next_bell = self.bells[place], self.bells[(place + AWAKE) % self.population]
+        bell, next_bell = self.bells[place], self.bells[(place + 1) % self.population]
         while True:
             bell.get()
             self.wakes[place] += 1
@@ -30,6 +32,5 @@ def run(enemies: int, size: int, seconds: float) -> dict[str, float]:
     ring = Ring(enemies)
     for place in range(enemies):
         threading.Thread(target=ring.sleep, args=(place,), daemon=True).start()
-    for bell in ring.bells[:AWAKE]:
-        bell.put(None)
+    ring.bells[0].put(None)
     return observe(ring, seconds)

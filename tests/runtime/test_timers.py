@@ -13,7 +13,7 @@ def test_timers_come_out_by_time_and_then_by_sending_and_dropped_ones_never(deed
     for serial, (deed, time) in enumerate(deeds):
         if deed == "add":
             expected.append(Delivery("a", "b", None, time, serial=serial))
-            timers.add(time, serial, expected[-1])
+            timers.add(time, expected[-1])
             expected.sort(key=lambda timer: timer.due)
         elif deed == "pop":
             assert timers.pop(time) is (expected.pop(0) if expected and expected[0].due <= time else None)

@@ -11,6 +11,8 @@ from .routes import Route
 class Enemy(Actor[Turn | Eaten]):
     """Walks its route, a step each time the board gives it a turn."""
 
+    __slots__ = ("_board", "_route")
+
     expendable = True
 
     def __init__(self, board: Address[Move], route: Route) -> None:

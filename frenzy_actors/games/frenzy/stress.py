@@ -81,7 +81,8 @@ class Stress:
         self.late, self.frames, self.snapshot_ages = Durations(), Durations(), Durations()
         #: The run's time at which the population was first full.
         self.full_at: float | None = None
-        self._dues: dict[str, float] = {}
+        #: When each turn was due that has been answered with a move, by the turn's delivery.
+        self._dues: dict[int | None, float] = {}
         self._enemy_seconds = self._counted_to = 0.0
         self._began = self._began_counting = self._ended = time.perf_counter()
         self._last_flip: float | None = None
@@ -170,11 +171,11 @@ class Stress:
         late = []
         for delivery in batch:
             if delivery.events:
-                due = dues.pop(delivery.sender, delivery.t)
+                due = dues.pop(delivery.cause, delivery.t)
                 if type(delivery.events[-1]) is Moved:
                     late.append(delivery.t - due if wall is None else wall(due, delivery.t))
             elif delivery.due is not None and delivery.sent:
-                dues[delivery.to] = delivery.due
+                dues[delivery.n] = delivery.due
         self.late.add(late)
 
     def _change_population(self, event: Spawned | Ate | Removed, now: float) -> None:
