@@ -152,11 +152,11 @@ class Actor(HookedActor, Generic[Handled]):
             name, now = to.name, context.now
         except AttributeError:
             raise _misuse(to) from None
-        if context.validator is not None:
+        if context.validator is None:
+            letter = Delivery(context.name, name, message, now + seconds if seconds > 0.0 else now)
+        else:
             context.check(_check_delay, seconds, context.name, message)
-            seconds = float(seconds)
-        letter = Delivery(context.name, name, message, now + seconds if seconds > 0.0 else now)
-        if context.validator is not None:
+            letter = Delivery(context.name, name, message, now + max(0.0, float(seconds)))
             context.check(context.validator.message, letter)
         if context.outbox is None:
             context.outbox = [letter]

@@ -79,7 +79,7 @@ class Journal:
             if self.laws.violations and not self.before_violation:
                 last = max(self.laws.violations[0].deliveries, default=self.count)
                 self.before_violation = [each for each in (*self.recent, *batch) if each.n <= last][-CRASH_CONTEXT:]
-            self.recent.extend(batch)
+            self.recent.extend(batch[-RECENT:])
         finally:
             reading.release()
 
@@ -88,10 +88,12 @@ class Journal:
         self._judging, self._reading = False, threading.Lock()
 
     def _judge(self, batch: Sequence[Delivery]) -> None:
-        eventful = [delivery for delivery in batch if delivery.events]
+        eventful: list[Delivery] = []
         events: list[Event] = []
-        for delivery in eventful:
-            events += delivery.events
+        for delivery in batch:
+            if delivery.events:
+                eventful.append(delivery)
+                events += delivery.events
         self.digest.add(events)
         if self._judging:
             judge(self.laws, eventful)

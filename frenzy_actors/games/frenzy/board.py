@@ -114,13 +114,14 @@ class FrenzyBoard(TurnBoard):
         self.send_later(wait, self._enemies[enemy.name], turn)
 
     def _move(self, name: str, move: Move, now: float) -> Piece:
-        old = self._grid.pieces[name]
-        cell = neighbour(old.cell, move.step, self._grid.size)
+        grid = self._grid
+        old = grid.pieces[name]
+        cell = neighbour(old.cell, move.step, grid.size)
         piece = Piece(name, old.label, cell, old.motion, move.step, now, move.next)
-        if cell in self._grid.occupants:
+        if cell in grid.occupants:
             self._land(piece, Moved(name, cell))
         else:
-            self._grid.put(piece)
+            grid.put(piece)
             self.announce(Moved(name, cell))
         return piece
 

@@ -94,15 +94,14 @@ class FrenzyLaws(Laws):
         column, row = cell
         if column < 0 or row < 0 or column >= self._size or row >= self._size:
             self.broken(ONE_STEP, f"{piece.name} landed off the board, at {list(cell)}")
-        if cell in self._occupants:
-            other = self._occupants[cell]
+        if (other := self._occupants.setdefault(cell, piece)) is not piece:
             self.broken(ONE_A_CELL, f"{piece.name} and {other.name} share {list(cell)}", other.landed)
+            self._occupants[cell] = piece
         if self._meal_at is not None:
             if self._meal_at != (piece.name, cell):
                 self.broken(SAME_PIECES, f"{self._meal_at[0]} ate a piece without landing on it")
             self._meal_at = None
         piece.cell, piece.landed = cell, self.delivery
-        self._occupants[cell] = piece
 
     def _ate(self, event: Ate) -> None:
         if self._paused or self._over:
