@@ -10,7 +10,7 @@ from ..games.board import Board, Look
 from ..lab.exercise import LAB, Exercise
 from ..plain.program import PlainProgram
 from ..plain.target import load_target
-from ..runtime.actor import AnyActor, handle
+from ..runtime.actor import Context, handle
 from ..runtime.errors import BadInput
 from ..runtime.messages import Delivery, Start
 from ..runtime.tuning import tune_process
@@ -94,7 +94,8 @@ def _ensure_breakable(trace: Trace, number: int, until: int | None) -> None:
         raise BadInput(f"{trace.path}: delivery {number} {cause}, so it has no handler to break in")
 
 
-def _debug(actor: AnyActor, delivery: Delivery) -> BaseException | None:
+def _debug(context: Context, delivery: Delivery) -> BaseException | None:
+    actor = context.actor
     notify(f"Breaking at {summarize(as_line(delivery))}. Step with n or s, and go on with c.")
     plays = isinstance(actor, Board) and not isinstance(delivery.body, Look)
     method = "on_start" if isinstance(delivery.body, Start) else "play" if plays else "receive"
@@ -102,7 +103,7 @@ def _debug(actor: AnyActor, delivery: Delivery) -> BaseException | None:
     wrapped: Any = partial(debugger.runcall, handler)
     setattr(actor, method, wrapped)
     try:
-        error = handle(actor, delivery)
+        error = handle(context, delivery)
     finally:
         delattr(actor, method)
     if debugger.left:

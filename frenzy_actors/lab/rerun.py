@@ -157,7 +157,7 @@ class ActorRerun(Rerun):
             self._cursor = deepcopy(nearest)
         handled, board = self._cursor
         for delivery in self._board_mail[handled:wanted]:
-            handle(board, delivery)
+            handle(board._context, delivery)
             board._context.discard()
         self._cursor = (wanted, board)
         return board

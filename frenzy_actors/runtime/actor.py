@@ -7,6 +7,7 @@ done nothing, and the same class runs on a thread, in virtual time and in a repl
 
 import inspect
 import math
+import queue
 import reprlib
 import threading
 from abc import abstractmethod
@@ -24,15 +25,21 @@ Sent = TypeVar("Sent", bound=Message)
 
 
 class Context:
-    """What an actor knows of its run, and what its current handler has asked for."""
+    """What an actor knows of its run, and what its current handler has asked for.
+
+    Schedulers work on contexts, which are all of one class. Python is slower where the class keeps changing.
+    """
 
     __slots__ = (
-        *("born", "children", "delivery", "events", "mail", "mistake", "name", "now", "outbox", "outside", "parent"),
-        *("peak_mail", "random", "reads_clock", "seed", "stopping", "timers", "validator"),
+        *("actor", "born", "children", "delivery", "doorbell", "events", "mail", "mistake", "name", "now", "outbox"),
+        *("outside", "parent", "peak_mail", "random", "reads_clock", "seed", "stopping", "timers", "validator"),
     )
 
-    #: On threads, the mail that waits for the actor, the one in its hands first.
+    #: Until it is dismissed, so that it is then freed with no garbage collection.
+    actor: "AnyActor"
+    #: On threads, the mail that waits for the actor, the one in its hands first, and its pykka inbox.
     mail: deque[Delivery]
+    doorbell: queue.SimpleQueue[Any]
 
     def __init__(
         self, name: str, seed: int, parent: str | None, born: int, outside: bool, validator: Validator | None
@@ -209,9 +216,9 @@ def is_new(actor: object) -> bool:
     return isinstance(actor, Actor) and not hasattr(actor, "_context")
 
 
-def handle(actor: AnyActor, delivery: Delivery) -> BaseException | None:
-    """Run the actor's handler for a delivery, and return what it raised, if anything."""
-    context = actor._context
+def handle(context: Context, delivery: Delivery) -> BaseException | None:
+    """Run an actor's handler for a delivery, and return what it raised, if anything."""
+    actor = context.actor
     context.now = delivery.t
     context.delivery = delivery
     actor.sender = delivery.sender

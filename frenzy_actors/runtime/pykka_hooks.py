@@ -23,7 +23,7 @@ from pykka.messages import _ActorStop
 class HookedActor(pykka.ThreadingActor):
     """A pykka actor whose life is in a scheduler's hands."""
 
-    __slots__ = ("_registered_as", "_thread", "actor_inbox")
+    __slots__ = ("_registered_as", "_thread")
     _registered_as: int | None
     _thread: threading.Thread | None
 

@@ -41,7 +41,9 @@ class Scheduler(ABC):
         self.seed = seed
         self.cast: Cast = program.cast()
         self.journal = Journal(program.laws(), readers, self._judging_failed)
+        #: The living actors and their contexts, by name.
         self.actors: dict[str, AnyActor] = {}
+        self._contexts: dict[str, Context] = {}
         self.validator = Validator(self.fail) if program.validated else None
         self.max_steps = program.max_steps or sys.maxsize
         #: Called with each crash as it happens, on the thread that crashed.
@@ -126,13 +128,13 @@ class Scheduler(ABC):
         return ()
 
     def _admit(self, name: str, actor: AnyActor, parent: str | None) -> None:
-        actor._context = Context(name, self.seed, parent, self.sent, name in self.program.outside, self.validator)
-        actor.sender = RUNTIME
-        self.actors[name] = actor
+        context = Context(name, self.seed, parent, self.sent, name in self.program.outside, self.validator)
+        context.actor, actor._context, actor.sender = actor, context, RUNTIME
+        self.actors[name], self._contexts[name] = actor, context
 
     def _dismiss(self, actor: AnyActor, now: float) -> None:
         context = actor._context
-        del self.actors[context.name]
+        del self.actors[context.name], self._contexts[context.name], context.actor
         for timer in context.timers.values():
             timer.queued = now
             self._drop(timer, now)
@@ -148,7 +150,7 @@ class Scheduler(ABC):
             else:
                 self._timers.add(letter.due, letter)
                 if letter.to == letter.sender:
-                    self.actors[letter.to]._context.timers[letter.serial] = letter
+                    self._contexts[letter.to].timers[letter.serial] = letter
 
     def _drop(self, delivery: Delivery, now: float) -> None:
         delivery.t = now
@@ -171,7 +173,7 @@ class Scheduler(ABC):
             journal.unread.append(delivery)  # only now, since another thread may read it at once
             self._route(outbox, None if context.outside else number, now)
         if context.stopping:
-            self._dismiss(self.actors[context.name], now)
+            self._dismiss(context.actor, now)
         if number >= self._next_look:
             self._look_up()
 

@@ -84,13 +84,14 @@ class Steered(Stepper):
             self._drop(delivery, now)
         else:
             delivery.t = now
-            error = ImposedCrash("the search called for a crash") if fault == "crashed" else handle(actor, delivery)
+            context = actor._context
+            error = ImposedCrash("the search called for a crash") if fault == "crashed" else handle(context, delivery)
             if error is None:
-                self._commit(actor._context, delivery, now)
+                self._commit(context, delivery, now)
             else:
                 self._crash(actor, delivery, error, now)
-            if actor._context.reads_clock:
-                actor._context.reads_clock, self.read_clock = False, True
+            if context.reads_clock:
+                context.reads_clock, self.read_clock = False, True
                 self._touch_clock(self._reads)
         self._current = None
         if delivery.events:

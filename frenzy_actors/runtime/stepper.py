@@ -83,7 +83,7 @@ class Stepper(Live):
 
     def _step(self, until: float, done: Done, most: int) -> bool:
         """Deliver, up to a time. Returns False on stopping short, once `most` were sent while the clock stood still."""
-        mail, timers, actors, commit = self._mail, self._timers, self.actors, self._commit
+        mail, timers, contexts, commit = self._mail, self._timers, self._contexts, self._commit
         now, horizon, give_up_at = self._now, min(until + INSTANT, END_OF_TIME), self.sent + most
         while not self.interrupted:
             if self.sent > give_up_at:
@@ -99,18 +99,18 @@ class Stepper(Live):
                     give_up_at = self.sent + most
                 timer.queued = now
                 if timer.to == timer.sender:
-                    del actors[timer.to]._context.timers[timer.serial]
+                    del contexts[timer.to].timers[timer.serial]
             else:
                 self._now = max(now, min(until, END_OF_TIME))
                 break
             delivery.t = now
-            actor = actors.get(delivery.to)
-            if actor is None or (delivery.serial <= (context := actor._context).born and delivery.due is None):
+            context = contexts.get(delivery.to)
+            if context is None or (delivery.serial <= context.born and delivery.due is None):
                 self._drop(delivery, now)
-            elif (error := handle(actor, delivery)) is None:
+            elif (error := handle(context, delivery)) is None:
                 commit(context, delivery, now)
             else:
-                self._crash(actor, delivery, error, now)
+                self._crash(context.actor, delivery, error, now)
         return True
 
     def _enqueue(self, delivery: Delivery) -> None:

@@ -47,7 +47,7 @@ class ThreadScheduler(RealTime):
         self._busy = 0
         self._awake: dict[Context, float] = {}
         self._crowded = False
-        self._line: deque[AnyActor] = deque()
+        self._line: deque[Context] = deque()
         self._unstarted: list[AnyActor] = []
         self._crew = Crew(self._serve, recycles=program.recycles_threads)
         self._guest: AnyActor | None = None
@@ -191,8 +191,8 @@ class ThreadScheduler(RealTime):
 
     def _admit(self, name: str, actor: AnyActor, parent: str | None) -> None:
         super()._admit(name, actor, parent)
-        actor._context.mail = deque()
         pykka_hooks.open_inbox(actor)
+        actor._context.mail, actor._context.doorbell = deque(), actor.actor_inbox
         if actor is not self._guest and not self._halted:
             self._unstarted.append(actor)
 
@@ -234,11 +234,10 @@ class ThreadScheduler(RealTime):
         )
 
     def _enqueue(self, delivery: Delivery) -> None:
-        actor = self.actors.get(delivery.to)
-        if actor is None:
+        context = self._contexts.get(delivery.to)
+        if context is None:
             self._drop(delivery, delivery.queued)
             return
-        context = actor._context
         mail = context.mail
         mail.append(delivery)
         if len(mail) > 1:  # it is awake, or in line
@@ -246,13 +245,13 @@ class ThreadScheduler(RealTime):
                 context.peak_mail = len(mail)
             return
         self._busy += 1
-        if actor is self._guest:
-            actor.actor_inbox.put(None)
+        if context.actor is self._guest:
+            context.doorbell.put(None)
         elif self._line or len(self._awake) >= MOST_AWAKE:
-            self._line.append(actor)
+            self._line.append(context)
         else:
             self._awake[context] = delivery.queued
-            actor.actor_inbox.put(None)
+            context.doorbell.put(None)
 
     def _serve(self, actor: AnyActor, wait: bool = True) -> None:
         """An actor's loop: sleep until the doorbell rings, and handle all the mail."""
@@ -267,7 +266,7 @@ class ThreadScheduler(RealTime):
                 while more and not self._halted:
                     delivery = mail[0]
                     delivery.t = now = clock()
-                    error = handle(actor, delivery)
+                    error = handle(context, delivery)
                     with lock:
                         if self._sealed:
                             return
@@ -307,9 +306,9 @@ class ThreadScheduler(RealTime):
             alarm = self._held_from + LONGEST_HOLD
         else:
             while line and len(awake) < MOST_AWAKE:
-                actor = line.popleft()
-                awake[actor._context] = now
-                actor.actor_inbox.put(None)
+                context = line.popleft()
+                awake[context] = now
+                context.doorbell.put(None)
             horizon = min(now, self.deadline + INSTANT)
             while len(awake) < MOST_AWAKE:
                 if not self._fire(horizon, now):
@@ -327,7 +326,7 @@ class ThreadScheduler(RealTime):
         if timer is None:
             return False
         if timer.to == timer.sender:
-            del self.actors[timer.to]._context.timers[timer.serial]
+            del self._contexts[timer.to].timers[timer.serial]
         timer.queued = now
         self._enqueue(timer)
         return True

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import msgspec
 
 from ..runtime import watchdog
-from ..runtime.actor import AnyActor, handle
+from ..runtime.actor import Context, handle
 from ..runtime.errors import describe_error, printable
 from ..runtime.journal import Reader
 from ..runtime.messages import INSTANT, Crashed, Delivery, Message, Start, Unrecorded, plain
@@ -24,7 +24,7 @@ from .format import OUTSIDE, Line, as_line, as_recorded
 from .reader import Trace
 from .text import effects, summarize
 
-Handler = Callable[[AnyActor, Delivery], BaseException | None]
+Handler = Callable[[Context, Delivery], BaseException | None]
 _Key = tuple[int | None, str, float | None]
 
 
@@ -103,10 +103,10 @@ class Replay(Scheduler):
             raise self._differs(line, f"{line.to} is not alive to handle it")
         elif line.crashed is not None:
             # A crash is imposed, since its cause may have been outside. A debugger still gets to see it.
-            error = handler(actor, delivery) if handler else None
+            error = handler(actor._context, delivery) if handler else None
             delivery.crashed = line.crashed
             self._crash(actor, delivery, error or ImposedCrash(line.crashed), line.t)
-        elif (error := (handler or handle)(actor, delivery)) is not None:
+        elif (error := (handler or handle)(actor._context, delivery)) is not None:
             raise self._differs(line, f"{line.to} raised {describe_error(error)}") from error
         else:
             self._commit(actor._context, delivery, line.t)
