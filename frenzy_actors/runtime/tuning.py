@@ -16,7 +16,8 @@ from functools import cache
 _PR_FUTEX_HASH, _PR_FUTEX_HASH_SET_SLOTS, _FUTEX_SLOTS = 78, 1, 16384
 #: The number of the system call, which neither Python nor most C libraries wrap.
 _SCHED_SETATTR = {"x86_64": 314, "aarch64": 274}
-_LONGEST_SLICE_NS = 100_000_000
+#: A longer slice gains little more, and a handler that computes would keep the clock's thread waiting.
+_SLICE_NS = 20_000_000
 
 
 def tune_process() -> None:
@@ -44,7 +45,7 @@ def one_core() -> Iterator[None]:
     with suppress(OSError):
         os.sched_setaffinity(0, {_current_core(cores)})
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-        _ask_for_slice(_LONGEST_SLICE_NS)
+        _ask_for_slice(_SLICE_NS)
     try:
         yield
     finally:

@@ -46,4 +46,4 @@ def test_threads_get_the_long_slice_and_the_caller_gets_its_own_back():
     if kernel < (6, 12) or platform.machine() not in tuning._SCHED_SETATTR or not slice_ns():
         pytest.skip("this kernel takes no slice, or does not show it")
     before, within, after = before_within_and_after(slice_ns)
-    assert (within, after) == (100_000_000, before)
+    assert (within, after) == (20_000_000, before)
