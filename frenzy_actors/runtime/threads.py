@@ -29,6 +29,9 @@ from .program import Program
 
 #: Once the most have been awake, more are woken only when few are left, which takes less time than one by one.
 MOST_AWAKE, FEW_AWAKE = 64, 4
+#: Nor are they woken while one of those few has more mail than this. Or the senders would run on until
+#: thousands of messages waited for one receiver, and each would be out of the cache by its turn.
+BACKLOG = 32
 #: An actor that has been awake for this long no longer counts among them.
 PLACE_SECONDS = 0.1
 #: The clock thread wakes at least this often, and then passes the journal on to its readers.
@@ -285,7 +288,7 @@ class ThreadScheduler(RealTime):
                                 awake.pop(context, None)
                         # Others are woken in one go, when this thread is about to sleep: woken
                         # sooner, they would only find the GIL taken and have to be woken again.
-                        if not more and (len(awake) <= FEW_AWAKE or not self._crowded):
+                        if not more and (not self._crowded or (len(awake) <= FEW_AWAKE and self._caught_up())):
                             self._release(now)
                         newborn = self._take_unstarted() if self._unstarted else None
                     if newborn:
@@ -297,6 +300,9 @@ class ThreadScheduler(RealTime):
 
     def _flush(self) -> None:
         """Not under the lock: `_serve` does it afterward."""
+
+    def _caught_up(self) -> bool:
+        return all(len(context.mail) <= BACKLOG for context in self._awake)
 
     def _release(self, now: float) -> None:
         """Wake those in line and release the timers that are due, while there is room, and set the next alarm."""
