@@ -7,6 +7,9 @@ Mail goes straight to its actor, whose pykka inbox serves as a doorbell. Thousan
 would spend their time fighting over the GIL, so only a few actors are woken at once. The rest wait in
 line, and timers that are due wait behind them. An actor that stays awake for long gives up its place,
 so one that blocks, or is flooded, cannot stall the others.
+
+A thread that has just woken runs slowly, from a cold cache. So in a crowd, an actor with nothing more to
+do hands its commit over and goes back to sleep, and the next thread to take the lock makes them all.
 """
 
 import math
@@ -21,17 +24,19 @@ from itertools import islice
 from . import pykka_hooks, watchdog
 from .actor import AnyActor, Context, handle
 from .crew import Crew
-from .journal import BATCH, Reader
+from .journal import Reader
 from .live import POLL_SECONDS, ActorState, Done, RealTime
 from .messages import INSTANT, Delivery, Message
 from .outcome import Outcome
 from .program import Program
 
 #: Once the most have been awake, more are woken only when few are left, which takes less time than one by one.
-MOST_AWAKE, FEW_AWAKE = 64, 4
+MOST_AWAKE, FEW_AWAKE = 32, 2
 #: Nor are they woken while one of those few has more mail than this. Or the senders would run on until
 #: thousands of messages waited for one receiver, and each would be out of the cache by its turn.
-BACKLOG = 32
+BACKLOG = 8
+#: The journal is read when this much is unread, which is while it is still in the cache.
+BATCH = 128
 #: An actor that has been awake for this long no longer counts among them.
 PLACE_SECONDS = 0.1
 #: The clock thread wakes at least this often, and then passes the journal on to its readers.
@@ -51,6 +56,8 @@ class ThreadScheduler(RealTime):
         self._awake: dict[Context, float] = {}
         self._crowded = False
         self._line: deque[Context] = deque()
+        #: Those whose handler has returned, and whose commit is left to another thread.
+        self._handed: deque[Context] = deque()
         self._unstarted: list[AnyActor] = []
         self._crew = Crew(self._serve, recycles=program.recycles_threads)
         self._guest: AnyActor | None = None
@@ -146,6 +153,7 @@ class ThreadScheduler(RealTime):
         overran = not (settled or cut_short or self.failure)  # and then a handler gets no second wait
         stuck = self._end_threads(actors, 10 * TICK_SECONDS if overran else watchdog.GRACE_SECONDS)
         with self._lock:
+            self._commit_handed()
             if stuck:
                 places = "; ".join(watchdog.stuck_at(thread) or thread.name for thread in stuck[:3])
                 self.fail(f"stuck: {places} ({len(stuck):,} {'thread' if len(stuck) == 1 else 'threads'} did not end)")
@@ -259,7 +267,7 @@ class ThreadScheduler(RealTime):
     def _serve(self, actor: AnyActor, wait: bool = True) -> None:
         """An actor's loop: sleep until the doorbell rings, and handle all the mail."""
         context, inbox, lock, unread = actor._context, actor.actor_inbox, self._lock, self.journal.unread
-        mail, clock, awake = context.mail, self.clock.now, self._awake
+        mail, clock, awake, handed = context.mail, self.clock.now, self._awake, self._handed
         try:
             while not (context.stopping or self._halted) and (wait or not inbox.empty()):
                 if (envelope := inbox.get()) is not None:
@@ -270,9 +278,17 @@ class ThreadScheduler(RealTime):
                     delivery = mail[0]
                     delivery.t = now = clock()
                     error = handle(context, delivery)
+                    done = error is None and len(mail) == 1 and not (context.stopping or context.children)
+                    if done and wait and self._crowded and len(awake) - len(handed) > FEW_AWAKE + 1:
+                        if self.times_handlers:
+                            delivery.dur = clock() - now
+                        handed.append(context)
+                        break
                     with lock:
                         if self._sealed:
                             return
+                        if handed:
+                            self._commit_handed()
                         if self.times_handlers:
                             now = clock()
                             delivery.dur = now - delivery.t
@@ -294,9 +310,22 @@ class ThreadScheduler(RealTime):
                     if newborn:
                         self._start_threads(newborn)  # slow, so outside the lock
                     if len(unread) >= BATCH:
-                        self.journal.flush(wait=len(unread) >= 16 * BATCH)
+                        self.journal.flush(wait=len(unread) >= 32 * BATCH)
         except BaseException as failure:
             self.fail_by(failure, actor.name, f"the runtime failed on the thread of {actor.name}")
+
+    def _commit_handed(self) -> None:
+        count, now = 0 if self._sealed else len(self._handed), self.now()
+        for _ in range(count):
+            context = self._handed.popleft()
+            mail = context.mail
+            self._commit(context, mail[0], now)
+            mail.popleft()
+            if mail:  # it came meanwhile, and rang no bell
+                context.doorbell.put(None)
+            else:
+                self._busy -= 1
+                self._awake.pop(context, None)
 
     def _flush(self) -> None:
         """Not under the lock: `_serve` does it afterward."""
@@ -343,6 +372,7 @@ class ThreadScheduler(RealTime):
             while not self._halted:
                 self.clock.tick()
                 with self._lock:
+                    self._commit_handed()
                     now = self.now()
                     if ticked := now >= next_tick:
                         next_tick = now + TICK_SECONDS
