@@ -1,6 +1,6 @@
 """The one order of a run: deliveries are numbered here as they commit.
 
-The laws, the digest and the trace read them in batches, because one tight loop over a few hundred
+The laws, the digest and the trace read them in batches, because one tight loop over a hundred or more
 deliveries costs far less than three calls for each.
 """
 
