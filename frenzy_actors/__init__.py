@@ -6,19 +6,19 @@ The names below and the `frenzy` commands are the public interface. Every module
 import importlib
 from typing import TYPE_CHECKING
 
-from .runtime.release import RELEASE as __version__
+from .core.release import RELEASE as __version__
 
 if TYPE_CHECKING:
+    from .actors.actor import Actor
+    from .actors.laws import Laws, Violation
+    from .actors.messages import Address, Crashed, Event, Message
+    from .actors.schedulers.replay import ReplayDiffers
+    from .actors.system import System
     from .api import replay, run
     from .by_name import explore
-    from .runtime.actor import Actor
-    from .runtime.errors import BadInput
-    from .runtime.laws import Laws, Violation
-    from .runtime.messages import Address, Crashed, Event, Message
-    from .runtime.outcome import Outcome
-    from .search.system import System
+    from .core.errors import BadInput
+    from .core.outcome import Outcome
     from .search.verdict import Failure, Search
-    from .trace.replay import ReplayDiffers
 
 __all__ = [
     "Actor",
@@ -44,14 +44,14 @@ __all__ = [
 _HOMES = {
     "api": ("replay", "run"),
     "by_name": ("explore",),
-    "runtime.actor": ("Actor",),
-    "runtime.errors": ("BadInput",),
-    "runtime.laws": ("Laws", "Violation"),
-    "runtime.messages": ("Address", "Crashed", "Event", "Message"),
-    "runtime.outcome": ("Outcome",),
-    "search.system": ("System",),
+    "actors.actor": ("Actor",),
+    "core.errors": ("BadInput",),
+    "actors.laws": ("Laws", "Violation"),
+    "actors.messages": ("Address", "Crashed", "Event", "Message"),
+    "core.outcome": ("Outcome",),
+    "actors.system": ("System",),
     "search.verdict": ("Failure", "Search"),
-    "trace.replay": ("ReplayDiffers",),
+    "actors.schedulers.replay": ("ReplayDiffers",),
 }
 
 if not TYPE_CHECKING:  # so that a type checker still reports a misspelt name

@@ -10,28 +10,28 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from .actors.engine import ActorEngine
+from .actors.running import run_and_record
+from .actors.schedulers.base import Crash
+from .actors.schedulers.live import Live
+from .actors.schedulers.replay import replay_watched
+from .actors.schedulers.threads import ThreadScheduler
+from .actors.schedulers.virtual import VirtualScheduler
+from .actors.searchable import Searchable
+from .actors.system import System, SystemProgram
+from .core.choosers import Fifo
+from .core.engine import Engine
+from .core.errors import BadInput
+from .core.options import actor_bounds, check_whole
+from .core.outcome import Outcome
+from .plain.control.replay import replay as replay_plain
+from .plain.engine import PlainEngine, plain_bounds
 from .plain.program import PlainProgram
-from .plain.recorder import Recorder
-from .plain.replay import replay as replay_plain
-from .plain.subject import PlainSubject, plain_bounds
-from .runtime.errors import BadInput
-from .runtime.live import Live
-from .runtime.outcome import Outcome
-from .runtime.scheduler import Crash
-from .runtime.stepper import Stepper
-from .runtime.threads import ThreadScheduler
-from .search.actors import ActorSubject
-from .search.choosers import Calm
-from .search.options import actor_bounds, check_whole
+from .plain.record.recorder import Recorder
 from .search.search import search
-from .search.searchable import Searchable
-from .search.subject import Subject
-from .search.system import System, SystemProgram
 from .search.verdict import Search
-from .trace.conduct import conduct
 from .trace.output import ensure_writable, save_trace
 from .trace.reader import Trace
-from .trace.replay import replay_watched
 
 _log = logging.getLogger("frenzy_actors")
 
@@ -52,13 +52,13 @@ def run(system: System | Function, *, seed: int = 0, virtual: bool = False, trac
     if callable(system):
         return _run_plain(PlainProgram(system), seed, virtual, path)
     program = _program(system)
-    kind = Stepper if virtual else ThreadScheduler
+    kind = VirtualScheduler if virtual else ThreadScheduler
 
     def drive(scheduler: Live) -> None:
         scheduler.on_crash = _log_crash
         scheduler.advance(program.seconds, lambda: scheduler.drained)
 
-    return conduct(partial(kind, program, seed), drive, watched=kind.needs_watching, trace=path)[1]
+    return run_and_record(partial(kind, program, seed), drive, watched=kind.needs_watching, trace=path)[1]
 
 
 def _run_plain(program: PlainProgram, seed: int, virtual: bool, trace: Path | None) -> Outcome:
@@ -70,8 +70,8 @@ def _run_plain(program: PlainProgram, seed: int, virtual: bool, trace: Path | No
         return outcome
     if trace is not None:
         ensure_writable(trace)
-    subject = PlainSubject(program)
-    played = subject.play(subject.cases(seed)[0], Calm())
+    engine = PlainEngine(program)
+    played = engine.play(engine.cases(seed)[0], Fifo())
     if trace is not None:
         save_trace(trace, played.trace())
     return Outcome(played.summary)
@@ -106,17 +106,17 @@ def explore(
     to pickle the system, so its `actors` and `laws` cannot be lambdas.
     """
     runs, seed = check_whole(runs, "runs", least=0), check_whole(seed, "seed")
-    subject: Subject[Any]
+    engine: Engine[Any]
     if callable(system):
         bounds = plain_bounds(max_delay, order, lose, duplicate, max_steps, allow_crashes)
-        subject = PlainSubject(PlainProgram(system), bounds)
+        engine = PlainEngine(PlainProgram(system), bounds)
     else:
         make = system.make if isinstance(system, BuiltIn) else partial(_program, system)
-        subject = ActorSubject(make, actor_bounds(strategy, order, max_delay, lose, duplicate, max_steps))
+        engine = ActorEngine(make, actor_bounds(strategy, order, max_delay, lose, duplicate, max_steps))
     path = None if trace is None else Path(trace)
     if path is not None:
         ensure_writable(path)
-    return search(subject, strategy=strategy, runs=runs, seed=seed, trace=path, executor=executor)
+    return search(engine, strategy=strategy, runs=runs, seed=seed, trace=path, executor=executor)
 
 
 def _program(system: System) -> SystemProgram:

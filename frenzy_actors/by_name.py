@@ -4,7 +4,7 @@ from functools import partial, wraps
 from typing import Any
 
 from . import api
-from .search.system import System
+from .actors.system import System
 from .search.verdict import Search
 
 

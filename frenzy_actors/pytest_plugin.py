@@ -40,7 +40,7 @@ def _start_if_asked(config: pytest.Config, options: Any) -> None:
 
 def _start(config: pytest.Config) -> Any:
     if not config.pluginmanager.has_plugin(_SEARCHER):
-        from .plain.pytest_searcher import Searcher
+        from .pytest_support.searcher import Searcher
 
         config.pluginmanager.register(Searcher(config), _SEARCHER)
     return config.pluginmanager.get_plugin(_SEARCHER)

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from frenzy_actors.debugger.solving import shortest_win
 from frenzy_actors.lab.puzzles import PUZZLES
-from frenzy_actors.lab.solving import shortest_win
 from frenzy_actors.ui.desk import Desk
 from frenzy_actors.ui.lab.contents import Contents
 from frenzy_actors.ui.showcase import SCENES

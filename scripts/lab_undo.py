@@ -8,16 +8,16 @@ from collections.abc import Callable
 import pykka
 
 from frenzy_actors import Actor, Message, System
-from frenzy_actors.lab.actor_driver import ActorDriver, Opening
-from frenzy_actors.lab.attempt import Attempt
-from frenzy_actors.lab.driver import Driver
-from frenzy_actors.lab.plain_driver import PlainDriver
-from frenzy_actors.plain.playing import Case
+from frenzy_actors.actors.engine import ActorEngine
+from frenzy_actors.actors.system import SystemProgram
+from frenzy_actors.core.choice import Bounds, Choice
+from frenzy_actors.debugger.actor_driver import ActorDriver, Opening
+from frenzy_actors.debugger.attempt import Attempt
+from frenzy_actors.debugger.driver import Driver
+from frenzy_actors.debugger.plain_driver import PlainDriver
+from frenzy_actors.plain.control.playing import Case
+from frenzy_actors.plain.engine import plain_bounds
 from frenzy_actors.plain.program import PlainProgram
-from frenzy_actors.plain.subject import plain_bounds
-from frenzy_actors.runtime.choice import Bounds, Choice
-from frenzy_actors.search.actors import ActorSubject
-from frenzy_actors.search.system import SystemProgram
 
 LENGTHS, REPEATS = (8, 80, 800), 7
 
@@ -48,7 +48,7 @@ def count_aloud() -> None:
 
 def own() -> Driver:
     program = SystemProgram(System("count", lambda: {"ann": Counter(), "bob": Counter()}))
-    subject = ActorSubject(lambda: program, Bounds(max_delay=math.inf))
+    subject = ActorEngine(lambda: program, Bounds(max_delay=math.inf))
     return ActorDriver(subject, subject.cases(0)[0], Opening(lambda letter: False))
 
 

@@ -5,6 +5,7 @@ import statistics
 from collections.abc import Callable
 from typing import Any
 
+from frenzy_actors.actors.schedulers.virtual import VirtualScheduler
 from frenzy_actors.games.arcade import Arcade
 from frenzy_actors.games.bot import Bot
 from frenzy_actors.games.cats_vs_mice.bot import CatsBot, HumanCatsBot
@@ -15,13 +16,12 @@ from frenzy_actors.games.cats_vs_mice.rules import LEVELS
 from frenzy_actors.games.frenzy.rules import DEFAULT_SIZE, Options
 from frenzy_actors.games.frenzy.waves.bot import HumanWavesBot, WavesBot
 from frenzy_actors.games.frenzy.waves.game import Waves
-from frenzy_actors.runtime.stepper import Stepper
 
 LONGEST_SECONDS = 1800
 
 
 def play(game: Arcade, bot: Bot[Any], seed: int) -> dict[str, Any]:
-    stepper = Stepper(game, seed)
+    stepper = VirtualScheduler(game, seed)
     bot.plays_on = False
     stepper.add("bot", bot)
     stepper.advance(LONGEST_SECONDS, lambda: game.ended(stepper.cast))

@@ -10,9 +10,13 @@ import pygame
 from lab_screenshots import draw_lab
 from PIL import Image
 
+from frenzy_actors.actors.program import Cue
+from frenzy_actors.actors.schedulers.threads import ThreadScheduler
+from frenzy_actors.actors.schedulers.virtual import VirtualScheduler
 from frenzy_actors.cli.windowed import open_desk
+from frenzy_actors.debugger.timeline import Timeline
 from frenzy_actors.games.arcade import Arcade
-from frenzy_actors.games.catalogue import game_subject, recorded_game
+from frenzy_actors.games.catalogue import game_engine, recorded_game
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level_file import built_in
 from frenzy_actors.games.color_wars.cuts.game import Cuts
@@ -22,20 +26,16 @@ from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Spawn
 from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.games.frenzy.waves.game import Waves
+from frenzy_actors.plain.engine import PlainEngine
 from frenzy_actors.plain.program import PlainProgram
-from frenzy_actors.plain.subject import PlainSubject
-from frenzy_actors.plain.target import load_target
-from frenzy_actors.runtime.program import Cue
-from frenzy_actors.runtime.stepper import Stepper
-from frenzy_actors.runtime.threads import ThreadScheduler
 from frenzy_actors.search.search import search
+from frenzy_actors.targets import load_target
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.ui.desk import Desk
 from frenzy_actors.ui.inspector import Inspector
 from frenzy_actors.ui.menu import Menu
 from frenzy_actors.ui.replay_window import ReplayWindow
 from frenzy_actors.ui.showcase import SCENES
-from frenzy_actors.ui.timeline import Timeline
 from frenzy_actors.ui.window_view import WindowView
 
 FOLDER = Path(sys.argv[1]).resolve()
@@ -55,7 +55,7 @@ def save(desk: Desk, name: str) -> None:
 
 def still(desk: Desk, name: str, game: Arcade, seconds: float, seed: int) -> None:
     """The bot's game at a moment."""
-    played, idle, bot = Stepper(game, seed), ThreadScheduler(game, seed), game.bot()
+    played, idle, bot = VirtualScheduler(game, seed), ThreadScheduler(game, seed), game.bot()
     bot.plays_on = False
     played.add("bot", bot)
     played.advance(seconds)
@@ -111,7 +111,7 @@ def live(desk: Desk) -> None:
 
 def replay(desk: Desk, path: Path) -> None:
     """The run that docs/tracing.md walks through, as its law breaks."""
-    search(game_subject("frenzy", "ghost-move"), trace=path)
+    search(game_engine("frenzy", "ghost-move"), trace=path)
     trace = Trace(path)
     game = recorded_game(trace, trace.header.bug)
     timeline = Timeline(game, trace)
@@ -126,7 +126,7 @@ def deadlock(desk: Desk, path: Path) -> None:
     """The hang that docs/pykka.md opens with."""
     program = load_target("examples/jukebox.py:test_volume")
     assert isinstance(program, PlainProgram)
-    search(PlainSubject(program), trace=path)
+    search(PlainEngine(program), trace=path)
     timeline = Timeline(program, Trace(path))
     timeline.load(60)
     window = ReplayWindow(timeline, None, desk.window)

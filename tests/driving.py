@@ -4,11 +4,11 @@ import math
 from contextlib import contextmanager
 from random import Random
 
-from frenzy_actors.runtime.choice import Bounds
-from frenzy_actors.runtime.steered import Steered
-from frenzy_actors.runtime.stepper import Stepper
-from frenzy_actors.runtime.threads import ThreadScheduler
-from frenzy_actors.search.choosers import by_chance
+from frenzy_actors.actors.schedulers.controlled import ControlledScheduler
+from frenzy_actors.actors.schedulers.threads import ThreadScheduler
+from frenzy_actors.actors.schedulers.virtual import VirtualScheduler
+from frenzy_actors.core.choice import Bounds
+from frenzy_actors.core.choosers import random_chooser
 
 
 class Table:
@@ -17,7 +17,7 @@ class Table:
     def __init__(self, game, seed=1, cues=()):
         self.game = game
         self.deliveries = []
-        self.scheduler = Stepper(game, seed, [self.deliveries.extend])
+        self.scheduler = VirtualScheduler(game, seed, [self.deliveries.extend])
         self.scheduler.play(game.timed(cues))
         self.scheduler.advance(0)
 
@@ -67,9 +67,9 @@ class Table:
 
 def shuffled(game, seed, seconds, cues=(), order="pairwise", chooser=None):
     """The outcome of a game whose messages come in an order drawn by chance, with no crash imposed."""
-    stepper = Steered(game, seed, seconds, Bounds(order, max_delay=math.inf))
+    stepper = ControlledScheduler(game, seed, seconds, Bounds(order, max_delay=math.inf))
     stepper.play(game.timed(cues))
-    stepper.steer(chooser or by_chance("mixed", Random(seed)))
+    stepper.steer(chooser or random_chooser("mixed", Random(seed)))
     outcome = stepper.finish()
     assert outcome.ok, (outcome.violations, outcome.failure)
     return outcome.summary

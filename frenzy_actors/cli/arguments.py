@@ -11,8 +11,8 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ..runtime.errors import BadInput, quoted
-from ..runtime.shell import shell_words as shell_words
+from ..core.errors import BadInput, quoted
+from ..core.shell import shell_words as shell_words
 
 LARGEST_SEED = 2**63 - 1
 

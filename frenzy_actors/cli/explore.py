@@ -9,21 +9,21 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ..actors.engine import ActorEngine
+from ..actors.searchable import Searchable
+from ..core.choice import Bounds
+from ..core.engine import Engine
+from ..core.errors import BadInput
+from ..core.options import actor_bounds
 from ..games.catalogue import BUGS, GAMES, named_game
 from ..games.frenzy.stress import Swarm
-from ..plain.following import Record
+from ..plain.control.following import RecordedRun
+from ..plain.engine import PlainEngine, plain_bounds
 from ..plain.program import PlainProgram
-from ..plain.subject import PlainSubject, plain_bounds
-from ..plain.target import is_target, load_target
-from ..runtime.choice import Bounds
-from ..runtime.errors import BadInput
-from ..search.actors import ActorSubject
-from ..search.batches import SMALLEST_BATCH
-from ..search.options import actor_bounds
+from ..search.sampling import SMALLEST_BATCH
 from ..search.search import STRATEGIES, search
-from ..search.searchable import Searchable
-from ..search.subject import Subject
 from ..search.verdict import Search
+from ..targets import is_target, load_target
 from ..trace.format import PLAIN
 from ..trace.output import ensure_writable
 from ..trace.reader import Trace
@@ -103,8 +103,8 @@ def explore(words: Sequence[str]) -> int:
     with Signals() as signals:
         try:
             signals.on_signal(_give_up)
-            subject = _subject(arguments, own, recorded)
-            found = _search(subject, arguments, recorded, output, signals)
+            engine = _engine(arguments, own, recorded)
+            found = _search(engine, arguments, recorded, output, signals)
         except KeyboardInterrupt:
             notify("The search was interrupted, so there is no verdict.")
             return signals.status(FAILED)
@@ -114,14 +114,14 @@ def explore(words: Sequence[str]) -> int:
     if arguments.json:
         print_json(_as_json(found, arguments.seed))
     else:
-        print("\n".join([found.verdict, *_hints(found, arguments, own, plain=isinstance(subject, PlainSubject))]))
+        print("\n".join([found.verdict, *_hints(found, arguments, own, plain=isinstance(engine, PlainEngine))]))
     return FINISHED if found.failure is None else FAILED
 
 
-def _subject(arguments: argparse.Namespace, own: str | None, recorded: Trace | None) -> Subject[Any]:
+def _engine(arguments: argparse.Namespace, own: str | None, recorded: Trace | None) -> Engine[Any]:
     target = load_target(own, arguments.theirs, "discarded") if own else None
     if isinstance(target, PlainProgram):
-        return PlainSubject(target, _plain_bounds(arguments, recorded))
+        return PlainEngine(target, _plain_bounds(arguments, recorded))
     make: Callable[[], Searchable]
     if recorded is not None:
         make = partial(_recorded_program, arguments, own, recorded)
@@ -130,15 +130,15 @@ def _subject(arguments: argparse.Namespace, own: str | None, recorded: Trace | N
     else:
         name = arguments.target or (BUGS[arguments.bug].name if arguments.bug else "frenzy")
         make = partial(named_game, name, arguments.bug)
-    subject = ActorSubject(make, actor_bounds(arguments.strategy, *(getattr(arguments, name) for name in _BOUNDS)))
-    subject.program.cast()  # so that a mistake shows here, and not in a worker
-    return subject
+    engine = ActorEngine(make, actor_bounds(arguments.strategy, *(getattr(arguments, name) for name in _BOUNDS)))
+    engine.program.cast()  # so that a mistake shows here, and not in a worker
+    return engine
 
 
 def _plain_bounds(arguments: argparse.Namespace, recorded: Trace | None) -> Bounds:
     """A trace that a search made keeps its bounds, unless others are given."""
     options = {name: getattr(arguments, name) for name in (*_BOUNDS, "allow_crashes")}
-    if recorded is not None and (record := Record(recorded)).schedule is not None:
+    if recorded is not None and (record := RecordedRun(recorded)).schedule is not None:
         for name in ("max_delay", "max_steps", "allow_crashes"):
             if options[name] is None or options[name] is False:
                 options[name] = getattr(record.bounds, name)
@@ -159,7 +159,7 @@ def _recorded_program(arguments: argparse.Namespace, own: str | None, recorded: 
 
 
 def _search(
-    subject: Subject[Any], arguments: argparse.Namespace, recorded: Trace | None, output: Path, signals: Signals
+    engine: Engine[Any], arguments: argparse.Namespace, recorded: Trace | None, output: Path, signals: Signals
 ) -> Search:
     runs, strategy = arguments.runs, arguments.strategy
     shared = recorded is None and strategy != "exhaustive"
@@ -169,7 +169,7 @@ def _search(
         signals.on_signal(_give_up)
         try:
             return search(
-                subject,
+                engine,
                 strategy=strategy,
                 runs=runs,
                 seed=arguments.seed,

@@ -5,12 +5,12 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from ..core.errors import BadInput
+from ..core.release import RELEASE
+from ..core.tuning import tune_process
 from ..games.catalogue import GAMES
 from ..games.entry import Entry
 from ..games.frenzy import rules
-from ..runtime.errors import BadInput
-from ..runtime.release import RELEASE
-from ..runtime.tuning import tune_process
 from .arguments import Parser, whole
 from .play import add_play_options, play_game
 from .report import BAD_INPUT, notify

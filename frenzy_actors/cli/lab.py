@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
 
+from ..core.errors import BadInput, printable
 from ..lab.checking import MOST_RUNS, check
 from ..lab.exercise import starter_text
 from ..lab.exercises import EXERCISES
 from ..lab.puzzles import PUZZLES, named_puzzle
-from ..runtime.errors import BadInput, printable
 from ..trace.output import ensure_writable, save_trace
 from .arguments import Parser, shell_words, whole
 from .report import FAILED, FINISHED, notify, print_json

@@ -4,7 +4,7 @@ import importlib
 import sys
 from collections.abc import Sequence
 
-from ..runtime.errors import BadInput
+from ..core.errors import BadInput
 from .no_pygame import NO_PYGAME, is_about_pygame
 from .report import BAD_INPUT, FINISHED, notify
 from .streams import guarded_streams

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..actors.schedulers.base import Scheduler
+from ..core.outcome import Outcome
 from ..games.arcade import Arcade
 from ..games.script import Script
-from ..runtime.outcome import Outcome
-from ..runtime.scheduler import Scheduler
 from .report import describe, notify, print_json, report_trouble
 
 

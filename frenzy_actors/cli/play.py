@@ -8,19 +8,19 @@ from contextlib import redirect_stderr
 from dataclasses import replace
 from pathlib import Path
 
+from ..actors.schedulers.threads import ThreadScheduler
+from ..actors.schedulers.virtual import VirtualScheduler
+from ..core.errors import BadInput
+from ..core.tuning import tune_process
 from ..games.arcade import Arcade
 from ..games.frenzy.game import Frenzy
 from ..games.script import Script, load_script
-from ..runtime.errors import BadInput
-from ..runtime.stepper import Stepper
-from ..runtime.threads import ThreadScheduler
-from ..runtime.tuning import tune_process
 from ..trace.output import ensure_writable
 from .arguments import Parser, draw_seed, seconds
-from .conduct import conduct
 from .no_pygame import NO_PYGAME, is_about_pygame
 from .plan import Play
 from .report import notify
+from .running import run_with_signals
 from .signals import Signals
 
 UNSEEN_SECONDS = 600.0
@@ -61,14 +61,14 @@ def play_game(game: Arcade, arguments: argparse.Namespace) -> int:
 
 def play_unseen(play: Play, signals: Signals, *, virtual: bool, to_the_end: bool = False) -> int:
     game = play.game
-    scheduler = Stepper(game, play.seed) if virtual else ThreadScheduler(game, play.seed)
+    scheduler = VirtualScheduler(game, play.seed) if virtual else ThreadScheduler(game, play.seed)
     until = play.prepare(scheduler, UNSEEN_SECONDS, one_game=not to_the_end)
     used_up_at = math.inf if to_the_end else (play.script or Script()).used_up_at
 
     def done() -> bool:
         return scheduler.has_passed(used_up_at) and game.ended(scheduler.cast)
 
-    outcome = conduct(scheduler, play.trace, signals, lambda: scheduler.advance(until, done))
+    outcome = run_with_signals(scheduler, play.trace, signals, lambda: scheduler.advance(until, done))
     return play.report(scheduler, outcome, as_text=True)
 
 
@@ -91,7 +91,7 @@ def play_in_terminal(play: Play, signals: Signals) -> int:
 
     # Whatever is said during play would vanish with the game's screen, so it waits until the end.
     with redirect_stderr(io.StringIO()) as said:
-        outcome = conduct(scheduler, play.trace, signals, drive)
+        outcome = run_with_signals(scheduler, play.trace, signals, drive)
     if said.getvalue():
         notify(said.getvalue().rstrip())
     return play.report(scheduler, outcome, as_text=True)

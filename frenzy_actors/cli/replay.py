@@ -5,19 +5,19 @@ import pdb
 from functools import partial
 from typing import Any
 
+from ..actors.actor import Context, handle
+from ..actors.messages import Delivery, Start
+from ..actors.schedulers.replay import Replay, ReplayDiffers, replay_watched
+from ..actors.searchable import Searchable
+from ..core.errors import BadInput
+from ..core.tuning import tune_process
 from ..games.arcade import Arcade
 from ..games.board import Board, Look
 from ..lab.exercise import LAB, Exercise
 from ..plain.program import PlainProgram
-from ..plain.target import load_target
-from ..runtime.actor import Context, handle
-from ..runtime.errors import BadInput
-from ..runtime.messages import Delivery, Start
-from ..runtime.tuning import tune_process
-from ..search.searchable import Searchable
+from ..targets import load_target
 from ..trace.format import OUTSIDE, PLAIN, as_line
 from ..trace.reader import Trace
-from ..trace.replay import Replay, ReplayDiffers, replay_watched
 from ..trace.text import summarize
 from .replay_plain import replay_plain
 from .report import FAILED, FINISHED, describe, notify, print_json, report_trouble
@@ -126,9 +126,9 @@ def _program_for_window(trace: Trace, arguments: argparse.Namespace) -> Searchab
 
 def _in_window(trace: Trace, arguments: argparse.Namespace) -> int:
     program, until = _program_for_window(trace, arguments), arguments.until
+    from ..debugger.timeline import Timeline
     from ..ui.replay_window import ReplayWindow
     from ..ui.showcase import SCENES
-    from ..ui.timeline import Timeline
     from ..ui.window import NoDisplay
     from .windowed import open_desk
 

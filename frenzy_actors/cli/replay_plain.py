@@ -6,12 +6,12 @@ import sys
 from types import FrameType
 from typing import Any
 
+from ..core.errors import BadInput, printable, quoted
+from ..core.stacks import is_users
+from ..plain.control.replay import replay
 from ..plain.program import PlainProgram
-from ..plain.replay import replay
-from ..plain.running import here
-from ..plain.source import is_users
-from ..plain.target import load_target
-from ..runtime.errors import BadInput, printable, quoted
+from ..plain.state import here
+from ..targets import load_target
 from ..trace.format import Line
 from ..trace.reader import Trace
 from ..trace.text import summarize
@@ -38,7 +38,7 @@ class _Debugger(pdb.Pdb):
         sys.settrace(on_call)
 
     def interaction(self, *arguments: Any) -> None:
-        with here.strand.baton.aside():  # what is typed at the prompt is no part of the run
+        with here.controlled.controller.aside():  # what is typed at the prompt is no part of the run
             super().interaction(*arguments)
 
     def set_quit(self) -> None:

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from ..actors.messages import Delivery
+from ..actors.program import Program
+from ..actors.schedulers.base import Crash, Scheduler
+from ..core.errors import printable
+from ..core.outcome import Outcome
 from ..games.arcade import Arcade
-from ..runtime.errors import printable
-from ..runtime.messages import Delivery
-from ..runtime.outcome import Outcome
-from ..runtime.program import Program
-from ..runtime.scheduler import Crash, Scheduler
 from ..trace.format import as_line
 from ..trace.text import HEADING, describe_violation, log_rows
 

@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from types import FrameType
 
 from .. import api
-from ..plain.recorder import Recorder
-from ..plain.target import load_target
-from ..runtime.errors import printable
-from ..runtime.outcome import Outcome
-from ..search.system import System
+from ..actors.system import System
+from ..core.errors import printable
+from ..core.outcome import Outcome
+from ..plain.record.recorder import Recorder
+from ..targets import load_target
 from ..trace.output import ensure_writable
 from ..trace.text import describe_violation
 from .arguments import Parser, shell_words, split_arguments

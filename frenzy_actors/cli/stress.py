@@ -8,17 +8,17 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
+from ..actors.schedulers.live import RealTime
+from ..core.errors import BadInput
+from ..core.outcome import Outcome
+from ..core.tuning import tune_process
 from ..games.frenzy import rules
 from ..games.frenzy.stress import CELLS_AN_ENEMY, MOST_THREADS, WIDEST_FOR_THREADS, Stress, Swarm, default_size
-from ..runtime.errors import BadInput
-from ..runtime.live import RealTime
-from ..runtime.outcome import Outcome
-from ..runtime.tuning import tune_process
 from ..trace.output import ensure_writable
 from .arguments import Parser, number, seconds, whole
-from .conduct import conduct
 from .progress import progress_bar
 from .report import notify, print_json, report_trouble
+from .running import run_with_signals
 from .signals import Signals
 
 
@@ -108,7 +108,7 @@ def _behind_bar(run: Stress, trace: Path | None, signals: Signals) -> tuple[dict
             else:
                 show(f"{run.population:,} enemies, {run.moves:,} moves", run.elapsed / (run.seconds or 1))
 
-        outcome = conduct(run.scheduler, trace, signals, lambda: run.run(pulse))
+        outcome = run_with_signals(run.scheduler, trace, signals, lambda: run.run(pulse))
         return run.report(outcome), outcome
 
 
@@ -125,7 +125,7 @@ def _in_window(
         with open_desk(read_only=True) as desk:
             scene = SwarmScene(swarm, lambda: _live_figures(run))
             view = WindowView(swarm, run.scheduler, scene, desk, sets_records=False, on_flip=run.frame_shown)
-            outcome = conduct(run.scheduler, trace, signals, lambda: run.run(watch=view.watch))
+            outcome = run_with_signals(run.scheduler, trace, signals, lambda: run.run(watch=view.watch))
             return run.report(outcome), outcome
     except NoDisplay:
         notify("No display was found, so the stress test runs without its window.")

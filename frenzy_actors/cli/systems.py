@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from ..actors.searchable import Searchable
+from ..actors.system import System, SystemProgram
+from ..core.errors import BadInput, quoted
 from ..games.catalogue import recorded_game
 from ..lab.exercise import LAB
 from ..lab.exercises import recorded_exercise
-from ..plain.target import load_target
-from ..runtime.errors import BadInput, quoted
-from ..search.searchable import Searchable
-from ..search.system import System, SystemProgram
+from ..targets import load_target
 from ..trace.reader import Trace
 
 

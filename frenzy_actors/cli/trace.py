@@ -11,10 +11,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ..runtime.errors import BadInput, printable, quoted
-from ..runtime.messages import plain
-from ..trace.check import Verdict
-from ..trace.check import check as check_laws
+from ..actors.check import Verdict
+from ..actors.check import check as check_laws
+from ..actors.messages import plain
+from ..core.errors import BadInput, printable, quoted
 from ..trace.format import PLAIN, Line
 from ..trace.mermaid import to_mermaid
 from ..trace.output import save_export

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from ..actors.schedulers.threads import ThreadScheduler
 from ..games.arcade import Arcade
-from ..runtime.threads import ThreadScheduler
 from ..ui.desk import Desk
 from ..ui.menu import Menu
 from ..ui.saves import Saves, saves_path
@@ -15,9 +15,9 @@ from ..ui.sounds import Speaker
 from ..ui.window import NoDisplay, Window
 from ..ui.window_view import WindowView
 from .arguments import draw_seed
-from .conduct import conduct
 from .plan import Play
 from .report import FINISHED, notify
+from .running import run_with_signals
 from .signals import Signals
 
 
@@ -64,4 +64,4 @@ def _play_one(play: Play, desk: Desk, signals: Signals) -> tuple[WindowView, int
     scheduler = ThreadScheduler(game, play.seed)
     view = WindowView(game, scheduler, SCENES[game.name, game.mode](game), desk, sets_records=play.by_hand)
     scheduler.deadline = play.prepare(scheduler, math.inf)
-    return view, play.report(scheduler, conduct(scheduler, play.trace, signals, view.run), as_text=False)
+    return view, play.report(scheduler, run_with_signals(scheduler, play.trace, signals, view.run), as_text=False)

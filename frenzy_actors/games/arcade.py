@@ -7,10 +7,10 @@ from typing import Any
 
 import msgspec
 
-from ..runtime.actor import Cast
-from ..runtime.messages import Message
-from ..runtime.program import Cue
-from ..search.searchable import Scenario, Searchable
+from ..actors.actor import Cast
+from ..actors.messages import Message
+from ..actors.program import Cue
+from ..actors.searchable import Scenario, Searchable
 from ..trace.reader import Trace
 from .board import BOARD, PLAYER, AnyBoard, Board, BoardSnapshot, Look, Pause, Resume
 from .bot import Bot

@@ -3,8 +3,8 @@
 from abc import abstractmethod
 from typing import Any, TypeVar
 
-from ..runtime.actor import Actor
-from ..runtime.messages import Address, Event, Message, Unrecorded
+from ..actors.actor import Actor
+from ..actors.messages import Address, Event, Message, Unrecorded
 
 #: A column and a row, from 0 at the top left.
 Cell = tuple[int, int]

@@ -7,9 +7,9 @@ from typing import Any
 
 import msgspec
 
-from ..runtime.errors import BadInput, printable, quoted
-from ..search.actors import ActorSubject
-from ..search.options import actor_bounds
+from ..actors.engine import ActorEngine
+from ..core.errors import BadInput, printable, quoted
+from ..core.options import actor_bounds
 from ..trace.reader import Trace
 from .arcade import Arcade
 from .entry import Entry
@@ -33,9 +33,9 @@ def named_game(name: str, bug: str | None = None) -> Arcade:
     return classic
 
 
-def game_subject(name: str, bug: str | None = None, strategy: str = "mixed") -> ActorSubject:
+def game_engine(name: str, bug: str | None = None, strategy: str = "mixed") -> ActorEngine:
     """A game, ready to be searched within the usual bounds."""
-    return ActorSubject(partial(named_game, name, bug), actor_bounds(strategy))
+    return ActorEngine(partial(named_game, name, bug), actor_bounds(strategy))
 
 
 def recorded_game(trace: Trace, bug: str | None) -> Arcade:

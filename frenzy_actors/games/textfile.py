@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from ..runtime.errors import BadInput
+from ..core.errors import BadInput
 from ..trace.unpacking import wide_encoding
 
 LARGEST_FILE = 2 * 1024 * 1024

@@ -17,17 +17,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..runtime.actor import Actor, is_new
-from ..runtime.choice import Chooser
-from ..runtime.errors import BadInput, printable
-from ..runtime.messages import Delivery
-from ..runtime.scheduler import Crash
-from ..runtime.steered import Steered
-from ..search.actors import ActorRun, ActorSubject
-from ..search.choosers import Repeat, choices_of
-from ..search.handover import Report, hand_over
+from ..actors.actor import Actor, is_new
+from ..actors.engine import ActorEngine, ActorRun
+from ..actors.messages import Delivery
+from ..actors.schedulers.base import Crash
+from ..actors.schedulers.controlled import ControlledScheduler
+from ..actors.searchable import Case
+from ..core.choice import Chooser
+from ..core.choosers import Repeat, choices_of
+from ..core.errors import BadInput, printable
+from ..search.reporting import Report, shrink_and_report
 from ..search.search import search
-from ..search.searchable import Case
 from ..search.verdict import Search, describe_bounds
 from .exercise import MODULE, Exercise, Solution, Unfit
 from .exercises import EXERCISES
@@ -51,7 +51,7 @@ class _Polls(Exception):
     """A run went round in a circle."""
 
 
-class _Examined(ActorSubject):
+class _Examined(ActorEngine):
     def __init__(self, name: str, solution: Solution, rearm: Callable[[], None]) -> None:
         super().__init__(partial(Exercise, name, solution), EXERCISES[name])
         #: Where in the student's file the latest crash was.
@@ -60,7 +60,7 @@ class _Examined(ActorSubject):
         self._solution, self._rearm = solution, rearm
         self._ours = Exercise(name).our_actors()
 
-    def begin(self, case: Case, lines: list[Delivery]) -> Steered:
+    def begin(self, case: Case, lines: list[Delivery]) -> ControlledScheduler:
         self._rearm()
         stepper = super().begin(case, lines)
         stepper.on_crash = self._note_crash
@@ -91,17 +91,17 @@ class _Examined(ActorSubject):
 
 
 class _Examination:
-    def __init__(self, subject: _Examined, trace: Path, most_runs: int, seconds: float) -> None:
-        self._subject, self._trace, self._most_runs, self._seconds = subject, trace, most_runs, seconds
+    def __init__(self, engine: _Examined, trace: Path, most_runs: int, seconds: float) -> None:
+        self._engine, self._trace, self._most_runs, self._seconds = engine, trace, most_runs, seconds
         self._give_up = time.monotonic() + seconds
         self.runs = 0
 
     def search(self) -> Search:
-        subject = self._subject
+        engine = self._engine
         try:
             return self._by_orders()
         except _Polls:
-            subject.looks_for_polling = False
+            engine.looks_for_polling = False
         with suppress(Opaque):
             if (found := self._by_states()) is not None:
                 return found
@@ -109,23 +109,23 @@ class _Examination:
 
     def _by_orders(self) -> Search:
         runs = max(1, self._most_runs - self.runs)
-        return search(self._subject, strategy="exhaustive", runs=runs, trace=self._trace, progress=self._count)
+        return search(self._engine, strategy="exhaustive", runs=runs, trace=self._trace, progress=self._count)
 
     def _by_states(self) -> Search | None:
-        subject, states = self._subject, 0
-        cases = subject.cases(0)
-        bounds = describe_bounds(subject.bounds, 0, [*subject.assumptions(), "no message waits for ever."])
+        engine, states = self._engine, 0
+        cases = engine.cases(0)
+        bounds = describe_bounds(engine.bounds, 0, [*engine.assumptions(), "no message waits for ever."])
         for case in cases:
             assert isinstance(case.program, Exercise)
             case.program.cast()
             after_run = partial(self._count_unless_shared, case.program, _shared_state(case.program))
-            survey = StateSearch(subject, case, after_run).survey()
+            survey = StateSearch(engine, case, after_run).survey()
             states += survey.states
             if survey.failing is not None:
-                run = subject.play(case, Repeat(survey.failing))
+                run = engine.play(case, Repeat(survey.failing))
                 if run.law is None:
                     return None
-                failure = hand_over(subject, self.runs, Report.of(run), run, self._trace)
+                failure = shrink_and_report(engine, self.runs, Report.of(run), run, self._trace)
                 return Search(self.runs, 0, failure, False, f"Run {self.runs:,} failed:\n\n{failure.story}\n\n{bounds}")
             if not survey.comes_to_rest:
                 return None
@@ -153,8 +153,8 @@ def examine(name: str, file: Path, folder: Path, runs: int, run_seconds: float, 
     with (folder / STACKS).open("w") as stacks:
         rearm, examination = partial(faulthandler.dump_traceback_later, run_seconds, file=stacks, exit=True), None
         try:
-            subject = _Examined(name, Solution.read(file), rearm)
-            found = (examination := _Examination(subject, folder / TRACE, runs, seconds)).search()
+            engine = _Examined(name, Solution.read(file), rearm)
+            found = (examination := _Examination(engine, folder / TRACE, runs, seconds)).search()
             if found.complete and _starter_passes(name, rearm):
                 raise Unfit(f"{file}: it changes Frenzy Actors itself, so that even the starter would pass")
         except BadInput as error:
@@ -166,7 +166,7 @@ def examine(name: str, file: Path, folder: Path, runs: int, run_seconds: float, 
             faulthandler.cancel_dump_traceback_later()
     result = {"runs": found.runs, "complete": found.complete, "verdict": found.verdict}
     if (failure := found.failure) is not None:
-        advice = {"stuck": _STUCK, "crash": printable(subject.crashed_at)}.get(str(failure.law))
+        advice = {"stuck": _STUCK, "crash": printable(engine.crashed_at)}.get(str(failure.law))
         # To a student, "nothing overtook anything" would read as "there is no race".
         told = [line for line in failure.story.splitlines() if not line.startswith("Nothing overtook")]
         story = "\n".join(filter(None, [*told, advice]))
@@ -180,8 +180,8 @@ def _shared_state(program: Exercise) -> Hashable:
 
 
 def _starter_passes(name: str, rearm: Callable[[], None]) -> bool:
-    subject = ActorSubject(partial(Exercise, name), EXERCISES[name])
-    return search(subject, strategy="exhaustive", progress=lambda runs: rearm()).failure is None
+    engine = ActorEngine(partial(Exercise, name), EXERCISES[name])
+    return search(engine, strategy="exhaustive", progress=lambda runs: rearm()).failure is None
 
 
 def _run_time(real: Callable[[], float]) -> Callable[[], float]:

@@ -14,12 +14,12 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+from ..actors.actor import Actor, Cast
+from ..actors.messages import Message
+from ..actors.searchable import Case
+from ..actors.system import System, SystemProgram
+from ..core.errors import BadInput, describe_error, printable
 from ..games.textfile import read_text
-from ..runtime.actor import Actor, Cast
-from ..runtime.errors import BadInput, describe_error, printable
-from ..runtime.messages import Message
-from ..search.searchable import Case
-from ..search.system import System, SystemProgram
 from ..trace.reader import Trace
 from .witness import Objected, Objections, Witness
 

@@ -3,8 +3,8 @@
 import math
 from pathlib import Path
 
-from ..runtime.choice import Bounds
-from ..runtime.errors import BadInput, quoted
+from ..core.choice import Bounds
+from ..core.errors import BadInput, quoted
 from ..trace.reader import Trace
 from .exercise import Exercise, Solution
 

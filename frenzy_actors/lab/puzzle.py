@@ -5,21 +5,21 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
+from ..actors.engine import ActorEngine
+from ..actors.messages import Start
+from ..actors.schedulers.offers import DeliveryStep
+from ..actors.searchable import Case
+from ..debugger.actor_driver import ActorDriver, Opening
+from ..debugger.driver import Driver
+from ..debugger.plain_driver import PlainDriver
+from ..debugger.solving import shortest_win
 from ..games.arcade import Arcade
-from ..games.catalogue import BUGS, game_subject
-from ..plain.playing import Case as PlainCase
+from ..games.catalogue import BUGS, game_engine
+from ..plain.control.playing import Case as PlainCase
+from ..plain.engine import plain_bounds
 from ..plain.program import PlainProgram
-from ..plain.subject import plain_bounds
-from ..runtime.messages import Start
-from ..runtime.offers import Letter
-from ..search.actors import ActorSubject
-from ..search.searchable import Case
-from .actor_driver import ActorDriver, Opening
-from .driver import Driver
 from .exercise import Exercise
 from .exercises import EXERCISES
-from .plain_driver import PlainDriver
-from .solving import shortest_win
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,8 +61,8 @@ class Puzzle:
         return None
 
 
-def _is_start(letter: Letter) -> bool:
-    return type(letter.delivery.body) is Start
+def _is_start(step: DeliveryStep) -> bool:
+    return type(step.delivery.body) is Start
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,8 +74,8 @@ class StarterPuzzle(Puzzle):
 
     def driver(self) -> Driver:
         bounds = EXERCISES[self.name]
-        subject = ActorSubject(partial(Exercise, self.name), replace(bounds, lose=min(1, bounds.lose)))
-        return ActorDriver(subject, subject.cases(0)[0], Opening(lambda letter: self.started and _is_start(letter)))
+        engine = ActorEngine(partial(Exercise, self.name), replace(bounds, lose=min(1, bounds.lose)))
+        return ActorDriver(engine, engine.cases(0)[0], Opening(lambda step: self.started and _is_start(step)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,24 +91,24 @@ class GamePuzzle(Puzzle):
     extras: tuple[str, ...] = ("player", "spawner", "vacuum", "mouse")
 
     def driver(self) -> Driver:
-        subject = self._subject()
-        return ActorDriver(subject, self._case(subject), Opening(self._sets_up), self.extras)
+        engine = self._engine()
+        return ActorDriver(engine, self._case(engine), Opening(self._sets_up), self.extras)
 
     @property
     def game(self) -> Arcade:
-        game = self._case(self._subject()).program
+        game = self._case(self._engine()).program
         assert isinstance(game, Arcade)
         return game
 
-    def _subject(self) -> ActorSubject:
-        return game_subject(BUGS[self.name].name, self.name, "exhaustive")
+    def _engine(self) -> ActorEngine:
+        return game_engine(BUGS[self.name].name, self.name, "exhaustive")
 
-    def _case(self, subject: ActorSubject) -> Case:
-        case = next(case for case in subject.cases(0) if case.title == self.moment)
+    def _case(self, engine: ActorEngine) -> Case:
+        case = next(case for case in engine.cases(0) if case.title == self.moment)
         return replace(case, cues=case.cues[: self.inputs])
 
-    def _sets_up(self, letter: Letter) -> bool:
-        return letter.delivery.cause is None or _is_start(letter) or type(letter.delivery.body).__name__ in self.set_up
+    def _sets_up(self, step: DeliveryStep) -> bool:
+        return step.delivery.cause is None or _is_start(step) or type(step.delivery.body).__name__ in self.set_up
 
 
 @dataclass(frozen=True, kw_only=True)

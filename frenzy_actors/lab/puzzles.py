@@ -1,6 +1,6 @@
 """The puzzles, in three chapters. Stars are saved under their names."""
 
-from ..runtime.errors import BadInput, quoted
+from ..core.errors import BadInput, quoted
 from .puzzle import GamePuzzle, PlainPuzzle, Puzzle, StarterPuzzle
 
 _MESSAGES = (

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from logging import Logger
 from types import FunctionType, ModuleType
 
-from ..runtime.choice import Chooser, Step
-from ..runtime.offers import Letter
+from ..actors.schedulers.offers import DeliveryStep
+from ..core.choice import Chooser, Step
+from ..debugger.picture import shown
 from .exercise import MODULE, Exercise
-from .picture import shown
 
 
 class SharingWatch:
@@ -22,7 +22,7 @@ class SharingWatch:
     def choose(self, steps: Sequence[Step], now: float) -> Step | None:
         self.look()
         step = self._chooser.choose(steps, now)
-        if isinstance(step, Letter):
+        if isinstance(step, DeliveryStep):
             self.ran.add(step.actor)
         return step
 

@@ -14,12 +14,12 @@ from operator import attrgetter
 
 import msgspec
 
-from ..runtime.choice import Choice
-from ..runtime.offers import Letter
-from ..runtime.steered import Steered
-from ..search.actors import ActorSubject
-from ..search.choosers import Repeat
-from ..search.searchable import Case
+from ..actors.engine import ActorEngine
+from ..actors.schedulers.controlled import ControlledScheduler
+from ..actors.schedulers.offers import DeliveryStep
+from ..actors.searchable import Case
+from ..core.choice import Choice
+from ..core.choosers import Repeat
 from .exercise import MODULE
 
 _ATOMS = (type(None), bool, int, float, str, bytes)
@@ -38,8 +38,8 @@ class Survey:
 
 
 class StateSearch:
-    def __init__(self, subject: ActorSubject, case: Case, after_run: Callable[[], None]) -> None:
-        self._subject, self._case, self._after_run = subject, case, after_run
+    def __init__(self, engine: ActorEngine, case: Case, after_run: Callable[[], None]) -> None:
+        self._engine, self._case, self._after_run = engine, case, after_run
 
     def goes_round(self, choices: Sequence[Choice]) -> bool:
         """Whether a run comes back to a state that it has been in."""
@@ -74,22 +74,22 @@ class StateSearch:
             at_rest += earlier
         return Survey(len(ways_in), comes_to_rest=can_rest >= ways_in.keys())
 
-    def _after(self, choices: Sequence[Choice]) -> Steered:
-        stepper = self._subject.begin(self._case, [])
+    def _after(self, choices: Sequence[Choice]) -> ControlledScheduler:
+        stepper = self._engine.begin(self._case, [])
         for choice in choices:
             _take(stepper, choice)
         self._after_run()
         return stepper
 
 
-def _take(stepper: Steered, choice: Choice) -> None:
+def _take(stepper: ControlledScheduler, choice: Choice) -> None:
     letter = Repeat([choice]).choose(stepper.steps(), stepper.now())
-    if not isinstance(letter, Letter):
+    if not isinstance(letter, DeliveryStep):
         raise Opaque
     stepper.take(letter)
 
 
-def _state_of(stepper: Steered) -> Hashable:
+def _state_of(stepper: ControlledScheduler) -> Hashable:
     """With any delay allowed and no handler that reads the clock, time is no part of a state."""
     if stepper.read_clock:
         raise Opaque

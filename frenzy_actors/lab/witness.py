@@ -7,9 +7,9 @@ so whatever else a student's actors announce, it cannot make a run pass.
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..runtime.actor import Actor, Cast
-from ..runtime.laws import Laws
-from ..runtime.messages import Address, Event, Message
+from ..actors.actor import Actor, Cast
+from ..actors.laws import Laws
+from ..actors.messages import Address, Event, Message
 
 
 class Objected(Event):

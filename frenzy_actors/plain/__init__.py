@@ -1,1 +1,1 @@
-"""Unmodified pykka programs: the recorder watches them on real threads, and the baton controls them."""
+"""The engine for unmodified programs that use threads or pykka."""

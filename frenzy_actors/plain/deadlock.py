@@ -3,8 +3,8 @@
 import sys
 from collections.abc import Sequence
 
-from .running import Member, Trouble, Wait, quote
-from .source import site_of
+from ..core.stacks import site_of
+from .state import RunFailure, ThreadState, Wait, quote
 
 MOST_TOLD = 12
 
@@ -20,15 +20,15 @@ WAITS = {
 }
 
 
-def awaited(member: Member, wait: Wait) -> Member | None:
+def awaited(member: ThreadState, wait: Wait) -> ThreadState | None:
     """The thread that is expected to end a wait, if one is known."""
     if wait.verb == "reply":
         return member.run.members.get(wait.what.to)
     whom = wait.what.holder if wait.verb == "lock" else wait.what if wait.verb == "join" else None
-    return whom if isinstance(whom, Member) and whom.run is member.run else None
+    return whom if isinstance(whom, ThreadState) and whom.run is member.run else None
 
 
-def wait_text(member: Member, wait: Wait) -> str:
+def wait_text(member: ThreadState, wait: Wait) -> str:
     """A noun phrase that fits "waits for ..."."""
     verb, what = wait
     if verb == "reply":
@@ -44,15 +44,15 @@ def wait_text(member: Member, wait: Wait) -> str:
     return WAITS[verb]
 
 
-def is_lost(member: Member, wait: Wait) -> bool:
+def is_lost(member: ThreadState, wait: Wait) -> bool:
     """Whether it waits for the reply to a message that reached a mailbox after its actor's last look."""
     return wait.verb == "reply" and wait.what.dropped and awaited(member, wait) is None
 
 
-def cycle_from(first: Member, seen: set[Member] | None = None) -> list[Member]:
+def cycle_from(first: ThreadState, seen: set[ThreadState] | None = None) -> list[ThreadState]:
     """The cycle that a thread's wait leads into, or that thread of the chain whose message is lost."""
-    chain: dict[Member, int] = {}
-    member: Member | None = first
+    chain: dict[ThreadState, int] = {}
+    member: ThreadState | None = first
     while member is not None and (wait := member.wait()) is not None:
         if member in chain:
             return list(chain)[chain[member] :]
@@ -67,18 +67,18 @@ def cycle_from(first: Member, seen: set[Member] | None = None) -> list[Member]:
     return []
 
 
-def any_cycle(members: Sequence[Member]) -> list[Member]:
-    seen: set[Member] = set()
+def any_cycle(members: Sequence[ThreadState]) -> list[ThreadState]:
+    seen: set[ThreadState] = set()
     return next((cycle for member in members if (cycle := cycle_from(member, seen))), [])
 
 
-def is_certain(cycle: Sequence[Member]) -> bool:
+def is_certain(cycle: Sequence[ThreadState]) -> bool:
     """Any thread may release a plain lock, so a cycle through one may yet be broken from outside."""
     waits = [member.wait() for member in cycle]
     return all(wait is not None and (wait.verb != "lock" or wait.what.owned) for wait in waits)
 
 
-def deadlock_of(blocked: Sequence[Member]) -> Trouble:
+def deadlock_of(blocked: Sequence[ThreadState]) -> RunFailure:
     """Tell of the cycle among blocked threads, or else of them all."""
     cycle = any_cycle(blocked)
     first = min(range(len(cycle)), key=lambda index: cycle[index].name, default=0)
@@ -99,5 +99,5 @@ def deadlock_of(blocked: Sequence[Member]) -> Trouble:
         headline = f"Deadlock: {' -> '.join(ring)}"
     else:
         headline = f"Deadlock: nothing can end the wait of {', '.join(names[:3])}{' and others' * (len(names) > 3)}"
-    letters = [member.letter for member in told if member.letter is not None]
-    return Trouble("deadlock", headline, details, ("deadlock", tuple(sorted(names)) if cycle else None), letters)
+    records = [member.record for member in told if member.record is not None]
+    return RunFailure("deadlock", headline, details, ("deadlock", tuple(sorted(names)) if cycle else None), records)

@@ -5,9 +5,9 @@ import random
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
-from ..runtime.errors import BadInput, printable
-from ..runtime.pykka_hooks import HookedActor
-from ..search.system import System
+from ..actors.pykka_hooks import HookedActor
+from ..actors.system import System
+from ..core.errors import BadInput, printable
 
 
 class NotAProgram(BadInput):

@@ -13,11 +13,11 @@ from typing import Any
 import msgspec
 import pykka
 
-from ..runtime.errors import printable
+from ..core.errors import printable
+from ..core.stacks import is_users
 from . import real
-from .running import Abort, Member, Running
-from .source import is_users
-from .steps import Strand
+from .control.steps import ControlledThread
+from .state import Abort, RunState, ThreadState
 
 #: A thread that has been told to unwind this often is taken to be catching that in a loop.
 SWALLOWED = 50
@@ -28,44 +28,44 @@ WATCHDOG = "frenzy-watchdog"
 _pykka_log = logging.getLogger("pykka")
 
 
-def work_queue(worker: Member) -> object:
+def work_queue(worker: ThreadState) -> object:
     return worker.pool[1]
 
 
-def has_foreign_threads(members: Sequence[Member], caller: int) -> bool:
+def has_foreign_threads(members: Sequence[ThreadState], caller: int) -> bool:
     ours = {caller, *(each.thread.ident for each in members)}
     ours |= {each.ident for each in real.all_threads() if each.name == WATCHDOG}
     return bool(sys._current_frames().keys() - ours)
 
 
-def foreign_names(members: Sequence[Member]) -> list[str]:
+def foreign_names(members: Sequence[ThreadState]) -> list[str]:
     ours = {threading.main_thread(), threading.current_thread(), *(each.thread for each in members)}
     return [printable(each.name) for each in real.all_threads() if each not in ours and each.name != WATCHDOG]
 
 
-def with_on_stop(run: Running) -> Iterator[pykka.ActorRef[Any]]:
+def with_on_stop(run: RunState) -> Iterator[pykka.ActorRef[Any]]:
     """The living actors that have something to do as they stop, newest first."""
     for member in reversed(list(run.members.values())):
         if member.actor is not None and type(member.actor).on_stop is not pykka.Actor.on_stop and not member.ended:
             yield member.actor.actor_ref
 
 
-def close_record(run: Running) -> None:
+def close_record(run: RunState) -> None:
     """Note the mail that is unread, and let go of the letters in hand, so that tidying up changes none of them."""
     for member in list(run.members.values()):
         if member.actor is not None:
-            for letter in member.actor.actor_inbox.waiting():
-                run.note(msgspec.structs.replace(letter, t=run.now(), dur=0.0, dropped=True))
-        member.letter = None
+            for record in member.actor.actor_inbox.waiting():
+                run.note(msgspec.structs.replace(record, t=run.now(), dur=0.0, dropped=True))
+        member.record = None
 
 
-def release_locks(member: Member) -> None:
+def release_locks(member: ThreadState) -> None:
     """A lock may outlive the run, in a module or a class."""
     for lock in member.held[::-1]:
         lock.give_up(member)
 
 
-def insist(abort: type[BaseException]) -> None:
+def reraise_on_next_line(abort: type[BaseException]) -> None:
     """Raise again at the user's next line, which is in the `except` clause and so outside its `try`."""
 
     def raise_again(frame: FrameType, event: str, argument: object) -> Any:
@@ -98,30 +98,30 @@ def no_logging() -> Iterator[None]:
         logging.disable(before)
 
 
-def unwind_all(strands: Sequence[Strand]) -> None:
-    living = [each for each in strands if not each.ended]
+def unwind_all(threads: Sequence[ControlledThread]) -> None:
+    living = [each for each in threads if not each.ended]
     if living:
         noisy = _pykka_log.isEnabledFor(logging.DEBUG) or any(each.pool for each in living)
         with no_logging() if noisy else nullcontext():
-            for strand in reversed(living):
-                stalled = not strand.parked
+            for controlled in reversed(living):
+                stalled = not controlled.parked
                 if stalled:
-                    interrupt(strand.thread)
+                    interrupt(controlled.thread)
                 with suppress(RuntimeError):
-                    strand.turn.release()
-                while strand.thread.ident is None or strand.thread in threading._limbo:  # type: ignore[attr-defined]
+                    controlled.turn.release()
+                while controlled.thread.ident is None or controlled.thread in threading._limbo:  # type: ignore[attr-defined]
                     real.sleep(0)  # it cannot be joined before it has begun
-                real.join(strand.thread, GRACE_SECONDS / 10 if stalled else GRACE_SECONDS)
+                real.join(controlled.thread, GRACE_SECONDS / 10 if stalled else GRACE_SECONDS)
                 if not stalled:
-                    interrupt(strand.thread)
-    for strand in strands:
-        if strand.ended:
-            real.join(strand.thread, GRACE_SECONDS)
-    for strand in living:
-        forget(strand)
+                    interrupt(controlled.thread)
+    for controlled in threads:
+        if controlled.ended:
+            real.join(controlled.thread, GRACE_SECONDS)
+    for controlled in living:
+        forget(controlled)
 
 
-def forget(member: Member) -> None:
+def forget(member: ThreadState) -> None:
     """Leave nothing that counts on a thread which was unwound, or which could not be."""
     if not member.ended:  # before Python 3.13, the exit waits for these
         getattr(threading, "_shutdown_locks", set()).discard(getattr(member.thread, "_tstate_lock", None))

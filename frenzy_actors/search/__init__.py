@@ -1,1 +1,1 @@
-"""The search for races: choosers, shrinking, stories and executors. It knows no game."""
+"""The search for races: sampling, partial-order reduction, shrinking and the verdict. It knows no engine."""

@@ -9,14 +9,14 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from ..runtime.choice import Chooser, Step
-from ..runtime.errors import BadInput
+from ..core.choice import Chooser, Step
+from ..core.choosers import Fifo, Repeat, choices_of, random_chooser
+from ..core.engine import Engine, Follower, Run
+from ..core.errors import BadInput
 from ..trace.reader import Trace
-from .batches import batches, play_by_chance
-from .choosers import Calm, Repeat, by_chance, choices_of
-from .exhaustive import Exhaustive
-from .handover import Report, hand_over
-from .subject import Follower, Run, Subject
+from .dpor import Exhaustive
+from .reporting import Report, shrink_and_report
+from .sampling import batches, play_sample
 from .verdict import Failure, Search, counted, describe_bounds
 
 STRATEGIES = ("mixed", "random", "pct", "exhaustive")
@@ -25,7 +25,7 @@ FOLLOWING_EFFORT = 1_000_000
 
 
 def search(
-    subject: Subject[Any],
+    engine: Engine[Any],
     *,
     strategy: str = "mixed",
     runs: int = 1000,
@@ -38,14 +38,14 @@ def search(
     """Search afresh, or from a `recorded` run. A failure is written to `trace`."""
     if strategy not in STRATEGIES:
         raise BadInput(f"unknown strategy {strategy!r}; the strategies are {', '.join(STRATEGIES)}")
-    if strategy == "exhaustive" and subject.bounds.max_delay not in (0, math.inf):
+    if strategy == "exhaustive" and engine.bounds.max_delay not in (0, math.inf):
         raise BadInput("an exhaustive search takes a max_delay of 0 or inf, and nothing between")
-    searcher = _Searcher(subject, strategy, runs, seed, trace, progress)
-    with subject.ready():
+    searcher = _Searcher(engine, strategy, runs, seed, trace, progress)
+    with engine.ready():
         if recorded is not None:
             searcher.follow(recorded)
         elif strategy == "exhaustive":
-            searcher.exhaust(subject.cases(seed))
+            searcher.exhaust(engine.cases(seed))
         else:
             searcher.sample(executor)
     return searcher.result()
@@ -53,7 +53,7 @@ def search(
 
 @dataclass
 class _Searcher:
-    subject: Subject[Any]
+    engine: Engine[Any]
     strategy: str
     most_runs: int
     seed: int
@@ -65,43 +65,45 @@ class _Searcher:
     failure: Failure | None = None
     complete: bool = False
     #: Why an exhaustive search did not see every order.
-    gap: str | None = None
+    incomplete_reason: str | None = None
     remarks: list[str] = field(default_factory=list)
 
     def sample(self, executor: Executor | None) -> None:
-        subject, report = self.subject, None
-        with closing(batches(subject, self.strategy, self.most_runs, self.seed, executor)) as played:
+        engine, report = self.engine, None
+        with closing(batches(engine, self.strategy, self.most_runs, self.seed, executor)) as played:
             for batch in played:
                 self.runs, self.deliveries, report = batch.last_run, self.deliveries + batch.deliveries, batch.report
                 self.progress(self.runs)
                 if report is not None:
                     break
         if report is not None:
-            again = play_by_chance(subject, self.strategy, self.seed, self.runs) if report.repeatable else None
-            self.failure = hand_over(subject, self.runs, report, again, self.path)
+            again = play_sample(engine, self.strategy, self.seed, self.runs) if report.repeatable else None
+            self.failure = shrink_and_report(engine, self.runs, report, again, self.path)
 
     def exhaust(self, cases: Sequence[Any]) -> None:
         for case in cases:
             chooser = Exhaustive()
             while not chooser.done:
                 if self.runs >= self.most_runs:
-                    self.gap = f"it reached its limit of {counted(self.most_runs, 'run')} with orders still to play"
+                    self.incomplete_reason = (
+                        f"it reached its limit of {counted(self.most_runs, 'run')} with orders still to play"
+                    )
                     return
                 run = self._play(case, chooser)
                 if self.failure is not None:
                     return
-                self.gap = self.gap or run.gap
-                if run.stale:
+                self.incomplete_reason = self.incomplete_reason or run.incomplete_reason
+                if run.needs_restart:
                     chooser = Exhaustive()
                 else:
                     chooser.finish_run(run.blocked)
             self.orders += chooser.orders
-            self.gap = self.gap or chooser.gap
-        self.complete = self.gap is None
+            self.incomplete_reason = self.incomplete_reason or chooser.incomplete_reason
+        self.complete = self.incomplete_reason is None
 
     def follow(self, recorded: Trace) -> None:
-        case, follower = self.subject.follow(recorded)
-        chooser = _ThenCalm(follower)
+        case, follower = self.engine.follow(recorded)
+        chooser = _ThenFifo(follower)
         run = self._play(case, chooser)
         whole = follower.followed == follower.total
         self.remarks.append(
@@ -122,7 +124,7 @@ class _Searcher:
         while self.failure is None and self.runs < max(2, self.most_runs) and self.deliveries < FOLLOWING_EFFORT:
             random = Random(f"{self.seed}/{self.runs}")
             kept = random.choice((len(followed), random.randint(0, len(followed)), 0))
-            self._play(case, Repeat(followed[:kept], by_chance(self.strategy, random)))
+            self._play(case, Repeat(followed[:kept], random_chooser(self.strategy, random)))
 
     def result(self) -> Search:
         played = f"{counted(self.runs, 'run')} and {counted(self.deliveries, 'delivery', 'deliveries')}"
@@ -132,32 +134,33 @@ class _Searcher:
         elif self.complete:
             orders = "there is one order, and it passes" if self.orders == 1 else f"all {self.orders:,} orders pass"
             headline = f"The search is complete: {orders} ({played})."
-        elif self.gap is not None:
-            headline = f"The search was cut short: {self.gap}. No law was broken in {played}, which proves nothing."
+        elif self.incomplete_reason is not None:
+            reason = self.incomplete_reason
+            headline = f"The search was cut short: {reason}. No law was broken in {played}, which proves nothing."
         else:
             headline = (
                 f"No law was broken in {played} (seed {self.seed}). That is a sample of the orders, and no proof."
             )
-        bounds = describe_bounds(self.subject.bounds, self.seed, self.subject.assumptions())
+        bounds = describe_bounds(self.engine.bounds, self.seed, self.engine.assumptions())
         story = [] if self.failure is None else ["", self.failure.story, ""]
         verdict = "\n".join([*self.remarks, headline, *story, bounds])
         return Search(self.runs, self.deliveries, self.failure, self.complete, verdict)
 
     def _play(self, case: Any, chooser: Chooser) -> Run[Any]:
-        run = self.subject.play(case, chooser)
+        run = self.engine.play(case, chooser)
         self.runs += 1
         self.deliveries += run.deliveries
         self.progress(self.runs)
         if run.law is not None:
-            self.failure = hand_over(self.subject, self.runs, Report.of(run), run, self.path)
+            self.failure = shrink_and_report(self.engine, self.runs, Report.of(run), run, self.path)
         return run
 
 
-class _ThenCalm:
+class _ThenFifo:
     def __init__(self, follower: Follower) -> None:
         self.followed_steps = 0
         self._follower: Follower | None = follower
-        self._calm = Calm()
+        self._calm = Fifo()
 
     def choose(self, steps: Sequence[Step], now: float) -> Step:
         step = None if self._follower is None else self._follower.choose(steps, now)

@@ -11,9 +11,9 @@ from itertools import chain
 from random import Random
 from typing import Any, TypeVar
 
-from ..runtime.choice import Chooser, Fault, Step
-from .choosers import Repeat, by_chance, choices_of
-from .subject import Run, Subject
+from ..core.choice import Chooser, Fault, Step
+from ..core.choosers import Repeat, choices_of, random_chooser
+from ..core.engine import Engine, Run
 
 Item = TypeVar("Item")
 
@@ -53,8 +53,8 @@ class Shrunk:
         )
 
 
-def shrink(subject: Subject[Any], failing: Run[Any]) -> Shrunk:
-    return _Shrinker(subject, failing).run()
+def shrink(engine: Engine[Any], failing: Run[Any]) -> Shrunk:
+    return _Shrinker(engine, failing).run()
 
 
 def without_parts(items: Sequence[Item]) -> Iterator[list[Item]]:
@@ -105,8 +105,8 @@ class _Observed:
 
 
 class _Shrinker:
-    def __init__(self, subject: Subject[Any], failing: Run[Any]) -> None:
-        self._subject = subject
+    def __init__(self, engine: Engine[Any], failing: Run[Any]) -> None:
+        self._engine = engine
         self._signature = (failing.law, failing.signature)
         self._best = Shrunk(failing, ())
         self._random = Random(0)
@@ -118,33 +118,33 @@ class _Shrinker:
         if again is None:
             return self._best
         self._best = again
-        self._calm_down(room=0)
+        self._remove_reorderings(room=0)
         free_rounds = FREE_ROUNDS
         while self._spent < EFFORT and any(map(self._simpler_case, FRESH_SCHEDULES)):
-            if free_rounds and self._subject.size(self._best.run.case) > LARGE_CASE:
+            if free_rounds and self._engine.size(self._best.run.case) > LARGE_CASE:
                 self._spent, free_rounds = 0, free_rounds - 1
-            self._calm_down(room=0)
+            self._remove_reorderings(room=0)
         self._spent = 0
         # A few more ordinary steps are easier to read than one more departure.
-        self._calm_down(room=4 + len(self._best.run.steps) // 4)
+        self._remove_reorderings(room=4 + len(self._best.run.steps) // 4)
         self._release_sooner()
         return self._best
 
     def _simpler_case(self, fresh: int) -> bool:
         run, departures = self._best.run, self._best.departures
-        size = (len(run.steps), self._subject.size(run.case))
-        for case in chain([run.case] if fresh else [], self._subject.simpler(run)):
+        size = (len(run.steps), self._engine.size(run.case))
+        for case in chain([run.case] if fresh else [], self._engine.simpler(run)):
             for attempt in range(1 + fresh):
                 if self._spent >= EFFORT:
                     return False
-                chooser = by_chance("mixed", self._random) if attempt else _Departing(departures)
+                chooser = random_chooser("mixed", self._random) if attempt else _Departing(departures)
                 found = self._play(case, chooser, size[0])
-                if found is not None and (len(found.run.steps), self._subject.size(found.run.case)) < size:
+                if found is not None and (len(found.run.steps), self._engine.size(found.run.case)) < size:
                     self._best = found
                     return True
         return False
 
-    def _calm_down(self, room: int) -> None:
+    def _remove_reorderings(self, room: int) -> None:
         most_steps = len(self._best.run.steps) + room
         while self._spent < EFFORT:
             before = len(self._best.departures)
@@ -194,7 +194,7 @@ class _Shrinker:
     def _play(self, case: Any, chooser: Chooser, most_steps: float) -> Shrunk | None:
         """The run, if it fails alike."""
         observed = _Observed(chooser, most_steps)
-        run = self._subject.play(case, observed)
+        run = self._engine.play(case, observed)
         self._spent += max(len(run.steps), run.deliveries) + observed.passed_over // 50 + 20
         if not run.repeatable:  # it hung, and so might the next
             self._spent = EFFORT

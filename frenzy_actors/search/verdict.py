@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..runtime.choice import Bounds
+from ..core.choice import Bounds
 
 
 @dataclass(frozen=True)

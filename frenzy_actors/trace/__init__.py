@@ -1,1 +1,1 @@
-"""Record, read, check, replay and export runs. Knows the runtime, and no game."""
+"""Trace files: the format, the writer, the reader, and the ways to show and export one. It starts no run."""

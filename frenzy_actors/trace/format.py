@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 import msgspec
 
-from ..runtime.messages import RUNTIME, Delivery, Event, Unrecorded, plain
-from ..runtime.release import RELEASE
+from ..actors.messages import RUNTIME, Delivery, Event, Unrecorded, plain
+from ..core.release import RELEASE
 
 FORMAT = "frenzy-trace"
 VERSION = 1

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from ..runtime.errors import printable
+from ..core.errors import printable
 from .format import Line
 from .selection import labels_in
 from .text import event_text, message_text

@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from ..runtime.errors import BadInput
+from ..core.errors import BadInput
 from .reader import is_trace
 
 if sys.platform == "win32":

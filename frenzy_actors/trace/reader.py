@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from ..runtime.errors import BadInput, printable
+from ..core.errors import BadInput, printable
 from .format import FORMAT, LONGEST_LINE, VERSION, End, Header, Line
 from .unpacking import read_chunks
 

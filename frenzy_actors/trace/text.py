@@ -7,8 +7,8 @@ from typing import Any
 
 import msgspec
 
-from ..runtime.errors import printable
-from ..runtime.laws import Violation
+from ..actors.laws import Violation
+from ..core.errors import printable
 from .format import Line
 
 LONGEST_VALUE = 60

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
 
-from ..runtime.errors import BadInput, printable
+from ..core.errors import BadInput, printable
 
 CHUNK = 1 << 16
 FOLLOW_SECONDS = 0.1

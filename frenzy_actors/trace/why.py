@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from ..runtime.errors import BadInput, printable
-from ..runtime.messages import Event
-from ..runtime.program import Program
-from .check import check, with_events
+from ..actors.check import check, with_events
+from ..actors.messages import Event
+from ..actors.program import Program
+from ..core.errors import BadInput, printable
 from .format import OUTSIDE, Line
 from .reader import Trace
 from .selection import labels_in, named_in

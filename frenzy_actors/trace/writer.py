@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ..runtime.messages import Delivery
-from ..runtime.outcome import Outcome
-from ..runtime.scheduler import Scheduler
+from ..actors.messages import Delivery
+from ..actors.schedulers.base import Scheduler
+from ..core.outcome import Outcome
 from .format import ROOM_FOR_VALUES, encode_deliveries, encode_end, encode_header
 from .output import open_trace
 

@@ -9,7 +9,7 @@ from importlib.resources import files
 import pygame
 from pygame import Rect, Surface
 
-from ..runtime.errors import printable
+from ..core.errors import printable
 from . import theme
 
 Point = tuple[float, float]

@@ -7,10 +7,10 @@ from collections.abc import Container, Mapping, Sequence
 
 from pygame import Rect
 
+from ..actors.messages import Delivery
+from ..actors.schedulers.live import RealTime
+from ..debugger.picture import text_of
 from ..games.board import Look
-from ..lab.picture import text_of
-from ..runtime.live import RealTime
-from ..runtime.messages import Delivery
 from ..trace.format import as_line
 from . import theme
 from .canvas import Canvas, art, ease_out

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from pygame import Rect
 
-from ..runtime.errors import printable
+from ..core.errors import printable
 from . import theme
 from .canvas import Canvas, lettering, text_width
 from .widgets import ENTER, Controls, Position

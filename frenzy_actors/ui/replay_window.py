@@ -6,10 +6,11 @@ from functools import partial
 
 from pygame import Rect
 
-from ..lab.attempt import Attempt
-from ..lab.picture import Picture
-from ..lab.takeover import take_over
-from ..runtime.errors import BadInput
+from ..core.errors import BadInput
+from ..debugger.attempt import Attempt
+from ..debugger.picture import Picture
+from ..debugger.takeover import take_over
+from ..debugger.timeline import Timeline
 from ..trace.selection import concerns
 from . import theme
 from .canvas import Canvas
@@ -18,7 +19,6 @@ from .page import Page
 from .paused.portraits import icon
 from .paused.view import PausedView
 from .scene import AnyScene
-from .timeline import Timeline
 from .widgets import Position
 from .window import Window
 

@@ -15,10 +15,10 @@ import filelock
 import msgspec
 import platformdirs
 
+from ..core.errors import BadInput
 from ..games.frenzy import rules as frenzy
 from ..games.records import Count, Rating, Run
 from ..games.textfile import read_text
-from ..runtime.errors import BadInput
 
 VERSION = 2
 TABLE_ROWS = 10

@@ -12,9 +12,9 @@ from typing import Any, Generic, TypeVar
 
 from pygame import Rect
 
+from ..actors.messages import Message
 from ..games.arcade import Arcade
 from ..games.board import BoardSnapshot, TogglePause
-from ..runtime.messages import Message
 from . import theme
 from .canvas import Canvas, Size, lettering
 from .ledger import Ledger

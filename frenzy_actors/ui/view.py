@@ -6,12 +6,12 @@ and forwards input to the player actor.
 
 from abc import abstractmethod
 
+from ..actors.actor import Actor
+from ..actors.messages import Message
+from ..actors.schedulers.live import RealTime
+from ..core.tuning import one_core
 from ..games.arcade import Arcade
 from ..games.board import BOARD, PLAYER, BoardSnapshot, Look
-from ..runtime.actor import Actor
-from ..runtime.live import RealTime
-from ..runtime.messages import Message
-from ..runtime.tuning import one_core
 from .ledger import Ledger
 from .saves import Saves
 from .theme import NOTICE_SECONDS

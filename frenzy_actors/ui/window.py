@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import pygame
 
-from ..runtime.errors import BadInput
+from ..core.errors import BadInput
 from . import theme
 from .canvas import Size, forget_drawings, shape
 from .widgets import Controls, Position

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from pygame import Rect
 
+from ..actors.schedulers.live import RealTime
 from ..games.arcade import Arcade
 from ..games.board import BoardSnapshot, Pause, Resume
-from ..runtime.live import RealTime
 from . import keyboard, theme
 from .canvas import Canvas
 from .desk import Desk
@@ -72,7 +72,7 @@ class WindowView(View):
                 self._drawn = (snapshot, notice)
 
     def rest(self) -> None:
-        self._desk.window.wait_for_frame(self._scheduler.make_way)
+        self._desk.window.wait_for_frame(self._scheduler.reserve_cpu_after)
 
     def draw(self, snapshot: BoardSnapshot, now: float, notice: str | None) -> None:
         frame, scene = self._frame(snapshot, now), self._scene

@@ -6,8 +6,8 @@ import os
 import sys
 from contextlib import nullcontext
 
+from frenzy_actors.core.tuning import one_core, tune_process
 from frenzy_actors.games.frenzy.stress import default_size
-from frenzy_actors.runtime.tuning import one_core, tune_process
 
 name, enemies, seconds, *tuned = sys.argv[1:]
 if tuned:

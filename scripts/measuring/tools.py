@@ -9,19 +9,19 @@ from itertools import pairwise
 from pathlib import Path
 from random import Random
 
+from frenzy_actors.actors.program import Cue
+from frenzy_actors.actors.schedulers.threads import ThreadScheduler
 from frenzy_actors.cli.windowed import open_desk
+from frenzy_actors.core.tuning import tune_process
+from frenzy_actors.debugger.timeline import Timeline
 from frenzy_actors.games.catalogue import recorded_game
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level import Entry, Level, Options
 from frenzy_actors.games.cats_vs_mice.messages import Place
 from frenzy_actors.games.color_wars.levels import make_level
-from frenzy_actors.runtime.program import Cue
-from frenzy_actors.runtime.threads import ThreadScheduler
-from frenzy_actors.runtime.tuning import tune_process
 from frenzy_actors.trace.measures import Durations
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.ui.scenes.cats_vs_mice.scene import CatsScene
-from frenzy_actors.ui.timeline import Timeline
 from frenzy_actors.ui.window_view import WindowView
 
 from .figures import Row, figures_of, stress, timed

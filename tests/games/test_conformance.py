@@ -5,6 +5,12 @@ from random import Random
 
 import pytest
 
+from frenzy_actors.actors.engine import ActorEngine
+from frenzy_actors.actors.messages import Event
+from frenzy_actors.actors.schedulers.threads import ThreadScheduler
+from frenzy_actors.actors.schedulers.virtual import VirtualScheduler
+from frenzy_actors.core.options import actor_bounds
+from frenzy_actors.debugger.timeline import Timeline
 from frenzy_actors.games.board import Pause, Resume
 from frenzy_actors.games.catalogue import GAMES, named_game
 from frenzy_actors.games.cats_vs_mice.endless import Endless
@@ -17,16 +23,10 @@ from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.rules import Options as FrenzyOptions
 from frenzy_actors.games.frenzy.waves.game import Waves
-from frenzy_actors.runtime.messages import Event
-from frenzy_actors.runtime.stepper import Stepper
-from frenzy_actors.runtime.threads import ThreadScheduler
-from frenzy_actors.search.actors import ActorSubject
-from frenzy_actors.search.batches import play_by_chance
-from frenzy_actors.search.options import actor_bounds
+from frenzy_actors.search.sampling import play_sample
 from frenzy_actors.search.search import search
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.trace.writer import TraceWriter
-from frenzy_actors.ui.timeline import Timeline
 from tests.commands import eventually, in_process_of_its_own
 from tests.driving import Table
 
@@ -51,7 +51,7 @@ pytestmark = pytest.mark.parametrize("name", MODES)
 
 
 def subject(name, strategy):
-    return ActorSubject(lambda: MODES[name], actor_bounds(strategy))
+    return ActorEngine(lambda: MODES[name], actor_bounds(strategy))
 
 
 def with_bot(name, seed):
@@ -66,7 +66,7 @@ def test_the_same_seed_gives_the_same_run(name):
 
 def test_the_laws_hold_and_nothing_gets_stuck_in_random_orders(name):
     runs = {"frenzy": 200, "color-wars": 200, "cats-vs-mice": 60, "cats-vs-mice endless": 20}.get(name, 80)
-    played = [play_by_chance(subject(name, "mixed"), "mixed", 2026, run) for run in range(1, runs + 1)]
+    played = [play_sample(subject(name, "mixed"), "mixed", 2026, run) for run in range(1, runs + 1)]
     assert [run.law for run in played] == [None] * runs
     assert sum(any(line.t > line.queued for line in run.lines) for run in played) > runs * 0.8
 
@@ -116,9 +116,9 @@ def test_a_run_on_threads_leaves_no_thread_and_replays_in_another_process(name, 
 
 
 def test_the_timeline_shows_any_delivery_as_it_was_in_any_order(name, tmp_path, monkeypatch):
-    monkeypatch.setattr("frenzy_actors.lab.rerun.CHECKPOINT_EVERY", 7)
+    monkeypatch.setattr("frenzy_actors.debugger.rerun.CHECKPOINT_EVERY", 7)
     game, seen = LIVELY[name][0], {}
-    scheduler = Stepper(game, 1)
+    scheduler = VirtualScheduler(game, 1)
     scheduler.batch_size = 1
     scheduler.journal.readers.append(
         lambda batch: seen.update({each.n: game.snapshot(scheduler.cast) for each in batch[-1:]})

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from frenzy_actors.core.errors import BadInput
 from frenzy_actors.games.textfile import read_text
-from frenzy_actors.runtime.errors import BadInput
 from tests.commands import written
 
 

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from frenzy_actors.actors.engine import ActorEngine
 from frenzy_actors.lab.examiner import examine
 from frenzy_actors.lab.exercise import Exercise, Solution
 from frenzy_actors.lab.exercises import EXERCISES
 from frenzy_actors.lab.states import StateSearch
-from frenzy_actors.search.actors import ActorSubject
 from tests.commands import written
 
 from .fixes import ADDING_ACCOUNT, POLLING, RIGHT, WRONG, program, receiving
@@ -109,7 +109,7 @@ def test_polling_with_state_that_cannot_be_seen_is_no_pass(mark):
 def test_the_search_by_states_finds_a_race_and_a_circle_with_no_way_out():
     def survey(fix):
         solution = Solution.read(Path(written("mine.py", program("start-order", fix))))
-        subject = ActorSubject(lambda: Exercise("start-order", solution), EXERCISES["start-order"])
+        subject = ActorEngine(lambda: Exercise("start-order", solution), EXERCISES["start-order"])
         return StateSearch(subject, subject.cases(0)[0], lambda: None).survey()
 
     assert len(survey("").failing) == 4

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from frenzy_actors.lab.attempt import Attempt
+from frenzy_actors.actors.schedulers.controlled import ControlledScheduler
+from frenzy_actors.core.choice import Choice
+from frenzy_actors.debugger.attempt import Attempt
+from frenzy_actors.debugger.solving import shortest_win
 from frenzy_actors.lab.puzzles import PUZZLES
-from frenzy_actors.lab.solving import shortest_win
-from frenzy_actors.runtime.choice import Choice
-from frenzy_actors.runtime.steered import Steered
 
 every_puzzle = pytest.mark.parametrize("puzzle", PUZZLES.values(), ids=PUZZLES)
 
@@ -104,9 +104,11 @@ def test_a_deadlock_shows_who_waits_for_whom_and_where():
 
 
 def test_undo_takes_no_step_and_a_move_takes_one(monkeypatch):
-    attempt, taken, take = Attempt(PUZZLES["lost-update"].driver()), [], Steered.take
+    attempt, taken, take = Attempt(PUZZLES["lost-update"].driver()), [], ControlledScheduler.take
     moves = shortest_win(PUZZLES["lost-update"].driver())
-    monkeypatch.setattr(Steered, "take", lambda stepper, letter: (taken.append(letter), take(stepper, letter)))
+    monkeypatch.setattr(
+        ControlledScheduler, "take", lambda stepper, letter: (taken.append(letter), take(stepper, letter))
+    )
     pictures = []
     for move in moves:
         pictures.append(attempt.picture)

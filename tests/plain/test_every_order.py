@@ -9,10 +9,10 @@ import pykka
 import pytest
 
 from frenzy_actors import explore
-from frenzy_actors.plain.patches import controlling
+from frenzy_actors.plain.engine import PlainEngine, plain_bounds
+from frenzy_actors.plain.patches.install import controlling
 from frenzy_actors.plain.program import PlainProgram
-from frenzy_actors.plain.subject import PlainSubject, plain_bounds
-from frenzy_actors.search.exhaustive import Exhaustive
+from frenzy_actors.search.dpor import Exhaustive
 
 #: A program draws on one family, or its threads would seldom meet.
 FAMILIES = [
@@ -98,19 +98,19 @@ class Real:
 
 def searched(scripts, max_delay):
     made, outcomes = [], set()
-    subject = PlainSubject(PlainProgram(lambda: made.append(Real(scripts))), plain_bounds(max_delay))
+    engine = PlainEngine(PlainProgram(lambda: made.append(Real(scripts))), plain_bounds(max_delay))
     chooser = Exhaustive()
     while not chooser.done:
-        run = subject.play(subject.cases(0)[0], chooser)
+        run = engine.play(engine.cases(0)[0], chooser)
         if run.law is not None:
             outcomes.add(run.law)
-        elif not run.baton.unfinished:
+        elif not run.controller.unfinished:
             outcomes.add((tuple(map(tuple, made[-1].seen)), tuple(made[-1].added), tuple(made[-1].kept)))
-        if run.stale:
+        if run.needs_restart:
             chooser = Exhaustive()
         else:
             chooser.finish_run(run.blocked)
-    assert chooser.gap is None
+    assert chooser.incomplete_reason is None
     return outcomes
 
 

@@ -12,11 +12,11 @@ import pykka
 import pytest
 
 from frenzy_actors import Actor, BadInput, System, explore, replay, run
-from frenzy_actors.plain import watchdog
-from frenzy_actors.plain.paused import paused
+from frenzy_actors.core.choosers import Fifo
+from frenzy_actors.plain.control import watchdog
+from frenzy_actors.plain.control.paused import paused
+from frenzy_actors.plain.engine import PlainEngine
 from frenzy_actors.plain.program import PlainProgram
-from frenzy_actors.plain.subject import PlainSubject
-from frenzy_actors.search.choosers import Calm
 from tests.commands import environment
 
 from . import programs
@@ -178,8 +178,8 @@ def test_a_failure_has_the_same_signature_in_every_process():
 
 
 def signature():
-    subject = PlainSubject(PlainProgram(programs.sure_mutual_ask))
-    return repr(subject.play(subject.cases(0)[0], Calm()).signature)
+    engine = PlainEngine(PlainProgram(programs.sure_mutual_ask))
+    return repr(engine.play(engine.cases(0)[0], Fifo()).signature)
 
 
 def test_ctrl_c_ends_the_search_and_its_threads():
@@ -220,12 +220,12 @@ def test_a_chooser_can_see_the_paused_run():
                 return None
             return next((step for step in steps if step.actor != "Account"), steps[0])
 
-    subject = PlainSubject(PlainProgram(programs.one_deposit))
-    assert subject.play(subject.cases(0)[0], Watcher()).law is None
+    engine = PlainEngine(PlainProgram(programs.one_deposit))
+    assert engine.play(engine.cases(0)[0], Watcher()).law is None
     teller, account = seen["Teller"], seen["Account"]
     assert (teller.waits_on, teller.waits_for) == ("Account", "Account to answer .balance")
     assert (teller.handling.text, teller.site.function) == ("deposit(<Account>, 5)", "deposit")
-    assert ([letter.sender for letter in account.mail], account.actor.balance) == (["Teller"], 0)
+    assert ([record.sender for record in account.mail], account.actor.balance) == (["Teller"], 0)
     assert pykka.ActorRegistry.get_all() == []
 
 

@@ -11,9 +11,9 @@ import pytest
 import frenzy_actors
 from examples import bank
 from frenzy_actors import BadInput, ReplayDiffers, System, explore, replay, run
-from frenzy_actors.games.catalogue import BUGS, game_subject
+from frenzy_actors.core.choosers import Fifo
+from frenzy_actors.games.catalogue import BUGS, game_engine
 from frenzy_actors.games.frenzy.board import FrenzyBoard
-from frenzy_actors.search.choosers import Calm
 from frenzy_actors.search.search import search
 from tests.commands import (
     ROOT,
@@ -36,8 +36,8 @@ def test_the_bugs_are_listed(frenzy):
 
 @pytest.mark.parametrize("bug", LAWS)
 def test_a_calm_schedule_never_shows_a_bug(bug):
-    subject = game_subject(BUGS[bug].name, bug)
-    assert [subject.play(subject.draw(Random(number), number), Calm()).law for number in range(40)] == [None] * 40
+    engine = game_engine(BUGS[bug].name, bug)
+    assert [engine.play(engine.draw(Random(number), number), Fifo()).law for number in range(40)] == [None] * 40
 
 
 @pytest.mark.parametrize("bug", LAWS)
@@ -78,7 +78,7 @@ def test_the_answer_does_not_depend_on_the_number_of_jobs():
 
 def test_a_game_that_gets_stuck_is_found(monkeypatch):
     monkeypatch.setattr(FrenzyBoard, "_put_off", lambda self, held: None)  # loses a turn that comes in a freeze
-    failure = search(game_subject("frenzy"), runs=200).failure
+    failure = search(game_engine("frenzy"), runs=200).failure
     assert (failure.law, "made no progress" in failure.story) == ("stuck", True)
 
 

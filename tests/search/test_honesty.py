@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 from frenzy_actors import Actor, Address, Event, Message, System, explore, run
-from frenzy_actors.search.actors import ActorSubject
-from frenzy_actors.search.choosers import Calm
-from frenzy_actors.search.options import actor_bounds
-from frenzy_actors.search.searchable import Case
-from frenzy_actors.search.system import SystemProgram
+from frenzy_actors.actors.engine import ActorEngine
+from frenzy_actors.actors.searchable import Case
+from frenzy_actors.actors.system import SystemProgram
+from frenzy_actors.core.choosers import Fifo
+from frenzy_actors.core.options import actor_bounds
 from frenzy_actors.trace.reader import Trace
 from tests.search.random_systems import TooMany, brute_force, real
 
@@ -58,9 +58,9 @@ def test_every_trace_from_real_threads_is_a_path_that_the_stepper_can_follow(ord
             outcomes = []
             system = real(seed, outcomes, timers=(0.0002, 0.0005, 0.001))
             assert run(system, trace="t.jsonl").ok
-            subject = ActorSubject(partial(SystemProgram, system), actor_bounds("exhaustive", order))
-            case, follower = subject.follow(Trace(Path("t.jsonl")))
-            subject.play(case, ThenCalm(follower))
+            engine = ActorEngine(partial(SystemProgram, system), actor_bounds("exhaustive", order))
+            case, follower = engine.follow(Trace(Path("t.jsonl")))
+            engine.play(case, ThenCalm(follower))
             assert follower.followed == follower.total >= 3, seed
             assert outcomes[1] == outcomes[0], seed
     finally:
@@ -80,8 +80,8 @@ def test_the_calm_chooser_plays_what_virtual_time_does():
         outcomes = []
         system = real(seed, outcomes)
         digest = run(system, virtual=True).digest
-        subject = ActorSubject(partial(SystemProgram, system), actor_bounds("exhaustive"))
-        assert subject.play(Case(subject.program, 0, 60), Calm()).outcome.digest == digest
+        engine = ActorEngine(partial(SystemProgram, system), actor_bounds("exhaustive"))
+        assert engine.play(Case(engine.program, 0, 60), Fifo()).outcome.digest == digest
         assert outcomes[1] == outcomes[0], seed
 
 
@@ -144,5 +144,5 @@ def test_it_is_complete_only_if_it_had_the_runs_that_it_needed():
         False,
     )
     assert enough.complete
-    by_chance = explore(system, runs=500)
-    assert (by_chance.complete, by_chance.runs, "no proof" in by_chance.verdict) == (False, 500, True)
+    random_chooser = explore(system, runs=500)
+    assert (random_chooser.complete, random_chooser.runs, "no proof" in random_chooser.verdict) == (False, 500, True)

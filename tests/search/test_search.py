@@ -10,8 +10,8 @@ import pytest
 from examples import two_phase_commit
 from frenzy_actors import Actor, Address, BadInput, Laws, System, explore, replay
 from frenzy_actors.games.catalogue import BUGS
+from tests.actors.scripted import Heard, Say, Scripted, never, noting, pair, raising
 from tests.commands import ROOT, in_process_of_its_own, lines_of, written
-from tests.runtime.scripted import Heard, Say, Scripted, never, noting, pair, raising
 
 B = Address("b")
 every_strategy = pytest.mark.parametrize("strategy", ["mixed", "random", "pct", "exhaustive"])
@@ -215,7 +215,7 @@ def test_a_proof_says_when_it_left_timers_unplayed():
 
 def test_an_exhaustive_search_from_a_trace_imposes_that_traces_crash(frenzy):
     source = (
-        "from tests.runtime.scripted import *\n"
+        "from tests.actors.scripted import *\n"
         "cast = lambda: {'a': Scripted(lambda self: self.spawn('b', Expendable()))}\n"
         "system = System('fragile', cast, laws=never('b'), events=[Heard])\n"
     )
@@ -232,7 +232,7 @@ def test_two_spawns_of_one_name_are_a_failure_that_replays():
 
 
 def test_a_ticker_that_catches_up_after_a_jump_of_the_clock_is_not_stuck(monkeypatch):
-    monkeypatch.setattr("frenzy_actors.runtime.stepper.MOST_IN_AN_INSTANT", 100)
+    monkeypatch.setattr("frenzy_actors.actors.schedulers.virtual.MOST_IN_AN_INSTANT", 100)
 
     def tick(self, message=None):
         self.ticks = getattr(self, "ticks", 0) + 1

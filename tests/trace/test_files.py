@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from frenzy_actors.runtime.errors import BadInput
+from frenzy_actors.core.errors import BadInput
 from frenzy_actors.trace.reader import Trace
 from tests.commands import SAMPLES, SAVED_AS, ended, eventually, lines_of, linux_only, posix_only, started, written
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from frenzy_actors.runtime.errors import BadInput
+from frenzy_actors.core.errors import BadInput
 from frenzy_actors.trace.output import ensure_writable, open_trace, save_trace
 from tests.commands import ended, eventually, lines_of, linux_only, posix_only, started, written
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from frenzy_actors.runtime.errors import BadInput
+from frenzy_actors.core.errors import BadInput
 from frenzy_actors.trace import unpacking
 from frenzy_actors.trace.reader import Trace
 from tests.commands import written

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import pygame
 import pytest
 
+from frenzy_actors.actors.schedulers.threads import ThreadScheduler
 from frenzy_actors.cli.windowed import open_desk
-from frenzy_actors.runtime.threads import ThreadScheduler
 from frenzy_actors.ui.showcase import SCENES
 from frenzy_actors.ui.window_view import WindowView
 from tests.commands import ended, events_in, eventually, lines_of, started

@@ -6,20 +6,20 @@ from pathlib import Path
 import pygame
 import pytest
 
+from frenzy_actors.actors.messages import Delivery, Start
 from frenzy_actors.cli.systems import game_of
+from frenzy_actors.debugger.solving import shortest_win
+from frenzy_actors.debugger.timeline import Timeline
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.lab.puzzles import PUZZLES
-from frenzy_actors.lab.solving import shortest_win
-from frenzy_actors.plain.target import load_target
-from frenzy_actors.runtime.messages import Delivery, Start
+from frenzy_actors.targets import load_target
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.ui.lab.contents import Contents
 from frenzy_actors.ui.lab.puzzle_page import stars_of
 from frenzy_actors.ui.replay_window import ReplayWindow
 from frenzy_actors.ui.saves import Saves, saves_path
 from frenzy_actors.ui.showcase import SCENES
-from frenzy_actors.ui.timeline import Timeline
 from tests.commands import ROOT, eventually
 from tests.driving import Table
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pygame
 import pytest
 
+from frenzy_actors.debugger.timeline import Timeline
 from frenzy_actors.games.board import Pause, Resume, TogglePause
 from frenzy_actors.games.catalogue import recorded_game
 from frenzy_actors.games.cats_vs_mice import rules as cats_rules
@@ -26,7 +27,6 @@ from frenzy_actors.ui.canvas import Canvas, art
 from frenzy_actors.ui.menu import Menu
 from frenzy_actors.ui.replay_window import ReplayWindow
 from frenzy_actors.ui.showcase import CARDS, SCENES
-from frenzy_actors.ui.timeline import Timeline
 from tests.driving import Table
 
 from .conftest import button, click, press, viewing

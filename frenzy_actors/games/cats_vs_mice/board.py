@@ -8,8 +8,8 @@ the rules. Each asks only the pieces that it concerns, and one with nobody to as
 from collections import Counter, deque
 from typing import Literal, assert_never
 
-from ...runtime.actor import AnyActor
-from ...runtime.messages import Address, Message
+from ...actors.actor import AnyActor
+from ...actors.messages import Address, Message
 from ..board import PLAYER, SPAWNER, Pause, Restart, Restarted, Resume
 from ..rounds import Answers, RoundBoard
 from . import rules

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from ...runtime.messages import Message
+from ...actors.messages import Message
 from ..board import Cell, Restart
 from ..bot import Bot
 from ..human import HumanLimits, Limits

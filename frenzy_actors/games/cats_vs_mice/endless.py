@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping
 from random import Random
 from typing import Any
 
-from ...runtime.actor import Actor, Cast
-from ...runtime.messages import Event
-from ...search.searchable import Scenario
+from ...actors.actor import Actor, Cast
+from ...actors.messages import Event
+from ...actors.searchable import Scenario
 from ..arcade import random_moments
 from ..board import BOARD, PLAYER, SPAWNER, Player
 from ..records import Run

@@ -4,7 +4,7 @@ import re
 from argparse import Namespace
 from pathlib import Path
 
-from ...runtime.errors import BadInput
+from ...core.errors import BadInput
 from ..entry import Entry, Option
 from .bugs.double_spend import DoubleSpend
 from .endless import ENDLESS, Endless

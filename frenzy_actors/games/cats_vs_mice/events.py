@@ -5,7 +5,7 @@ Positions are in 1/1200 tile.
 
 from typing import Literal
 
-from ...runtime.messages import Event
+from ...actors.messages import Event
 from ..board import Cell, Paused, Restarted, Resumed
 from .rules import TILE
 

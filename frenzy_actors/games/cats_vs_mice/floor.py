@@ -8,7 +8,7 @@ from collections import deque
 
 from msgspec.structs import replace
 
-from ...runtime.messages import Event
+from ...actors.messages import Event
 from ..board import Cell
 from . import events, rules
 from .level import Entry

@@ -6,11 +6,11 @@ from typing import Any, get_args
 
 from msgspec.structs import replace
 
-from ...runtime.actor import Cast
-from ...runtime.errors import quoted
-from ...runtime.messages import Message
-from ...runtime.program import Cue
-from ...search.searchable import Case, Scenario
+from ...actors.actor import Cast
+from ...actors.messages import Message
+from ...actors.program import Cue
+from ...actors.searchable import Case, Scenario
+from ...core.errors import quoted
 from ..arcade import Arcade, random_moments
 from ..board import BOARD, PLAYER, SPAWNER, Look, Player, Restart
 from ..records import Rating

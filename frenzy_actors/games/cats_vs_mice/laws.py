@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ...runtime.laws import Laws
-from ...runtime.messages import Event
+from ...actors.laws import Laws
+from ...actors.messages import Event
 from ..board import Cell, Paused, Restarted, Resumed
 from .events import (
     Beat,

@@ -8,7 +8,7 @@ from importlib.resources import as_file, files
 from pathlib import Path
 from typing import Any
 
-from ...runtime.errors import BadInput, printable, quoted
+from ...core.errors import BadInput, printable, quoted
 from ..textfile import read_text
 from .level import LATEST_SECONDS, Entry, Level, Options
 from .rules import FIRST_CHEESE, MICE, MOST_MICE, ROWS

@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from ...runtime.messages import Message, plain
+from ...actors.messages import Message, plain
 from ..board import BoardSnapshot, Cell, Pause, Restart, Resume, TogglePause
 from ..rounds import Answer
 from .level import Entry

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from typing import assert_never
 
-from ...runtime.actor import Actor
+from ...actors.actor import Actor
 from ..rounds import Answer
 from . import rules
 from .level import Entry, Level

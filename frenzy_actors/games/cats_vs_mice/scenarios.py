@@ -5,9 +5,9 @@ All input is sent at time 0. It may be late by any amount, so it lands at every 
 
 from collections.abc import Callable
 
-from ...runtime.messages import Message
-from ...runtime.program import Cue
-from ...search.searchable import Case, Searchable
+from ...actors.messages import Message
+from ...actors.program import Cue
+from ...actors.searchable import Case, Searchable
 from ..board import PLAYER, Pause, Restart, Resume
 from .level import Entry, Level, Options
 from .messages import Cage, Place

@@ -4,7 +4,7 @@ import re
 import tomllib
 from typing import Any, Self
 
-from ...runtime.errors import printable, quoted
+from ...core.errors import printable, quoted
 from ..textfile import line_at
 
 #: The parser's memory grows with the square of a dotted key's parts. A level needs no dotted key at all.

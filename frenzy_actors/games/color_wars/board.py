@@ -6,7 +6,7 @@ That is what keeps a junction from going to whichever message came first.
 from collections.abc import Iterable
 from typing import assert_never
 
-from ...runtime.messages import Address
+from ...actors.messages import Address
 from ..board import SPAWNER, Cell, Pause, Restart, Restarted, Resume
 from ..rounds import Answers, RoundBoard
 from . import rules

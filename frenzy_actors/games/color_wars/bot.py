@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...runtime.messages import Message
+from ...actors.messages import Message
 from ..bot import Bot
 from .messages import ColorWarsSnapshot, NewRivals, NextLevel, Place
 from .rules import Layout

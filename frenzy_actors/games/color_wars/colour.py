@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from ...runtime.actor import Actor
+from ...actors.actor import Actor
 from ..board import Cell
 from .messages import Claim, Grow, Plant
 from .rules import line_cells, neighbours

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ...runtime.errors import BadInput, quoted
+from ...core.errors import BadInput, quoted
 from ..board import Cell
 from ..textfile import read_text
 from .rules import FEWEST_LINE_CELLS, LARGEST_DRAWING, MOST_LINE_CELLS, Layout, as_rows

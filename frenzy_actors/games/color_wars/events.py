@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from ...runtime.messages import Event
+from ...actors.messages import Event
 from ..board import Cell, Paused, Restarted, Resumed
 from .rules import Colour
 

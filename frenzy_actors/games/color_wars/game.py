@@ -6,10 +6,10 @@ from typing import Any, get_args
 
 from msgspec.structs import replace
 
-from ...runtime.actor import Cast
-from ...runtime.messages import Message
-from ...runtime.stepper import Stepper
-from ...search.searchable import Case, Scenario
+from ...actors.actor import Cast
+from ...actors.messages import Message
+from ...actors.schedulers.virtual import VirtualScheduler
+from ...actors.searchable import Case, Scenario
 from ..arcade import Arcade, random_moments
 from ..board import BOARD, PLAYER, SPAWNER, Cell, Look, Player, Restart
 from ..records import Rating
@@ -52,7 +52,7 @@ class ColorWars(Arcade):
         return ColorWarsBot()
 
     def actions(self, seed: int) -> Actions:
-        opening = Stepper(self, seed)  # the field's size is known only once the level is laid out
+        opening = VirtualScheduler(self, seed)  # the field's size is known only once the level is laid out
         opening.advance(0)
         snapshot = self.snapshot(opening.cast)
         assert isinstance(snapshot, ColorWarsSnapshot)

@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Mapping
 from typing import Any
 
-from ...runtime.laws import Laws
-from ...runtime.messages import Event
+from ...actors.laws import Laws
+from ...actors.messages import Event
 from ..board import Cell
 from .events import CellCut, Ended, Filled, Laid, Planted
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from ...runtime.messages import Message
+from ...actors.messages import Message
 from ..board import BoardSnapshot, Cell, Pause, Restart, Resume, TogglePause
 from ..rounds import Answer
 from .rules import LINE, Colour, Layout

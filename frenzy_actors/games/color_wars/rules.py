@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from ...runtime.messages import Message
+from ...actors.messages import Message
 from ..board import Cell
 
 Colour = Literal["orange", "pink", "blue"]

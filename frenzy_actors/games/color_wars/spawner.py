@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from ...runtime.actor import Actor
+from ...actors.actor import Actor
 from .levels import campaign_of, complete, is_fair, make_level, new_rivals
 from .messages import Lay, Laying, Survey, Surveyed
 from .rules import Layout, Options

@@ -11,8 +11,8 @@ from collections import deque
 from collections.abc import Callable
 from typing import assert_never
 
-from ...runtime.actor import Actor
-from ...runtime.messages import Address, Crashed
+from ...actors.actor import Actor
+from ...actors.messages import Address, Crashed
 from ..board import PLAYER, SPAWNER, Cell, Pause, Restart, Restarted, Resume
 from . import rules
 from .enemy import Enemy

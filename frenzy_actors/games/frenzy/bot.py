@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...runtime.messages import Message
+from ...actors.messages import Message
 from ..board import PLAYER, Cell, Restart
 from ..bot import Bot
 from .messages import FrenzySnapshot, Move

@@ -2,8 +2,8 @@
 
 from typing import assert_never
 
-from ...runtime.actor import Actor
-from ...runtime.messages import Address
+from ...actors.actor import Actor
+from ...actors.messages import Address
 from .messages import Eaten, Move, Turn
 from .routes import Route
 

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from ...runtime.errors import BadInput
+from ...core.errors import BadInput
 from ..entry import Entry, Option
 from .bugs.check_then_act import CheckThenAct
 from .bugs.ghost_move import GhostMove

@@ -1,6 +1,6 @@
 """The facts that Frenzy's board announces. Traces store them, so their names and fields are fixed."""
 
-from ...runtime.messages import Event
+from ...actors.messages import Event
 from ..board import Cell, Paused, Restarted, Resumed
 from .messages import Origin
 

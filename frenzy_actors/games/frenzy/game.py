@@ -5,9 +5,9 @@ from functools import partial
 from random import Random
 from typing import Any, get_args
 
-from ...runtime.actor import Cast
-from ...runtime.messages import Address, Event, Message
-from ...search.searchable import Case, Scenario
+from ...actors.actor import Cast
+from ...actors.messages import Address, Event, Message
+from ...actors.searchable import Case, Scenario
 from ..arcade import Arcade, random_moments
 from ..board import BOARD, PLAYER, SPAWNER, Look, Player, Restart
 from ..script import Action, Actions, parse_cell

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from ...runtime.messages import Crashed, Message
+from ...actors.messages import Crashed, Message
 from ..board import BoardSnapshot, Cell, Pause, Restart, Resume, TogglePause
 from .rules import Direction, Piece
 

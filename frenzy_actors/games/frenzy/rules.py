@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from ...runtime.messages import INSTANT, Message
+from ...actors.messages import INSTANT, Message
 from ..board import Cell
 
 SMALLEST, DEFAULT_SIZE, LARGEST = 7, 15, 30

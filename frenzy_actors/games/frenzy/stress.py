@@ -9,15 +9,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ...runtime.actor import Cast
-from ...runtime.errors import BadInput
-from ...runtime.live import Live
-from ...runtime.messages import Address, Delivery
-from ...runtime.outcome import Outcome
-from ...runtime.pool import Pool
-from ...runtime.stepper import Stepper
-from ...runtime.threads import ThreadScheduler
-from ...runtime.tuning import one_core
+from ...actors.actor import Cast
+from ...actors.messages import Address, Delivery
+from ...actors.schedulers.live import Live
+from ...actors.schedulers.pool import Pool
+from ...actors.schedulers.threads import ThreadScheduler
+from ...actors.schedulers.virtual import VirtualScheduler
+from ...core.errors import BadInput
+from ...core.outcome import Outcome
+from ...core.tuning import one_core
 from ...trace.measures import Durations
 from ..board import BOARD
 from . import rules
@@ -31,7 +31,7 @@ from .swarm import SwarmBoard
 CELLS_AN_ENEMY = 50
 #: Without the pool: the most enemies, and the widest board.
 MOST_THREADS, WIDEST_FOR_THREADS = 20_000, 2_000
-WAYS: dict[str, type[Live]] = {"threads": ThreadScheduler, "pool": Pool, "virtual": Stepper}
+WAYS: dict[str, type[Live]] = {"threads": ThreadScheduler, "pool": Pool, "virtual": VirtualScheduler}
 
 
 class FlakyEnemy(Enemy):

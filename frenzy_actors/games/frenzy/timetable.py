@@ -1,6 +1,6 @@
 """When each enemy and the spawner are next due, in running time, which stands still in a freeze."""
 
-from ...runtime.messages import INSTANT
+from ...actors.messages import INSTANT
 
 
 class Timetable:

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ...runtime.actor import Cast
-from ...runtime.messages import Address, Message
+from ...actors.actor import Cast
+from ...actors.messages import Address, Message
 from ..starters.charged_twice import Bank, Charge, Debit, Paid
 from ..witness import Objected, Witness
 

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ...runtime.actor import Cast
-from ...runtime.messages import Message
+from ...actors.actor import Cast
+from ...actors.messages import Message
 from ..starters.check_then_act import Board, Go, Show, Walker
 from ..witness import Objected, Sender, Witness
 

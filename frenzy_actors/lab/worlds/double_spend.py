@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ...runtime.actor import Cast
-from ...runtime.messages import Message
+from ...actors.actor import Cast
+from ...actors.messages import Message
 from ..starters.double_spend import Board, Buy, Pay, Place
 from ..witness import Objected, Sender, Witness
 

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ...runtime.actor import Cast
-from ...runtime.messages import Message
+from ...actors.actor import Cast
+from ...actors.messages import Message
 from ..starters.ghost_move import Board, Eaten, Hide, Move, Pounce, Show
 from ..witness import Objected, Sender, Witness
 

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ...runtime.actor import Actor, Cast
-from ...runtime.messages import Message
+from ...actors.actor import Actor, Cast
+from ...actors.messages import Message
 from ..starters.junction import Board, Claim, Grow, Paint
 from ..witness import Objected, Witness
 

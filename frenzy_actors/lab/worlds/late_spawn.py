@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ...runtime.actor import Actor, Cast
-from ...runtime.messages import Message
+from ...actors.actor import Actor, Cast
+from ...actors.messages import Message
 from ..starters.late_spawn import Board, Click, Fetch, GameOver, Land, Quit, Show
 from ..witness import Objected, Sender, Witness
 

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ...runtime.actor import Cast
+from ...actors.actor import Cast
 from ..starters.lost_update import Account, Deposit, Teller
 from ..witness import Objected, Sender, Witness
 

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from ...runtime.actor import Actor, Cast
-from ...runtime.messages import Address, Message
+from ...actors.actor import Actor, Cast
+from ...actors.messages import Address, Message
 from ..starters.sandwich import Bread, Chef, Fetch, Laid, Order
 from ..witness import Objected, Sender, Witness
 

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ...runtime.actor import Cast
-from ...runtime.messages import Message
+from ...actors.actor import Cast
+from ...actors.messages import Message
 from ..starters.two_phase_commit import Ack, Coordinator, Decision, Prepare, Vote
 from ..witness import Objected, Witness
 

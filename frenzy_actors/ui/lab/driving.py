@@ -9,11 +9,11 @@ from pathlib import Path
 
 from pygame import Rect
 
-from ...lab.attempt import Attempt
-from ...lab.picture import Envelope
-from ...runtime.choice import Choice, Fault
-from ...runtime.errors import BadInput
-from ...runtime.shell import shell_words
+from ...core.choice import Choice, Fault
+from ...core.errors import BadInput
+from ...core.shell import shell_words
+from ...debugger.attempt import Attempt
+from ...debugger.picture import Envelope
 from ...trace.output import save_trace
 from .. import theme
 from ..canvas import Canvas

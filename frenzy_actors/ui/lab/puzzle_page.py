@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pygame import Rect, Surface
 
-from ...lab.attempt import Attempt
+from ...debugger.attempt import Attempt
 from ...lab.puzzle import Puzzle
 from ...search.verdict import counted
 from .. import theme

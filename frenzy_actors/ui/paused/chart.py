@@ -9,8 +9,8 @@ from itertools import pairwise
 import pygame
 from pygame import Rect, Vector2
 
-from ...lab.picture import Picture, Row
-from ...runtime.messages import RUNTIME
+from ...actors.messages import RUNTIME
+from ...debugger.picture import Picture, Row
 from ...trace.format import OUTSIDE
 from .. import theme
 from ..canvas import Canvas, Point, lettering, shape

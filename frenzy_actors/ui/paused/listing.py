@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from pygame import Rect
 
-from ...lab.source import Source
+from ...debugger.source import Source
 from .. import theme
 from ..canvas import Canvas, lettering
 from ..widgets import Controls

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pygame
 from pygame import Rect, Surface
 
-from ...lab.picture import Picture
+from ...debugger.picture import Picture
 from .. import theme
 from ..canvas import Canvas, lettering
 from ..page import prose

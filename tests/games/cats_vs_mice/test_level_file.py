@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from frenzy_actors.core.errors import BadInput
 from frenzy_actors.games.cats_vs_mice.level_file import load_level
-from frenzy_actors.runtime.errors import BadInput
 from tests.commands import SAMPLES, lines_of, linux_only, written
 
 LEVEL = (SAMPLES / "two-at-once.toml").read_text()

@@ -2,18 +2,18 @@ import math
 
 import pytest
 
+from frenzy_actors.actors.messages import Event
+from frenzy_actors.actors.program import Cue
+from frenzy_actors.actors.schedulers.controlled import ControlledScheduler
+from frenzy_actors.actors.schedulers.threads import ThreadScheduler
+from frenzy_actors.core.choice import Bounds, Choice
+from frenzy_actors.core.choosers import Fifo, Repeat
 from frenzy_actors.games.board import Pause, Paused, Restart, Restarted, Resume, Resumed
 from frenzy_actors.games.cats_vs_mice import events as e
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.laws import CatsLaws
 from frenzy_actors.games.cats_vs_mice.level import Entry, Level, Options
 from frenzy_actors.games.cats_vs_mice.messages import Cage, Collect, Place, ToggleSpeed
-from frenzy_actors.runtime.choice import Bounds, Choice
-from frenzy_actors.runtime.messages import Event
-from frenzy_actors.runtime.program import Cue
-from frenzy_actors.runtime.steered import Steered
-from frenzy_actors.runtime.threads import ThreadScheduler
-from frenzy_actors.search.choosers import Calm, Repeat
 from tests.driving import Table, judge, shuffled
 
 LATE = (9999, "basic", 4)  # keeps a level from being won
@@ -230,8 +230,8 @@ def test_a_summary_that_has_lost_a_mouse_breaks_law_3():
 
 
 def test_beats_keep_to_the_runs_clock_though_the_start_was_late():
-    stepper = Steered(game_of(LATE), 1, 1.0, Bounds(max_delay=math.inf))
-    stepper.steer(Repeat([Choice("runtime>board:Start#1"), Choice("board>player:Begin#1", at=0.03)], Calm()))
+    stepper = ControlledScheduler(game_of(LATE), 1, 1.0, Bounds(max_delay=math.inf))
+    stepper.steer(Repeat([Choice("runtime>board:Start#1"), Choice("board>player:Begin#1", at=0.03)], Fifo()))
     beats = [
         letter.delivery.t for letter in stepper.taken if any(type(event) is e.Beat for event in letter.delivery.events)
     ]

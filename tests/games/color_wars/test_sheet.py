@@ -6,9 +6,9 @@ import pytest
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
+from frenzy_actors.core.errors import BadInput
 from frenzy_actors.games.color_wars.drawing import load_drawing
 from frenzy_actors.games.color_wars.rules import Layout
-from frenzy_actors.runtime.errors import BadInput
 from tests.commands import written
 
 CROSS = ["  B  ", "  #  ", "P####", "  #  "]

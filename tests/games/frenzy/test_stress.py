@@ -7,6 +7,9 @@ from collections import Counter
 
 import pytest
 
+from frenzy_actors.actors import watchdog
+from frenzy_actors.actors.actor import Actor
+from frenzy_actors.actors.schedulers import threads
 from frenzy_actors.games.board import BOARD, BoardSnapshot, Look
 from frenzy_actors.games.frenzy.enemy import Enemy
 from frenzy_actors.games.frenzy.events import Ate, Moved
@@ -15,8 +18,6 @@ from frenzy_actors.games.frenzy.messages import Spawn
 from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.games.frenzy.stress import Swarm, default_size
 from frenzy_actors.games.frenzy.swarm import SwarmBoard
-from frenzy_actors.runtime import threads, watchdog
-from frenzy_actors.runtime.actor import Actor
 from tests.commands import (
     ended,
     events_in,

@@ -1,6 +1,6 @@
 from typing import Any, cast
 
-from ....runtime.actor import Cast
+from ....actors.actor import Cast
 from ...board import BOARD
 from ..board import ColorWarsBoard
 from ..game import ColorWars

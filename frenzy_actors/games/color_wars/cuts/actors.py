@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ....runtime.messages import Address, Message
+from ....actors.messages import Address, Message
 from ...board import Cell
 from ..board import ColorWarsBoard
 from ..bot import ColorWarsBot

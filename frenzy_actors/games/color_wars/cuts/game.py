@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection
 from random import Random
 from typing import Any
 
-from ....runtime.actor import Cast
-from ....runtime.messages import Message
-from ....runtime.program import Cue
-from ....search.searchable import Case
+from ....actors.actor import Cast
+from ....actors.messages import Message
+from ....actors.program import Cue
+from ....actors.searchable import Case
 from ...board import BOARD, PLAYER, SPAWNER, Cell, Restart
 from ..game import ColorWars
 from ..messages import ColorWarsSnapshot, Cut

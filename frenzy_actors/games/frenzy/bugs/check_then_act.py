@@ -1,6 +1,6 @@
 from typing import Any
 
-from ....runtime.messages import Message
+from ....actors.messages import Message
 from ..board import FrenzyBoard
 from ..classic import ClassicBoard
 from ..enemy import Enemy

@@ -1,7 +1,7 @@
 from typing import Any
 
-from ....runtime.actor import Cast
-from ....runtime.messages import Address, Message
+from ....actors.actor import Cast
+from ....actors.messages import Address, Message
 from ...board import BOARD, SPAWNER, Cell
 from ..board import FrenzyBoard
 from ..classic import ClassicBoard

@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from ....runtime.messages import INSTANT
+from ....actors.messages import INSTANT
 from ...board import PLAYER, SPAWNER, Cell
 from ..board import FrenzyBoard
 from ..messages import Held, Move, Origin, ToBoard, Turn

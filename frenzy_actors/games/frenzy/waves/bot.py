@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from ....runtime.messages import Message
+from ....actors.messages import Message
 from ...board import PLAYER, Cell
 from ...human import HumanLimits, Limits
 from ..bot import FrenzyBot

@@ -1,6 +1,6 @@
 """The facts that Waves adds to Frenzy's. Traces store them, so their names and fields are fixed."""
 
-from ....runtime.messages import Event
+from ....actors.messages import Event
 from ...board import Cell
 from .. import events
 from .rules import PickupKind

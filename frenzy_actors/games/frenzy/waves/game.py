@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping
 from random import Random
 from typing import Any
 
-from ....runtime.messages import Message
-from ....runtime.program import Cue
-from ....search.searchable import Case, Scenario
+from ....actors.messages import Message
+from ....actors.program import Cue
+from ....actors.searchable import Case, Scenario
 from ...arcade import random_moments
 from ...board import PLAYER, Pause, Restart, Resume
 from ...records import Run

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ....runtime.messages import Event
+from ....actors.messages import Event
 from ...board import Cell, Restarted
 from ..events import Ate, Moved, Removed
 from ..laws import FrenzyLaws

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from ....runtime.messages import Message
+from ....actors.messages import Message
 from ...board import Cell
 from ..messages import FrenzySnapshot
 from .rules import PickupKind

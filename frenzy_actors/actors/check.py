@@ -1,0 +1,111 @@
+"""Judges a trace's recorded events by a game's laws. Actors run only for an `inexact` line."""
+
+import functools
+import operator
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from ..core.errors import BadInput
+from ..trace.format import Line, restored
+from ..trace.reader import Trace
+from .laws import Violation, failed_assertion, judge_end
+from .messages import Delivery, Event
+from .program import Program
+from .schedulers.replay import Replay, ReplayDiffers
+
+
+@dataclass(frozen=True)
+class Verdict:
+    deliveries: int
+    violations: tuple[Violation, ...]
+    #: The last delivery at which a game ended, and the last at which an actor crashed.
+    last_ending: int | None
+    last_crash: int | None
+
+
+def with_events(trace: Trace, program: Program) -> Iterator[tuple[Line, list[Event]]]:
+    """Each line, with its events as the program's own types."""
+    decode = _users_decoder(program) if program.validated else _strict_decoder(program)
+    rerun: Iterator[Delivery] | None = None
+    for line in trace:
+        events = None
+        try:
+            if not line.inexact:
+                events = decode(line.events) if line.events else []
+        except (msgspec.ValidationError, TypeError) as error:
+            # Release 0.1.0 marked no line as inexact, and wrote null for a float that is not finite.
+            if not (program.validated and trace.header.release == "0.1.0"):
+                advice = " Are its fields right, and is its type in System(events=...)?" * (program.mode == "system")
+                raise trace.damaged(f"not an event of {program.name}: {error}.{advice}") from None
+        if events is None:
+            rerun = rerun or _rerun(program, trace)
+            events = list(next(each for each in rerun if each.n == line.n).events)
+        yield line, events
+
+
+def _rerun(program: Program, trace: Trace) -> Iterator[Delivery]:
+    """The events as the actors make them, for those that JSON and their annotations cannot give back."""
+    again = Trace(trace.path)
+    replay = Replay(program, again)
+    replay.journal.abandon_laws()  # the caller has its own
+    try:
+        yield from map(replay.step, again)
+    except ReplayDiffers as differs:
+        raise BadInput(
+            f"{trace.path}: some events can be judged only by running the actors again, and those now differ "
+            f"at delivery {differs.delivery}"
+        ) from None
+
+
+def _strict_decoder(program: Program) -> Callable[[list[dict[str, Any]]], list[Event]]:
+    kinds: Any = list[functools.reduce(operator.or_, program.events or (Event,))]  # type: ignore[misc]
+    # Through JSON again, since a decoder that is made once is faster than converting each time.
+    encode, decode = msgspec.json.Encoder().encode, msgspec.json.Decoder(kinds).decode
+    return lambda events: decode(encode(events))
+
+
+def _users_decoder(program: Program) -> Callable[[list[dict[str, Any]]], list[Event]]:
+    if not isinstance(program.events, Collection) or not all(map(_is_event_type, program.events)):
+        raise BadInput(f"{program.name}: events must be a list of Event classes")
+    kinds = {kind.__struct_config__.tag: kind for kind in program.events}
+
+    def decode(raw: dict[str, Any]) -> Event:
+        if (tag := raw.get("event")) not in kinds:
+            raise TypeError(f"it has no event called {tag!r}")
+        return msgspec.convert(restored(raw), kinds[tag])
+
+    return lambda events: [decode(raw) for raw in events]
+
+
+def _is_event_type(kind: object) -> bool:
+    return isinstance(kind, type) and issubclass(kind, Event)
+
+
+def check(trace: Trace, program: Program) -> Verdict:
+    laws = program.laws()
+    count, last_handled, last_ending, last_crash = 0, 0, None, None
+    for line, events in with_events(trace, program):
+        count = line.n
+        last_handled = last_handled if line.dropped else count
+        for event in events:
+            laws.delivery = count
+            try:
+                laws.see(event)
+            except AssertionError as error:
+                failed_assertion(laws, error, event)
+            except Exception as error:
+                raise trace.damaged(f"the laws of {program.name} cannot judge it: {error!r}") from None
+            if isinstance(event, program.endings):
+                last_ending = count
+        if line.crashed is not None:
+            last_crash = count
+    if trace.end is not None and trace.end.get("settled", True):
+        try:
+            laws.delivery = laws.delivery or last_handled
+            judge_end(laws, trace.end)
+        except Exception as error:
+            raise trace.damaged(f"the laws of {program.name} cannot judge this summary: {error!r}") from None
+    return Verdict(count, laws.violations, last_ending, last_crash)

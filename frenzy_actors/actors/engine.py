@@ -1,0 +1,199 @@
+"""Our own actors, as a subject of the search."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from ..core.choice import Bounds, Chooser
+from ..core.engine import Engine, Run
+from ..core.errors import BadInput
+from ..core.outcome import Outcome
+from ..search.shrink import without_parts
+from ..trace.format import ROOM_FOR_VALUES, encode_deliveries, encode_end, encode_header
+from ..trace.reader import Trace
+from .following import TraceFollower, recorded_input
+from .messages import Delivery
+from .program import Cue
+from .running import run_and_record
+from .schedulers.controlled import ControlledScheduler
+from .schedulers.replay import ReplayDiffers, replay_watched
+from .schedulers.virtual import VirtualScheduler
+from .searchable import Case, Searchable
+from .story import tell_story
+
+#: A search begins with short scenarios, whose failures are the easiest to read, and then mixes in long ones.
+SHORT_RUNS, LONG_SHARE = 50, 0.2
+#: The shrinker also tries this many new inputs that are no longer, in short runs.
+FRESH_INPUTS, FRESH_LENGTHS, FRESH_SECONDS = 150, (1, 2, 2, 3, 4), 1.0
+
+
+class ActorRun(Run[Case]):
+    def __init__(self, case: Case, stepper: ControlledScheduler, lines: Sequence[Delivery], outcome: Outcome) -> None:
+        self.case, self.steps, self.deliveries = case, stepper.taken, len(lines)
+        self.lines, self.outcome = lines, outcome
+        self.repeatable = not stepper.hung
+        failure = outcome.failure
+        if violations := outcome.summary["violations"]:
+            self.law = self.signature = violations[0]["law"]
+        elif failure is None:
+            self.law = None
+        elif failure.startswith("stuck: "):
+            self.law = self.signature = "stuck"
+        else:
+            self.law, self.signature = "crash", tuple(failure.split(": ")[:2])  # who, and the exception's type
+
+    def story(self) -> list[str]:
+        return tell_story(self.case.program, self.lines, self.outcome)
+
+    def trace(self) -> bytes:
+        for line in self.lines:
+            if line.size > ROOM_FOR_VALUES:
+                kind = type(line.body).__name__
+                raise BadInput(f"{line.sender}'s {kind} to {line.to}, with its events, is too large for a trace")
+        header = encode_header(self.case.program.identity(), self.case.seed)
+        return header + encode_deliveries(self.lines) + encode_end(self.outcome.summary)
+
+
+class ActorEngine(Engine[Case]):
+    def __init__(self, make_program: Callable[[], Searchable], bounds: Bounds) -> None:
+        self._make_program = make_program
+        self.bounds = replace(bounds, max_steps=bounds.max_steps or self.program.max_steps)
+        self._read_clock = self._fired_timer = self._left_timers = self._in_one_process = False
+        self._titles: list[str] = []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._make_program, self.bounds)  # a worker makes its own program
+
+    @cached_property
+    def program(self) -> Searchable:
+        return self._make_program()
+
+    def cases(self, seed: int) -> Sequence[Case]:
+        cases = self.program.small_scenarios(seed)
+        self._in_one_process = True
+        self._titles = [case.title for case in cases if case.title]
+        return cases
+
+    def draw(self, random: Random, run: int) -> Case:
+        scenario = self.program.scenario(random, long=run > SHORT_RUNS and random.random() < LONG_SHARE)
+        return _improvised(Case(scenario.game, random.randrange(1_000_000), scenario.seconds), scenario.moments, random)
+
+    def begin(self, case: Case, lines: list[Delivery]) -> ControlledScheduler:
+        """A case before its first step. Its deliveries will be added to `lines`."""
+        stepper = ControlledScheduler(case.program, case.seed, case.seconds, self.bounds, [lines.extend])
+        stepper.shares_clock = self._read_clock and self._fired_timer
+        for cue in case.cues:
+            stepper.post(cue.sender, cue.to, cue.message, cue.at)
+        return stepper
+
+    def play(self, case: Case, chooser: Chooser) -> ActorRun:
+        lines: list[Delivery] = []
+
+        def drive(stepper: ControlledScheduler) -> None:
+            if not stepper.steer(chooser):
+                stepper.interrupt()
+            self._left_timers |= stepper.has_later_timers
+            if case.program.liveness_timeout and not stepper.interrupted:
+                _check_progress(case.program, stepper)
+
+        stepper, outcome = run_and_record(lambda: self.begin(case, lines), drive, watched=True)
+        run = ActorRun(case, stepper, lines, outcome)
+        self._read_clock |= stepper.read_clock
+        self._fired_timer |= stepper.fired_timer
+        run.needs_restart = (
+            bool(self.bounds.max_delay) and self._read_clock and self._fired_timer and not stepper.shares_clock
+        )
+        return run
+
+    def replay(self, trace: Path) -> str | None:
+        recorded = Trace(trace)
+        try:
+            replay_watched(self.program.as_recorded(recorded), recorded)
+        except ReplayDiffers as differs:
+            return str(differs)
+        return None
+
+    def follow(self, trace: Trace) -> tuple[Case, TraceFollower]:
+        program, lines, self._in_one_process = self.program, list(trace), True
+        faults = [line.fault for line in lines]
+        self.bounds = replace(
+            self.bounds,
+            lose=max(self.bounds.lose, faults.count("lost")),
+            duplicate=max(self.bounds.duplicate, faults.count("doubled")),
+            impose_crashes=self.bounds.impose_crashes
+            or any((line.crashed or "").startswith("Imposed") for line in lines),
+        )
+        seconds = program.seconds_to_follow(max((line.t for line in lines), default=0.0))
+        return Case(program, trace.header.seed, seconds, recorded_input(program, lines)), TraceFollower(program, lines)
+
+    def simpler(self, run: Run[Case]) -> Iterator[Case]:
+        case = run.case
+        edited, fresh = _with_less_input(case), _with_fresh_input(case, Random(len(run.steps)))
+        # A long input takes many small cuts, where a new short one may do at once.
+        return chain(fresh, edited) if len(case.cues) > max(FRESH_LENGTHS) else chain(edited, fresh)
+
+    def size(self, case: Case) -> float:
+        return len(case.cues)
+
+    def assumptions(self) -> list[str]:
+        """What the runs did is told only if all were in this process, or the verdict would depend on the executor."""
+        seconds, crashes = (
+            self.program.seconds,
+            "may crash at any step" if self.bounds.impose_crashes else "is never made to crash",
+        )
+        assumed = [f"handlers share nothing but messages, and an expendable actor {crashes}."]
+        if self._titles:
+            assumed.append(f"the input, seeds and lengths of these scenarios: {'; '.join(self._titles)}.")
+        elif seconds < math.inf:
+            left = " Some timers were due later, and were not played." * (self._in_one_process and self._left_timers)
+            assumed.append(f"a run ends at the system's {seconds:g} s.{left}")
+        if self._in_one_process and self._read_clock and self.bounds.max_delay == math.inf:
+            assumed.append("in an exhaustive search the clock, which handlers read, moves only to a timer's time.")
+        return assumed
+
+
+def _with_less_input(case: Case) -> Iterator[Case]:
+    for cues in without_parts(case.cues):
+        yield replace(case, cues=cues)
+    for index, cue in enumerate(case.cues):  # move inputs earlier, to remove idle turns
+        wait = cue.at - (case.cues[index - 1].at if index else 0.0)
+        for cut in (wait - 0.01, wait / 2):
+            if 0.02 < cut < wait:
+                moved = [replace(each, at=round(each.at - cut, 4)) for each in case.cues[index:]]
+                yield replace(case, cues=[*case.cues[:index], *moved])
+
+
+def _with_fresh_input(case: Case, random: Random) -> Iterator[Case]:
+    for _ in range(FRESH_INPUTS if case.cues else 0):
+        count, span = min(random.choice(FRESH_LENGTHS), len(case.cues)), random.choice((0.05, 0.5))
+        moments = sorted(round(random.uniform(0.001, span), 4) for _ in range(count))
+        yield _improvised(replace(case, seconds=min(case.seconds, FRESH_SECONDS)), moments, random)
+
+
+def _improvised(case: Case, moments: Sequence[float], random: Random) -> Case:
+    """The case with random input at these moments. A calm rehearsal shows which input is likely to matter."""
+    cues = []
+    if moments:
+        stepper = VirtualScheduler(case.program, case.seed)
+        for moment in moments:
+            stepper.advance(moment)
+            if stepper.interrupted:
+                break
+            if choice := case.program.random_input(stepper.cast, random):
+                cues.append(Cue(moment, *choice))
+                stepper.post(cues[-1].sender, *choice)
+    return replace(case, cues=cues)
+
+
+def _check_progress(program: Searchable, stepper: ControlledScheduler) -> None:
+    stepper.coast(0.0)
+    if before := program.progress(stepper.cast):
+        stepper.coast(program.liveness_timeout)
+        after = program.progress(stepper.cast)
+        if stuck := [name for name, value in after.items() if name in before and before[name] == value]:
+            stepper.fail(f"stuck: {stuck[0]} made no progress in {program.liveness_timeout:g} s of calm")

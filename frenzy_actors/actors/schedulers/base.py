@@ -1,0 +1,269 @@
+"""What every scheduler does alike: commit a handler's effects, drop mail, report crashes, sum up.
+
+A subclass decides only when, and on which thread, each delivery is handled. Mail is for whichever
+actor has the name when it is sent, and a timer is for whichever has it when the timer fires.
+"""
+
+import sys
+import traceback
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ...core.errors import describe_error, recordable
+from ...core.outcome import Outcome
+from .. import watchdog
+from ..actor import AnyActor, Cast, Context, has_on_start, is_ctrl_c
+from ..journal import BATCH, Journal, Reader
+from ..laws import judge_end
+from ..messages import INSTANT, RUNTIME, Crashed, Delivery, Message, Start, plain
+from ..program import Cue, Program
+from ..values import Validator
+from .timers import Timers
+
+
+@dataclass(frozen=True)
+class Crash:
+    actor: str
+    traceback: str
+    fatal: bool
+    last_deliveries: Sequence[Delivery]
+
+
+class ImposedCrash(Exception):
+    """A crash that a search or a trace calls for."""
+
+
+class Scheduler(ABC):
+    def __init__(self, program: Program, seed: int, readers: Sequence[Reader] = ()) -> None:
+        self.program = program
+        self.seed = seed
+        self.cast: Cast = program.cast()
+        self.journal = Journal(program.laws(), readers, self._judging_failed)
+        #: The living actors and their contexts, by name.
+        self.actors: dict[str, AnyActor] = {}
+        self._contexts: dict[str, Context] = {}
+        self.validator = Validator(self.fail) if program.validated else None
+        self.max_steps = program.max_steps or sys.maxsize
+        #: Called with each crash as it happens, on the thread that crashed.
+        self.on_crash: Callable[[Crash], None] = lambda crash: None
+        #: What cut the run short, if anything has.
+        self.failure: str | None = None
+        self.interrupted = False
+        #: Whether a handler or a law never returned.
+        self.hung = False
+        #: How the run ended, once it has.
+        self.outcome: Outcome | None = None
+        #: Measure each handler's duration. Set when tracing.
+        self.times_handlers = False
+        self.sent = self.dropped = self.crashes = 0
+        #: The journal is passed on to its readers after this many deliveries.
+        self.batch_size = BATCH
+        self._next_look = 0
+        self._timers = Timers()
+        #: Whether the run is over for good, so that a handler which returns only now has no effect.
+        self._sealed = False
+
+    @abstractmethod
+    def now(self) -> float:
+        """Seconds on the run's clock."""
+
+    @abstractmethod
+    def _enqueue(self, delivery: Delivery) -> None:
+        """Put a delivery in its receiver's mailbox."""
+
+    @property
+    def handled(self) -> int:
+        return self.journal.count - self.dropped
+
+    def add(self, name: str, actor: AnyActor) -> None:
+        """Add an actor before the run begins."""
+        self._admit(name, actor, None)
+        if has_on_start(actor):
+            self.post(RUNTIME, name, Start())
+
+    def post(self, sender: str, to: str, message: Message, at: float | None = None) -> None:
+        """Send from outside, now or at a time. Timers for the same time keep their order."""
+        self._route([Delivery(sender, to, message, at)], None, self.now())
+
+    def play(self, cues: Iterable[Cue]) -> None:
+        """Post a script. Cues for time 0 are in their mailboxes before any actor runs."""
+        for cue in cues:
+            self.post(cue.sender, cue.to, cue.message, cue.at or None)
+
+    def has_passed(self, moment: float) -> bool:
+        """Whether the clock has reached a time, and every timer up to then has been released."""
+        return self.now() >= moment - INSTANT and self._timers.next_due() > moment + INSTANT
+
+    def interrupt(self) -> None:
+        """End the run early but in good order. Safe in a signal handler."""
+        self.interrupted = True
+
+    def fail(self, reason: str) -> None:
+        """End the run. The first reason stands."""
+        self.failure = self.failure or recordable(reason)
+        self.interrupted = True
+
+    def fail_by(self, error: BaseException, culprit: str, deed: str) -> None:
+        """End the run for an exception that no handler raised."""
+        if self.failure is None and not self._sealed:
+            self.fail(f"{deed}: {describe_error(error)}")
+            self._report(culprit, error, True, [])
+
+    @property
+    def patience(self) -> float:
+        """How long one handler or law may take, in real seconds."""
+        return self.program.seconds + watchdog.GRACE_SECONDS
+
+    def give_up(self, place: str, in_hand: list[Delivery]) -> None:
+        """End the run without the thread that is stuck."""
+        self.fail(f"stuck: {place}")
+        self.hung = self._sealed = True
+        self.journal.abandon_laws()
+        self._conclude([*in_hand, *self._unhandled()], self.now(), settled=False)
+
+    def _unhandled(self) -> Iterable[Delivery]:
+        """The mail that is on its way."""
+        return ()
+
+    def _admit(self, name: str, actor: AnyActor, parent: str | None) -> None:
+        context = Context(name, self.seed, parent, self.sent, name in self.program.outside, self.validator)
+        context.actor, actor._context, actor.sender = actor, context, RUNTIME
+        self.actors[name], self._contexts[name] = actor, context
+
+    def _dismiss(self, actor: AnyActor, now: float) -> None:
+        context = actor._context
+        del self.actors[context.name], self._contexts[context.name], context.actor
+        for timer in context.timers.values():
+            timer.queued = now
+            self._drop(timer, now)
+        context.timers.clear()
+
+    def _route(self, deliveries: Iterable[Delivery], cause: int | None, now: float) -> None:
+        for delivery in deliveries:
+            delivery.serial = self.sent = self.sent + 1
+            delivery.cause = cause
+            if delivery.due is None:
+                delivery.queued = now
+                self._enqueue(delivery)
+            else:
+                self._timers.add(delivery.due, delivery)
+                if delivery.to == delivery.sender:
+                    self._contexts[delivery.to].timers[delivery.serial] = delivery
+
+    def _drop(self, delivery: Delivery, now: float) -> None:
+        delivery.t = now
+        delivery.dropped = True
+        self.dropped += 1
+        self.journal.record(delivery)
+
+    def _commit(self, context: Context, delivery: Delivery, now: float) -> None:
+        """Record first, then send: any prefix of the journal is then a whole history."""
+        journal = self.journal
+        if context.events is not None:
+            delivery.events, context.events = context.events, None
+        if context.children is not None:
+            self._admit_children(context, context.children)
+        delivery.n = number = journal.count = journal.count + 1
+        if (outbox := context.outbox) is None:
+            journal.unread.append(delivery)
+        else:
+            delivery.sent, context.outbox = len(outbox), None
+            journal.unread.append(delivery)  # only now, since another thread may read it at once
+            self._route(outbox, None if context.outside else number, now)
+        if context.stopping:
+            self._dismiss(context.actor, now)
+        if number >= self._next_look:
+            self._look_up()
+
+    def _look_up(self) -> None:
+        """What needs doing only now and then, kept out of every commit."""
+        if self.handled > self.max_steps:
+            self.fail(f"stuck: the run went past its limit of {self.max_steps:,} steps")
+        self._next_look = self.journal.count + min(self.batch_size, self.max_steps + 1 - self.handled)
+        self._flush()
+
+    def _flush(self) -> None:
+        self.journal.flush()
+
+    def _admit_children(self, context: Context, children: list[tuple[str, AnyActor]]) -> None:
+        starts = []
+        for name, child in children:
+            if name in self.actors or name in self.program.outside:
+                self.fail(f"{context.name} spawned an actor named {name!r}, and that name is taken")
+            elif hasattr(child, "_context"):
+                self.fail(f"{context.name} spawned one Actor object twice, the second time as {name!r}")
+            else:
+                self._admit(name, child, context.name)
+                if has_on_start(child):
+                    starts.append(Delivery(context.name, name, Start()))
+        # Ahead of any mail, and the last child first, as released runs have it.
+        context.outbox = [*reversed(starts), *(context.outbox or ())]
+        context.children = None
+
+    def _crash(self, actor: AnyActor, delivery: Delivery, error: BaseException, now: float) -> None:
+        if self._sealed:
+            return
+        context = actor._context
+        context.discard()
+        context.stopping = True
+        delivery.crashed = delivery.crashed or describe_error(error)
+        self.crashes += 1
+        fatal = not actor.expendable or error is context.mistake
+        if fatal:
+            self.fail(f"{context.name} crashed: {delivery.crashed}")
+        self._commit(context, delivery, now)
+        if not fatal and context.parent is not None:
+            self._tell_of_crash(context.parent, context.name, now)
+        self._report(context.name, error, fatal, self.journal.latest(delivery.n))
+
+    def _report(self, name: str, error: BaseException, fatal: bool, last: Sequence[Delivery]) -> None:
+        try:
+            report = "".join(traceback.format_exception(error))
+            error.__traceback__ = None  # its frames refer back to it, and would keep the actor alive
+            self.on_crash(Crash(name, report, fatal, last))
+            str(error)  # the traceback module hides a failure of this
+        except Exception as second:
+            self.fail(f"the crash of {name} could not be reported: {describe_error(second)}")
+
+    def _tell_of_crash(self, parent: str, child: str, now: float) -> None:
+        self._route([Delivery(RUNTIME, parent, Crashed(child))], None, now)
+
+    def _judging_failed(self, error: BaseException) -> None:
+        self.fail_by(error, "the laws", "the run could not be recorded or judged")
+
+    def _conclude(self, leftovers: Iterable[Delivery], seconds: float, *, settled: bool) -> Outcome:
+        """Drop what was never handled, judge the final state and sum up."""
+        journal = self.journal
+        last = journal.count
+        now = self.now()
+        for delivery in [*leftovers, *self._timers.pop_all()]:
+            if not delivery.n:
+                delivery.queued = delivery.queued if delivery.due is None else delivery.queued or now
+                self._drop(delivery, now)
+        journal.flush()
+        summary: dict[str, Any] = {"game": self.program.name, "seed": self.seed, "seconds": round(seconds, 6)}
+        try:
+            summary |= plain(self.program.summary(self.cast, self.actors))
+            if settled and self.failure is None:
+                journal.laws.delivery = journal.laws.delivery or last
+                judge_end(journal.laws, dict(summary))
+        except BaseException as error:  # an actor that crashed may be in no state to be summed up
+            if is_ctrl_c(error):
+                raise
+            self._judging_failed(error)
+        if journal.laws.violations and not journal.before_violation:
+            journal.before_violation = journal.latest(last)
+        self._sealed = True
+        self.outcome = self.outcome or Outcome(
+            summary
+            | {
+                "violations": plain(journal.laws.violations),
+                "digest": str(journal.digest),
+                "messages": {"sent": self.sent, "handled": self.handled, "dropped": self.dropped},
+                "settled": settled and self.failure is None,
+                "failure": self.failure,
+            }
+        )
+        return self.outcome

@@ -1,0 +1,222 @@
+"""Runs the real actors again in a recorded order, and stops where they part from the record.
+
+Messages between actors are never taken from the file. Each must have been sent again, by the same
+earlier delivery, with the same body. Only what came from outside is decoded and injected.
+"""
+
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from ...core.errors import describe_error, printable
+from ...core.outcome import Outcome
+from ...core.release import RELEASE
+from ...trace.format import OUTSIDE, Line, as_line, as_recorded
+from ...trace.reader import Trace
+from ...trace.text import effects, summarize
+from .. import watchdog
+from ..actor import Context, handle
+from ..journal import Reader
+from ..messages import INSTANT, Crashed, Delivery, Message, Start, Unrecorded, plain
+from ..program import Program
+from .base import ImposedCrash, Scheduler
+
+Handler = Callable[[Context, Delivery], BaseException | None]
+_Key = tuple[int | None, str, float | None]
+
+
+@dataclass
+class ReplayDiffers(Exception):
+    """The actors did not do what the trace says that they did."""
+
+    #: The first delivery that differs, or None if only the final summary does.
+    delivery: int | None
+    recorded: str
+    replayed: str
+    release: str = RELEASE
+
+    def __str__(self) -> str:
+        place = "in the final summary" if self.delivery is None else f"at delivery {self.delivery}"
+        text = f"The replay differs {place}.\n  recorded: {self.recorded}\n  replayed: {self.replayed}"
+        if self.release != RELEASE:
+            text += (
+                f"\nRelease {printable(self.release)} recorded it, and this is {RELEASE}. Unless the actors have "
+                "changed, a fault that was corrected in between changed this run, and that release replays it."
+            )
+        return text
+
+
+def decode_input(program: Program, line: Line) -> Message | None:
+    """A recorded message from outside, if it is one that the game takes."""
+    kinds: tuple[type[Message], ...] = (Start, Crashed, *program.inputs)
+    for kind in kinds:
+        if kind.__name__ == line.type:
+            try:
+                return msgspec.convert(line.body or {}, kind)
+            except msgspec.ValidationError:
+                return None
+    return None
+
+
+class Replay(Scheduler):
+    def __init__(self, program: Program, trace: Trace, readers: Sequence[Reader] = ()) -> None:
+        super().__init__(program, trace.header.seed, readers)
+        self._trace = trace
+        self._now = 0.0
+        #: The line that was last begun.
+        self.line: Line | None = None
+        self.max_steps = sys.maxsize  # the record says whether the run went past its limit
+        #: What has been sent and not yet delivered: by cause, receiver and, for a timer, its time.
+        self._pending: dict[_Key, deque[Delivery]] = {}
+        for name, actor in self.cast.items():
+            self._admit(name, actor, None)
+
+    def now(self) -> float:
+        return self._now
+
+    def run(self, until: int | None = None, handlers: dict[int, Handler] | None = None) -> Outcome:
+        """Replay everything, or up to a delivery. `handlers` take over single deliveries."""
+        for line in self._trace:
+            if until is not None and line.n > until:
+                return self._conclude_early()
+            self.step(line, (handlers or {}).get(line.n))
+        return self.finish()
+
+    def step(self, line: Line, handler: Handler | None = None) -> Delivery:
+        self._now, self.line = max(self._now, line.t), line
+        delivery = self._inject(line) if line.sender in OUTSIDE else self._take(line)
+        delivery.t, delivery.queued, delivery.dur = line.t, line.queued, line.dur
+        if line.fault == "doubled":
+            self.sent += 1
+            self._pending.setdefault(_key(delivery), deque()).appendleft(msgspec.structs.replace(delivery))
+        delivery.fault = line.fault
+        actor = self.actors.get(line.to)
+        if line.dropped:
+            self._drop(delivery, line.t)
+        elif line.to in OUTSIDE:
+            delivery.sent, delivery.crashed = line.sent, line.crashed
+            self.journal.record(delivery)
+        elif actor is None:
+            raise self._differs(line, f"{line.to} is not alive to handle it")
+        elif line.crashed is not None:
+            # A crash is imposed, since its cause may have been outside. A debugger still gets to see it.
+            error = handler(actor._context, delivery) if handler else None
+            delivery.crashed = line.crashed
+            self._crash(actor, delivery, error or ImposedCrash(line.crashed), line.t)
+        elif (error := (handler or handle)(actor._context, delivery)) is not None:
+            raise self._differs(line, f"{line.to} raised {describe_error(error)}") from error
+        else:
+            self._commit(actor._context, delivery, line.t)
+        if delivery.sent != line.sent or (
+            (line.events or delivery.events) and not self._same(delivery.events, delivery, line.events)
+        ):
+            raise self._differs(line, _in_full(as_line(delivery)))
+        return delivery
+
+    def finish(self) -> Outcome:
+        """Sum up after the last line, and compare with the recorded summary."""
+        end = self._trace.end
+        if end is None:
+            return self._conclude_early()
+        if isinstance(end.get("failure"), str):
+            self.fail(end["failure"])
+        elif self.failure is not None and "failure" in end:
+            raise ReplayDiffers(None, "failure = None", f"failure = {self.failure!r:.400}", self._trace.header.release)
+        seconds = end.get("seconds")
+        outcome = self._conclude(
+            self._unhandled(),
+            seconds if isinstance(seconds, float | int) else self._now,
+            settled=end.get("settled") is True,
+        )
+        # A board that crashed halfway through a handler left a state that the replay never enters.
+        for key in ("digest", "messages") if outcome.failure else outcome.summary:
+            if key in end and end[key] != outcome.summary[key]:
+                recorded, replayed = (f"{key} = {each[key]!r:.400}" for each in (end, outcome.summary))
+                raise ReplayDiffers(None, recorded, replayed, self._trace.header.release)
+        return outcome
+
+    def _conclude_early(self) -> Outcome:
+        return self._conclude(self._unhandled(), self._now, settled=False)
+
+    def _unhandled(self) -> list[Delivery]:
+        return [delivery for waiting in self._pending.values() for delivery in waiting]
+
+    def _route(self, deliveries: Iterable[Delivery], cause: int | None, now: float) -> None:
+        for delivery in deliveries:
+            self.sent += 1
+            delivery.cause = cause
+            self._enqueue(delivery)
+
+    def _enqueue(self, delivery: Delivery) -> None:
+        self._pending.setdefault(_key(delivery), deque()).append(delivery)
+
+    def _tell_of_crash(self, parent: str, child: str, now: float) -> None:
+        """The notice comes from outside, so the record has it."""
+
+    def _inject(self, line: Line) -> Delivery:
+        message = Message() if line.to in OUTSIDE else decode_input(self.program, line)
+        if message is None:
+            raise self._differs(line, f"{self.program.name} takes no such message from outside")
+        self.sent += 1
+        return Delivery(line.sender, line.to, message, line.due)
+
+    def _take(self, line: Line) -> Delivery:
+        found = self._take_from((line.cause, line.to, line.due), line)
+        if found is not None:
+            return found
+        near = [key for key in self._pending if key[:2] == (line.cause, line.to)]
+        for key in near:
+            if abs((key[2] or 0) - (line.due or 0)) <= INSTANT and (found := self._take_from(key, line)):
+                return found
+        sent = "; ".join(summarize(as_line(self._pending[key][0])) for key in near[:3])
+        raise self._differs(line, sent or f"delivery {line.cause} sent no such message to {line.to}")
+
+    def _take_from(self, key: _Key, line: Line) -> Delivery | None:
+        waiting = self._pending.get(key, deque())
+        for index, each in enumerate(waiting):
+            if (each.sender, type(each.body).__name__) == (line.sender, line.type) and (
+                isinstance(each.body, Unrecorded) or self._same(each.body, each, line.body or {})
+            ):
+                del waiting[index]
+                if not waiting:
+                    del self._pending[key]
+                return each
+        return None
+
+    def _same(self, value: object, delivery: Delivery, recorded: object) -> bool:
+        # Release 0.1.0 wrote null for a float that is not finite.
+        return bool(
+            (plain(value) if self._trace.header.release == "0.1.0" else as_recorded(value, delivery)) == recorded
+        )
+
+    def _differs(self, line: Line, replayed: str) -> ReplayDiffers:
+        return ReplayDiffers(line.n, _in_full(line), replayed, self._trace.header.release)
+
+
+def replay_watched(program: Program, trace: Trace, until: int | None = None) -> tuple[Replay, Outcome]:
+    """Replay, and take a handler that no longer returns for a difference."""
+    made: list[Replay] = []
+
+    def play() -> None:
+        made.append(Replay(program, trace))
+        made[0].run(until)
+
+    watchdog.watch(play, made)
+    replay = made[0]
+    assert replay.outcome is not None
+    if replay.hung and not str((trace.end or {}).get("failure")).startswith("stuck: the laws"):
+        line = replay.line
+        recorded = "the run ended" if line is None else _in_full(line)
+        raise ReplayDiffers(None if line is None else line.n, recorded, str(replay.failure), trace.header.release)
+    return replay, replay.outcome
+
+
+def _key(delivery: Delivery) -> _Key:
+    return delivery.cause, delivery.to, delivery.due
+
+
+def _in_full(line: Line) -> str:
+    return f"{summarize(line)}, sent {line.sent}{effects(line)}"

@@ -1,0 +1,64 @@
+"""Tells a failure of our own actors in a few plain lines."""
+
+from collections.abc import Sequence
+
+from ..core.errors import printable
+from ..core.outcome import Outcome
+from ..trace.format import as_line
+from ..trace.text import describe_violation, message_text
+from .messages import INSTANT, Delivery, Start
+from .program import Program
+
+MOST_LINES = 12
+LONGEST_LINE = 240
+#: A delay that is shorter than this is not worth a word.
+NOTICEABLE_SECONDS = 100 * INSTANT
+
+
+def tell_story(program: Program, deliveries: Sequence[Delivery], outcome: Outcome) -> list[str]:
+    violations = outcome.violations
+    involved = violations[0].deliveries if violations else ()
+    last = max((each.n for each in deliveries if not each.dropped or each.fault), default=0)
+    short = last <= MOST_LINES
+    told = []
+    for delivery in deliveries:
+        if delivery.n > last and not outcome.summary["settled"]:  # what the failure left on its way
+            break
+        vital = bool(delivery.fault or delivery.crashed or delivery.n in involved)
+        notable = any(not isinstance(event, program.routine) for event in delivery.events)
+        if vital or notable or short or delivery.n == last:
+            told.append((delivery, vital))
+    ordinary = [delivery for delivery, vital in told if not vital]
+    left_out = {delivery.n for delivery in ordinary[: max(0, len(told) - MOST_LINES)]}
+    lines = [f"  ... {len(left_out):,} earlier steps left out ..."] if left_out else []
+    lines += [_line(delivery) for delivery, _ in told if delivery.n not in left_out][-2 * MOST_LINES :]
+    return [*lines, describe_violation(violations[0]) if violations else printable(f"Then: {outcome.failure}")]
+
+
+def _line(delivery: Delivery) -> str:
+    message = f"{delivery.sender}'s {message_text(as_line(delivery))}"
+    delay = delivery.t - delivery.queued
+    if delivery.fault == "lost":
+        text = f"{message} to {delivery.to} was lost"
+    elif delivery.dropped:
+        text = f"{message} to {delivery.to} was dropped"
+    elif type(delivery.body) is Start:
+        text = f"{delivery.to} started"
+    else:
+        text = f"{delivery.to} got {message}"
+    if delay >= NOTICEABLE_SECONDS and not delivery.dropped:
+        text += f", {delay * 1000:.3g} ms late" if delay < 0.9995 else f", {delay:,.1f} s late"
+    if delivery.fault == "doubled":
+        text += ", which was doubled and will come again"
+    parts = [_said(event) for event in delivery.events[-4:]] + ["it crashed"] * (delivery.crashed is not None)
+    text = f"{text}: {'; '.join(parts)}" if parts else text
+    return printable(
+        f"  {delivery.t:7.3f} s  #{delivery.n:<4} {text[:LONGEST_LINE]}{'...' * (len(text) > LONGEST_LINE)}"
+    )
+
+
+def _said(event: object) -> str:
+    try:
+        return str(event)
+    except Exception:  # a user's own __str__
+        return repr(event)

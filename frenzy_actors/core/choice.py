@@ -1,0 +1,93 @@
+"""One model of choice: a run offers the steps that could happen next, and a chooser picks one.
+
+A run is then a seed and a list of choices. Our own actors and plain pykka programs both offer
+steps, so they share every chooser, the shrinker and the story.
+"""
+
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Protocol
+
+Order = Literal["pairwise", "causal"]
+Fault = Literal["lost", "doubled", "crashed"]
+
+
+class Step:
+    """Something that could happen next. The run keeps the same object on offer until it is taken or withdrawn.
+
+    Two steps commute unless one writes what the other reads or writes. The run fills in what a step
+    touched while it is taken, and must have done so by its next call to the chooser.
+    """
+
+    __slots__ = ("actor", "after", "at", "due", "epoch", "fault", "lane", "name", "previous_acquire", "reads", "writes")
+
+    def __init__(self, name: str, actor: str, due: float = 0.0) -> None:
+        #: Unique in its run, and the same in every run in which the same things led up to it.
+        self.name = name
+        #: The actor or thread that takes it.
+        self.actor = actor
+        #: Steps that follow one another, such as a thread's, share a lane. PCT gives each lane a priority.
+        self.lane = actor
+        #: It cannot happen before this time, so taking it sooner moves the clock.
+        self.due = due
+        #: The chooser may set these before it returns the step: one of `faults`, and a later time than is needed.
+        self.fault: Fault | None = None
+        self.at: float | None = None
+        #: The steps without which this one could not be offered, such as the send of its message.
+        self.after: Sequence[Step] = ()
+        self.reads: Collection[Hashable] = ()
+        self.writes: Collection[Hashable] = ()
+        #: For a step that takes a lock or the like: the step that took it last. This one could have gone before
+        #: that, but never between that and the release. Leave the release out of `after`.
+        self.previous_acquire: Step | None = None
+        #: Steps of different epochs never race. With a `max_delay` of 0, it is the time at which the step is taken.
+        self.epoch = 0.0
+
+    @property
+    def faults(self) -> Sequence[Fault]:
+        """What may go wrong with it, within the bounds."""
+        return ()
+
+    @property
+    def latest(self) -> float:
+        """The latest time that the bounds allow for `at`."""
+        return 0.0
+
+    def __str__(self) -> str:
+        """A noun phrase that fits "... overtook ...", such as "teller-1's Read to ann"."""
+        return self.name
+
+
+class Chooser(Protocol):
+    def choose(self, steps: Sequence[Step], now: float) -> Step | None:
+        """Pick one of the steps, or None to leave the run unfinished.
+
+        It is asked before every step, even if there is only one. The steps come in calm order: the
+        oldest first, and those that wait for a time last, by that time. It must not keep the list.
+        """
+
+
+class Choice(NamedTuple):
+    """A step that was taken, in a form that outlasts its run."""
+
+    name: str
+    fault: Fault | None = None
+    at: float | None = None
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """Which steps a run may offer."""
+
+    order: Order = "pairwise"
+    #: How late anything may be, so how far a timer may overtake waiting work.
+    max_delay: float = 0.0
+    #: At most this many messages a run are lost, and this many doubled.
+    lose: int = 0
+    duplicate: int = 0
+    #: Past this many steps a run is stuck. None leaves it to the run to notice that it goes round in circles.
+    max_steps: int | None = None
+    #: Whether an expendable actor may be made to crash.
+    impose_crashes: bool = False
+    #: Whether a plain actor's death is no failure.
+    allow_crashes: bool = False

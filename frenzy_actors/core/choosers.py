@@ -1,0 +1,167 @@
+"""Choosers that draw a run by chance, and those that repeat one."""
+
+import math
+from collections.abc import Sequence
+from random import Random
+
+from .choice import Choice, Chooser, Step
+
+#: Of more steps than this, a chooser that must compare them looks at a random sample.
+MOST_COMPARED = 32
+MOST_STALLS = 20
+
+
+class Fairness:
+    """Now and then overrules a chooser, or an actor that polls would starve the rest and look stuck."""
+
+    def __init__(self, patience: int = 200) -> None:
+        self._patience = patience
+        self._random: Random | None = None
+        self._oldest: Step | None = None
+        self._now = 0.0
+        self._oldest_waited = self._clock_stood = 0
+
+    def overdue(self, steps: Sequence[Step], now: float) -> Step | None:
+        self._oldest_waited = self._oldest_waited + 1 if steps[0] is self._oldest else 0
+        self._clock_stood = self._clock_stood + 1 if now == self._now else 0
+        self._oldest, self._now = steps[0], now
+        if self._oldest_waited <= self._patience and self._clock_stood <= self._patience:
+            return None
+        starved = self._oldest_waited > self._patience
+        self._patience, self._oldest_waited, self._clock_stood = max(4, self._patience // 2), 0, 0
+        self._random = self._random or Random(0)
+        return steps[0] if starved else self._random.choice(steps)
+
+
+class Fifo:
+    """Takes the oldest step."""
+
+    def __init__(self) -> None:
+        self._fairness = Fairness(1000)
+
+    def choose(self, steps: Sequence[Step], now: float) -> Step:
+        return self._fairness.overdue(steps, now) or steps[0]
+
+
+class RandomChooser:
+    """Takes any step with equal chance, and lets some go wrong where the bounds allow that."""
+
+    def __init__(self, random: Random, reach: float = math.inf) -> None:
+        """A timer is taken at most `reach` seconds ahead of its turn."""
+        self.random = random
+        self._reach = reach
+        self._fairness = Fairness(random.choice((100, 1000)))
+        self._fault_chance = random.choice((0.02, 0.1, 0.3, 0.6))
+        self._crash_chance = random.choice((0.0, 0.0, 0.0, 0.05))
+        #: A stall is time that passes though no timer fires, which only a handler that reads the clock can tell.
+        self._stall_chance = random.choice((0.0, 0.0, 0.05, 0.3))
+        self._longest_stall = min(random.choice((0.01, 0.3, 0.3, 3.0, 60.0)), max(reach, 0.01))
+        self._stalls = 0
+
+    def pick(self, steps: Sequence[Step]) -> Step:
+        return self.random.choice(steps)
+
+    def choose(self, steps: Sequence[Step], now: float) -> Step:
+        random = self.random
+        step = self._fairness.overdue(steps, now) or (
+            steps[0] if len(steps) == 1 else self.pick(self._near(steps, now))
+        )
+        for fault in step.faults:
+            if random.random() < (self._crash_chance if fault == "crashed" else self._fault_chance):
+                step.fault = fault
+        if self._stall_chance and self._stalls < MOST_STALLS and random.random() < self._stall_chance:
+            soonest = max(now, step.due)
+            at = min(round(soonest + random.random() * self._longest_stall, 4), step.latest)
+            if at > soonest:
+                step.at = at
+                self._stalls += 1
+        return step
+
+    def _near(self, steps: Sequence[Step], now: float) -> Sequence[Step]:
+        if len(steps) > MOST_COMPARED:
+            steps = [steps[0], *self.random.choices(steps, k=MOST_COMPARED)]
+        elif steps[-1].due <= now:  # the last is the latest
+            return steps
+        if self._reach == math.inf:
+            return steps
+        limit = max(now, steps[0].due) + self._reach
+        return [step for step in steps if step.due <= limit]
+
+
+class Priorities(RandomChooser):
+    """PCT: the lane of highest priority goes on, and at a few random points it drops to the lowest.
+
+    A race that needs one actor to fall far behind is then as likely as one that needs a small slip.
+    """
+
+    def __init__(self, random: Random, reach: float = math.inf) -> None:
+        super().__init__(random, reach)
+        self._priorities: dict[str, float] = {}
+        self._lowest = 0.0
+        # The run's length is not known beforehand, so it is guessed, on a different scale each run.
+        self._change_chance = random.randint(1, 3) / random.choice((8, 20, 50, 200, 1000))
+
+    def pick(self, steps: Sequence[Step]) -> Step:
+        priorities, random = self._priorities, self.random
+        for step in steps:
+            if step.lane not in priorities:
+                priorities[step.lane] = random.random()
+        step = max(steps, key=lambda step: priorities[step.lane])
+        if random.random() < self._change_chance:
+            priorities[step.lane] = self._lowest = self._lowest - 1
+        return step
+
+
+class RandomDelays(RandomChooser):
+    """Calm, but that a step now and then is put off for a while."""
+
+    def __init__(self, random: Random, reach: float = math.inf) -> None:
+        super().__init__(random, reach)
+        self._slip_chance = random.choice((0.03, 0.1, 0.3))
+        self._longest_slip = random.choice((3, 10, 40))
+        self._picks = 0
+        self._put_off: dict[str, int] = {}
+
+    def pick(self, steps: Sequence[Step]) -> Step:
+        self._picks += 1
+        for step in steps:
+            if step.name not in self._put_off and self.random.random() < self._slip_chance:
+                self._put_off[step.name] = self._picks + self.random.randint(1, self._longest_slip)
+            elif self._put_off.get(step.name, 0) <= self._picks:
+                return step
+        return min(steps, key=lambda step: self._put_off[step.name])
+
+
+def random_chooser(strategy: str, random: Random) -> Chooser:
+    if strategy == "random":
+        return RandomChooser(random)
+    if strategy == "pct":
+        return Priorities(random)
+    # Where timers set the pace, as in a game, most races need only a little lateness.
+    reach = random.choice((0.02, 0.1, 0.3, math.inf, math.inf))
+    return random.choice((RandomChooser, Priorities, Priorities, RandomDelays))(random, reach)
+
+
+class Repeat:
+    """Makes these choices. Once they are used up, or one is not on offer, another chooser goes on."""
+
+    def __init__(self, choices: Sequence[Choice], then: Chooser | None = None) -> None:
+        #: How many of the choices have been made.
+        self.made = 0
+        self._choices = choices
+        self._then = then
+
+    def choose(self, steps: Sequence[Step], now: float) -> Step | None:
+        if self.made < len(self._choices):
+            name, fault, at = self._choices[self.made]
+            step = next((step for step in steps if step.name == name), None)
+            if step is not None and (fault is None or fault in step.faults):
+                step.fault, step.at = fault, at
+                self.made += 1
+                return step
+            self._choices = ()
+        return None if self._then is None else self._then.choose(steps, now)
+
+
+def choices_of(steps: Sequence[Step]) -> list[Choice]:
+    return [Choice(step.name, step.fault, step.at) for step in steps]

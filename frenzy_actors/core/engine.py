@@ -1,0 +1,95 @@
+"""What the search needs from whatever it searches: our own actors, or a plain pykka program."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from random import Random
+from typing import Generic, TypeVar
+
+from ..trace.reader import Trace
+from .choice import Bounds, Chooser, Step
+
+#: All that fixes a run apart from its choices: the seed, and any input.
+Case = TypeVar("Case")
+
+
+class Run(ABC, Generic[Case]):
+    """A run that has ended."""
+
+    #: Playing this with the same choices gives the same run.
+    case: Case
+    #: The steps that were taken, in order.
+    steps: Sequence[Step]
+    #: Steps that have a `rival` and were still blocked at the end.
+    blocked: Sequence[Step] = ()
+    #: How many lines its trace has, between the header and the end.
+    deliveries: int
+    #: The first law that was broken, or a word such as `crash` or `stuck`. None if it passed or was left unfinished.
+    law: int | str | None
+    #: Equal for two runs that fail alike: the same law, or the same actor and type of exception.
+    signature: Hashable = None
+    #: False if playing it again would hang again. It is then neither shrunk nor replayed.
+    repeatable: bool = True
+    #: What it left unplayed of its own accord, if anything. No search that has such a run is complete.
+    incomplete_reason: str | None = None
+    #: True if it showed that steps touch more than earlier runs said. An exhaustive search then begins again.
+    needs_restart: bool = False
+
+    @abstractmethod
+    def story(self) -> list[str]:
+        """What happened, in a few lines, with the failure last. The search adds what overtook what."""
+
+    @abstractmethod
+    def trace(self) -> bytes:
+        """The whole of its trace file."""
+
+
+class Follower(Chooser):
+    """A chooser that does what a trace did for as long as it can, and then returns None."""
+
+    #: How many of the trace's steps it has followed, and how many there are.
+    followed: int
+    total: int
+
+
+class Engine(ABC, Generic[Case]):
+    """A program and the bounds of its search. An executor's workers get it by pickle."""
+
+    bounds: Bounds
+
+    @abstractmethod
+    def cases(self, seed: int) -> Sequence[Case]:
+        """What an exhaustive search plays, each in every order."""
+
+    @abstractmethod
+    def draw(self, random: Random, run: int) -> Case:
+        """What a random search plays in its run of this number."""
+
+    @abstractmethod
+    def play(self, case: Case, chooser: Chooser) -> Run[Case]:
+        """Play one run. It returns whatever the program does, and leaves nothing behind."""
+
+    @abstractmethod
+    def replay(self, trace: Path) -> str | None:
+        """Run a trace again, and say where it first differs, if it does."""
+
+    @abstractmethod
+    def follow(self, trace: Trace) -> tuple[Case, Follower]:
+        """A trace's case, and a new chooser that follows it."""
+
+    def ready(self) -> AbstractContextManager[object]:
+        """A block around many runs, for whatever is too slow to set up for each."""
+        return nullcontext()
+
+    def simpler(self, run: Run[Case]) -> Iterator[Case]:
+        """Cases with less in them than this run's, for the shrinker to try."""
+        return iter(())
+
+    def size(self, case: Case) -> float:
+        """Of two cases that fail in as many steps, the shrinker keeps the smaller."""
+        return 0
+
+    def assumptions(self) -> list[str]:
+        """What a verdict takes for granted beyond its bounds, as short sentences."""
+        return []

@@ -1,0 +1,95 @@
+"""Where in the user's own code a thread is, past the frames of pykka, the standard library and our patches."""
+
+import linecache
+import os
+import sys
+import sysconfig
+from functools import cache
+from types import CodeType, FrameType, TracebackType
+from typing import NamedTuple
+
+import pykka
+
+_OURS = [os.path.join(os.path.dirname(os.path.dirname(__file__)), each) for each in ("core", "plain", "pytest_support")]
+_MACHINERY = tuple(folder + os.sep for folder in (*_OURS, os.path.dirname(pykka.__file__)))
+_STANDARD = (sysconfig.get_path("stdlib") + os.sep, os.path.dirname(os.__file__) + os.sep, "<frozen")
+_CALLERS = tuple(
+    os.sep + os.path.join(*parts)
+    for parts in (
+        ("_pytest", ""),
+        ("pluggy", ""),
+        ("frenzy_actors", "pytest_plugin"),
+        ("frenzy_actors", "api.py"),
+        ("frenzy_actors", "targets.py"),
+    )
+)
+
+
+class Site(NamedTuple):
+    file: str
+    line: int
+    function: str
+
+    def __str__(self) -> str:
+        return f"{short_path(self.file)}:{self.line}"
+
+    @property
+    def source(self) -> str:
+        return linecache.getline(self.file, self.line).strip()
+
+
+#: A site that is cheap to take down: the code, and the offset of an instruction in it.
+Mark = tuple[CodeType, int]
+
+
+@cache
+def is_users(file: str) -> bool:
+    if file.startswith(_MACHINERY) or any(part in file for part in _CALLERS):
+        return False
+    return not file.startswith(_STANDARD) or "site-packages" in file or "dist-packages" in file
+
+
+def short_path(file: str) -> str:
+    try:
+        return file.removeprefix(os.getcwd() + os.sep)
+    except OSError:  # the program has removed its folder
+        return file
+
+
+def mark(depth: int = 2) -> Mark | None:
+    """The innermost of the user's frames on this thread, starting `depth` frames out."""
+    return _mark_of(sys._getframe(depth))
+
+
+def _mark_of(frame: FrameType | None) -> Mark | None:
+    while frame is not None:
+        code = frame.f_code
+        if is_users(code.co_filename):
+            return code, frame.f_lasti
+        if code.co_name == "call_program":  # whatever lies beyond it began the run, and is no part of it
+            break
+        frame = frame.f_back
+    return None
+
+
+def site_at(place: Mark | None) -> Site | None:
+    if place is None:
+        return None
+    code, offset = place
+    line = next((line for start, end, line in code.co_lines() if start <= offset < end), None)
+    return Site(code.co_filename, line or code.co_firstlineno, code.co_name)
+
+
+def site_of(frame: FrameType | None) -> Site | None:
+    return site_at(_mark_of(frame))
+
+
+def sites_in(traceback: TracebackType | None) -> list[Site]:
+    """The user's part of a traceback, outermost first."""
+    sites = []
+    while traceback is not None:
+        code = traceback.tb_frame.f_code
+        if is_users(code.co_filename):
+            sites.append(Site(code.co_filename, traceback.tb_lineno or code.co_firstlineno, code.co_name))
+        traceback = traceback.tb_next
+    return sites

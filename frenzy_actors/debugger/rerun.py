@@ -1,0 +1,190 @@
+"""What a trace's actors held after each delivery, found by running them again."""
+
+import time
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import nullcontext
+from copy import deepcopy
+from operator import itemgetter
+from types import FunctionType
+
+from ..actors.actor import AnyActor, handle
+from ..actors.laws import Violation
+from ..actors.messages import Delivery, Event
+from ..actors.program import Program
+from ..actors.schedulers.replay import Replay
+from ..games.board import BOARD, AnyBoard, Board, BoardSnapshot
+from ..plain.control.replay import replay
+from ..plain.program import PlainProgram
+from ..plain.state import here
+from ..trace.format import Line
+from ..trace.reader import Trace
+from .picture import Fields, fields_of, snapshot_fields
+from .source import Footprints, Source, class_source, function_source
+
+#: The board is copied after this many of its deliveries, or more where copies take long.
+CHECKPOINT_EVERY = 400
+#: Following a handler's lines is slow, so past this delivery only a board's are marked.
+MOST_FOLLOWED = 5000
+
+
+class Rerun:
+    """With no program, it knows nothing."""
+
+    def __init__(self) -> None:
+        #: For each actor, its fields from each delivery on at which they changed.
+        self.history: defaultdict[str, list[tuple[int, Fields]]] = defaultdict(list)
+        #: For each name, the deliveries from which it was alive or was not.
+        self.lives: defaultdict[str, list[tuple[int, bool]]] = defaultdict(list)
+        self.kinds: dict[str, type] = {}
+        self.sources: dict[int, Source | None] = {}
+
+    @property
+    def violations(self) -> Sequence[Violation]:
+        return ()
+
+    def step(self, line: Line) -> Sequence[Event] | None:
+        """Run the next delivery, and return its events. Raises `ReplayDiffers`."""
+        return None
+
+    def finish(self) -> None:
+        """The trace has ended."""
+
+    def fields(self, name: str, number: int) -> Fields | None:
+        history = self.history.get(name, ())
+        index = bisect_right(history, number, key=itemgetter(0))
+        return history[index - 1][1] if index else None
+
+    def is_alive(self, name: str, number: int) -> bool | None:
+        """None if it has yet to be born."""
+        if name not in self.lives:
+            return True
+        index = bisect_right(self.lives[name], number, key=itemgetter(0))
+        return self.lives[name][index - 1][1] if index else None
+
+    def source(self, line: Line) -> Source | None:
+        return self.sources.get(line.n) or self.code_of(line.to)
+
+    def code_of(self, name: str) -> Source | None:
+        return class_source(self.kinds[name]) if name in self.kinds else None
+
+    def snapshot(self, number: int) -> BoardSnapshot | None:
+        return None
+
+    def note(self, name: str, actor: object, number: int) -> None:
+        self.kinds[name] = type(actor)
+        history, fields = self.history[name], fields_of(actor)
+        if not history or history[-1][1] != fields:
+            history.append((number, fields))
+
+
+class _Watched(Replay):
+    def __init__(self, program: Program, trace: Trace, rerun: Rerun) -> None:
+        self._rerun, self.number = rerun, 0
+        super().__init__(program, trace)
+
+    def _admit(self, name: str, actor: AnyActor, parent: str | None) -> None:
+        super()._admit(name, actor, parent)
+        self._rerun.lives[name].append((self.number, True))
+        self._rerun.note(name, actor, self.number)
+
+    def _dismiss(self, actor: AnyActor, now: float) -> None:
+        super()._dismiss(actor, now)
+        self._rerun.lives[actor.name].append((self.number, False))
+
+
+class ActorRerun(Rerun):
+    """A board is too large to note at each delivery. Its state depends only on the messages that it has
+    handled, so going back is a matter of copying an earlier board and handing it those again."""
+
+    def __init__(self, program: Program, trace: Trace) -> None:
+        super().__init__()
+        self._replay = _Watched(program, trace, self)
+        board = self._replay.cast.get(BOARD)
+        self._board = board if isinstance(board, Board) else None
+        self._board_mail: list[Delivery] = []
+        self._checkpoints: list[tuple[int, AnyBoard]] = [] if self._board is None else [(0, deepcopy(self._board))]
+        self._next_checkpoint = CHECKPOINT_EVERY
+        self._cursor: tuple[int, AnyBoard] | None = None
+
+    @property
+    def violations(self) -> Sequence[Violation]:
+        self._replay.journal.flush()
+        return self._replay.journal.laws.violations
+
+    def step(self, line: Line) -> Sequence[Event]:
+        self._replay.number = line.n
+        actor = None if line.dropped else self._replay.actors.get(line.to)
+        followed = actor is not None and actor is not self._board and line.n <= MOST_FOLLOWED
+        footprints = Footprints(actor) if followed else None
+        with footprints.following() if footprints else nullcontext():
+            delivery = self._replay.step(line)
+        if footprints:
+            self.sources[line.n] = footprints.source()
+        if actor is not None and actor is not self._board:
+            self.note(line.to, actor, line.n)
+        elif self._board is not None and actor is not None and line.crashed is None:
+            self._board_mail.append(delivery)
+            if len(self._board_mail) == self._next_checkpoint:
+                began = time.perf_counter()
+                self._checkpoints.append((len(self._board_mail), deepcopy(self._board)))
+                self._next_checkpoint += max(CHECKPOINT_EVERY, round((time.perf_counter() - began) * 100_000))
+        return delivery.events
+
+    def finish(self) -> None:
+        self._replay.finish()
+
+    def fields(self, name: str, number: int) -> Fields | None:
+        snapshot = self.snapshot(number) if name == BOARD else None
+        return super().fields(name, number) if snapshot is None else snapshot_fields(snapshot)
+
+    def source(self, line: Line) -> Source | None:
+        if self._board is None or line.to != BOARD:
+            return super().source(line)
+        footprints = Footprints(self._board_at(line.n - 1))
+        with footprints.following():
+            self._board_at(line.n)
+        return footprints.source() or super().source(line)
+
+    def snapshot(self, number: int) -> BoardSnapshot | None:
+        return None if self._board is None else self._board_at(number).snapshot()
+
+    def _board_at(self, number: int) -> AnyBoard:
+        wanted = bisect_right(self._board_mail, number, key=lambda delivery: delivery.n)
+        nearest = self._checkpoints[bisect_right(self._checkpoints, wanted, key=itemgetter(0)) - 1]
+        if self._cursor is None or not nearest[0] - 1 <= self._cursor[0] <= wanted:
+            self._cursor = deepcopy(nearest)
+        handled, board = self._cursor
+        for delivery in self._board_mail[handled:wanted]:
+            handle(board._context, delivery)
+            board._context.discard()
+        self._cursor = (wanted, board)
+        return board
+
+
+class PlainRerun(Rerun):
+    """A line is written as its handler begins, so what came of it is noted when that actor's next one does."""
+
+    def __init__(self, program: PlainProgram, trace: Trace) -> None:
+        super().__init__()
+        self._program, self._trace = program, trace
+        self._latest: dict[str, tuple[object, int]] = {}
+
+    def finish(self) -> None:
+        try:
+            replay(self._program, self._trace, on_line=self._on_line)
+        finally:
+            for name, (actor, number) in self._latest.items():
+                self.note(name, actor, number)
+
+    def _on_line(self, line: Line) -> None:
+        member = here.member and here.member.run.members.get(line.to)
+        if member is not None and member.actor is not None and not line.dropped:
+            self.note(line.to, member.actor, self._latest.get(line.to, (None, 0))[1])
+            self._latest[line.to] = member.actor, line.n
+            names = ("on_start",) if line.kind == "start" else () if line.kind == "reply" else (line.type, "on_receive")
+            for handler in (getattr(type(member.actor), name, None) for name in names):
+                if isinstance(handler, FunctionType) and not handler.__module__.startswith("pykka."):
+                    self.sources[line.n] = function_source(handler.__code__)
+                    break

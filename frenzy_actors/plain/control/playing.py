@@ -1,0 +1,103 @@
+"""One run under the baton, from its surroundings to its trace."""
+
+import gc
+import math
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ...core.engine import Run
+from ...core.tuning import one_core
+from .. import real
+from ..patches import install
+from ..program import PlainProgram, seeded
+from ..records import Lines, end_line, header_line
+from ..state import here, summarize
+from .scheduler import ThreadController
+from .story import tell
+
+#: A stuck run of more steps is handed over as it is, since playing it again and again would take a minute.
+LONGEST_SHRUNK = 20_000
+#: The garbage collector and `random` are the whole process's, so runs take turns.
+_one_at_a_time = real.Lock()
+
+
+class Case(NamedTuple):
+    seed: int
+    #: What `time.time` and `time.monotonic` read when the run begins.
+    origins: tuple[float, float]
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    """The collector is off, since it would run `__del__` at other points in another run."""
+    outer: ThreadController | None = (
+        here.controlled and here.controlled.controller
+    )  # a test that is being searched may search too
+    with outer.aside() if outer else _one_at_a_time:
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            yield
+        finally:
+            if collecting:
+                gc.enable()
+
+
+def play(program: PlainProgram, case: Case, controller: ThreadController) -> "PlainRun":
+    controller.origins = case.origins
+    modules = len(sys.modules)
+    with _alone(), install.controlling(), program.surroundings(), seeded(case.seed), one_core():
+        install.watchdog.run_main(controller, program)
+    if controller.error is not None:
+        raise controller.error
+    # An import does things that the next run will not do again, and so shifts the names of what is made after it.
+    controller.needs_restart |= len(sys.modules) > modules
+    return PlainRun(program.name, case, controller)
+
+
+class PlainRun(Run[Case]):
+    def __init__(self, name: str, case: Case, controller: ThreadController) -> None:
+        self.name, self.case, self.controller = name, case, controller
+        self.steps, self.blocked, self.needs_restart = controller.steps, controller.blocked, controller.needs_restart
+        if controller.cut_timers:
+            self.incomplete_reason = (
+                f"timers were still pending after {controller.last_ticks} had fired since the function returned"
+            )
+        self.deliveries = len(controller.records)
+        self.law = controller.failure.law if controller.failure else None
+        self.signature = controller.failure and controller.failure.signature
+        self.repeatable = self.law != "uncontrolled" and (self.law != "stuck" or len(self.steps) <= LONGEST_SHRUNK)
+
+    def __del__(self) -> None:
+        if self.law is None and self.controller.is_sampling:  # whoever keeps a step of any other run may look behind it
+            self.controller.let_go()
+
+    @cached_property
+    def _encoded(self) -> tuple[bytes, Lines]:
+        lines = Lines()
+        return lines.encode(self.controller.records, self.controller.seconds), lines
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        controller = self.controller
+        return summarize(self.name, controller, self._encoded[1], controller.seconds, settled=not controller.unfinished)
+
+    def story(self) -> list[str]:
+        _ = self._encoded  # which numbers the letters
+        failure = self.controller.failure
+        return [*tell(self.controller.steps), *(["\n".join(failure.lines())] if failure else ())]
+
+    def trace(self) -> bytes:
+        bounds, threads = self.controller.bounds, dict[str, int]()
+        options = {
+            "clocks": self.case.origins,
+            "max_delay": None if bounds.max_delay == math.inf else bounds.max_delay,
+            "max_steps": bounds.max_steps,
+            "allow_crashes": bounds.allow_crashes,
+            "schedule": [threads.setdefault(step.actor, len(threads)) for step in self.steps],
+            "threads": list(threads),
+        }
+        return header_line(self.name, self.case.seed, options) + self._encoded[0] + end_line(self.summary)

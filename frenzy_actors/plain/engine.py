@@ -1,0 +1,109 @@
+"""A plain pykka program, as the search sees it."""
+
+import gc
+import math
+import reprlib
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from random import Random
+
+from ..actors.schedulers.replay import ReplayDiffers
+from ..core.choice import Bounds, Chooser
+from ..core.engine import Engine, Follower
+from ..core.errors import BadInput
+from ..core.options import check_seconds, check_whole
+from ..trace.reader import Trace
+from . import real, unwinding
+from .control.following import RecordedRun
+from .control.playing import Case, PlainRun, play
+from .control.replay import replay
+from .control.scheduler import LAST_TICKS, MAX_STEPS, ThreadController
+from .patches import install
+from .program import PlainProgram
+
+YOUNG_OBJECTS = 5000
+
+
+def plain_bounds(
+    max_delay: float | None = None,
+    order: str | None = None,
+    lose: int = 0,
+    duplicate: int = 0,
+    max_steps: int | None = None,
+    allow_crashes: bool = False,
+) -> Bounds:
+    if order not in (None, "causal"):
+        raise BadInput(f"a plain pykka program has real mailboxes, so its order is 'causal', not {reprlib.repr(order)}")
+    if lose or duplicate:
+        raise BadInput("pykka neither loses nor doubles a message, so lose and duplicate are only for a System")
+    return Bounds(
+        order="causal",
+        max_delay=0.0 if max_delay is None else check_seconds(max_delay, "max_delay"),
+        max_steps=MAX_STEPS if max_steps is None else check_whole(max_steps, "max_steps", least=1),
+        allow_crashes=bool(allow_crashes),
+    )
+
+
+class PlainEngine(Engine[Case]):
+    #: Whether a replay must repeat the text of each message, and not only its type.
+    compares_text = True
+
+    def __init__(self, program: PlainProgram, bounds: Bounds | None = None) -> None:
+        self.program = program
+        self.bounds = bounds or plain_bounds()
+        self._origins = (float(math.ceil(real.wall_clock())), float(math.ceil(real.monotonic())))
+        self._learned: set[Hashable] = set()
+        self._cut_timers = False
+        self._alone: bool | None = None
+        #: The threads that were there before a run which failed after a timeout.
+        self._bystanders: list[str] = []
+
+    @contextmanager
+    def ready(self) -> Iterator[None]:
+        # A run's objects refer to one another. Collected a few runs at a time, most are dead at the first look.
+        thresholds = gc.get_threshold()
+        gc.set_threshold(max(thresholds[0], YOUNG_OBJECTS) if thresholds[0] else 0, *thresholds[1:])
+        try:
+            with install.controlling():
+                yield
+        finally:
+            gc.set_threshold(*thresholds)
+
+    def cases(self, seed: int) -> Sequence[Case]:
+        return [Case(seed, self._origins)]
+
+    def draw(self, random: Random, run: int) -> Case:
+        return Case(random.getrandbits(32), self._origins)
+
+    def play(self, case: Case, chooser: Chooser) -> PlainRun:
+        controller = ThreadController(case.seed, chooser, self.bounds, self._learned)
+        run = play(self.program, case, controller)
+        self._cut_timers |= controller.cut_timers
+        self._alone = self._alone is not False and len(controller.threads) == 1 and run.law is None
+        if run.law == "crash" and any(op.timed_out and op.deadline is not None for op in controller.steps):
+            self._bystanders = unwinding.foreign_names(controller.threads)
+        return run
+
+    def replay(self, trace: Path) -> str | None:
+        try:
+            replay(self.program, Trace(trace), compares_text=self.compares_text)
+        except ReplayDiffers as differs:
+            return str(differs)
+        return None
+
+    def follow(self, trace: Trace) -> tuple[Case, Follower]:
+        recorded = RecordedRun(trace)
+        return recorded.case, recorded.follower()
+
+    def assumptions(self) -> list[str]:
+        return [
+            "Threads share data only through messages, futures, locks, events and queues, and each run starts afresh.",
+            *[f"Timers fire at most {LAST_TICKS} times after the function has returned."] * self._cut_timers,
+            *[
+                f"Nothing waits for a thread from before the run ({', '.join(self._bystanders[:3])}), "
+                "since a virtual timeout expires before it answers."
+            ]
+            * bool(self._bystanders),
+            *["This is the program that you meant, though it started no actor and no thread."] * bool(self._alone),
+        ]

@@ -1,0 +1,1 @@
+"""Stand-ins for threading's and pykka's primitives, a file for each. install.py puts them in place."""

@@ -1,0 +1,225 @@
+"""Mailboxes that note each message. A letter stands in them in place of pykka's envelope."""
+
+import queue
+from collections import deque
+from contextlib import suppress
+from typing import Any
+
+from ...core.describe import describe_message
+from ...core.stacks import mark
+from .. import real
+from ..control.steps import ControlledThread, Gate, Op
+from ..records import MessageRecord
+from ..state import FOREIGN, Abort, RunState, ThreadState, here
+
+
+class Mailbox:
+    """Wraps an inbox of any kind: the recorder's, or one that an actor's class makes for itself."""
+
+    def __init__(self, run: RunState, inbox: Any) -> None:
+        self.run = run
+        #: Filled in when the actor's reference is made.
+        self.actor_name = ""
+        self.stopped: Any = None
+        self._inbox = inbox
+        #: The letters in the inbox, by id, since the inbox cannot be asked.
+        self._records: dict[int, MessageRecord] = {}
+        self._closed = False
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._inbox, name)
+
+    def _record(self, me: ThreadState | None, envelope: Any) -> MessageRecord:
+        message, future = envelope.message, envelope.reply_to
+        if me is None or me.run is not self.run:
+            self.run.intruded(self.actor_name)
+            sender, cause = FOREIGN, None
+        else:
+            sender, cause = me.name, me.record
+            if cause is not None:
+                cause.sent += 1
+        type_name, text = describe_message(message)
+        kind = "tell" if future is None else "ask"
+        record = MessageRecord(
+            kind, sender, self.actor_name, type_name, text, cause, self.run.now(), mark(3), message, future
+        )
+        if future is not None:
+            future._frenzy_record = record
+        return record
+
+    def put(self, envelope: Any, *args: Any, **kwargs: Any) -> None:
+        record, controlled = self._record(here.member, envelope), here.controlled
+        if controlled is None:
+            if self.run.over and record.sender != FOREIGN:
+                raise Abort
+            self._records[id(record)] = record
+            self._inbox.put(record, *args, **kwargs)
+        else:
+            controlled.sending = record
+            try:
+                self._inbox.put(record, *args, **kwargs)
+            finally:
+                controlled.sending = None
+            self._records[id(record)] = record
+        if self._closed:
+            self.close()
+
+    def get(self, *args: Any, **kwargs: Any) -> Any:
+        me = here.member
+        if me is None or me.name != self.actor_name:
+            record = self._inbox.get(*args, **kwargs)
+            self._records.pop(id(record), None)
+            return record
+        me.finish()
+        me.idle = True
+        try:
+            record = self._inbox.get(*args, **kwargs)
+        finally:
+            me.idle = False
+        if self.run.over:
+            raise Abort
+        self._records.pop(id(record), None)
+        record.dropped = self.stopped._flag
+        me.begin(record)
+        if type(me) is ControlledThread and me.last is not None:
+            me.last.record = record
+        return record
+
+    def empty(self) -> bool:
+        return bool(self._inbox.empty())
+
+    def waiting(self) -> list[MessageRecord]:
+        return list(self._records.values())
+
+    def close(self) -> None:
+        """Its actor has ended, so whatever is here, or comes later, is lost."""
+        self._closed = True
+        for key in list(self._records):
+            if (record := self._records.pop(key, None)) is not None:
+                self._drop(record)
+
+    def _drop(self, record: MessageRecord) -> None:
+        record.t, record.dur, record.dropped = self.run.now(), 0.0, True
+        self.run.note(record)
+
+    def wake(self) -> None:
+        """Let an actor that waits for mail on a real thread see that its run is over."""
+        with suppress(Exception):
+            self._inbox.put(MessageRecord("tell", FOREIGN, self.actor_name, "", "", None, 0.0), False)
+
+    def discard(self) -> None:
+        """Let go of the unread messages, which may hold sockets and the like."""
+        for record in self.waiting():
+            record.message = None
+
+    def await_first(self, member: ThreadState) -> None:
+        """Its actor's thread is about to start, and will come straight here."""
+
+    def let_go(self) -> None:
+        """Its run is no longer needed."""
+
+
+class StepMailbox(Mailbox):
+    """pykka's usual inbox under the baton, where it needs no lock. Most steps of most runs pass through here.
+
+    Its actor's gets commute with later puts, unless another thread has been seen to look at its size.
+    """
+
+    def __init__(self, me: ControlledThread) -> None:
+        self.queue: deque[MessageRecord] = deque()
+        super().__init__(me.run, self.queue)
+        self._key = me.next_key()
+        self._touches = (self._key,)
+        self._filled = Gate(self._key, self.queue.__len__)
+        self._puts: deque[Op] = deque()
+        self._first: Op | None = None
+
+    def await_first(self, member: ThreadState) -> None:
+        """The thread's first step is then its first message, and it is not woken until that comes."""
+        assert isinstance(member, ControlledThread)
+        assert member.op is not None
+        op = self._first = member.op
+        del member.controller.offers.ready[op]
+        op.verb, op.what, op.gate = "mail", self, self._filled
+        op.writes = self._touches * (self._key in member.controller.learned)
+        member.controller.offers.add(op)
+        member.idle = True
+
+    def put(self, envelope: Any, *args: Any, **kwargs: Any) -> None:
+        me = here.controlled
+        record = self._record(me, envelope)
+        if me is None or me.run is not self.run:
+            return
+        op = me.controller.step(me, "send", record, (), self._touches)
+        record.queued = me.controller.offers.now
+        if self._closed:
+            self._drop(record)
+            return
+        self.queue.append(record)
+        self._puts.append(op)
+        me.controller.changed(me, self._filled)
+
+    def get(self, block: bool = True, timeout: float | None = None) -> Any:
+        me = here.controlled
+        if me is None:
+            raise queue.Empty
+        controller, own = me.controller, me.name == self.actor_name
+        if own:
+            me.finish()
+            me.idle = True
+        else:
+            controller.learn(self._key)
+        shared = self._key in controller.learned
+        try:
+            if (op := self._first) is None or op is not me.last:
+                op = controller.step(
+                    me, "mail", self, (), self._touches * shared, self._filled, timeout if block else 0
+                )
+        finally:
+            me.idle, self._first = False, None
+        if op.timed_out:
+            raise queue.Empty
+        record, put = self.queue.popleft(), self._puts.popleft()
+        if not (shared or op.reads):
+            op.after = (op.after[0], put) if op.after else (put,)
+        controller.changed(me, self._filled)
+        if own:
+            op.record, record.dropped = record, self.stopped._flag
+            me.begin(record)
+        return record
+
+    def get_nowait(self) -> Any:
+        return self.get(False)
+
+    def qsize(self) -> int:
+        if (me := here.controlled) is not None:
+            if me.name != self.actor_name:
+                me.controller.learn(self._key)
+            me.controller.step(me, "drain" if me.name == self.actor_name else "size", None, self._touches)
+        return len(self.queue)
+
+    def empty(self) -> bool:
+        return not self.qsize()
+
+    def waiting(self) -> list[MessageRecord]:
+        return list(self.queue)
+
+    def close(self) -> None:
+        self._closed = True
+        while self.queue:
+            self._drop(self.queue.popleft())
+
+    def let_go(self) -> None:
+        self._first = self._filled.opener = self._filled.closer = None
+        self._filled.waiters.clear()
+
+
+def create_inbox() -> Any:
+    """In place of `ThreadingActor._create_actor_inbox`."""
+    if (controlled := here.controlled) is not None:
+        return StepMailbox(controlled)
+    if (me := here.member) is not None:
+        return Mailbox(
+            me.run, real.SimpleQueue()
+        )  # the same to an actor, and it wins back some of the recording's cost
+    return queue.Queue()

@@ -1,0 +1,252 @@
+"""Threads that a run's threads start, and the virtual clock that they read under the baton."""
+
+import concurrent.futures.thread
+import re
+import sys
+import threading
+import time
+from collections.abc import Callable
+from operator import attrgetter
+from typing import Any
+
+import pykka
+
+from ...core.stacks import mark
+from .. import real
+from ..control.scheduler import CLOCK, THREADS
+from ..control.steps import ControlledThread, Gate
+from ..records import MessageRecord
+from ..state import MAIN, Abort, RunState, ThreadState, here, unwatched
+from ..unwinding import WATCHDOG
+
+#: A thread that reads the clock this often while it stands still is waiting for it, and is put to sleep.
+CLOCK_READS = 500
+#: Each reading is later than the last. Programs divide by the time that has passed, and `elapsed >= 0.1` must
+#: survive rounding.
+READ_SECONDS = 1e-6
+#: These time real I/O, which a virtual clock would never see the end of.
+_WAIT_FOR_THE_WORLD = frozenset({"asyncio", "multiprocessing", "selectors", "socket", "ssl", "subprocess", "_pytest"})
+
+_init = threading.Thread.__init__
+_first_calls = attrgetter("on_start", "_actor_loop", "_actor_loop_setup", "_actor_loop_running")
+_USUAL_FIRST_CALLS = _first_calls(pykka.Actor)
+
+
+def _kind(thread: Any) -> str:
+    """What to call a thread. Its own name will not do if that has a number, which may count all threads so far."""
+    target = getattr(thread, "_target", None)
+    if target is concurrent.futures.thread._worker:
+        return "pool"
+    if not re.search(r"\d", thread.name):
+        return re.sub(r"[^\w -]", "_", thread.name)
+    name = getattr(target, "__name__", "")
+    return name if isinstance(name, str) and name.isidentifier() else type(thread).__name__
+
+
+def _member_of(thread: Any, me: ThreadState | None) -> Any:
+    if me is None:
+        return None
+    main = me.run.members.get(MAIN)
+    if main is not None and thread is threading.main_thread():
+        return main
+    member = vars(thread).get("_frenzy_member")
+    return member if member is not None and member.run is me.run else None
+
+
+def _is_over(member: ThreadState) -> bool:
+    return member.run.returned if member.name == MAIN else member.ended
+
+
+def all_threads() -> list[threading.Thread]:
+    """The program's threads. Ours is left out, or a program that waits for them all would wait for ever."""
+    if (me := here.controlled) is not None:
+        me.controller.step(me, "threads", None, (), (THREADS,))
+    threads = [each for each in real.all_threads() if here.member is None or each.name != WATCHDOG]
+    if me is None:
+        return threads
+    others = [each for each in threads if "_frenzy_member" not in vars(each) or _member_of(each, me) is None]
+    return others + [each.thread for each in me.controller.threads[1:] if not each.ended]
+
+
+def active_count() -> int:
+    return len(all_threads())
+
+
+def _actor_of(thread: Any, run: RunState) -> Any:
+    """The run's actor whose loop this thread is to run, if any."""
+    if getattr(thread._target, "__name__", "") != "_actor_loop":
+        return None
+    actor: Any = getattr(thread._target, "__self__", None)
+    return actor if getattr(getattr(actor, "actor_inbox", None), "run", None) is run else None
+
+
+def _begins_by_waiting(actor: Any) -> bool:
+    """Whether none of the user's code runs before its first message."""
+    return _first_calls(type(actor)) == _USUAL_FIRST_CALLS and "on_start" not in getattr(actor, "__dict__", ())
+
+
+class _Started:
+    """A thread's `_started`, for which `start` does not wait. That saves two switches, and an actor's thread is
+    pykka's own, so nobody is waiting to read its `ident`."""
+
+    called = False
+
+    def is_set(self) -> bool:
+        return self.called
+
+    def wait(self) -> None:
+        self.called = True
+
+    def set(self) -> None: ...
+
+    _at_fork_reinit = set
+
+
+class ThreadPatch:
+    def __init__(self: Any, *args: Any, **kwargs: Any) -> None:
+        if (member := here.member) is not None:
+            self._frenzy_hash = member.next_hash()
+        unwatched(_init, self, *args, **kwargs)
+
+    def start(self: Any) -> None:
+        parent = here.member
+        if parent is None or not self._initialized or self._started.is_set() or self.ident is not None:
+            unwatched(real.start, self)
+            return
+        run, body = parent.run, self.run
+        actor, first = _actor_of(self, run), None
+        member = run.admit(parent.name_child(_kind(self)) if actor is None else actor.actor_inbox.actor_name, self)
+        if actor is not None:
+            member.actor = actor
+            if _begins_by_waiting(actor):
+                actor.actor_inbox.await_first(member)
+            else:
+                first = MessageRecord(
+                    "start", parent.name, member.name, "start", "on_start()", parent.record, run.now(), mark()
+                )
+                if parent.record is not None:
+                    parent.record.sent += 1
+        elif self._target is concurrent.futures.thread._worker:
+            member.pool = self._args[0], next(each for each in self._args if isinstance(each, real.SimpleQueue))
+
+        def life() -> None:
+            del self.run
+            run.live(member, lambda: _live(member, body, first))
+
+        # It is really a daemon, so that it cannot hang the exit if it never comes back to us.
+        self.run, self._frenzy_member, daemon, self._daemonic = life, member, self._daemonic, True
+        if actor is not None and type(member) is ControlledThread:
+            self._started = _Started()
+        try:
+            unwatched(real.start, self)
+        except RuntimeError:
+            run.refused(member)
+            raise
+        finally:
+            self._daemonic = daemon
+
+    def join(self: Any, timeout: float | None = None) -> None:
+        me = here.member
+        other = _member_of(self, me)
+        if me is None or other is None or other is me:
+            unwatched(real.join, self, timeout)
+        elif isinstance(me, ControlledThread):
+            op = me.controller.step(me, "join", other, (), (), other.done, timeout)
+            op.place = mark()
+            if not op.timed_out and other.name != MAIN:
+                unwatched(real.join, self)
+        elif other.name == MAIN:
+            _await_main(me, other, timeout)
+        elif timeout is None:
+            me.block("join", other, lambda seconds: _has_ended(self, seconds), lambda: not other.ended)
+        else:
+            real.join(self, timeout)
+
+    def is_alive(self: Any) -> bool:
+        me = here.controlled
+        if (other := _member_of(self, here.member)) is None or sys._getframe(1).f_code.co_name == "__repr__":
+            return bool(unwatched(real.is_alive, self))
+        if me is not None:
+            me.controller.step(me, "thread-alive", other.name, (other.done.key,))
+        elif other.name != MAIN:
+            return bool(unwatched(real.is_alive, self))
+        return not _is_over(other)
+
+
+def _await_main(me: ThreadState, main: ThreadState, timeout: float | None) -> None:
+    """On real threads. The real main thread outlasts the run, so joining that would never end."""
+
+    def attempt(seconds: float) -> bool:
+        give_up = real.clock() + seconds
+        while not me.run.returned and (left := give_up - real.clock()) > 0:
+            real.sleep(min(left, 0.01))
+        return me.run.returned
+
+    if timeout is None:
+        me.block("join", main, attempt, lambda: not me.run.returned)
+    else:
+        attempt(timeout)
+
+
+def _has_ended(thread: threading.Thread, seconds: float) -> bool:
+    real.join(thread, seconds)
+    return not real.is_alive(thread)
+
+
+def _live(member: ThreadState, body: Callable[[], None], first: MessageRecord | None) -> None:
+    if first is not None:
+        member.begin(first)
+    try:
+        body()
+    except SystemExit:
+        pass
+    except BaseException as error:
+        if isinstance(error, Abort) or member.run.over:
+            raise Abort from None
+        member.run.crashed(member, error)
+        if (
+            isinstance(member, ControlledThread) and not member.run.closing
+        ):  # it is allowed, and is told as Python would
+            threading.excepthook(threading.ExceptHookArgs((type(error), error, error.__traceback__, member.thread)))
+    if member.actor is not None:
+        member.finish()
+        member.actor.actor_inbox.close()
+
+
+def sleep(seconds: float, /) -> None:
+    if (me := here.controlled) is None or not seconds >= 0 or _caller() in _WAIT_FOR_THE_WORLD:
+        real.sleep(seconds)
+    else:
+        me.controller.step(me, "sleep", None, (), (), Gate("never", bool), seconds).place = mark()
+
+
+def _caller() -> str:
+    return str(sys._getframe(2).f_globals.get("__name__")).partition(".")[0]
+
+
+def _virtual_seconds(me: ControlledThread, caller: str) -> float:
+    controller = me.controller
+    if caller != "logging":
+        if controller.bounds.max_delay:
+            controller.learn(CLOCK)
+            controller.touch(me, reads=(CLOCK,))
+        controller.clock_reads += 1
+        me.clock_reads += 1
+        if me.clock_reads % CLOCK_READS == 0:
+            sleep(0.001 * 1.1 ** min(me.clock_reads // CLOCK_READS, 100))
+    return float(controller.offers.now + controller.clock_reads * READ_SECONDS)
+
+
+def virtual_clock(name: str) -> Callable[[], float]:
+    """A stand-in for one of the `time` module's clocks."""
+    original, origin, in_ns = getattr(time, name), int(not name.startswith("time")), name.endswith("_ns")
+
+    def read() -> Any:
+        if (me := here.controlled) is None or (caller := _caller()) in _WAIT_FOR_THE_WORLD:
+            return original()
+        seconds = _virtual_seconds(me, caller)
+        start = me.controller.origins[origin]
+        return int(start) * 10**9 + round(seconds * 1e9) if in_ns else start + seconds
+
+    read.__name__ = name
+    return read

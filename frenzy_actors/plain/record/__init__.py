@@ -1,0 +1,1 @@
+"""Records a program while its threads run freely."""

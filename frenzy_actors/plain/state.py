@@ -1,0 +1,240 @@
+"""What the recorder and the baton share: a run, its threads, and how each thread knows which run it is in."""
+
+import hashlib
+import threading
+import uuid
+import zlib
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from types import TracebackType
+from typing import Any, NamedTuple
+
+from ..core.describe import describe_error
+from ..core.errors import printable
+from ..core.stacks import Site, sites_in
+from . import real
+from .records import Lines, MessageRecord
+
+MAIN = "main"
+#: The sender of whatever comes from a thread that the run did not start.
+FOREIGN = "outside"
+LONGEST_NAME = 48
+MOST_FRAMES = 6
+
+
+class Abort(BaseException):
+    """Unwinds a thread whose run is over."""
+
+
+class _Here(threading.local):
+    #: This thread, if a run started it.
+    member: "ThreadState | None" = None
+    #: The same, but only while the baton controls it. It is a `ControlledThread`.
+    controlled: Any = None
+    #: Set while we make an object whose own locks need no watching.
+    raw = False
+
+
+here = _Here()
+
+
+def unwatched(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    """Call a function as a thread outside any run would, with real locks."""
+    before = here.member, here.controlled, here.raw
+    here.member = here.controlled = None
+    here.raw = True
+    try:
+        return function(*args, **kwargs)
+    finally:
+        here.member, here.controlled, here.raw = before
+
+
+class Wait(NamedTuple):
+    """What a thread waits for: a key of `deadlock.WAITS`, and the letter, lock or thread, if there is one."""
+
+    verb: str
+    what: Any
+
+
+@dataclass(frozen=True)
+class RunFailure:
+    """Why a run failed."""
+
+    #: `crash`, `deadlock`, `stuck` or `uncontrolled`.
+    law: str
+    headline: str
+    details: Sequence[str] = ()
+    signature: Hashable = None
+    #: The messages whose handlers were involved.
+    records: Sequence[MessageRecord] = ()
+
+    def lines(self) -> list[str]:
+        return [printable(line) for line in (self.headline, *self.details)]
+
+
+def quote(site: Site | None, indent: str = "    ") -> list[str]:
+    return [] if site is None else [f"{indent}{site}, in {site.function}: {site.source}".removesuffix(": ")]
+
+
+class ThreadState:
+    """A thread of a run. Its name, and all that it makes, depend on who started it and not on the schedule."""
+
+    def __init__(self, run: "RunState", name: str) -> None:
+        self.run = run
+        self.name = name
+        self.thread = threading.current_thread()
+        #: For an actor's thread: the actor, and the letter that it is handling.
+        self.actor: Any = None
+        self.record: MessageRecord | None = None
+        #: Whether it is an actor that waits for mail.
+        self.idle = False
+        self.ended = False
+        #: For a worker of a thread pool, a weak reference to the pool.
+        self.pool: Any = None
+        #: On real threads, the future that it waits for.
+        self.future: Any = None
+        #: The locks that it holds.
+        self.held: list[Any] = []
+        self._hash = zlib.crc32(name.encode())
+        self._made = self._hashed = self._uuids = self._handled = 0
+        self._children: dict[str, int] = {}
+
+    def wait(self) -> Wait | None:
+        """What it is blocked on, if that has no timeout."""
+        raise NotImplementedError
+
+    def block(self, verb: str, what: Any, attempt: Callable[[float], object], pending: Callable[[], object]) -> None:
+        """On real threads: wait until `attempt(seconds)` succeeds. It is in vain for as long as `pending()`."""
+        raise NotImplementedError
+
+    def name_child(self, kind: str) -> str:
+        count = self._children[kind] = self._children.get(kind, int(kind in (MAIN, FOREIGN))) + 1
+        own = kind if count == 1 else f"{kind}#{count}"
+        if self.name == MAIN:
+            return own
+        if len(self.name) > LONGEST_NAME:  # each timer of a chain starts the next
+            return f"{self.name.partition('/')[0]}/{hashlib.sha256(self.name.encode()).hexdigest()[:10]}/{own}"
+        return f"{self.name}/{own}"
+
+    def next_key(self) -> int:
+        """A number for the next thing that it makes, which names that among the resources of a run."""
+        self._made += 1
+        return (self._made << 32) + (self._hash + self._made * 2654435761) % (1 << 32)
+
+    def next_hash(self) -> int:
+        """A hash for the next actor or thread that it makes, whichever tool is watching."""
+        self._hashed += 1
+        return zlib.crc32(b"%d %d" % (self.run.seed, self._hashed), self._hash) or 1
+
+    def next_uuid(self) -> uuid.UUID:
+        self._uuids += 1
+        digest = hashlib.blake2s(f"{self.run.seed} {self.name} {self._uuids}".encode()).digest()
+        return uuid.UUID(int=int.from_bytes(digest[:16]), version=4)
+
+    def begin(self, record: MessageRecord) -> None:
+        self.record = record
+        record.t = self.run.now()
+        record.rank = self._handled = self._handled + 1
+        self.run.note(record)
+
+    def finish(self) -> None:
+        """End the handling of a letter, if one is in hand."""
+        record, self.record = self.record, None
+        if record is not None:
+            now = self.run.now()
+            record.dur = now - record.t
+            record.message = record.reply_to = None
+            if record.n:  # its line was written while the handler ran
+                last = MessageRecord(
+                    "finish", self.name, self.name, record.type, record.text, record, now, t=now, dur=0.0
+                )
+                last.crashed = record.crashed
+                self.run.note(last)
+
+
+class RunState(ABC):
+    """One run of a plain program, while it lasts."""
+
+    def __init__(self, seed: int) -> None:
+        self.seed = seed
+        #: The threads that have not ended, oldest first.
+        self.members: dict[str, ThreadState] = {}
+        #: The letters, in the order in which their handlers began.
+        self.records: deque[MessageRecord] = deque()
+        self.failure: RunFailure | None = None
+        #: Set once the verdict is in. What follows is tidying up, and is neither recorded nor judged.
+        self.closing = False
+        #: Set once the function has returned. To the other threads, the main one has then ended.
+        self.returned = False
+        #: Set once its threads are to unwind.
+        self.over = False
+        #: Stands in for pykka's list, so that `stop_all` reaches no actor outside the run.
+        self.registry: list[Any] = []
+        self.registry_lock: Any = real.RLock()
+        self._lock_numbers: dict[int, int] = {}
+
+    @abstractmethod
+    def now(self) -> float:
+        """Seconds since the run began."""
+
+    @abstractmethod
+    def admit(self, name: str, thread: threading.Thread) -> ThreadState:
+        """Take in a thread that is about to start."""
+
+    @abstractmethod
+    def live(self, member: ThreadState, body: Callable[[], None]) -> None:
+        """The whole life of a thread, on that thread."""
+
+    @abstractmethod
+    def crashed(self, member: ThreadState, error: BaseException) -> None:
+        """An actor or a thread has died of an exception."""
+
+    def refused(self, member: ThreadState) -> None:
+        """The system would not start a thread."""
+        del self.members[member.name]
+
+    def intruded(self, actor: str) -> None:  # noqa: B027
+        """A thread outside the run sends to one of its actors."""
+
+    def note(self, record: MessageRecord) -> None:
+        if not self.closing:
+            self.records.append(record)
+
+    def lock_name(self, lock: object) -> str:
+        return f"lock {self._lock_numbers.setdefault(id(lock), len(self._lock_numbers) + 1)}"
+
+
+def crash_of(member: ThreadState, error: BaseException, traceback: TracebackType | None = None) -> RunFailure:
+    record, sites = member.record, sites_in(traceback or error.__traceback__)
+    during = "" if record is None else f" in {record.text}" + f" from {record.sender}" * (record.kind != "start")
+    return RunFailure(
+        "crash",
+        f"{member.name} crashed{during}: {describe_error(error).splitlines()[0]}",
+        [line for site in sites[-MOST_FRAMES:] for line in quote(site)],
+        (member.name, type(error).__name__),
+        [record] if record else [],
+    )
+
+
+def summarize(name: str, run: RunState, lines: Lines, seconds: float, *, settled: bool) -> dict[str, Any]:
+    """The object that ends a trace. It has the keys of any run's, and three that tell of a failure."""
+    failure = run.failure
+    return {
+        "game": name,
+        "seed": run.seed,
+        "seconds": round(seconds, 6),
+        "violations": [],
+        "digest": hashlib.sha256(str(lines.digest).encode()).hexdigest()[:32],
+        "messages": {"sent": lines.count, "handled": lines.count - lines.dropped, "dropped": lines.dropped},
+        "settled": settled and (failure is None or failure.law == "crash"),
+        "failure": failure and failure.lines()[0],
+        "law": failure and failure.law,
+        "details": failure.lines()[1:] if failure else [],
+        "involved": sorted(record.n for record in failure.records if record.n) if failure else [],
+    }
+
+
+def is_clean_exit(error: BaseException) -> bool:
+    return isinstance(error, SystemExit) and not error.code
