@@ -15,22 +15,30 @@ from . import theme
 Point = tuple[float, float]
 Size = tuple[int, int]
 
-#: pygame shrinks its built-in font by this much.
-_FONT_SCALE = 0.6875
-#: Text is set this much larger and then shrunk, since hinting spaces small letters unevenly.
+#: Source Sans is small for its size, and is set this much larger.
+_FONT_SCALE = 1.1
+#: Text is set this much larger and then shrunk, since whole pixels space small letters unevenly.
 _OVERSIZE = 3
+#: The room above the baseline and the height of a line, as shares of the size. The font's own has more above.
+_ASCENT, _LINE = 0.92, 1.2
 
 
 @lru_cache(maxsize=64)
 def _font(size: int, *, spaced: bool = False) -> pygame.Font:
-    font = pygame.Font(None, round(max(4, size) * _OVERSIZE / _FONT_SCALE))
+    path = files("font_source_sans_pro") / "files" / f"SourceSansPro-{'Semibold' if spaced else 'Bold'}.otf"
+    font = pygame.Font(str(path), round(max(4, size) * _OVERSIZE * _FONT_SCALE))
     if spaced:
         font.set_linesize(round(max(4, size) * _OVERSIZE * 1.35))
     return font
 
 
-def _shrunk(text: Surface) -> Surface:
-    return pygame.transform.smoothscale_by(text, 1 / _OVERSIZE)
+def _set(font: pygame.Font, text: str, colour: str, wrap_at: int = 0) -> Surface:
+    large, size = font.render(text, True, colour, wraplength=wrap_at), font.point_size / _FONT_SCALE
+    spare, top = font.get_height() - round(_LINE * size), font.get_ascent() - round(_ASCENT * size)
+    trimmed = large.subsurface(
+        Rect(0, top, large.width, large.height - spare).clip(large.get_rect()) or large.get_rect()
+    )
+    return pygame.transform.smoothscale_by(trimmed, 1 / _OVERSIZE)
 
 
 @lru_cache(maxsize=2048)
@@ -41,7 +49,7 @@ def lettering(text: str, size: int, colour: str, width: int | None = None) -> Su
         while text and font.size(text + "...")[0] > width * _OVERSIZE:
             text = text[:-1]
         text += "..."
-    return _shrunk(font.render(text, True, colour))
+    return _set(font, text, colour)
 
 
 def text_width(text: str, size: int) -> float:
@@ -52,7 +60,7 @@ def text_width(text: str, size: int) -> float:
 def _paragraph(text: str, size: int, colour: str, width: int, centred: bool) -> Surface:
     font = _font(size, spaced=True)
     font.align = pygame.FONT_CENTER if centred else pygame.FONT_LEFT
-    return _shrunk(font.render(text, True, colour, wraplength=max(width, size) * _OVERSIZE))
+    return _set(font, text, colour, max(width, size) * _OVERSIZE)
 
 
 @lru_cache(maxsize=512)
@@ -181,7 +189,7 @@ class Canvas:
     def tag(self, text: str, at: Point, fill: str = theme.TEXT, size: float = theme.SMALL) -> None:
         """Dark text on a small plate that sits on `at`, kept inside the canvas."""
         words = lettering(text, self.px(size), theme.INK, self.area.width - self.px(40))
-        plate = words.get_rect().inflate(self.px(size * 1.3), self.px(size * 0.8))
+        plate = words.get_rect().inflate(self.px(size * 1.3), self.px(size * 0.6))
         plate.midbottom = (round(at[0]), round(at[1]))
         plate.clamp_ip(self.area)
         self.box(plate, fill, radius=7)
