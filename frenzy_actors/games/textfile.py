@@ -1,7 +1,10 @@
 """Reads the text files that users write, however their editor saved them."""
 
+import math
 import re
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from ..core.errors import BadInput
 from ..trace.unpacking import wide_encoding
@@ -29,40 +32,21 @@ def read_text(path: Path) -> str:
         raise BadInput(f"{path}: the file is larger than the limit of {LARGEST_FILE >> 20} MB")
     if data.startswith(_DOCUMENTS):
         raise BadInput(f"{path}: not a text file, but a workbook or a document; save it as CSV or as plain text")
-    text, readable = _decode(data)
-    text = _with_newlines(text).translate(_LOOKALIKES)
+    # A board is not prose: left to judge the content, the library takes rows of dots for Chinese in UTF-16.
+    # So it gets one byte to judge, and takes the first of these encodings in which the whole file decodes.
+    encodings = [wide] if (wide := wide_encoding(data)) else ["utf_8", "cp1252"]
+    decoded = from_bytes(data, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=encodings).best()
+    if decoded is None:
+        raise BadInput(f"{path}: the text is damaged, or in an encoding that cannot be read; save the file as UTF-8")
+    text = _with_newlines(str(decoded)).translate(_LOOKALIKES)
     if "\0" in text:
         raise BadInput(f"{path}, line {line_at(text, text.index(chr(0)))}: not a text file: it holds zero bytes")
-    if not readable:
-        raise BadInput(
-            f"{path}, line {line_at(text, len(text))}: a character here is damaged, or in an encoding "
-            "that cannot be read; save the file as UTF-8"
-        )
     text = _SEPARATOR_LINE.sub("", text)
     return fenced[1] + fenced[2] if (fenced := _FENCED.fullmatch(text)) else text
 
 
 def line_at(text: str, index: int) -> int:
     return text.count("\n", 0, index) + 1
-
-
-def _decode(data: bytes) -> tuple[str, bool]:
-    """The text as far as it can be read, and whether that is all of it."""
-    if encoding := wide_encoding(data):
-        try:
-            return data.decode(encoding), True
-        except UnicodeDecodeError as error:
-            return data[: error.start].decode(encoding, "replace"), False
-    lines = []
-    for line in data.splitlines(keepends=True):  # one by one, since two editors may each have saved some
-        try:
-            lines.append(line.decode("utf-8"))
-        except UnicodeDecodeError:
-            try:
-                lines.append(line.removeprefix(b"\xef\xbb\xbf").decode("cp1252"))
-            except UnicodeDecodeError:
-                return "".join(lines) + "\0" * (b"\0" in data), False
-    return "".join(lines), True
 
 
 def _with_newlines(text: str) -> str:

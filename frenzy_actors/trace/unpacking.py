@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import json
 import time
 import zlib
 from collections.abc import Callable, Iterator
@@ -15,23 +16,12 @@ FOLLOW_SECONDS = 0.1
 
 _GZIP, _ZIP = b"\x1f\x8b", b"PK\x03\x04"
 _OTHER_PACKERS = {b"\x1f\x9d": "compress", b"BZh": "bzip2", b"\xfd7zXZ": "xz", b"\x28\xb5\x2f\xfd": "zstd"}
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 def wide_encoding(start: bytes) -> str | None:
-    """The UTF-16 or UTF-32 that a file begins in, as an editor or a redirection in PowerShell may leave it."""
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding
-    # UTF-16 with no mark: the first character of all our formats is ASCII, so half of it is zero.
-    if len(start) >= 2 and (start[0] == 0) != (start[1] == 0):
-        return "utf-16-le" if start[0] else "utf-16-be"
-    return None
+    """The UTF-16 or UTF-32 that a file begins in. All our formats begin with an ASCII character, as JSON does."""
+    encoding = json.detect_encoding(start)
+    return None if encoding.startswith("utf-8") else encoding
 
 
 def read_chunks(path: Path, while_waiting: Callable[[], None] | None = None) -> Iterator[bytes]:

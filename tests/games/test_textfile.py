@@ -16,8 +16,17 @@ def test_accents_survive_each_encoding(encoding):
     assert read("a\r\ncrème\r\r\nb\r\rc".encode(encoding)) == "a\ncrème\nb\n\nc"
 
 
-def test_lines_that_two_editors_saved_are_each_read_in_their_own_encoding():
-    assert read("“crème”\n".encode("utf-8-sig") + "brûlée\n".encode("cp1252")) == "“crème”\nbrûlée\n"
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("start", ["", "# crème\n", "# coding: cp1252 “é”\n", "€", "é"])
+@pytest.mark.parametrize("text", ["O.B\n", ".;.;.;#;.;.;.;.\n" * 20, ". . . . . . . \n" * 90, "1 up"])
+def test_a_board_or_a_short_script_is_never_taken_for_another_encoding(encoding, start, text):
+    if start in ("€", "é") and encoding in ("utf-16-le", "utf-16-be"):
+        start = f"#{start}"  # with no mark, the first character tells the byte order
+    assert read((start + text).encode(encoding)) == start + text
+
+
+def test_an_empty_file_is_empty_text():
+    assert [read("".encode(encoding)) for encoding in ("utf-8", "utf-8-sig", "utf-16")] == ["", "", ""]
 
 
 def test_a_markdown_fence_is_dropped_and_the_lines_keep_their_numbers():
@@ -27,15 +36,18 @@ def test_a_markdown_fence_is_dropped_and_the_lines_keep_their_numbers():
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        ("a\r\n“b”\r\n".encode() + "# ねこ、\r\n".encode("shift_jis"), "line 3: a character .* save the file as UTF-8"),
-        (b"a\rb\r\x81", "line 3: a character"),
-        ("a\nb\nc".encode("utf-16")[:-1], "line 3: a character"),
-        ("a\n\ud800b\nc".encode("utf-16", "surrogatepass"), "line 2: a character"),
+        (
+            "a\r\n“b”\r\n".encode() + "# ねこ、\r\n".encode("shift_jis"),
+            "damaged, or in an encoding .* save the file as UTF-8",
+        ),
+        (b"a\rb\r\x81", "the text is damaged"),
+        ("a\nb\nc".encode("utf-16")[:-1], "the text is damaged"),
+        ("a\n\ud800b\nc".encode("utf-16", "surrogatepass"), "the text is damaged"),
         (b"one\ntwo\0", "line 2: not a text file"),
         (b"PK\x03\x04\x14\0", "save it as CSV"),
         (b"{\\rtf1\\ansi 1 left}", "plain text"),
     ],
 )
-def test_what_cannot_be_read_is_named_with_its_line(data, message):
+def test_what_cannot_be_read_is_refused_with_the_cause(data, message):
     with pytest.raises(BadInput, match=message):
         read(data)

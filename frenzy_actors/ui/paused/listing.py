@@ -1,10 +1,12 @@
 """The source pane: a handler's code in colour, with the lines that ran marked."""
 
-import keyword
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from pygame import Rect
+from pygments.lexers.python import PythonLexer
+from pygments.token import Token
 
 from ...debugger.source import Source
 from .. import theme
@@ -12,38 +14,54 @@ from ..canvas import Canvas, lettering
 from ..widgets import Controls
 
 LINE, INDENT = 1.27, 3.2
-_TOKEN = re.compile(r"""#.*|f?"[^"]*"+|f?'[^']*'|\w+|\s+|.""")
+#: No more characters of a line are shown.
+LONGEST_LINE = 400
+#: The first kind that a token belongs to gives its colour.
+_COLOURS = (
+    (Token.Comment, theme.GREEN),
+    (Token.Literal, theme.ORANGE),
+    (Token.Keyword, theme.PINK),
+    (Token.Operator.Word, theme.PINK),
+    (Token.Name.Builtin.Pseudo, theme.MUTED),
+)
 
 #: A row on screen: its line's number, whether it is that line's first, and each word with its offset and colour.
 _Row = tuple[int, bool, list[tuple[int, str, str]]]
 
 
-def _colour(token: str) -> str:
-    if token[0] == "#":
-        return theme.GREEN
-    if token[-1] in "\"'" or token[0].isdigit():
-        return theme.ORANGE
-    if keyword.iskeyword(token):
-        return theme.PINK
-    return theme.MUTED if token == "self" else theme.BLUE if token[0].isupper() else theme.TEXT
+def coloured(lines: Sequence[str]) -> list[list[tuple[str, str]]]:
+    """Each line as words and runs of spaces, with their colours. A string may span several lines."""
+    result: list[list[tuple[str, str]]] = [[]]
+    for _, kind, text in PythonLexer().get_tokens_unprocessed("\n".join(lines) + "\n"):
+        usual = theme.BLUE if text[:1].isupper() else theme.TEXT
+        colour = next((colour for family, colour in _COLOURS if kind in family), usual)
+        for word in re.findall(r"\n|\S+|[^\S\n]+", text):
+            if word == "\n":
+                result.append([])
+            else:
+                result[-1].append((word, colour))
+    return result[:-1]
 
 
 @lru_cache(maxsize=32)
 def _laid_out(lines: tuple[str, ...], first: int, size: int, width: int) -> list[_Row]:
     rows: list[_Row] = []
-    for number, line in enumerate(lines, first):
+    for number, (line, words) in enumerate(zip(lines, coloured(lines), strict=False), first):
         line = line.expandtabs(4)
         margin = min(width // 2, round((len(line) - len(line.lstrip())) * INDENT * size / theme.SMALL))
         rows.append((number, True, []))
-        x = margin
-        for token in _TOKEN.findall(line.strip()[:400]):
-            for word in re.findall(r"\S+|\s+", token):
-                advance = round(size * 0.3) if word.isspace() else lettering(word, size, _colour(token)).width
-                if x + advance > width and not word.isspace():
+        x, room = margin, LONGEST_LINE
+        for whole, colour in words:
+            word = whole[:room]
+            room -= len(word)
+            if word.isspace():
+                x += round(size * 0.3) if rows[-1][2] else 0
+            elif word:
+                advance = lettering(word, size, colour).width
+                if x + advance > width:
                     x = margin + size * 2
                     rows.append((number, False, []))
-                if not word.isspace():
-                    rows[-1][2].append((x, word, _colour(token)))
+                rows[-1][2].append((x, word, colour))
                 x += advance
     return rows
 
