@@ -32,7 +32,7 @@ _Row = tuple[int, bool, list[tuple[int, str, str]]]
 def coloured(lines: Sequence[str]) -> list[list[tuple[str, str]]]:
     """Each line as words and runs of spaces, with their colours. A string may span several lines."""
     result: list[list[tuple[str, str]]] = [[]]
-    for _, kind, text in PythonLexer().get_tokens_unprocessed("\n".join(lines) + "\n"):
+    for kind, text in PythonLexer(stripnl=False).get_tokens("\n".join(lines) + "\n"):
         usual = theme.BLUE if text[:1].isupper() else theme.TEXT
         colour = next((colour for family, colour in _COLOURS if kind in family), usual)
         for word in re.findall(r"\n|\S+|[^\S\n]+", text):
