@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from pygame import Rect
 from pygments.lexers.python import PythonLexer
-from pygments.token import Token
+from pygments.token import Token, is_token_subtype
 
 from ...debugger.source import Source
 from .. import theme
@@ -34,7 +34,7 @@ def coloured(lines: Sequence[str]) -> list[list[tuple[str, str]]]:
     result: list[list[tuple[str, str]]] = [[]]
     for kind, text in PythonLexer(stripnl=False).get_tokens("\n".join(lines) + "\n"):
         usual = theme.BLUE if text[:1].isupper() else theme.TEXT
-        colour = next((colour for family, colour in _COLOURS if kind in family), usual)
+        colour = next((colour for family, colour in _COLOURS if is_token_subtype(kind, family)), usual)
         for word in re.findall(r"\n|\S+|[^\S\n]+", text):
             if word == "\n":
                 result.append([])
