@@ -10,14 +10,13 @@ from .core.release import RELEASE as __version__
 
 if TYPE_CHECKING:
     from .actors.actor import Actor
-    from .actors.laws import Laws, Violation
+    from .actors.laws import Laws
     from .actors.messages import Address, Crashed, Event, Message
-    from .actors.schedulers.replay import ReplayDiffers
     from .actors.system import System
     from .api import replay, run
     from .by_name import explore
     from .core.errors import BadInput
-    from .core.outcome import Outcome
+    from .core.outcome import Outcome, ReplayDiffers, Violation
     from .search.verdict import Failure, Search
 
 __all__ = [
@@ -46,12 +45,11 @@ _HOMES = {
     "by_name": ("explore",),
     "actors.actor": ("Actor",),
     "core.errors": ("BadInput",),
-    "actors.laws": ("Laws", "Violation"),
+    "actors.laws": ("Laws",),
     "actors.messages": ("Address", "Crashed", "Event", "Message"),
-    "core.outcome": ("Outcome",),
+    "core.outcome": ("Outcome", "ReplayDiffers", "Violation"),
     "actors.system": ("System",),
     "search.verdict": ("Failure", "Search"),
-    "actors.schedulers.replay": ("ReplayDiffers",),
 }
 
 if not TYPE_CHECKING:  # so that a type checker still reports a misspelt name

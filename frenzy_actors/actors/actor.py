@@ -16,6 +16,7 @@ from collections.abc import Callable, Mapping
 from random import Random
 from typing import Any, ClassVar, Generic, TypeVar
 
+from ..core.watchdog import StandIn
 from .messages import Address, Delivery, Event, Message, Start
 from .pykka_hooks import HookedActor
 from .values import Unrecordable, Validator, check_name, check_returned
@@ -35,7 +36,7 @@ class Context:
         *("outside", "parent", "peak_mail", "random", "reads_clock", "seed", "stopping", "timers", "validator"),
     )
 
-    #: Until it is dismissed, so that it is then freed with no garbage collection.
+    #: Deleted when the actor stops, to break the reference cycle with its context.
     actor: "AnyActor"
     #: On threads, the mail that waits for the actor, the one in its hands first, and its pykka inbox.
     mail: deque[Delivery]
@@ -202,10 +203,6 @@ AnyActor = Actor[Any]
 
 #: The actors that a run begins with, by name.
 Cast = Mapping[str, AnyActor]
-
-
-class StandIn(threading.Thread):
-    """Plays a run for a caller, which waits for it and gets what it raises."""
 
 
 def has_on_start(actor: AnyActor) -> bool:

@@ -1,20 +1,24 @@
-"""Judges a trace's recorded events by a game's laws. Actors run only for an `inexact` line."""
+"""Judges a trace's recorded events by a program's laws, and explains them. Actors run only for an `inexact` line."""
 
 import functools
 import operator
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 
-from ..core.errors import BadInput
-from ..trace.format import Line, restored
+from ..core.errors import BadInput, printable
+from ..core.outcome import ReplayDiffers, Violation
+from ..core.record import Line
 from ..trace.reader import Trace
-from .laws import Violation, failed_assertion, judge_end
+from ..trace.text import describe_violation
+from ..trace.why import explain
+from .laws import failed_assertion, judge_end
 from .messages import Delivery, Event
 from .program import Program
-from .schedulers.replay import Replay, ReplayDiffers
+from .recording import restored
+from .schedulers.replay import Replay
 
 
 @dataclass(frozen=True)
@@ -109,3 +113,31 @@ def check(trace: Trace, program: Program) -> Verdict:
         except Exception as error:
             raise trace.damaged(f"the laws of {program.name} cannot judge this summary: {error!r}") from None
     return Verdict(count, laws.violations, last_ending, last_crash)
+
+
+class _Announced:
+    def __init__(self, trace: Trace, program: Program) -> None:
+        self._trace, self._program = trace, program
+        self.routine: tuple[type, ...] = program.routine
+
+    def __iter__(self) -> Iterator[tuple[Line, list[Event]]]:
+        return with_events(self._trace, self._program)
+
+
+def why(trace: Trace, program: Program, number: int | None) -> Iterator[str]:
+    """The explanation's lines. With no number: of the first broken law, else the last game over."""
+    involved: Sequence[int] = [number] if number is not None else []
+    if number is None:
+        verdict = check(trace, program)
+        fatal = trace.end is not None and trace.end.get("failure") and verdict.last_crash
+        if verdict.violations:
+            yield describe_violation(verdict.violations[0])
+            involved = verdict.violations[0].deliveries or [verdict.deliveries]
+        elif fatal or (verdict.last_ending is None and verdict.last_crash):
+            involved = [verdict.last_crash or 0]
+        elif verdict.last_ending is not None:
+            involved = [verdict.last_ending]
+        else:
+            yield "No law was broken and no game ended. Name a delivery to explain: frenzy trace why FILE N"
+            return
+    yield from map(printable, explain(trace, _Announced(trace, program), involved))

@@ -12,16 +12,17 @@ from typing import Any
 from ..core.choice import Bounds, Chooser
 from ..core.engine import Engine, Run
 from ..core.errors import BadInput
-from ..core.outcome import Outcome
+from ..core.outcome import Outcome, ReplayDiffers
 from ..search.shrink import without_parts
-from ..trace.format import ROOM_FOR_VALUES, encode_deliveries, encode_end, encode_header
+from ..trace.format import ROOM_FOR_VALUES, encode_end, encode_header
 from ..trace.reader import Trace
 from .following import TraceFollower, recorded_input
 from .messages import Delivery
 from .program import Cue
+from .recording import encode_deliveries
 from .running import run_and_record
 from .schedulers.controlled import ControlledScheduler
-from .schedulers.replay import ReplayDiffers, replay_watched
+from .schedulers.replay import replay_watched
 from .schedulers.virtual import VirtualScheduler
 from .searchable import Case, Searchable
 from .story import tell_story
@@ -37,15 +38,11 @@ class ActorRun(Run[Case]):
         self.case, self.steps, self.deliveries = case, stepper.taken, len(lines)
         self.lines, self.outcome = lines, outcome
         self.repeatable = not stepper.hung
-        failure = outcome.failure
+        self.failure = failure = stepper.failure
         if violations := outcome.summary["violations"]:
             self.law = self.signature = violations[0]["law"]
-        elif failure is None:
-            self.law = None
-        elif failure.startswith("stuck: "):
-            self.law = self.signature = "stuck"
-        else:
-            self.law, self.signature = "crash", tuple(failure.split(": ")[:2])  # who, and the exception's type
+        elif failure is not None:
+            self.law, self.signature = failure.law, failure.signature
 
     def story(self) -> list[str]:
         return tell_story(self.case.program, self.lines, self.outcome)
@@ -125,8 +122,7 @@ class ActorEngine(Engine[Case]):
             self.bounds,
             lose=max(self.bounds.lose, faults.count("lost")),
             duplicate=max(self.bounds.duplicate, faults.count("doubled")),
-            impose_crashes=self.bounds.impose_crashes
-            or any((line.crashed or "").startswith("Imposed") for line in lines),
+            impose_crashes=self.bounds.impose_crashes or any(line.injected for line in lines),
         )
         seconds = program.seconds_to_follow(max((line.t for line in lines), default=0.0))
         return Case(program, trace.header.seed, seconds, recorded_input(program, lines)), TraceFollower(program, lines)
@@ -196,4 +192,4 @@ def _check_progress(program: Searchable, stepper: ControlledScheduler) -> None:
         stepper.coast(program.liveness_timeout)
         after = program.progress(stepper.cast)
         if stuck := [name for name, value in after.items() if name in before and before[name] == value]:
-            stepper.fail(f"stuck: {stuck[0]} made no progress in {program.liveness_timeout:g} s of calm")
+            stepper.fail_as_stuck(f"{stuck[0]} made no progress in {program.liveness_timeout:g} s of calm")

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from ..core.choice import Step
 from ..core.engine import Follower
 from ..core.errors import BadInput
-from ..trace.format import Line, as_recorded
-from .messages import RUNTIME
+from ..core.record import RUNTIME, Line
 from .program import Cue
+from .recording import as_recorded
 from .schedulers.offers import DeliveryStep
 from .schedulers.replay import decode_input
 from .searchable import Searchable
@@ -73,7 +73,7 @@ class TraceFollower(Follower):
     def _as_recorded(self, found: DeliveryStep, line: Line) -> bool:
         """Give the letter the line's fault, if the bounds allow it."""
         # A user's handler that raised may have been fixed since, so it runs again.
-        crashed = line.crashed is not None and (line.crashed.startswith("Imposed") or not self._program.validated)
+        crashed = line.crashed is not None and (line.injected or not self._program.validated)
         for fault in found.faults:
             if fault == line.fault or (fault == "crashed" and crashed):
                 found.fault = fault

@@ -5,22 +5,13 @@ from collections.abc import Mapping
 from inspect import isasyncgenfunction, iscoroutinefunction, isgeneratorfunction
 from typing import Any, Self
 
-import msgspec
-
 from ..core.errors import recordable
+from ..core.outcome import Violation
 from .messages import Event
 from .values import check_returned
 
 #: One fault tends to break a law on every later move, and the first few tell the story.
 MOST_VIOLATIONS = 100
-
-
-class Violation(msgspec.Struct, frozen=True):
-    """A broken law: its number or name, what went wrong, and the deliveries involved."""
-
-    law: int | str
-    text: str
-    deliveries: tuple[int, ...]
 
 
 class Laws:

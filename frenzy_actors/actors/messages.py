@@ -6,9 +6,6 @@ from typing import Any, Generic, Self, TypeVar, dataclass_transform
 
 import msgspec
 
-#: The sender of the first starts, and of each notice of a crash.
-RUNTIME = "runtime"
-
 #: Two times closer than this are the same time: sums of seconds pick up rounding errors.
 INSTANT = 1e-6
 #: No run's clock goes past this.
@@ -79,6 +76,8 @@ class Delivery(msgspec.Struct, gc=False, eq=False):
     events: Sequence[Event] = ()
     dropped: bool = False
     crashed: str | None = None
+    #: Whether a search called for that crash.
+    injected: bool = False
     #: Counts the run's sends, so it tells whether this one came before an actor was born.
     serial: int = 0
     #: `lost` or `doubled`, if a search made it so.

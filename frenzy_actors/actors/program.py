@@ -8,9 +8,10 @@ from typing import Any
 
 import msgspec
 
+from ..core.record import RUNTIME
 from .actor import Cast
 from .laws import Laws
-from .messages import RUNTIME, Event, Message
+from .messages import Event, Message
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from ..trace.format import OUTSIDE
+from ..core.record import OUTSIDE
 from ..trace.reader import Trace
 from .actor import Cast
 from .messages import Message

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from ..core.errors import printable
 from ..core.outcome import Outcome
-from ..trace.format import as_line
 from ..trace.text import describe_violation, message_text
 from .messages import INSTANT, Delivery, Start
 from .program import Program
+from .recording import as_line
 
 MOST_LINES = 12
 LONGEST_LINE = 240

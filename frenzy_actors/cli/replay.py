@@ -7,16 +7,19 @@ from typing import Any
 
 from ..actors.actor import Context, handle
 from ..actors.messages import Delivery, Start
-from ..actors.schedulers.replay import Replay, ReplayDiffers, replay_watched
+from ..actors.recording import as_line
+from ..actors.schedulers.replay import Replay, replay_watched
 from ..actors.searchable import Searchable
 from ..core.errors import BadInput
+from ..core.outcome import ReplayDiffers
+from ..core.record import OUTSIDE
 from ..core.tuning import tune_process
 from ..games.arcade import Arcade
 from ..games.board import Board, Look
 from ..lab.exercise import LAB, Exercise
 from ..plain.program import PlainProgram
 from ..targets import load_target
-from ..trace.format import OUTSIDE, PLAIN, as_line
+from ..trace.format import PLAIN
 from ..trace.reader import Trace
 from ..trace.text import summarize
 from .replay_plain import replay_plain

@@ -7,12 +7,12 @@ from types import FrameType
 from typing import Any
 
 from ..core.errors import BadInput, printable, quoted
+from ..core.record import Line
 from ..core.stacks import is_users
 from ..plain.control.replay import replay
 from ..plain.program import PlainProgram
 from ..plain.state import here
 from ..targets import load_target
-from ..trace.format import Line
 from ..trace.reader import Trace
 from ..trace.text import summarize
 from .report import FAILED, FINISHED, notify, print_json

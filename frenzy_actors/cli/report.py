@@ -8,11 +8,11 @@ from typing import Any
 
 from ..actors.messages import Delivery
 from ..actors.program import Program
+from ..actors.recording import as_line
 from ..actors.schedulers.base import Crash, Scheduler
 from ..core.errors import printable
 from ..core.outcome import Outcome
 from ..games.arcade import Arcade
-from ..trace.format import as_line
 from ..trace.text import HEADING, describe_violation, log_rows
 
 FINISHED, FAILED, BAD_INPUT = 0, 1, 2

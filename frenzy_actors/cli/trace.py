@@ -13,9 +13,11 @@ from typing import Any
 
 from ..actors.check import Verdict
 from ..actors.check import check as check_laws
+from ..actors.check import why as explain
 from ..actors.messages import plain
 from ..core.errors import BadInput, printable, quoted
-from ..trace.format import PLAIN, Line
+from ..core.record import Line
+from ..trace.format import PLAIN
 from ..trace.mermaid import to_mermaid
 from ..trace.output import save_export
 from ..trace.perfetto import to_perfetto
@@ -23,7 +25,6 @@ from ..trace.reader import Trace
 from ..trace.selection import Selection
 from ..trace.stats import statistics
 from ..trace.text import HEADING, describe_violation, log_rows
-from ..trace.why import why as explain
 from ..trace.why import why_plain
 from .arguments import Parser, seconds, split_arguments, whole
 from .replay import replay

@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 
 from ..trace.reader import Trace
 from .choice import Bounds, Chooser, Step
+from .failure import RunFailure
 
 #: All that fixes a run apart from its choices: the seed, and any input.
 Case = TypeVar("Case")
@@ -26,7 +27,9 @@ class Run(ABC, Generic[Case]):
     #: How many lines its trace has, between the header and the end.
     deliveries: int
     #: The first law that was broken, or a word such as `crash` or `stuck`. None if it passed or was left unfinished.
-    law: int | str | None
+    law: int | str | None = None
+    #: What cut it short, unless that was a broken law.
+    failure: RunFailure | None = None
     #: Equal for two runs that fail alike: the same law, or the same actor and type of exception.
     signature: Hashable = None
     #: False if playing it again would hang again. It is then neither shrunk nor replayed.

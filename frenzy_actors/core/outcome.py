@@ -6,7 +6,16 @@ from typing import Any
 
 import msgspec
 
-from ..actors.laws import Violation
+from .errors import printable
+from .release import RELEASE
+
+
+class Violation(msgspec.Struct, frozen=True):
+    """A broken law: its number or name, what went wrong, and the deliveries involved."""
+
+    law: int | str
+    text: str
+    deliveries: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -37,3 +46,24 @@ class Outcome:
     @property
     def ok(self) -> bool:
         return not self.summary["violations"] and self.failure is None
+
+
+@dataclass
+class ReplayDiffers(Exception):
+    """The actors did not do what the trace says that they did."""
+
+    #: The first delivery that differs, or None if only the final summary does.
+    delivery: int | None
+    recorded: str
+    replayed: str
+    release: str = RELEASE
+
+    def __str__(self) -> str:
+        place = "in the final summary" if self.delivery is None else f"at delivery {self.delivery}"
+        text = f"The replay differs {place}.\n  recorded: {self.recorded}\n  replayed: {self.replayed}"
+        if self.release != RELEASE:
+            text += (
+                f"\nRelease {printable(self.release)} recorded it, and this is {RELEASE}. Unless the actors have "
+                "changed, a fault that was corrected in between changed this run, and that release replays it."
+            )
+        return text

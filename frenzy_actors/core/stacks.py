@@ -1,16 +1,21 @@
-"""Where in the user's own code a thread is, past the frames of pykka, the standard library and our patches."""
+"""Where in the user's own code a thread is, past the frames of pykka, the standard library and our engines."""
 
 import linecache
 import os
 import sys
 import sysconfig
+import threading
+from collections.abc import Iterator
 from functools import cache
 from types import CodeType, FrameType, TracebackType
 from typing import NamedTuple
 
 import pykka
 
-_OURS = [os.path.join(os.path.dirname(os.path.dirname(__file__)), each) for each in ("core", "plain", "pytest_support")]
+_OURS = [
+    os.path.join(os.path.dirname(os.path.dirname(__file__)), each)
+    for each in ("core", "actors", "plain", "pytest_support")
+]
 _MACHINERY = tuple(folder + os.sep for folder in (*_OURS, os.path.dirname(pykka.__file__)))
 _STANDARD = (sysconfig.get_path("stdlib") + os.sep, os.path.dirname(os.__file__) + os.sep, "<frozen")
 _CALLERS = tuple(
@@ -93,3 +98,18 @@ def sites_in(traceback: TracebackType | None) -> list[Site]:
             sites.append(Site(code.co_filename, traceback.tb_lineno or code.co_firstlineno, code.co_name))
         traceback = traceback.tb_next
     return sites
+
+
+def top_frame(thread: threading.Thread) -> FrameType | None:
+    return sys._current_frames().get(thread.ident or 0)
+
+
+def frames_of(frame: FrameType | None) -> Iterator[FrameType]:
+    """A frame and its callers, innermost first."""
+    while frame is not None:
+        yield frame
+        frame = frame.f_back
+
+
+def module_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__", ""))

@@ -6,12 +6,12 @@ from collections.abc import Callable, Collection, Sequence
 from ..actors.actor import AnyActor
 from ..actors.engine import ActorEngine
 from ..actors.messages import Delivery, Start
+from ..actors.recording import as_line
 from ..actors.schedulers.offers import DeliveryStep
 from ..actors.searchable import Case
 from ..core.choice import Choice, Chooser, Step
 from ..core.choosers import Repeat, choices_of
 from ..games.board import BOARD, Board
-from ..trace.format import as_line
 from .driver import Diverged, Driver, Moves, Position, order_of
 from .picture import (
     LATELY,
@@ -141,7 +141,7 @@ class ActorDriver(Driver):
         if violations := stepper.journal.laws.violations:
             broken = Broken.of(violations[0])
             return broken.at(len(self._lines)) if stepper.outcome else broken
-        return None if stepper.failure is None else Broken("crash", stepper.failure, (stepper.journal.count,))
+        return None if stepper.failure is None else Broken("crash", str(stepper.failure), (stepper.journal.count,))
 
     def _envelope(self, chosen: DeliveryStep, offered: bool) -> Envelope:
         delivery, held = chosen.delivery, None

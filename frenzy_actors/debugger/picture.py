@@ -11,12 +11,12 @@ from typing import Literal, NamedTuple
 import msgspec
 import pykka
 
-from ..actors.laws import Violation
 from ..actors.messages import Address
 from ..core.choice import Fault
 from ..core.describe import describe
+from ..core.outcome import Violation
+from ..core.record import Line
 from ..games.board import Board, BoardSnapshot
-from ..trace.format import Line
 from ..trace.text import event_text, message_text
 from .source import Source
 

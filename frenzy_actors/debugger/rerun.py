@@ -10,15 +10,15 @@ from operator import itemgetter
 from types import FunctionType
 
 from ..actors.actor import AnyActor, handle
-from ..actors.laws import Violation
 from ..actors.messages import Delivery, Event
 from ..actors.program import Program
 from ..actors.schedulers.replay import Replay
+from ..core.outcome import Violation
+from ..core.record import Line
 from ..games.board import BOARD, AnyBoard, Board, BoardSnapshot
 from ..plain.control.replay import replay
 from ..plain.program import PlainProgram
 from ..plain.state import here
-from ..trace.format import Line
 from ..trace.reader import Trace
 from .picture import Fields, fields_of, snapshot_fields
 from .source import Footprints, Source, class_source, function_source

@@ -11,11 +11,11 @@ from ..core.choice import Step
 from ..core.choosers import choices_of
 from ..core.errors import BadInput
 from ..core.options import actor_bounds
+from ..core.record import Line
 from ..plain.control.following import ByMailbox, BySchedule, RecordedRun
 from ..plain.control.playing import play
 from ..plain.control.scheduler import ThreadController
 from ..plain.program import PlainProgram
-from ..trace.format import Line
 from ..trace.reader import Trace
 from .actor_driver import ActorDriver
 from .driver import Driver

@@ -12,14 +12,13 @@ from contextlib import suppress
 
 import msgspec
 
-from ..actors.laws import Violation
 from ..actors.messages import Event
-from ..actors.schedulers.replay import ReplayDiffers
 from ..actors.searchable import Searchable
 from ..core.errors import BadInput
+from ..core.outcome import ReplayDiffers, Violation
+from ..core.record import OUTSIDE, Line
 from ..games.board import BoardSnapshot
 from ..plain.program import PlainProgram
-from ..trace.format import OUTSIDE, Line
 from ..trace.reader import Trace
 from ..trace.selection import labels_in
 from .picture import LATELY, MOST_MAIL, MOST_ROWS, Broken, Envelope, Figure, Picture, Row, compared, row_of, text_of

@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 
-from ..actors.schedulers.replay import ReplayDiffers
 from ..core.choice import Bounds, Chooser
 from ..core.engine import Engine, Follower
 from ..core.errors import BadInput
 from ..core.options import check_seconds, check_whole
+from ..core.outcome import ReplayDiffers
 from ..trace.reader import Trace
 from . import real, unwinding
 from .control.following import RecordedRun

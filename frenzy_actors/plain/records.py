@@ -7,9 +7,10 @@ from zlib import crc32
 
 import msgspec
 
+from ..core.record import Header
 from ..core.release import RELEASE
 from ..core.stacks import Mark, site_at
-from ..trace.format import FORMAT, PLAIN, VERSION, End, Header
+from ..trace.format import FORMAT, PLAIN, VERSION, End
 
 
 class MessageRecord(msgspec.Struct, eq=False):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from ..core.errors import printable
-from .format import Line
+from ..core.record import Line
 from .selection import labels_in
 from .text import event_text, message_text
 

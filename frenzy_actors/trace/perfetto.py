@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from .format import Line
+from ..core.record import Line
 from .selection import labels_in
 
 

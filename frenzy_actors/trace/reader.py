@@ -7,7 +7,9 @@ from typing import Any
 import msgspec
 
 from ..core.errors import BadInput, printable
-from .format import FORMAT, LONGEST_LINE, VERSION, End, Header, Line
+from ..core.record import Header, Line
+from .format import FORMAT, LONGEST_LINE, VERSION, End
+from .migration import is_old, migrate_end, migrate_line
 from .unpacking import read_chunks
 
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
@@ -67,6 +69,8 @@ class Trace:
                 raise self.damaged(f"it is delivery {line.n}, and {count} should come next")
             if line.cause is not None and not 0 < line.cause < count:
                 raise self.damaged(f"its cause, {line.cause}, is not an earlier delivery")
+            if line.crashed is not None and is_old(self.header):
+                migrate_line(line)
             yield line
         if not self._noticed:
             self._noticed = True
@@ -81,6 +85,8 @@ class Trace:
             self.end = msgspec.json.decode(raw, type=End).end
         except _UNREADABLE:
             return False
+        if is_old(self.header):
+            migrate_end(self.end)
         return True
 
     def _read_header(self, raw: bytes) -> Header:

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from .format import Line
+from ..core.record import Line
 
 
 def named_in(event: Mapping[str, Any], names: Container[str]) -> list[str]:

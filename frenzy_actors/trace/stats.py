@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from .format import Line
+from ..core.record import Line
 from .measures import Durations, MailboxPeak
 
 _WAITS_KEPT = 4096

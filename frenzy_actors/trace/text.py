@@ -7,9 +7,9 @@ from typing import Any
 
 import msgspec
 
-from ..actors.laws import Violation
 from ..core.errors import printable
-from .format import Line
+from ..core.outcome import Violation
+from ..core.record import Line
 
 LONGEST_VALUE = 60
 MOST_EVENTS = 8

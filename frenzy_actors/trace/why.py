@@ -4,21 +4,28 @@ import sys
 from array import array
 from collections import deque
 from collections.abc import Iterator, Sequence
+from typing import Protocol
 
 import msgspec
 
-from ..actors.check import check, with_events
-from ..actors.messages import Event
-from ..actors.program import Program
 from ..core.errors import BadInput, printable
-from .format import OUTSIDE, Line
+from ..core.record import OUTSIDE, Line
 from .reader import Trace
 from .selection import labels_in, named_in
-from .text import HEADING, describe_violation, log_rows
+from .text import HEADING, log_rows
 
 MOST_PIECES = 5
 MOST_ROWS = 16
 MOST_EVENTS = 3
+
+
+class Announcements(Protocol):
+    """A trace's events as the program's own objects, which say more than their record does."""
+
+    #: The types of event that are folded away when they come in a row.
+    routine: tuple[type, ...]
+
+    def __iter__(self) -> Iterator[tuple[Line, Sequence[object]]]: ...
 
 
 class _Story:
@@ -61,27 +68,8 @@ class _Story:
         self._added += 1
 
 
-def why(trace: Trace, program: Program, number: int | None) -> Iterator[str]:
-    """The explanation's lines. With no number: of the first broken law, else the last game over."""
-    involved: Sequence[int] = [number] if number is not None else []
-    if number is None:
-        verdict = check(trace, program)
-        fatal = trace.end is not None and trace.end.get("failure") and verdict.last_crash
-        if verdict.violations:
-            yield describe_violation(verdict.violations[0])
-            involved = verdict.violations[0].deliveries or [verdict.deliveries]
-        elif fatal or (verdict.last_ending is None and verdict.last_crash):
-            involved = [verdict.last_crash or 0]
-        elif verdict.last_ending is not None:
-            involved = [verdict.last_ending]
-        else:
-            yield "No law was broken and no game ended. Name a delivery to explain: frenzy trace why FILE N"
-            return
-    yield from map(printable, _explain(trace, program, involved))
-
-
 def why_plain(trace: Trace, number: int | None) -> Iterator[str]:
-    """The same for a plain pykka trace. With no number: of the failure, and each handler that had a part in it."""
+    """For a plain trace, which has no events. With no number: of the failure, and each handler with a part in it."""
     causes, receivers, crashed = array("q", [0]), [""], list[int]()
     for line in trace:
         causes.append(line.cause or 0)
@@ -126,13 +114,13 @@ def _explain_plain(
                 yield from (title, *rows)
 
 
-def _explain(trace: Trace, program: Program, involved: Sequence[int]) -> Iterator[str]:
+def explain(trace: Trace, announced: Announcements, involved: Sequence[int]) -> Iterator[str]:
     target = max(involved)
     causes = array("q", [0])
     actors: set[str] = set()
     labels: dict[str, str] = {}
-    found: list[tuple[Line, list[Event]]] = []
-    for line, events in with_events(trace, program):
+    found: list[tuple[Line, Sequence[object]]] = []
+    for line, events in announced:
         if line.n <= target:
             causes.append(line.cause or 0)
             labels.update(labels_in(line))
@@ -141,15 +129,15 @@ def _explain(trace: Trace, program: Program, involved: Sequence[int]) -> Iterato
             found.append((line, events))
     if target >= len(causes):
         raise BadInput(f"{trace.path}: there is no delivery {target}; the last is {len(causes) - 1}")
-    pieces = _pieces(found, program, (actors | set(labels)) - OUTSIDE)
+    pieces = _pieces(found, announced, (actors | set(labels)) - OUTSIDE)
 
     for line, events in found:
-        yield f"Delivery {line.n}, at {line.t:.3f} s: {_tell(line, events, program)}."
+        yield f"Delivery {line.n}, at {line.t:.3f} s: {_tell(line, events, announced)}."
     chain, link = set(), target
     while link:
         chain.add(link)
         link = causes[link]
-    path, histories = _gather(trace, program, chain, pieces, target)
+    path, histories = _gather(announced, chain, pieces, target)
     yield from ("", "The chain of causes, from the first:", HEADING, *path.rows())
     for piece, history in histories.items():
         if rows := history.rows():
@@ -157,11 +145,11 @@ def _explain(trace: Trace, program: Program, involved: Sequence[int]) -> Iterato
             yield from ("", f"The history of {piece}{label}:", *rows)
 
 
-def _pieces(found: Sequence[tuple[Line, list[Event]]], program: Program, actors: set[str]) -> list[str]:
+def _pieces(found: Sequence[tuple[Line, Sequence[object]]], announced: Announcements, actors: set[str]) -> list[str]:
     named: list[str] = []
     for line, events in reversed(found):
         notable = [
-            raw for raw, event in zip(line.events, events, strict=True) if not isinstance(event, program.routine)
+            raw for raw, event in zip(line.events, events, strict=True) if not isinstance(event, announced.routine)
         ]
         here = [name for raw in notable for name in named_in(raw, actors)]
         here = here or [name for raw in line.events for name in named_in(raw, actors)]
@@ -169,7 +157,7 @@ def _pieces(found: Sequence[tuple[Line, list[Event]]], program: Program, actors:
     return [name for name in dict.fromkeys(named) if name in actors][:MOST_PIECES]
 
 
-def _tell(line: Line, events: Sequence[Event], program: Program) -> str:
+def _tell(line: Line, events: Sequence[object], announced: Announcements) -> str:
     if line.fault == "lost":
         return f"{line.type} from {line.sender} was lost on its way to {line.to}"
     if line.dropped:
@@ -177,27 +165,27 @@ def _tell(line: Line, events: Sequence[Event], program: Program) -> str:
     if line.crashed is not None:
         return f"{line.to} crashed on {line.type} from {line.sender}: {line.crashed}"
     if len(events) > 4:
-        events = [event for event in events if not isinstance(event, program.routine)][-6:] or events[:4]
+        events = [event for event in events if not isinstance(event, announced.routine)][-6:] or events[:4]
     return "; ".join(map(str, events)) or f"{line.to} handled {line.type} from {line.sender}"
 
 
 def _gather(
-    trace: Trace, program: Program, chain: set[int], pieces: Sequence[str], target: int
+    announced: Announcements, chain: set[int], pieces: Sequence[str], target: int
 ) -> tuple[_Story, dict[str, _Story]]:
     path = _Story("deliveries of ordinary turns", kept=3)
     histories = {piece: _Story("ordinary turns", kept=3) for piece in pieces}
-    for line, events in with_events(trace, program):
+    for line, events in announced:
         if line.n > target:
             break
         notable = line.n == target
         for raw, event in zip(line.events, events, strict=True):
             named = named_in(raw, histories) or ([line.to] if line.to in histories else [])
-            ordinary = isinstance(event, program.routine)
+            ordinary = isinstance(event, announced.routine)
             notable |= bool(named) and not ordinary
             for piece in dict.fromkeys(named):
                 histories[piece].add(f"{line.n:>7} {line.t:>10.4f}  {event}", ordinary=ordinary)
         if line.crashed is not None and line.to in histories:
-            histories[line.to].add(f"{line.n:>7} {line.t:>10.4f}  {_tell(line, events, program)}", ordinary=False)
+            histories[line.to].add(f"{line.n:>7} {line.t:>10.4f}  {_tell(line, events, announced)}", ordinary=False)
         if line.n in chain:
             if len(line.events) > MOST_EVENTS:  # a whole round of events, of which few are about these pieces
                 line.events = [raw for raw in line.events if named_in(raw, histories)]

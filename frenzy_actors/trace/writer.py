@@ -1,51 +1,48 @@
-"""Records a run to a file."""
+"""Writes a run's trace as the run goes on, for either engine."""
 
 import io
 import time
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from ..actors.messages import Delivery
-from ..actors.schedulers.base import Scheduler
-from ..core.outcome import Outcome
-from .format import ROOM_FOR_VALUES, encode_deliveries, encode_end, encode_header
+from .format import encode_end
 from .output import open_trace
 
 #: A run that is killed loses what it had not yet flushed.
 FLUSH_SECONDS = 0.1
+SEQUEL = "The trace reads up to that point."
 
 
 class TraceWriter:
-    """Records a scheduler's run, and fails it if the disk does.
+    """If the disk fails, it calls `on_error` once, and writes no more."""
 
-    With `notify`, as in a game that somebody is playing, it says so once instead and lets the run go on.
-    """
-
-    def __init__(self, path: Path, scheduler: Scheduler, notify: Callable[[str], None] | None = None) -> None:
-        header = encode_header(scheduler.program.identity(), scheduler.seed)
-        self._path = path
-        self._scheduler = scheduler
-        self._notify = notify
+    def __init__(self, path: Path, header: bytes, on_error: Callable[[str], None]) -> None:
+        self._path, self._on_error = path, on_error
         self._flushed = time.monotonic()
         self._unflushed = False
         self._file: io.BufferedIOBase | None = open_trace(path)
-        self._write(header, flush=True)
-        scheduler.journal.readers.append(self)
-        scheduler.times_handlers = True
-        if scheduler.validator is not None:
-            scheduler.validator.room = ROOM_FOR_VALUES
+        self.write(header, flush=True)
 
-    def __call__(self, batch: Sequence[Delivery]) -> None:
-        if self._file is not None and (batch or self._unflushed):
-            overdue = time.monotonic() - self._flushed >= FLUSH_SECONDS
-            self._write(encode_deliveries(batch), flush=overdue)
+    def write(self, lines: bytes, *, flush: bool = False) -> None:
+        """Call it now and then even with no lines, so that the last ones are flushed."""
+        if self._file is None or not (lines or self._unflushed):
+            return
+        try:
+            self._file.write(lines)
+            self._unflushed = not flush and time.monotonic() - self._flushed < FLUSH_SECONDS
+            if not self._unflushed:
+                self._file.flush()
+                self._flushed = time.monotonic()
+        except OSError as error:
+            self._give_up(error)
 
-    def close(self, outcome: Outcome | None) -> None:
-        """With no outcome, the trace is left as one that was cut off."""
-        if outcome is not None:
-            self._write(encode_end(outcome.summary), flush=True)
+    def close(self, summary: Mapping[str, Any] | None) -> None:
+        """With no summary, the trace is left as one that was cut off."""
+        if summary is not None:
+            self.write(encode_end(summary), flush=True)
         if self._file is not None:
             try:
                 self._file.close()
@@ -53,25 +50,9 @@ class TraceWriter:
                 self._give_up(error)
             self._file = None
 
-    def _write(self, data: bytes, *, flush: bool) -> None:
-        if self._file is None:
-            return
-        try:
-            self._file.write(data)
-            self._unflushed = not flush
-            if flush:
-                self._file.flush()
-                self._flushed = time.monotonic()
-        except OSError as error:
-            self._give_up(error)
-
     def _give_up(self, error: OSError) -> None:
         file, self._file = self._file, None
         assert file is not None
         with suppress(OSError, zlib.error):
             file.close()
-        trouble = f"{self._path}: recording stopped: {error.strerror}"
-        if self._notify is None:
-            self._scheduler.fail(trouble)
-        else:
-            self._notify(f"{trouble}. The trace reads up to that point.")
+        self._on_error(f"{self._path}: recording stopped: {error.strerror}")

@@ -8,10 +8,10 @@ from collections.abc import Container, Mapping, Sequence
 from pygame import Rect
 
 from ..actors.messages import Delivery
+from ..actors.recording import as_line
 from ..actors.schedulers.live import RealTime
 from ..debugger.picture import text_of
 from ..games.board import Look
-from ..trace.format import as_line
 from . import theme
 from .canvas import Canvas, art, ease_out
 from .paused.listing import draw_thumb

@@ -14,7 +14,7 @@ import pykka
 import pytest
 
 from frenzy_actors import Actor, Address, BadInput, Laws, ReplayDiffers, System, explore, replay, run
-from frenzy_actors.actors import watchdog
+from frenzy_actors.actors import running, watchdog
 from frenzy_actors.actors.check import check
 from frenzy_actors.actors.running import run_and_record
 from frenzy_actors.actors.schedulers import base as scheduler
@@ -22,7 +22,7 @@ from frenzy_actors.actors.schedulers import threads as thread_module
 from frenzy_actors.actors.schedulers.threads import ThreadScheduler
 from frenzy_actors.actors.schedulers.virtual import VirtualScheduler
 from frenzy_actors.actors.system import SystemProgram
-from frenzy_actors.trace import writer
+from frenzy_actors.core import watchdog as watching
 from frenzy_actors.trace.reader import Trace
 from tests.actors.scripted import Expendable, Heard, Say, Scripted, noting, pair, raising
 from tests.commands import environment, eventually, lines_of, linux_only, written
@@ -83,7 +83,7 @@ def test_a_crash_that_cannot_be_printed_fails_the_run(virtual, kind):
 @both
 @pytest.mark.parametrize("error", [RuntimeError("boom"), SystemExit("boom")])
 @pytest.mark.parametrize(
-    "place", [(scheduler.Scheduler, "_admit_children"), (writer, "encode_deliveries"), (Laws, "see"), (Laws, "finish")]
+    "place", [(scheduler.Scheduler, "_admit_children"), (running, "encode_deliveries"), (Laws, "see"), (Laws, "finish")]
 )
 def test_an_exception_in_a_commit_a_writer_or_a_law_fails_the_run_with_its_cause(virtual, place, error, monkeypatch):
     with monkeypatch.context() as patch:
@@ -216,7 +216,7 @@ def test_a_run_past_its_max_steps_is_stuck(virtual):
 @pytest.fixture
 def impatient(monkeypatch):
     monkeypatch.setattr(watchdog, "GRACE_SECONDS", 0.3)
-    monkeypatch.setattr(watchdog, "is_traced", lambda: False)
+    monkeypatch.setattr(watching, "is_traced", lambda: False)
     release = threading.Event()
     yield release
     release.set()
@@ -268,14 +268,15 @@ def test_the_patience_is_the_runs_seconds_and_five_more():
 def test_a_handler_may_wait_in_the_debugger_for_as_long_as_it_likes(virtual):
     program = (
         "from tests.actors.scripted import *; from frenzy_actors import run\n"
-        "import frenzy_actors.actors.watchdog as w\n"
+        "import frenzy_actors.actors.watchdog as a, frenzy_actors.core.watchdog as w\n"
+        "import frenzy_actors.actors.schedulers.threads as t\n"
         "asked, real = [], w.is_debugging\n"
-        "w.GRACE_SECONDS = 0.2\n"
+        "a.GRACE_SECONDS = 0.2\n"
         "def ask():\n"
         "    asked.append(real())\n"
         "    if sum(asked) == 8: print('long enough', flush=True)\n"
         "    return asked[-1]\n"
-        "w.is_debugging = ask\n"
+        "w.is_debugging = t.is_debugging = ask\n"
         "import pdb\n"
         "def stops(self):\n"
         "    breakpoint()\n"

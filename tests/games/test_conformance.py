@@ -7,6 +7,7 @@ import pytest
 
 from frenzy_actors.actors.engine import ActorEngine
 from frenzy_actors.actors.messages import Event
+from frenzy_actors.actors.running import start_recording
 from frenzy_actors.actors.schedulers.threads import ThreadScheduler
 from frenzy_actors.actors.schedulers.virtual import VirtualScheduler
 from frenzy_actors.core.options import actor_bounds
@@ -26,7 +27,6 @@ from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.search.sampling import play_sample
 from frenzy_actors.search.search import search
 from frenzy_actors.trace.reader import Trace
-from frenzy_actors.trace.writer import TraceWriter
 from tests.commands import eventually, in_process_of_its_own
 from tests.driving import Table
 
@@ -94,7 +94,7 @@ def test_pause_holds_everything_and_play_then_goes_on(name):
 def test_a_run_on_threads_leaves_no_thread_and_replays_in_another_process(name, tmp_path, frenzy):
     game, before, random = LIVELY[name][0], threading.active_count(), Random(3)
     scheduler = ThreadScheduler(game, 7)
-    writer = TraceWriter(tmp_path / "run.jsonl", scheduler, pytest.fail)
+    writer = start_recording(tmp_path / "run.jsonl", scheduler, pytest.fail)
     scheduler.add("bot", game.bot())
     twin = Table(game, 7)  # only for its picture of the board, which makes the input a likely one
     scheduler.start()
@@ -106,7 +106,7 @@ def test_a_run_on_threads_leaves_no_thread_and_replays_in_another_process(name, 
 
     eventually(pester)
     outcome = scheduler.finish()
-    writer.close(outcome)
+    writer.close(outcome.summary)
     assert outcome.ok
     assert threading.active_count() == before
     replayed = in_process_of_its_own("trace", "replay", "run.jsonl", "--json", PYTHONHASHSEED="12345")
@@ -123,10 +123,10 @@ def test_the_timeline_shows_any_delivery_as_it_was_in_any_order(name, tmp_path, 
     scheduler.journal.readers.append(
         lambda batch: seen.update({each.n: game.snapshot(scheduler.cast) for each in batch[-1:]})
     )
-    writer = TraceWriter(tmp_path / "run.jsonl", scheduler, pytest.fail)
+    writer = start_recording(tmp_path / "run.jsonl", scheduler, pytest.fail)
     scheduler.add("bot", game.bot())
     scheduler.advance(14)
-    writer.close(scheduler.finish())
+    writer.close(scheduler.finish().summary)
     timeline = Timeline(game, Trace(tmp_path / "run.jsonl"))
     timeline.load(100)
     assert (timeline.loaded, timeline.trouble, len(timeline.lines)) == (True, None, scheduler.journal.count)

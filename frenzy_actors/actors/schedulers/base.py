@@ -11,13 +11,16 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ...core.errors import describe_error, recordable
+from ...core.errors import describe_error
+from ...core.failure import Kind, RunFailure
 from ...core.outcome import Outcome
+from ...core.record import RUNTIME
+from ...core.stacks import sites_in
 from .. import watchdog
 from ..actor import AnyActor, Cast, Context, has_on_start, is_ctrl_c
 from ..journal import BATCH, Journal, Reader
 from ..laws import judge_end
-from ..messages import INSTANT, RUNTIME, Crashed, Delivery, Message, Start, plain
+from ..messages import INSTANT, Crashed, Delivery, Message, Start, plain
 from ..program import Cue, Program
 from ..values import Validator
 from .timers import Timers
@@ -49,7 +52,7 @@ class Scheduler(ABC):
         #: Called with each crash as it happens, on the thread that crashed.
         self.on_crash: Callable[[Crash], None] = lambda crash: None
         #: What cut the run short, if anything has.
-        self.failure: str | None = None
+        self.failure: RunFailure | None = None
         self.interrupted = False
         #: Whether a handler or a law never returned.
         self.hung = False
@@ -100,15 +103,19 @@ class Scheduler(ABC):
         """End the run early but in good order. Safe in a signal handler."""
         self.interrupted = True
 
-    def fail(self, reason: str) -> None:
-        """End the run. The first reason stands."""
-        self.failure = self.failure or recordable(reason)
+    def fail(self, failure: RunFailure | str) -> None:
+        """End the run, for a failure or for a misuse in these words. The first stands."""
+        self.failure = self.failure or (RunFailure(Kind.FAULT, failure) if isinstance(failure, str) else failure)
         self.interrupted = True
+
+    def fail_as_stuck(self, reason: str) -> None:
+        self.fail(RunFailure(Kind.STUCK, reason))
 
     def fail_by(self, error: BaseException, culprit: str, deed: str) -> None:
         """End the run for an exception that no handler raised."""
         if self.failure is None and not self._sealed:
-            self.fail(f"{deed}: {describe_error(error)}")
+            reason = f"{deed}: {describe_error(error)}"
+            self.fail(RunFailure(Kind.FAULT, reason, actor=culprit, exception=type(error).__name__))
             self._report(culprit, error, True, [])
 
     @property
@@ -116,9 +123,9 @@ class Scheduler(ABC):
         """How long one handler or law may take, in real seconds."""
         return self.program.seconds + watchdog.GRACE_SECONDS
 
-    def give_up(self, place: str, in_hand: list[Delivery]) -> None:
+    def give_up(self, failure: RunFailure, in_hand: list[Delivery]) -> None:
         """End the run without the thread that is stuck."""
-        self.fail(f"stuck: {place}")
+        self.fail(failure)
         self.hung = self._sealed = True
         self.journal.abandon_laws()
         self._conclude([*in_hand, *self._unhandled()], self.now(), settled=False)
@@ -180,7 +187,7 @@ class Scheduler(ABC):
     def _look_up(self) -> None:
         """What needs doing only now and then, kept out of every commit."""
         if self.handled > self.max_steps:
-            self.fail(f"stuck: the run went past its limit of {self.max_steps:,} steps")
+            self.fail_as_stuck(f"the run went past its limit of {self.max_steps:,} steps")
         self._next_look = self.journal.count + min(self.batch_size, self.max_steps + 1 - self.handled)
         self._flush()
 
@@ -212,7 +219,17 @@ class Scheduler(ABC):
         self.crashes += 1
         fatal = not actor.expendable or error is context.mistake
         if fatal:
-            self.fail(f"{context.name} crashed: {delivery.crashed}")
+            self.fail(
+                RunFailure(
+                    Kind.CRASH,
+                    delivery.crashed,
+                    actor=context.name,
+                    exception=type(error).__name__,
+                    injected=delivery.injected,
+                    sites=sites_in(error.__traceback__),
+                    deliveries=[delivery],
+                )
+            )
         self._commit(context, delivery, now)
         if not fatal and context.parent is not None:
             self._tell_of_crash(context.parent, context.name, now)
@@ -231,7 +248,7 @@ class Scheduler(ABC):
         self._route([Delivery(RUNTIME, parent, Crashed(child))], None, now)
 
     def _judging_failed(self, error: BaseException) -> None:
-        self.fail_by(error, "the laws", "the run could not be recorded or judged")
+        self.fail_by(error, watchdog.LAWS, "the run could not be recorded or judged")
 
     def _conclude(self, leftovers: Iterable[Delivery], seconds: float, *, settled: bool) -> Outcome:
         """Drop what was never handled, judge the final state and sum up."""
@@ -263,7 +280,8 @@ class Scheduler(ABC):
                 "digest": str(journal.digest),
                 "messages": {"sent": self.sent, "handled": self.handled, "dropped": self.dropped},
                 "settled": settled and self.failure is None,
-                "failure": self.failure,
+                "failure": self.failure and str(self.failure),
             }
+            | ({} if self.failure is None else self.failure.as_keys())
         )
         return self.outcome

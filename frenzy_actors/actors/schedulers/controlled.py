@@ -12,10 +12,11 @@ from collections.abc import Hashable, Iterable, Sequence
 from msgspec.structs import replace
 
 from ...core.choice import Bounds, Chooser, Fault
+from ...core.record import RUNTIME
 from .. import watchdog
 from ..actor import AnyActor, handle
 from ..journal import Reader
-from ..messages import END_OF_TIME, INSTANT, RUNTIME, Crashed, Delivery, Start
+from ..messages import END_OF_TIME, INSTANT, Crashed, Delivery, Start
 from ..program import Program
 from .base import ImposedCrash
 from .offers import DeliveryStep, Offers
@@ -65,7 +66,7 @@ class ControlledScheduler(VirtualScheduler):
                 overdue = 0 if step.due > before else overdue + 1
                 give_up_at = self.sent + most if step.nominal < before - INSTANT or not overdue else give_up_at
             if self.sent > give_up_at or overdue > most:
-                self.fail(f"stuck: {MOST_IN_AN_INSTANT:,} messages went round and no timer came due")
+                self.fail_as_stuck(f"{MOST_IN_AN_INSTANT:,} messages went round and no timer came due")
         return True
 
     def take(self, step: DeliveryStep) -> None:
@@ -84,7 +85,7 @@ class ControlledScheduler(VirtualScheduler):
             self._drop(delivery, now)
         else:
             delivery.t = now
-            context = actor._context
+            context, delivery.injected = actor._context, fault == "crashed"
             error = ImposedCrash("the search called for a crash") if fault == "crashed" else handle(context, delivery)
             if error is None:
                 self._commit(context, delivery, now)

@@ -7,14 +7,13 @@ earlier delivery, with the same body. Only what came from outside is decoded and
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 
 import msgspec
 
-from ...core.errors import describe_error, printable
-from ...core.outcome import Outcome
-from ...core.release import RELEASE
-from ...trace.format import OUTSIDE, Line, as_line, as_recorded
+from ...core.errors import describe_error
+from ...core.failure import Kind, RunFailure
+from ...core.outcome import Outcome, ReplayDiffers
+from ...core.record import OUTSIDE, Line
 from ...trace.reader import Trace
 from ...trace.text import effects, summarize
 from .. import watchdog
@@ -22,31 +21,11 @@ from ..actor import Context, handle
 from ..journal import Reader
 from ..messages import INSTANT, Crashed, Delivery, Message, Start, Unrecorded, plain
 from ..program import Program
+from ..recording import as_line, as_recorded
 from .base import ImposedCrash, Scheduler
 
 Handler = Callable[[Context, Delivery], BaseException | None]
 _Key = tuple[int | None, str, float | None]
-
-
-@dataclass
-class ReplayDiffers(Exception):
-    """The actors did not do what the trace says that they did."""
-
-    #: The first delivery that differs, or None if only the final summary does.
-    delivery: int | None
-    recorded: str
-    replayed: str
-    release: str = RELEASE
-
-    def __str__(self) -> str:
-        place = "in the final summary" if self.delivery is None else f"at delivery {self.delivery}"
-        text = f"The replay differs {place}.\n  recorded: {self.recorded}\n  replayed: {self.replayed}"
-        if self.release != RELEASE:
-            text += (
-                f"\nRelease {printable(self.release)} recorded it, and this is {RELEASE}. Unless the actors have "
-                "changed, a fault that was corrected in between changed this run, and that release replays it."
-            )
-        return text
 
 
 def decode_input(program: Program, line: Line) -> Message | None:
@@ -104,7 +83,7 @@ class Replay(Scheduler):
         elif line.crashed is not None:
             # A crash is imposed, since its cause may have been outside. A debugger still gets to see it.
             error = handler(actor._context, delivery) if handler else None
-            delivery.crashed = line.crashed
+            delivery.crashed, delivery.injected = line.crashed, line.injected
             self._crash(actor, delivery, error or ImposedCrash(line.crashed), line.t)
         elif (error := (handler or handle)(actor._context, delivery)) is not None:
             raise self._differs(line, f"{line.to} raised {describe_error(error)}") from error
@@ -122,9 +101,11 @@ class Replay(Scheduler):
         if end is None:
             return self._conclude_early()
         if isinstance(end.get("failure"), str):
-            self.fail(end["failure"])
+            self.fail(RunFailure(Kind.FAULT, end["failure"], actor=end.get("culprit")))
         elif self.failure is not None and "failure" in end:
-            raise ReplayDiffers(None, "failure = None", f"failure = {self.failure!r:.400}", self._trace.header.release)
+            raise ReplayDiffers(
+                None, "failure = None", f"failure = {str(self.failure)!r:.400}", self._trace.header.release
+            )
         seconds = end.get("seconds")
         outcome = self._conclude(
             self._unhandled(),
@@ -207,7 +188,7 @@ def replay_watched(program: Program, trace: Trace, until: int | None = None) -> 
     watchdog.watch(play, made)
     replay = made[0]
     assert replay.outcome is not None
-    if replay.hung and not str((trace.end or {}).get("failure")).startswith("stuck: the laws"):
+    if replay.hung and (trace.end or {}).get("culprit") != watchdog.LAWS:
         line = replay.line
         recorded = "the run ended" if line is None else _in_full(line)
         raise ReplayDiffers(None if line is None else line.n, recorded, str(replay.failure), trace.header.release)

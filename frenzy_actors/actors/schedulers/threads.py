@@ -21,7 +21,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
 
+from ...core.failure import Kind, RunFailure
 from ...core.outcome import Outcome
+from ...core.watchdog import is_debugging
 from .. import pykka_hooks, watchdog
 from ..actor import AnyActor, Context, handle
 from ..journal import Reader
@@ -155,14 +157,17 @@ class ThreadScheduler(RealTime):
         with self._lock:
             self._commit_handed()
             if stuck:
-                places = "; ".join(watchdog.stuck_at(thread) or thread.name for thread in stuck[:3])
-                self.fail(f"stuck: {places} ({len(stuck):,} {'thread' if len(stuck) == 1 else 'threads'} did not end)")
+                found = [(thread, watchdog.stuck_at(thread)) for thread in stuck[:3]]
+                places = "; ".join(each.reason if each else thread.name for thread, each in found)
+                culprit = next((each.actor for _, each in found if each), None)
+                left = f"{len(stuck):,} {'thread' if len(stuck) == 1 else 'threads'} did not end"
+                self.fail(RunFailure(Kind.STUCK, f"{places} ({left})", actor=culprit))
                 self._sealed = True
                 self.journal.abandon_laws()
             for thread in stuck:
                 watchdog.abandon(thread)
         if overran:
-            self.fail(f"stuck: messages were still going round {watchdog.GRACE_SECONDS:g} s after the end")
+            self.fail_as_stuck(f"messages were still going round {watchdog.GRACE_SECONDS:g} s after the end")
         watchdog.watch(lambda: self._conclude(self._unhandled(), seconds, settled=settled), [self])
         assert self.outcome is not None
         return self.outcome
@@ -184,7 +189,7 @@ class ThreadScheduler(RealTime):
             if linger and now >= last_fifth and waiting < least:
                 give_up, least = max(give_up, now + seconds / 5), waiting
             if now > give_up:
-                if not watchdog.is_debugging():
+                if not is_debugging():
                     return
                 give_up += seconds
             time.sleep(SHORTEST_NAP)

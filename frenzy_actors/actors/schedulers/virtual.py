@@ -58,7 +58,7 @@ class VirtualScheduler(Live):
         if self._mail and self.failure is None:
             self.interrupted = False  # or it would take no step
             if not self._step(-math.inf, None, self._most_in_an_instant):
-                self.fail(f"stuck: {MOST_IN_AN_INSTANT:,} messages went round after the end")
+                self.fail_as_stuck(f"{MOST_IN_AN_INSTANT:,} messages went round after the end")
         return self._conclude(self._unhandled(), seconds, settled=self._settled())
 
     @property
@@ -79,7 +79,7 @@ class VirtualScheduler(Live):
 
     def _run_to(self, until: float, done: Done) -> None:
         if not self._step(until, done, self._most_in_an_instant):
-            self.fail(f"stuck: {MOST_IN_AN_INSTANT:,} messages went round and no timer came due")
+            self.fail_as_stuck(f"{MOST_IN_AN_INSTANT:,} messages went round and no timer came due")
 
     def _step(self, until: float, done: Done, most: int) -> bool:
         """Deliver, up to a time. Returns False on stopping short, once `most` were sent while the clock stood still."""

@@ -10,7 +10,8 @@ import msgspec
 from ...core.choice import Bounds, Step
 from ...core.engine import Follower
 from ...core.errors import BadInput, printable, quoted
-from ...trace.format import PLAIN, Count, Line
+from ...core.record import Count, Line
+from ...trace.format import PLAIN
 from ...trace.reader import Trace
 from .playing import Case
 from .steps import Op

@@ -5,11 +5,10 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 
-from ...actors.schedulers.replay import ReplayDiffers
 from ...core.choice import Step
 from ...core.errors import printable
-from ...core.outcome import Outcome
-from ...trace.format import Line
+from ...core.outcome import Outcome, ReplayDiffers
+from ...core.record import Line
 from ...trace.reader import Trace
 from ..program import PlainProgram
 from ..records import MessageRecord

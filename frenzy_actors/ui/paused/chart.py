@@ -9,9 +9,8 @@ from itertools import pairwise
 import pygame
 from pygame import Rect, Vector2
 
-from ...actors.messages import RUNTIME
+from ...core.record import OUTSIDE, RUNTIME
 from ...debugger.picture import Picture, Row
-from ...trace.format import OUTSIDE
 from .. import theme
 from ..canvas import Canvas, Point, lettering, shape
 from ..page import on_click

@@ -1,0 +1,105 @@
+"""Why a run failed, as a value. Code looks at its fields, and only people read its sentences."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from enum import Enum
+from typing import Any, Protocol
+
+from .errors import printable, recordable
+from .stacks import Site
+
+#: Of more waiting threads than this, the rest are only counted.
+MOST_TOLD = 12
+
+
+class Kind(Enum):
+    """Each has the word that stands for it in `failure.law`, and the form of its sentence."""
+
+    #: An actor or a thread raised an exception.
+    CRASH = "crash", "{actor} crashed{during}: {reason}"
+    #: The run could not go on, through a misuse or an exception that no handler raised.
+    FAULT = "crash", "{reason}"
+    #: A handler or a law never returned, or messages went round for ever.
+    STUCK = "stuck", "stuck: {reason}"
+    #: Threads went on past the limit on steps.
+    ENDLESS = "stuck", "Stuck: {reason}"
+    DEADLOCK = "deadlock", "Deadlock: {reason}"
+    #: The program did something that the search cannot schedule, so there is no verdict on it.
+    UNCONTROLLED = "uncontrolled", "Uncontrolled: {actor} {reason}"
+
+    def __init__(self, law: str, form: str) -> None:
+        self.law, self.form = law, form
+
+
+class Numbered(Protocol):
+    """A delivery of either engine. It may get its number in the trace only after the failure."""
+
+    n: int
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """A thread that had a part in a failure, and where it stood."""
+
+    actor: str
+    #: A noun phrase that fits "waits for ...". None if it was still going.
+    waits_for: str | None
+    #: Who was expected to end the wait.
+    on: str | None = None
+    site: Site | None = None
+    remark: str | None = None
+
+    def lines(self) -> list[str]:
+        state = "is still going" if self.waits_for is None else f"waits for {self.waits_for}"
+        return [f"  {self.actor} {state}", *_quoted([self.site]), *([f"  {self.remark}"] if self.remark else [])]
+
+
+@dataclass(frozen=True)
+class RunFailure:
+    kind: Kind
+    reason: str
+    _: KW_ONLY
+    actor: str | None = None
+    #: The name of the exception's type, and whether a search or a trace called for it.
+    exception: str | None = None
+    injected: bool = False
+    #: The message that a plain actor was handling.
+    handling: str | None = None
+    #: The user's part of the traceback, outermost first.
+    sites: Sequence[Site | None] = ()
+    waits: Sequence[Waiting] = ()
+    #: Whether each of `waits` waits for the next, or for a message that was lost.
+    is_cycle: bool = False
+    deliveries: Sequence[Numbered] = ()
+    advice: Sequence[str] = ()
+
+    @property
+    def law(self) -> str:
+        return self.kind.law
+
+    @property
+    def signature(self) -> Hashable:
+        """Equal for two runs that fail alike."""
+        if self.kind in (Kind.CRASH, Kind.FAULT):
+            return self.actor, self.exception or self.reason
+        return self.law, tuple(sorted(each.actor for each in self.waits)) if self.is_cycle else None
+
+    def __str__(self) -> str:
+        during = "" if self.handling is None else f" in {self.handling}"
+        return recordable(self.kind.form.format(actor=self.actor, during=during, reason=self.reason))
+
+    def lines(self) -> list[str]:
+        """The sentence and then the details, fit for a terminal."""
+        lines = [str(self), *(line for each in self.waits[:MOST_TOLD] for line in each.lines())]
+        if len(self.waits) > MOST_TOLD:
+            lines.append(f"  ... and {len(self.waits) - MOST_TOLD:,} more")
+        return [printable(line) for line in (*lines, *_quoted(self.sites), *(f"  {each}" for each in self.advice))]
+
+    def as_keys(self) -> dict[str, Any]:
+        """What a summary holds of it besides the sentence, for the tools that read a trace."""
+        waits = [{"actor": each.actor, "for": each.waits_for, "on": each.on} for each in self.waits[:MOST_TOLD]]
+        return {"culprit": self.actor} | ({"waits": waits} if waits else {})
+
+
+def _quoted(sites: Sequence[Site | None]) -> list[str]:
+    return [f"    {site}, in {site.function}: {site.source}".removesuffix(": ") for site in sites if site is not None]
