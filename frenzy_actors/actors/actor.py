@@ -7,14 +7,14 @@ done nothing, and the same class runs on a thread, in virtual time and in a repl
 
 import inspect
 import math
-import queue
 import reprlib
 import threading
 from abc import abstractmethod
-from collections import deque
 from collections.abc import Callable, Mapping
 from random import Random
 from typing import Any, ClassVar, Generic, TypeVar
+
+from pykka import ActorRef
 
 from ..core.watchdog import StandIn
 from .messages import Address, Delivery, Event, Message, Start
@@ -32,15 +32,14 @@ class Context:
     """
 
     __slots__ = (
-        *("actor", "born", "children", "delivery", "doorbell", "events", "mail", "mistake", "name", "now", "outbox"),
-        *("outside", "parent", "peak_mail", "random", "reads_clock", "seed", "stopping", "timers", "validator"),
+        *("actor", "backlog", "born", "children", "delivery", "events", "in_hand", "mistake", "name", "now", "outbox"),
+        *("outside", "parent", "peak_mail", "random", "reads_clock", "ref", "seed", "stopping", "timers", "validator"),
     )
 
     #: Deleted when the actor stops, to break the reference cycle with its context.
     actor: "AnyActor"
-    #: On threads, the mail that waits for the actor, the one in its hands first, and its pykka inbox.
-    mail: deque[Delivery]
-    doorbell: queue.SimpleQueue[Any]
+    #: On threads, what its mail is told to.
+    ref: ActorRef[Any]
 
     def __init__(
         self, name: str, seed: int, parent: str | None, born: int, outside: bool, validator: Validator | None
@@ -57,8 +56,10 @@ class Context:
         #: The delivery that is being handled.
         self.delivery: Delivery | None = None
         self.reads_clock = False
-        #: On threads, the most mail that has waited at once.
-        self.peak_mail = 1
+        #: On threads, the delivery that it has taken from its inbox, until that is committed.
+        self.in_hand: Delivery | None = None
+        #: On threads, how much mail it has, with the one in hand, and the most that it has had.
+        self.backlog, self.peak_mail = 0, 1
         #: The actor's pending timers to itself, by serial.
         self.timers: dict[int, Delivery] = {}
         self.mistake: Unrecordable | None = None

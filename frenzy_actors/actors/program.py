@@ -35,8 +35,6 @@ class Program(ABC):
     outside: frozenset[str] = frozenset({RUNTIME})
     #: Whether each message and event is checked as it is sent. Our own games are tested instead, which is faster.
     validated = False
-    #: Whether a new actor may take over the thread of one that has ended. Not for users', who may use thread-locals.
-    recycles_threads = False
     #: What to do if the system refuses a thread.
     thread_advice = "Ask for fewer"
     #: How long a run lasts at most, if the program says.

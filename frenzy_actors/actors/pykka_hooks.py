@@ -1,11 +1,13 @@
 """Everything that touches pykka's underscore hooks.
 
-pykka still gives each actor its inbox, its `ActorRef` and its place in the registry. The hooks change four things:
+Each actor has pykka's `ActorRef`, inbox, loop and place in the registry. The hooks change six things:
 
 - Making an actor starts nothing, so the stepper can run the same class with no thread.
-- The inbox is a `SimpleQueue`, which is written in C, and the thread runs the scheduler's loop on it.
-- An actor is registered only once it has a thread, so that a refused thread leaves no ghost.
+- The inbox is a `SimpleQueue`, which is written in C and takes no lock in Python.
+- The loop passes every message to the scheduler, `on_start` included, so nothing happens that a trace lacks.
+- We keep the thread, so that it can be joined. One that the system refuses leaves no ghost in the registry.
 - An actor leaves the registry by its position. pykka scans the list, 1 ms a meal at 10,000 actors.
+- The view's loop runs on the main thread, a frame at a time.
 
 tests/actors/test_pykka_hooks.py pins each assumption about pykka that this relies on.
 """
@@ -14,16 +16,19 @@ import itertools
 import queue
 import threading
 from bisect import bisect_left
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NoReturn
 
 import pykka
+from pykka._envelope import Envelope
 from pykka.messages import _ActorStop
 
 
 class HookedActor(pykka.ThreadingActor):
     """A pykka actor whose life is in a scheduler's hands."""
 
-    __slots__ = ("_registered_as", "_thread")
+    __slots__ = ("_handle_receive", "_registered_as", "_thread")
     _registered_as: int | None
     _thread: threading.Thread | None
 
@@ -47,13 +52,26 @@ class HookedActor(pykka.ThreadingActor):
     def _create_actor_inbox() -> queue.SimpleQueue[Any]:
         return queue.SimpleQueue()
 
+    def _actor_loop_setup(self) -> None:
+        """Skip pykka's call of `on_start`, which comes as a delivery."""
+
+    def _handle_failure(self, exception_type: object, exception_value: object, traceback: object) -> None:
+        """Only `refuse` raises into pykka's loop, and the actor lives on until the scheduler ends it."""
+
+
+class _ImpatientInbox(queue.SimpleQueue[Any]):
+    """Raises `queue.Empty` where another inbox would wait, which leaves pykka's loop."""
+
+    def get(self, block: bool = False, timeout: float | None = None) -> Any:
+        return super().get(block=False)
+
 
 _serials = itertools.count()
 #: Our actors' places in pykka's registry, in the same order.
 _registered: list[int] = []
 
 
-def register(actor: HookedActor, thread: threading.Thread) -> None:
+def register(actor: HookedActor, thread: threading.Thread | None) -> None:
     actor._thread = thread
     with pykka.ActorRegistry._actor_refs_lock:
         actor._registered_as = next(_serials)
@@ -74,36 +92,66 @@ def _unregister(actor: HookedActor) -> None:
                 pykka.ActorRegistry.unregister(actor.actor_ref)
 
 
-def open_inbox(actor: HookedActor) -> None:
+def open_inbox(actor: HookedActor, on_message: Callable[[Any], None], *, waits: bool = True) -> None:
+    """From now on the actor can be told things. Its loop, once it runs, passes each to `on_message`."""
     pykka.ThreadingActor.__init__(actor)
     actor._thread = actor._registered_as = None
+    actor._handle_receive = on_message  # type: ignore[method-assign, assignment]
+    if not waits:
+        actor.actor_inbox = actor.actor_ref.actor_inbox = _ImpatientInbox()
+
+
+def start_thread(actor: HookedActor, name: str) -> threading.Thread:
+    """Run the actor's loop on a new thread. Raises `RuntimeError` if the system refuses one."""
+    # A daemon, so that a handler which never returns is reported and cannot hang the exit.
+    thread = threading.Thread(target=actor._actor_loop, name=name, daemon=True)
+    register(actor, thread)
+    try:
+        thread.start()
+    except BaseException:
+        _unregister(actor)
+        raise
+    return thread
+
+
+def run_until_empty(actor: HookedActor) -> None:
+    """Run, on this thread, the loop of an actor whose inbox does not wait."""
+    with suppress(queue.Empty):
+        actor._actor_loop_running()
 
 
 def thread_of(actor: HookedActor) -> threading.Thread | None:
     return actor._thread
 
 
-def turn_away(actor: HookedActor, envelope: Any) -> str:
-    """Answer what came by pykka's `tell`, `ask` or `stop`, so that no caller waits, and say what it was."""
-    stop = isinstance(envelope.message, _ActorStop)
-    if envelope.reply_to is not None:
-        if stop:
-            envelope.reply_to.set(None)
-        else:
-            error = TypeError(f"{type(actor).__name__} takes only what its run's actors send it")
-            envelope.reply_to.set_exception((TypeError, error, None))
-    return "a request to stop" if stop else f"a {type(envelope.message).__name__}"
+def describe(stray: object) -> str:
+    return "a request to stop" if isinstance(stray, _ActorStop) else f"a {type(stray).__name__}"
 
 
-def close_inbox(actor: HookedActor) -> list[str]:
-    """To pykka, the actor is dead from now on. Returns what was turned away."""
+def refuse(name: str, stray: object) -> None:
+    """The answer to whoever used pykka's `ask` or a proxy is an error. A request to stop gets an answer too."""
+    if not isinstance(stray, _ActorStop):
+        raise TypeError(f"{name} takes only what its run's actors send it")
+
+
+def close_inbox(actor: HookedActor, name: str) -> list[object]:
+    """To pykka the actor is dead from now on, so its loop ends. Returns the messages that were left."""
     _unregister(actor)
     actor.actor_stopped.set()
-    strays: list[str] = []
-    while True:
-        try:
+    left = []
+    with suppress(queue.Empty):
+        while True:
             envelope = actor.actor_inbox.get_nowait()
-        except queue.Empty:
-            return strays
-        if envelope is not None:
-            strays.append(turn_away(actor, envelope))
+            left.append(envelope.message)
+            if envelope.reply_to is not None:
+                try:
+                    refuse(name, envelope.message)
+                    envelope.reply_to.set(None)
+                except TypeError:
+                    envelope.reply_to.set_exception()
+    return left
+
+
+def wake(actor: HookedActor, message: object) -> None:
+    """A loop that was waiting when another thread closed its inbox needs one more message, to see that it is over."""
+    actor.actor_inbox.put(Envelope(message))

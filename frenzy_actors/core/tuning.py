@@ -6,18 +6,12 @@ Each does nothing where the platform lacks it. docs/performance.md has what they
 import ctypes
 import gc
 import os
-import platform
-import struct
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 
 _PR_FUTEX_HASH, _PR_FUTEX_HASH_SET_SLOTS, _FUTEX_SLOTS = 78, 1, 16384
-#: The number of the system call, which neither Python nor most C libraries wrap.
-_SCHED_SETATTR = {"x86_64": 314, "aarch64": 274}
-#: A longer slice gains little more, and a handler that computes would keep the clock's thread waiting.
-_SLICE_NS = 20_000_000
 
 
 def tune_process() -> None:
@@ -45,24 +39,12 @@ def one_core() -> Iterator[None]:
     with suppress(OSError):
         os.sched_setaffinity(0, {_current_core(cores)})
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-        _ask_for_slice(_SLICE_NS)
     try:
         yield
     finally:
         with suppress(OSError):
-            _ask_for_slice(0)
             os.sched_setaffinity(0, cores)
             os.sched_setscheduler(0, policy, priority)
-
-
-def _ask_for_slice(nanoseconds: int) -> None:
-    """How long this thread may run at a stretch, or 0 for the usual. Its share stays the same. Linux 6.12 heeds it."""
-    call = _SCHED_SETATTR.get(platform.machine()) if sys.maxsize > 2**32 else None
-    if sys.platform == "linux" and call is not None and os.sched_getscheduler(0) == os.SCHED_BATCH:
-        nice = os.getpriority(os.PRIO_PROCESS, 0)
-        attributes = struct.pack("IIQiIQQQ", 48, os.SCHED_BATCH, 0, nice, 0, nanoseconds, 0, 0)
-        with suppress(AttributeError):
-            _libc().syscall(ctypes.c_long(call), ctypes.c_long(0), attributes, ctypes.c_long(0))
 
 
 @cache

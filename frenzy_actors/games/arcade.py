@@ -23,7 +23,6 @@ class Arcade(Searchable):
 
     title: str
     queries = (Look,)
-    recycles_threads = True
     #: The name of a planted bug that has been swapped in, and what it gets wrong.
     bug: str | None = None
     flaw: str = ""

@@ -8,30 +8,58 @@ import pytest
 from frenzy_actors.actors import pykka_hooks as hooks
 
 
-def opened():
+def opened(on_message=print, **options):
     actor = hooks.HookedActor()
-    hooks.open_inbox(actor)
+    hooks.open_inbox(actor, on_message, **options)
     return actor
 
 
-def test_a_registered_actor_is_a_living_pykka_actor_until_its_inbox_is_closed():
-    actor = opened()
-    hooks.register(actor, threading.current_thread())
-    assert isinstance(actor, pykka.ThreadingActor)
-    assert pykka.ActorRegistry.get_all() == [actor.actor_ref]
+def test_pykkas_loop_passes_on_each_message_until_the_inbox_is_closed():
+    heard = []
+
+    def hear(message):
+        heard.append(message)
+        heard.append(hooks.close_inbox(actor, "a") if message == "last" else pykka.ActorRegistry.get_all())
+
+    actor = opened(hear)
+    actor.on_start = lambda: heard.append("pykka's own call of on_start")
+    for message in ("first", "last", "left"):
+        actor.actor_ref.tell(message)
+    thread = hooks.start_thread(actor, "a")
+    thread.join(60)
+    assert heard == ["first", [actor.actor_ref], "last", ["left"]]
+    assert (thread.is_alive(), actor.actor_ref.is_alive()) == (False, False)
+
+
+def test_a_loop_whose_inbox_does_not_wait_gives_its_thread_back_and_can_run_again():
+    heard = []
+    actor = opened(heard.append, waits=False)
+    for message in (1, 2):
+        actor.actor_ref.tell(message)
+        hooks.run_until_empty(actor)
+    assert heard == [1, 2]
+
+
+def test_a_waiting_loop_can_be_ended_from_another_thread():
+    actor = opened(lambda message: None)
+    thread = hooks.start_thread(actor, "a")
+    actor.actor_ref.ask("are you there?", timeout=60)
+    hooks.close_inbox(actor, "a")
+    hooks.wake(actor, None)
+    thread.join(60)
+    assert not thread.is_alive()
+
+
+@pytest.mark.parametrize("closed", [True, False])
+def test_whoever_asks_or_stops_an_actor_the_pykka_way_gets_an_answer(closed):
+    actor = opened(lambda message: hooks.refuse("a", message), waits=False)
     actor.actor_ref.tell("told")
-    assert (actor.actor_inbox.get().message, hooks.close_inbox(actor), actor.actor_ref.is_alive()) == (
-        "told",
-        [],
-        False,
-    )
-
-
-def test_whoever_asks_or_stops_an_actor_the_pykka_way_gets_an_answer():
-    actor = opened()
     asked, stopped = actor.actor_ref.ask(1, block=False), actor.actor_ref.stop(block=False)
-    assert hooks.close_inbox(actor) == ["a int", "a request to stop"]
-    assert stopped.get(timeout=10)
+    if closed:
+        assert list(map(hooks.describe, hooks.close_inbox(actor, "a"))) == ["a str", "a int", "a request to stop"]
+    else:
+        hooks.run_until_empty(actor)
+    assert (stopped.get(timeout=10), actor.actor_ref.is_alive()) == (True, not closed)
     with pytest.raises(TypeError, match="takes only"):
         asked.get(timeout=10)
 
@@ -48,7 +76,7 @@ def test_leaving_the_registry_removes_just_that_actor_among_other_peoples(taken_
         strangers.pop(0).stop(timeout=10)
     for index in (2, 0, 3, 1):
         before = pykka.ActorRegistry.get_all()
-        hooks.close_inbox(actors[index])
+        hooks.close_inbox(actors[index], "a")
         assert pykka.ActorRegistry.get_all() == [ref for ref in before if ref is not actors[index].actor_ref]
     for stranger in strangers:
         stranger.stop(timeout=10)

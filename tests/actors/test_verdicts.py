@@ -18,8 +18,7 @@ from frenzy_actors.actors import running, watchdog
 from frenzy_actors.actors.check import check
 from frenzy_actors.actors.running import run_and_record
 from frenzy_actors.actors.schedulers import base as scheduler
-from frenzy_actors.actors.schedulers import threads as thread_module
-from frenzy_actors.actors.schedulers.threads import ThreadScheduler
+from frenzy_actors.actors.schedulers.threads import ThreadScheduler, shutdown
 from frenzy_actors.actors.schedulers.virtual import VirtualScheduler
 from frenzy_actors.actors.system import SystemProgram
 from frenzy_actors.core import watchdog as watching
@@ -269,7 +268,7 @@ def test_a_handler_may_wait_in_the_debugger_for_as_long_as_it_likes(virtual):
     program = (
         "from tests.actors.scripted import *; from frenzy_actors import run\n"
         "import frenzy_actors.actors.watchdog as a, frenzy_actors.core.watchdog as w\n"
-        "import frenzy_actors.actors.schedulers.threads as t\n"
+        "import frenzy_actors.actors.schedulers.threads.shutdown as t\n"
         "asked, real = [], w.is_debugging\n"
         "a.GRACE_SECONDS = 0.2\n"
         "def ask():\n"
@@ -361,8 +360,8 @@ def test_mail_that_keeps_getting_less_may_outlast_the_grace_but_not_ctrl_c(monke
     """Each message takes a tenth of a second on the clock that the shutdown reads."""
     handled, ending = [], threading.Event()
     clock = SimpleNamespace(monotonic=lambda: len(handled) / 10, sleep=time.sleep)
-    monkeypatch.setattr(thread_module, "time", clock)
-    clock.sleep = lambda seconds: (seconds == thread_module.SHORTEST_NAP and ending.set(), time.sleep(seconds))
+    monkeypatch.setattr(shutdown, "time", clock)
+    clock.sleep = lambda seconds: (seconds == shutdown.LOOK_SECONDS and ending.set(), time.sleep(seconds))
 
     def flood(self):
         assert not sent_after_the_end or ending.wait(30)

@@ -1,10 +1,6 @@
 import os
-import platform
-import re
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
@@ -34,16 +30,3 @@ def test_threads_share_a_core_and_keep_their_priority_and_the_caller_gets_its_ow
         lambda: (len(os.sched_getaffinity(0)), os.sched_getscheduler(0), os.nice(0))
     )
     assert (within, after) == ((1, os.SCHED_BATCH, before[2]), before)
-
-
-def test_threads_get_the_long_slice_and_the_caller_gets_its_own_back():
-    def slice_ns():
-        report = Path(f"/proc/self/task/{threading.get_native_id()}/sched")
-        found = report.exists() and re.search(r"se\.slice\s*:\s*(\d+)", report.read_text())
-        return found and int(found[1])
-
-    kernel = tuple(map(int, re.findall(r"\d+", platform.release())[:2]))
-    if kernel < (6, 12) or platform.machine() not in tuning._SCHED_SETATTR or not slice_ns():
-        pytest.skip("this kernel takes no slice, or does not show it")
-    before, within, after = before_within_and_after(slice_ns)
-    assert (within, after) == (20_000_000, before)

@@ -11,13 +11,15 @@ LONGEST_GAP_US = 250_000
 
 
 class Clock:
-    """Counts whole microseconds, so that times stay short in a trace. It stands until the first tick."""
+    """Counts whole microseconds, so that times stay short in a trace. It stands at `start` until the first tick."""
 
-    def __init__(self) -> None:
+    def __init__(self, start: float = 0.0) -> None:
         #: For each gap, the run's time at which it was skipped and its length, in seconds.
         self.skips: list[tuple[float, float]] = []
         # One tuple, so that a reader on another thread never sees half of a change.
-        self._origin_and_horizon = (perf_counter_ns() // 1000, 0)
+        start_us = round(start * 1e6)
+        self._origin_and_horizon = (perf_counter_ns() // 1000 - start_us, start_us)
+        self._has_ticked = False
 
     def now(self) -> float:
         origin, horizon = self._origin_and_horizon
@@ -29,10 +31,11 @@ class Clock:
         origin, horizon = self._origin_and_horizon
         elapsed = perf_counter_ns() // 1000 - origin
         if elapsed > horizon:
-            if horizon:
+            if self._has_ticked:
                 self.skips.append((horizon / 1e6, (elapsed - horizon) / 1e6))
             origin, elapsed = origin + elapsed - horizon, horizon
         self._origin_and_horizon = (origin, elapsed + LONGEST_GAP_US)
+        self._has_ticked = True
 
     def wall_seconds(self, earlier: float, later: float) -> float:
         """How long it really was between two of the run's times, skipped gaps included."""

@@ -9,7 +9,7 @@ import pytest
 
 from frenzy_actors.actors import watchdog
 from frenzy_actors.actors.actor import Actor
-from frenzy_actors.actors.schedulers import threads
+from frenzy_actors.actors.schedulers.threads import throttle
 from frenzy_actors.games.board import BOARD, BoardSnapshot, Look
 from frenzy_actors.games.frenzy.enemy import Enemy
 from frenzy_actors.games.frenzy.events import Ate, Moved
@@ -85,12 +85,12 @@ def test_a_broken_law_exits_1(frenzy, monkeypatch):
     assert all(words in ran.err for words in ("Law 2 is broken", "The seed was 8", "The last deliveries", "-> board"))
 
 
-def test_more_blocked_enemies_than_may_be_awake_do_not_stop_the_rest():
+def test_more_blocked_enemies_than_the_throttle_has_places_do_not_stop_the_rest():
     release, blocked = threading.Event(), []
 
     class Blocking(Enemy):
         def receive(self, message):
-            if len(blocked) < threads.MOST_AWAKE + 8:
+            if len(blocked) < throttle.PLACES + 8:
                 blocked.append(self)
                 release.wait()
             super().receive(message)

@@ -1,0 +1,97 @@
+"""Releases timers when they are due, since pykka has none.
+
+Two callers do it, under the scheduler's lock. An actor that runs out of mail calls `release`, so a busy
+run never waits for another thread. For a quiet run there is the clock's thread, which sleeps until the
+next timer is due, or until someone sets an earlier one. At each of its ticks it also moves the clock's
+horizon, takes back the throttle's old places, and passes the journal on to its readers.
+"""
+
+import math
+import queue
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from ...messages import INSTANT, Delivery
+from ..live import Live
+from ..timers import Timers
+from .guest import Guest
+from .throttle import PLACES, Throttle
+
+#: The clock's thread wakes at least this often.
+TICK_SECONDS = 0.05
+#: Timers that fall within this of each other share one wake-up.
+SHORTEST_NAP = 0.001
+#: A timer that is this late goes out though every place is taken.
+OVERDUE_SECONDS = 0.1
+
+
+class Timekeeper:
+    def __init__(
+        self,
+        run: Live,
+        lock: threading.RLock,
+        timers: Timers,
+        throttle: Throttle,
+        guest: Guest,
+        fire: Callable[[Delivery, float], None],
+    ) -> None:
+        self._run, self._lock, self._timers = run, lock, timers
+        self._throttle, self._guest, self._fire = throttle, guest, fire
+        self._bell: queue.SimpleQueue[None] = queue.SimpleQueue()
+        #: When the thread is to wake next.
+        self._alarm = 0.0
+        self._stopped = False
+        self.thread = threading.Thread(target=self._keep_time, name="clock", daemon=True)
+
+    def wake(self) -> None:
+        self._bell.put(None)
+
+    def stop(self) -> None:
+        self._stopped = True
+        self.wake()
+
+    def release(self, now: float) -> None:
+        """Release the timers that are due, while there is room, and set the next alarm."""
+        places = self._throttle.places
+        if (alarm := self._guest.holds_timers_until(now)) is None:
+            alarm = math.inf  # the next actor to rest makes room
+            horizon, pop, fire = min(now, self._run.deadline + INSTANT), self._timers.pop, self._fire
+            while len(places) < PLACES:
+                if (timer := pop(horizon)) is None:
+                    alarm = due if (due := self._timers.next_due()) > now else alarm
+                    break
+                fire(timer, now)
+        self._throttle.crowded = len(places) >= PLACES
+        if alarm < self._alarm - SHORTEST_NAP:
+            self._alarm = alarm
+            if threading.current_thread() is not self.thread:
+                self.wake()
+
+    def _keep_time(self) -> None:
+        run, next_tick = self._run, 0.0
+        try:
+            while not self._stopped:
+                run.clock.tick()
+                with self._lock:
+                    now = run.now()
+                    if ticked := now >= next_tick:
+                        next_tick = now + TICK_SECONDS
+                        self._throttle.take_back_places(now)
+                        self._release_overdue(now)
+                    self._alarm = next_tick
+                    self.release(now)
+                    alarm = self._alarm
+                if ticked:
+                    run.journal.flush(wait=False)
+                with suppress(queue.Empty):
+                    self._bell.get(timeout=max(alarm - run.now(), SHORTEST_NAP))
+        except BaseException as failure:
+            run.fail_by(failure, "the clock", "the runtime failed on the clock's thread")
+
+    def _release_overdue(self, now: float) -> None:
+        """Actors that keep messaging each other may never leave a place free."""
+        horizon = min(now - OVERDUE_SECONDS, self._run.deadline + INSTANT)
+        for _ in range(PLACES if len(self._throttle.places) >= PLACES else 0):
+            if (timer := self._timers.pop(horizon)) is not None:
+                self._fire(timer, now)
