@@ -30,6 +30,7 @@ where to begin:
 other commands, each with its own --help:
   frenzy menu            pick a game and see the best scores
 {_GAME_LINES}
+  frenzy watch           see a run as its player saw it, and play on from any moment
   frenzy lab             be the scheduler and break a program, then fix it
   frenzy explore         search a game or your own program for a race
   frenzy run             run your own program on real threads, and record it

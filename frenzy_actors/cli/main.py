@@ -12,6 +12,7 @@ from .streams import guarded_streams
 #: Each command's module and function. Only the one in use is loaded. The games add theirs in games.py.
 COMMANDS = {
     "menu": ("games", "menu"),
+    "watch": ("watch", "watch"),
     "lab": ("lab", "lab"),
     "stress": ("stress", "stress"),
     "run": ("run", "run"),

@@ -28,6 +28,11 @@ class Play:
     def by_hand(self) -> bool:
         return self.script is None and not self.bot
 
+    @property
+    def is_one_run(self) -> bool:
+        """Whether the options are about a whole run, which playing again must then not end."""
+        return not self.by_hand or self.trace is not None or self.json or self.seconds is not None
+
     def prepare(self, scheduler: Scheduler, otherwise: float, *, one_game: bool = False) -> float:
         """Add the script and the bot, and return when the run must end."""
         script = self.script or Script()

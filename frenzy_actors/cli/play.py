@@ -44,6 +44,8 @@ def add_play_options(parser: Parser) -> None:
 def play_game(game: Arcade, arguments: argparse.Namespace) -> int:
     seed = draw_seed() if arguments.seed is None else arguments.seed
     script = None if arguments.script is None else load_script(arguments.script, game.actions(seed))
+    if script is not None and (notice := script.empty_notice()):
+        notify(notice)
     any_seed = arguments.seed is None and script is None  # a script was checked against this seed's board
     play = Play(game, seed, arguments.seconds, script, arguments.bot, arguments.trace, arguments.json, any_seed)
     if play.trace is not None:

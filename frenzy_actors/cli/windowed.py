@@ -5,10 +5,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from ..actors.schedulers.continued import ContinuedScheduler
 from ..actors.schedulers.threads import ThreadScheduler
+from ..core.errors import BadInput
+from ..core.outcome import ReplayDiffers
 from ..games.arcade import Arcade
+from ..games.reel import Rewind
+from ..trace.reader import Trace
 from ..ui.desk import Desk
+from ..ui.library import Library, Recording
 from ..ui.menu import Menu
+from ..ui.rewinding import Rewinding
 from ..ui.saves import Saves, saves_path
 from ..ui.showcase import SCENES
 from ..ui.sounds import Speaker
@@ -16,7 +23,7 @@ from ..ui.window import NoDisplay, Window
 from ..ui.window_view import WindowView
 from .arguments import draw_seed
 from .plan import Play
-from .report import FINISHED, notify
+from .report import FAILED, FINISHED, notify
 from .running import run_with_signals
 from .signals import Signals
 
@@ -25,43 +32,89 @@ from .signals import Signals
 def open_desk(*, read_only: bool) -> Iterator[Desk]:
     window = Window()
     try:
-        yield Desk(window, Speaker(), Saves(saves_path(), notify, read_only=read_only))
+        saves = Saves(saves_path(), notify, read_only=read_only)
+        yield Desk(window, Speaker(), saves, Library(saves, notify))
     finally:
         window.close()
 
 
 def play_in_window(play: Play | None, signals: Signals) -> int | None:
     """Begin with a game, or else at the menu. Returns the exit status, or None if there is no display."""
-    status = FINISHED
     try:
         with open_desk(read_only=play is not None and not play.by_hand) as desk:
-            play = play or _from_menu(desk, signals)
-            while play is not None:
-                view, ending = _play_one(play, desk, signals)
-                status = max(status, ending)
-                play = _from_menu(desk, signals, play.game) if view.wants_menu else _afresh(view.next_game)
+            if play is not None and play.by_hand:
+                play = replace(play, game=play.game.attended())
+            return play_at(desk, play or _from_menu(desk, signals), signals)
     except NoDisplay:
         return None
+
+
+def play_at(desk: Desk, play: Play | Rewind | None, signals: Signals) -> int:
+    """One run after another, until the player quits. Returns the exit status."""
+    status = FINISHED
+    while play is not None and not desk.window.closed:
+        view, ending = _play_on(play, desk, signals) if isinstance(play, Rewind) else _play(play, desk, signals)
+        status = max(status, ending)
+        if view is None or view.wants_menu:
+            play = _from_menu(desk, signals, play.game)
+        elif view.again is not None:
+            play = Play(*view.again)
+        else:
+            play = _afresh(view.next_game)
     return status
 
 
-def _from_menu(desk: Desk, signals: Signals, just_played: Arcade | None = None) -> Play | None:
+def _from_menu(desk: Desk, signals: Signals, just_played: Arcade | None = None) -> Play | Rewind | None:
     menu = Menu(desk, just_played)
     signals.on_signal(menu.leave)
     return _afresh(menu.choose())
 
 
-def _afresh(game: Arcade | None) -> Play | None:
+def _afresh(game: Arcade | Rewind | None) -> Play | Rewind | None:
     """The command line's options, such as --trace, were for the game that it named."""
-    return None if game is None else Play(game, draw_seed(), any_seed=True)
+    return Play(game.attended(), draw_seed(), any_seed=True) if isinstance(game, Arcade) else game
 
 
-def _play_one(play: Play, desk: Desk, signals: Signals) -> tuple[WindowView, int]:
+def _play(play: Play, desk: Desk, signals: Signals) -> tuple[WindowView, int]:
     if play.any_seed:
         dealt, seed = play.game.dealt(draw_seed)
         play = replace(play, game=dealt, seed=seed)
-    game = play.game.attended() if play.by_hand else play.game
-    scheduler = ThreadScheduler(game, play.seed)
-    view = WindowView(game, scheduler, SCENES[game.name, game.mode](game), desk, sets_records=play.by_hand)
+    scheduler = ThreadScheduler(play.game, play.seed)
+    with desk.library.keeping(scheduler) as recording:
+        view = _view(play.game, scheduler, desk, ranked=play.by_hand)
+        return view, _run(play, scheduler, view, recording, signals)
+
+
+def _play_on(rewind: Rewind, desk: Desk, signals: Signals) -> tuple[WindowView | None, int]:
+    """There is no view if the player did not wait, or if the run could not be taken up."""
+    try:
+        scheduler = ContinuedScheduler(rewind.game, Trace(rewind.trace))
+        with desk.library.keeping(scheduler) as recording:
+            page = Rewinding(desk.window, scheduler.catch_up(rewind.moment), rewind.moment)
+            signals.on_signal(page.quit)
+            page.watch()
+            if not page.done:
+                return None, FINISHED
+            snapshot = rewind.game.snapshot(scheduler.cast)
+            view = _view(rewind.game, scheduler, desk, ranked=False)
+            view.count_in(snapshot)
+            return view, _run(Play(rewind.game, scheduler.seed), scheduler, view, recording, signals)
+    except (BadInput, ReplayDiffers) as trouble:
+        notify(f"frenzy: cannot play on: {trouble}")
+        return None, FAILED
+
+
+def _view(game: Arcade, scheduler: ThreadScheduler, desk: Desk, *, ranked: bool) -> WindowView:
+    return WindowView(game, scheduler, SCENES[game.name, game.mode](game), desk, sets_records=ranked)
+
+
+def _run(
+    play: Play, scheduler: ThreadScheduler, view: WindowView, recording: Recording | None, signals: Signals
+) -> int:
+    view.stays = play.is_one_run
+    view.keep_in(recording)
     scheduler.deadline = play.prepare(scheduler, math.inf)
-    return view, play.report(scheduler, run_with_signals(scheduler, play.trace, signals, view.run), as_text=False)
+    outcome = run_with_signals(scheduler, play.trace, signals, view.run)
+    if recording is not None:
+        recording.caption = view.caption
+    return play.report(scheduler, outcome, as_text=False)

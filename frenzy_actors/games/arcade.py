@@ -102,6 +102,14 @@ class Arcade(Searchable):
         """The game and the seed for a window in which nobody has named a seed."""
         return self, draw_seed()
 
+    def again(self, seed: int) -> "tuple[Arcade, int] | None":
+        """The game and the seed for playing again in a run of its own. None if a restart carries something over."""
+        return None
+
+    def caption(self, snapshot: Any) -> str:
+        """How the run stands, in a few words, for the list of kept runs."""
+        return str(snapshot.status).capitalize()
+
     def timed(self, cues: Sequence[Cue]) -> Sequence[Cue]:
         """A script's input as it should be sent."""
         return cues

@@ -93,6 +93,16 @@ class Board(Actor[Played | Look]):
     def ended(self) -> bool:
         """Whether the game is over, won or lost, with no input left to apply."""
 
+    @property
+    def version(self) -> int:
+        """It rises with every change that a snapshot would show."""
+        return self._version
+
+    @property
+    def presentable(self) -> bool:
+        """Whether a snapshot may be taken now."""
+        return True
+
     def receive(self, message: Played | Look) -> None:
         if type(message) is Look:
             self._waiting.append(self.sender)
@@ -100,7 +110,7 @@ class Board(Actor[Played | Look]):
             self.play(message)  # type: ignore[arg-type]
             if self._context.events is not None:
                 self._version += 1
-        if self._waiting:
+        if self._waiting and self.presentable:
             self._show()
 
     def changed(self) -> None:

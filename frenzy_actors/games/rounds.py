@@ -97,6 +97,6 @@ class RoundBoard(Board[Input | Answer | Tick]):
         self._tick_on_its_way = True
         self.send_later(self._last_due - self.now, self.address, Tick())
 
-    def _show(self) -> None:
-        if not self._asked:  # a snapshot must not show a half-settled round
-            super()._show()
+    @property
+    def presentable(self) -> bool:
+        return not self._asked  # a snapshot must not show a half-settled round

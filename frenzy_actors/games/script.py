@@ -53,6 +53,9 @@ class Script:
             return self.quit_at
         return self.cues[-1].at if self.cues else 0.0
 
+    def empty_notice(self) -> str | None:
+        return None if self.lines else f"{self.path}: the script has no actions, so the game gets no input from it"
+
     def cut_off_notice(self, seconds: float) -> str | None:
         """What to say of the actions that a run of this length never reached, if there are any."""
         reached = sum(round(at, 6) <= seconds for at, _ in self.lines[: len(self.cues) + 1])

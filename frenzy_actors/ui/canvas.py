@@ -1,6 +1,7 @@
 """Drawing: text, rounded boxes and SVG pictures, each made once at its exact size and then reused."""
 
 import io
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
@@ -109,9 +110,17 @@ def _wash(size: Size, colour: str) -> Surface:
     return surface
 
 
+@lru_cache(maxsize=8)
+def _corners(size: Size, colour: str, radius: int) -> Surface:
+    edge = f'x="{-radius / 2}" y="{-radius / 2}" width="{size[0] + radius}" height="{size[1] + radius}"'
+    return shape.__wrapped__(
+        f'<rect {edge} rx="{1.5 * radius}" fill="none" stroke="{colour}" stroke-width="{radius}"/>', size, size
+    )
+
+
 def forget_drawings() -> None:
     """Fonts and surfaces do not outlive the window that they were made for."""
-    for made in (_font, lettering, _paragraph, shape, art, _box, _wash):
+    for made in (_font, lettering, _paragraph, shape, art, _box, _wash, _corners):
         made.cache_clear()
 
 
@@ -175,6 +184,17 @@ class Canvas:
         if rect.width > 0 and rect.height > 0:
             self.surface.blit(_box(rect.size, fill, self.px(radius), outline, self.px(2)), rect)
 
+    def round_off(self, rect: Rect, ground: str) -> None:
+        """Give whatever fills `rect` round corners, by painting the ground over them."""
+        self.surface.blit(_corners(rect.size, ground, self.px(theme.RADIUS)), rect)
+
+    def shake(self, rect: Rect, strength: float, along: float) -> None:
+        """Jolt what is drawn in `rect`, by less and less as `along` goes from 0 to 1."""
+        if 0 < along < 1:
+            reach = strength * self.scale * (1 - along) ** 2
+            with self.clipped(rect):
+                self.surface.scroll(round(reach * math.cos(19 * along)), round(reach * math.sin(14 * along)))
+
     def wash(self, rect: Rect, colour: str) -> None:
         """Tint an area with a translucent colour."""
         self.surface.blit(_wash(rect.size, colour), rect)
@@ -232,7 +252,7 @@ class Canvas:
         card = Rect(0, 0, self.px(width), self.px(height))
         card.center = over.center
         card.clamp_ip(self.area)
-        self.box(card, theme.PANEL + "f4", outline, radius=16)
+        self.box(card, theme.PANEL, outline, radius=16)
         return self.inside(card, 22)
 
     @contextmanager

@@ -10,6 +10,7 @@ from pygame import Rect, Surface
 from ..games.arcade import Arcade
 from . import theme
 from .canvas import Canvas
+from .demo import Demo
 from .desk import Desk
 from .results import draw_stars
 from .saves import Saves
@@ -32,8 +33,11 @@ class Form:
     def row(self) -> Rect:
         return self.canvas.cut_top(self.room, ROW_HEIGHT, ROW_GAP)
 
-    def mode(self, label: str, key: str, chosen: bool, choose: Act) -> None:
-        self.controls.button(self.canvas, self.row(), label, choose, (key,), chosen=chosen, size=15)
+    def modes(self, *modes: tuple[str, str, bool, Act]) -> None:
+        """Side by side. Each has a label, a key, whether it is chosen, and how to choose it."""
+        rects = self.canvas.split(self.row(), *[1] * len(modes))
+        for rect, (label, key, chosen, choose) in zip(rects, modes, strict=True):
+            self.controls.button(self.canvas, rect, label, choose, (key,), chosen=chosen, size=15)
 
     def button(self, label: str, key: str, act: Act, name: str | None = None) -> None:
         self.controls.button(self.canvas, self.row(), label, act, (key,), size=15, name=name)
@@ -65,13 +69,23 @@ class Card(ABC):
     blurb: str
     #: The word on its button.
     verb = "Play"
+    #: The game that its picture shows being played.
+    demo: Demo | None = None
 
     def __init__(self, saves: Saves) -> None:
         self.saves = saves
 
-    @abstractmethod
     def pictures(self, side: int) -> Sequence[Surface]:
-        """Up to four, for the top of the card."""
+        """Up to four, for the top of a card that has no game to show."""
+        return ()
+
+    def draw_picture(self, canvas: Canvas, rect: Rect) -> None:
+        canvas.surface.fill(theme.SUNKEN, rect)
+        canvas.in_a_row(self.pictures(canvas.px(66)), rect.center, canvas.px(66))
+
+    def advance(self, seconds: float) -> None:
+        if self.demo is not None:
+            self.demo.advance(seconds)
 
     @abstractmethod
     def fill_in(self, form: Form) -> None:

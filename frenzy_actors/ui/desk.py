@@ -1,12 +1,11 @@
-"""What lasts from one game to the next: the window, the speaker and the saves."""
+"""What lasts from one game to the next: the window, the speaker, the saves and the kept runs."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from pygame import Rect
-
-from .canvas import Canvas
-from .saves import Saves
-from .sounds import Speaker
+from .library import Library
+from .saves import LOUDEST, Saves
+from .sounds import Sound, Speaker
 from .widgets import Controls
 from .window import Window
 
@@ -16,17 +15,33 @@ class Desk:
     window: Window
     speaker: Speaker
     saves: Saves
+    library: Library
 
     def show(self, title: str) -> None:
         self.window.show(title)
         self.window.set_full_screen(self.saves.settings.full_screen)
 
-    def settings_row(self, canvas: Canvas, controls: Controls, rect: Rect) -> None:
-        sound, screen, motion = canvas.split(rect, 0.8, 1, 1.25)
+    def play_sounds(self, sounds: Iterable[Sound]) -> None:
         settings = self.saves.settings
-        controls.button(canvas, sound, "Sound", self.toggle_sound, ("m",), checked=not settings.muted)
-        controls.button(canvas, screen, "Full screen", self.toggle_screen, ("f", "f11"), checked=settings.full_screen)
-        controls.button(canvas, motion, "Reduced motion", self.toggle_motion, ("v",), checked=settings.reduced_motion)
+        for sound in () if settings.muted or not settings.effects else dict.fromkeys(sounds):
+            self.speaker.play(sound, settings.effects / LOUDEST)
+
+    def play_music(self, tune: str | None) -> None:
+        settings = self.saves.settings
+        self.speaker.play_music(None if settings.muted or not settings.music else tune, settings.music / LOUDEST)
+
+    def setting_keys(self, controls: Controls) -> None:
+        controls.key(("m",), self.toggle_sound)
+        controls.key(("f", "f11"), self.toggle_screen)
+        controls.key(("v",), self.toggle_motion)
+
+    def set_volume(self, which: str, volume: int) -> None:
+        self.saves.set(**{which: volume})
+        if which == "effects":
+            self.play_sounds(["pickup"])
+
+    def toggle_recording(self) -> None:
+        self.saves.set(record_runs=not self.saves.settings.record_runs)
 
     def toggle_sound(self) -> None:
         self.saves.set(muted=not self.saves.settings.muted)

@@ -35,9 +35,9 @@ def cap(name: str, declared: Container[str] = ()) -> str:
     return _CAPS.get(name, name.title())
 
 
-def steering_caps() -> str:
-    """WASD, or whatever those keys are called on this layout."""
-    return "".join(cap(name) for name in STEERING.values())
+def localized(text: str) -> str:
+    """With WASD changed to whatever those keys are called on this layout."""
+    return text.replace("WASD", "".join(map(cap, STEERING.values()))) if "WASD" in text else text
 
 
 def _types_latin(event: pygame.Event) -> bool:

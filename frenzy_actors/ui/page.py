@@ -33,6 +33,10 @@ class Page(ABC):
         """Let time pass, and return whether that changed anything."""
         return False
 
+    @property
+    def has_left(self) -> bool:
+        return self._leaving
+
     def leave(self) -> None:
         self._leaving = True
 
@@ -53,7 +57,7 @@ class Page(ABC):
 
     def visit(self, page: "Page") -> None:
         """Show another page until it is left."""
-        page.controls = self.controls  # which know that the key that led there is still down, and repeating
+        page.controls = self.controls  # which know where the pointer is
         page.watch()
         self.draw()
         self._stale = True
@@ -78,9 +82,7 @@ class Page(ABC):
     def dialog(self, canvas: Canvas, width: float, height: float, outline: str = theme.OUTLINE) -> Rect:
         self.controls.clear()
         canvas.wash(canvas.area, theme.VEIL)
-        room = canvas.dialog(canvas.area, width, height, outline)
-        canvas.box(room.inflate(canvas.px(38), canvas.px(38)), theme.PANEL, radius=14)
-        return room
+        return canvas.dialog(canvas.area, width, height, outline)
 
     def draw_help(self, canvas: Canvas, title: str, text: str, keys: Sequence[tuple[str, str]]) -> None:
         room = self.dialog(canvas, 780, 228 + 22 * len(keys))

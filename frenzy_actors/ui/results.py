@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from random import Random
 
 from pygame import Rect, Surface
@@ -13,7 +13,7 @@ from .canvas import Canvas, Point, shape
 from .ledger import Ledger
 from .saves import TABLE_ROWS
 from .scene import Frame
-from .widgets import ENTER, Act
+from .widgets import ENTER
 
 #: How long the confetti falls, which is the longest that any of this moves.
 CELEBRATION_SECONDS = 3.2
@@ -26,6 +26,13 @@ _CONFETTI = (theme.YELLOW, theme.ORANGE, theme.GREEN, theme.BLUE, theme.PINK, th
 def star(earned: bool, side: int) -> Surface:
     fill, edge = (theme.YELLOW, "#e09a00") if earned else (theme.SUNKEN, theme.OUTLINE)
     return shape(f'{_STAR} fill="{fill}" stroke="{edge}"/>', (side, side))
+
+
+def play_mark(side: int, colour: str) -> Surface:
+    path = (
+        f'<path d="M28 18 82 50 28 82z" fill="{colour}" stroke="{colour}" stroke-width="12" stroke-linejoin="round"/>'
+    )
+    return shape(path, (side, side))
 
 
 def draw_stars(canvas: Canvas, middle: Point, earned: int, side: int) -> None:
@@ -76,15 +83,15 @@ def draw_run(
     heading: str,
     unit: str,
     facts: Sequence[tuple[str, str]],
-    again: Act,
     since: float,
 ) -> None:
-    """The end of a run: how it went, beside the top ten. `unit` is what the score counts. Clear the controls first."""
+    """The end of a run: how it went, beside the top ten. `unit` is what the score counts."""
     canvas, controls = frame.canvas, frame.controls
+    frame.take_controls()
     canvas.wash(canvas.area, theme.VEIL)
     record = ledger.place == 1
     summary, table = canvas.split(
-        canvas.dialog(canvas.area, 860, 470, theme.YELLOW if record else theme.OUTLINE), 1, 1.15
+        canvas.dialog(canvas.area, 860, 480, theme.YELLOW if record else theme.OUTLINE), 1, 1.15
     )
     if record:
         confetti(frame, canvas.area, since)
@@ -99,12 +106,15 @@ def draw_run(
         canvas.text(name, row.midleft, 17, theme.MUTED)
         canvas.text(value, row.midright, 17, anchor="midright")
     play, leave = canvas.split(canvas.cut_bottom(summary, 46), 2, 1)
-    controls.button(canvas, play, "Play again", again, (*ENTER, "r"), primary=True, size=theme.LARGE)
-    frame.quit_button(leave)
-    _draw_table(canvas, table, ledger, unit)
+    controls.button(canvas, play, "Play again", frame.again, (*ENTER, "r"), primary=True, size=theme.LARGE)
+    frame.menu_button(leave)
+    frame.replay_buttons(canvas.cut_bottom(summary, 38), lost=True)
+    _draw_table(frame, table, ledger, unit)
 
 
 def _standing(ledger: Ledger, run: Run) -> str:
+    if not ledger.ranked:
+        return "Unranked"
     if ledger.place is not None:
         return "A new best!" if ledger.place == 1 else f"Number {ledger.place} in your top ten"
     if len(ledger.table) < TABLE_ROWS:
@@ -112,14 +122,21 @@ def _standing(ledger: Ledger, run: Run) -> str:
     return f"{ledger.table[-1].score + 1 - run.score:,} short of the top ten"
 
 
-def _draw_table(canvas: Canvas, rect: Rect, ledger: Ledger, unit: str) -> None:
+def _draw_table(frame: Frame, rect: Rect, ledger: Ledger, unit: str) -> None:
+    canvas = frame.canvas
     canvas.box(rect, theme.SUNKEN)
     room = canvas.inside(rect, 12)
     canvas.text("Top ten", canvas.cut_top(room, 32, gap=4).center, 22, anchor="center")
     rows = [(f"{run.score:,}", str(run.wave), as_time(run.seconds), run.date) for run in ledger.table]
     rows += [("-", "", "", "")] * (TABLE_ROWS - len(rows))
     for place, texts in enumerate([(unit.split()[0].title(), "Wave", "Time", "Date"), *rows]):
-        row, own = canvas.cut_top(room, 32, gap=1), place == ledger.place
+        line, own = canvas.cut_top(room, 32, gap=2), place == ledger.place
+        row, watch = canvas.split(line, 10, 1)
+        if 0 < place <= len(ledger.table) and (footage := ledger.table[place - 1].footage) is not None:
+            frame.controls.plate(
+                canvas, watch.inflate(0, -canvas.px(4)), f"Watch {place}", partial(frame.watch, footage)
+            )
+            canvas.put(play_mark(canvas.px(15), theme.TEXT), watch.center)
         if own:
             canvas.box(row, theme.YELLOW, radius=7)
         colour = theme.INK if own else theme.TEXT if place and texts[1] else theme.MUTED

@@ -7,7 +7,7 @@ once and never stops play.
 
 import itertools
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -17,13 +17,15 @@ import platformdirs
 
 from ..core.errors import BadInput
 from ..games.frenzy import rules as frenzy
-from ..games.records import Count, Rating, Run
+from ..games.records import Count, Footage, Rating, Run
 from ..games.textfile import read_text
 
-VERSION = 2
+VERSION = 3
 TABLE_ROWS = 10
 LOCK_SECONDS = 2.0
+LOUDEST = 10
 
+Volume = Annotated[int, msgspec.Meta(ge=0, le=LOUDEST)]
 Level = Annotated[int, msgspec.Meta(ge=1, le=10**6)]
 
 
@@ -40,6 +42,9 @@ class Settings(msgspec.Struct):
     #: The modes that the menu last chose for Color Wars and for Cats vs. Mice.
     cuts: bool = False
     endless: bool = False
+    music: Volume = 5
+    effects: Volume = 8
+    record_runs: bool = True
 
 
 class Saved(msgspec.Struct):
@@ -49,6 +54,10 @@ class Saved(msgspec.Struct):
     unlocked: dict[str, Level] = {}
     ratings: dict[str, dict[Level, Rating]] = {}
     tables: dict[str, Annotated[list[Run], msgspec.Meta(max_length=TABLE_ROWS)]] = {}
+    #: The run behind a best score, by its key, and behind a level's rating, by `CAMPAIGN/LEVEL`.
+    footage: dict[str, Footage] = {}
+    #: How each kept run went, by its file's name.
+    captions: dict[str, str] = {}
     settings: Settings = msgspec.field(default_factory=Settings)
 
 
@@ -66,6 +75,7 @@ class Saves:
         self._path = Path(os.path.realpath(path)) if os.path.islink(path) else path  # so that a link stays one
         self._notify = notify
         self._read_only = read_only
+        self._unreadable = False
         self._saved = Saved("frenzy-saves", VERSION)
         self._read()  # needs no lock, since the file is only ever replaced whole
 
@@ -92,12 +102,36 @@ class Saves:
         """The best first."""
         return sorted(self._saved.tables.get(key, ()), key=lambda run: -run.score)
 
-    def rate(self, campaign: str, level: int, rating: Rating) -> None:
+    def refresh(self) -> bool:
+        """Take in what other games have saved. Returns whether the file has always been understood."""
+        if not self._read_only:
+            self._read()
+        return not self._unreadable
+
+    def behind_records(self) -> dict[str, float]:
+        """The file of each run that set a record which still stands, and the time at which that game began."""
+        rows = (run.footage for table in self._saved.tables.values() for run in reversed(table))
+        return {each.file: each.since for each in (*rows, *self._saved.footage.values()) if each is not None}
+
+    def caption(self, file: str) -> str | None:
+        return self._saved.captions.get(file)
+
+    def add_caption(self, file: str, caption: str, kept: Container[str]) -> None:
+        """Those of the runs that are no longer `kept` go."""
+
+        def change(saved: Saved) -> None:
+            saved.captions = {name: text for name, text in (saved.captions | {file: caption}).items() if name in kept}
+
+        self._change(change)
+
+    def rate(self, campaign: str, level: int, rating: Rating, footage: Footage | None = None) -> None:
         """Keep the most stars and the most points."""
 
         def change(saved: Saved) -> None:
             ratings = saved.ratings.setdefault(campaign, {})
             old = ratings.get(level, rating)
+            if level not in ratings or (rating.stars, rating.points) > (old.stars, old.points):
+                _link(saved, f"{campaign}/{level}", footage)
             ratings[level] = Rating(max(old.stars, rating.stars), max(old.points, rating.points))
 
         self._change(change)
@@ -113,9 +147,16 @@ class Saves:
         self._change(change)
         return next((place for place, each in enumerate(self.table(key), 1) if each is run), None)
 
-    def offer_score(self, key: str | None, score: int) -> None:
-        if key is not None and score > self.best(key):
-            self._change(lambda saved: _raise_to(saved.best, key, score))
+    def offer_score(self, key: str | None, score: int, footage: Footage | None = None) -> None:
+        if key is None or score <= self.best(key):
+            return
+
+        def change(saved: Saved) -> None:
+            if score > saved.best.get(key, 0):
+                saved.best[key] = score
+                _link(saved, key, footage)
+
+        self._change(change)
 
     def unlock(self, game: str, level: int) -> None:
         if level > self.unlocked(game):
@@ -147,6 +188,7 @@ class Saves:
         try:
             text = read_text(self._path)
             if (version := msgspec.json.decode(text, type=_Stamp).version) > VERSION:
+                self._unreadable = True
                 self._stop_saving(f"its version, {version}, is from a newer release, so it is left alone")
             else:
                 self._saved = msgspec.json.decode(text, type=Saved)
@@ -154,6 +196,7 @@ class Saves:
                 if version == 1 and self._saved.settings.rush:  # chosen before there was Waves
                     self._saved.settings.waves = False
         except (BadInput, msgspec.DecodeError, RecursionError) as error:
+            self._unreadable = True
             if isinstance(error.__context__, OSError):
                 self._stop_saving(f"cannot read it: {error.__context__.strerror}")
             elif locked:
@@ -183,6 +226,13 @@ class Saves:
         if not self._read_only:
             self._read_only = True
             self._notify(f"{self._path}: {cause}. Scores and settings last until you quit.")
+
+
+def _link(saved: Saved, record: str, footage: Footage | None) -> None:
+    if footage is None:
+        saved.footage.pop(record, None)
+    else:
+        saved.footage[record] = footage
 
 
 def _raise_to(values: dict[str, int], key: str, value: int) -> None:

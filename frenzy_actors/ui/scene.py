@@ -15,6 +15,7 @@ from pygame import Rect
 from ..actors.messages import Message
 from ..games.arcade import Arcade
 from ..games.board import BoardSnapshot, TogglePause
+from ..games.records import Footage
 from . import theme
 from .canvas import Canvas, Size, lettering
 from .ledger import Ledger
@@ -46,6 +47,20 @@ class Frame:
     under_way: bool = False
     #: The records that this game is setting. None in a replay.
     ledger: Ledger | None = None
+    #: Whether the game is paused only because something lies over it.
+    covered: bool = False
+    again: Act = lambda: None
+    to_menu: Act = lambda: None
+    #: Shows the loss in slow motion.
+    look_back: Act = lambda: None
+    #: Shows a kept run, or with None this one.
+    watch: Callable[[Footage | None], None] = lambda footage: None
+    #: Why this run cannot be watched, if it cannot.
+    unwatchable: str | None = None
+
+    @property
+    def ranked(self) -> bool:
+        return self.ledger is not None and self.ledger.ranked
 
     def asks(self, question: str) -> str | None:
         return question if self.under_way else None
@@ -64,24 +79,55 @@ class Frame:
     def quit_button(self, rect: Rect) -> None:
         self.controls.button(self.canvas, rect, "Quit", self.quit, ("q",), asks=self.asks("Quit, and end this game?"))
 
+    def watch_button(self, rect: Rect, label: str = "Watch", size: float = theme.BODY) -> None:
+        self.controls.button(self.canvas, rect, label, partial(self.watch, None), ("t",), self.unwatchable, size=size)
+
+    def replay_buttons(self, row: Rect, *, lost: bool, size: float = theme.BODY) -> None:
+        """For the end of a game."""
+        if lost:
+            slow, row = self.canvas.split(row, 1.4, 1)
+            self.controls.button(self.canvas, slow, "Slow motion", self.look_back, ("b", "pad y"), size=size)
+        self.watch_button(row, size=size)
+
+    def take_controls(self) -> None:
+        """Put the game's controls out of reach, behind a card that comes before or after it."""
+        self.controls.clear()
+        self.controls.key(("q",), self.quit)
+
+    def menu_button(self, rect: Rect) -> None:
+        self.controls.button(self.canvas, rect, "Menu", self.to_menu, ("escape",), name="To the menu")
+
     def curtain(self, over: Rect, heading: str, colour: str, height: float) -> Rect:
-        """Dim the board behind a card with a heading, and return the room under that."""
+        """Dim the screen behind a card with a heading, and return the room under that."""
         canvas = self.canvas
-        canvas.wash(over, theme.VEIL)
+        canvas.wash(canvas.area, theme.VEIL)
         room = canvas.dialog(over, 640, height, colour)
         canvas.text(heading, canvas.cut_top(room, 44).center, theme.TITLE, colour, "center", room.width)
         return room
 
     def go_button(self, room: Rect, label: str, act: Act) -> None:
-        """A card's one button, at the bottom of its room."""
-        rect = Rect(0, 0, self.canvas.px(240), self.canvas.px(44))
-        rect.midbottom = room.midbottom
-        self.controls.button(self.canvas, rect, label, act, ENTER, primary=True, size=theme.LARGE)
+        """The buttons of the card that comes before a game, at the bottom of its room."""
+        row = Rect(0, 0, self.canvas.px(400), self.canvas.px(44))
+        row.midbottom = room.midbottom
+        go, leave = self.canvas.split(row, 1.8, 1)
+        self.take_controls()
+        self.controls.button(self.canvas, go, label, act, ENTER, primary=True, size=theme.LARGE)
+        self.menu_button(leave)
 
     def paused_veil(self, over: Rect) -> None:
+        if self.covered:
+            return
         self.canvas.wash(over, "#0a0d1c70")
         word = lettering("Paused", self.canvas.px(84), theme.TEXT)
         self.canvas.put(word, over.center, alpha=0.5)  # see-through, since a scene can be set up under it
+
+
+@dataclass(frozen=True)
+class Culprit:
+    """The piece that a game was lost to, by its actor's name, and what it did."""
+
+    name: str
+    deed: str
 
 
 class Scene(ABC, Generic[Shown]):
@@ -92,6 +138,11 @@ class Scene(ABC, Generic[Shown]):
     #: How to play, and then each key with what it does, for the help overlay.
     how_to_play: str
     keys: Sequence[tuple[str, str]]
+    pad = "Stick or cross to steer; A is Enter, B is Esc and Start pauses"
+    #: The slow motion of a loss: how far back it begins, and its speed.
+    last_seconds, slow_motion = 2.0, 0.25
+    #: How long before its end a game that has ended is taken up again.
+    rewind_seconds = 3.0
     #: False for a scene that is only watched: it has no pause, no sound and no menu to go back to.
     playable = True
     #: The least time between two snapshots, for a game whose snapshots are costly.
@@ -120,6 +171,18 @@ class Scene(ABC, Generic[Shown]):
             yield "win" if after.status == "won" else "loss"
         if after.notice != before.notice:
             yield "refusal"
+
+    def culprit(self, snapshot: Shown) -> Culprit | None:
+        """For the snapshot with which a game ends."""
+        return None
+
+    def is_in_time(self, snapshot: Shown) -> bool:
+        """Whether the player can still change how the game ends."""
+        return True
+
+    def time_lost(self, before: Shown, after: Shown) -> float:
+        """How much longer than it should have the game took between two snapshots, if it plays in rounds."""
+        return 0.0
 
     def piece_at(self, position: Position | None) -> str | None:
         if position is None:

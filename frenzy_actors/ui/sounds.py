@@ -1,4 +1,4 @@
-"""Short sounds, synthesised from a table of notes. With no sound device there is silence."""
+"""Short sounds, synthesised from a table of notes, and the speaker. With no sound device there is silence."""
 
 import math
 from array import array
@@ -6,13 +6,15 @@ from typing import Literal
 
 import pygame
 
+from . import music
+from .music import RATE
 from .window import stderr_muted
 
 Sound = Literal[
     "meal", "combo", "cleared", "snip", "nibble", "hit", "place", "pickup", "refusal", "alarm", "win", "loss"
 ]
 
-RATE = 22_050
+EFFECTS_AT_ONCE = 8
 
 #: Each sound's loudness, then its notes: the pitch that each starts and ends on, and its seconds.
 TUNES: dict[Sound, tuple[float, tuple[tuple[float, float, float], ...]]] = {
@@ -48,13 +50,33 @@ def synthesise(sound: Sound) -> "array[int]":
 class Speaker:
     def __init__(self) -> None:
         self._sounds: dict[Sound, pygame.mixer.Sound] = {}
+        #: One for each part of a tune.
+        self._channels: list[pygame.mixer.Channel] = []
+        self._tune: str | None = None
         try:
             with stderr_muted():
                 pygame.mixer.init(RATE, -16, 1, 512, allowedchanges=0)
         except (pygame.error, NotImplementedError):
             return
         self._sounds = {name: pygame.mixer.Sound(buffer=synthesise(name).tobytes()) for name in TUNES}
+        pygame.mixer.set_num_channels(music.PARTS + EFFECTS_AT_ONCE)
+        self._channels = [pygame.mixer.Channel(number) for number in range(pygame.mixer.set_reserved(music.PARTS))]
 
-    def play(self, sound: Sound) -> None:
+    def play(self, sound: Sound, volume: float = 1.0) -> None:
         if sound in self._sounds:
+            self._sounds[sound].set_volume(volume)
             self._sounds[sound].play()
+
+    def play_music(self, tune: str | None, volume: float) -> None:
+        """Loop a tune, or none. One that is playing already goes on."""
+        tune = tune if tune in music.TUNES and self._channels else None
+        if tune != self._tune:
+            self._tune = tune
+            parts = [] if tune is None else [pygame.mixer.Sound(buffer=part) for part in music.parts(tune)]
+            for channel in self._channels:
+                channel.stop()
+            for channel, part in zip(self._channels, parts, strict=False):
+                channel.play(part, loops=-1)
+                channel.set_volume(volume)
+        for channel in self._channels:
+            channel.set_volume(volume)

@@ -15,6 +15,7 @@ from ..games.frenzy.game import Frenzy, status_text
 from ..games.frenzy.messages import Faster, FrenzySnapshot, Move, Slower, Spawn
 from ..games.frenzy.rules import PLAYER_LABEL, STEPS, Direction, Piece
 from ..games.frenzy.waves.messages import WavesSnapshot
+from .ledger import Ledger
 from .saves import Saves
 from .view import View
 
@@ -46,7 +47,7 @@ _MOTION_MARKS = {"stairs": " ", "spiral": "@", "hunter": "!", "runner": "=", "do
 
 class TerminalView(View):
     def __init__(self, game: Frenzy, scheduler: ThreadScheduler, saves: Saves, *, sets_records: bool) -> None:
-        super().__init__(game, scheduler, saves if sets_records else None)
+        super().__init__(game, scheduler, Ledger(game, saves, ranked=sets_records))
         self._size = game.options.size
         self._saves = saves
         self._coloured = not os.environ.get("NO_COLOR")

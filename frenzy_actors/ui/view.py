@@ -13,20 +13,18 @@ from ..core.tuning import one_core
 from ..games.arcade import Arcade
 from ..games.board import BOARD, PLAYER, BoardSnapshot, Look
 from .ledger import Ledger
-from .saves import Saves
 from .theme import NOTICE_SECONDS
 
 
 class View(Actor[BoardSnapshot]):
     look_seconds = 0.0
 
-    def __init__(self, game: Arcade, scheduler: RealTime, saves: Saves | None) -> None:
-        """With no `saves`, this run sets no record."""
+    def __init__(self, game: Arcade, scheduler: RealTime, ledger: Ledger) -> None:
         super().__init__()
         self.snapshot: BoardSnapshot | None = None
         self._game = game
         self._scheduler = scheduler
-        self.ledger = Ledger(game, saves)
+        self.ledger = ledger
         self._looking = False
         scheduler.host("view", self)
 

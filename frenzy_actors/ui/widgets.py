@@ -1,41 +1,22 @@
-"""Buttons, clickable areas and keys.
+"""Buttons, checkboxes and the question that a rash key asks first. controls.py routes the input to them."""
 
-A screen declares its controls anew each time it draws, and events are matched against what was
-drawn last. So no widget holds game state, and none can fall out of step with the snapshot.
-"""
-
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-import pygame
 from pygame import Rect
 
 from . import keyboard, theme
 from .canvas import Canvas, lettering, shape
+from .controls import ARROWS, ENTER, Act, Button, Position, Switchboard
 
-Act = Callable[[], object]
-Position = tuple[int, int]
+__all__ = ["ARROWS", "ENTER", "Act", "Controls", "Position", "Question"]
 
-ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
-ENTER = ("return", "enter")
-
-_NO_REFUSAL = ("", 0.0)
 _BOX = '<rect x="8" y="8" width="84" height="84" rx="20" fill="{fill}" stroke="{line}" stroke-width="10"/>'
 _TICK = (
     f'<path d="M28 52 44 68 73 33" fill="none" stroke="{theme.INK}" stroke-width="13" '
     'stroke-linecap="round" stroke-linejoin="round"/>'
 )
-
-
-@dataclass(frozen=True)
-class Button:
-    label: str
-    rect: Rect
-    act: Act
-    #: Why it is disabled, if it is.
-    objection: str | None
 
 
 @dataclass(frozen=True)
@@ -46,36 +27,15 @@ class Question:
     #: The label of the button that goes ahead.
     verb: str
     act: Act
+    way_back: str = "Keep playing"
 
 
-class Controls:
+class Controls(Switchboard):
     def __init__(self, *, inert: bool = False) -> None:
         """Inert controls are drawn disabled, for a scene that is only being looked at."""
+        super().__init__()
         self.inert = inert
-        self.pointer: Position | None = None
-        self.buttons: list[Button] = []
         self.question: Question | None = None
-        self._areas: dict[object, tuple[Rect, Callable[[Position], object], bool]] = {}
-        self._wheels: list[tuple[Rect, Callable[[int], object]]] = []
-        self._keys: dict[str, tuple[Act, bool]] = {}
-        self._held: set[int] = set()
-        self._pressed: str | None = None
-        self._focused: str | None = None
-        self._dragging: Callable[[Position], object] | None = None
-        self._refusal = _NO_REFUSAL
-
-    def clear(self) -> None:
-        """Begin a frame, or put whatever was declared so far out of reach behind a dialog."""
-        self.buttons, self._areas, self._wheels, self._keys = [], {}, [], {}
-
-    def refuse(self, reason: str) -> None:
-        """It shows for a moment, or until the next key or click, which may well make it untrue."""
-        self._refusal = (reason, time.monotonic() + theme.NOTICE_SECONDS)
-
-    @property
-    def refusal(self) -> str | None:
-        reason, until = self._refusal
-        return reason if time.monotonic() < until else None
 
     def ask(self, question: Question) -> None:
         """Until it is answered, the screen must end each drawing with `draw_question`."""
@@ -90,7 +50,7 @@ class Controls:
         room = canvas.dialog(over, 480, 156, theme.YELLOW)
         canvas.text(self.question.text, canvas.cut_top(room, 48, gap=18).center, 26, anchor="center", width=room.width)
         no, yes = canvas.split(canvas.cut_top(room, 44), 1, 1)
-        self.button(canvas, no, "Keep playing", partial(self._answer, False), ("escape",))
+        self.button(canvas, no, self.question.way_back, partial(self._answer, False), ("escape",))
         self.button(canvas, yes, self.question.verb, partial(self._answer, True), ENTER, primary=True)
 
     def _await_answer(self) -> None:
@@ -103,28 +63,6 @@ class Controls:
         question, self.question = self.question, None
         if yes and question is not None:
             question.act()
-
-    def hovering(self, rect: Rect) -> bool:
-        return self.pointer is not None and rect.collidepoint(self.pointer)
-
-    def key(self, keys: Sequence[str], act: Act, *, repeats: bool = False) -> None:
-        for key in keys:
-            self._keys[key] = (act, repeats)
-
-    def steering(self, steer: Callable[[str], object]) -> None:
-        """The arrows and the WASD block. Declare it before any button, whose key may have to give way."""
-        for direction, place in keyboard.STEERING.items():
-            self.key((direction, place), partial(steer, direction), repeats=True)
-
-    def cap(self, key: str) -> str:
-        """What is printed on a key, on this keyboard."""
-        return keyboard.cap(key, self._keys)
-
-    def area(self, rect: Rect, click: Callable[[Position], object], *, drags: bool = False) -> None:
-        self._areas[tuple(rect)] = (rect, click, drags)  # declaring it again replaces it
-
-    def wheel(self, rect: Rect, scroll: Callable[[int], object]) -> None:
-        self._wheels.append((rect, scroll))
 
     def plate(
         self,
@@ -143,6 +81,8 @@ class Controls:
         """A button with nothing drawn on it. With `asks`, its keys put that question first; a click never does."""
         button = Button(label, rect, act, objection)
         self.buttons.append(button)
+        if ENTER[0] in keys:
+            self.first = label
         if asks is None or objection is not None:
             self.key(keys, partial(self._press, button), repeats=repeats)
         else:
@@ -155,8 +95,9 @@ class Controls:
             fill = theme.ORANGE if pressed else "#ffe27d" if hovered else theme.YELLOW
         else:
             fill = theme.PRESSED if pressed else theme.HOVERED if hovered else theme.RAISED
-        outline = theme.TEXT if self._focused == label else theme.YELLOW if chosen else None
-        canvas.box(rect, fill, outline)
+        canvas.box(rect, fill, theme.YELLOW if chosen else None)
+        if label == (self._focused or self.first) and not self.inert and (objection is None or self._focused):
+            canvas.box(rect.inflate(2 * canvas.px(4), 2 * canvas.px(4)), "#ffffff00", theme.TEXT, theme.RADIUS + 3)
 
     def button(
         self,
@@ -204,68 +145,3 @@ class Controls:
         left = rect.centerx - (sum(part.get_width() + gap for part in parts) - gap) // 2
         for part in parts:
             left = canvas.put(part, (left, rect.centery), "midleft").right + gap
-
-    def handle(self, event: pygame.Event) -> None:
-        if event.type == pygame.KEYDOWN:
-            self._key_down(event)
-        elif event.type == pygame.KEYUP:
-            self._held.discard(event.key)
-        elif event.type == pygame.WINDOWFOCUSLOST:
-            self._held.clear()
-        elif event.type == pygame.WINDOWLEAVE:
-            self.pointer = None
-        elif event.type == pygame.MOUSEMOTION:
-            self.pointer = event.pos
-            if self._dragging is not None:
-                self._dragging(event.pos)
-        elif event.type == pygame.MOUSEWHEEL:
-            for rect, scroll in self._wheels:
-                if self.hovering(rect):
-                    scroll(-event.y)
-        elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
-            self._mouse_down(event.pos)
-        elif event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT:
-            button = self._button_at(event.pos)
-            if button is not None and button.label == self._pressed:
-                self._press(button)
-            self._pressed = self._dragging = None
-
-    def _button_at(self, position: Position) -> Button | None:
-        return next((each for each in reversed(self.buttons) if each.rect.collidepoint(position)), None)
-
-    def _mouse_down(self, position: Position) -> None:
-        self.pointer, self._focused, self._refusal = position, None, _NO_REFUSAL
-        if (button := self._button_at(position)) is not None:
-            self._pressed = button.label
-            return
-        for rect, click, drags in reversed(self._areas.values()):
-            if rect.collidepoint(position):
-                self._dragging = click if drags else None
-                click(position)
-                return
-
-    def _key_down(self, event: pygame.Event) -> None:
-        repeated = event.key in self._held
-        self._held.add(event.key)
-        if event.mod & (pygame.KMOD_CTRL | pygame.KMOD_LALT | pygame.KMOD_GUI):
-            return
-        name = keyboard.meaning(event, self._keys)
-        labels = [button.label for button in self.buttons]
-        if name == "tab" and labels:
-            step = -1 if event.mod & pygame.KMOD_SHIFT else 1
-            at = labels.index(self._focused) + step if self._focused in labels else min(step, 0)
-            self._focused = labels[at % len(labels)]
-        elif name in ENTER and self._focused in labels:
-            if not repeated:
-                self._press(self.buttons[labels.index(self._focused)])
-        elif name in self._keys:
-            act, repeats = self._keys[name]
-            if repeats or not repeated:
-                self._focused, self._refusal = None, _NO_REFUSAL
-                act()
-
-    def _press(self, button: Button) -> None:
-        if button.objection is None:
-            button.act()
-        else:
-            self.refuse(button.objection)

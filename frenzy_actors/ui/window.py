@@ -12,15 +12,25 @@ import pygame
 from ..core.errors import BadInput
 from . import theme
 from .canvas import Size, forget_drawings, shape
+from .gamepad import Gamepads
+from .held import REPEAT_AFTER_SECONDS, REPEAT_EVERY_SECONDS, HeldKeys
 from .widgets import Controls, Position
 
 FRAME_SECONDS = 1 / 60
 #: Even when frames are slow, the actors get this long between two of them.
 SHORTEST_REST = 0.004
-REPEAT_AFTER_MS, REPEAT_EVERY_MS = 190, 95
 SMALLEST, USUAL = (700, 420), (1280, 820)
 #: The room that a title bar and borders need.
 _FRAME = (16, 44)
+
+#: Whether each of these events leaves the window out of sight.
+_SHOWN_OR_HIDDEN = {
+    pygame.WINDOWMINIMIZED: True,
+    pygame.WINDOWHIDDEN: True,
+    pygame.WINDOWRESTORED: False,
+    pygame.WINDOWMAXIMIZED: False,
+    pygame.WINDOWSHOWN: False,
+}
 
 _ICON = f'<circle cx="50" cy="50" r="46" fill="{theme.YELLOW}"/><path d="M38 74V28h16a14 14 0 0 1 0 28H38" fill="none" stroke="{theme.INK}" stroke-width="11"/>'  # noqa: E501
 
@@ -73,11 +83,13 @@ class Window:
             # Otherwise SDL makes the window a second time for OpenGL, which may be emulated and slow.
             os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
         pygame.font.init()
-        pygame.key.set_repeat(REPEAT_AFTER_MS, REPEAT_EVERY_MS)
+        pygame.key.set_repeat(round(1000 * REPEAT_AFTER_SECONDS), round(1000 * REPEAT_EVERY_SECONDS))
         self.desktop: Size = pygame.display.get_desktop_sizes()[0]
         #: Set when the player wants to quit altogether.
         self.closed = False
-        self.full_screen = False
+        self.full_screen = self.minimized = False
+        self._held = HeldKeys()
+        self._gamepads = Gamepads()
         self._window: pygame.Window | None = None
         self._next_frame = 0.0
 
@@ -109,17 +121,23 @@ class Window:
 
     def poll(self, controls: Controls, after_key: Callable[[], None] = lambda: None) -> bool:
         """Pass this frame's events to the controls, and return whether there were any."""
+        controls.held = self._held  # a key stays down from one screen to the next
         events = pygame.event.get()
         for event in events:
             if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
                 self.closed = True
+            elif event.type in _SHOWN_OR_HIDDEN:
+                self.minimized = _SHOWN_OR_HIDDEN[event.type]
             else:
                 if "pos" in event.dict:
                     event.pos = self._in_pixels(event.pos)
                 controls.handle(event)
                 if event.type == pygame.KEYDOWN:
                     after_key()
-        return bool(events)
+                for name, down in self._gamepads.changes(event):
+                    controls.handle_pad(name, down)
+                    after_key()
+        return controls.tick(time.monotonic()) or bool(events)
 
     def _in_pixels(self, position: Position) -> Position:
         """On a high-density screen the pointer is measured in points, each of several pixels."""

@@ -1,27 +1,44 @@
-"""The view actor in a window: a game's scene, with the foot bar and overlays that every game has."""
+"""The view actor in a window: a game's scene, with the foot bar and the dialogs that every game has.
 
+The game is paused for as long as anything covers it: a dialog, a question, a replay or the count
+before a rewound run goes on.
+"""
+
+import math
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Literal
 
 from pygame import Rect
 
 from ..actors.schedulers.live import RealTime
+from ..core.errors import BadInput
 from ..games.arcade import Arcade
-from ..games.board import BoardSnapshot, Pause, Resume
-from . import keyboard, theme
+from ..games.board import BoardSnapshot, Pause, Restart, Resume
+from ..games.records import Footage
+from ..games.reel import RecordedReel, Reel, Rewind
+from . import overlays, theme
 from .canvas import Canvas
 from .desk import Desk
+from .foot import Foot
 from .inspector import WIDTH, Inspector
+from .ledger import Ledger
+from .library import Recording
+from .pace import PaceWatch
+from .playback import Playback
 from .scene import FOOT_HEIGHT, AnyScene, Frame
 from .view import View
 from .widgets import Controls
 
-_EVERY_GAME = (
-    ("P or Space", "Pause"),
-    ("Tab, Enter", "Pick a button, and press it"),
-    ("I", "Inspect the actors; comma and full stop scroll them"),
-    ("G", "Leave for the menu of games"),
-)
+Dialog = Literal["pause", "help", "settings"]
+
+#: How far back the slow motion of a loss can be wound. It needs no recording.
+REMEMBERED_SECONDS = 30.0
+COUNT_FROM, COUNT_SECONDS = 3, 0.6
+NOT_RECORDED = "This run is not being recorded"
 
 
 class WindowView(View):
@@ -35,63 +52,152 @@ class WindowView(View):
         sets_records: bool,
         on_flip: Callable[[float], None] = lambda snapshot_at: None,
     ) -> None:
-        super().__init__(game, scheduler, desk.saves if sets_records else None)
+        super().__init__(game, scheduler, Ledger(game, desk.saves, ranked=sets_records))
         self.look_seconds = scene.look_seconds
+        #: What the player has left for, unless it was to quit.
         self.wants_menu = False
-        self.next_game: Arcade | None = None
+        self.again: tuple[Arcade, int] | None = None
+        self.next_game: Arcade | Rewind | None = None
+        #: Whether playing again must stay in this run, since a trace or a summary of all of it was asked for.
+        self.stays = True
         self.controls = Controls()
+        self.inspector: Inspector | None = None
+        self.playback: Playback | None = None
         self._scene = scene
         self._desk = desk
         self._on_flip = on_flip
-        self._helping = self._paused_for_dialog = False
-        self.inspector: Inspector | None = None
+        self._pace = PaceWatch(scheduler)
+        self._recording: Recording | None = None
+        self._lately: deque[BoardSnapshot] = deque()
+        self._dialogs: list[Dialog] = []
+        self._paused_for_dialog = self._rewound = self._told_of_recording = False
         self._drawn: tuple[BoardSnapshot | None, str | None] = (None, None)
-        self._animate_until = 0.0
+        self._animate_until = self._count_until = self._presented = 0.0
         desk.show(game.title)
+        desk.play_music(game.name if scene.playable else None)  # now, since making the tune takes a moment
+
+    def keep_in(self, recording: Recording | None) -> None:
+        self._recording, self.ledger.file = recording, recording.path.name if recording else None
+
+    def count_in(self, snapshot: BoardSnapshot) -> None:
+        """Begin a rewound run: stand still at this picture for a moment, and then go on."""
+        self.snapshot, self._rewound, self._paused_for_dialog = snapshot, True, True
+        self._count_until = self._scheduler.now() + COUNT_FROM * COUNT_SECONDS
+        self.forward(Pause())
+
+    @property
+    def caption(self) -> str | None:
+        """How the run stands, for the list of kept runs."""
+        if self.snapshot is None:
+            return None
+        return self._game.caption(self.snapshot) + (" (rewound)" if self._rewound else "")
+
+    def receive(self, message: BoardSnapshot) -> None:
+        before = self.snapshot
+        super().receive(message)
+        if not self._scene.playable:
+            return
+        if before is not None:
+            self._pace.lose(self._scene.time_lost(before, message))
+        if before is None or "running" in (before.status, message.status):  # nothing after the end pushes it out
+            self._lately.append(message)
+        while len(self._lately) > 2 and self._lately[1].at < self._lately[-1].at - REMEMBERED_SECONDS:
+            self._lately.popleft()
 
     def present(self) -> None:
-        window, snapshot = self._desk.window, self.snapshot
+        window, snapshot, now = self._desk.window, self.snapshot, self._scheduler.now()
+        seconds, self._presented = now - self._presented, now
+        if self.playback is not None:
+            self._present_playback(self.playback, seconds)
         # Events wait until the first frame has declared the controls that they are meant for.
-        had_input = self._drawn[0] is not None and window.poll(self.controls)
+        elif snapshot is not None:
+            had_input = self._drawn[0] is not None and window.poll(self.controls, partial(self._after_key, snapshot))
+            self._present_game(snapshot, now, had_input)
         if window.closed:
             self.leave()
         self._pause_for_dialog()
-        now = self._scheduler.now()
-        before, notice_before = self._drawn
-        notice = self.controls.refusal or self.notice
-        if snapshot is not None:
-            if snapshot is not before:
-                self._animate_until = now + self._scene.linger_seconds
-                self._sound(before, snapshot)
-            if had_input or now < self._animate_until or notice != notice_before or self.inspector:
-                plain = not (had_input or notice or notice_before or self.inspector or self._in_dialog)
-                if not (plain and self._scene.touch_up(self._frame(snapshot, now), snapshot)):
-                    self.draw(snapshot, now, notice)
-                window.flip()
-                self._on_flip(snapshot.at)
-                self._drawn = (snapshot, notice)
 
     def rest(self) -> None:
         self._desk.window.wait_for_frame(self._scheduler.reserve_cpu_after)
 
+    def _after_key(self, snapshot: BoardSnapshot) -> None:
+        """In a dialog, each of several quick keys must see what the last one did."""
+        if self._dialogs or self._paused_for_dialog:
+            self._pause_for_dialog()
+            self.draw(snapshot, self._scheduler.now(), None)
+
+    def _present_playback(self, playback: Playback, seconds: float) -> None:
+        playback.frame(seconds)
+        if playback.rewind is not None:
+            self._switch(playback.rewind)
+        elif playback.has_left:
+            self.playback, self._animate_until = None, math.inf
+
+    def _present_game(self, snapshot: BoardSnapshot, now: float, had_input: bool) -> None:
+        window, scene, (before, notice_before) = self._desk.window, self._scene, self._drawn
+        if window.minimized and scene.under_way(snapshot) and not (self._dialogs or snapshot.paused):
+            self._open("pause")
+        audible = scene.playable and snapshot.status == "running" and not window.minimized
+        self._desk.play_music(self._game.name if audible else None)
+        if self._recording is not None and self._recording.stopped and not self._told_of_recording:
+            self._told_of_recording = True
+            self.controls.refuse("The recording of this run has stopped. Play goes on.")
+        self._pace.sample(now)
+        notice = self.controls.refusal or self.notice or self._pace.warning
+        returned = self._animate_until == math.inf
+        if snapshot is not before or returned:
+            self._animate_until = max(now + scene.linger_seconds, self._count_until + COUNT_SECONDS)
+        if before is not None and snapshot is not before and scene.playable:
+            self._desk.play_sounds(scene.sounds(before, snapshot))
+        if had_input or now < self._animate_until or notice != notice_before or self.inspector:
+            covered = returned or self.inspector or self._is_covered or self._paused_for_dialog
+            plain = not (had_input or notice != notice_before or covered)
+            if not (plain and scene.touch_up(self._frame(snapshot, now), snapshot)):
+                self.draw(snapshot, now, notice)
+            window.flip()
+            self._on_flip(snapshot.at)
+            self._drawn = (snapshot, notice)
+
     def draw(self, snapshot: BoardSnapshot, now: float, notice: str | None) -> None:
-        frame, scene = self._frame(snapshot, now), self._scene
+        frame, scene, controls = self._frame(snapshot, now), self._scene, self.controls
         canvas, surface = frame.canvas, frame.canvas.surface
-        foot = Rect(canvas.area.bottomleft, (surface.width, surface.height - canvas.area.height))
-        surface.fill(theme.BACKGROUND)
-        self.controls.clear()
-        scene.draw(frame, snapshot)
-        scene.name_piece(canvas, self.controls.pointer)
-        if notice is not None:
-            canvas.tag(notice, (foot.centerx, foot.top - canvas.px(24)), theme.YELLOW, theme.BODY)
         whole = Canvas(surface, surface.get_rect(), (scene.design[0], scene.design[1] + FOOT_HEIGHT))
-        self._draw_foot(replace(frame, canvas=whole), foot, scene.hint if snapshot.status == "running" else "")
+        surface.fill(theme.BACKGROUND)
+        controls.clear()
+        if scene.playable:
+            controls.key(("escape",), partial(self._open, "pause"))
+            controls.key(("t",), partial(self._watch, None))
+            controls.key(("b",), self._look_back)
+        scene.draw(frame, snapshot)
+        if (snapshot.paused and not self._is_covered) or self.inspector is not None:
+            scene.name_piece(canvas, controls.pointer)
+        foot = Foot(replace(frame, canvas=whole), canvas.area.height)
+        foot.draw_buttons(self._desk, scene, self._inspect, bool(self.inspector), partial(self._open, "help"))
         if self.inspector is not None:
             dock = Rect(canvas.area.topright, (surface.width - canvas.area.width, canvas.area.height))
-            self.inspector.draw(Canvas(surface, surface.get_rect()), self.controls, dock, scene.spots)
-        if self._helping:
-            self._draw_help(replace(frame, canvas=whole), surface.get_rect())
-        self.controls.draw_question(whole, surface.get_rect())
+            self.inspector.draw(Canvas(surface, surface.get_rect()), controls, dock, scene.spots)
+        if notice is None:
+            foot.draw_hint(scene.hint if snapshot.status == "running" else "", rewound=self._rewound)
+        self._draw_dialog(replace(frame, canvas=whole), canvas)
+        controls.draw_question(whole, surface.get_rect())
+        if notice is not None:
+            foot.draw_notice(notice)
+
+    def _draw_dialog(self, frame: Frame, over_the_game: Canvas) -> None:
+        settings, help_ = partial(self._open, "settings"), partial(self._open, "help")
+        match self._dialogs[-1:]:
+            case ["pause"]:
+                overlays.draw_pause_menu(
+                    frame, "Paused" if frame.under_way else self._game.title, self._close, settings, help_
+                )
+            case ["help"]:
+                overlays.draw_help(frame, self._scene, self._game.title, self._close, settings)
+            case ["settings"]:
+                overlays.draw_settings(frame.canvas, self.controls, self._desk, self._close)
+            case _ if frame.now < self._count_until:
+                self.controls.clear()
+                self.controls.key(("escape",), partial(self._open, "pause"))
+                overlays.draw_countdown(over_the_game, math.ceil((self._count_until - frame.now) / COUNT_SECONDS))
 
     def _frame(self, snapshot: BoardSnapshot, now: float) -> Frame:
         surface, scene, saves = self._desk.window.surface, self._scene, self._desk.saves
@@ -101,7 +207,6 @@ class WindowView(View):
         if self.inspector is not None:
             canvas.area.width -= Canvas(surface, surface.get_rect()).px(WIDTH)
             canvas = Canvas(surface, canvas.area, scene.design)
-        best, calm = saves.best(self._game.score_key), saves.settings.reduced_motion
         return Frame(
             canvas,
             self.controls,
@@ -109,74 +214,40 @@ class WindowView(View):
             self._scheduler.seed,
             send=self.forward,
             quit=self.leave,
-            best=best,
-            reduced_motion=calm,
+            best=saves.best(self._game.score_key),
+            reduced_motion=saves.settings.reduced_motion,
             switch=self._switch,
             ledger=self.ledger,
             under_way=scene.under_way(snapshot),
+            covered=self._is_covered or self._paused_for_dialog,
+            again=self._again,
+            to_menu=self._to_menu,
+            look_back=self._look_back,
+            watch=self._watch,
+            unwatchable=None if self._trace else NOT_RECORDED,
         )
 
-    def _sound(self, before: BoardSnapshot | None, after: BoardSnapshot) -> None:
-        if before is not None and self._scene.playable and not self._desk.saves.settings.muted:
-            for sound in dict.fromkeys(self._scene.sounds(before, after)):
-                self._desk.speaker.play(sound)
-
-    def _draw_foot(self, frame: Frame, foot: Rect, hint: str) -> None:
-        canvas, controls, desk, small = frame.canvas, self.controls, self._desk, theme.SMALL
-        canvas.surface.fill(theme.PANEL, foot)
-        row = canvas.inside(foot, 5)
-        buttons = Rect(row.right - canvas.px(384), row.top, canvas.px(384), row.height)
-        hint_at = (row.left + canvas.px(8), row.centery)
-        canvas.text(_on_this_keyboard(hint), hint_at, small, theme.MUTED, width=buttons.left - hint_at[0])
-        sound, inspect, help_, menu = canvas.split(buttons, 1.25, 1.1, 0.9, 0.95)
-        unmuted = not desk.saves.settings.muted
-        if self._scene.playable:
-            controls.button(canvas, sound, "Sound", desk.toggle_sound, ("m",), checked=unmuted, size=small)
-        controls.button(canvas, inspect, "Inspect", self._inspect, ("i",), chosen=bool(self.inspector), size=small)
-        controls.button(canvas, help_, "Help", self._help, ("h", "f1", "?"), size=small)
-        self._menu_button(frame, menu, small)
-        controls.key(("f", "f11"), desk.toggle_screen)
-        controls.key(("v",), desk.toggle_motion)
-
-    def _draw_help(self, frame: Frame, whole: Rect) -> None:
-        canvas, controls = frame.canvas, self.controls
-        keys = (*self._scene.keys, *_EVERY_GAME, (controls.cap("q"), "Quit")) if self._scene.playable else ()
-        controls.clear()
-        canvas.wash(whole, theme.VEIL)
-        room = canvas.dialog(whole, 760, 276 + 23 * len(keys))
-        opening, way_back = ("How to play", "Back to the game") if self._scene.playable else ("About", "Back")
-        canvas.text(f"{opening} {self._game.title}", canvas.cut_top(room, 30).midleft, 24, theme.YELLOW)
-        canvas.paragraph(self._scene.how_to_play, canvas.cut_top(room, 86), 15, theme.TEXT)
-        for key, meaning in keys:
-            left, right = canvas.split(canvas.cut_top(room, 23, gap=0), 1, 2.6)
-            canvas.text(_on_this_keyboard(key), left.midleft, 15, theme.YELLOW)
-            canvas.text(meaning, right.midleft, 15, theme.MUTED, width=right.width)
-        canvas.cut_top(room, 8)
-        self._desk.settings_row(canvas, controls, canvas.cut_top(room, theme.BUTTON_HEIGHT))
-        back, menu, leave = canvas.split(canvas.cut_top(room, theme.BUTTON_HEIGHT), 2, 1, 1)
-        controls.button(canvas, back, way_back, self._help, ("escape", "h", "f1", "?"), primary=True)
-        self._menu_button(frame, menu, theme.BODY)
-        frame.quit_button(leave)
-
-    def _menu_button(self, frame: Frame, rect: Rect, size: float) -> None:
-        objection = None if self._scene.playable else "The menu is for games"
-        asks = frame.asks("Leave this game for the menu?")
-        self.controls.button(frame.canvas, rect, "Menu", self._to_menu, ("g",), objection, size=size, asks=asks)
-
-    def _help(self) -> None:
-        self._helping = not self._helping
-        self._pause_for_dialog()
+    # Dialogs
 
     @property
-    def _in_dialog(self) -> bool:
-        return self._helping or self.controls.question is not None
+    def _is_covered(self) -> bool:
+        counting = self._scheduler.now() < self._count_until
+        return bool(self._dialogs or self.controls.question or self.playback or counting)
+
+    def _open(self, dialog: Dialog) -> None:
+        self._dialogs.append(dialog)
+        self._pause_for_dialog()
+
+    def _close(self) -> None:
+        del self._dialogs[-1:]
+        self._pause_for_dialog()
 
     def _pause_for_dialog(self) -> None:
-        """Pause while a dialog shows, and resume afterward unless the player had paused."""
-        if self._in_dialog and not self._paused_for_dialog and self.snapshot is not None and not self.snapshot.paused:
+        """Pause while the game is covered, and resume afterward unless the player had paused."""
+        if self._is_covered and not self._paused_for_dialog and self.snapshot is not None and not self.snapshot.paused:
             self._paused_for_dialog = True
             self.forward(Pause())
-        elif self._paused_for_dialog and not self._in_dialog:
+        elif self._paused_for_dialog and not self._is_covered:
             self._paused_for_dialog = False
             self.forward(Resume())
 
@@ -185,14 +256,45 @@ class WindowView(View):
             self.inspector.close()
         self.inspector = None if self.inspector else Inspector(self._scheduler)
 
-    def _switch(self, game: Arcade) -> None:
+    # Replays
+
+    @property
+    def _trace(self) -> Path | None:
+        return None if self._recording is None or self._recording.stopped else self._recording.path
+
+    def _look_back(self) -> None:
+        reel = Reel(self._game, self._scheduler.seed, self._trace, self._lately)
+        if reel.endings and self.snapshot is not None and self.snapshot.status in ("over", "lost"):
+            self._show(Playback.of_the_loss(self._desk, reel))
+        else:
+            self.controls.refuse("Slow motion is for after a loss")
+
+    def _watch(self, footage: Footage | None) -> None:
+        path = self._trace if footage is None else self._desk.library.folder / footage.file
+        try:
+            if path is None or not path.exists():
+                self.controls.refuse(NOT_RECORDED if footage is None else "That run is no longer kept")
+            else:
+                self._show(Playback(self._desk, RecordedReel(path), footage.since if footage else self.ledger.since))
+        except BadInput as error:
+            self.controls.refuse(str(error))
+
+    def _show(self, playback: Playback) -> None:
+        self.playback, playback.controls.pointer = playback, self.controls.pointer
+
+    # Ways out
+
+    def _again(self) -> None:
+        self.again = None if self.stays else self._game.again(self._scheduler.seed)
+        if self.again is None:
+            self.forward(Restart())
+        else:
+            self.leave()
+
+    def _switch(self, game: Arcade | Rewind) -> None:
         self.next_game = game
         self.leave()
 
     def _to_menu(self) -> None:
         self.wants_menu = True
         self.leave()
-
-
-def _on_this_keyboard(text: str) -> str:
-    return text.replace("WASD", keyboard.steering_caps()) if "WASD" in text else text

@@ -145,6 +145,7 @@ def test_clicks_buy_place_collect_and_cage_in_cats_vs_mice(window, desk):
         real.shows("opened")
         real.click(control("Start"))
         real.shows("beat")
+        twin.draw(Table(game).snapshot, 0, None)
         for rect in (control("Double speed"), control("Chef"), tile((0, 1))):
             real.click(rect)
         assert real.shows("placed") == {"event": "placed", "piece": "cat-1", "kind": "chef", "cell": [0, 1]}

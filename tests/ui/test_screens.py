@@ -220,7 +220,7 @@ def test_no_sound_device_means_silence_and_no_error_text(monkeypatch, capfd):
 
 def test_mute_is_remembered_and_silences_the_game(desk, monkeypatch):
     played = []
-    monkeypatch.setattr(desk.speaker, "play", played.append)
+    monkeypatch.setattr(desk.speaker, "play", lambda sound, volume: played.append(sound))
     table = Table(game := Frenzy(Options(7)))
     with viewing(desk, game) as view:
         for key in ("x", "m", "x"):

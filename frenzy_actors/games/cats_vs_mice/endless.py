@@ -130,6 +130,9 @@ class Endless(CatsVsMice):
     def run_so_far(self, snapshot: CatsSnapshot) -> Run:
         return Run(snapshot.beaten, snapshot.wave, int(snapshot.beat * BEAT_SECONDS))
 
+    def caption(self, snapshot: CatsSnapshot) -> str:
+        return f"{snapshot.beaten:,} beaten, wave {snapshot.wave}"
+
     def own_scenario(self, random: Random, *, long: bool) -> Scenario:
         level = Level("A random kitchen", random.choice((150, 300, 800)), ())
         game = type(self)(Options(level, first_wave=random.randint(2, 4 if long else 10)))

@@ -187,7 +187,7 @@ class Floor:
         self._wound(replace(mouse, hp=hp, speed=max(rules.SLOWEST, mouse.speed - kind.slows)), "shot")
 
     def _wound(self, mouse: MouseState, by: events.Weapon) -> None:
-        self.mice[mouse.name] = mouse
+        self.mice[mouse.name] = replace(mouse, hit_at=self.now)
         if mouse.hp == 0:
             self._beat(mouse, by)
 

@@ -49,6 +49,13 @@ class CatsVsMice(Arcade):
     def attended(self) -> "CatsVsMice":
         return type(self)(replace(self.options, waits=True))
 
+    def again(self, seed: int) -> "tuple[CatsVsMice, int]":
+        return type(self)(replace(self.options, waits=False)), seed
+
+    def caption(self, snapshot: CatsSnapshot) -> str:
+        level = f"Level {self.options.number}" if self.options.number else self.options.level.name
+        return f"{level}: {'unfinished' if snapshot.status == 'running' else snapshot.status}, {snapshot.beaten} beaten"
+
     def actions(self, seed: int) -> Actions:
         return {
             "place": Action(_parse_place, "CAT COLUMN ROW"),

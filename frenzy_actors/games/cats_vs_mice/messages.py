@@ -145,6 +145,7 @@ class MouseState(Message):
     hp: int
     speed: int
     bit_at: float = -1.0
+    hit_at: float = -1.0
 
 
 class ShotState(Message):

@@ -7,7 +7,7 @@ from typing import Literal
 ROWS, COLUMNS = 5, 9
 TILE = 1200
 BEAT_SECONDS = 0.1
-LEVELS = 5
+LEVELS = 9
 MOST_MICE = 2000
 
 

@@ -10,13 +10,14 @@ from ...actors.messages import Address
 from ..board import SPAWNER, Cell, Pause, Restart, Restarted, Resume
 from ..rounds import Answers, RoundBoard
 from . import rules
-from .events import Ended, Filled, Laid, Planted, Revealed
+from .events import Ended, Filled, Hinted, Laid, Planted, Revealed
 from .messages import (
     Claim,
     ColorWarsSnapshot,
     Cut,
     Filling,
     Grow,
+    Hint,
     Input,
     Lay,
     Laying,
@@ -49,6 +50,9 @@ class ColorWarsBoard(RoundBoard[Input]):
         self._owners: dict[Cell, Colour | None] = {}
         self._fillings: list[Filling] = []
         self._map = _NO_MAP
+        self._hint: tuple[Cell, ...] = ()
+        self._hinted_cut: Cell | None = None
+        self._new_rivals = False
         self._round = self._score = self._points = self._best_cells = 0
         self._round_at = self._cut_at = 0.0
         #: Whether this level has scored, and whether its map has been seen.
@@ -81,12 +85,14 @@ class ColorWarsBoard(RoundBoard[Input]):
             round_at=self._round_at,
             prospects=self._map.prospects,
             unranked=self._unranked,
-            stars=rules.stars(self._count("orange"), self._best_cells) if self._phase == "won" else 0,
+            stars=self._stars() if self._phase == "won" else 0,
             best_cells=self._best_cells,
             seed=self._laying.seed,
             cut=self._cut,
             cut_at=self._cut_at,
-            best_cut=self._map.cut,
+            best_cut=self._map.cut or self._hinted_cut,
+            hint=self._hint,
+            new_rivals=self._new_rivals,
         )
 
     def period(self) -> float | None:
@@ -104,14 +110,20 @@ class ColorWarsBoard(RoundBoard[Input]):
                 self.announce(Restarted())
                 self._set_up()
             case NewRivals() if self._phase == "lost":
+                self._new_rivals = True
                 self.open_round({SPAWNER: Lay(self._level)})
             case Reveal() if self._phase == "lost":
                 self.open_round({SPAWNER: Survey()})
             case NewRivals() | Reveal():
                 self.refuse("That is for after a loss")
+            case Hint() if self._phase != "choosing" or self.paused:
+                self.refuse("A hint is for when it is your move")
+            case Hint():
+                if not self._hint:
+                    self.open_round({SPAWNER: Survey()})
             case NextLevel() if self._phase == "won" and self._campaign:
                 self._level += 1
-                self._scored = self._unranked = False
+                self._scored = self._unranked = self._new_rivals = False
                 self.open_round({SPAWNER: Lay(self._level)})
             case NextLevel():
                 self.refuse("Win this level first" if self._campaign else "A board file is one level")
@@ -126,8 +138,10 @@ class ColorWarsBoard(RoundBoard[Input]):
     def settle(self, answers: Answers) -> None:
         match answers.get(SPAWNER):
             case Laying() as laying:
-                self._laying, self._map = laying, _NO_MAP
+                self._laying, self._map, self._hint, self._hinted_cut = laying, _NO_MAP, (), None
                 self._set_up()
+            case Surveyed() as surveyed if self._phase == "choosing":
+                self._give_hint(surveyed)
             case Surveyed() as surveyed:
                 self._map, self._unranked = surveyed, True
                 self.announce(Revealed())
@@ -138,6 +152,18 @@ class ColorWarsBoard(RoundBoard[Input]):
                     self._grant(colour, claim.cells)
                 if not self._can_grow():
                     self._end()
+
+    def _give_hint(self, surveyed: Surveyed) -> None:
+        best = max((each for each in surveyed.prospects if each.wins), key=lambda each: each.cells, default=None)
+        if best is None:
+            self.refuse("No start wins this board, so there is no hint")
+            return
+        self._hint = rules.stretch_around(best.cell, {each.cell for each in surveyed.prospects}, self.random)
+        self._hinted_cut = surveyed.cut
+        self.announce(Hinted(self._hint))
+
+    def _stars(self) -> int:
+        return rules.stars(self._count("orange"), self._best_cells, hinted=bool(self._hint))
 
     def _grant(self, colour: Colour, claimed: Iterable[Cell]) -> None:
         if cells := tuple(cell for cell in claimed if self._owners[cell] is None):

@@ -58,4 +58,11 @@ class Revealed(Event):
         return "the map was shown"
 
 
-EVENTS = (Laid, Planted, CellCut, Filled, Ended, Revealed, Paused, Resumed, Restarted)
+class Hinted(Event):
+    cells: tuple[Cell, ...]
+
+    def __str__(self) -> str:
+        return "a hint was given"
+
+
+EVENTS = (Laid, Planted, CellCut, Filled, Ended, Revealed, Hinted, Paused, Resumed, Restarted)

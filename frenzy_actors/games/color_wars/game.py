@@ -102,6 +102,10 @@ class ColorWars(Arcade):
             return None
         return snapshot.level or 1, None if snapshot.unranked else Rating(snapshot.stars, snapshot.share)
 
+    def caption(self, snapshot: ColorWarsSnapshot) -> str:
+        level = "A board file" if snapshot.level is None else f"Level {snapshot.level}"
+        return f"{level}: {'unfinished' if snapshot.status == 'running' else snapshot.status}"
+
     def as_text(self, summary: Mapping[str, Any]) -> str:
         cells = ", ".join(f"{colour} {count}" for colour, count in summary["cells"].items())
         level = "The board" if summary["level"] is None else f"Level {summary['level']}"

@@ -30,11 +30,15 @@ class Reveal(Message):
     """After a loss: show how each cell would have done. The level then scores nothing."""
 
 
+class Hint(Message):
+    """Before the race: mark a stretch of line that has the best start in it. That costs a star."""
+
+
 class NextLevel(Message):
     pass
 
 
-Input = Place | Cut | NewRivals | Reveal | NextLevel | Pause | TogglePause | Resume | Restart
+Input = Place | Cut | NewRivals | Reveal | Hint | NextLevel | Pause | TogglePause | Resume | Restart
 
 
 class Lay(Message):
@@ -118,10 +122,14 @@ class ColorWarsSnapshot(BoardSnapshot):
     best_cells: int
     #: The seed that deals this level, if it is not the run's own.
     seed: int | None
-    #: In Cuts: the cell that is missing from `rows`, when it went, and the cut that the map assumes.
+    #: In Cuts: the cell that is missing from `rows`, when it went, and the cut that the map or the hint assumes.
     cut: Cell | None
     cut_at: float
     best_cut: Cell | None
+    #: The cells that the hint has marked, for as long as the rivals stay.
+    hint: tuple[Cell, ...]
+    #: Whether the rivals have been placed anew, so that the seed no longer deals this board.
+    new_rivals: bool
 
     @property
     def share(self) -> int:

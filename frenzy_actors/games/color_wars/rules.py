@@ -1,6 +1,7 @@
 """Color Wars' numbers, and the field of lines. Plain code, with no actors."""
 
 from collections.abc import Container, Iterable
+from random import Random
 from typing import Annotated, Literal
 
 import msgspec
@@ -21,6 +22,8 @@ SNAP_CELLS = 1
 
 #: The share of the best winning placement's cells that two stars need, and three.
 STAR_SHARES = (0.8, 0.95)
+#: How many cells a hint marks.
+HINT_CELLS = 7
 #: On a fair board, each rival would take this share with no orange. From this level, no start beside one wins.
 OPEN_SHARE, NO_SHADOWING_LEVEL = 0.2, 5
 
@@ -59,9 +62,20 @@ def without(layout: Layout, cut: Cell | None) -> Layout:
     return Layout(tuple(rows), layout.blue, layout.pink)
 
 
-def stars(cells: int, best: int) -> int:
+def stars(cells: int, best: int, *, hinted: bool = False) -> int:
     """For a win with this many cells."""
-    return 1 + sum(cells >= share * best for share in STAR_SHARES)
+    return 1 + sum(cells >= share * best for share in STAR_SHARES) - hinted
+
+
+def stretch_around(start: Cell, free: Container[Cell], random: Random) -> tuple[Cell, ...]:
+    """A few joined cells that include `start`. They grow from it by chance, so their middle gives nothing away."""
+    cells = [start]
+    while len(cells) < HINT_CELLS:
+        onward = [near for cell in cells for near in neighbours(cell) if near in free and near not in cells]
+        if not onward:
+            break
+        cells.append(random.choice(onward))
+    return tuple(sorted(cells))
 
 
 def neighbours(cell: Cell) -> tuple[Cell, ...]:

@@ -58,6 +58,7 @@ class FrenzyBoard(TurnBoard):
         self._meals: deque[Meal] = deque(maxlen=MEALS_SHOWN)
         self._death: Meal | None = None
         self._unranked = False
+        self._games = 1
 
     def on_start(self) -> None:
         self._place_player()
@@ -139,8 +140,9 @@ class FrenzyBoard(TurnBoard):
     def _eat(self, eater: Piece, victim: str) -> None:
         self._eaten += 1
         self._consumption += eater.name == PLAYER
-        label = self._take_off(victim).label
-        self._meals.append(Meal(self._eaten, self.now, eater.cell, eater.name, eater.label, victim, label))
+        prey = self._take_off(victim)
+        meal = Meal(self._eaten, self.now, eater.cell, eater.name, eater.label, victim, prey.label, prey.motion)
+        self._meals.append(meal)
         self.announce(Ate(eater.name, victim, self._consumption))
 
     def _remove(self, name: str) -> None:
@@ -200,6 +202,7 @@ class FrenzyBoard(TurnBoard):
         self.announce(Restarted())
         self._clear_up()
         self._death, self._consumption = None, 0
+        self._games += 1
         self._place_player()
         self._begin_game(self.now)
         self._freeze_or_thaw()
@@ -235,6 +238,7 @@ class FrenzyBoard(TurnBoard):
             death=self._death,
             unranked=self._unranked,
             next_spawn=self._timetable.due.get(SPAWNER),
+            game=self._games,
         )
 
     # What each mode decides

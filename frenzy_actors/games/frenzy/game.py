@@ -80,6 +80,10 @@ class Frenzy(Arcade):
         ended = leaving or snapshot.status != "running"
         return snapshot.consumption if ended and not snapshot.unranked else 0
 
+    def caption(self, snapshot: Any) -> str:
+        mode = "Rush" if self.options.rush else "Classic"
+        return f"{mode}, {self.options.size} by {self.options.size}: consumption {snapshot.consumption}"
+
     def as_text(self, summary: Mapping[str, Any]) -> str:
         size = summary["size"]
         lines = []

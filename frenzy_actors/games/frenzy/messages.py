@@ -4,7 +4,7 @@ from typing import Literal
 
 from ...actors.messages import Crashed, Message
 from ..board import BoardSnapshot, Cell, Pause, Restart, Resume, TogglePause
-from .rules import Direction, Piece
+from .rules import Direction, Motion, Piece
 
 Origin = Literal["start", "timer", "click", "refill"]
 
@@ -73,6 +73,7 @@ class Meal(Message):
     eater_label: str
     victim: str
     victim_label: str
+    victim_motion: Motion | None
 
     @property
     def text(self) -> str:
@@ -91,3 +92,5 @@ class FrenzySnapshot(BoardSnapshot):
     unranked: bool
     #: The running time at which the spawner is next due.
     next_spawn: float | None
+    #: Which game of the run this is. Each restart draws on from the same seed.
+    game: int

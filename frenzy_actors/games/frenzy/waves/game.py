@@ -53,6 +53,12 @@ class Waves(Frenzy):
     def run_so_far(self, snapshot: WavesSnapshot) -> Run:
         return Run(snapshot.score, snapshot.wave, int(snapshot.clock - snapshot.game_began))
 
+    def again(self, seed: int) -> "tuple[Waves, int]":
+        return self, Random(seed).randrange(1_000_000)
+
+    def caption(self, snapshot: WavesSnapshot) -> str:
+        return f"{snapshot.score:,} points, wave {snapshot.wave}"
+
     def small_scenarios(self, seed: int) -> list[Case]:
         def case(title: str, *inputs: Message) -> Case:
             return Case(type(self)(Options(SMALLEST)), 0, 0.6, [Cue(0.0, PLAYER, each) for each in inputs], title)

@@ -15,9 +15,18 @@ from ...canvas import art
 from ...ledger import Ledger
 from ...results import as_time, award_stars, confetti, draw_run
 from ...scene import Frame
-from ...widgets import ENTER, Act
+from ...widgets import ENTER
 
 INTRODUCTION_BEATS = rules.beats(9)
+
+_THREE_STARS = "Win with no vacuum used for three stars."
+#: For each level that is built around one idea.
+_IDEAS: dict[int | None, str] = {
+    6: "A full purse, and no time: arm every row before you hire a chef.",
+    7: "The mice come in long columns. Put everything in their row.",
+    8: "Sporty mice alone, in teams that sweep down the rows and back.",
+    9: "Bosses alone. A cat can hit one from the row beside it.",
+}
 
 
 @cache
@@ -62,31 +71,26 @@ def draw_start(frame: Frame, over: Rect, game: CatsVsMice, how_to_play: str) -> 
     row, cast = canvas.cut_top(room, 72), ["chef", "single", *(f"{kind}-1" for kind in kinds)]
     canvas.in_a_row([art(name, (row.height,) * 2) for name in cast], row.center, row.height)
     canvas.paragraph(how_to_play, canvas.cut_top(room, 92), theme.BODY, theme.TEXT, centred=True)
-    goal = "The waves never end. How many mice can you beat?" if endless else "Win with no vacuum used for three stars."
+    goal = "The waves never end. How many mice can you beat?" if endless else _IDEAS.get(options.number, _THREE_STARS)
     canvas.text(goal, canvas.cut_top(room, 24).center, theme.BODY, theme.YELLOW, "center")
     frame.go_button(room, "Start", frame.sends(Begin()))
 
 
-def draw_results(frame: Frame, ledger: Ledger, game: CatsVsMice, snapshot: CatsSnapshot, again: Act) -> None:
-    frame.controls.clear()
+def draw_results(frame: Frame, ledger: Ledger, game: CatsVsMice, snapshot: CatsSnapshot) -> None:
     if isinstance(game, Endless):
         facts = (("Cats left", str(len(snapshot.cats))), ("Seed", str(frame.seed)))
         run = game.run_so_far(snapshot)
-        draw_run(frame, ledger, run, "The mice got the feast!", "mice beaten", facts, again, snapshot.beat_at)
+        draw_run(frame, ledger, run, "The mice got the feast!", "mice beaten", facts, snapshot.beat_at)
         return
     canvas, controls, number, won = frame.canvas, frame.controls, game.options.number, snapshot.status == "won"
-    heading = (
-        "The mice got the feast!"
-        if not won
-        else "Every level is won!"
-        if number == rules.LEVELS
-        else "The feast is safe!"
-    )
+    frame.take_controls()
+    all_won = ledger.ranked and ledger.ratings.keys() >= set(range(1, rules.LEVELS + 1))
+    heading = "The mice got the feast!" if not won else "Every level is won!" if all_won else "The feast is safe!"
     tone = theme.GREEN if won else theme.RED
     canvas.wash(canvas.area, theme.VEIL)
     if won:
         confetti(frame, canvas.area, snapshot.beat_at)
-    room = canvas.dialog(canvas.area, 560, 420, tone)
+    room = canvas.dialog(canvas.area, 560, 464, tone)
     canvas.text(heading, canvas.cut_top(room, 44).center, theme.TITLE, tone, "center")
     row, unused = canvas.cut_top(room, 84), snapshot.unused_vacuums
     if won:
@@ -107,22 +111,25 @@ def draw_results(frame: Frame, ledger: Ledger, game: CatsVsMice, snapshot: CatsS
         at = (line.centerx + canvas.px(34) * (index - 0.9), line.centery)
         canvas.put(art("vacuum", (canvas.px(34),) * 2), at, alpha=1 if index in unused else 0.18)
     buttons = canvas.cut_bottom(room, 46)
-    if won and number and number < rules.LEVELS:
-        onward, retry, leave = canvas.split(buttons, 1.6, 1.25, 0.85)
+    frame.replay_buttons(canvas.cut_bottom(room, 36), lost=not won)
+    if won and ledger.ranked and number and number < rules.LEVELS:
+        onward, retry, leave = canvas.split(buttons, 1.6, 1.25, 1)
         following = CatsVsMice(built_in(number + 1))
         controls.button(
             canvas, onward, "Next level", lambda: frame.switch(following), (*ENTER, "n"), primary=True, size=18
         )
-        controls.button(canvas, retry, "Play again", again, ("r",))
+        controls.button(canvas, retry, "Play again", frame.again, ("r",))
     else:
-        retry, leave = canvas.split(buttons, 2.85, 0.85)
-        controls.button(canvas, retry, "Play again", again, (*ENTER, "r"), primary=True, size=18)
-    frame.quit_button(leave)
+        retry, leave = canvas.split(buttons, 2.85, 1)
+        controls.button(canvas, retry, "Play again", frame.again, (*ENTER, "r"), primary=True, size=18)
+    frame.menu_button(leave)
 
 
 def _verdict(ledger: Ledger, snapshot: CatsSnapshot) -> str:
     if snapshot.status != "won":
         return "Hire chefs early, and keep 150 for a Sleepy Cat."
+    if not ledger.ranked:
+        return "Unranked: these stars are not kept."
     stars, before = rules.stars(len(snapshot.unused_vacuums)), ledger.rating_before
     if before is not None and before.stars != stars:
         return "Your best yet!" if stars > before.stars else f"Your best is still {before.stars} stars."

@@ -1,7 +1,7 @@
 """The kitchen of Cats vs. Mice, and everything on its floor."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from operator import attrgetter
 
@@ -12,13 +12,16 @@ from ....games.cats_vs_mice import rules
 from ....games.cats_vs_mice.messages import CatsSnapshot, CatState, Flourish, MouseState, ShotState
 from ....games.cats_vs_mice.rules import COLUMNS, ROWS, TILE
 from ... import theme
-from ...canvas import art, ease_out, shape
+from ...canvas import art, ease_out, lettering, shape
 from ...scene import Frame
 from ...tiles import Tiles
 
 #: The room around the floor, in tiles.
 LEFT, RIGHT, TOP = 1.75, 1.0, 0.69
 ACT_SECONDS, DROP_SECONDS, FLOURISH_SECONDS = 0.35, 0.2, 0.55
+FLINCH_SECONDS = 0.18
+#: Mice whose noses are within this of the first one's hide each other, and are counted as a pack.
+PACK_LENGTH = TILE // 2
 STRIDE = TILE / 27
 #: Opacity comes in twentieths.
 OPAQUE = 20
@@ -55,6 +58,17 @@ def _faded(name: str, side: int, opacity: int) -> Surface:
     return picture
 
 
+def packs(mice: Iterable[MouseState]) -> list[list[MouseState]]:
+    """Groups of two or more, each with its leader first. A boss is in none."""
+    groups: list[list[MouseState]] = []
+    for mouse in sorted((each for each in mice if len(each.rows) == 1), key=attrgetter("rows", "x")):
+        if groups and groups[-1][0].rows == mouse.rows and mouse.x - groups[-1][0].x <= PACK_LENGTH:
+            groups[-1].append(mouse)
+        else:
+            groups.append([mouse])
+    return [group for group in groups if len(group) > 1]
+
+
 class Kitchen:
     def __init__(self, space: Rect) -> None:
         side = self.side = max(8, int(min(space.width / (LEFT + COLUMNS + RIGHT), space.height / (TOP + ROWS))))
@@ -86,6 +100,7 @@ class Kitchen:
                 where = self._at(x, vacuum.row + 0.55 + shake)
                 self.spots[vacuum.name] = canvas.put(self._sprite("vacuum", 0.72), where, "midright")
             canvas.surface.fblits(self._shots(frame, snapshot.shots, along))
+            self._draw_gauges(frame, snapshot.mice)
             for cell, amount in snapshot.piles:
                 self._draw_pile(frame, self.tiles.cell_rect(cell), amount, clock)
             for flourish in snapshot.flourishes:
@@ -94,6 +109,8 @@ class Kitchen:
                     and (done := frame.progress(flourish.at, FLOURISH_SECONDS)) < 1
                 ):
                     self._draw_flourish(frame, flourish, done)
+                    if flourish.kind in ("pounce", "vacuum"):
+                        canvas.shake(self.rect, 5, 2 * done)
 
     def _at(self, x: float, row: float) -> tuple[float, float]:
         return self.tiles.rect.left + x * self.side / TILE, self.tiles.rect.top + row * self.side
@@ -130,6 +147,8 @@ class Kitchen:
             size, sway = (side * 21 // 10, 0.0) if kind.spread else (side * 78 // 100, (own * 2 % 5 - 2) * 0.06)
             corner = (left + x * side / TILE - 0.04 * size, top + (mouse.rows[0] + 0.5 + sway) * side - size / 2)
             self.spots[mouse.name] = Rect(corner, (size, size))
+            if 0 <= frame.now - mouse.hit_at < FLINCH_SECONDS:
+                corner = (corner[0] + 0.09 * side * (1 - frame.progress(mouse.hit_at, FLINCH_SECONDS)), corner[1])
             yield _faded(f"{mouse.kind}-{pose}", size, 10 + 10 * mouse.hp // kind.hp), corner
             if mouse.speed < kind.speed:
                 yield _faded("frost", size, OPAQUE), corner
@@ -140,6 +159,24 @@ class Kitchen:
             x = shot.was + (shot.x - shot.was) * along
             left, top = self._at(x, shot.row + 0.76 - abs(math.sin(x / TILE * math.pi)) * hop)
             yield _faded(shot.kind, size, OPAQUE), (left - size / 2, top - size / 2)
+
+    def _draw_gauges(self, frame: Frame, mice: Sequence[MouseState]) -> None:
+        """A health bar for each boss, and on each pack how many it has."""
+        canvas, side = frame.canvas, self.side
+        for mouse in sorted(mice, key=lambda mouse: -mouse.x):  # the leader's on top
+            if (kind := rules.MICE[mouse.kind]).spread:
+                bar = Rect(0, 0, side * 1.3, max(6, side // 7))
+                bar.midtop = self.spots[mouse.name].midtop
+                bar.clamp_ip(self.rect.inflate(-side // 8, -side // 8))
+                canvas.box(bar.inflate(4, 4), theme.INK, radius=bar.height)
+                canvas.bar(bar, mouse.hp / kind.hp, theme.RED if mouse.hp * 3 < kind.hp else theme.GREEN)
+        for pack in packs(mice):
+            nose, words = self.spots[pack[0].name], lettering(f"x{len(pack)}", side // 4, theme.TEXT)
+            plate = words.get_rect().inflate(side // 7, 0)
+            plate.midtop = (nose.left + side // 5, self.tiles.rect.top + pack[0].rows[0] * side)
+            plate.clamp_ip(self.rect)
+            canvas.box(plate, theme.INK, radius=7)
+            canvas.put(words, plate.center)
 
     def _draw_pile(self, frame: Frame, tile: Rect, amount: int, clock: float) -> None:
         canvas, side = frame.canvas, self.side

@@ -5,7 +5,7 @@ from functools import partial
 
 from pygame import Rect
 
-from ....games.board import Cell, Restart
+from ....games.board import Cell
 from ....games.cats_vs_mice import rules
 from ....games.cats_vs_mice.endless import Endless
 from ....games.cats_vs_mice.game import CatsVsMice
@@ -13,7 +13,7 @@ from ....games.cats_vs_mice.messages import Cage, CatsSnapshot, Collect, Place, 
 from ... import theme
 from ...canvas import art
 from ...results import CELEBRATION_SECONDS
-from ...scene import Frame, Scene
+from ...scene import Culprit, Frame, Scene
 from ...sounds import Sound
 from ...widgets import ARROWS, ENTER, Position
 from .dialogs import draw_introduction, draw_results, draw_start, newcomer
@@ -49,6 +49,9 @@ class CatsScene(Scene[CatsSnapshot]):
         ("D", "Double speed"),
         ("R", "Restart"),
     )
+    pad = "Shoulders pick a card, the cross a tile, and A places; X collects, Y is double speed"
+    last_seconds, slow_motion = 3.0, 0.5
+    rewind_seconds = 25.0
 
     def __init__(self, game: CatsVsMice) -> None:
         super().__init__()
@@ -79,17 +82,28 @@ class CatsScene(Scene[CatsSnapshot]):
             draw_start(frame, kitchen.rect, self._game, self.how_to_play)
         elif snapshot.status != "running" and frame.ledger is not None:
             self.spots = {}
-            draw_results(frame, frame.ledger, self._game, snapshot, partial(self._restart, frame))
+            draw_results(frame, frame.ledger, self._game, snapshot)
         elif snapshot.status != "running":
             canvas.tag(f"The level is {snapshot.status}", kitchen.tiles.rect.midtop, theme.YELLOW, theme.LARGE)
 
     def under_way(self, snapshot: CatsSnapshot) -> bool:
         return snapshot.status == "running" and not snapshot.waiting
 
+    def culprit(self, snapshot: CatsSnapshot) -> Culprit | None:
+        feaster = next((mouse for mouse in snapshot.mice if mouse.x <= rules.FEAST), None)
+        return Culprit(feaster.name, "This one got through") if feaster else None
+
+    def time_lost(self, before: CatsSnapshot, after: CatsSnapshot) -> float:
+        if not all(self.under_way(each) and not each.paused for each in (before, after)) or after.beat < before.beat:
+            return 0.0
+        return (
+            after.at - before.at - (after.beat - before.beat) * rules.BEAT_SECONDS / (2 if before.double_speed else 1)
+        )
+
     def touch_up(self, frame: Frame, snapshot: CatsSnapshot) -> bool:
-        """The kitchen alone, while nothing above it has changed and no card or name lies over it."""
+        """The kitchen alone, while nothing above it has changed and no card lies over it."""
         playing = snapshot.status == "running" and not (snapshot.waiting or snapshot.paused)
-        if not playing or self._header != self._header_of(snapshot) or self.piece_at(frame.controls.pointer):
+        if not playing or self._header != self._header_of(snapshot):
             return False
         self._draw_kitchen(frame, snapshot)
         return True
@@ -142,7 +156,10 @@ class CatsScene(Scene[CatsSnapshot]):
         for key, step in ARROWS.items():
             controls.key((key,), partial(steer, *step), repeats=True)
         controls.key(ENTER, lambda: self._act(frame, snapshot, self._cursor))
-        controls.key(("escape",), partial(self._pick, None))
+        if self._holding is not None:
+            controls.key(("escape",), partial(self._pick, None))
+        controls.key(("pad previous",), partial(self._pick_along, -1))
+        controls.key(("pad next",), partial(self._pick_along, 1))
         controls.area(tiles.rect, lambda position: self._act(frame, snapshot, tiles.cell_at(position)))
 
     def _act(self, frame: Frame, snapshot: CatsSnapshot, cell: Cell | None) -> None:
@@ -160,6 +177,10 @@ class CatsScene(Scene[CatsSnapshot]):
 
     def _pick(self, what: str | None) -> None:
         self._holding = None if what == self._holding else what
+
+    def _pick_along(self, step: int) -> None:
+        cards = (None, *rules.CATS, CAGE)
+        self._holding = cards[(cards.index(self._holding) + step) % len(cards)]
 
     def _advice(self, snapshot: CatsSnapshot) -> tuple[str, str] | None:
         kinds = {cat.kind for cat in snapshot.cats}
@@ -184,9 +205,9 @@ class CatsScene(Scene[CatsSnapshot]):
         button = partial(frame.controls.button, frame.canvas)
         collect, pause, speed, restart, leave = frame.canvas.split(row, 1.2, 1, 1.2, 1, 1)
         nothing = None if snapshot.piles else "There is no cheese on the floor"
-        button(collect, "Collect cheese", frame.sends(Collect()), ("e",), nothing)
+        button(collect, "Collect cheese", frame.sends(Collect()), ("e", "pad x"), nothing)
         frame.pause_box(pause, snapshot.paused)
-        button(speed, "Double speed", frame.sends(ToggleSpeed()), ("d",), checked=snapshot.double_speed)
+        button(speed, "Double speed", frame.sends(ToggleSpeed()), ("d", "pad y"), checked=snapshot.double_speed)
         button(
             restart,
             "Restart",
@@ -199,7 +220,7 @@ class CatsScene(Scene[CatsSnapshot]):
 
     def _restart(self, frame: Frame) -> None:
         self._holding = None
-        frame.send(Restart())
+        frame.again()
 
     def _header_of(self, snapshot: CatsSnapshot) -> object:
         """All that the part above the kitchen shows of a snapshot."""

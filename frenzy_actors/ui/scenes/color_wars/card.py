@@ -1,21 +1,28 @@
 """Color Wars' card in the menu."""
 
-from collections.abc import Sequence
-
-from pygame import Surface
+from pygame import Rect
 
 from ....games.arcade import Arcade
 from ....games.color_wars.cuts.game import Cuts
 from ....games.color_wars.game import ColorWars
+from ....games.color_wars.messages import ColorWarsSnapshot
 from ....games.color_wars.rules import HIGHEST_LEVEL, Options
+from ...canvas import Canvas
 from ...card import CampaignCard, Form
-from .field import HUES, token
+from ...demo import Demo
+from ...saves import Saves
+from ...tiles import Tiles
+from .field import draw_field
 
 
 class ColorWarsCard(CampaignCard):
     title = ColorWars.title
     blurb = "Place orange, and race two rivals to fill the lines."
     last_level = HIGHEST_LEVEL
+
+    def __init__(self, saves: Saves) -> None:
+        super().__init__(saves)
+        self.demo: Demo = Demo(ColorWars(Options(2)), 1.0, 12.5)
 
     @property
     def campaign(self) -> str:
@@ -25,16 +32,21 @@ class ColorWarsCard(CampaignCard):
         if isinstance(game, ColorWars):
             self.saves.set(cuts=isinstance(game, Cuts))
 
-    def pictures(self, side: int) -> Sequence[Surface]:
-        return [token(colour, side * 5 // 6) for colour in HUES]
+    def draw_picture(self, canvas: Canvas, rect: Rect) -> None:
+        snapshot = self.demo.snapshot
+        assert isinstance(snapshot, ColorWarsSnapshot)
+        tiles = Tiles(canvas.inside(rect, 10), len(snapshot.rows[0]), len(snapshot.rows))
+        draw_field(self.demo.frame(canvas), rect, tiles, snapshot, least_token=14)
 
     def choice(self) -> ColorWars:
         return self._game(self.level)
 
     def fill_in(self, form: Form) -> None:
         saves = self.saves
-        form.mode("Races", "a", not saves.settings.cuts, lambda: saves.set(cuts=False))
-        form.mode("Cuts", "u", saves.settings.cuts, lambda: saves.set(cuts=True))
+        form.modes(
+            ("Races", "a", not saves.settings.cuts, lambda: saves.set(cuts=False)),
+            ("Cuts", "u", saves.settings.cuts, lambda: saves.set(cuts=True)),
+        )
         self.level_stepper(form, ("z", "x"))
         ratings = saves.ratings(self.campaign).values()
         form.note(f"{self.stars_text}, score {sum(rating.points for rating in ratings):,}")

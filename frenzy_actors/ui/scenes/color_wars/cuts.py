@@ -42,8 +42,9 @@ class CutsScene(ColorWarsScene):
         ("Click, or arrows and Enter", "Cut a cell out, and then place orange"),
         ("X", "Switch between cutting and placing"),
         ("R", "Retry, which takes the cut back"),
-        *ColorWarsScene.keys[-2:],
+        *ColorWarsScene.keys[-3:],
     )
+    pad = "The cross picks a cell and A cuts or places; X switches, and Y is a hint"
     _wants_to_cut = True
 
     def sounds(self, before: ColorWarsSnapshot, after: ColorWarsSnapshot) -> Iterator[Sound]:
@@ -72,7 +73,7 @@ class CutsScene(ColorWarsScene):
         toggle = partial(setattr, self, "_wants_to_cut", not self._wants_to_cut)
         objection = "There is only one cut: Retry takes it back" if snapshot.cut else None
         frame.controls.button(
-            frame.canvas, row, "Cut first", toggle, ("x",), objection, checked=self._is_cutting(snapshot)
+            frame.canvas, row, "Cut first", toggle, ("x", "pad x"), objection, checked=self._is_cutting(snapshot)
         )
 
     def _draw_field(self, frame: Frame, snapshot: ColorWarsSnapshot) -> None:
@@ -83,5 +84,9 @@ class CutsScene(ColorWarsScene):
             at, along = tiles.cell_rect(snapshot.cut).center, frame.progress(snapshot.cut_at, SNIP_SECONDS)
             canvas.put(shape(_GAP, (side, side)), at)
             canvas.put(shape(_RING, (round(side * (1 + round(6 * ease_out(along)) / 4)),) * 2), at, alpha=1 - along)
-        if snapshot.best_cut is not None and snapshot.phase in ("lost", "choosing"):
+        if (
+            snapshot.best_cut is not None
+            and snapshot.phase in ("lost", "choosing")
+            and (mapped or snapshot.cut != snapshot.best_cut)
+        ):
             canvas.put(scissors(side), tiles.cell_rect(snapshot.best_cut).center)

@@ -3,20 +3,23 @@
 import math
 from collections.abc import Collection
 from functools import lru_cache
+from random import Random
 
 from pygame import Color, Rect, Surface
 
 from ....games.board import Cell
 from ....games.color_wars.messages import ColorWarsSnapshot, Prospect
-from ....games.color_wars.rules import ROUND_SECONDS, Colour, line_cells, neighbours
+from ....games.color_wars.rules import LINE, ROUND_SECONDS, Colour, line_cells, neighbours
 from ... import theme
-from ...canvas import shape
+from ...canvas import Size, shape
 from ...scene import Frame
 from ...tiles import Tiles
+from .worlds import World, world_of
 
 HUES: dict[Colour, str] = {"orange": theme.ORANGE, "blue": theme.BLUE, "pink": theme.PINK}
-GREY = "#596184"
-LARGEST_CELL = 56
+#: About how many ornaments a ground with no lines on it would have.
+ORNAMENTS = 130
+LARGEST_CELL, LEAST_TOKEN = 56, 24
 SHIMMER_SECONDS = 1.6
 
 _MARKS: dict[Colour, str] = {
@@ -24,6 +27,7 @@ _MARKS: dict[Colour, str] = {
     "blue": '<path d="M28 72 72 28" stroke="#0b3e78" stroke-width="14" stroke-linecap="round"/>',
     "pink": '<path d="M50 27v46M27 50h46" stroke="#7d1457" stroke-width="13" stroke-linecap="round"/>',
 }
+_HINTED = '<rect width="100" height="100" fill="#fff0a0"/><path d="M50 24 76 50 50 76 24 50z" fill="#b68a00"/>'
 _STAR = '<path d="M50 14 60 39 87 41 66 58 73 85 50 70 27 85 34 58 13 41 40 39z" fill="#12331f"/>'
 
 
@@ -40,23 +44,47 @@ def token(colour: Colour, side: int) -> Surface:
     return shape(disc + _MARKS[colour], (side, side))
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def lines_of(rows: tuple[str, ...]) -> Collection[Cell]:
     return dict.fromkeys(line_cells(rows))
 
 
-@lru_cache(maxsize=2)
-def _grey_lines(rows: tuple[str, ...], side: int) -> Surface:
-    picture = Surface((len(rows[0]) * side, len(rows) * side))
-    picture.fill(theme.PANEL)
-    for x, y in lines_of(rows):
-        picture.fill(GREY if (x + y) % 2 else "#535b7d", (x * side, y * side, side, side))
+@lru_cache(maxsize=3)
+def _scenery(rows: tuple[str, ...], side: int, world: World, size: Size, corner: Cell) -> Surface:
+    """The ground and the grey lines, whose first cell is at `corner`."""
+    picture, lines, random = Surface(size), lines_of(rows), Random(len(rows) + len(lines_of(rows)))
+    picture.fill(world.ground)
+    left, top = corner
+    taken = set(lines)
+    for y in range(-(top // side), (size[1] - top) // side - 1):
+        for x in range(-(left // side), (size[0] - left) // side - 1):
+            block = {(x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1)}
+            if taken.isdisjoint(block) and random.random() < min(0.25, ORNAMENTS * side**2 / math.prod(size)):
+                taken |= block | {near for cell in block for near in neighbours(cell)}
+                ornament = shape(random.choice(world.ornaments), (min(2 * side, size[1] // 9),) * 2)
+                picture.blit(ornament, ornament.get_rect(center=(left + (x + 1) * side, top + (y + 1) * side)))
+    shadow, darker = Color(world.ground).lerp("#000000", 0.45), Color(world.lines).lerp(world.ground, 0.1)
+    for x, y in lines:
+        picture.fill(shadow, (left + x * side, top + y * side + max(1, side // 6), side, side))
+    for x, y in lines:
+        picture.fill(world.lines if (x + y) % 2 else darker, (left + x * side, top + y * side, side, side))
     return picture
 
 
-def draw_field(frame: Frame, tiles: Tiles, snapshot: ColorWarsSnapshot) -> None:
+def draw_field(
+    frame: Frame, ground: Rect, tiles: Tiles, snapshot: ColorWarsSnapshot, least_token: int = LEAST_TOKEN
+) -> None:
     canvas, side = frame.canvas, tiles.side
-    canvas.surface.blit(_grey_lines(snapshot.rows, side), tiles.rect)
+    corner = (tiles.rect.left - ground.left, tiles.rect.top - ground.top)
+    rows = snapshot.rows
+    if snapshot.cut is not None:  # or every ornament would move at the cut
+        x, y = snapshot.cut
+        rows = (*rows[:y], rows[y][:x] + LINE + rows[y][x + 1 :], *rows[y + 1 :])
+    canvas.surface.blit(_scenery(rows, side, world := world_of(snapshot.level), ground.size, corner), ground)
+    if snapshot.cut is not None:
+        canvas.surface.fill(world.ground, tiles.cell_rect(snapshot.cut))
+    for cell in snapshot.hint:
+        canvas.put(shape(_HINTED, (side, side)), tiles.cell_rect(cell).center)
     mapped = snapshot.phase != "racing" and snapshot.phase != "won" and snapshot.prospects
     if mapped:
         _draw_map(frame, tiles, snapshot.prospects)
@@ -75,7 +103,7 @@ def draw_field(frame: Frame, tiles: Tiles, snapshot: ColorWarsSnapshot) -> None:
                     canvas.surface.blit(picture, rect)
     for colour in HUES:
         if (start := snapshot.start(colour)) is not None:
-            canvas.put(token(colour, token_side(frame, tiles)), tiles.cell_rect(start).center)
+            canvas.put(token(colour, token_side(frame, tiles, least_token)), tiles.cell_rect(start).center)
 
 
 def draw_shimmer(frame: Frame, tiles: Tiles, snapshot: ColorWarsSnapshot) -> None:
@@ -88,8 +116,8 @@ def draw_shimmer(frame: Frame, tiles: Tiles, snapshot: ColorWarsSnapshot) -> Non
             frame.canvas.wash(tiles.cell_rect(cell), f"#fff6c8{30 * math.ceil(7 * glow):02x}")
 
 
-def token_side(frame: Frame, tiles: Tiles) -> int:
-    return max(round(tiles.side * 1.15), frame.canvas.px(24))
+def token_side(frame: Frame, tiles: Tiles, least: int = LEAST_TOKEN) -> int:
+    return max(round(tiles.side * 1.15), frame.canvas.px(least))
 
 
 def _draw_map(frame: Frame, tiles: Tiles, prospects: tuple[Prospect, ...]) -> None:

@@ -8,16 +8,17 @@ from pygame import Rect, Surface
 from ....actors.messages import Message
 from ....games.board import Cell, Restart
 from ....games.color_wars.game import ColorWars
-from ....games.color_wars.messages import ColorWarsSnapshot, NewRivals, NextLevel, Place, Reveal
-from ....games.color_wars.rules import LAST_LEVEL, snap
+from ....games.color_wars.messages import ColorWarsSnapshot, Hint, NewRivals, NextLevel, Place, Reveal
+from ....games.color_wars.rules import COLOURS, LAST_LEVEL, snap
 from ... import theme
 from ...ledger import Ledger
 from ...results import CELEBRATION_SECONDS, award_stars, confetti, draw_stars
-from ...scene import Frame, Scene
+from ...scene import Culprit, Frame, Scene
 from ...sounds import Sound
 from ...tiles import Tiles
 from ...widgets import ARROWS, ENTER, Position
 from .field import HUES, LARGEST_CELL, draw_field, draw_shimmer, lines_of, token, token_side
+from .worlds import world_of
 
 #: How long a win shows on the field before its card comes up.
 CARD_AFTER_SECONDS = 0.6
@@ -36,12 +37,17 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
         ("Arrows, Enter", "Pick a cell, and place orange on it"),
         ("R", "Retry with the same rivals. A better win earns the difference"),
         ("N", "Next level after a win, new rivals after a loss"),
+        ("A", "A hint, which costs a star"),
         ("S", "Show the map, after a loss"),
     )
+    pad = "The cross picks a cell and A places; Y is a hint and B the pause menu"
+    last_seconds = 2.5
+    rewind_seconds = 0.0
 
     def __init__(self, game: ColorWars) -> None:
         super().__init__()
         self.tiles = Tiles(Rect(), 1, 1)
+        self._ground = Rect()
         self._title = game.title
         self._welcoming = True
         self._cursor: Cell | None = None
@@ -55,7 +61,9 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
         if snapshot.rows:
             size = (len(snapshot.rows[0]), len(snapshot.rows))
             self.tiles = Tiles(canvas.inside(field, 18), *size, canvas.px(LARGEST_CELL))
+            self._ground = field
             self._draw_field(frame, snapshot)
+            canvas.round_off(field, theme.BACKGROUND)
             starts = {colour: snapshot.start(colour) for colour in HUES}
             self.spots = {colour: self.tiles.cell_rect(cell) for colour, cell in starts.items() if cell}
         self._welcoming &= _is_newcomer(frame) and snapshot.phase in ("preparing", "choosing")
@@ -73,8 +81,18 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
     def under_way(self, snapshot: ColorWarsSnapshot) -> bool:
         return snapshot.status == "running" and not self._welcoming
 
+    def culprit(self, snapshot: ColorWarsSnapshot) -> Culprit | None:
+        if snapshot.phase != "lost":
+            return None
+        winner = max(COLOURS[1:], key=snapshot.count)
+        lead = snapshot.count(winner) - snapshot.count("orange")
+        return Culprit(winner, f"{winner.title()} beat you by {lead}" if lead else f"{winner.title()} tied with you")
+
+    def is_in_time(self, snapshot: ColorWarsSnapshot) -> bool:
+        return snapshot.phase == "choosing"
+
     def _draw_field(self, frame: Frame, snapshot: ColorWarsSnapshot) -> None:
-        draw_field(frame, self.tiles, snapshot)
+        draw_field(frame, self._ground, self.tiles, snapshot)
         if snapshot.phase == "won":
             draw_shimmer(frame, self.tiles, snapshot)
 
@@ -122,14 +140,18 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
 
     def _draw_panel(self, frame: Frame, room: Rect, snapshot: ColorWarsSnapshot) -> None:
         canvas = frame.canvas
-        ledger, row = frame.ledger, canvas.cut_top(room, 32, gap=2)
+        ledger, row = frame.ledger, canvas.cut_top(room, 28, gap=0)
         title = canvas.text("Your board" if snapshot.level is None else f"Level {snapshot.level}", row.midleft, 26)
         if ledger is not None and row.right - title.right > canvas.px(76):
             rating = ledger.ratings.get(snapshot.level or 1)
             draw_stars(canvas, (row.right - canvas.px(35), row.centery), rating.stars if rating else 0, canvas.px(22))
-        row = canvas.cut_top(room, 24, gap=12)
+        canvas.text(world_of(snapshot.level).name, canvas.cut_top(room, 18, gap=2).midleft, 14, theme.MUTED)
+        row = canvas.cut_top(room, 24, gap=6)
         canvas.text(
-            f"Score {snapshot.score if ledger is None else ledger.points:,}", row.midleft, theme.LARGE, theme.YELLOW
+            f"Score {_score(frame, snapshot):,}",
+            row.midleft,
+            theme.LARGE,
+            theme.YELLOW,
         )
         if frame.live and snapshot.level is not None:
             canvas.text(f"Best {frame.best:,}", row.midright, theme.SMALL, theme.MUTED, "midright")
@@ -139,21 +161,27 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
             mark = canvas.put(token(colour, row.height), row.midleft, "midleft")
             canvas.text("You" if colour == "orange" else colour.title(), (mark.right + canvas.px(8), row.centery))
             canvas.text(f"{count}  ({100 * count // total}%)", row.midright, anchor="midright")
-            canvas.bar(canvas.cut_top(room, 10, gap=8), count / total, hue)
+            canvas.bar(canvas.cut_top(room, 9, gap=6), count / total, hue)
         heading, tone, advice = self._verdict(snapshot, ledger)
-        canvas.text(heading, canvas.cut_top(room, 36, gap=0).midleft, 24, tone)
+        canvas.text(heading, canvas.cut_top(room, 32, gap=0).midleft, 24, tone)
         canvas.paragraph(advice, room, 15)
         self._draw_buttons(frame, room, snapshot)
 
     def _draw_buttons(self, frame: Frame, room: Rect, snapshot: ColorWarsSnapshot) -> None:
         canvas, phase = frame.canvas, snapshot.phase
         seed = frame.seed if snapshot.seed is None else snapshot.seed
-        canvas.text(
-            f"Seed {seed}", canvas.cut_bottom(room, 14, 6).center, theme.SMALL, theme.MUTED, "center", room.width
-        )
-        last, third, second, first = (canvas.cut_bottom(room, 34, 6) for _ in range(4))
-        self._draw_choices(frame, second, snapshot)
+        dealt = f"Seed {seed}" + (", new rivals" if snapshot.new_rivals else "")
+        canvas.text(dealt, canvas.cut_bottom(room, 12, 8).center, theme.SMALL, theme.MUTED, "center", room.width)
+        last, third, second, first, top = (canvas.cut_bottom(room, 31, 6) for _ in range(5))
+        self._draw_choices(frame, first, snapshot)
         button = partial(frame.controls.button, canvas)
+        if phase == "choosing":
+            given = "The hint is on show" if snapshot.hint else None
+            button(second, "Hint, for a star", frame.sends(Hint()), ("a", "pad y"), given)
+        elif phase in ("won", "lost"):
+            frame.replay_buttons(
+                top if phase == "lost" else first, lost=phase == "lost", size=14 if phase == "lost" else 16
+            )
         if phase == "won" and snapshot.level is not None:
             button(second, "Next level", frame.sends(NextLevel()), ("n", *ENTER), primary=True)
         elif phase == "lost":
@@ -172,10 +200,10 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
 
     def _draw_welcome(self, frame: Frame, field: Rect) -> None:
         canvas = frame.canvas
-        room = frame.curtain(field, self._title, theme.ORANGE, 330)
+        room = frame.curtain(field, self._title, theme.ORANGE, 300)
         row = canvas.cut_top(room, 40)
         canvas.in_a_row([token(colour, row.height) for colour in HUES], row.center, canvas.px(56))
-        canvas.paragraph(self.how_to_play, canvas.cut_top(room, 130), theme.BODY, theme.TEXT, centred=True)
+        canvas.paragraph(self.how_to_play, canvas.cut_top(room, 90), theme.BODY, theme.TEXT, centred=True)
         frame.go_button(room, "Play", lambda: setattr(self, "_welcoming", False))
 
     def _celebrate(self, frame: Frame, field: Rect, snapshot: ColorWarsSnapshot, ledger: Ledger) -> None:
@@ -185,7 +213,7 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
         if since <= frame.now and (victory or frame.now < snapshot.round_at + CELEBRATION_SECONDS):
             self.spots = {}
             room = canvas.dialog(field, 440, 296 if victory else 228, theme.YELLOW)
-            stars = 0 if snapshot.unranked else snapshot.stars
+            stars = 0 if snapshot.unranked or not ledger.ranked else snapshot.stars
             heading = "Victory!" if victory else ("You win!", "You win!", "Well placed!", "Brilliant!")[stars]
             canvas.text(heading, canvas.cut_top(room, 38, gap=6).center, theme.TITLE, theme.YELLOW, "center")
             award_stars(frame, canvas.cut_top(room, 66, gap=12), stars, since)
@@ -193,7 +221,7 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
             earned, tone = _earnings(snapshot, ledger), theme.GREEN if ledger.gained else theme.MUTED
             canvas.text(earned, canvas.cut_top(room, 26, gap=14).center, 18, tone, "center")
             if victory:
-                text = f"Level {LAST_LEVEL} is won, with a score of {ledger.points:,}. The levels go on without end."
+                text = f"Level {LAST_LEVEL} is won, with a score of {_score(frame, snapshot):,}. The levels go on."
                 canvas.paragraph(text, room, 18, theme.TEXT, centred=True)
 
     def _verdict(self, snapshot: ColorWarsSnapshot, ledger: Ledger | None) -> tuple[str, str, str]:
@@ -205,12 +233,19 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
                 return "One moment", theme.MUTED, "The level is being laid out."
             case "choosing":
                 heading, advice = self._prompt(snapshot)
+                if snapshot.hint:
+                    advice = f"The best start{after} is on one of the bright cells. A win now earns one star less."
                 return heading, theme.ORANGE, key if snapshot.prospects else advice
             case "racing":
                 return "Racing", theme.TEXT, "Each cell goes to the nearest start."
             case "won":
                 lines = [_cells_won(snapshot)] + ([] if ledger is None else [_earnings(snapshot, ledger)])
-                if not snapshot.unranked and snapshot.count("orange") < snapshot.best_cells:
+                if (
+                    ledger
+                    and ledger.ranked
+                    and not snapshot.unranked
+                    and snapshot.count("orange") < snapshot.best_cells
+                ):
                     lines.append("A better retry earns the difference")
                 return "You win!", theme.GREEN, ".\n".join(lines) + "."
             case "lost":
@@ -220,7 +255,11 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
 
 
 def _is_newcomer(frame: Frame) -> bool:
-    return frame.ledger is not None and not frame.ledger.ratings
+    return frame.ledger is not None and frame.ledger.ranked and not frame.ledger.ratings
+
+
+def _score(frame: Frame, snapshot: ColorWarsSnapshot) -> int:
+    return frame.ledger.points if frame.ledger and frame.ranked else snapshot.score
 
 
 def _cells_won(snapshot: ColorWarsSnapshot) -> str:
@@ -231,6 +270,8 @@ def _cells_won(snapshot: ColorWarsSnapshot) -> str:
 def _earnings(snapshot: ColorWarsSnapshot, ledger: Ledger) -> str:
     if snapshot.unranked:
         return "No stars or points after the map"
+    if not ledger.ranked:
+        return "Unranked: no stars or points"
     if ledger.rating_before is None:
         return f"+{ledger.gained} points"
     if ledger.gained:

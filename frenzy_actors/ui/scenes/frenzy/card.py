@@ -1,31 +1,75 @@
 """Frenzy's card in the menu. Its choices are kept in the saves."""
 
-from collections.abc import Sequence
+from functools import partial
 
-from pygame import Surface
+from pygame import Rect
 
 from ....games.arcade import Arcade
+from ....games.board import Pause, Resume
 from ....games.frenzy import rules
+from ....games.frenzy.bot import FrenzyBot
 from ....games.frenzy.game import Frenzy
+from ....games.frenzy.messages import FrenzySnapshot, Spawn
 from ....games.frenzy.waves.game import Waves
+from ... import theme
+from ...canvas import Canvas
 from ...card import Card, Form
-from .pieces import PAINTS, body
+from ...demo import Demo
+from ...saves import Saves
+from .pieces import PAINTS, GridPicture
 
+DEMO_SIZE = 9
 _MOTIONS = (*rules.MOTIONS, "mixed")
+#: Added in a pause, so that none lands on the player.
+_CROWD = [Pause(), *(Spawn((n * 4 % DEMO_SIZE, (n * 7 + n // 3) % DEMO_SIZE)) for n in range(14)), Resume()]
+
+
+class _Dawdler(FrenzyBot):
+    """Slow enough to leave something to look at."""
+
+    reaction_seconds = 0.5
 
 
 class FrenzyCard(Card):
     title = Frenzy.title
     blurb = "Eat as many enemies as you can before one eats you."
 
+    def __init__(self, saves: Saves) -> None:
+        super().__init__(saves)
+        self.demo: Demo = Demo(
+            Frenzy(rules.Options(DEMO_SIZE, motion="mixed")), 0.4, 12, _CROWD, partial(_Dawdler, DEMO_SIZE)
+        )
+        #: The row in the middle of the picture, which has no room for them all and follows the player.
+        self._middle = DEMO_SIZE / 2
+
     def recall(self, game: Arcade) -> None:
+        if not isinstance(game, Frenzy) or not rules.SMALLEST <= game.options.size <= rules.LARGEST:
+            return
         if isinstance(game, Waves):
             self.saves.set(size=game.options.size, waves=True)
-        elif isinstance(game, Frenzy):
+        else:
             self.saves.set(size=game.options.size, motion=game.options.motion, rush=game.options.rush, waves=False)
 
-    def pictures(self, side: int) -> Sequence[Surface]:
-        return [body(None, side * 7 // 8), *(body(motion, side * 7 // 8, PAINTS[motion]) for motion in rules.MOTIONS)]
+    def advance(self, seconds: float) -> None:
+        super().advance(seconds)
+        row = next((piece.cell[1] + 0.5 for piece in self._snapshot.pieces if piece.motion is None), self._middle)
+        self._middle += (row - self._middle) * min(1.0, 2 * seconds)
+
+    def draw_picture(self, canvas: Canvas, rect: Rect) -> None:
+        frame, snapshot, span = self.demo.frame(canvas), self._snapshot, rect.width + DEMO_SIZE
+        space = Rect(rect.left, rect.centery - self._middle * span / DEMO_SIZE, span, span)
+        grid = GridPicture(space.clamp(rect.inflate(DEMO_SIZE, 2 * max(0, span - rect.height))), DEMO_SIZE)
+        grid.draw_floor(canvas)
+        grid.draw_threats(canvas, snapshot, theme.RED + "38")
+        grid.draw_pieces(frame, snapshot, PAINTS)
+        for meal in snapshot.meals[-4:]:
+            grid.draw_meal(frame, meal)
+
+    @property
+    def _snapshot(self) -> FrenzySnapshot:
+        snapshot = self.demo.snapshot
+        assert isinstance(snapshot, FrenzySnapshot)
+        return snapshot
 
     def choice(self) -> Frenzy:
         settings = self.saves.settings
@@ -35,14 +79,17 @@ class FrenzyCard(Card):
 
     def fill_in(self, form: Form) -> None:
         saves, settings = self.saves, self.saves.settings
-        form.mode("Waves", "w", settings.waves, lambda: saves.set(waves=True))
-        form.mode("Classic", "k", not (settings.waves or settings.rush), lambda: saves.set(waves=False, rush=False))
-        form.mode("Rush", "r", settings.rush and not settings.waves, lambda: saves.set(waves=False, rush=True))
+        form.modes(("Waves", "w", settings.waves, lambda: saves.set(waves=True)))
+        form.modes(
+            ("Classic", "k", not (settings.waves or settings.rush), lambda: saves.set(waves=False, rush=False)),
+            ("Rush", "r", settings.rush and not settings.waves, lambda: saves.set(waves=False, rush=True)),
+        )
         size, sizes = settings.size, range(rules.SMALLEST, rules.LARGEST + 1)
         limit = f"Boards go from {rules.SMALLEST} to {rules.LARGEST}"
         form.stepper(f"{size} by {size}", size, sizes, limit, ("-", "+"), lambda size: saves.set(size=size))
         if settings.waves:
-            form.note("Combos and pickups")
+            table = saves.table(self.choice().score_key)
+            form.note(f"Furthest: wave {max(run.wave for run in table)}" if table else "Combos and pickups")
         else:
             following = _MOTIONS[(_MOTIONS.index(settings.motion) + 1) % len(_MOTIONS)]
             form.button(f"Motion: {settings.motion}", "o", lambda: saves.set(motion=following), name="Motion")

@@ -9,12 +9,13 @@ from ....games.frenzy import rules
 from ....games.frenzy.game import Frenzy, status_text
 from ....games.frenzy.messages import Faster, FrenzySnapshot, Meal, Move, Slower, Spawn
 from ... import theme
-from ...scene import Frame, Scene
+from ...scene import Culprit, Frame, Scene
 from ...sounds import Sound
-from ...widgets import ENTER
+from ...widgets import ARROWS, ENTER
 from .pieces import GridPicture, body
 
 MEAL_ROWS = 4
+LATE_STEP_SECONDS = 0.7
 MOVES: dict[str, Move] = {step: Move(step) for step in rules.STEPS}
 
 _BASICS = (
@@ -23,6 +24,18 @@ _BASICS = (
     "spiral and stars hunt you."
 )
 _CLASSIC_KEYS = (("Click, or E", "Add an enemy at the pointer"), ("+ and -", "Faster and slower enemies"))
+
+
+def steer(frame: Frame, snapshot: FrenzySnapshot) -> None:
+    if snapshot.death is None and not frame.covered:
+        frame.controls.steering(lambda step: frame.send(MOVES[step]))
+    else:
+        frame.controls.no_steering()
+
+
+def seed_text(frame: Frame, snapshot: FrenzySnapshot) -> str:
+    """A seed deals only the first game of a run."""
+    return f"Seed {frame.seed}" + (f", game {snapshot.game}" if snapshot.game > 1 else "")
 
 
 class FrenzyScene(Scene[FrenzySnapshot]):
@@ -47,7 +60,7 @@ class FrenzyScene(Scene[FrenzySnapshot]):
 
     def draw(self, frame: Frame, snapshot: FrenzySnapshot) -> None:
         canvas = frame.canvas
-        frame.controls.steering(lambda step: frame.send(MOVES[step]))
+        steer(frame, snapshot)
         room = canvas.column(1000)
         score, status, meals, buttons = canvas.split(canvas.cut_top(room, 84, gap=10), 1, 1.55, 0.9, 2.1)
         self._draw_score(frame, score, snapshot)
@@ -61,7 +74,8 @@ class FrenzyScene(Scene[FrenzySnapshot]):
             grid.draw_pieces(frame, snapshot, {})
             for meal in snapshot.meals[-12:]:
                 grid.draw_meal(frame, meal)
-        self.spots = {piece.name: grid.cell_rect(piece.cell) for piece in snapshot.pieces}
+        grid.jolt(frame, snapshot)
+        self.spots = grid.spots
         self._take_input(frame, snapshot)
         if snapshot.death is not None:
             self._draw_death(frame, snapshot, snapshot.death)
@@ -74,6 +88,9 @@ class FrenzyScene(Scene[FrenzySnapshot]):
             yield "meal"
         elif after.meals[-1:] != before.meals[-1:]:
             yield "nibble"
+
+    def culprit(self, snapshot: FrenzySnapshot) -> Culprit | None:
+        return Culprit(snapshot.death.eater, f"{snapshot.death.eater_label} ate you") if snapshot.death else None
 
     def _take_input(self, frame: Frame, snapshot: FrenzySnapshot) -> None:
         controls, grid = frame.controls, self.grid
@@ -94,7 +111,7 @@ class FrenzyScene(Scene[FrenzySnapshot]):
         count_at = (room.left, room.bottom + canvas.px(4))
         canvas.text(str(snapshot.consumption), count_at, 42, theme.YELLOW, "bottomleft")
         if frame.live:
-            record = "No record" if snapshot.unranked else f"Best {frame.best}"
+            record = "No record" if snapshot.unranked or not frame.ranked else f"Best {frame.best}"
             canvas.text(record, room.bottomright, theme.SMALL, theme.MUTED, "bottomright")
 
     def _draw_status(self, frame: Frame, card: Rect, snapshot: FrenzySnapshot) -> None:
@@ -110,7 +127,7 @@ class FrenzyScene(Scene[FrenzySnapshot]):
         mode = f"{'Rush' if self._options.rush else 'Classic'}, {self._options.motion}"
         words = canvas.text(mode, room.midleft, theme.SMALL, theme.MUTED)
         spare = room.right - words.right - canvas.px(8)
-        canvas.text(f"Seed {frame.seed}", room.midright, theme.SMALL, theme.MUTED, "midright", spare)
+        canvas.text(seed_text(frame, snapshot), room.midright, theme.SMALL, theme.MUTED, "midright", spare)
 
     def _draw_meals(self, frame: Frame, card: Rect, meals: tuple[Meal, ...]) -> None:
         canvas = frame.canvas
@@ -162,17 +179,19 @@ class FrenzyScene(Scene[FrenzySnapshot]):
         grid.draw_death(canvas, death)
         if not frame.live:
             return
-        frame.controls.key(ENTER, frame.sends(Restart()))
+        if frame.now - death.at < LATE_STEP_SECONDS:  # a late step must not move the focus
+            frame.controls.key(tuple(ARROWS), lambda: None)
         # The card goes in the half of the board where it does not hide what happened.
         half = Rect(grid.rect.topleft, (grid.rect.width, grid.rect.height // 2))
         if grid.cell_rect(death.cell).centery < grid.rect.centery:
             half.top = grid.rect.centery
-        room = canvas.dialog(half, 400, 186, theme.RED)
+        room = canvas.dialog(half, 440, 216, theme.RED)
         self.spots = {name: spot for name, spot in self.spots.items() if not spot.colliderect(room)}
-        record = not snapshot.unranked and 0 < frame.best <= snapshot.consumption
-        canvas.text("GAME IS OVER!", canvas.cut_top(room, 36).center, theme.TITLE, theme.RED, "center")
+        record = frame.ranked and not snapshot.unranked and 0 < frame.best <= snapshot.consumption
+        canvas.text("GAME IS OVER!", canvas.cut_top(room, 34, gap=4).center, theme.TITLE, theme.RED, "center")
         killer = f"{death.eater_label} ({death.eater}) ate you"
-        canvas.text(killer, canvas.cut_top(room, 26).center, theme.LARGE, anchor="center")
+        canvas.text(killer, canvas.cut_top(room, 26, gap=2).center, theme.LARGE, anchor="center")
         score = f"Consumption {snapshot.consumption}" + ", your best!" * record
         canvas.text(score, canvas.cut_top(room, 26).center, theme.LARGE, theme.YELLOW, "center")
-        canvas.text("Press Enter to restart", room.center, theme.BODY, theme.MUTED, "center")
+        frame.replay_buttons(canvas.cut_top(room, 32), lost=True, size=15)
+        frame.controls.button(canvas, room, "Restart", frame.sends(Restart()), ENTER, primary=True, name="Play again")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pygame import Rect
 
-from ....games.board import PLAYER, Restart
+from ....games.board import PLAYER
 from ....games.frenzy.messages import Meal
 from ....games.frenzy.rules import Motion
 from ....games.frenzy.waves import rules
@@ -13,10 +13,11 @@ from ....games.frenzy.waves.messages import WavesSnapshot
 from ... import theme
 from ...canvas import Canvas, lettering
 from ...results import CELEBRATION_SECONDS, draw_run
-from ...scene import Frame, Scene
+from ...scene import Culprit, Frame, Scene
 from ...sounds import Sound
-from ...widgets import ENTER
-from .classic import MOVES
+from ...widgets import ARROWS, ENTER
+from .classic import seed_text, steer
+from .faces import face
 from .pickups import HUES, PURPOSES, badge, draw_flourish, draw_pickup
 from .pieces import FROZEN, PAINTS, GridPicture, body
 
@@ -52,19 +53,19 @@ class WavesScene(Scene[WavesSnapshot]):
 
     def draw(self, frame: Frame, snapshot: WavesSnapshot) -> None:
         canvas = frame.canvas
-        frame.controls.steering(lambda step: frame.send(MOVES[step]))
+        steer(frame, snapshot)
         room, beside = canvas.inside(canvas.area, 12), canvas.px(PANEL_WIDTH + 14)
         grid = self.grid = GridPicture(room.inflate(-2 * beside, -canvas.px(8)), self._game.options.size)
         left = Rect(0, 0, canvas.px(PANEL_WIDTH), min(room.height, canvas.px(542)))
         left.midleft = (grid.rect.left - beside, room.centery)
         right = left.move(grid.rect.right + beside - left.right, 0)
         # The snapshot's clock runs on until the next snapshot, so that the bars move smoothly.
-        running = frame.live and snapshot.death is None and not snapshot.paused
+        running = snapshot.death is None and not snapshot.paused
         clock = snapshot.clock + (max(0.0, frame.now - snapshot.at) if running else 0.0)
         self._draw_score(frame, left, snapshot, clock)
         self._draw_key(canvas, right, snapshot, clock)
         self._draw_grid(frame, snapshot, clock)
-        self.spots = {piece.name: grid.cell_rect(piece.cell) for piece in snapshot.pieces}
+        self.spots = grid.spots
         if snapshot.death is not None:
             self._draw_death(frame, snapshot, snapshot.death)
         elif snapshot.paused:
@@ -84,6 +85,12 @@ class WavesScene(Scene[WavesSnapshot]):
         elif after.wave > before.wave and before.bonus is None:
             yield "alarm"
 
+    def culprit(self, snapshot: WavesSnapshot) -> Culprit | None:
+        if (death := snapshot.death) is None:
+            return None
+        motion = next((piece.motion for piece in snapshot.pieces if piece.name == death.eater), None)
+        return Culprit(death.eater, f"A {_ENEMIES[motion][0]} ate you" if motion else "You were eaten")
+
     def _draw_grid(self, frame: Frame, snapshot: WavesSnapshot, clock: float) -> None:
         canvas, grid, frozen = frame.canvas, self.grid, snapshot.thaws is not None
         grid.draw_floor(canvas, HUES["freeze"] if frozen else theme.RAISED)
@@ -91,12 +98,17 @@ class WavesScene(Scene[WavesSnapshot]):
             if not frozen:
                 grid.draw_threats(canvas, snapshot, theme.RED + "38")
             draw_pickup(frame, grid, snapshot, clock)
-            grid.draw_pieces(frame, snapshot, dict.fromkeys(PAINTS, FROZEN) if frozen else PAINTS, snapshot.shielded)
+            paints = dict.fromkeys(PAINTS, FROZEN) if frozen else PAINTS
+            grid.draw_pieces(frame, snapshot, paints, shielded=snapshot.shielded, frozen=frozen)
             for meal in snapshot.meals[-12:]:
                 if meal.eater != PLAYER:
                     grid.draw_meal(frame, meal)
             for flourish in snapshot.flourishes:
                 draw_flourish(frame, grid, flourish)
+        grid.jolt(frame, snapshot)
+        for flourish in snapshot.flourishes:
+            if flourish.kind in ("blast", "blocked"):
+                canvas.shake(grid.rect, 7, frame.progress(flourish.at, 0.35))
 
     def _draw_banner(self, frame: Frame, snapshot: WavesSnapshot, clock: float) -> None:
         """See-through, since play goes on under it."""
@@ -118,7 +130,7 @@ class WavesScene(Scene[WavesSnapshot]):
         card = _panel(canvas, canvas.cut_top(room, 124), "Score")
         canvas.text(f"{snapshot.score:,}", canvas.cut_top(card, 50, gap=2).midleft, 44, theme.YELLOW, width=card.width)
         if frame.live:
-            ahead = 0 < frame.best < snapshot.score
+            ahead = frame.ranked and 0 < frame.best < snapshot.score
             best = "A new best!" if ahead else f"Best {frame.best:,}"
             canvas.text(best, card.midleft, 15, theme.GREEN if ahead else theme.MUTED)
 
@@ -147,7 +159,7 @@ class WavesScene(Scene[WavesSnapshot]):
 
         frame.quit_button(canvas.cut_bottom(room, theme.BUTTON_HEIGHT))
         frame.pause_box(canvas.cut_bottom(room, theme.BUTTON_HEIGHT), snapshot.paused)
-        canvas.text(f"Seed {frame.seed}", room.center, theme.SMALL, theme.MUTED, "center", room.width)
+        canvas.text(seed_text(frame, snapshot), room.center, theme.SMALL, theme.MUTED, "center", room.width)
 
     def _draw_key(self, canvas: Canvas, room: Rect, snapshot: WavesSnapshot, clock: float) -> None:
         card = _panel(canvas, canvas.cut_top(room, 194), "Pickups")
@@ -163,7 +175,9 @@ class WavesScene(Scene[WavesSnapshot]):
         card = _panel(canvas, room, "Enemies")
         for wave, motion in enumerate(rules.NEW_MOTIONS, 1):
             row, met = canvas.cut_top(card, 45, gap=4), wave <= snapshot.wave
-            canvas.put(body(motion, canvas.px(36), PAINTS[motion]), row.midleft, "midleft", 1 if met else 0.15)
+            spot = canvas.put(body(motion, canvas.px(38), PAINTS[motion]), row.midleft, "midleft", 1 if met else 0.15)
+            if met:
+                canvas.put(face("calm", "left", spot.width), (spot.centerx, spot.centery + canvas.px(4)))
             name, habit = _ENEMIES[motion] if met else ("?", f"From wave {wave}")
             _caption(canvas, row, name, habit, theme.TEXT if met else theme.DISABLED)
 
@@ -172,16 +186,15 @@ class WavesScene(Scene[WavesSnapshot]):
         if frame.ledger is None:
             return
         if frame.now - death.at < DEATH_SECONDS:
-            frame.controls.key((*ENTER, "r"), frame.sends(Restart()))
+            frame.controls.key((*ENTER, "r"), frame.again)
+            frame.controls.key(tuple(ARROWS), lambda: None)  # a late step must not move the focus
             return
-        self.spots = {}
-        frame.controls.clear()
-        frame.controls.steering(lambda step: None)  # or a late step left would quit, on a French keyboard
-        motion = next((piece.motion for piece in snapshot.pieces if piece.name == death.eater), None)
-        heading = f"A {_ENEMIES[motion][0]} ate you" if motion else "You were eaten"
+        self.spots, culprit = {}, self.culprit(snapshot)
+        assert culprit is not None
         facts = (("Meals", str(snapshot.consumption)), ("Best combo", f"x{max(1, snapshot.best_combo)}"))
-        run, again = self._game.run_so_far(snapshot), frame.sends(Restart())
-        draw_run(frame, frame.ledger, run, heading, "points", facts, again, death.at + DEATH_SECONDS)
+        run = self._game.run_so_far(snapshot)
+        draw_run(frame, frame.ledger, run, culprit.deed, "points", facts, death.at + DEATH_SECONDS)
+        frame.controls.no_steering()
 
 
 def _panel(canvas: Canvas, rect: Rect, title: str) -> Rect:

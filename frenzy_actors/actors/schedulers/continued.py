@@ -1,0 +1,68 @@
+"""Takes a recorded run up to a moment, and goes on from there on real threads.
+
+A `Replay` runs the actors through the record. It writes in this scheduler's journal, so the laws, the
+digest and a new trace all see one run from its first delivery. The very same actor objects then get
+an inbox and a thread each, with the mail and the timers that were on their way.
+"""
+
+from collections.abc import Iterator
+
+from ...core.record import RUNTIME
+from ...trace.reader import Trace
+from ..actor import AnyActor, has_on_start
+from ..messages import Start
+from ..program import Program
+from .clock import Clock
+from .replay import Replay
+from .threads import ThreadScheduler
+
+
+class ContinuedScheduler(ThreadScheduler):
+    """Attach any trace first, then go through `catch_up`, and only then add other actors and start."""
+
+    _caught_up = False
+
+    def __init__(self, program: Program, trace: Trace) -> None:
+        super().__init__(program, trace.header.seed)
+        self._trace = trace
+        self._replay = Replay(program, trace)
+        self._replay.journal, self.cast = self.journal, self._replay.cast
+
+    def add(self, name: str, actor: AnyActor) -> None:
+        if self._caught_up:  # before that it is a new cast, and the replay has its own
+            super().add(name, actor)
+
+    def catch_up(self, moment: float) -> Iterator[float]:
+        """Replay up to a time, yielding the time of each delivery. Raises as a replay does."""
+        replay, unstarted = self._replay, [name for name, actor in self.cast.items() if has_on_start(actor)]
+        for line in self._trace:
+            # Mail for a living actor is dropped when a run ends. Those are the very timers that must go on.
+            if line.t > moment or (line.dropped and line.to in replay.actors):
+                moment = min(moment, line.t)
+                break
+            if isinstance(replay.step(line).body, Start) and line.to in unstarted:
+                unstarted.remove(line.to)
+            yield line.t
+        else:
+            moment = replay.now()
+        self._adopt(max(moment, replay.now()), unstarted)
+
+    def _adopt(self, now: float, unstarted: list[str]) -> None:
+        replay = self._replay
+        pending = sorted(replay._unhandled(), key=lambda delivery: delivery.cause or 0)  # the order of sending
+        self.clock, self._caught_up = Clock(now), True
+        self.sent, self.dropped, self.crashes = replay.sent - len(pending), replay.dropped, replay.crashes
+        for name, actor in replay.actors.items():
+            before = actor._context
+            self._admit(name, actor, before.parent)
+            actor._context.random, actor._context.now = before.random, before.now
+        for name in unstarted:
+            self.post(RUNTIME, name, Start())
+        for delivery in pending:
+            if delivery.to == delivery.sender and delivery.to not in self.actors:
+                self.sent, delivery.queued = self.sent + 1, now
+                self._drop(delivery, now)
+            else:
+                self._route([delivery], delivery.cause, now)
+        if replay.failure is not None:
+            self.fail(replay.failure)

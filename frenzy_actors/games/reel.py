@@ -1,0 +1,117 @@
+"""A run as a row of snapshots, which a player can watch from any moment and at any speed.
+
+A position on a reel is in seconds of watching. That is the run's own time, with each long wait cut short.
+"""
+
+import time
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..actors.schedulers.replay import Replay
+from ..core.errors import BadInput
+from ..core.outcome import ReplayDiffers
+from ..trace.reader import Trace
+from .arcade import Arcade
+from .board import BOARD, Board, BoardSnapshot
+from .catalogue import GAMES, recorded_game
+
+#: The longest wait that is shown: while the game stands still, and while it runs.
+LONGEST_STILL, LONGEST_QUIET = 1.5, 6.0
+#: After the last snapshot, for its animations to end.
+TAIL_SECONDS = 1.0
+#: Of the snapshots within one frame of a screen, only the last is kept.
+FRAMES_A_SECOND = 120
+MOST_SNAPSHOTS = 100_000
+
+
+@dataclass(frozen=True)
+class Rewind:
+    """A moment of a recorded run, from which the player wants to play on."""
+
+    game: Arcade
+    trace: Path
+    moment: float
+
+
+def played_game(trace: Trace) -> Arcade:
+    """The game of a trace, if it is one that a person can play."""
+    header = trace.header
+    if header.game not in GAMES or header.mode not in (game.mode for game in GAMES[header.game].usual_games()):
+        raise BadInput(f"{trace.path}: this is not a run of one of the games. Try: frenzy trace replay FILE --window")
+    return recorded_game(trace, header.bug)
+
+
+class Reel:
+    def __init__(self, game: Arcade, seed: int, trace: Path | None, snapshots: Iterable[BoardSnapshot] = ()) -> None:
+        self.game, self.seed, self.trace = game, seed, trace
+        self.snapshots: list[BoardSnapshot] = []
+        self.positions: list[float] = []
+        #: The index of each snapshot with which a game ends.
+        self.endings: list[int] = []
+        self.loaded = True
+        #: Why it stops short of the run's end, if it does.
+        self.trouble: str | None = None
+        for snapshot in snapshots:
+            self.add(snapshot)
+
+    @property
+    def length(self) -> float:
+        return self.positions[-1] + TAIL_SECONDS * self.loaded if self.positions else 0.0
+
+    def load(self, seconds: float) -> None:
+        """Read further, for about this long, if there is more."""
+
+    def add(self, snapshot: BoardSnapshot) -> None:
+        position, status = 0.0, "running"
+        if self.snapshots:
+            last, position = self.snapshots[-1], self.positions[-1]
+            longest = LONGEST_STILL if last.paused or last.status != "running" else LONGEST_QUIET
+            position, status = position + min(longest, max(0.0, snapshot.at - last.at)), last.status
+            if status == snapshot.status and int(last.at * FRAMES_A_SECOND) == int(snapshot.at * FRAMES_A_SECOND):
+                self.snapshots[-1] = snapshot
+                return
+        if status == "running" != snapshot.status:
+            self.endings.append(len(self.snapshots))
+        self.snapshots.append(snapshot)
+        self.positions.append(position)
+
+    def index_at(self, position: float) -> int:
+        return max(0, bisect_right(self.positions, position) - 1)
+
+    def moment_at(self, position: float) -> float:
+        """The run's time."""
+        index = self.index_at(position)
+        return self.snapshots[index].at + max(0.0, position - self.positions[index])
+
+    def position_of(self, moment: float) -> float:
+        return self.positions[max(0, bisect_right(self.snapshots, moment, key=lambda snapshot: snapshot.at) - 1)]
+
+
+class RecordedReel(Reel):
+    """The snapshots come from running the game's own actors again, in the recorded order."""
+
+    def __init__(self, path: Path) -> None:
+        trace = Trace(path)
+        super().__init__(played_game(trace), trace.header.seed, path)
+        self.loaded = False
+        self._replay, self._lines = Replay(self.game, trace), iter(trace)
+        self._shown = 0
+
+    def load(self, seconds: float) -> None:
+        give_up = time.perf_counter() + seconds
+        board = self._replay.cast[BOARD]
+        assert isinstance(board, Board)
+        try:
+            while not self.loaded and time.perf_counter() < give_up:
+                if len(self.snapshots) >= MOST_SNAPSHOTS:
+                    raise BadInput(f"{self.trace}: only its first {MOST_SNAPSHOTS:,} pictures are shown")
+                if (line := next(self._lines, None)) is None:
+                    self.loaded = True
+                    self._replay.finish()
+                elif self._replay.step(line).to == BOARD and board.version != self._shown and board.presentable:
+                    self._shown = board.version
+                    self.add(board.snapshot())
+        except (ReplayDiffers, BadInput) as trouble:
+            self.loaded, self.trouble = True, str(trouble)
