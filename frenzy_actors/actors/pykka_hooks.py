@@ -24,11 +24,16 @@ import pykka
 from pykka._envelope import Envelope
 from pykka.messages import _ActorStop
 
+#: Not mail: it only makes a waiting loop call the scheduler.
+WAKE = object()
+
 
 class HookedActor(pykka.ThreadingActor):
     """A pykka actor whose life is in a scheduler's hands."""
 
-    __slots__ = ("_handle_receive", "_registered_as", "_thread")
+    # pykka's loop reads the last two for each message, and a slot saves a miss of the processor's cache.
+    __slots__ = ("_pass_to_scheduler", "_registered_as", "_thread", "actor_inbox", "actor_stopped")
+    _pass_to_scheduler: Callable[[Any, object], None]
     _registered_as: int | None
     _thread: threading.Thread | None
 
@@ -55,6 +60,9 @@ class HookedActor(pykka.ThreadingActor):
     def _actor_loop_setup(self) -> None:
         """Skip pykka's call of `on_start`, which comes as a delivery."""
 
+    def _handle_receive(self, message: object) -> None:
+        self._pass_to_scheduler(self, message)
+
     def _handle_failure(self, exception_type: object, exception_value: object, traceback: object) -> None:
         """Only `refuse` raises into pykka's loop, and the actor lives on until the scheduler ends it."""
 
@@ -71,7 +79,7 @@ _serials = itertools.count()
 _registered: list[int] = []
 
 
-def register(actor: HookedActor, thread: threading.Thread | None) -> None:
+def register(actor: HookedActor, thread: threading.Thread) -> None:
     actor._thread = thread
     with pykka.ActorRegistry._actor_refs_lock:
         actor._registered_as = next(_serials)
@@ -92,11 +100,11 @@ def _unregister(actor: HookedActor) -> None:
                 pykka.ActorRegistry.unregister(actor.actor_ref)
 
 
-def open_inbox(actor: HookedActor, on_message: Callable[[Any], None], *, waits: bool = True) -> None:
-    """From now on the actor can be told things. Its loop, once it runs, passes each to `on_message`."""
+def open_inbox(actor: HookedActor, on_message: Callable[[Any, object], None], *, waits: bool = True) -> None:
+    """From now on the actor can be told things. Its loop, once it runs, calls `on_message(actor, message)`."""
     pykka.ThreadingActor.__init__(actor)
     actor._thread = actor._registered_as = None
-    actor._handle_receive = on_message  # type: ignore[method-assign, assignment]
+    actor._pass_to_scheduler = on_message
     if not waits:
         actor.actor_inbox = actor.actor_ref.actor_inbox = _ImpatientInbox()
 
@@ -128,13 +136,13 @@ def describe(stray: object) -> str:
     return "a request to stop" if isinstance(stray, _ActorStop) else f"a {type(stray).__name__}"
 
 
-def refuse(name: str, stray: object) -> None:
+def refuse(actor: HookedActor, stray: object) -> None:
     """The answer to whoever used pykka's `ask` or a proxy is an error. A request to stop gets an answer too."""
     if not isinstance(stray, _ActorStop):
-        raise TypeError(f"{name} takes only what its run's actors send it")
+        raise TypeError(f"{type(actor).__name__} takes only what its run's actors send it")
 
 
-def close_inbox(actor: HookedActor, name: str) -> list[object]:
+def close_inbox(actor: HookedActor) -> list[object]:
     """To pykka the actor is dead from now on, so its loop ends. Returns the messages that were left."""
     _unregister(actor)
     actor.actor_stopped.set()
@@ -142,16 +150,17 @@ def close_inbox(actor: HookedActor, name: str) -> list[object]:
     with suppress(queue.Empty):
         while True:
             envelope = actor.actor_inbox.get_nowait()
-            left.append(envelope.message)
+            if envelope.message is not WAKE:
+                left.append(envelope.message)
             if envelope.reply_to is not None:
                 try:
-                    refuse(name, envelope.message)
+                    refuse(actor, envelope.message)
                     envelope.reply_to.set(None)
                 except TypeError:
                     envelope.reply_to.set_exception()
     return left
 
 
-def wake(actor: HookedActor, message: object) -> None:
-    """A loop that was waiting when another thread closed its inbox needs one more message, to see that it is over."""
-    actor.actor_inbox.put(Envelope(message))
+def wake(actor: HookedActor) -> None:
+    """Put `WAKE` behind an actor's mail. This works on a closed inbox too, whose loop may still be waiting."""
+    actor.actor_inbox.put(Envelope(WAKE))

@@ -17,9 +17,9 @@ def opened(on_message=print, **options):
 def test_pykkas_loop_passes_on_each_message_until_the_inbox_is_closed():
     heard = []
 
-    def hear(message):
+    def hear(actor, message):
         heard.append(message)
-        heard.append(hooks.close_inbox(actor, "a") if message == "last" else pykka.ActorRegistry.get_all())
+        heard.append(hooks.close_inbox(actor) if message == "last" else pykka.ActorRegistry.get_all())
 
     actor = opened(hear)
     actor.on_start = lambda: heard.append("pykka's own call of on_start")
@@ -33,7 +33,7 @@ def test_pykkas_loop_passes_on_each_message_until_the_inbox_is_closed():
 
 def test_a_loop_whose_inbox_does_not_wait_gives_its_thread_back_and_can_run_again():
     heard = []
-    actor = opened(heard.append, waits=False)
+    actor = opened(lambda actor, message: heard.append(message), waits=False)
     for message in (1, 2):
         actor.actor_ref.tell(message)
         hooks.run_until_empty(actor)
@@ -41,22 +41,22 @@ def test_a_loop_whose_inbox_does_not_wait_gives_its_thread_back_and_can_run_agai
 
 
 def test_a_waiting_loop_can_be_ended_from_another_thread():
-    actor = opened(lambda message: None)
+    actor = opened(lambda actor, message: None)
     thread = hooks.start_thread(actor, "a")
     actor.actor_ref.ask("are you there?", timeout=60)
-    hooks.close_inbox(actor, "a")
-    hooks.wake(actor, None)
+    hooks.close_inbox(actor)
+    hooks.wake(actor)
     thread.join(60)
     assert not thread.is_alive()
 
 
 @pytest.mark.parametrize("closed", [True, False])
 def test_whoever_asks_or_stops_an_actor_the_pykka_way_gets_an_answer(closed):
-    actor = opened(lambda message: hooks.refuse("a", message), waits=False)
+    actor = opened(hooks.refuse, waits=False)
     actor.actor_ref.tell("told")
     asked, stopped = actor.actor_ref.ask(1, block=False), actor.actor_ref.stop(block=False)
     if closed:
-        assert list(map(hooks.describe, hooks.close_inbox(actor, "a"))) == ["a str", "a int", "a request to stop"]
+        assert list(map(hooks.describe, hooks.close_inbox(actor))) == ["a str", "a int", "a request to stop"]
     else:
         hooks.run_until_empty(actor)
     assert (stopped.get(timeout=10), actor.actor_ref.is_alive()) == (True, not closed)
@@ -76,7 +76,7 @@ def test_leaving_the_registry_removes_just_that_actor_among_other_peoples(taken_
         strangers.pop(0).stop(timeout=10)
     for index in (2, 0, 3, 1):
         before = pykka.ActorRegistry.get_all()
-        hooks.close_inbox(actors[index], "a")
+        hooks.close_inbox(actors[index])
         assert pykka.ActorRegistry.get_all() == [ref for ref in before if ref is not actors[index].actor_ref]
     for stranger in strangers:
         stranger.stop(timeout=10)

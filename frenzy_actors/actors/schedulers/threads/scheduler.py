@@ -12,38 +12,30 @@ import math
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import islice
-from types import MethodType
-
-from pykka import ActorDeadError
 
 from ....core.outcome import Outcome
 from ... import pykka_hooks, watchdog
-from ...actor import AnyActor, Context, handle
+from ...actor import AnyActor, handle
 from ...journal import Reader
 from ...messages import Delivery, Message
 from ...program import Program
 from ..live import POLL_SECONDS, ActorState, Done, RealTime
 from . import shutdown
-from .guest import Guest
-from .throttle import Throttle
 from .timekeeper import Timekeeper
 
 #: The journal is read when this much is unread, which is while it is still in the cache.
 BATCH = 128
-#: Told to each actor at the end of the run, behind all its mail, to end its loop.
-_HALT = object()
 
 
 class ThreadScheduler(RealTime):
     def __init__(self, program: Program, seed: int, readers: Sequence[Reader] = ()) -> None:
         super().__init__(program, seed, readers)
         self._lock = threading.RLock()
-        self._throttle = Throttle()
-        self._guest = Guest()
-        self._timekeeper = Timekeeper(self, self._lock, self._timers, self._throttle, self._guest, self._fire)
+        self._timekeeper = Timekeeper(self, self._lock, self._timers, self._fire)
+        self._throttle, self._guest = self._timekeeper.throttle, self._timekeeper.guest
         self._threads = shutdown.ThreadGroup()
+        self._on_message = self._deliver  # one object for all actors, which so stays in the cache
         self._unstarted: list[AnyActor] = []
         #: Once the run has halted no handler begins, and mail is set aside, to be recorded as dropped.
         self._halted = False
@@ -89,7 +81,7 @@ class ThreadScheduler(RealTime):
         self.clock.tick()
         newborn, self._unstarted = self._unstarted, []
         try:
-            self._timekeeper.thread.start()
+            self._threads.add(self._timekeeper.start())
         except RuntimeError:
             self._refused("clock")
         self._start_threads(newborn)
@@ -115,7 +107,7 @@ class ThreadScheduler(RealTime):
     def _admit(self, name: str, actor: AnyActor, parent: str | None) -> None:
         super()._admit(name, actor, parent)
         is_guest = actor is self._guest.actor
-        pykka_hooks.open_inbox(actor, MethodType(self._deliver, actor._context), waits=not is_guest)
+        pykka_hooks.open_inbox(actor, self._on_message, waits=not is_guest)
         actor._context.ref = actor.actor_ref
         if not (is_guest or self._halted):
             self._unstarted.append(actor)
@@ -155,24 +147,26 @@ class ThreadScheduler(RealTime):
                 context.peak_mail = backlog
             context.ref.tell(delivery)
 
-    def _deliver(self, context: Context, delivery: object) -> None:
+    def _deliver(self, actor: AnyActor, delivery: object) -> None:
         """pykka's loop calls this, on the actor's thread, with each message that it takes from the inbox."""
         if type(delivery) is not Delivery or self._halted:
-            return self._turn_away(context, delivery)
+            self._turn_away(actor, delivery)
+            return
+        context = actor._context
         try:
             context.in_hand = delivery
             delivery.t = now = self.clock.now()
             error = handle(context, delivery)
             with self._lock:
                 if self._sealed:
-                    return None
+                    return
                 if self.times_handlers:
                     now = self.clock.now()
                     delivery.dur = now - delivery.t
                 if error is None:
                     self._commit(context, delivery, now)
                 else:
-                    self._crash(context.actor, delivery, error, now)
+                    self._crash(actor, delivery, error, now)
                 context.in_hand = None
                 if context.backlog > 1:
                     context.backlog -= 1
@@ -188,23 +182,22 @@ class ThreadScheduler(RealTime):
                 self.journal.flush(wait=unread >= 32 * BATCH)
         except BaseException as failure:  # pykka would only log it, or stop every actor in the process
             self.fail_by(failure, context.name, f"the runtime failed on the thread of {context.name}")
-        return None
 
     def _flush(self) -> None:
         """Not under the lock: `_deliver` does it afterward."""
 
-    def _turn_away(self, context: Context, message: object) -> None:
+    def _turn_away(self, actor: AnyActor, message: object) -> None:
         if type(message) is Delivery:
             self._set_aside.append(message)
-        elif message is _HALT:
+        elif message is pykka_hooks.WAKE:
             with self._lock:
-                self._set_aside += self._close(context.actor)
+                self._set_aside += self._close(actor)
         else:
-            self._bypassed(context.name, message)
-            pykka_hooks.refuse(context.name, message)
+            self._bypassed(actor, message)
+            pykka_hooks.refuse(actor, message)
 
-    def _bypassed(self, name: str, stray: object) -> None:
-        self.fail(f"{name} was reached through pykka, around the scheduler, with {pykka_hooks.describe(stray)}")
+    def _bypassed(self, actor: AnyActor, stray: object) -> None:
+        self.fail(f"{actor.name} was reached through pykka, around the scheduler, with {pykka_hooks.describe(stray)}")
 
     def _dismiss(self, actor: AnyActor, now: float) -> None:
         super()._dismiss(actor, now)
@@ -214,13 +207,10 @@ class ThreadScheduler(RealTime):
 
     def _close(self, actor: AnyActor) -> list[Delivery]:
         """End an actor's loop, and so its thread. Returns the mail that it has not handled."""
-        mail = []
-        for message in pykka_hooks.close_inbox(actor, actor.name):
-            if type(message) is Delivery:
-                mail.append(message)
-            elif message is not _HALT:
-                self._bypassed(actor.name, message)
-        return mail
+        left = pykka_hooks.close_inbox(actor)
+        for stray in (message for message in left if type(message) is not Delivery):
+            self._bypassed(actor, stray)
+        return [message for message in left if type(message) is Delivery]
 
     def finish(self) -> Outcome:
         with self._lock:
@@ -238,8 +228,8 @@ class ThreadScheduler(RealTime):
         if self.program.validated:  # users' laws may be slow, or stuck, and hold up some thread
             watchdog.watch(self.journal.flush, [self])
         overran = not (settled or cut_short or self.failure)
-        stuck = self._threads.end(actors, _halt, self._timekeeper.thread, overran=overran)
-        self.threads_left = [thread.name for thread in stuck if thread is not self._timekeeper.thread]
+        stuck = self._threads.end(actors, overran=overran)
+        self.threads_left = [thread.name for thread in stuck]
         with self._lock:
             unhandled = self._unhandled()
             if stuck:
@@ -264,11 +254,6 @@ class ThreadScheduler(RealTime):
             for actor in self.actors.values():
                 if actor.actor_ref.is_alive():  # its thread is stuck, or never started
                     self._set_aside += self._close(actor)
-                    pykka_hooks.wake(actor, _HALT)
+                    pykka_hooks.wake(actor)
             in_hand = [context.in_hand for context in self._contexts.values() if context.in_hand is not None]
             return sorted([*self._set_aside, *in_hand], key=lambda each: each.serial)
-
-
-def _halt(actor: AnyActor) -> None:
-    with suppress(ActorDeadError):  # it has stopped by itself
-        actor.actor_ref.tell(_HALT)

@@ -40,7 +40,7 @@ def let_mail_land(on_its_way: Callable[[], int | None], *, cut_short: bool) -> N
 
 
 class ThreadGroup:
-    """The actors' threads, with those whose actor has just stopped. One that has ended drops out by itself."""
+    """A run's threads, with those whose actor has just stopped. One that has ended drops out by itself."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -50,29 +50,26 @@ class ThreadGroup:
         with self._lock:
             self._threads.add(thread)
 
-    def end(
-        self, actors: Sequence[AnyActor], halt: Callable[[AnyActor], None], clock: threading.Thread, *, overran: bool
-    ) -> list[threading.Thread]:
-        """Halt each actor, and wait for every thread. Returns those that did not end."""
+    def end(self, actors: Sequence[AnyActor], *, overran: bool) -> list[threading.Thread]:
+        """Wake the actors of a run that has halted, and wait for every thread. Returns those that did not end."""
         grace = SECOND_GRACE if overran else watchdog.GRACE_SECONDS
         late: dict[threading.Thread, None] = {}
 
-        def join(thread: threading.Thread | None, seconds: float) -> None:
+        def join(thread: threading.Thread | None) -> None:
             if thread is not None and thread.is_alive():
-                thread.join(SHORT_GRACE if late else seconds)
+                thread.join(SHORT_GRACE if late else grace)
                 if thread.is_alive():
                     late[thread] = None
 
         for first in range(0, len(actors), BATCH):
             batch = actors[first : first + BATCH]
             for actor in batch:
-                halt(actor)
+                pykka_hooks.wake(actor)
             for actor in batch:
-                join(pykka_hooks.thread_of(actor), grace)
+                join(pykka_hooks.thread_of(actor))
         while others := [thread for thread in self._living() if thread not in late]:  # one may still be starting more
             for thread in others:
-                join(thread, grace)
-        join(clock, watchdog.GRACE_SECONDS)  # it may be in the laws
+                join(thread)
         give_up = time.monotonic() + SLOW_SECONDS
         for thread in late:
             if watchdog.stuck_at(thread) is None:

@@ -8,9 +8,9 @@ horizon, takes back the throttle's old places, and passes the journal on to its 
 
 import math
 import queue
-import threading
 from collections.abc import Callable
 from contextlib import suppress
+from threading import RLock, Thread, current_thread
 
 from ...messages import INSTANT, Delivery
 from ..live import Live
@@ -27,22 +27,19 @@ OVERDUE_SECONDS = 0.1
 
 
 class Timekeeper:
-    def __init__(
-        self,
-        run: Live,
-        lock: threading.RLock,
-        timers: Timers,
-        throttle: Throttle,
-        guest: Guest,
-        fire: Callable[[Delivery, float], None],
-    ) -> None:
-        self._run, self._lock, self._timers = run, lock, timers
-        self._throttle, self._guest, self._fire = throttle, guest, fire
+    def __init__(self, run: Live, lock: "RLock", timers: Timers, fire: Callable[[Delivery, float], None]) -> None:
+        self._run, self._lock, self._timers, self._fire = run, lock, timers, fire
+        #: The two that can hold a due timer back.
+        self.throttle, self.guest = Throttle(), Guest()
         self._bell: queue.SimpleQueue[None] = queue.SimpleQueue()
         #: When the thread is to wake next.
         self._alarm = 0.0
         self._stopped = False
-        self.thread = threading.Thread(target=self._keep_time, name="clock", daemon=True)
+        self._thread = Thread(target=self._keep_time, name="clock", daemon=True)
+
+    def start(self) -> Thread:
+        self._thread.start()
+        return self._thread
 
     def wake(self) -> None:
         self._bell.put(None)
@@ -53,8 +50,8 @@ class Timekeeper:
 
     def release(self, now: float) -> None:
         """Release the timers that are due, while there is room, and set the next alarm."""
-        places = self._throttle.places
-        if (alarm := self._guest.holds_timers_until(now)) is None:
+        places = self.throttle.places
+        if (alarm := self.guest.holds_timers_until(now)) is None:
             alarm = math.inf  # the next actor to rest makes room
             horizon, pop, fire = min(now, self._run.deadline + INSTANT), self._timers.pop, self._fire
             while len(places) < PLACES:
@@ -62,10 +59,10 @@ class Timekeeper:
                     alarm = due if (due := self._timers.next_due()) > now else alarm
                     break
                 fire(timer, now)
-        self._throttle.crowded = len(places) >= PLACES
+        self.throttle.crowded = len(places) >= PLACES
         if alarm < self._alarm - SHORTEST_NAP:
             self._alarm = alarm
-            if threading.current_thread() is not self.thread:
+            if current_thread() is not self._thread:
                 self.wake()
 
     def _keep_time(self) -> None:
@@ -77,7 +74,7 @@ class Timekeeper:
                     now = run.now()
                     if ticked := now >= next_tick:
                         next_tick = now + TICK_SECONDS
-                        self._throttle.take_back_places(now)
+                        self.throttle.take_back_places(now)
                         self._release_overdue(now)
                     self._alarm = next_tick
                     self.release(now)
@@ -92,6 +89,6 @@ class Timekeeper:
     def _release_overdue(self, now: float) -> None:
         """Actors that keep messaging each other may never leave a place free."""
         horizon = min(now - OVERDUE_SECONDS, self._run.deadline + INSTANT)
-        for _ in range(PLACES if len(self._throttle.places) >= PLACES else 0):
+        for _ in range(PLACES if len(self.throttle.places) >= PLACES else 0):
             if (timer := self._timers.pop(horizon)) is not None:
                 self._fire(timer, now)
