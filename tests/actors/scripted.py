@@ -1,6 +1,11 @@
 """An actor whose handlers a test gives as functions."""
 
+import time
+from types import SimpleNamespace
+
 from frenzy_actors import Actor, Crashed, Event, Laws, Message, System
+from frenzy_actors.actors.schedulers import clock
+from frenzy_actors.actors.schedulers.threads import shutdown
 
 
 class Say(Message):
@@ -60,3 +65,26 @@ def noting(heard):
 
 def raising(error):
     raise error
+
+
+def _standing_until(condition, read):
+    """A clock that stands at 0 until it first finds the condition true."""
+    began = []
+
+    def now():
+        if not began and condition():
+            began.append(read())
+        return read() - began[0] if began else 0
+
+    return now
+
+
+def run_clock_stands_until(monkeypatch, condition):
+    """On threads no timer comes due before then, however busy the machine is."""
+    monkeypatch.setattr(clock, "perf_counter_ns", _standing_until(condition, time.perf_counter_ns))
+
+
+def shutdown_waits_until(monkeypatch, condition):
+    """On threads the time that mail has to land begins only then."""
+    patient = SimpleNamespace(monotonic=_standing_until(condition, time.monotonic), sleep=time.sleep)
+    monkeypatch.setattr(shutdown, "time", patient)

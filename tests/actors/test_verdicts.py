@@ -23,7 +23,17 @@ from frenzy_actors.actors.schedulers.virtual import VirtualScheduler
 from frenzy_actors.actors.system import SystemProgram
 from frenzy_actors.core import watchdog as watching
 from frenzy_actors.trace.reader import Trace
-from tests.actors.scripted import Expendable, Heard, Say, Scripted, noting, pair, raising
+from tests.actors.scripted import (
+    Expendable,
+    Heard,
+    Say,
+    Scripted,
+    noting,
+    pair,
+    raising,
+    run_clock_stands_until,
+    shutdown_waits_until,
+)
 from tests.commands import environment, eventually, lines_of, linux_only, written
 from tests.driving import on_threads
 
@@ -154,24 +164,35 @@ def test_a_law_that_asserts_is_a_broken_law_and_its_trace_replays_and_checks(vir
 
 
 @both
-def test_mail_is_for_whoever_has_the_name_when_it_is_sent(virtual):
+def test_mail_is_for_whoever_has_the_name_when_it_is_sent(virtual, monkeypatch):
     def opening(self):
         self.send(self.address, Say("spawn"))
         self.send(Address("c"), Say("too soon"))
         self.send_later(0.5, Address("c"), Say("timer"))
 
-    heard = []
-    child = lambda: Scripted(lambda self: self.announce(Heard("c", "start")))  # noqa: E731
-    cast = lambda: {"a": Scripted(opening, lambda self, message: self.spawn("c", child()))}  # noqa: E731
+    def start(self):
+        started.set()
+        self.announce(Heard("c", "start"))
+
+    heard, started = [], threading.Event()
+    run_clock_stands_until(monkeypatch, started.is_set)
+    cast = lambda: {"a": Scripted(opening, lambda self, message: self.spawn("c", Scripted(start)))}  # noqa: E731
     run(System("test", cast, laws=noting(heard)), virtual=virtual)
     assert heard == ["spawn", "start", "timer"]
 
 
 @both
 @pytest.mark.parametrize("end", [lambda self, message: self.stop(), lambda self, message: 1 / 0])
-def test_an_actors_timers_to_itself_end_with_it_and_others_reach_its_successor(virtual, end):
+def test_an_actors_timers_to_itself_end_with_it_and_others_reach_its_successor(virtual, end, monkeypatch):
+    threads = []
+    run_clock_stands_until(monkeypatch, lambda: threads and not threads[0].is_alive())
+
+    def set_timer(self):
+        threads.append(threading.current_thread())
+        self.send_later(50, self.address, Say("its own"))
+
     def opening(self):
-        first = Expendable(lambda me: me.send_later(50, me.address, Say("its own")), end)
+        first = Expendable(set_timer, end)
         self.send(self.spawn("b", first), Say("end"))
         self.send_later(0.3, self.address, Say("again"))
 
@@ -214,20 +235,28 @@ def test_a_run_past_its_max_steps_is_stuck(virtual):
 
 @pytest.fixture
 def impatient(monkeypatch):
+    """Gives up soon, but only once something hangs."""
     monkeypatch.setattr(watchdog, "GRACE_SECONDS", 0.3)
     monkeypatch.setattr(watching, "is_traced", lambda: False)
     release = threading.Event()
+    release.is_awaited = False
+    shutdown_waits_until(monkeypatch, lambda: release.is_awaited)
+    monkeypatch.setattr(
+        scheduler.Scheduler, "patience", property(lambda run: 0.3 if release.is_awaited else float("inf"))
+    )
     yield release
     release.set()
 
 
 def spins(release):
+    release.is_awaited = True
     while not release.is_set():
         with contextlib.suppress(BaseException):
             time.sleep(0.001)
 
 
 def blocks(release):
+    release.is_awaited = True
     release.wait()
 
 
@@ -243,7 +272,7 @@ def test_a_handler_that_never_returns_is_reported_by_name_and_line(impatient, ho
         report = failure.story
     assert "stuck: b never returned from handling Say, at " in report
     first = hang.__code__.co_firstlineno
-    assert any(f"test_verdicts.py, line {line}" in report for line in range(first + 1, first + 4))
+    assert any(f"test_verdicts.py, line {line}" in report for line in range(first + 2, first + 5))
     messages = lines_of("t.jsonl")[-1]["end"]["messages"]
     assert messages["sent"] == messages["handled"] + messages["dropped"]
     assert not replay(system, "t.jsonl").ok

@@ -28,7 +28,7 @@ class Live(Scheduler):
         super().__init__(program, seed, readers)
         #: No timer that is due after this time is released.
         self.deadline = math.inf
-        #: After `finish`, the names of the actors whose threads did not end.
+        #: After `finish`, the names of the threads that did not end.
         self.threads_left: list[str] = []
         #: The real time, which in virtual time is never started.
         self.clock = Clock()

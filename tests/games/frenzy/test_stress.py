@@ -18,6 +18,7 @@ from frenzy_actors.games.frenzy.messages import Spawn
 from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.games.frenzy.stress import Swarm, default_size
 from frenzy_actors.games.frenzy.swarm import SwarmBoard
+from tests.actors.scripted import run_clock_stands_until
 from tests.commands import (
     ended,
     events_in,
@@ -106,9 +107,10 @@ def test_more_blocked_enemies_than_the_throttle_has_places_do_not_stop_the_rest(
 
 
 def test_a_thread_that_never_ends_exits_1(frenzy, monkeypatch):
-    release = threading.Event()
-    monkeypatch.setattr(watchdog, "GRACE_SECONDS", 1.5)
-    monkeypatch.setattr(Enemy, "receive", lambda self, message: release.wait())
+    release, stuck = threading.Event(), []
+    run_clock_stands_until(monkeypatch, lambda: len(stuck) == 2)
+    monkeypatch.setattr(watchdog, "GRACE_SECONDS", 0.3)
+    monkeypatch.setattr(Enemy, "receive", lambda self, message: stuck.append(self) or release.wait())
     ran = frenzy("stress", "--enemies", 2, "--interval", 0, "--seconds", 0.3, "--json")
     release.set()
     assert (ran.status, ran.json["threads_left"], "did not end" in ran.err) == (1, 2, True)
