@@ -6,6 +6,7 @@ from typing import Any
 from . import api
 from .actors.system import System
 from .search.verdict import Search
+from .targets import BuiltIn
 
 
 @wraps(api.explore)
@@ -14,7 +15,7 @@ def explore(system: System | api.Function | str, **options: Any) -> Search:
         return api.explore(system, **options)
     from .games.catalogue import named_game  # only now, so that a user's own search loads no game
 
-    return api.explore(api.BuiltIn(partial(named_game, system)), **options)
+    return api.explore(BuiltIn(partial(named_game, system)), **options)
 
 
 explore.__module__ = "frenzy_actors"  # where pickle will find it

@@ -15,8 +15,8 @@ from frenzy_actors.debugger.actor_driver import ActorDriver, Opening
 from frenzy_actors.debugger.attempt import Attempt
 from frenzy_actors.debugger.driver import Driver
 from frenzy_actors.debugger.plain_driver import PlainDriver
-from frenzy_actors.plain.control.playing import Case
-from frenzy_actors.plain.engine import plain_bounds
+from frenzy_actors.plain.engine import PlainEngine
+from frenzy_actors.plain.playing import Case
 from frenzy_actors.plain.program import PlainProgram
 
 LENGTHS, REPEATS = (8, 80, 800), 7
@@ -53,7 +53,7 @@ def own() -> Driver:
 
 
 def plain() -> Driver:
-    return PlainDriver(PlainProgram(count_aloud), Case(0, (0.0, 0.0)), plain_bounds(), ("send",))
+    return PlainDriver(PlainEngine(PlainProgram(count_aloud)), Case(0, (0.0, 0.0)), ("send",))
 
 
 def timed(act: Callable[[], None]) -> float:

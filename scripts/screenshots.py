@@ -27,9 +27,9 @@ from frenzy_actors.games.frenzy.messages import Spawn
 from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.plain.engine import PlainEngine
+from frenzy_actors.plain.loading import load_target
 from frenzy_actors.plain.program import PlainProgram
 from frenzy_actors.search.search import search
-from frenzy_actors.targets import load_target
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.ui.desk import Desk
 from frenzy_actors.ui.inspector import Inspector

@@ -16,6 +16,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from pykka import ActorRef
 
+from ..core.engine import ForAnotherEngine
 from ..core.watchdog import StandIn
 from .messages import Address, Delivery, Event, Message, Start
 from .pykka_hooks import HookedActor
@@ -84,7 +85,7 @@ class Context:
             raise
 
 
-class Actor(HookedActor, Generic[Handled]):
+class Actor(HookedActor, ForAnotherEngine, Generic[Handled]):
     """A `pykka.ThreadingActor` that handles one typed message at a time in `receive`.
 
     For a run to replay, a handler may depend only on its own state, the message, `sender`, `now`

@@ -1,9 +1,9 @@
-"""Our own actors, as a subject of the search."""
+"""The engine for our own actors."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 from random import Random
@@ -12,17 +12,21 @@ from typing import Any
 from ..core.choice import Bounds, Chooser
 from ..core.engine import Engine, Run
 from ..core.errors import BadInput
-from ..core.outcome import Outcome, ReplayDiffers
+from ..core.inspection import Observer
+from ..core.outcome import Outcome
+from ..core.record import Recording
 from ..search.shrink import without_parts
 from ..trace.format import ROOM_FOR_VALUES, encode_end, encode_header
-from ..trace.reader import Trace
 from .following import TraceFollower, recorded_input
 from .messages import Delivery
 from .program import Cue
-from .recording import encode_deliveries
+from .recording import as_line, encode_deliveries
 from .running import run_and_record
+from .schedulers.base import Crash
 from .schedulers.controlled import ControlledScheduler
+from .schedulers.live import Live
 from .schedulers.replay import replay_watched
+from .schedulers.threads import ThreadScheduler
 from .schedulers.virtual import VirtualScheduler
 from .searchable import Case, Searchable
 from .story import tell_story
@@ -88,12 +92,30 @@ class ActorEngine(Engine[Case]):
             stepper.post(cue.sender, cue.to, cue.message, cue.at)
         return stepper
 
-    def play(self, case: Case, chooser: Chooser) -> ActorRun:
+    def run(self, seed: int, *, virtual: bool, trace: Path | None, notify: Callable[[str], None]) -> Outcome:
+        program, kind = self.program, VirtualScheduler if virtual else ThreadScheduler
+
+        def report(crash: Crash) -> None:
+            # A lone surrogate in the exception's text would break whatever handles a log, pytest-xdist for one.
+            notify(f"{crash.actor} crashed\n{crash.traceback.encode(errors='backslashreplace').decode()}")
+
+        def drive(scheduler: Live) -> None:
+            scheduler.on_crash = report
+            scheduler.advance(program.seconds, lambda: scheduler.drained)
+
+        return run_and_record(partial(kind, program, seed), drive, watched=kind.needs_watching, trace=trace)[1]
+
+    def play(self, case: Case, chooser: Chooser, observers: Sequence[Observer] = ()) -> ActorRun:
         lines: list[Delivery] = []
 
         def drive(stepper: ControlledScheduler) -> None:
-            if not stepper.steer(chooser):
+            for observer in observers:
+                stepper.journal.readers.append(partial(_tell, observer, stepper))
+            if not stepper.steer(chooser, observers):
                 stepper.interrupt()
+            for observer in observers:
+                stepper.journal.flush()
+                observer.finished(stepper)
             self._left_timers |= stepper.has_later_timers
             if case.program.liveness_timeout and not stepper.interrupted:
                 _check_progress(case.program, stepper)
@@ -107,15 +129,10 @@ class ActorEngine(Engine[Case]):
         )
         return run
 
-    def replay(self, trace: Path) -> str | None:
-        recorded = Trace(trace)
-        try:
-            replay_watched(self.program.as_recorded(recorded), recorded)
-        except ReplayDiffers as differs:
-            return str(differs)
-        return None
+    def replay(self, trace: Recording, until: int | None = None, observers: Sequence[Observer] = ()) -> Outcome:
+        return replay_watched(self.program.as_recorded(trace), trace, until, observers)
 
-    def follow(self, trace: Trace) -> tuple[Case, TraceFollower]:
+    def follow(self, trace: Recording) -> tuple[Case, TraceFollower]:
         program, lines, self._in_one_process = self.program, list(trace), True
         faults = [line.fault for line in lines]
         self.bounds = replace(
@@ -151,6 +168,11 @@ class ActorEngine(Engine[Case]):
         if self._in_one_process and self._read_clock and self.bounds.max_delay == math.inf:
             assumed.append("in an exhaustive search the clock, which handlers read, moves only to a timer's time.")
         return assumed
+
+
+def _tell(observer: Observer, run: ControlledScheduler, batch: Sequence[Delivery]) -> None:
+    for delivery in batch:
+        observer.delivered(run, as_line(delivery))
 
 
 def _with_less_input(case: Case) -> Iterator[Case]:

@@ -6,6 +6,8 @@ from typing import Any, Generic, Self, TypeVar, dataclass_transform
 
 import msgspec
 
+from ..core.values import Name
+
 #: Two times closer than this are the same time: sums of seconds pick up rounding errors.
 INSTANT = 1e-6
 #: No run's clock goes past this.
@@ -39,10 +41,8 @@ class Event(msgspec.Struct, frozen=True, gc=False, tag_field="event", tag=_event
 Accepted = TypeVar("Accepted", bound=Message, contravariant=True)
 
 
-class Address(msgspec.Struct, Generic[Accepted], frozen=True, gc=False):
+class Address(Name, Generic[Accepted], frozen=True, gc=False):
     """An actor's name, typed by the messages that the actor accepts."""
-
-    name: str
 
 
 class Start(Message):

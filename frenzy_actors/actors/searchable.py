@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from ..core.record import OUTSIDE
-from ..trace.reader import Trace
+from ..core.record import OUTSIDE, Recording
 from .actor import Cast
 from .messages import Message
 from .program import Cue, Program
@@ -49,7 +48,7 @@ class Searchable(Program):
     def small_scenarios(self, seed: int) -> Sequence[Case]:
         """What an exhaustive search plays, each in every order."""
 
-    def as_recorded(self, trace: Trace) -> "Searchable":
+    def as_recorded(self, trace: Recording) -> "Searchable":
         """This program with the options that one of its own traces had."""
         return self
 

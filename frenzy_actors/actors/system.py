@@ -5,9 +5,10 @@ from dataclasses import KW_ONLY, dataclass
 from random import Random
 from typing import Any
 
+from ..core.engine import ForAnotherEngine
 from ..core.errors import BadInput, describe_error, quoted
 from ..core.options import check_seconds, check_whole
-from ..trace.reader import Trace
+from ..core.record import Recording
 from .actor import Actor, Cast, is_new
 from .laws import Laws
 from .messages import Event
@@ -16,7 +17,7 @@ from .values import Unrecordable, check_name
 
 
 @dataclass(frozen=True)
-class System:
+class System(ForAnotherEngine):
     """Your own actors, and the laws that they must keep."""
 
     name: str
@@ -82,7 +83,7 @@ class SystemProgram(Searchable):
     def seconds_to_follow(self, recorded: float) -> float:
         return self.seconds
 
-    def must_have_made(self, trace: Trace) -> "SystemProgram":
+    def as_recorded(self, trace: Recording) -> "SystemProgram":
         if (trace.header.mode, trace.header.game) != (self.mode, self.name):
             raise BadInput(f"{trace.path}: this is a run of {quoted(trace.header.game)}, not of {quoted(self.name)}")
         return self

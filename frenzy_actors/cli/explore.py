@@ -9,21 +9,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..actors.engine import ActorEngine
 from ..actors.searchable import Searchable
-from ..core.choice import Bounds
 from ..core.engine import Engine
 from ..core.errors import BadInput
-from ..core.options import actor_bounds
 from ..games.catalogue import BUGS, GAMES, named_game
 from ..games.frenzy.stress import Swarm
-from ..plain.control.following import RecordedRun
-from ..plain.engine import PlainEngine, plain_bounds
+from ..plain.engine import PlainEngine
+from ..plain.following import RecordedRun
+from ..plain.loading import is_target, load_target
 from ..plain.program import PlainProgram
 from ..search.sampling import SMALLEST_BATCH
 from ..search.search import STRATEGIES, search
 from ..search.verdict import Search
-from ..targets import is_target, load_target
+from ..targets import BuiltIn, engine_for
 from ..trace.format import PLAIN
 from ..trace.output import ensure_writable
 from ..trace.reader import Trace
@@ -119,9 +117,14 @@ def explore(words: Sequence[str]) -> int:
 
 
 def _engine(arguments: argparse.Namespace, own: str | None, recorded: Trace | None) -> Engine[Any]:
-    target = load_target(own, arguments.theirs, "discarded") if own else None
+    target: object = load_target(own, arguments.theirs, "discarded") if own else None
+    options = {name: getattr(arguments, name) for name in (*_BOUNDS, "allow_crashes")}
     if isinstance(target, PlainProgram):
-        return PlainEngine(target, _plain_bounds(arguments, recorded))
+        if recorded is not None and (old := RecordedRun(recorded)).schedule is not None:
+            for name in ("max_delay", "max_steps", "allow_crashes"):  # a search's trace keeps its bounds by default
+                if options[name] is None or options[name] is False:
+                    options[name] = getattr(old.bounds, name)
+        return engine_for(target, **options)
     make: Callable[[], Searchable]
     if recorded is not None:
         make = partial(_recorded_program, arguments, own, recorded)
@@ -130,19 +133,8 @@ def _engine(arguments: argparse.Namespace, own: str | None, recorded: Trace | No
     else:
         name = arguments.target or (BUGS[arguments.bug].name if arguments.bug else "frenzy")
         make = partial(named_game, name, arguments.bug)
-    engine = ActorEngine(make, actor_bounds(arguments.strategy, *(getattr(arguments, name) for name in _BOUNDS)))
-    engine.program.cast()  # so that a mistake shows here, and not in a worker
-    return engine
-
-
-def _plain_bounds(arguments: argparse.Namespace, recorded: Trace | None) -> Bounds:
-    """A trace that a search made keeps its bounds, unless others are given."""
-    options = {name: getattr(arguments, name) for name in (*_BOUNDS, "allow_crashes")}
-    if recorded is not None and (record := RecordedRun(recorded)).schedule is not None:
-        for name in ("max_delay", "max_steps", "allow_crashes"):
-            if options[name] is None or options[name] is False:
-                options[name] = getattr(record.bounds, name)
-    return plain_bounds(**options)
+    make().cast()  # so that a mistake shows here, and not in a worker
+    return engine_for(BuiltIn(make), arguments.strategy, **options)
 
 
 def _recorded_program(arguments: argparse.Namespace, own: str | None, recorded: Trace) -> Searchable:

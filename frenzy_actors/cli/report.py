@@ -6,12 +6,11 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from ..actors.messages import Delivery
-from ..actors.program import Program
 from ..actors.recording import as_line
 from ..actors.schedulers.base import Crash, Scheduler
 from ..core.errors import printable
 from ..core.outcome import Outcome
+from ..core.record import Line
 from ..games.arcade import Arcade
 from ..trace.text import HEADING, describe_violation, log_rows
 
@@ -30,12 +29,13 @@ def print_json(value: Mapping[str, Any]) -> None:
     print(json.dumps(value))
 
 
-def describe(game: Program, outcome: Outcome) -> str:
+def describe(game: object, outcome: Outcome) -> str:
     summary, messages = outcome.summary, outcome.summary["messages"]
     lines = [game.as_text(summary)] if isinstance(game, Arcade) and "status" in summary else []
+    laws = "" if "law" in summary else f"{len(outcome.violations) or 'no'} laws broken, "  # a plain program has none
     lines.append(
         f"Seed {outcome.seed}, {summary['seconds']:.1f} s, {messages['handled']:,} messages handled and "
-        f"{messages['dropped']:,} dropped, {len(outcome.violations) or 'no'} laws broken, digest {outcome.digest}"
+        f"{messages['dropped']:,} dropped, {laws}digest {outcome.digest}"
     )
     return "\n".join(lines)
 
@@ -47,7 +47,7 @@ def report_crashes(scheduler: Scheduler) -> None:
         if crash.fatal or scheduler.crashes <= MOST_CRASH_REPORTS:
             sequel = "the run ends" if crash.fatal else "it is taken off the board and play goes on"
             notify(f"{crash.actor} crashed; {sequel}.\n{crash.traceback.rstrip()}")
-            notify(_last_deliveries(scheduler.seed, crash.last_deliveries))
+            notify(_last_deliveries(scheduler.seed, map(as_line, crash.last_deliveries)))
         elif scheduler.crashes == MOST_CRASH_REPORTS + 1:
             notify("Further crashes are counted but not shown.")
 
@@ -55,16 +55,22 @@ def report_crashes(scheduler: Scheduler) -> None:
 
 
 def report_trouble(scheduler: Scheduler, outcome: Outcome) -> int:
+    return report_outcome(outcome, map(as_line, scheduler.journal.before_violation))
+
+
+def report_outcome(outcome: Outcome, before_violation: Iterable[Line]) -> int:
     """Say what went wrong in a run, if anything did, and return the exit status."""
     for violation in outcome.violations[:5]:
         notify(describe_violation(violation))
     if outcome.violations:
-        notify(_last_deliveries(outcome.seed, scheduler.journal.before_violation))
+        notify(_last_deliveries(outcome.seed, before_violation))
     if outcome.failure is not None:
         notify(f"frenzy: {printable(outcome.failure)} (seed {outcome.seed})")
+        for detail in outcome.summary.get("details", ()):
+            notify(printable(detail))
     return FINISHED if outcome.ok else FAILED
 
 
-def _last_deliveries(seed: int, deliveries: Iterable[Delivery]) -> str:
-    rows = [log_rows([as_line(delivery)]) for delivery in deliveries]
+def _last_deliveries(seed: int, lines: Iterable[Line]) -> str:
+    rows = [log_rows([line]) for line in lines]
     return "\n".join([f"The seed was {seed}.", *(["The last deliveries:", HEADING, *rows] if rows else [])])

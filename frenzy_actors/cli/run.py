@@ -3,20 +3,18 @@
 import math
 import signal
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from types import FrameType
 
-from .. import api
 from ..actors.system import System
-from ..core.errors import printable
-from ..core.outcome import Outcome
-from ..plain.record.recorder import Recorder
-from ..targets import load_target
+from ..core.outcome import Interrupted
+from ..plain.loading import load_target
+from ..plain.record.recorder import is_tidying_up
+from ..targets import engine_for
 from ..trace.output import ensure_writable
-from ..trace.text import describe_violation
 from .arguments import Parser, shell_words, split_arguments
-from .report import FAILED, FINISHED, notify, print_json
+from .report import FAILED, FINISHED, describe, notify, print_json, report_outcome
 from .signals import ENDING
 
 #: Signals closer together than this are one: `timeout`, for one, sends each twice.
@@ -45,26 +43,19 @@ def run(words: Sequence[str]) -> int:
         ensure_writable(arguments.trace)
     target = load_target(arguments.target, theirs, "aside" if arguments.json else "kept")
     received: list[int] = []
-    recorder: Recorder | None = None
-    with _signals_as_ctrl_c(received, lambda: recorder is not None and recorder.closing):
-        if isinstance(target, System):
-            try:
-                outcome = api.run(target, seed=arguments.seed, trace=arguments.trace)
-            except KeyboardInterrupt:
-                return 128 + [*received, signal.SIGINT][0]
-            for violation in outcome.violations[:5]:
-                notify(describe_violation(violation))
-            if outcome.failure is not None:
-                notify(f"frenzy: {printable(outcome.failure)}")
-        else:
-            recorder = Recorder(target, arguments.seed, notify)
-            outcome = recorder.record(arguments.trace)
-            if recorder.interrupted:  # the program may raise it with no signal
-                received.append(signal.SIGINT)
+    try:
+        with _signals_as_ctrl_c(received):
+            outcome = engine_for(target).run(arguments.seed, virtual=False, trace=arguments.trace, notify=notify)
+    except Interrupted as interrupted:  # the program may raise it with no signal
+        outcome, received = interrupted.outcome, [*received, signal.SIGINT]
+    except KeyboardInterrupt:
+        return 128 + [*received, signal.SIGINT][0]
+    if isinstance(target, System):  # a plain run tells of its failure as that happens
+        report_outcome(outcome, ())
     if arguments.json:
         print_json(outcome.summary)
     else:
-        notify(tally(outcome))
+        notify(describe(target, outcome))
     if arguments.trace is not None and not outcome.ok and not arguments.json:
         system = ["--system", arguments.target]
         why = shell_words("frenzy", "trace", "why", arguments.trace, *system * isinstance(target, System))
@@ -73,23 +64,15 @@ def run(words: Sequence[str]) -> int:
     return 128 + received[0] if received else FINISHED if outcome.ok else FAILED
 
 
-def tally(outcome: Outcome) -> str:
-    messages = outcome.summary["messages"]
-    return (
-        f"Seed {outcome.seed}, {outcome.summary['seconds']:.1f} s, {messages['handled']:,} messages handled and "
-        f"{messages['dropped']:,} dropped, digest {outcome.digest}"
-    )
-
-
 @contextmanager
-def _signals_as_ctrl_c(received: list[int], is_closing: Callable[[], bool]) -> Iterator[None]:
+def _signals_as_ctrl_c(received: list[int]) -> Iterator[None]:
     """The program gets `KeyboardInterrupt`, as it would with no tool. A second must not cut the trace short."""
     latest = -math.inf
 
     def interrupt(number: int, frame: FrameType | None) -> None:
         nonlocal latest
         received.append(number)
-        if not is_closing() and time.monotonic() - latest > REPEAT_SECONDS:
+        if not is_tidying_up() and time.monotonic() - latest > REPEAT_SECONDS:
             latest = time.monotonic()
             raise KeyboardInterrupt
 

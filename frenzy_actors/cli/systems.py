@@ -8,7 +8,9 @@ from ..core.errors import BadInput, quoted
 from ..games.catalogue import recorded_game
 from ..lab.exercise import LAB
 from ..lab.exercises import recorded_exercise
-from ..targets import load_target
+from ..plain.loading import Output, load_target
+from ..plain.program import PlainProgram
+from ..trace.format import PLAIN
 from ..trace.reader import Trace
 
 
@@ -24,4 +26,21 @@ def load_system(reference: str, arguments: Sequence[str] = ()) -> SystemProgram:
 def game_of(trace: Trace, reference: str | None, bug: str | None, arguments: Sequence[str] = ()) -> Searchable:
     if trace.header.mode == LAB:
         return recorded_exercise(trace, reference)
-    return recorded_game(trace, bug) if reference is None else load_system(reference, arguments).must_have_made(trace)
+    return recorded_game(trace, bug) if reference is None else load_system(reference, arguments).as_recorded(trace)
+
+
+def program_of(
+    trace: Trace, reference: str | None, arguments: Sequence[str], output: Output
+) -> Searchable | PlainProgram:
+    """What a trace is a run of."""
+    header = trace.header
+    if reference is None and header.mode == LAB and header.options.get("own_file"):
+        raise BadInput(f"{trace.path}: name the file that was checked: --system FILE")
+    if header.mode != PLAIN:
+        return game_of(trace, reference, header.bug, arguments)
+    if reference is None:
+        raise BadInput(f"{trace.path}: name the program that made this trace: --system file.py, or file.py:function")
+    program = load_target(reference, arguments, output)
+    if not isinstance(program, PlainProgram):
+        raise BadInput(f"{trace.path}: this is a run of the plain pykka program {quoted(header.game)}, not of a System")
+    return program

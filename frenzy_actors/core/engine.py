@@ -1,18 +1,26 @@
-"""What the search needs from whatever it searches: our own actors, or a plain pykka program."""
+"""The one way to run, search or replay a program, whether of our own actors or of plain threads."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from random import Random
 from typing import Generic, TypeVar
 
-from ..trace.reader import Trace
 from .choice import Bounds, Chooser, Step
 from .failure import RunFailure
+from .inspection import Observer
+from .outcome import Outcome
+from .record import Recording
 
 #: All that fixes a run apart from its choices: the seed, and any input.
 Case = TypeVar("Case")
+
+
+class ForAnotherEngine:
+    """Marks our own actors and systems, which the plain engine must know when it meets one, and leave alone."""
+
+    __slots__ = ()
 
 
 class Run(ABC, Generic[Case]):
@@ -60,6 +68,8 @@ class Engine(ABC, Generic[Case]):
     """A program and the bounds of its search. An executor's workers get it by pickle."""
 
     bounds: Bounds
+    #: Whether a story says so if the run fails with no reordering at all.
+    remarks_on_fifo = True
 
     @abstractmethod
     def cases(self, seed: int) -> Sequence[Case]:
@@ -70,15 +80,19 @@ class Engine(ABC, Generic[Case]):
         """What a random search plays in its run of this number."""
 
     @abstractmethod
-    def play(self, case: Case, chooser: Chooser) -> Run[Case]:
+    def run(self, seed: int, *, virtual: bool, trace: Path | None, notify: Callable[[str], None]) -> Outcome:
+        """Run it once, on real threads or in virtual time. `notify` is told of each crash as it happens."""
+
+    @abstractmethod
+    def play(self, case: Case, chooser: Chooser, observers: Sequence[Observer] = ()) -> Run[Case]:
         """Play one run. It returns whatever the program does, and leaves nothing behind."""
 
     @abstractmethod
-    def replay(self, trace: Path) -> str | None:
-        """Run a trace again, and say where it first differs, if it does."""
+    def replay(self, trace: Recording, until: int | None = None, observers: Sequence[Observer] = ()) -> Outcome:
+        """Run it again in a trace's order, up to a delivery. Raises `ReplayDiffers` where it parts from the record."""
 
     @abstractmethod
-    def follow(self, trace: Trace) -> tuple[Case, Follower]:
+    def follow(self, trace: Recording) -> tuple[Case, Follower]:
         """A trace's case, and a new chooser that follows it."""
 
     def ready(self) -> AbstractContextManager[object]:

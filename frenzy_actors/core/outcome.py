@@ -67,3 +67,10 @@ class ReplayDiffers(Exception):
                 "changed, a fault that was corrected in between changed this run, and that release replays it."
             )
         return text
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C cut a run short, which still ended in good order."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        self.outcome = outcome

@@ -25,7 +25,6 @@ _CALLERS = tuple(
         ("pluggy", ""),
         ("frenzy_actors", "pytest_plugin"),
         ("frenzy_actors", "api.py"),
-        ("frenzy_actors", "targets.py"),
     )
 )
 
@@ -63,10 +62,10 @@ def short_path(file: str) -> str:
 
 def mark(depth: int = 2) -> Mark | None:
     """The innermost of the user's frames on this thread, starting `depth` frames out."""
-    return _mark_of(sys._getframe(depth))
+    return mark_of(sys._getframe(depth))
 
 
-def _mark_of(frame: FrameType | None) -> Mark | None:
+def mark_of(frame: FrameType | None) -> Mark | None:
     while frame is not None:
         code = frame.f_code
         if is_users(code.co_filename):
@@ -86,7 +85,7 @@ def site_at(place: Mark | None) -> Site | None:
 
 
 def site_of(frame: FrameType | None) -> Site | None:
-    return site_at(_mark_of(frame))
+    return site_at(mark_of(frame))
 
 
 def sites_in(traceback: TracebackType | None) -> list[Site]:

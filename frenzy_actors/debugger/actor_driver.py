@@ -1,35 +1,20 @@
 """Drives our own actors on the stepper. A move is one delivery."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 
 from ..actors.actor import AnyActor
+from ..actors.drawn import Drawn
 from ..actors.engine import ActorEngine
-from ..actors.messages import Delivery, Start
+from ..actors.inspection import inspect
+from ..actors.messages import Delivery
 from ..actors.recording import as_line
 from ..actors.schedulers.offers import DeliveryStep
 from ..actors.searchable import Case
 from ..core.choice import Choice, Chooser, Step
 from ..core.choosers import Repeat, choices_of
-from ..games.board import BOARD, Board
 from .driver import Diverged, Driver, Moves, Position, order_of
-from .picture import (
-    LATELY,
-    MOST_ACTORS,
-    MOST_MAIL,
-    MOST_ROWS,
-    Broken,
-    Envelope,
-    Fields,
-    Figure,
-    Picture,
-    Row,
-    compared,
-    fields_of,
-    row_of,
-    text_of,
-)
-from .source import Footprints, class_source
+from .picture import LATELY, MOST_ACTORS, MOST_ROWS, Broken, Fields, Figure, Picture, Row, fields_of, row_of
+from .source import Footprints
 
 
 class Opening:
@@ -77,29 +62,20 @@ class ActorDriver(Driver):
         ran = stepper.taken[-1].actor if stepper.taken else None
         actors = self._figures(ran, before, rows)
         source = source or next((each.source for each in actors if each.name == ran), None)
-        board = stepper.cast.get(BOARD)
-        snapshot = board.snapshot() if isinstance(board, Board) else None
+        snapshot = next((each.snapshot() for each in stepper.cast.values() if isinstance(each, Drawn)), None)
         return Picture(actors, rows, len(self._lines), ran, source, self._broken(), snapshot, stepper.now())
 
     def _figures(self, ran: str | None, before: Fields | None, rows: Sequence[Row]) -> list[Figure]:
         stepper = self._stepper
-        mail: defaultdict[str, list[DeliveryStep]] = defaultdict(list)
-        for chosen in stepper.offers.waiting():
-            mail[chosen.actor].append(chosen)
-        offered, everyone = set(stepper.steps()), {**stepper.cast, **self._known, **stepper.actors}
+        everyone = {**stepper.cast, **self._known, **stepper.actors}
         lately = [name for row in reversed(rows[-LATELY:]) for name in (row.to, row.sender) if name in everyone]
         busy = dict.fromkeys([*lately, *(step.actor for step in stepper.steps()), *stepper.actors])
         shown = set(list(busy)[:MOST_ACTORS])
+        seen = inspect(stepper, [(name, everyone.get(name)) for name in {**everyone, **busy} if name in shown])
         return [
-            Figure(
-                name,
-                () if actor is None else compared(before if name == ran else None, fields_of(actor)),
-                [self._envelope(chosen, chosen in offered) for chosen in _first_of(mail[name], offered)],
-                ended=name not in stepper.actors,
-                source=None if actor is None else class_source(type(actor)),
-            )
-            for name, actor in (everyone | {name: everyone.get(name) for name in mail}).items()
-            if name in shown and (mail[name] or not name.startswith(self._extras))
+            Figure.of(each, before if each.name == ran else None)
+            for each in seen
+            if each.mail or not each.name.startswith(self._extras)
         ]
 
     def trace(self, moves: Moves) -> bytes:
@@ -142,30 +118,3 @@ class ActorDriver(Driver):
             broken = Broken.of(violations[0])
             return broken.at(len(self._lines)) if stepper.outcome else broken
         return None if stepper.failure is None else Broken("crash", str(stepper.failure), (stepper.journal.count,))
-
-    def _envelope(self, chosen: DeliveryStep, offered: bool) -> Envelope:
-        delivery, held = chosen.delivery, None
-        is_start, is_timer = type(delivery.body) is Start, delivery.due is not None and delivery.cause is not None
-        if self._stepper.interrupted:
-            held = "The run is over"
-        elif not offered:
-            if not chosen.offers.mailboxes[chosen.actor].open:
-                held = f"{chosen.actor} gets no mail until it has started"
-            elif chosen.offered:
-                held = "Here a timer fires only once no message is on its way"
-            else:
-                held = f"Mail from one sender keeps its order: {delivery.sender}'s earlier message goes first"
-        return Envelope(
-            chosen.name,
-            delivery.sender,
-            chosen.actor,
-            text_of(as_line(delivery)),
-            "step" if is_start else "timer" if is_timer else "message",
-            delivery.cause,
-            held,
-            chosen.faults,
-        )
-
-
-def _first_of(mail: Sequence[DeliveryStep], offered: Collection[DeliveryStep]) -> Sequence[DeliveryStep]:
-    return mail if len(mail) <= MOST_MAIL else sorted(mail, key=lambda chosen: chosen not in offered)[:MOST_MAIL]

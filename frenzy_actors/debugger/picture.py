@@ -1,27 +1,25 @@
 """The picture of a paused run, as plain values. It is the same for our own actors, plain pykka and a trace."""
 
-import enum
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from types import MemberDescriptorType
-from typing import Literal, NamedTuple
+from typing import Any, NamedTuple
 
-import msgspec
 import pykka
 
-from ..actors.messages import Address
-from ..core.choice import Fault
-from ..core.describe import describe
+from ..actors.drawn import Drawn
+from ..actors.messages import Address, Message
+from ..core.inspection import Envelope, Inspection
 from ..core.outcome import Violation
 from ..core.record import Line
-from ..games.board import Board, BoardSnapshot
-from ..trace.text import event_text, message_text
-from .source import Source
+from ..core.values import shown
+from ..trace.text import brief_text, event_text
+from .source import Source, class_source, source_at
 
 #: A picture holds at most this many of each, so its size does not grow with the run.
-MOST_ACTORS, MOST_ROWS, MOST_MAIL, MOST_FIELDS = 24, 40, 24, 24
+MOST_ACTORS, MOST_ROWS, MOST_FIELDS = 24, 40, 24
 #: An actor that has ended stays in the picture for as long as it is in this many of the latest rows.
 LATELY = 8
 
@@ -39,20 +37,11 @@ class Field(NamedTuple):
     changed: bool
 
 
-@dataclass(frozen=True)
-class Envelope:
-    """A message on its way, or another step that an actor could take."""
+class Still(NamedTuple):
+    """What an actor held at some time, which stands for it in an `Inspection` of a recorded run."""
 
-    name: str
-    sender: str
-    to: str
-    text: str
-    kind: Literal["message", "timer", "step"] = "message"
-    #: The number of the row in which it was sent, if that is known.
-    sent: int | None = None
-    #: Why it cannot be delivered now, if it cannot.
-    held: str | None = None
-    faults: Sequence[Fault] = ()
+    kind: type | None
+    fields: Fields
 
 
 @dataclass(frozen=True)
@@ -67,6 +56,19 @@ class Figure:
     waits_for: str | None = None
     waits_on: str | None = None
     source: Source | None = None
+
+    @classmethod
+    def of(cls, seen: Inspection, before: Fields | None) -> "Figure":
+        """`before` has its fields before the latest step, if that may have changed them."""
+        actor = seen.object
+        kind, fields = (
+            actor if isinstance(actor, Still) else (None, {}) if actor is None else (type(actor), fields_of(actor))
+        )
+        compared = [
+            Field(name, value, before is not None and before.get(name) != value) for name, value in fields.items()
+        ]
+        source = source_at(seen.line) or (None if kind is None else class_source(kind))
+        return cls(seen.name, compared, seen.mail, seen.ended, seen.waits_for, seen.waits_on, source)
 
 
 class Row(NamedTuple):
@@ -108,7 +110,7 @@ class Picture:
     source: Source | None = None
     broken: Broken | None = None
     #: The game's own picture, and the time at which to draw it.
-    snapshot: BoardSnapshot | None = None
+    snapshot: Any = None
     now: float = 0.0
 
     @property
@@ -120,17 +122,7 @@ def row_of(line: Line, events: Iterable[object] | None = None) -> Row:
     """`events` are the announced objects, which say more than their record does."""
     fate = "crashed" if line.crashed else line.fault or ("dropped" if line.dropped else None)
     said = map(event_text, line.events[:8]) if events is None else map(_said, islice(events, 8))
-    return Row(line.n, line.sender, line.to, text_of(line), line.cause, fate, tuple(said))
-
-
-def text_of(line: Line) -> str:
-    if line.kind == "start":
-        return "Start"
-    if line.kind in ("tell", "ask"):
-        return message_text(line).partition(" ")[2]
-    if line.kind is None and line.body:
-        return f"{line.type}({', '.join(shown(value, 1) for value in line.body.values())})"
-    return message_text(line)
+    return Row(line.n, line.sender, line.to, brief_text(line), line.cause, fate, tuple(said))
 
 
 def _said(event: object) -> str:
@@ -139,34 +131,9 @@ def _said(event: object) -> str:
     return shown(event)
 
 
-def shown(value: object, depth: int = 2, most: int = 6) -> str:
-    """A value in a few words, with no memory address in them."""
-    if isinstance(value, Address):
-        return value.name
-    if isinstance(value, str):
-        return value[: 20 * most] or '""'
-    if isinstance(value, float):
-        return f"{value:.6g}"
-    if isinstance(value, msgspec.Struct):
-        inside = (shown(getattr(value, name), depth - 1, most) for name in value.__struct_fields__[:most])
-        return f"{type(value).__name__}({', '.join(inside) if depth > 0 else '...'})"
-    if type(value) in (list, tuple, set, dict) and depth > 0:
-        assert isinstance(value, Collection)
-        parts = [shown(each, depth - 1, most) for each in islice(value, most)]
-        if isinstance(value, dict):
-            parts = [f"{key}: {shown(each, depth - 1, most)}" for key, each in zip(parts, value.values(), strict=False)]
-        text = ", ".join([*(sorted(parts) if isinstance(value, set) else parts), *["..."] * (len(value) > most)])
-        return f"{{{text}}}" if isinstance(value, set | dict) else f"[{text}]"
-    if depth > 1 and type(value).__repr__ is object.__repr__ and not isinstance(value, enum.Enum):
-        public = [(key, each) for key, each in getattr(value, "__dict__", {}).items() if key[0] != "_"]
-        if public:
-            return " ".join(f"{key}={shown(each, depth - 1, most)}" for key, each in public[:most])
-    return describe(value)
-
-
 def fields_of(actor: object) -> Fields:
     """An actor's state. A board's is its snapshot. Names with two underscores are left out."""
-    if isinstance(actor, Board):
+    if isinstance(actor, Drawn):
         return snapshot_fields(actor.snapshot())
     values: dict[str, object] = {}
     for owner in reversed(type(actor).__mro__):
@@ -193,7 +160,7 @@ def _is_namesake(name: str, value: object) -> bool:
     return isinstance(value, Address) and value.name == name.lstrip("_")
 
 
-def snapshot_fields(snapshot: BoardSnapshot) -> Fields:
+def snapshot_fields(snapshot: Message) -> Fields:
     names = [name for name in snapshot.__struct_fields__ if name not in _DULL_IN_A_SNAPSHOT]
     names.sort(key=lambda name: isinstance(getattr(snapshot, name), bool | None))
     return {name: _in_a_snapshot(getattr(snapshot, name)) for name in names}
@@ -201,7 +168,3 @@ def snapshot_fields(snapshot: BoardSnapshot) -> Fields:
 
 def _in_a_snapshot(value: object) -> str:
     return str(len(value)) if type(value) is tuple else shown(value)  # the game's own picture shows the pieces
-
-
-def compared(before: Fields | None, after: Fields) -> list[Field]:
-    return [Field(name, value, before is not None and before.get(name) != value) for name, value in after.items()]

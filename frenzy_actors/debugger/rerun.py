@@ -6,19 +6,21 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import nullcontext
 from copy import deepcopy
+from itertools import takewhile
 from operator import itemgetter
 from types import FunctionType
+from typing import Any
 
-from ..actors.actor import AnyActor, handle
+from ..actors.actor import handle
+from ..actors.drawn import Drawn
 from ..actors.messages import Delivery, Event
 from ..actors.program import Program
 from ..actors.schedulers.replay import Replay
+from ..core.inspection import Observer, Paused
 from ..core.outcome import Violation
 from ..core.record import Line
-from ..games.board import BOARD, AnyBoard, Board, BoardSnapshot
-from ..plain.control.replay import replay
+from ..plain.engine import PlainEngine
 from ..plain.program import PlainProgram
-from ..plain.state import here
 from ..trace.reader import Trace
 from .picture import Fields, fields_of, snapshot_fields
 from .source import Footprints, Source, class_source, function_source
@@ -29,7 +31,7 @@ CHECKPOINT_EVERY = 400
 MOST_FOLLOWED = 5000
 
 
-class Rerun:
+class Rerun(Observer):
     """With no program, it knows nothing."""
 
     def __init__(self) -> None:
@@ -69,7 +71,7 @@ class Rerun:
     def code_of(self, name: str) -> Source | None:
         return class_source(self.kinds[name]) if name in self.kinds else None
 
-    def snapshot(self, number: int) -> BoardSnapshot | None:
+    def snapshot(self, number: int) -> Any:
         return None
 
     def note(self, name: str, actor: object, number: int) -> None:
@@ -79,34 +81,21 @@ class Rerun:
             history.append((number, fields))
 
 
-class _Watched(Replay):
-    def __init__(self, program: Program, trace: Trace, rerun: Rerun) -> None:
-        self._rerun, self.number = rerun, 0
-        super().__init__(program, trace)
-
-    def _admit(self, name: str, actor: AnyActor, parent: str | None) -> None:
-        super()._admit(name, actor, parent)
-        self._rerun.lives[name].append((self.number, True))
-        self._rerun.note(name, actor, self.number)
-
-    def _dismiss(self, actor: AnyActor, now: float) -> None:
-        super()._dismiss(actor, now)
-        self._rerun.lives[actor.name].append((self.number, False))
-
-
 class ActorRerun(Rerun):
     """A board is too large to note at each delivery. Its state depends only on the messages that it has
     handled, so going back is a matter of copying an earlier board and handing it those again."""
 
     def __init__(self, program: Program, trace: Trace) -> None:
         super().__init__()
-        self._replay = _Watched(program, trace, self)
-        board = self._replay.cast.get(BOARD)
-        self._board = board if isinstance(board, Board) else None
+        self._replay = Replay(program, trace)
+        self._known: dict[str, object] = {}
+        self._note_births(0)
+        drawn: dict[str, Any] = {name: each for name, each in self._replay.cast.items() if isinstance(each, Drawn)}
+        self._board_name, self._board = next(iter(drawn.items()), (None, None))
         self._board_mail: list[Delivery] = []
-        self._checkpoints: list[tuple[int, AnyBoard]] = [] if self._board is None else [(0, deepcopy(self._board))]
+        self._checkpoints: list[tuple[int, Any]] = [] if self._board is None else [(0, deepcopy(self._board))]
         self._next_checkpoint = CHECKPOINT_EVERY
-        self._cursor: tuple[int, AnyBoard] | None = None
+        self._cursor: tuple[int, Any] | None = None
 
     @property
     def violations(self) -> Sequence[Violation]:
@@ -114,12 +103,14 @@ class ActorRerun(Rerun):
         return self._replay.journal.laws.violations
 
     def step(self, line: Line) -> Sequence[Event]:
-        self._replay.number = line.n
         actor = None if line.dropped else self._replay.actors.get(line.to)
         followed = actor is not None and actor is not self._board and line.n <= MOST_FOLLOWED
         footprints = Footprints(actor) if followed else None
         with footprints.following() if footprints else nullcontext():
             delivery = self._replay.step(line)
+        if actor is not None and self._replay.actors.get(line.to) is not actor:
+            self.lives[line.to].append((line.n, False))
+        self._note_births(line.n)
         if footprints:
             self.sources[line.n] = footprints.source()
         if actor is not None and actor is not self._board:
@@ -132,25 +123,32 @@ class ActorRerun(Rerun):
                 self._next_checkpoint += max(CHECKPOINT_EVERY, round((time.perf_counter() - began) * 100_000))
         return delivery.events
 
+    def _note_births(self, number: int) -> None:
+        newest_first = reversed(self._replay.actors.items())
+        for name, actor in reversed([*takewhile(lambda each: self._known.get(each[0]) is not each[1], newest_first)]):
+            self._known[name] = actor
+            self.lives[name].append((number, True))
+            self.note(name, actor, number)
+
     def finish(self) -> None:
         self._replay.finish()
 
     def fields(self, name: str, number: int) -> Fields | None:
-        snapshot = self.snapshot(number) if name == BOARD else None
+        snapshot = self.snapshot(number) if name == self._board_name else None
         return super().fields(name, number) if snapshot is None else snapshot_fields(snapshot)
 
     def source(self, line: Line) -> Source | None:
-        if self._board is None or line.to != BOARD:
+        if line.to != self._board_name:
             return super().source(line)
         footprints = Footprints(self._board_at(line.n - 1))
         with footprints.following():
             self._board_at(line.n)
         return footprints.source() or super().source(line)
 
-    def snapshot(self, number: int) -> BoardSnapshot | None:
+    def snapshot(self, number: int) -> Any:
         return None if self._board is None else self._board_at(number).snapshot()
 
-    def _board_at(self, number: int) -> AnyBoard:
+    def _board_at(self, number: int) -> Any:
         wanted = bisect_right(self._board_mail, number, key=lambda delivery: delivery.n)
         nearest = self._checkpoints[bisect_right(self._checkpoints, wanted, key=itemgetter(0)) - 1]
         if self._cursor is None or not nearest[0] - 1 <= self._cursor[0] <= wanted:
@@ -173,18 +171,17 @@ class PlainRerun(Rerun):
 
     def finish(self) -> None:
         try:
-            replay(self._program, self._trace, on_line=self._on_line)
+            PlainEngine(self._program).replay(self._trace, None, [self])
         finally:
             for name, (actor, number) in self._latest.items():
                 self.note(name, actor, number)
 
-    def _on_line(self, line: Line) -> None:
-        member = here.member and here.member.run.members.get(line.to)
-        if member is not None and member.actor is not None and not line.dropped:
-            self.note(line.to, member.actor, self._latest.get(line.to, (None, 0))[1])
-            self._latest[line.to] = member.actor, line.n
+    def delivered(self, run: Paused, line: Line) -> None:
+        if (actor := run.actor_named(line.to)) is not None and not line.dropped:
+            self.note(line.to, actor, self._latest.get(line.to, (None, 0))[1])
+            self._latest[line.to] = actor, line.n
             names = ("on_start",) if line.kind == "start" else () if line.kind == "reply" else (line.type, "on_receive")
-            for handler in (getattr(type(member.actor), name, None) for name in names):
+            for handler in (getattr(type(actor), name, None) for name in names):
                 if isinstance(handler, FunctionType) and not handler.__module__.startswith("pykka."):
                     self.sources[line.n] = function_source(handler.__code__)
                     break

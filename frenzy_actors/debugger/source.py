@@ -12,6 +12,8 @@ from textwrap import dedent
 from types import CodeType, FrameType, FunctionType
 from typing import Any, NamedTuple
 
+from ..core.stacks import Mark, site_at
+
 _RUNTIME = os.path.join(os.path.dirname(os.path.dirname(__file__)), "actors", "")
 _PLANTED = os.path.join("", "bugs", "")
 
@@ -37,6 +39,12 @@ def _source_of(first: CodeType, last: CodeType, file: str, title: str, marked: f
 
 def function_source(code: CodeType, marked: Collection[int] = ()) -> Source | None:
     return _source_of(code, code, code.co_filename, code.co_qualname, frozenset(marked))
+
+
+def source_at(line: Mark | None) -> Source | None:
+    """The function in which a thread stands."""
+    site = site_at(line)
+    return None if line is None or site is None else function_source(line[0], {site.line})
 
 
 def class_source(kind: type) -> Source | None:

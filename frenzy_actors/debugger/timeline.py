@@ -9,19 +9,21 @@ from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 import msgspec
 
 from ..actors.messages import Event
 from ..actors.searchable import Searchable
 from ..core.errors import BadInput
+from ..core.inspection import MOST_MAIL, Envelope, Inspection
 from ..core.outcome import ReplayDiffers, Violation
 from ..core.record import OUTSIDE, Line
-from ..games.board import BoardSnapshot
 from ..plain.program import PlainProgram
 from ..trace.reader import Trace
 from ..trace.selection import labels_in
-from .picture import LATELY, MOST_MAIL, MOST_ROWS, Broken, Envelope, Figure, Picture, Row, compared, row_of, text_of
+from ..trace.text import brief_text
+from .picture import LATELY, MOST_ROWS, Broken, Figure, Picture, Row, Still, row_of
 from .rerun import ActorRerun, PlainRerun, Rerun
 
 #: With more actors than this, a picture has only those in its chart.
@@ -84,7 +86,7 @@ class Timeline:
         """The last delivery up to a time."""
         return max(1, bisect_right(self.times, seconds))
 
-    def snapshot(self, number: int) -> BoardSnapshot | None:
+    def snapshot(self, number: int) -> Any:
         """The game just after a delivery, if it has a board."""
         return self._rerun.snapshot(number)
 
@@ -100,13 +102,15 @@ class Timeline:
         lately = {name for each in self.lines[max(0, number - LATELY) : number] for name in (each.to, each.sender)}
         before, source = rerun.fields(line.to, number - 1), rerun.source(line)
         actors = [
-            Figure(
-                name,
-                compared(before if name == line.to else None, rerun.fields(name, number) or {}),
-                self._waiting(name, number),
-                not alive,
-                *self._wait_of(name, number),
-                rerun.code_of(name),
+            Figure.of(
+                Inspection(
+                    name,
+                    Still(rerun.kinds.get(name), rerun.fields(name, number) or {}),
+                    self._waiting(name, number),
+                    not alive,
+                    *self._wait_of(name, number),
+                ),
+                before if name == line.to else None,
             )
             for name in names
             if (alive := rerun.is_alive(name, number)) or (alive is False and name in lately)
@@ -131,7 +135,13 @@ class Timeline:
         sent = [line for line in ahead if line.kind not in ("reply", "finish") and self._was_sent(line, number)]
         return [
             Envelope(
-                str(line.n), line.sender, name, text_of(line), "timer" if line.due else "message", line.cause, RECORDED
+                str(line.n),
+                line.sender,
+                name,
+                brief_text(line),
+                "timer" if line.due else "message",
+                line.cause,
+                RECORDED,
             )
             for line in sent[:MOST_MAIL]
         ]
@@ -141,13 +151,11 @@ class Timeline:
         index = bisect_left(asks, number)
         for ask in (self.lines[each - 1] for each in asks[max(0, index - 1) : index + 2]):
             if (ask.n <= number or self._was_sent(ask, number)) and self._replies.get(ask.n, number + 1) > number:
-                return f"{ask.to} to answer {text_of(ask)}", ask.to
-        details = (self.trace.end or {}).get("details") if self.broken and number >= min(self.broken) else None
-        for detail in map(str, details if isinstance(details, list) else ()):
-            if detail.startswith(lead := f"  {name} waits for "):
-                return detail.removeprefix(lead), next(
-                    (each for each in self._mail if f" {each} " in detail[len(lead) :]), None
-                )
+                return f"{ask.to} to answer {brief_text(ask)}", ask.to
+        waits = (self.trace.end or {}).get("waits") if self.broken and number >= min(self.broken) else None
+        for wait in waits if isinstance(waits, list) else ():
+            if isinstance(wait, dict) and wait.get("actor") == name and wait.get("for"):
+                return str(wait["for"]), str(wait["on"]) if wait.get("on") else None
         return None, None
 
     def _note(self, line: Line, events: Sequence[Event] | None) -> None:
@@ -174,7 +182,9 @@ class Timeline:
         end = self.trace.end or {}
         last = next((line.n for line in reversed(self.lines) if not line.dropped or line.fault), len(self.lines))
         if isinstance(failure := end.get("failure"), str):
-            crash = next((line.n for line in reversed(self.lines) if line.crashed and line.crashed in failure), last)
+            crash = next(
+                (line.n for line in reversed(self.lines) if line.crashed and line.to == end.get("culprit")), last
+            )
             self._mark(Broken("crash", failure, (crash,)))
         if self.program is None:
             with suppress(msgspec.ValidationError):

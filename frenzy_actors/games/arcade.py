@@ -11,7 +11,7 @@ from ..actors.actor import Cast
 from ..actors.messages import Message
 from ..actors.program import Cue
 from ..actors.searchable import Scenario, Searchable
-from ..trace.reader import Trace
+from ..core.record import Recording
 from .board import BOARD, PLAYER, AnyBoard, Board, BoardSnapshot, Look, Pause, Resume
 from .bot import Bot
 from .records import Rating, Run
@@ -35,7 +35,7 @@ class Arcade(Searchable):
     def identity(self) -> dict[str, Any]:
         return super().identity() | {"bug": self.bug}
 
-    def as_recorded(self, trace: Trace) -> "Arcade":
+    def as_recorded(self, trace: Recording) -> "Arcade":
         same_mode = next(game for game in (self, *self.other_modes) if game.mode == trace.header.mode)
         return type(same_mode)(msgspec.convert(trace.header.options, type(self.options)))
 

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from typing import Any, TypeVar
 
 from ..actors.actor import Actor
+from ..actors.drawn import Drawn
 from ..actors.messages import Address, Event, Message, Unrecorded
 
 #: A column and a row, from 0 at the top left.
@@ -66,7 +67,7 @@ class BoardSnapshot(Unrecorded):
 Played = TypeVar("Played", bound=Message)
 
 
-class Board(Actor[Played | Look]):
+class Board(Actor[Played | Look], Drawn):
     """The model: the one actor that changes the game, and shows it to whoever looks.
 
     A watcher keeps one `Look` outstanding, so one that stalls has at most one snapshot waiting.

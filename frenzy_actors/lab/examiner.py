@@ -5,13 +5,11 @@ A run that takes too long is ended by `faulthandler`, which needs no GIL, and wr
 
 import faulthandler
 import json
-import linecache
 import math
 import os
-import re
 import sys
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -20,12 +18,12 @@ from typing import Any
 from ..actors.actor import Actor, is_new
 from ..actors.engine import ActorEngine, ActorRun
 from ..actors.messages import Delivery
-from ..actors.schedulers.base import Crash
 from ..actors.schedulers.controlled import ControlledScheduler
 from ..actors.searchable import Case
 from ..core.choice import Chooser
 from ..core.choosers import Repeat, choices_of
 from ..core.errors import BadInput, printable
+from ..core.inspection import Observer
 from ..search.reporting import Report, shrink_and_report
 from ..search.search import search
 from ..search.verdict import Search, describe_bounds
@@ -52,6 +50,8 @@ class _Polls(Exception):
 
 
 class _Examined(ActorEngine):
+    remarks_on_fifo = False  # to a student, "nothing overtook anything" would read as "there is no race"
+
     def __init__(self, name: str, solution: Solution, rearm: Callable[[], None]) -> None:
         super().__init__(partial(Exercise, name, solution), EXERCISES[name])
         #: Where in the student's file the latest crash was.
@@ -62,14 +62,15 @@ class _Examined(ActorEngine):
 
     def begin(self, case: Case, lines: list[Delivery]) -> ControlledScheduler:
         self._rearm()
-        stepper = super().begin(case, lines)
-        stepper.on_crash = self._note_crash
-        return stepper
+        return super().begin(case, lines)
 
-    def play(self, case: Case, chooser: Chooser) -> ActorRun:
+    def play(self, case: Case, chooser: Chooser, observers: Sequence[Observer] = ()) -> ActorRun:
         assert isinstance(case.program, Exercise)
         watch = SharingWatch(chooser, case.program)
-        run = super().play(case, watch)
+        run = super().play(case, watch, observers)
+        for site in run.failure.sites if run.failure else ():
+            if site is not None and site.file == self._solution.code.co_filename:
+                self.crashed_at = f"The crash was in {site.function}, at line {site.line}: {site.source}"
         watch.look()
         if watch.changed is not None and len(watch.ran - self._ours) > 1:
             raise self._solution.unfit(
@@ -81,13 +82,6 @@ class _Examined(ActorEngine):
                 if StateSearch(self, case, lambda: None).goes_round(choices_of(run.steps)):
                     raise _Polls
         return run
-
-    def _note_crash(self, crash: Crash) -> None:
-        file = self._solution.code.co_filename
-        for line, function in re.findall(rf'File "{re.escape(file)}", line (\d+), in (.*)', crash.traceback):
-            self.crashed_at = (
-                f"The crash was in {function}, at line {line}: {linecache.getline(file, int(line)).strip()}"
-            )
 
 
 class _Examination:
@@ -167,9 +161,7 @@ def examine(name: str, file: Path, folder: Path, runs: int, run_seconds: float, 
     result = {"runs": found.runs, "complete": found.complete, "verdict": found.verdict}
     if (failure := found.failure) is not None:
         advice = {"stuck": _STUCK, "crash": printable(engine.crashed_at)}.get(str(failure.law))
-        # To a student, "nothing overtook anything" would read as "there is no race".
-        told = [line for line in failure.story.splitlines() if not line.startswith("Nothing overtook")]
-        story = "\n".join(filter(None, [*told, advice]))
+        story = "\n".join(filter(None, [failure.story, advice]))
         result |= {"law": failure.law, "story": story, "verdict": found.verdict.replace(failure.story, story)}
     return result
 

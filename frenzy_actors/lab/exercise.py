@@ -19,8 +19,8 @@ from ..actors.messages import Message
 from ..actors.searchable import Case
 from ..actors.system import System, SystemProgram
 from ..core.errors import BadInput, describe_error, printable
+from ..core.record import Recording
 from ..games.textfile import read_text
-from ..trace.reader import Trace
 from .witness import Objected, Objections, Witness
 
 #: The `mode` of an exercise's traces.
@@ -117,7 +117,7 @@ class Exercise(SystemProgram):
             for number, title in enumerate(self._world.SCENARIOS)
         ]
 
-    def as_recorded(self, trace: Trace) -> "Exercise":
+    def as_recorded(self, trace: Recording) -> "Exercise":
         number = trace.header.options.get("scenario")
         if type(number) is not int or not 0 <= number < len(self._world.SCENARIOS):
             raise BadInput(f"{trace.path}, line 1: {self.name} has no such scenario")

@@ -15,8 +15,8 @@ from ..debugger.plain_driver import PlainDriver
 from ..debugger.solving import shortest_win
 from ..games.arcade import Arcade
 from ..games.catalogue import BUGS, game_engine
-from ..plain.control.playing import Case as PlainCase
-from ..plain.engine import plain_bounds
+from ..plain.engine import PlainEngine
+from ..plain.playing import Case as PlainCase
 from ..plain.program import PlainProgram
 from .exercise import Exercise
 from .exercises import EXERCISES
@@ -120,7 +120,7 @@ class PlainPuzzle(Puzzle):
 
     def driver(self) -> Driver:
         main: Callable[[], None] = importlib.import_module(self.system.partition(":")[0]).main
-        return PlainDriver(PlainProgram(main), PlainCase(0, (0.0, 0.0)), plain_bounds(), self.verbs)
+        return PlainDriver(PlainEngine(PlainProgram(main)), PlainCase(0, (0.0, 0.0)), self.verbs)
 
     @property
     def system(self) -> str:

@@ -6,7 +6,7 @@ from types import FunctionType, ModuleType
 
 from ..actors.schedulers.offers import DeliveryStep
 from ..core.choice import Chooser, Step
-from ..debugger.picture import shown
+from ..core.values import shown
 from .exercise import MODULE, Exercise
 
 

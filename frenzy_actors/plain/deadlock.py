@@ -1,52 +1,40 @@
-"""Who waits for whom, and how to tell it."""
+"""Who waits for whom.
 
-import sys
+A blocked thread waits for at most one other: the actor that it asked, the holder of a lock, or the thread that it
+joins. So a deadlock is found by following that chain until it comes round.
+"""
+
 from collections.abc import Sequence
+from typing import cast
 
-from ..core.stacks import site_of
-from .state import RunFailure, ThreadState, Wait, quote
-
-MOST_TOLD = 12
-
-WAITS = {
-    "mail": "mail",
-    "future": "a future to be set",
-    "event": "an event to be set",
-    "condition": "a condition or a semaphore",
-    "get": "an item from a queue",
-    "put": "room in a queue",
-    "tasks": "a queue's tasks to be done",
-    "sleep": "time to pass",
-}
+from ..core.failure import MOST_TOLD, Kind, RunFailure, Waiting
+from ..core.stacks import site_of, top_frame
+from .operations import Shared, Verb, Wait, phrase
+from .records import MessageRecord
+from .state import ThreadState
 
 
 def awaited(member: ThreadState, wait: Wait) -> ThreadState | None:
     """The thread that is expected to end a wait, if one is known."""
-    if wait.verb == "reply":
-        return member.run.members.get(wait.what.to)
-    whom = wait.what.holder if wait.verb == "lock" else wait.what if wait.verb == "join" else None
+    what = wait.what
+    if isinstance(what, MessageRecord):
+        return member.run.members.get(what.to) if wait.verb is Verb.REPLY else None
+    whom = what.holder if isinstance(what, Shared) else what
     return whom if isinstance(whom, ThreadState) and whom.run is member.run else None
 
 
 def wait_text(member: ThreadState, wait: Wait) -> str:
     """A noun phrase that fits "waits for ..."."""
-    verb, what = wait
-    if verb == "reply":
-        return f"{what.to} to answer {what.text}"
-    if verb == "join":
-        return f"{what.name} to end"
-    if verb == "lock":
-        holder = awaited(member, wait)
-        name = member.run.lock_name(what)
-        return (
-            name if holder is None else f"{name}, which {holder.name} {'never released' if holder.ended else 'holds'}"
-        )
-    return WAITS[verb]
+    text = phrase(wait.verb.wait, member, wait.what)
+    if wait.verb is Verb.LOCK and (holder := awaited(member, wait)) is not None:
+        return f"{text}, which {holder.name} {'never released' if holder.ended else 'holds'}"
+    return text
 
 
-def is_lost(member: ThreadState, wait: Wait) -> bool:
-    """Whether it waits for the reply to a message that reached a mailbox after its actor's last look."""
-    return wait.verb == "reply" and wait.what.dropped and awaited(member, wait) is None
+def lost_message(member: ThreadState, wait: Wait) -> MessageRecord | None:
+    """The message whose reply it waits for, if that reached a mailbox after its actor's last look."""
+    asked = wait.what if wait.verb is Verb.REPLY else None
+    return asked if isinstance(asked, MessageRecord) and asked.dropped and awaited(member, wait) is None else None
 
 
 def cycle_from(first: ThreadState, seen: set[ThreadState] | None = None) -> list[ThreadState]:
@@ -60,7 +48,7 @@ def cycle_from(first: ThreadState, seen: set[ThreadState] | None = None) -> list
             if member in seen:
                 break
             seen.add(member)
-        if is_lost(member, wait):
+        if lost_message(member, wait):
             return [member]
         chain[member] = len(chain)
         member = awaited(member, wait)
@@ -75,29 +63,27 @@ def any_cycle(members: Sequence[ThreadState]) -> list[ThreadState]:
 def is_certain(cycle: Sequence[ThreadState]) -> bool:
     """Any thread may release a plain lock, so a cycle through one may yet be broken from outside."""
     waits = [member.wait() for member in cycle]
-    return all(wait is not None and (wait.verb != "lock" or wait.what.owned) for wait in waits)
+    return all(wait is not None and (wait.verb is not Verb.LOCK or cast(Shared, wait.what).owned) for wait in waits)
+
+
+def waiting(member: ThreadState, wait: Wait | None) -> Waiting:
+    site = site_of(top_frame(member.thread))
+    if wait is None:
+        return Waiting(member.name, None, site=site)
+    whom, lost = awaited(member, wait), lost_message(member, wait)
+    remark = f"The message reached {lost.to} after it had stopped and emptied its mailbox." if lost else None
+    return Waiting(member.name, wait_text(member, wait), whom.name if whom else None, site, remark)
 
 
 def deadlock_of(blocked: Sequence[ThreadState]) -> RunFailure:
-    """Tell of the cycle among blocked threads, or else of them all."""
+    """The cycle among blocked threads, or else them all."""
     cycle = any_cycle(blocked)
     first = min(range(len(cycle)), key=lambda index: cycle[index].name, default=0)
     told = [*cycle[first:], *cycle[:first]] or list(blocked)
-    frames, details, lost = sys._current_frames(), [], False
-    for member in told[:MOST_TOLD]:
-        if (wait := member.wait()) is not None:
-            details.append(f"  {member.name} waits for {wait_text(member, wait)}")
-            details += quote(site_of(frames.get(member.thread.ident or 0)))
-            if is_lost(member, wait):
-                lost = True
-                details.append(f"  The message reached {wait.what.to} after it had stopped and emptied its mailbox.")
-    if len(told) > MOST_TOLD:
-        details.append(f"  ... and {len(told) - MOST_TOLD:,} more")
-    names = [member.name for member in told]
-    if cycle and not lost:
-        ring = [*names[:MOST_TOLD], *["..."] * (len(names) > MOST_TOLD), names[0]]
-        headline = f"Deadlock: {' -> '.join(ring)}"
+    waits, names = [waiting(each, each.wait()) for each in told], [each.name for each in told]
+    if cycle and not any(each.remark for each in waits):
+        reason = " -> ".join([*names[:MOST_TOLD], *(["..."] if len(names) > MOST_TOLD else []), names[0]])
     else:
-        headline = f"Deadlock: nothing can end the wait of {', '.join(names[:3])}{' and others' * (len(names) > 3)}"
-    records = [member.record for member in told if member.record is not None]
-    return RunFailure("deadlock", headline, details, ("deadlock", tuple(sorted(names)) if cycle else None), records)
+        reason = f"nothing can end the wait of {', '.join(names[:3])}{' and others' if len(names) > 3 else ''}"
+    records = [each.record for each in told if each.record is not None]
+    return RunFailure(Kind.DEADLOCK, reason, waits=waits, is_cycle=bool(cycle), deliveries=records)

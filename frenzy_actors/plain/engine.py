@@ -1,26 +1,31 @@
-"""A plain pykka program, as the search sees it."""
+"""The engine for an unmodified program."""
 
 import gc
 import math
 import reprlib
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 
 from ..core.choice import Bounds, Chooser
+from ..core.choosers import Fifo
 from ..core.engine import Engine, Follower
 from ..core.errors import BadInput
+from ..core.inspection import Observer
 from ..core.options import check_seconds, check_whole
-from ..core.outcome import ReplayDiffers
-from ..trace.reader import Trace
-from . import real, unwinding
-from .control.following import RecordedRun
-from .control.playing import Case, PlainRun, play
-from .control.replay import replay
-from .control.scheduler import LAST_TICKS, MAX_STEPS, ThreadController
+from ..core.outcome import Interrupted, Outcome
+from ..core.record import Recording
+from ..trace.output import save_trace
+from . import cleanup, real
+from .control.ending import LAST_TICKS
+from .control.scheduler import MAX_STEPS, ThreadController
+from .following import RecordedRun
 from .patches import install
+from .playing import Case, PlainRun, play
 from .program import PlainProgram
+from .record.recorder import Recorder
+from .replay import replay
 
 YOUNG_OBJECTS = 5000
 
@@ -76,23 +81,31 @@ class PlainEngine(Engine[Case]):
     def draw(self, random: Random, run: int) -> Case:
         return Case(random.getrandbits(32), self._origins)
 
-    def play(self, case: Case, chooser: Chooser) -> PlainRun:
-        controller = ThreadController(case.seed, chooser, self.bounds, self._learned)
+    def run(self, seed: int, *, virtual: bool, trace: Path | None, notify: Callable[[str], None]) -> Outcome:
+        if not virtual:
+            recorder = Recorder(self.program, seed, notify)
+            outcome = recorder.record(trace)
+            if recorder.interrupted:
+                raise Interrupted(outcome)
+            return outcome
+        played = self.play(self.cases(seed)[0], Fifo())
+        if trace is not None:
+            save_trace(trace, played.trace())
+        return Outcome(played.summary)
+
+    def play(self, case: Case, chooser: Chooser, observers: Sequence[Observer] = ()) -> PlainRun:
+        controller = ThreadController(case.seed, chooser, self.bounds, self._learned, observers)
         run = play(self.program, case, controller)
-        self._cut_timers |= controller.cut_timers
+        self._cut_timers |= controller.ending.cut_timers
         self._alone = self._alone is not False and len(controller.threads) == 1 and run.law is None
         if run.law == "crash" and any(op.timed_out and op.deadline is not None for op in controller.steps):
-            self._bystanders = unwinding.foreign_names(controller.threads)
+            self._bystanders = cleanup.foreign_names(controller.threads)
         return run
 
-    def replay(self, trace: Path) -> str | None:
-        try:
-            replay(self.program, Trace(trace), compares_text=self.compares_text)
-        except ReplayDiffers as differs:
-            return str(differs)
-        return None
+    def replay(self, trace: Recording, until: int | None = None, observers: Sequence[Observer] = ()) -> Outcome:
+        return replay(self.program, trace, until, observers, self.compares_text)
 
-    def follow(self, trace: Trace) -> tuple[Case, Follower]:
+    def follow(self, trace: Recording) -> tuple[Case, Follower]:
         recorded = RecordedRun(trace)
         return recorded.case, recorded.follower()
 

@@ -5,8 +5,7 @@ import random
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
-from ..actors.pykka_hooks import HookedActor
-from ..actors.system import System
+from ..core.engine import ForAnotherEngine
 from ..core.errors import BadInput, printable
 
 
@@ -19,7 +18,7 @@ class PlainProgram:
 
     def __init__(self, function: Callable[[], object], name: str | None = None) -> None:
         self.name = printable(name or str(getattr(function, "__name__", type(function).__name__)))
-        self._function = function
+        self.function = function
         if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
             raise BadInput(f"{self.name}: a call of a coroutine or a generator runs none of it; give a plain function")
         if isinstance(function, type):
@@ -32,13 +31,13 @@ class PlainProgram:
             pass
 
     def __call__(self) -> object:
-        result = self._function()
+        result = self.function()
         if inspect.iscoroutine(result) or inspect.isgenerator(result) or inspect.isasyncgen(result):
             if not inspect.isasyncgen(result):
                 result.close()
             raise NotAProgram(f"{self.name} returns a coroutine or a generator, which nothing runs; run it in there")
         parts = result.values() if type(result) is dict else [result]
-        if any(isinstance(part, System | HookedActor) for part in parts):  # a search of nothing would pass
+        if any(isinstance(part, ForAnotherEngine) for part in parts):  # a search of nothing would pass
             raise NotAProgram(f"there is no frenzy_actors.System named {self.name}: that function only makes its parts")
         return result
 

@@ -1,16 +1,14 @@
-"""The record of a plain run: a letter for each message, reply and start, and the trace lines made from them."""
+"""The record of a plain run: each message, reply and start, and the trace lines made from them."""
 
-import platform
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 from zlib import crc32
 
 import msgspec
 
-from ..core.record import Header
-from ..core.release import RELEASE
+from ..core.record import Line
 from ..core.stacks import Mark, site_at
-from ..trace.format import FORMAT, PLAIN, VERSION, End
+from ..trace.format import Written, encode_lines
 
 
 class MessageRecord(msgspec.Struct, eq=False):
@@ -41,34 +39,18 @@ class MessageRecord(msgspec.Struct, eq=False):
     raised: bool = False
     #: Its place among the messages that its actor handled.
     rank: int = 0
+    #: How many steps a controlled run had taken when it set out.
+    offered_at: int | None = None
 
-
-class _Body(msgspec.Struct, gc=False):
-    text: str
-
-
-class _Written(msgspec.Struct, gc=False, omit_defaults=True, rename={"sender": "from"}):
-    n: int
-    t: float
-    queued: float
-    dur: float
-    sender: str
-    to: str
-    type: str
-    body: _Body
-    cause: int | None
-    sent: int
-    kind: str
-    site: str | None = None
-    blocked: float = 0.0
-    dropped: bool = False
-    crashed: str | None = None
-    raised: bool = False
-    unfinished: bool = False
+    def as_line(self, n: int) -> Line:
+        """For an observer. It has no cause, since a controlled run's lines are numbered only at its end."""
+        line = Line(n, self.t, self.queued, 0.0, self.sender, self.to, self.type, None, body={"text": self.text})
+        line.kind, line.dropped, line.raised = self.kind, self.dropped, self.raised
+        return line
 
 
 class Lines:
-    """Numbers letters, in the order in which their handlers began, and encodes them."""
+    """Numbers records, in the order in which their handlers began, and encodes them."""
 
     def __init__(self) -> None:
         self.count = self.dropped = 0
@@ -85,7 +67,7 @@ class Lines:
                 self.digest += crc32(f"{record.rank} {record.sender} {record.to} {record.text}".encode()) ** 2
             cause, dur = record.cause, record.dur
             lines.append(
-                _Written(
+                Written(
                     record.n,
                     int(record.t * 1e6 + 0.5) / 1e6,
                     int(record.queued * 1e6 + 0.5) / 1e6,
@@ -93,33 +75,22 @@ class Lines:
                     record.sender,
                     record.to,
                     record.type,
-                    _Body(record.text),
+                    {"text": record.text},
                     cause.n or None if cause else None,
                     record.sent,
-                    record.kind,
-                    record.place and self._site(record.place),
-                    int(record.blocked * 1e6 + 0.5) / 1e6 if record.kind == "reply" else 0.0,
-                    record.dropped,
-                    record.crashed,
-                    record.raised,
-                    dur is None,
+                    kind=record.kind,
+                    site=record.place and self._site(record.place),
+                    blocked=int(record.blocked * 1e6 + 0.5) / 1e6 if record.kind == "reply" else 0.0,
+                    dropped=record.dropped,
+                    crashed=record.crashed,
+                    raised=record.raised,
+                    unfinished=dur is None,
                 )
             )
-        return _encode(lines)
+        return encode_lines(lines)
 
     def _site(self, place: Mark) -> str:
         key = id(place[0]), place[1]  # by address, since code is slow to hash; the value keeps it alive
         if key not in self._sites:
             self._sites[key] = str(site_at(place)).encode(errors="backslashreplace").decode(), place
         return self._sites[key][0]
-
-
-_encode = msgspec.json.Encoder().encode_lines
-
-
-def header_line(name: str, seed: int, options: dict[str, Any]) -> bytes:
-    return _encode([Header(FORMAT, VERSION, RELEASE, platform.python_version(), name, PLAIN, seed, options)])
-
-
-def end_line(summary: Mapping[str, Any]) -> bytes:
-    return _encode([End(dict(summary))])

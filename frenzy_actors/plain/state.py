@@ -1,4 +1,4 @@
-"""What the recorder and the baton share: a run, its threads, and how each thread knows which run it is in."""
+"""What the recorder and the controller share: a run, its threads, and how each thread knows which run it is in."""
 
 import hashlib
 import threading
@@ -6,16 +6,19 @@ import uuid
 import zlib
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
-from types import TracebackType
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
 from ..core.describe import describe_error
-from ..core.errors import printable
-from ..core.stacks import Site, sites_in
+from ..core.failure import Kind, RunFailure
+from ..core.stacks import sites_in
 from . import real
+from .operations import Shared, Subject, Verb, Wait
 from .records import Lines, MessageRecord
+
+if TYPE_CHECKING:
+    from .control.thread import ControlledThread
 
 MAIN = "main"
 #: The sender of whatever comes from a thread that the run did not start.
@@ -31,8 +34,8 @@ class Abort(BaseException):
 class _Here(threading.local):
     #: This thread, if a run started it.
     member: "ThreadState | None" = None
-    #: The same, but only while the baton controls it. It is a `ControlledThread`.
-    controlled: Any = None
+    #: The same, but only in a controlled run.
+    controlled: "ControlledThread | None" = None
     #: Set while we make an object whose own locks need no watching.
     raw = False
 
@@ -51,34 +54,40 @@ def unwatched(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         here.member, here.controlled, here.raw = before
 
 
-class Wait(NamedTuple):
-    """What a thread waits for: a key of `deadlock.WAITS`, and the letter, lock or thread, if there is one."""
+class Primitive(Shared):
+    """One of the program's queues or conditions, as the subject of an operation."""
 
-    verb: str
-    what: Any
-
-
-@dataclass(frozen=True)
-class RunFailure:
-    """Why a run failed."""
-
-    #: `crash`, `deadlock`, `stuck` or `uncontrolled`.
-    law: str
-    headline: str
-    details: Sequence[str] = ()
-    signature: Hashable = None
-    #: The messages whose handlers were involved.
-    records: Sequence[MessageRecord] = ()
-
-    def lines(self) -> list[str]:
-        return [printable(line) for line in (self.headline, *self.details)]
+    def __init__(self, primitive: object) -> None:
+        self.object = primitive
 
 
-def quote(site: Site | None, indent: str = "    ") -> list[str]:
-    return [] if site is None else [f"{indent}{site}, in {site.function}: {site.source}".removesuffix(": ")]
+class VisibleLock(Shared):
+    """What a run knows of a lock. The `real` one always tells the truth, so threads outside the run can share it."""
+
+    real: Any
+    #: A quiet lock is no step unless another thread holds it, which keeps runs short.
+    quiet = False
+    #: Its name among resources, unless it is older than the run.
+    key: Hashable = None
+    depth = 0
+    #: The step in which it was taken quietly.
+    taken_in: object = None
+
+    def is_free(self) -> bool:
+        return self.holder is None if self.owned or self.quiet else not self.real.locked()
+
+    def taken_by(self, member: "ThreadState") -> None:
+        self.holder, self.depth = member, 1
+        member.held.append(self)
+
+    def let_go(self) -> None:
+        holder, self.holder = self.holder, None
+        if holder is not None:
+            with suppress(ValueError):
+                holder.held.remove(self)
 
 
-class ThreadState:
+class ThreadState(ABC):
     """A thread of a run. Its name, and all that it makes, depend on who started it and not on the schedule."""
 
     def __init__(self, run: "RunState", name: str) -> None:
@@ -91,23 +100,39 @@ class ThreadState:
         #: Whether it is an actor that waits for mail.
         self.idle = False
         self.ended = False
-        #: For a worker of a thread pool, a weak reference to the pool.
+        #: For a worker of a thread pool, a weak reference to the pool, and the pool's queue.
         self.pool: Any = None
         #: On real threads, the future that it waits for.
         self.future: Any = None
-        #: The locks that it holds.
-        self.held: list[Any] = []
+        self.held: list[VisibleLock] = []
         self._hash = zlib.crc32(name.encode())
         self._made = self._hashed = self._uuids = self._handled = 0
         self._children: dict[str, int] = {}
 
+    @abstractmethod
     def wait(self) -> Wait | None:
         """What it is blocked on, if that has no timeout."""
-        raise NotImplementedError
 
-    def block(self, verb: str, what: Any, attempt: Callable[[float], object], pending: Callable[[], object]) -> None:
+    @abstractmethod
+    def acquire(self, lock: VisibleLock, timeout: float | None) -> bool: ...
+
+    def release(self, lock: VisibleLock) -> None:
+        lock.let_go()
+        if not self.run.over or lock.owned or lock.real.locked():  # or it was unwound before it had the lock back
+            lock.real.release()
+
+    def block(
+        self, verb: Verb, what: Subject, attempt: Callable[[float], object], pending: Callable[[], object]
+    ) -> None:
         """On real threads: wait until `attempt(seconds)` succeeds. It is in vain for as long as `pending()`."""
         raise NotImplementedError
+
+    def mail(self) -> list[MessageRecord]:
+        return [] if self.actor is None else self.actor.actor_inbox.waiting()
+
+    def is_idle_worker(self) -> bool:
+        wait = self.wait() if self.pool is not None else None
+        return wait is not None and isinstance(wait.what, Primitive) and wait.what.object is self.pool[1]
 
     def name_child(self, kind: str) -> str:
         count = self._children[kind] = self._children.get(kind, int(kind in (MAIN, FOREIGN))) + 1
@@ -164,6 +189,9 @@ class RunState(ABC):
         #: The letters, in the order in which their handlers began.
         self.records: deque[MessageRecord] = deque()
         self.failure: RunFailure | None = None
+        self.caller = threading.get_ident()
+        #: What `time.time` and `time.monotonic` read at the start, and how long after that the verdict came.
+        self.origins, self.seconds = (0.0, 0.0), 0.0
         #: Set once the verdict is in. What follows is tidying up, and is neither recorded nor judged.
         self.closing = False
         #: Set once the function has returned. To the other threads, the main one has then ended.
@@ -206,25 +234,30 @@ class RunState(ABC):
         return f"lock {self._lock_numbers.setdefault(id(lock), len(self._lock_numbers) + 1)}"
 
 
-def crash_of(member: ThreadState, error: BaseException, traceback: TracebackType | None = None) -> RunFailure:
-    record, sites = member.record, sites_in(traceback or error.__traceback__)
-    during = "" if record is None else f" in {record.text}" + f" from {record.sender}" * (record.kind != "start")
+def crash_of(member: ThreadState, error: BaseException) -> RunFailure:
+    record = member.record
     return RunFailure(
-        "crash",
-        f"{member.name} crashed{during}: {describe_error(error).splitlines()[0]}",
-        [line for site in sites[-MOST_FRAMES:] for line in quote(site)],
-        (member.name, type(error).__name__),
-        [record] if record else [],
+        Kind.CRASH,
+        describe_error(error).splitlines()[0],
+        actor=member.name,
+        exception=type(error).__name__,
+        handling=None
+        if record is None
+        else record.text
+        if record.kind == "start"
+        else f"{record.text} from {record.sender}",
+        sites=sites_in(error.__traceback__)[-MOST_FRAMES:],
+        deliveries=[record] if record else [],
     )
 
 
-def summarize(name: str, run: RunState, lines: Lines, seconds: float, *, settled: bool) -> dict[str, Any]:
+def summarize(name: str, run: RunState, lines: Lines, *, settled: bool) -> dict[str, Any]:
     """The object that ends a trace. It has the keys of any run's, and three that tell of a failure."""
     failure = run.failure
     return {
         "game": name,
         "seed": run.seed,
-        "seconds": round(seconds, 6),
+        "seconds": round(run.seconds, 6),
         "violations": [],
         "digest": hashlib.sha256(str(lines.digest).encode()).hexdigest()[:32],
         "messages": {"sent": lines.count, "handled": lines.count - lines.dropped, "dropped": lines.dropped},
@@ -232,8 +265,8 @@ def summarize(name: str, run: RunState, lines: Lines, seconds: float, *, settled
         "failure": failure and failure.lines()[0],
         "law": failure and failure.law,
         "details": failure.lines()[1:] if failure else [],
-        "involved": sorted(record.n for record in failure.records if record.n) if failure else [],
-    }
+        "involved": sorted(each.n for each in failure.deliveries if each.n) if failure else [],
+    } | (failure.as_keys() if failure else {})
 
 
 def is_clean_exit(error: BaseException) -> bool:

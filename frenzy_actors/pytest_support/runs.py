@@ -4,9 +4,8 @@ pytest offers no public way to run a test twice, so this uses the same few priva
 that rerun flaky tests.
 """
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Sequence
 from contextlib import nullcontext, suppress
-from pathlib import Path
 from typing import Any, Literal
 
 import pykka
@@ -16,10 +15,14 @@ from _pytest.skipping import evaluate_skip_marks
 
 from ..core.choice import Chooser
 from ..core.errors import BadInput
-from ..plain.control.playing import Case, PlainRun
+from ..core.failure import Kind, RunFailure
+from ..core.inspection import Observer
+from ..core.outcome import Outcome
+from ..core.record import Recording
 from ..plain.engine import PlainEngine
+from ..plain.playing import Case, PlainRun
 from ..plain.program import PlainProgram
-from ..plain.state import RunFailure, crash_of, here
+from ..plain.state import crash_of, here
 
 STOP_SECONDS = 5.0
 
@@ -89,12 +92,12 @@ class PytestEngine(PlainEngine):
         capture = self.item.config.pluginmanager.get_plugin("capturemanager")
         return nullcontext() if capture is None else capture.item_capture(when, self.item)
 
-    def play(self, case: Case, chooser: Chooser) -> PlainRun:
+    def play(self, case: Case, chooser: Chooser, observers: Sequence[Observer] = ()) -> PlainRun:
         before, self._phases = self._phases, []
-        run = super().play(case, chooser)
+        run = super().play(case, chooser, observers)
         if run.controller.failure is not None:
             self._failing, self._headline = self._phases, run.controller.failure.lines()[0]
-        elif run.controller.unfinished:
+        elif run.controller.ending.unfinished:
             self._phases = before
         elif not self._headline and any(report.skipped for _, report in self._phases):
             if len(run.controller.threads) == 1:
@@ -103,13 +106,14 @@ class PytestEngine(PlainEngine):
                 self._phases = before  # it was skipped on this schedule only
         return run
 
-    def replay(self, trace: Path) -> str | None:
+    def replay(self, trace: Recording, until: int | None = None, observers: Sequence[Observer] = ()) -> Outcome:
         self._phases = []
-        return super().replay(trace)
+        return super().replay(trace, until, observers)
 
     def _run_test(self) -> None:
         item = self.item
-        here.controlled.controller.abort = _Abort
+        assert here.controlled is not None
+        here.controlled.controller.unwinding.abort = _Abort
         item._initrequest()
         item._report_sections.clear()
         del item.user_properties[self._properties :]
@@ -129,11 +133,12 @@ class PytestEngine(PlainEngine):
         if report.failed and here.controlled is not None:
             details = report.longreprtext.splitlines()
             here.controlled.controller.close(
-                RunFailure("crash", f"A subtest failed: {report.head_line}", details, report.head_line)
+                RunFailure(Kind.FAULT, f"A subtest failed: {report.head_line}", advice=details)
             )
 
     def _phase(self, when: Literal["setup", "call", "teardown"], **more: object) -> pytest.TestReport:
         item, me = self.item, here.controlled
+        assert me is not None
         hook = getattr(item.ihook, f"pytest_runtest_{when}")
         call = pytest.CallInfo.from_call(
             lambda: hook(item=item, **more), when, (pytest.exit.Exception, KeyboardInterrupt)

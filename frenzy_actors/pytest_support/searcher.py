@@ -14,8 +14,8 @@ import pytest
 from ..core.errors import BadInput, printable, quoted
 from ..core.options import check_whole
 from ..core.shell import shell_words
-from ..plain.control.following import RecordedRun
 from ..plain.engine import plain_bounds
+from ..plain.following import RecordedRun
 from ..plain.patches import install
 from ..plain.state import here
 from ..search.search import search

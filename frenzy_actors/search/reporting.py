@@ -10,7 +10,9 @@ from ..core.choice import Step
 from ..core.choosers import Repeat, choices_of
 from ..core.engine import Engine, Run
 from ..core.errors import BadInput, printable
+from ..core.outcome import ReplayDiffers
 from ..trace.output import save_trace
+from ..trace.reader import Trace
 from .shrink import Shrunk, shrink
 from .verdict import Failure
 
@@ -52,7 +54,7 @@ def shrink_and_report(
         shrunk = shrink(engine, run)
         report = Report.of(shrunk.run)
         repeats = report.matches(engine.play(shrunk.run.case, Repeat(choices_of(shrunk.run.steps))))
-        order = _tell_order(shrunk) if repeats else []
+        order = _tell_order(shrunk) if repeats and (shrunk.overtakings or engine.remarks_on_fifo) else []
     story = [*report.story[:-1], *order, *report.story[-1:]]
     if isinstance(report.trace, str):
         return Failure(number, report.law, report.deliveries, None, "\n".join([*story, f"No trace: {report.trace}"]))
@@ -70,7 +72,11 @@ def _replay(engine: Engine[Any], trace: bytes) -> str | None:
     with tempfile.TemporaryDirectory(prefix="frenzy-") as folder:
         path = Path(folder, "failure.jsonl")
         path.write_bytes(trace)
-        return engine.replay(path)
+        try:
+            engine.replay(Trace(path))
+        except ReplayDiffers as differs:
+            return str(differs)
+        return None
 
 
 def _tell_order(shrunk: Shrunk) -> list[str]:

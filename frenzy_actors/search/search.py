@@ -13,7 +13,7 @@ from ..core.choice import Chooser, Step
 from ..core.choosers import Fifo, Repeat, choices_of, random_chooser
 from ..core.engine import Engine, Follower, Run
 from ..core.errors import BadInput
-from ..trace.reader import Trace
+from ..core.record import Recording
 from .dpor import Exhaustive
 from .reporting import Report, shrink_and_report
 from .sampling import batches, play_sample
@@ -32,7 +32,7 @@ def search(
     seed: int = 0,
     trace: Path | None = None,
     executor: Executor | None = None,
-    recorded: Trace | None = None,
+    recorded: Recording | None = None,
     progress: Callable[[int], None] = lambda runs: None,
 ) -> Search:
     """Search afresh, or from a `recorded` run. A failure is written to `trace`."""
@@ -101,7 +101,7 @@ class _Searcher:
             self.incomplete_reason = self.incomplete_reason or chooser.incomplete_reason
         self.complete = self.incomplete_reason is None
 
-    def follow(self, recorded: Trace) -> None:
+    def follow(self, recorded: Recording) -> None:
         case, follower = self.engine.follow(recorded)
         chooser = _ThenFifo(follower)
         run = self._play(case, chooser)

@@ -10,6 +10,7 @@ import msgspec
 from ..core.errors import printable
 from ..core.outcome import Violation
 from ..core.record import Line
+from ..core.values import shown
 
 LONGEST_VALUE = 60
 MOST_EVENTS = 8
@@ -24,12 +25,12 @@ def _fields(values: Mapping[str, Any], shorten: bool, omit: str | None = None) -
     text = ""
     for key, value in values.items():
         if key != omit:
-            shown = value if type(value) is str else _encode(value).decode()
-            if "$" in shown and type(value) is not str:
-                shown = _NON_FINITE.sub(r"\1", shown)
-            if len(shown) > LONGEST_VALUE and shorten:
-                shown = shown[: LONGEST_VALUE - 3] + "..."
-            text = f"{text} {key}={shown}" if text else f"{key}={shown}"
+            part = value if type(value) is str else _encode(value).decode()
+            if "$" in part and type(value) is not str:
+                part = _NON_FINITE.sub(r"\1", part)
+            if len(part) > LONGEST_VALUE and shorten:
+                part = part[: LONGEST_VALUE - 3] + "..."
+            text = f"{text} {key}={part}" if text else f"{key}={part}"
     return text
 
 
@@ -50,6 +51,17 @@ def message_text(line: Line, shorten: bool = True) -> str:
     return f"{line.type}({_fields(line.body, shorten)})" if line.body else line.type
 
 
+def brief_text(line: Line) -> str:
+    """A message with its values and not their names, for a chart."""
+    if line.kind == "start":
+        return "Start"
+    if line.kind in ("tell", "ask"):
+        return message_text(line).partition(" ")[2]
+    if line.kind is None and line.body:
+        return f"{line.type}({', '.join(shown(value, 1) for value in line.body.values())})"
+    return message_text(line)
+
+
 def event_text(event: Mapping[str, Any], shorten: bool = True) -> str:
     name = str(event.get("event"))
     return f"{name}({_fields(event, shorten, omit='event')})" if len(event) > 1 else name
@@ -65,9 +77,9 @@ def _effects(line: Line, shorten: bool) -> str:
         return "  [dropped]" if line.dropped else "" if line.crashed is None else f"  [crashed: {line.crashed}]"
     if len(events) == 1:
         return f"  => {event_text(events[0], shorten)}"
-    shown = events[:MOST_EVENTS] if shorten else events
-    more = f", and {len(events) - len(shown)} more" if len(shown) < len(events) else ""
-    return "  => " + ", ".join([event_text(event, shorten) for event in shown]) + more
+    first = events[:MOST_EVENTS] if shorten else events
+    more = f", and {len(events) - len(first)} more" if len(first) < len(events) else ""
+    return "  => " + ", ".join([event_text(event, shorten) for event in first]) + more
 
 
 def effects(line: Line) -> str:

@@ -10,8 +10,8 @@ from pygame import Rect
 from ..actors.messages import Delivery
 from ..actors.recording import as_line
 from ..actors.schedulers.live import RealTime
-from ..debugger.picture import text_of
 from ..games.board import Look
+from ..trace.text import brief_text
 from . import theme
 from .canvas import Canvas, art, ease_out
 from .paused.listing import draw_thumb
@@ -83,7 +83,7 @@ class Inspector:
         canvas.box(log.inflate(canvas.px(8), 0), theme.PANEL, radius=7)
         canvas.cut_top(log, 4, gap=0)
         for each in reversed(self._latest):
-            text = f"{each.sender} > {each.to}: {text_of(as_line(each))}"
+            text = f"{each.sender} > {each.to}: {brief_text(as_line(each))}"
             canvas.text(text, canvas.cut_top(log, 16, gap=0).midleft, small, theme.MUTED, width=log.width)
         places = self._draw_actors(canvas, controls, room, spots)
         if self.flying:

@@ -104,7 +104,7 @@ def searched(scripts, max_delay):
         run = engine.play(engine.cases(0)[0], chooser)
         if run.law is not None:
             outcomes.add(run.law)
-        elif not run.controller.unfinished:
+        elif not run.controller.ending.unfinished:
             outcomes.add((tuple(map(tuple, made[-1].seen)), tuple(made[-1].added), tuple(made[-1].kept)))
         if run.needs_restart:
             chooser = Exhaustive()

@@ -12,9 +12,9 @@ import pykka
 import pytest
 
 from frenzy_actors import Actor, BadInput, System, explore, replay, run
+from frenzy_actors.core import watchdog
 from frenzy_actors.core.choosers import Fifo
-from frenzy_actors.plain.control import watchdog
-from frenzy_actors.plain.control.paused import paused
+from frenzy_actors.plain.control.inspection import inspect
 from frenzy_actors.plain.engine import PlainEngine
 from frenzy_actors.plain.program import PlainProgram
 from tests.commands import environment
@@ -214,7 +214,7 @@ def test_a_chooser_can_see_the_paused_run():
 
     class Watcher:
         def choose(self, steps, now):
-            threads = {each.name: each for each in paused(steps)}
+            threads = {each.name: each for each in inspect(steps[0].owner.controller, steps)}
             if "Teller" in threads and threads["Teller"].waits_on and threads["Account"].mail:
                 seen.update(threads)
                 return None
@@ -224,8 +224,8 @@ def test_a_chooser_can_see_the_paused_run():
     assert engine.play(engine.cases(0)[0], Watcher()).law is None
     teller, account = seen["Teller"], seen["Account"]
     assert (teller.waits_on, teller.waits_for) == ("Account", "Account to answer .balance")
-    assert (teller.handling.text, teller.site.function) == ("deposit(<Account>, 5)", "deposit")
-    assert ([record.sender for record in account.mail], account.actor.balance) == (["Teller"], 0)
+    assert teller.line[0].co_name == "deposit"
+    assert ([record.sender for record in account.mail], account.object.balance) == (["Teller"], 0)
     assert pykka.ActorRegistry.get_all() == []
 
 

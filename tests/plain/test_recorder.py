@@ -10,8 +10,8 @@ import pykka
 import pytest
 
 from frenzy_actors import ReplayDiffers, replay, run
+from frenzy_actors.core import watchdog
 from frenzy_actors.core.describe import LONGEST, describe
-from frenzy_actors.plain.control import watchdog
 from frenzy_actors.plain.record import threads as watched
 from tests.commands import ended, eventually, lines_of, posix_only, started, written
 

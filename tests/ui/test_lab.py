@@ -13,7 +13,7 @@ from frenzy_actors.debugger.timeline import Timeline
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.lab.puzzles import PUZZLES
-from frenzy_actors.targets import load_target
+from frenzy_actors.plain.loading import load_target
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.ui.lab.contents import Contents
 from frenzy_actors.ui.lab.puzzle_page import stars_of

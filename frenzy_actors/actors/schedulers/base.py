@@ -8,6 +8,7 @@ import sys
 import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -94,6 +95,12 @@ class Scheduler(ABC):
         """Post a script. Cues for time 0 are in their mailboxes before any actor runs."""
         for cue in cues:
             self.post(cue.sender, cue.to, cue.message, cue.at or None)
+
+    def actor_named(self, name: str) -> object:
+        return self.actors.get(name)
+
+    def aside(self) -> AbstractContextManager[object]:
+        return nullcontext()
 
     def has_passed(self, moment: float) -> bool:
         """Whether the clock has reached a time, and every timer up to then has been released."""

@@ -12,6 +12,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from msgspec.structs import replace
 
 from ...core.choice import Bounds, Chooser, Fault
+from ...core.inspection import Observer
 from ...core.record import RUNTIME
 from .. import watchdog
 from ..actor import AnyActor, handle
@@ -51,16 +52,18 @@ class ControlledScheduler(VirtualScheduler):
         """What could happen next. Nothing, once the run has failed."""
         return () if self.interrupted else self.offers.steps(self._now)
 
-    def steer(self, chooser: Chooser) -> bool:
+    def steer(self, chooser: Chooser, observers: Sequence[Observer] = ()) -> bool:
         """Take steps until a law breaks or there are none. Returns False if the chooser left off sooner."""
         most = self._most_in_an_instant
         give_up_at, overdue = self.sent + most, 0
         while steps := self.steps():
             before = self._now
             step = chooser.choose(steps, before)
-            if step is None:
+            if step is None or (observers and any(each.done for each in observers)):
                 return False
             assert isinstance(step, DeliveryStep)
+            for observer in observers:
+                observer.before_step(self, step)
             self.take(step)
             if step.delivery.due is not None:  # after a jump of the clock, many may be overdue in a row
                 overdue = 0 if step.due > before else overdue + 1

@@ -6,25 +6,25 @@ earlier delivery, with the same body. Only what came from outside is decoded and
 
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 import msgspec
 
 from ...core.errors import describe_error
 from ...core.failure import Kind, RunFailure
+from ...core.inspection import Observer
 from ...core.outcome import Outcome, ReplayDiffers
-from ...core.record import OUTSIDE, Line
-from ...trace.reader import Trace
+from ...core.record import OUTSIDE, Line, Recording
+from ...core.watchdog import is_traced
 from ...trace.text import effects, summarize
 from .. import watchdog
-from ..actor import Context, handle
+from ..actor import handle
 from ..journal import Reader
 from ..messages import INSTANT, Crashed, Delivery, Message, Start, Unrecorded, plain
 from ..program import Program
 from ..recording import as_line, as_recorded
 from .base import ImposedCrash, Scheduler
 
-Handler = Callable[[Context, Delivery], BaseException | None]
 _Key = tuple[int | None, str, float | None]
 
 
@@ -41,9 +41,11 @@ def decode_input(program: Program, line: Line) -> Message | None:
 
 
 class Replay(Scheduler):
-    def __init__(self, program: Program, trace: Trace, readers: Sequence[Reader] = ()) -> None:
+    def __init__(
+        self, program: Program, trace: Recording, readers: Sequence[Reader] = (), observers: Sequence[Observer] = ()
+    ) -> None:
         super().__init__(program, trace.header.seed, readers)
-        self._trace = trace
+        self._trace, self._observers = trace, observers
         self._now = 0.0
         #: The line that was last begun.
         self.line: Line | None = None
@@ -56,15 +58,17 @@ class Replay(Scheduler):
     def now(self) -> float:
         return self._now
 
-    def run(self, until: int | None = None, handlers: dict[int, Handler] | None = None) -> Outcome:
-        """Replay everything, or up to a delivery. `handlers` take over single deliveries."""
+    def run(self, until: int | None = None) -> Outcome:
+        """Replay everything, or up to a delivery."""
         for line in self._trace:
-            if until is not None and line.n > until:
+            if (until is not None and line.n > until) or (
+                self._observers and any(each.done for each in self._observers)
+            ):
                 return self._conclude_early()
-            self.step(line, (handlers or {}).get(line.n))
+            self.step(line)
         return self.finish()
 
-    def step(self, line: Line, handler: Handler | None = None) -> Delivery:
+    def step(self, line: Line) -> Delivery:
         self._now, self.line = max(self._now, line.t), line
         delivery = self._inject(line) if line.sender in OUTSIDE else self._take(line)
         delivery.t, delivery.queued, delivery.dur = line.t, line.queued, line.dur
@@ -80,15 +84,21 @@ class Replay(Scheduler):
             self.journal.record(delivery)
         elif actor is None:
             raise self._differs(line, f"{line.to} is not alive to handle it")
-        elif line.crashed is not None:
-            # A crash is imposed, since its cause may have been outside. A debugger still gets to see it.
-            error = handler(actor._context, delivery) if handler else None
-            delivery.crashed, delivery.injected = line.crashed, line.injected
-            self._crash(actor, delivery, error or ImposedCrash(line.crashed), line.t)
-        elif (error := (handler or handle)(actor._context, delivery)) is not None:
-            raise self._differs(line, f"{line.to} raised {describe_error(error)}") from error
         else:
-            self._commit(actor._context, delivery, line.t)
+            for observer in self._observers:
+                observer.before_step(self, line)
+            # A crash is imposed, since its cause may have been outside. A debugger still gets to see it.
+            runs = line.crashed is None or (is_traced() and not line.injected)
+            error = handle(actor._context, delivery) if runs else None
+            if line.crashed is not None:
+                delivery.crashed, delivery.injected = line.crashed, line.injected
+                self._crash(actor, delivery, error or ImposedCrash(line.crashed), line.t)
+            elif error is not None:
+                raise self._differs(line, f"{line.to} raised {describe_error(error)}") from error
+            else:
+                self._commit(actor._context, delivery, line.t)
+        for observer in self._observers:
+            observer.delivered(self, line)
         if delivery.sent != line.sent or (
             (line.events or delivery.events) and not self._same(delivery.events, delivery, line.events)
         ):
@@ -177,12 +187,12 @@ class Replay(Scheduler):
         return ReplayDiffers(line.n, _in_full(line), replayed, self._trace.header.release)
 
 
-def replay_watched(program: Program, trace: Trace, until: int | None = None) -> tuple[Replay, Outcome]:
+def replay_watched(program: Program, trace: Recording, until: int | None, observers: Sequence[Observer]) -> Outcome:
     """Replay, and take a handler that no longer returns for a difference."""
     made: list[Replay] = []
 
     def play() -> None:
-        made.append(Replay(program, trace))
+        made.append(Replay(program, trace, (), observers))
         made[0].run(until)
 
     watchdog.watch(play, made)
@@ -192,7 +202,9 @@ def replay_watched(program: Program, trace: Trace, until: int | None = None) -> 
         line = replay.line
         recorded = "the run ended" if line is None else _in_full(line)
         raise ReplayDiffers(None if line is None else line.n, recorded, str(replay.failure), trace.header.release)
-    return replay, replay.outcome
+    for observer in observers:
+        observer.finished(replay)
+    return replay.outcome
 
 
 def _key(delivery: Delivery) -> _Key:

@@ -1,14 +1,14 @@
-"""The main thread's life under the baton: the program, what it leaves running, and the tidying up."""
+"""The main thread's life in a controlled run: the program, what it leaves running, and the tidying up."""
 
 import threading
 from collections.abc import Callable
 
-from .. import unwinding
+from .. import cleanup
 from ..deadlock import any_cycle
 from ..program import NotAProgram, call_program
 from ..state import crash_of, here, is_clean_exit
+from .ending import is_working
 from .scheduler import ThreadController
-from .standstill import deadlock_among, is_working
 
 
 def run_main(controller: ThreadController, program: Callable[[], object]) -> None:
@@ -27,13 +27,13 @@ def run_main(controller: ThreadController, program: Callable[[], object]) -> Non
         if not controller.over:
             _see_out(controller)
     except BaseException as error:
-        if not isinstance(error, controller.abort):
+        if not isinstance(error, controller.unwinding.abort):
             controller.error = controller.error or error
     finally:
         here.controlled = here.member = None
         controller.end(None)
-        controller.clear_up()
-        unwinding.release_locks(me)
+        controller.unwinding.clear_up()
+        cleanup.release_locks(me)
         here.controlled, here.member = outer
 
 
@@ -41,24 +41,17 @@ def _see_out(controller: ThreadController) -> None:
     controller.returned = True
     controller.touch(controller.main, writes=(controller.main.done.key,))
     controller.changed(controller.main, controller.main.done)
-    _settle(controller)
+    controller.ending.settle()
     blocked = [each for each in controller.members.values() if each.wait() is not None and is_working(each)]
     if any(each.actor is not None for each in blocked) or any_cycle(blocked):
-        controller.end(deadlock_among(controller, blocked))
+        controller.end(controller.ending.deadlock_among(blocked))
         return
     failed = controller.closing
     controller.close(None)
-    for ref in unwinding.with_on_stop(controller):
+    for ref in cleanup.with_on_stop(controller):
         ref.stop(block=False)
-        _settle(controller)
+        controller.ending.settle()
     # Only now is it known that no actor's `on_stop` would have let these threads go.
     blocked = [each for each in blocked if each.wait() is not None and is_working(each)]
     if blocked and not failed and not controller.offers.timers:
-        controller.failure = deadlock_among(controller, blocked)
-
-
-def _settle(controller: ThreadController) -> None:
-    """Let the other threads run until they have nothing left to do."""
-    controller.returned_at = controller.offers.ticks
-    controller.switch_thread(controller.main)
-    controller.returned_at = None
+        controller.failure = controller.ending.deadlock_among(blocked)

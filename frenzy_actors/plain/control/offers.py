@@ -8,6 +8,7 @@ import math
 from bisect import bisect_left, bisect_right, insort
 from operator import attrgetter
 
+from ..operations import Verb
 from .steps import Gate, Op
 
 #: With a finite `max_delay`, work goes before timers. But a thread may be polling for what a timer will do. So
@@ -24,6 +25,8 @@ class Offers:
         self.now = 0.0
         #: How often the clock has moved.
         self.ticks = 0
+        #: How often it has been read.
+        self.clock_reads = 0
         self.ready: dict[Op, None] = {}
         self.timers: list[Op] = []
         self._max_delay = max_delay
@@ -74,7 +77,7 @@ class Offers:
         first = timers[0]
         if not steps:
             horizon = first.due + self._max_delay
-        elif self._polls > POLLS or (self._busy > BUSY_STEPS and first.verb == "sleep"):
+        elif self._polls > POLLS or (self._busy > BUSY_STEPS and first.verb == Verb.SLEEP):
             return timers[:1]
         else:
             horizon = steps[0].since + self._max_delay

@@ -1,35 +1,19 @@
-"""The baton's threads, the operations that they offer as steps, and what those wait for."""
+"""The operations that controlled threads offer as steps, and the conditions that those wait for."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ...core.choice import Fault, Step
 from ...core.stacks import Mark
-from .. import real
-from ..deadlock import WAITS, wait_text
+from ..deadlock import wait_text
+from ..operations import Subject, Verb, Wait, phrase
 from ..records import MessageRecord
-from ..state import RunState, ThreadState, Wait
 
-#: What an operation is called, where that takes no more than its verb.
-_NOUNS = {
-    "begin": "start",
-    "end": "end",
-    "register": "registering of an actor",
-    "unregister": "leaving of the registry",
-    "look-up": "look at the registry",
-    "stop": "stopping",
-    "set": "setting of an event",
-    "clear": "clearing of an event",
-    "is-set": "look at an event",
-    "put": "put to a queue",
-    "get": "get from a queue",
-    "threads": "look at the list of threads",
-    "mutex": "use of a queue's mutex",
-    "size": "look at a queue",
-    "done": "task_done",
-    "resolve": "setting of a future",
-    "sleep": "waking",
-}
+if TYPE_CHECKING:
+    from .thread import ControlledThread
+
+#: The names of the resources that a step touches. A resource has the same name in every run.
+Keys = tuple[Hashable, ...]
 
 
 class Gate:
@@ -50,7 +34,7 @@ class Gate:
 class Op(Step):
     """A thread's next operation on something shared. The step is that, and its own code up to the one after."""
 
-    __slots__ = ("__dict__", "controlled", "gate", "verb", "what")
+    __slots__ = ("__dict__", "gate", "owner", "verb", "what")
 
     # Defaults stand in the class, in place of `Step`'s slots, since most steps keep them and a run makes many.
     faults: Sequence[Fault] = ()
@@ -63,85 +47,43 @@ class Op(Step):
     #: The message that it took from the mailbox, or the reply that it gave.
     record: MessageRecord | None = None
     place: Mark | None = None
-    #: For a check that an actor is alive: whether that actor stopped before the thread's next step.
-    overtaken = False
     #: When it was last offered, and its place among timers that are due at once.
     since = 0.0
     serial = 0
 
     def __init__(
         self,
-        controlled: "ControlledThread",
-        verb: str,
-        what: Any = None,
-        reads: tuple[Hashable, ...] = (),
-        writes: tuple[Hashable, ...] = (),
+        owner: "ControlledThread",
+        verb: Verb,
+        what: Subject = None,
+        reads: Keys = (),
+        writes: Keys = (),
         gate: Gate | None = None,
     ) -> None:
-        self.actor = self.lane = name = controlled.name
-        count = controlled.count = controlled.count + 1
+        self.actor = self.lane = name = owner.name
+        count = owner.count = owner.count + 1
         self.name = f"{name}:{count}"
-        self.after = () if controlled.last is None else (controlled.last,)
-        self.reads = reads
-        self.writes = writes
-        self.controlled = controlled
-        self.verb = verb
-        self.what = what
+        self.after = () if owner.last is None else (owner.last,)
+        self.reads, self.writes = reads, writes
+        self.owner, self.verb, self.what = owner, verb, what
         self.gate = gate
+
+    @property
+    def message(self) -> MessageRecord:
+        """What it sends, answers or awaits the reply to."""
+        assert isinstance(self.what, MessageRecord)
+        return self.what
+
+    @property
+    def is_blocked(self) -> bool:
+        return self.owner.op is self and self.gate is not None and not self.gate.open
 
     def __str__(self) -> str:
         return f"{self.actor}'s {self.noun()}"
 
     def noun(self) -> str:
-        verb, what, record = self.verb, self.what, self.record
-        if verb == "send":
-            return f"{what.text} to {what.to}"
-        if verb == "mail":
-            record = record or next(iter(what.waiting()), None)
-            return "next message" if record is None else f"handling of {record.text} from {record.sender}"
-        if verb == "answer":
-            return f"answer to {what.text} from {what.sender}"
-        if verb in ("alive", "may-send", "thread-alive"):
-            return f"check that {what} is alive"
-        if verb == "drain":
-            return "last look at its mailbox"
-        if verb in ("lock", "release", "locked"):
-            deed = {"lock": "taking of", "release": "release of", "locked": "look at"}[verb]
-            return f"{deed} {self.controlled.run.lock_name(what)}"
-        pending = self.controlled.op is self and self.gate is not None and not self.gate.open
-        if verb != "sleep" and self.deadline is not None and (self.timed_out or pending):
-            return f"timeout in waiting for {wait_text(self.controlled, Wait(verb, what))}"
-        if verb == "reply":
-            return f"receipt of {what.to}'s answer to {what.text}"
-        if verb == "join":
-            return f"join of {what.name}"
-        return _NOUNS.get(verb) or f"wait for {WAITS[verb]}"
-
-
-class ControlledThread(ThreadState):
-    """A thread that runs only while it holds the baton."""
-
-    def __init__(self, run: RunState, name: str) -> None:
-        super().__init__(run, name)
-        self.controller: Any = run
-        #: It sleeps on this until it is handed the baton.
-        self.turn = real.Lock()
-        self.turn.acquire()
-        #: Whether it is in our code, where it can be woken, and not in its own.
-        self.parked = True
-        self.count = 0
-        #: The operation that it offers or is blocked on, and the last that it took.
-        self.op: Op | None = None
-        self.last: Op | None = None
-        #: Open once it has ended.
-        self.done = Gate(("thread", name), lambda: self.ended)
-        #: The letter that it is about to put in a mailbox.
-        self.sending: MessageRecord | None = None
-        self.clock_reads = 0
-        self.aborts = self.count_after_the_end = 0
-
-    def wait(self) -> Wait | None:
-        op = self.op
-        if op is None or op.gate is None or op.gate.open or op.deadline is not None:
-            return None
-        return Wait(op.verb, op.what)
+        if self.verb is Verb.MAIL and (record := self.record or next(iter(self.owner.mail()), None)):
+            return f"handling of {record.text} from {record.sender}"
+        if self.verb is not Verb.SLEEP and self.deadline is not None and (self.timed_out or self.is_blocked):
+            return f"timeout in waiting for {wait_text(self.owner, Wait(self.verb, self.what))}"
+        return phrase(self.verb.noun, self.owner, self.what)

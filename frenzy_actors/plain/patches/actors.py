@@ -11,10 +11,11 @@ from typing import Any
 
 import pykka
 
-from ...actors.pykka_hooks import HookedActor
 from ...core.describe import describe_error
+from ...core.engine import ForAnotherEngine
 from .. import real
-from ..control.steps import ControlledThread
+from ..control.thread import ControlledThread
+from ..operations import Verb
 from ..state import Abort, RunState, ThreadState, here, is_clean_exit
 from .events import event_key, write_event
 from .mailboxes import Mailbox
@@ -37,14 +38,14 @@ class _StopFlag(threading.Event):
         if (me := here.controlled) is not None:
             if me.name != self.actor_name:
                 caller = sys._getframe(1).f_back
-                verb = "may-send" if caller is not None and caller.f_code in _SENDS else "alive"
+                verb = Verb.MAY_SEND if caller is not None and caller.f_code in _SENDS else Verb.ALIVE
                 me.controller.step(me, verb, self.actor_name, self.touches)
             elif me.controller.over:
-                me.controller.unwind(me)
+                me.controller.unwinding.unwind(me)
         return self._flag
 
     def set(self) -> None:
-        write_event(self, "set", "stop")
+        write_event(self, "set", Verb.STOP)
 
 
 class RefPatch:
@@ -52,7 +53,7 @@ class RefPatch:
         me = here.member
         if me is not None:
             self._frenzy_hash = me.next_hash()
-            if HookedActor not in type(actor).__mro__ and not getattr(actor.actor_inbox, "actor_name", None):
+            if ForAnotherEngine not in type(actor).__mro__ and not getattr(actor.actor_inbox, "actor_name", None):
                 _take_in(me, actor)
         _REF["__init__"](self, actor)
 
@@ -119,13 +120,13 @@ def _registry_method(name: str) -> Any:
         if (me := here.controlled) is not None:
             controller = me.controller
             if looks:
-                controller.learn(_ORDER, matters=_BY_OTHERS in controller.learned)
-                controller.step(me, "look-up", None, (), (_MEMBERS,))
+                controller.dependencies.learn(_ORDER, matters=_BY_OTHERS in controller.dependencies.learned)
+                controller.step(me, Verb.LOOK_UP, None, (), (_MEMBERS,))
             else:
-                ordered = name == "register" and _ORDER in controller.learned
+                ordered = name == "register" and _ORDER in controller.dependencies.learned
                 if name == "register" and me is not controller.main:
-                    controller.learn(_BY_OTHERS, matters=ordered)
-                controller.step(me, name, None, (_MEMBERS,), (_ORDER,) if ordered else ())
+                    controller.dependencies.learn(_BY_OTHERS, matters=ordered)
+                controller.step(me, Verb[name.upper()], None, (_MEMBERS,), (_ORDER,) if ordered else ())
         return original(cls, *args, **kwargs)
 
     return classmethod(method)

@@ -1,4 +1,4 @@
-"""Events under the baton."""
+"""Events in a controlled run."""
 
 import threading
 from collections.abc import Hashable
@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 from ...core.stacks import mark
 from .. import real
-from ..control.steps import ControlledThread, Gate
+from ..control.steps import Gate
+from ..control.thread import ControlledThread
+from ..operations import Verb
 from ..state import here, unwatched
 
 _EVENT = dict(vars(threading.Event))
@@ -36,23 +38,23 @@ class EventPatch:
 
     def is_set(self: Any) -> bool:
         if (me := here.controlled) is not None:
-            me.controller.step(me, "is-set", None, (_event_state(me, self).key,))
+            me.controller.step(me, Verb.IS_SET, None, (_event_state(me, self).key,))
         return bool(self._flag)
 
     def set(self: Any) -> None:
-        write_event(self, "set", "set")
+        write_event(self, "set", Verb.SET)
 
     def clear(self: Any) -> None:
-        write_event(self, "clear", "clear")
+        write_event(self, "clear", Verb.CLEAR)
 
     def wait(self: Any, timeout: float | None = None) -> bool:
         if (me := here.controlled) is None:
             return bool(_EVENT["wait"](self, timeout))
         state = _event_state(me, self)
-        verb = "sleep" if getattr(me.thread, "finished", None) is self else "event"  # a Timer waits for its time
+        verb = Verb.SLEEP if getattr(me.thread, "finished", None) is self else Verb.EVENT  # a Timer waits for its time
         # Two steps, as in the real one: a thread that is asleep when the event is set goes on even if it is then
         # cleared at once, and a thread that has yet to look does not.
-        me.controller.step(me, "is-set", None, (state.key,))
+        me.controller.step(me, Verb.IS_SET, None, (state.key,))
         if self._flag:
             return True
         gate = Gate(state.key, lambda: self._flag)
@@ -63,7 +65,7 @@ class EventPatch:
         return not op.timed_out
 
 
-def write_event(event: Any, method: str, verb: str) -> None:
+def write_event(event: Any, method: str, verb: Verb) -> None:
     if (me := here.controlled) is None:
         _EVENT[method](event)
         return

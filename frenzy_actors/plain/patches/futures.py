@@ -11,7 +11,9 @@ from pykka._threading import ThreadingFutureResult
 from ...core.describe import describe, describe_error
 from ...core.stacks import mark
 from .. import real
-from ..control.steps import ControlledThread, Gate
+from ..control.steps import Gate
+from ..control.thread import ControlledThread
+from ..operations import Verb
 from ..records import MessageRecord
 from ..state import Abort, RunState, here, unwatched
 from .locks import adopt
@@ -64,7 +66,9 @@ def _resolve(future: Any, value: Any, exc_info: Any) -> None:
         record = None
     if controlled is not None:
         gate = _gate(controlled, future)
-        op = controlled.controller.step(controlled, "resolve" if record is None else "answer", record, (), (gate.key,))
+        op = controlled.controller.step(
+            controlled, Verb.RESOLVE if record is None else Verb.ANSWER, record, (), (gate.key,)
+        )
     if record is not None:
         now, since = me.run.now(), record.awaited
         text = describe(value) if exc_info is None else describe_error(exc_info[1] or exc_info[0]())
@@ -160,7 +164,7 @@ class FuturePatch:
         try:
             if type(me) is ControlledThread:
                 op = me.controller.step(
-                    me, "future" if record is None else "reply", record, (), (), _gate(me, self), timeout
+                    me, Verb.FUTURE if record is None else Verb.REPLY, record, (), (), _gate(me, self), timeout
                 )
                 if op.timed_out:
                     if timeout == 0 and self._get_hook is not None:  # it never slept, so it sees a late hook
@@ -190,7 +194,7 @@ class FuturePatch:
     def set_get_hook(self: Any, func: Any) -> None:
         # pykka's own `map`, `join` and the like give a hook to a future that no other thread has yet.
         if (me := here.controlled) is not None and sys._getframe(1).f_globals.get("__package__") != "pykka":
-            me.controller.step(me, "resolve", None, (), (_gate(me, self).key, _hook_key(self)))
+            me.controller.step(me, Verb.RESOLVE, None, (), (_gate(me, self).key, _hook_key(self)))
         if here.member is None or self._result is not None:
             _ORIGINAL["set_get_hook"](self, func)
         else:

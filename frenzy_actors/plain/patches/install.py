@@ -19,7 +19,7 @@ import pykka
 
 from ...core.stacks import is_users
 from .. import real
-from ..control.watchdog import Watchdog
+from ..control.watchdog import sentry
 from ..state import here
 from . import actors, events, futures, locks, mailboxes, queues, threads
 
@@ -202,14 +202,13 @@ class _Layer:
                     setattr(target, name, before)
 
 
-watchdog = Watchdog()
 #: What the recorder needs.
 watching = _Layer(lambda: [*_early_bindings(_WATCHING), *_standard_locks(), *_WATCHING])
-_controlling = _Layer(lambda: [*_early_bindings(_CONTROLLING), *_CONTROLLING], watchdog.dismiss)
+_controlling = _Layer(lambda: [*_early_bindings(_CONTROLLING), *_CONTROLLING], sentry.dismiss)
 
 
 @contextmanager
 def controlling() -> Iterator[None]:
-    """What the baton needs. Each run sees to this itself, but one block around a whole search is far faster."""
+    """What the controller needs. Each run sees to this itself, but one block around a whole search is far faster."""
     with watching, _controlling:
         yield

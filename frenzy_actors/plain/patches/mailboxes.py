@@ -1,4 +1,4 @@
-"""Mailboxes that note each message. A letter stands in them in place of pykka's envelope."""
+"""Mailboxes that note each message. A `MessageRecord` stands in them in place of pykka's envelope."""
 
 import queue
 from collections import deque
@@ -8,12 +8,14 @@ from typing import Any
 from ...core.describe import describe_message
 from ...core.stacks import mark
 from .. import real
-from ..control.steps import ControlledThread, Gate, Op
+from ..control.steps import Gate, Op
+from ..control.thread import ControlledThread
+from ..operations import Shared, Verb
 from ..records import MessageRecord
 from ..state import FOREIGN, Abort, RunState, ThreadState, here
 
 
-class Mailbox:
+class Mailbox(Shared):
     """Wraps an inbox of any kind: the recorder's, or one that an actor's class makes for itself."""
 
     def __init__(self, run: RunState, inbox: Any) -> None:
@@ -22,7 +24,7 @@ class Mailbox:
         self.actor_name = ""
         self.stopped: Any = None
         self._inbox = inbox
-        #: The letters in the inbox, by id, since the inbox cannot be asked.
+        #: The records in the inbox, by id, since the inbox cannot be asked.
         self._records: dict[int, MessageRecord] = {}
         self._closed = False
 
@@ -120,7 +122,7 @@ class Mailbox:
 
 
 class StepMailbox(Mailbox):
-    """pykka's usual inbox under the baton, where it needs no lock. Most steps of most runs pass through here.
+    """pykka's usual inbox in a controlled run, where it needs no lock. Most steps of most runs pass through here.
 
     Its actor's gets commute with later puts, unless another thread has been seen to look at its size.
     """
@@ -140,8 +142,8 @@ class StepMailbox(Mailbox):
         assert member.op is not None
         op = self._first = member.op
         del member.controller.offers.ready[op]
-        op.verb, op.what, op.gate = "mail", self, self._filled
-        op.writes = self._touches * (self._key in member.controller.learned)
+        op.verb, op.what, op.gate = Verb.MAIL, self, self._filled
+        op.writes = self._touches * (self._key in member.controller.dependencies.learned)
         member.controller.offers.add(op)
         member.idle = True
 
@@ -150,7 +152,8 @@ class StepMailbox(Mailbox):
         record = self._record(me, envelope)
         if me is None or me.run is not self.run:
             return
-        op = me.controller.step(me, "send", record, (), self._touches)
+        record.offered_at = len(me.controller.steps)
+        op = me.controller.step(me, Verb.SEND, record, (), self._touches)
         record.queued = me.controller.offers.now
         if self._closed:
             self._drop(record)
@@ -168,12 +171,12 @@ class StepMailbox(Mailbox):
             me.finish()
             me.idle = True
         else:
-            controller.learn(self._key)
-        shared = self._key in controller.learned
+            controller.dependencies.learn(self._key)
+        shared = self._key in controller.dependencies.learned
         try:
             if (op := self._first) is None or op is not me.last:
                 op = controller.step(
-                    me, "mail", self, (), self._touches * shared, self._filled, timeout if block else 0
+                    me, Verb.MAIL, self, (), self._touches * shared, self._filled, timeout if block else 0
                 )
         finally:
             me.idle, self._first = False, None
@@ -194,8 +197,8 @@ class StepMailbox(Mailbox):
     def qsize(self) -> int:
         if (me := here.controlled) is not None:
             if me.name != self.actor_name:
-                me.controller.learn(self._key)
-            me.controller.step(me, "drain" if me.name == self.actor_name else "size", None, self._touches)
+                me.controller.dependencies.learn(self._key)
+            me.controller.step(me, Verb.DRAIN if me.name == self.actor_name else Verb.SIZE, None, self._touches)
         return len(self.queue)
 
     def empty(self) -> bool:

@@ -1,4 +1,4 @@
-"""Queues under the baton. Each operation is one step, and then the real one, which cannot block."""
+"""Queues in a controlled run. Each operation is one step, and then the real one, which cannot block."""
 
 import queue
 import weakref
@@ -11,10 +11,13 @@ from typing import Any
 
 from pykka._envelope import Envelope
 
+from ...core.failure import Kind, RunFailure
 from ...core.stacks import mark, site_at
 from .. import real
-from ..control.steps import ControlledThread, Gate, Op
-from ..state import RunFailure, here, quote, unwatched
+from ..control.steps import Gate, Op
+from ..control.thread import ControlledThread
+from ..operations import Verb
+from ..state import Primitive, here, unwatched
 
 _QUEUE = dict(vars(queue.Queue))
 _MUTEX = "mutex"
@@ -54,16 +57,16 @@ class _QueueState:
         """Whether this thread is the only one to which the gets matter."""
         self.consumer = self.consumer or me
         if self.consumer is not me and self.in_order:
-            me.controller.learn(self.key)
-        return self.in_order and self.key not in me.controller.learned
+            me.controller.dependencies.learn(self.key)
+        return self.in_order and self.key not in me.controller.dependencies.learned
 
     def share(self, me: ControlledThread) -> None:
         if self.in_order:
-            me.controller.learn(self.key)
+            me.controller.dependencies.learn(self.key)
 
     def approach(self, me: ControlledThread) -> None:
         """It matters whether a thread comes before or after a use of the mutex, since that may not notify it."""
-        if (self.key, _MUTEX) in me.controller.learned:
+        if (self.key, _MUTEX) in me.controller.dependencies.learned:
             me.controller.touch(me, reads=((self.key, _MUTEX),))
 
     def leave_asleep(self, name: str) -> None:
@@ -107,12 +110,11 @@ def _patience(block: bool, timeout: float | None) -> float | None:
 def _put(me: ControlledThread, items: Any, put: Callable[..., None], item: Any, timeout: float | None) -> None:
     state, record = queue_state(me, items), me.sending
     if type(item) is Envelope and not me.controller.closing:
-        text = f"Uncontrolled: {me.name} sends to an actor that was started before the run began"
-        advice = "  Start it inside the function, the test or a fixture, so that the search can schedule it."
-        me.controller.end(RunFailure("uncontrolled", text, [*quote(site_at(mark())), advice], "uncontrolled"))
-        me.controller.switch_thread(me)
+        reason, sites = "sends to an actor that was started before the run began", [site_at(mark())]
+        advice = ["Start it inside the function, the test or a fixture, so that the search can schedule it."]
+        me.controller.fail(RunFailure(Kind.UNCONTROLLED, reason, actor=me.name, sites=sites, advice=advice))
     state.approach(me)
-    verb = "put" if record is None else "send"
+    verb = Verb.PUT if record is None else Verb.SEND
     op = me.controller.step(me, verb, record, (), (state.key,), state.room, timeout if state.room else None)
     if record is None:
         op.place = mark()
@@ -125,7 +127,7 @@ def _get(me: ControlledThread, items: Any, get: Callable[..., Any], timeout: flo
     state = queue_state(me, items)
     private, mailbox = state.is_private(me), state.mailbox
     state.approach(me)
-    verb, what = ("get", items) if mailbox is None else ("mail", mailbox)
+    verb, what = (Verb.GET, Primitive(items)) if mailbox is None else (Verb.MAIL, mailbox)
     op = me.controller.step(me, verb, what, (), () if private else (state.key,), state.filled, timeout)
     if mailbox is None:
         op.place = mark()
@@ -146,10 +148,10 @@ def _look(items: Any) -> None:
     if (me := here.controlled) is not None:
         state = queue_state(me, items)
         state.is_private(me)
-        me.controller.step(me, "drain" if state.mailbox is not None and me.actor else "size", None, (state.key,))
+        me.controller.step(me, Verb.DRAIN if state.mailbox is not None and me.actor else Verb.SIZE, None, (state.key,))
 
 
-def _write(items: Any, verb: str, method: str, *args: Any, **kwargs: Any) -> None:
+def _write(items: Any, verb: Verb, method: str, *args: Any, **kwargs: Any) -> None:
     if (me := here.controlled) is None:
         _QUEUE[method](items, *args, **kwargs)
         return
@@ -173,8 +175,8 @@ class _Mutex:
         if (me := here.controlled) is not None and (items := self._items()) is not None:
             state = queue_state(me, items)
             state.share(me)
-            me.controller.learn((state.key, _MUTEX))
-            me.controller.step(me, _MUTEX, None, (), (state.key, (state.key, _MUTEX)))
+            me.controller.dependencies.learn((state.key, _MUTEX))
+            me.controller.step(me, Verb.MUTEX, None, (), (state.key, (state.key, _MUTEX)))
             if not self._real.acquire(blocking, timeout):
                 return False
             for condition in _CONDITIONS.values():
@@ -234,7 +236,7 @@ class QueuePatch:
         return unwatched(_QUEUE["full"], self)
 
     def task_done(self: Any) -> None:
-        _write(self, "done", "task_done")
+        _write(self, Verb.DONE, "task_done")
 
     def join(self: Any) -> None:
         if (me := here.controlled) is None:
@@ -242,12 +244,12 @@ class QueuePatch:
         else:
             state = queue_state(me, self)
             state.approach(me)
-            me.controller.step(me, "tasks", None, (state.key,), (), state.finished).place = mark()
+            me.controller.step(me, Verb.TASKS, None, (state.key,), (), state.finished).place = mark()
 
     if "shutdown" in _QUEUE:  # since Python 3.13
 
         def shutdown(self: Any, immediate: bool = False) -> None:
-            _write(self, "put", "shutdown", immediate)
+            _write(self, Verb.PUT, "shutdown", immediate)
 
 
 class SimpleQueue(queue.SimpleQueue[Any]):
@@ -274,7 +276,7 @@ class SimpleQueue(queue.SimpleQueue[Any]):
                 got.append(real.SimpleQueue.get(self, True, seconds))
             return got
 
-        member.block("get", self, attempt, partial(real.SimpleQueue.empty, self))
+        member.block(Verb.GET, Primitive(self), attempt, partial(real.SimpleQueue.empty, self))
         return got[0]
 
     def put_nowait(self, item: Any) -> None:

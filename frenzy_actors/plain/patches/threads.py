@@ -1,4 +1,4 @@
-"""Threads that a run's threads start, and the virtual clock that they read under the baton."""
+"""Threads that a run's threads start, and the virtual clock that they read in a controlled run."""
 
 import concurrent.futures.thread
 import re
@@ -12,12 +12,14 @@ from typing import Any
 import pykka
 
 from ...core.stacks import mark
+from ...core.watchdog import WATCHDOG
 from .. import real
-from ..control.scheduler import CLOCK, THREADS
-from ..control.steps import ControlledThread, Gate
+from ..control.dependencies import CLOCK, THREADS
+from ..control.steps import Gate
+from ..control.thread import ControlledThread
+from ..operations import Verb
 from ..records import MessageRecord
 from ..state import MAIN, Abort, RunState, ThreadState, here, unwatched
-from ..unwinding import WATCHDOG
 
 #: A thread that reads the clock this often while it stands still is waiting for it, and is put to sleep.
 CLOCK_READS = 500
@@ -60,7 +62,7 @@ def _is_over(member: ThreadState) -> bool:
 def all_threads() -> list[threading.Thread]:
     """The program's threads. Ours is left out, or a program that waits for them all would wait for ever."""
     if (me := here.controlled) is not None:
-        me.controller.step(me, "threads", None, (), (THREADS,))
+        me.controller.step(me, Verb.THREADS, None, (), (THREADS,))
     threads = [each for each in real.all_threads() if here.member is None or each.name != WATCHDOG]
     if me is None:
         return threads
@@ -151,14 +153,14 @@ class ThreadPatch:
         if me is None or other is None or other is me:
             unwatched(real.join, self, timeout)
         elif isinstance(me, ControlledThread):
-            op = me.controller.step(me, "join", other, (), (), other.done, timeout)
+            op = me.controller.step(me, Verb.JOIN, other, (), (), other.done, timeout)
             op.place = mark()
             if not op.timed_out and other.name != MAIN:
                 unwatched(real.join, self)
         elif other.name == MAIN:
             _await_main(me, other, timeout)
         elif timeout is None:
-            me.block("join", other, lambda seconds: _has_ended(self, seconds), lambda: not other.ended)
+            me.block(Verb.JOIN, other, lambda seconds: _has_ended(self, seconds), lambda: not other.ended)
         else:
             real.join(self, timeout)
 
@@ -167,7 +169,7 @@ class ThreadPatch:
         if (other := _member_of(self, here.member)) is None or sys._getframe(1).f_code.co_name == "__repr__":
             return bool(unwatched(real.is_alive, self))
         if me is not None:
-            me.controller.step(me, "thread-alive", other.name, (other.done.key,))
+            me.controller.step(me, Verb.THREAD_ALIVE, other.name, (other.done.key,))
         elif other.name != MAIN:
             return bool(unwatched(real.is_alive, self))
         return not _is_over(other)
@@ -183,7 +185,7 @@ def _await_main(me: ThreadState, main: ThreadState, timeout: float | None) -> No
         return me.run.returned
 
     if timeout is None:
-        me.block("join", main, attempt, lambda: not me.run.returned)
+        me.block(Verb.JOIN, main, attempt, lambda: not me.run.returned)
     else:
         attempt(timeout)
 
@@ -217,7 +219,7 @@ def sleep(seconds: float, /) -> None:
     if (me := here.controlled) is None or not seconds >= 0 or _caller() in _WAIT_FOR_THE_WORLD:
         real.sleep(seconds)
     else:
-        me.controller.step(me, "sleep", None, (), (), Gate("never", bool), seconds).place = mark()
+        me.controller.step(me, Verb.SLEEP, None, (), (), Gate("never", bool), seconds).place = mark()
 
 
 def _caller() -> str:
@@ -228,13 +230,13 @@ def _virtual_seconds(me: ControlledThread, caller: str) -> float:
     controller = me.controller
     if caller != "logging":
         if controller.bounds.max_delay:
-            controller.learn(CLOCK)
+            controller.dependencies.learn(CLOCK)
             controller.touch(me, reads=(CLOCK,))
-        controller.clock_reads += 1
+        controller.offers.clock_reads += 1
         me.clock_reads += 1
         if me.clock_reads % CLOCK_READS == 0:
             sleep(0.001 * 1.1 ** min(me.clock_reads // CLOCK_READS, 100))
-    return float(controller.offers.now + controller.clock_reads * READ_SECONDS)
+    return float(controller.offers.now + controller.offers.clock_reads * READ_SECONDS)
 
 
 def virtual_clock(name: str) -> Callable[[], float]:

@@ -1,34 +1,44 @@
 """Records a plain program on real threads, and ends it if it deadlocks.
 
-The program's threads only append letters to a list and say what they are waiting for. A monitor
+The program's threads only append records to a list and say what they are waiting for. A monitor
 writes the list out, and looks for a deadlock, a few times a second.
 """
 
-import io
+import sys
 import threading
-import zlib
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
+from ...core import watchdog
+from ...core.failure import RunFailure
 from ...core.outcome import Outcome
-from ...trace.output import open_trace
-from .. import real, unwinding
-from ..control import watchdog
+from ...core.stacks import frames_of
+from ...trace.format import PLAIN, encode_header
+from ...trace.writer import SEQUEL, TraceWriter
+from .. import cleanup, real
 from ..deadlock import deadlock_of
 from ..patches import install
 from ..program import NotAProgram, PlainProgram, call_program, seeded
-from ..records import Lines, MessageRecord, end_line, header_line
-from ..state import MAIN, Abort, RunFailure, RunState, ThreadState, crash_of, here, is_clean_exit, summarize, unwatched
+from ..records import Lines, MessageRecord
+from ..state import MAIN, Abort, RunState, ThreadState, crash_of, here, is_clean_exit, summarize, unwatched
 from .threads import DeadlockWatch, RecordedThread
 
 TICK = 0.05
-#: Letters are written once this many wait, and one whose handler is still running once it is this old.
+#: Records are written once this many wait, and one whose handler is still running once it is this old.
 BATCH = 512
 OLDEST_SECONDS = 0.5
 #: How long the actors are given to stop.
 STOP_SECONDS = 5.0
+
+
+def is_tidying_up() -> bool:
+    """For a signal's handler: whether the main thread is in a recorder whose verdict is in."""
+    recorders = (
+        frame.f_locals["self"] for frame in frames_of(sys._getframe()) if frame.f_code is Recorder.record.__code__
+    )
+    return any(each.closing for each in recorders)
 
 
 class Recorder(RunState):
@@ -39,12 +49,10 @@ class Recorder(RunState):
         self._program, self._notify = program, notify
         self._began = real.clock()
         self._lines = Lines()
-        self._file: io.BufferedIOBase | None = None
-        self._path: Path | None = None
+        self._writer: TraceWriter | None = None
         self._writing = real.Lock()
         self._main = self.admit(MAIN, threading.current_thread())
         self._settled = self._finished = False
-        self._seconds = 0.0
         self._refusal: NotAProgram | None = None
         self._watch = DeadlockWatch(self._main, notify)
         self._ended: list[threading.Thread] = []
@@ -66,7 +74,7 @@ class Recorder(RunState):
                 body()
         finally:
             if self.over:
-                unwinding.release_locks(member)
+                cleanup.release_locks(member)
             here.member, member.ended = None, True
             self._ended.append(member.thread)
             del self.members[member.name]
@@ -89,16 +97,17 @@ class Recorder(RunState):
     def record(self, trace: Path | None) -> Outcome:
         with ExitStack() as leaving:
             if trace is not None:
-                self._path, self._file = trace, open_trace(trace)
-                clocks = [real.wall_clock(), real.monotonic()]
-                self._write(header_line(self._program.name, self.seed, {"clocks": clocks}))
+                options = {"clocks": [real.wall_clock(), real.monotonic()]}
+                header = encode_header({"game": self._program.name, "mode": PLAIN, "options": options}, self.seed)
+                self._writer = TraceWriter(trace, header, lambda text: self._notify(f"{text}. {SEQUEL}"))
+                leaving.callback(self._writer.close, None)
             for surrounding in (install.watching, self._program.surroundings(), seeded(self.seed)):
                 leaving.enter_context(surrounding)
-            leaving.callback(self._close_file)
             self._run_main()
             self._write_records(0)
-            summary = summarize(self._program.name, self, self._lines, self._seconds, settled=self._settled)
-            self._write(end_line(summary))
+            summary = summarize(self._program.name, self, self._lines, settled=self._settled)
+            if self._writer is not None:
+                self._writer.close(summary)
         if self._refusal is not None:
             raise self._refusal
         return Outcome(summary)
@@ -109,14 +118,14 @@ class Recorder(RunState):
         try:
             if watchdog.can_wake_caller():
                 with watchdog.woken_by(self._unwind_main):
-                    monitor = watchdog.start_daemon(lambda: self._monitor(watchdog.wake_caller), unwinding.WATCHDOG)
+                    monitor = _start_daemon(lambda: self._monitor(watchdog.wake_caller), watchdog.WATCHDOG)
                     try:
                         self._live_as_main()
                     finally:
                         self._finished = True
                         real.join(monitor)
             else:
-                self._main.thread = thread = watchdog.start_main(self._live_as_main)
+                self._main.thread = thread = _start_daemon(self._live_as_main, "frenzy-main")
                 try:
                     self._monitor(lambda: setattr(self, "_finished", True))
                 except KeyboardInterrupt:
@@ -124,8 +133,8 @@ class Recorder(RunState):
                 self._close()
                 self.over = True
                 self._main.wake()
-                unwinding.interrupt(thread)
-                real.join(thread, unwinding.GRACE_SECONDS)
+                cleanup.interrupt(thread)
+                real.join(thread, cleanup.GRACE_SECONDS)
         finally:
             self._close()
             self._unwind()
@@ -187,7 +196,7 @@ class Recorder(RunState):
 
     def _stop_actors(self) -> None:
         give_up = real.clock() + STOP_SECONDS
-        for ref in unwinding.with_on_stop(self):
+        for ref in cleanup.with_on_stop(self):
             with suppress(Exception):
                 ref.stop(timeout=max(give_up - real.clock(), 0))
         while self._settled and not self.failure and not self.over:
@@ -216,32 +225,32 @@ class Recorder(RunState):
 
     def _close(self) -> None:
         if not self.closing:
-            self._seconds = self.now()
-            unwinding.close_record(self)
+            self.seconds = self.now()
+            cleanup.close_record(self)
             self.closing = True
 
     def _unwind(self) -> None:
         self.over = True
         others = self._others()
-        with unwinding.no_logging():
+        with cleanup.no_logging():
             for each in others:
                 each.wake()
-            give_up = real.clock() + unwinding.GRACE_SECONDS
+            give_up = real.clock() + cleanup.GRACE_SECONDS
             for each in others:
                 if each.actor is None and each.waiting is None and each.future is None:
-                    unwinding.interrupt(each.thread)
+                    cleanup.interrupt(each.thread)
             for each in others:
                 real.join(each.thread, max(give_up - real.clock(), 0))
-                unwinding.interrupt(each.thread)
-                unwinding.forget(each)
+                cleanup.interrupt(each.thread)
+                cleanup.forget(each)
         for thread in self._ended:
-            real.join(thread, unwinding.GRACE_SECONDS)
-        unwinding.release_locks(self._main)
+            real.join(thread, cleanup.GRACE_SECONDS)
+        cleanup.release_locks(self._main)
 
     def _write_records(self, keep: int | None) -> None:
         """Write all but the last `keep`; or with None, up to the first young one whose handler is running."""
         with self._writing:
-            records, now = self.records, self._seconds if self.closing else self.now()
+            records, now = self.records, self.seconds if self.closing else self.now()
             if keep is None:
                 batch = []
                 for _ in range(len(records)):
@@ -250,21 +259,20 @@ class Recorder(RunState):
                     batch.append(records.popleft())
             else:
                 batch = [records.popleft() for _ in range(len(records) - keep)]
-            self._write(self._lines.encode(batch, now))
+            lines = self._lines.encode(batch, now)
+            if self._writer is not None:
+                self._writer.write(lines, flush=True)
             for record in batch:
-                record.cause = None  # or the newest letter would keep all of its ancestors
+                record.cause = None  # or the newest record would keep all of its ancestors
 
-    def _write(self, data: bytes) -> None:
-        if self._file is not None and data:
-            try:
-                self._file.write(data)
-                self._file.flush()
-            except OSError as error:
-                self._close_file()
-                self._notify(f"{self._path}: recording stopped: {error.strerror}. The trace reads up to that point.")
 
-    def _close_file(self) -> None:
-        file, self._file = self._file, None
-        if file is not None:
-            with suppress(OSError, zlib.error):
-                file.close()
+def _start_daemon(target: Callable[[], object], name: str) -> threading.Thread:
+    """It cannot hang the exit, yet the threads that it makes are no daemons."""
+
+    def live() -> None:
+        thread._daemonic = False  # type: ignore[attr-defined]
+        target()
+
+    thread = threading.Thread(target=live, name=name, daemon=True)
+    thread.start()
+    return thread

@@ -7,11 +7,12 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from .. import unwinding
-from ..control import watchdog
+from ...core import watchdog
+from .. import cleanup
 from ..deadlock import any_cycle, is_certain
+from ..operations import Subject, Verb, Wait
 from ..patches.futures import wake_getters
-from ..state import Abort, RunState, ThreadState, Wait
+from ..state import Abort, Primitive, RunState, ThreadState, VisibleLock
 
 #: A wait that cannot be woken looks this often at whether its run is over.
 SLICE = 0.1
@@ -22,12 +23,12 @@ DOUBTFUL_TICKS = 20
 class RecordedThread(ThreadState):
     def __init__(self, run: RunState, name: str) -> None:
         super().__init__(run, name)
-        self.waiting: tuple[str, Any, Callable[[], object]] | None = None
+        self.waiting: tuple[Verb, Subject, Callable[[], object]] | None = None
 
     def wait(self) -> Wait | None:
         if (future := self.future) is not None:
             record = getattr(future, "_frenzy_record", None)
-            return None if future._result is not None else Wait("future" if record is None else "reply", record)
+            return None if future._result is not None else Wait(Verb.FUTURE if record is None else Verb.REPLY, record)
         waiting = self.waiting
         return Wait(waiting[0], waiting[1]) if waiting is not None and waiting[2]() else None
 
@@ -35,9 +36,20 @@ class RecordedThread(ThreadState):
         """Whether it is an actor or a pool's worker with nothing to do."""
         if self.actor is not None:
             return not self.actor.actor_inbox.waiting() and self.idle
-        return self.pool is not None and (wait := self.wait()) is not None and wait.what is unwinding.work_queue(self)
+        return self.is_idle_worker()
 
-    def block(self, verb: str, what: Any, attempt: Callable[[float], object], pending: Callable[[], object]) -> None:
+    def acquire(self, lock: VisibleLock, timeout: float | None) -> bool:
+        if not lock.real.acquire(False):
+            if timeout is None:
+                self.block(Verb.LOCK, lock, lambda seconds: lock.real.acquire(True, seconds), lambda: lock.holder)
+            elif not lock.real.acquire(True, timeout):
+                return False
+        lock.taken_by(self)
+        return True
+
+    def block(
+        self, verb: Verb, what: Subject, attempt: Callable[[float], object], pending: Callable[[], object]
+    ) -> None:
         self.waiting = verb, what, pending
         try:
             while not self.run.over and not attempt(SLICE):
@@ -51,7 +63,8 @@ class RecordedThread(ThreadState):
         """Let it see that the run is over."""
         if (future := self.future) is not None:
             wake_getters(future)
-        condition = waiting[1] if (waiting := self.waiting) else None
+        what = waiting[1] if (waiting := self.waiting) else None
+        condition = what.object if isinstance(what, Primitive) else None
         if isinstance(condition, threading.Condition) and condition.acquire(timeout=SLICE):
             condition.notify_all()
             condition.release()
@@ -88,7 +101,7 @@ class DeadlockWatch:
 
     def _serves_for_ever(self, blocked: list[ThreadState]) -> bool:
         """A server's main thread may wait for nothing but Ctrl-C."""
-        if blocked != [self._main] or (wait := self._main.wait()) is None or wait.verb != "event":
+        if blocked != [self._main] or (wait := self._main.wait()) is None or wait.verb is not Verb.EVENT:
             return False
         if self._suspected[1] == DOUBTFUL_TICKS:
             self._notify(
@@ -99,7 +112,7 @@ class DeadlockWatch:
     def _may_be_woken(self, members: list[ThreadState]) -> bool:
         """Whether a signal's handler, or a thread that is not the run's, could end a wait."""
         native = len(os.listdir("/proc/self/task")) if os.path.isdir("/proc/self/task") else 0
-        foreign = unwinding.has_foreign_threads([*members, self._main], threading.get_ident())
+        foreign = cleanup.has_foreign_threads([*members, self._main], threading.get_ident())
         return foreign or native > len(sys._current_frames()) or _signal_handlers() != self._handlers
 
 

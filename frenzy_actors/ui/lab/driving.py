@@ -11,9 +11,9 @@ from pygame import Rect
 
 from ...core.choice import Choice, Fault
 from ...core.errors import BadInput
+from ...core.inspection import Envelope
 from ...core.shell import shell_words
 from ...debugger.attempt import Attempt
-from ...debugger.picture import Envelope
 from ...trace.output import save_trace
 from .. import theme
 from ..canvas import Canvas

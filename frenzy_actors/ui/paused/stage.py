@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from pygame import Rect, Surface
 
-from ...debugger.picture import Envelope, Field, Figure, Picture
+from ...core.inspection import Envelope
+from ...debugger.picture import Field, Figure, Picture
 from .. import theme
 from ..canvas import Canvas, ease_out, lettering, paint, shape
 from ..page import on_click

@@ -1,4 +1,4 @@
-"""Choosers that do what a plain trace did: step by step if the baton made it, and else by each mailbox's order."""
+"""Choosers that do what a plain trace did: step by step if the controller made it, and else by each mailbox's order."""
 
 import math
 from collections import Counter, defaultdict, deque
@@ -7,14 +7,14 @@ from typing import Annotated, Any
 
 import msgspec
 
-from ...core.choice import Bounds, Step
-from ...core.engine import Follower
-from ...core.errors import BadInput, printable, quoted
-from ...core.record import Count, Line
-from ...trace.format import PLAIN
-from ...trace.reader import Trace
+from ..core.choice import Bounds, Step
+from ..core.engine import Follower
+from ..core.errors import BadInput, printable, quoted
+from ..core.record import Count, Line, Recording
+from ..trace.format import PLAIN
+from .control.steps import Op
+from .operations import Verb
 from .playing import Case
-from .steps import Op
 
 #: After this many steps that bring the record no further, threads are taken to be polling for a timer.
 FRUITLESS_STEPS = 200
@@ -36,7 +36,7 @@ class _Options(msgspec.Struct):
 class RecordedRun:
     """What a plain trace says of how to run it again."""
 
-    def __init__(self, trace: Trace) -> None:
+    def __init__(self, trace: Recording) -> None:
         header = trace.header
         if header.mode != PLAIN:
             raise BadInput(f"{trace.path}: this is a run of {quoted(header.game)}, not of a plain pykka program")
@@ -106,30 +106,30 @@ class ByMailbox(Follower):
             if not self._to_the_end:
                 return None
             op = steps[0]
-        if op.verb == "may-send":
-            self._cleared.add((op.actor, op.what))
-        elif op.verb == "send":
-            self._cleared.discard((op.actor, op.what.to))
-            if (waiting := self._arrivals[op.what.to]) and waiting[0].sender == op.actor:
+        if op.verb is Verb.MAY_SEND:
+            self._cleared.add((op.actor, str(op.what)))
+        elif op.verb is Verb.SEND:
+            self._cleared.discard((op.actor, op.message.to))
+            if (waiting := self._arrivals[op.message.to]) and waiting[0].sender == op.actor:
                 waiting.popleft()
-                self._owed[op.actor, op.what.to] -= 1
+                self._owed[op.actor, op.message.to] -= 1
                 self.followed += 1
                 self._fruitless = 0
         return op
 
     def _may_go(self, op: Op) -> bool:
-        members = op.controlled.run.members
-        if op.verb == "send":
-            waiting = self._arrivals[op.what.to]
+        members = op.owner.run.members
+        if op.verb is Verb.SEND:
+            waiting = self._arrivals[op.message.to]
             if not waiting or waiting[0].sender != op.actor:
                 return False
-            return not self._came_too_late(waiting[0]) or op.what.to not in members
-        if op.verb == "may-send":  # a message that the record lacks was refused, since its actor had stopped
-            receiver = members.get(op.what)
-            return self._owed[op.actor, op.what] > 0 or receiver is None or receiver.actor.actor_stopped._flag
-        if op.verb == "stop":
+            return not self._came_too_late(waiting[0]) or op.message.to not in members
+        if op.verb is Verb.MAY_SEND:  # a message that the record lacks was refused, since its actor had stopped
+            receiver = members.get(str(op.what))
+            return self._owed[op.actor, str(op.what)] > 0 or receiver is None or receiver.actor.actor_stopped._flag
+        if op.verb is Verb.STOP:
             return all((line.sender, line.to) in self._cleared for line in self._arrivals[op.actor])
-        if op.verb == "drain":
+        if op.verb is Verb.DRAIN:
             return all(self._came_too_late(line) for line in self._arrivals[op.actor])
         return True
 

@@ -1,4 +1,4 @@
-"""One run under the baton, from its surroundings to its trace."""
+"""One controlled run, from its surroundings to its trace."""
 
 import gc
 import math
@@ -8,15 +8,18 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ...core.engine import Run
-from ...core.tuning import one_core
-from .. import real
-from ..patches import install
-from ..program import PlainProgram, seeded
-from ..records import Lines, end_line, header_line
-from ..state import here, summarize
-from .scheduler import ThreadController
-from .story import tell
+from ..core.engine import Run
+from ..core.tuning import one_core
+from ..trace.format import PLAIN, encode_end, encode_header
+from . import real
+from .control.ending import LAST_TICKS
+from .control.scheduler import ThreadController
+from .control.story import tell
+from .control.watchdog import run_watched
+from .patches import install
+from .program import PlainProgram, seeded
+from .records import Lines
+from .state import here, summarize
 
 #: A stuck run of more steps is handed over as it is, since playing it again and again would take a minute.
 LONGEST_SHRUNK = 20_000
@@ -33,10 +36,8 @@ class Case(NamedTuple):
 @contextmanager
 def _alone() -> Iterator[None]:
     """The collector is off, since it would run `__del__` at other points in another run."""
-    outer: ThreadController | None = (
-        here.controlled and here.controlled.controller
-    )  # a test that is being searched may search too
-    with outer.aside() if outer else _one_at_a_time:
+    outer = here.controlled  # a test that is being searched may search too
+    with outer.controller.aside() if outer else _one_at_a_time:
         collecting = gc.isenabled()
         gc.disable()
         try:
@@ -50,25 +51,30 @@ def play(program: PlainProgram, case: Case, controller: ThreadController) -> "Pl
     controller.origins = case.origins
     modules = len(sys.modules)
     with _alone(), install.controlling(), program.surroundings(), seeded(case.seed), one_core():
-        install.watchdog.run_main(controller, program)
+        run_watched(controller, program)
     if controller.error is not None:
         raise controller.error
     # An import does things that the next run will not do again, and so shifts the names of what is made after it.
-    controller.needs_restart |= len(sys.modules) > modules
+    controller.dependencies.needs_restart |= len(sys.modules) > modules
     return PlainRun(program.name, case, controller)
 
 
 class PlainRun(Run[Case]):
     def __init__(self, name: str, case: Case, controller: ThreadController) -> None:
         self.name, self.case, self.controller = name, case, controller
-        self.steps, self.blocked, self.needs_restart = controller.steps, controller.blocked, controller.needs_restart
-        if controller.cut_timers:
+        dependencies, ending = controller.dependencies, controller.ending
+        self.steps, self.blocked, self.needs_restart = (
+            controller.steps,
+            dependencies.blocked,
+            dependencies.needs_restart,
+        )
+        if ending.cut_timers:
             self.incomplete_reason = (
-                f"timers were still pending after {controller.last_ticks} had fired since the function returned"
+                f"timers were still pending after {LAST_TICKS} had fired since the function returned"
             )
-        self.deliveries = len(controller.records)
-        self.law = controller.failure.law if controller.failure else None
-        self.signature = controller.failure and controller.failure.signature
+        self.deliveries, self.failure = len(controller.records), controller.failure
+        if self.failure is not None:
+            self.law, self.signature = self.failure.law, self.failure.signature
         self.repeatable = self.law != "uncontrolled" and (self.law != "stuck" or len(self.steps) <= LONGEST_SHRUNK)
 
     def __del__(self) -> None:
@@ -83,10 +89,10 @@ class PlainRun(Run[Case]):
     @property
     def summary(self) -> dict[str, Any]:
         controller = self.controller
-        return summarize(self.name, controller, self._encoded[1], controller.seconds, settled=not controller.unfinished)
+        return summarize(self.name, controller, self._encoded[1], settled=not controller.ending.unfinished)
 
     def story(self) -> list[str]:
-        _ = self._encoded  # which numbers the letters
+        _ = self._encoded  # which numbers the records
         failure = self.controller.failure
         return [*tell(self.controller.steps), *(["\n".join(failure.lines())] if failure else ())]
 
@@ -100,4 +106,5 @@ class PlainRun(Run[Case]):
             "schedule": [threads.setdefault(step.actor, len(threads)) for step in self.steps],
             "threads": list(threads),
         }
-        return header_line(self.name, self.case.seed, options) + self._encoded[0] + end_line(self.summary)
+        header = encode_header({"game": self.name, "mode": PLAIN, "options": options}, self.case.seed)
+        return header + self._encoded[0] + encode_end(self.summary)
