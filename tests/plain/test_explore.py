@@ -225,7 +225,7 @@ def test_a_chooser_can_see_the_paused_run():
     teller, account = seen["Teller"], seen["Account"]
     assert (teller.waits_on, teller.waits_for) == ("Account", "Account to answer .balance")
     assert teller.line[0].co_name == "deposit"
-    assert ([record.sender for record in account.mail], account.object.balance) == (["Teller"], 0)
+    assert ([record.sender for record in account.mail if record.held], account.object.balance) == (["Teller"], 0)
     assert pykka.ActorRegistry.get_all() == []
 
 

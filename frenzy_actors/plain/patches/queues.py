@@ -109,7 +109,7 @@ def _patience(block: bool, timeout: float | None) -> float | None:
 
 def _put(me: ControlledThread, items: Any, put: Callable[..., None], item: Any, timeout: float | None) -> None:
     state, record = queue_state(me, items), me.sending
-    if type(item) is Envelope and not me.controller.closing:
+    if type(item) is Envelope and state.key == id(items) and not me.controller.closing:
         reason, sites = "sends to an actor that was started before the run began", [site_at(mark())]
         advice = ["Start it inside the function, the test or a fixture, so that the search can schedule it."]
         me.controller.fail(RunFailure(Kind.UNCONTROLLED, reason, actor=me.name, sites=sites, advice=advice))
