@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-LAST_RELEASE = "5f0d91b"
+LAST_RELEASE, LAST_RELEASE_COMMIT = "release 0.2.0", "0fcaac4"
 
 
 @dataclass(frozen=True)
@@ -73,11 +73,11 @@ def timed(work: Callable[[], object]) -> float:
 
 def unpack_release(folder: Path) -> bool:
     """Put the last release's package in a folder, where `python -m` finds it first."""
-    command = ["git", "archive", "--output", str(Path("release.zip").resolve()), LAST_RELEASE, "frenzy_actors"]
+    command = ["git", "archive", "--output", str(Path("release.zip").resolve()), LAST_RELEASE_COMMIT, "frenzy_actors"]
     try:
         subprocess.run(command, cwd=Path(__file__).parents[2], check=True, capture_output=True)
     except (OSError, subprocess.CalledProcessError):
-        print("The rows on release 0.1.0 are left out: they need git, and a clone with its history.", file=sys.stderr)
+        print(f"The rows on {LAST_RELEASE} are left out: they need git, and a clone with its history.", file=sys.stderr)
         return False
     shutil.unpack_archive("release.zip", folder)
     return True
