@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from frenzy_actors import Address, Laws, ReplayDiffers, System, replay, run
+from frenzy_actors import Address, Laws, ReplayDiffers, System, explore, replay, run
 from frenzy_actors.actors import watchdog
 from frenzy_actors.actors.schedulers.controlled import ControlledScheduler
 from frenzy_actors.actors.system import SystemProgram
@@ -200,3 +200,10 @@ def test_replay_notices_a_timer_that_has_changed():
     run(system(1), virtual=True, trace="run.jsonl")
     with pytest.raises(ReplayDiffers, match="due at 2"):
         replay(system(2), "run.jsonl")
+
+
+def test_a_function_that_runs_a_system_on_threads_can_be_searched_as_a_plain_program():
+    def plays():
+        assert run(System("test", lambda: {"a": says("b", 1, 2)(), "b": Scripted()})).ok
+
+    assert explore(plays, runs=3).failure is None

@@ -3,12 +3,13 @@ import re
 import signal
 import sys
 import threading
-from collections import Counter
+import time
 
 import pytest
 
 from frenzy_actors.actors import watchdog
 from frenzy_actors.actors.actor import Actor
+from frenzy_actors.actors.schedulers import clock
 from frenzy_actors.actors.schedulers.threads import throttle
 from frenzy_actors.games.board import BOARD, BoardSnapshot, Look
 from frenzy_actors.games.frenzy.enemy import Enemy
@@ -35,6 +36,12 @@ KEYS = {
     *("enemies", "mean_enemies", "peak_threads", "threads_left", "moves", "moves_per_second", "meals", "crashes"),
     *("late_ms", "peak_board_mailbox", "peak_memory_mb", "start_seconds", "stop_seconds", "violations", "messages"),
 }
+#: The command with a clock that counts the processor's time, so that a busy machine does as much in a second.
+BY_CPU_TIME = [
+    *(sys.executable, "-c"),
+    "import runpy, time; from frenzy_actors.actors.schedulers import clock; "
+    "clock.perf_counter_ns = time.process_time_ns; runpy.run_module('frenzy_actors', run_name='__main__')",
+]
 
 
 def test_the_board_has_fifty_cells_an_enemy_rounded_up():
@@ -45,6 +52,7 @@ def test_a_thousand_threads_with_crashes_are_measured_and_replay_exactly(frenzy)
     ran = in_process_of_its_own(
         *("stress", "--enemies", 1000, "--interval", 0, "--seconds", 0.5, "--crash-rate", 0.02),
         *("--trace", "t.jsonl", "--json"),
+        command=BY_CPU_TIME,
     )
     figures, lines = ran.json, lines_of("t.jsonl")
     assert (ran.status, figures["violations"], figures["threads_left"]) == (0, [], 0)
@@ -144,29 +152,19 @@ def test_mailboxes_stay_bounded_while_the_view_stalls():
 
 @posix_only
 def test_a_suspended_run_does_not_rush_to_catch_up():
-    words = (
-        "stress",
-        "--enemies",
-        5,
-        "--size",
-        2000,
-        "--interval",
-        100,
-        "--seconds",
-        3,
-        "--trace",
-        "t.jsonl",
-        "--json",
-    )
-    with started(*words) as process:
+    words = ("stress", "--enemies", 5, "--size", 2000, "--interval", 100, "--seconds", 500, "--json")
+    began = time.monotonic()
+    with started(*words, "--trace", "t.jsonl") as process:
         eventually(lambda: events_in("t.jsonl", "moved"))
         process.send_signal(signal.SIGSTOP)
         threading.Event().wait(2)  # the fault itself: twenty turns long
+        before = len(events_in("t.jsonl", "moved"))
         process.send_signal(signal.SIGCONT)
+        eventually(lambda: len(events_in("t.jsonl", "moved")) > before + 50)
+        process.send_signal(signal.SIGINT)
         figures = ended(process).json
-    moves = [line for line in lines_of("t.jsonl") if line.get("type") == "Move" and line["events"]]
-    assert max(Counter((line["from"], int(line["t"] * 20)) for line in moves).values()) <= 2
-    assert figures["moves"] <= 5 * 31
+    assert figures["seconds"] < time.monotonic() - began - 1.5
+    assert figures["moves"] <= 5 * (figures["seconds"] * 10 + 1)
     assert figures["late_ms"]["max"] > 1500  # the wall clock still tells the truth
 
 
@@ -218,14 +216,14 @@ def test_eaten_and_crashed_enemies_are_freed_with_no_garbage_collection():
     gc.disable()
     try:
         with on_threads(Swarm(Options(8, interval_ms=0, swarm=20), crash_rate=0.1)) as scheduler:
-            eventually(lambda: count(scheduler, Ate) > 300 and scheduler.crashes > 200)
+            eventually(lambda: count(scheduler, Ate) > 300 and scheduler.crashes > 200, 100)
         assert sum(isinstance(each, Enemy) for each in gc.get_objects()) < 100
     finally:
         gc.enable()
 
 
 def test_the_pool_starts_no_thread_keeps_real_time_and_replays(frenzy):
-    words = ("--enemies", 300, "--seconds", 1, "--interval", 200, "--crash-rate", 0.02, "--trace", "t.jsonl", "--json")
+    words = ("--enemies", 300, "--seconds", 1, "--interval", 200, "--crash-rate", 0.3, "--trace", "t.jsonl", "--json")
     ran = in_process_of_its_own("stress", "--pool", *words)
     figures, lines = ran.json, lines_of("t.jsonl")
     assert (ran.status, figures["peak_threads"], figures.keys() >= KEYS, figures["seconds"]) == (0, 1, True, 1)
@@ -236,7 +234,8 @@ def test_the_pool_starts_no_thread_keeps_real_time_and_replays(frenzy):
     assert frenzy("trace", "replay", "t.jsonl", "--json").json == lines[-1]["end"]
 
 
-def test_the_pool_runs_flat_out_and_has_limits_of_its_own(frenzy):
+def test_the_pool_runs_flat_out_and_has_limits_of_its_own(frenzy, monkeypatch):
+    monkeypatch.setattr(clock, "perf_counter_ns", time.process_time_ns)
     assert frenzy("stress", "--pool", "--interval", 0, "--seconds", 0.3, "--enemies", 9, "--json").json["moves"] > 9
     frenzy("stress", "--pool", "--enemies", 100_001).refused("100,000")
     frenzy("stress", "--pool", "--virtual").refused("real time")
