@@ -19,7 +19,20 @@ class Step:
     touched while it is taken, and must have done so by its next call to the chooser.
     """
 
-    __slots__ = ("actor", "after", "at", "due", "epoch", "fault", "lane", "name", "previous_acquire", "reads", "writes")
+    __slots__ = (
+        "actor",
+        "after",
+        "at",
+        "due",
+        "enabler",
+        "epoch",
+        "fault",
+        "lane",
+        "name",
+        "previous_acquire",
+        "reads",
+        "writes",
+    )
 
     def __init__(self, name: str, actor: str, due: float = 0.0) -> None:
         #: Unique in its run, and the same in every run in which the same things led up to it.
@@ -37,9 +50,10 @@ class Step:
         self.after: Sequence[Step] = ()
         self.reads: Collection[Hashable] = ()
         self.writes: Collection[Hashable] = ()
-        #: For a step that takes a lock or the like: the step that took it last. This one could have gone before
-        #: that, but never between that and the release. Leave the release out of `after`.
+        #: For a step that takes a lock or the like: the step that took it last, and the one that released it. This
+        #: one could have gone before the first, but never between the two. Leave both out of `after`.
         self.previous_acquire: Step | None = None
+        self.enabler: Step | None = None
         #: Steps of different epochs never race. With a `max_delay` of 0, it is the time at which the step is taken.
         self.epoch = 0.0
 

@@ -30,8 +30,8 @@ class Run(ABC, Generic[Case]):
     case: Case
     #: The steps that were taken, in order.
     steps: Sequence[Step]
-    #: Steps that have a `rival` and were still blocked at the end.
-    blocked: Sequence[Step] = ()
+    #: Steps that were blocked when the clock moved or the run ended, each with how many had been taken by then.
+    blocked: Sequence[tuple[int, Step]] = ()
     #: How many lines its trace has, between the header and the end.
     deliveries: int
     #: The first law that was broken, or a word such as `crash` or `stuck`. None if it passed or was left unfinished.
@@ -46,6 +46,8 @@ class Run(ABC, Generic[Case]):
     incomplete_reason: str | None = None
     #: True if it showed that steps touch more than earlier runs said. An exhaustive search then begins again.
     needs_restart: bool = False
+    #: The places at which it showed that later runs must switch threads too. See `Engine.hot`.
+    discovered: frozenset[str] = frozenset()
 
     @abstractmethod
     def story(self) -> list[str]:
@@ -68,6 +70,11 @@ class Engine(ABC, Generic[Case]):
     """A program and the bounds of its search. An executor's workers get it by pickle."""
 
     bounds: Bounds
+    #: The places, such as lines that race, at which runs switch threads besides the usual ones. The search adds what
+    #: each run discovers, in the order of the runs, so that a run does not depend on which worker plays it.
+    hot: frozenset[str] = frozenset()
+    #: Whether its runs ever add to that.
+    discovers = False
     #: Whether a story says so if the run fails with no reordering at all.
     remarks_on_fifo = True
 
@@ -94,6 +101,10 @@ class Engine(ABC, Generic[Case]):
     @abstractmethod
     def follow(self, trace: Recording) -> tuple[Case, Follower]:
         """A trace's case, and a new chooser that follows it."""
+
+    def widened(self, case: Case) -> Case:
+        """A trace's case, for runs that also switch threads wherever `hot` has since come to say."""
+        return case
 
     def ready(self) -> AbstractContextManager[object]:
         """A block around many runs, for whatever is too slow to set up for each."""

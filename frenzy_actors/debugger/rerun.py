@@ -91,7 +91,8 @@ class ActorRerun(Rerun):
         self._known: dict[str, object] = {}
         self._note_births(0)
         drawn: dict[str, Any] = {name: each for name, each in self._replay.cast.items() if isinstance(each, Drawn)}
-        self._board_name, self._board = next(iter(drawn.items()), (None, None))
+        self._board_name = next(iter(drawn), "")
+        self._board: Any = drawn.get(self._board_name)
         self._board_mail: list[Delivery] = []
         self._checkpoints: list[tuple[int, Any]] = [] if self._board is None else [(0, deepcopy(self._board))]
         self._next_checkpoint = CHECKPOINT_EVERY

@@ -53,6 +53,7 @@ def plain_bounds(
 class PlainEngine(Engine[Case]):
     #: Whether a replay must repeat the text of each message, and not only its type.
     compares_text = True
+    discovers = True
 
     def __init__(self, program: PlainProgram, bounds: Bounds | None = None) -> None:
         self.program = program
@@ -95,7 +96,7 @@ class PlainEngine(Engine[Case]):
 
     def play(self, case: Case, chooser: Chooser, observers: Sequence[Observer] = ()) -> PlainRun:
         controller = ThreadController(case.seed, chooser, self.bounds, self._learned, observers)
-        run = play(self.program, case, controller)
+        run = play(self.program, case._replace(hot=self.hot) if case.hot is None else case, controller)
         self._cut_timers |= controller.ending.cut_timers
         self._alone = self._alone is not False and len(controller.threads) == 1 and run.law is None
         if run.law == "crash" and any(op.timed_out and op.deadline is not None for op in controller.steps):
@@ -107,7 +108,11 @@ class PlainEngine(Engine[Case]):
 
     def follow(self, trace: Recording) -> tuple[Case, Follower]:
         recorded = RecordedRun(trace)
+        self.hot |= recorded.case.hot or frozenset()
         return recorded.case, recorded.follower()
+
+    def widened(self, case: Case) -> Case:
+        return case._replace(hot=None)
 
     def assumptions(self) -> list[str]:
         return [

@@ -31,6 +31,7 @@ class _Options(msgspec.Struct):
     #: The thread that took each step, as an index into `threads`. A run on real threads has none.
     schedule: list[Count] | None = None
     threads: list[str] = []
+    hot: frozenset[str] = frozenset()
 
 
 class RecordedRun:
@@ -46,7 +47,7 @@ class RecordedRun:
         except (msgspec.ValidationError, IndexError) as error:
             raise BadInput(f"{trace.path}, line 1: damaged line: {printable(str(error))}") from None
         self.trace = trace
-        self.case = Case(header.seed, options.clocks)
+        self.case = Case(header.seed, options.clocks, options.hot)
         self.bounds = Bounds(
             order="causal",
             max_delay=math.inf if options.max_delay is None else options.max_delay,

@@ -46,6 +46,12 @@ class Verb(StrEnum):
     DONE = "done", "task_done"
     TASKS = "tasks", "", "a queue's tasks to be done"
     MUTEX = "mutex", "use of a queue's mutex"
+    # The operating system
+    RECEIVE = "receive", "read from {}", "data from {}"
+    TRANSMIT = "transmit", "write to {}", "room in {}"
+    SELECT = "select", "poll of {}", "one of {} to be ready"
+    CLOSE = "close", "closing of {}"
+    SYNCHRONIZE = "synchronize", "use of {}", "{}"
     # Shared state
     READ = "read", "read of {}"
     WRITE = "write", "write to {}"

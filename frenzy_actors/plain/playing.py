@@ -31,6 +31,8 @@ class Case(NamedTuple):
     seed: int
     #: What `time.time` and `time.monotonic` read when the run begins.
     origins: tuple[float, float]
+    #: As `Engine.hot`. None stands for whatever the engine has when the run is played.
+    hot: frozenset[str] | None = None
 
 
 @contextmanager
@@ -48,7 +50,7 @@ def _alone() -> Iterator[None]:
 
 
 def play(program: PlainProgram, case: Case, controller: ThreadController) -> "PlainRun":
-    controller.origins = case.origins
+    controller.origins, controller.hot = case.origins, case.hot or frozenset()
     modules = len(sys.modules)
     with _alone(), install.controlling(), program.surroundings(), seeded(case.seed), one_core():
         run_watched(controller, program)
@@ -68,6 +70,12 @@ class PlainRun(Run[Case]):
             dependencies.blocked,
             dependencies.needs_restart,
         )
+        self.discovered = frozenset(controller.discovered)
+        self.needs_restart |= bool(self.discovered)
+        if controller.world.visitor is not None:
+            self.incomplete_reason = (
+                f"{controller.world.visitor} waited for the outside world, whose timing nobody chose"
+            )
         if ending.cut_timers:
             self.incomplete_reason = (
                 f"timers were still pending after {LAST_TICKS} had fired since the function returned"
@@ -105,6 +113,6 @@ class PlainRun(Run[Case]):
             "allow_crashes": bounds.allow_crashes,
             "schedule": [threads.setdefault(step.actor, len(threads)) for step in self.steps],
             "threads": list(threads),
-        }
+        } | ({"hot": sorted(self.case.hot)} if self.case.hot else {})
         header = encode_header({"game": self.name, "mode": PLAIN, "options": options}, self.case.seed)
         return header + self._encoded[0] + encode_end(self.summary)

@@ -1,21 +1,27 @@
 """Plays each distinct order once: dynamic partial-order reduction, with source sets and sleep sets.
 
-Two runs are the same order if swapping neighbours that commute turns one into the other. After each
-run we look for races: pairs of steps that do not commute, and that nothing forced into that order.
-For each race, the point before its first step is marked to try the other way round. A step that
-has been tried at a point then sleeps in the sibling branches, until one that it does not commute
-with is taken, since until then taking it could only repeat an order.
+Two runs are the same order if swapping neighbours that commute turns one into the other. The method is Source-DPOR,
+of Abdulla, Aronis, Jonsson and Sagonas:
 
-The method is Source-DPOR, of Abdulla, Aronis, Jonsson and Sagonas, with two differences. A point is
-marked with one step at a time: if an order is still missing after that branch, its own races say so.
-And what a handler touches depends on what came before it, so a race may hide that its second step,
-moved ahead, would meet other steps. If that step sleeps, we check for that by what it touched then.
+1. Play a run. Each choice in it is a *point*.
+2. Find its races (happens_before.py). For each, the point before its first step gets a step in its *backtrack set*
+   that leads toward the other order.
+3. Go back to the last point that has such a step left, take that, and play on.
+
+A step that has been tried at a point then *sleeps* in the sibling branches, until one that it does not commute with is
+taken, since until then taking it could only repeat an order.
+
+Two things are added to the paper's method. An operation that was still blocked when the clock moved, or when the run
+ended, races as if it had come just then: otherwise the loser of a race for a lock would never get to win it. And what
+a handler touches depends on what came before it, so a race may hide that its second step, moved ahead, would meet other
+steps. If that step sleeps, we check for that by what it touched then.
 """
 
 from collections.abc import Hashable, Sequence
 
 from ..core.choice import Fault, Step
 from ..core.choosers import Fairness
+from .happens_before import HappensBefore, Races
 
 #: Finding a run's races takes memory that grows with the square of its length: 150 MB for this many steps.
 LONGEST_RUN = 50_000
@@ -29,12 +35,14 @@ _Touched = tuple[frozenset[Hashable], frozenset[Hashable]]
 class _Point:
     """A point of choice on the path of the current run."""
 
-    __slots__ = ("asleep", "fault", "faults_left", "name", "next", "offered", "touched", "wanted")
+    __slots__ = ("asleep", "backtrack", "fault", "faults_left", "name", "offered", "touched", "wanted")
 
     def __init__(self, offered: list[str], asleep: dict[str, _Touched], step: Step) -> None:
         self.offered = offered
         #: Those that need no trying here: they have been, or would repeat an order.
         self.asleep = asleep
+        #: The steps that are still to be tried here.
+        self.backtrack: list[str] = []
         self.turn_to(step.name)
 
     def turn_to(self, name: str) -> None:
@@ -43,8 +51,7 @@ class _Point:
         #: The step's faults that are still to be tried; None until it has been taken once.
         self.faults_left: list[Fault] | None = None
         self.touched: _Touched = (frozenset(), frozenset())
-        #: The step to try after this one, and sleeping steps that a race wanted ahead of this one.
-        self.next: str | None = None
+        #: Sleeping steps that a race wanted ahead of this one.
         self.wanted: set[str] = set()
 
     def note_race(self, name: str) -> None:
@@ -55,9 +62,10 @@ class _Point:
             self.add_backtrack(name)
 
     def add_backtrack(self, name: str) -> None:
-        if self.next is None:
-            choices = [name, *self.offered] if name in self.offered else self.offered
-            self.next = next((each for each in choices if each != self.name and each not in self.asleep), None)
+        """If that step cannot go here, it is not known which leads to it, so all are tried."""
+        for each in [name] if name in self.offered and name not in self.asleep else self.offered:
+            if each != self.name and each not in self.asleep and each not in self.backtrack:
+                self.backtrack.append(each)
 
 
 def _commute(touched: _Touched, step: Step) -> bool:
@@ -118,7 +126,7 @@ class Exhaustive:
         self._their_names = point.offered[:place] + point.offered[place + 1 :]
         return step
 
-    def finish_run(self, blocked: Sequence[Step] = ()) -> None:
+    def finish_run(self, blocked: Sequence[tuple[int, Step]] = ()) -> None:
         if len(self._steps) < len(self._path):
             self.incomplete_reason = "the program is not deterministic: the same choices led to a shorter run"
             del self._path[len(self._steps) :]
@@ -159,58 +167,38 @@ class Exhaustive:
                 point.fault = point.faults_left.pop(0)
                 return
             point.asleep[point.name] = point.touched
-            if point.next is not None:
-                point.turn_to(point.next)
+            if point.backtrack:
+                point.turn_to(point.backtrack.pop(0))
                 return
             path.pop()
         self.done = True
 
-    def _find_races(self, blocked: Sequence[Step]) -> None:
-        steps = self._steps
-        index = {id(step): number for number, step in enumerate(steps)}
-        # For each step, a bit for itself and for each step that happens before it.
-        before: list[int] = []
-        writer: dict[Hashable, int] = {}
-        readers: dict[Hashable, list[int]] = {}
-        epoch_began = 0
-        for number, step in enumerate((*steps, *blocked)):
-            taken = number < len(steps)
-            if taken and number and step.epoch != steps[number - 1].epoch:
-                writer, readers, epoch_began = {}, {}, number
-            causes = waited_for = 0
-            for cause in step.after:
-                causes |= before[index[id(cause)]]
-            rivals = set() if step.previous_acquire is None else {index[id(step.previous_acquire)]}
-            for resource in (*step.reads, *step.writes):
-                earlier = [writer[resource]] if resource in writer else []
-                earlier += readers.get(resource, ()) if resource in step.writes else ()
-                if step.previous_acquire is None or resource not in step.previous_acquire.writes:
-                    rivals.update(earlier)
-                else:
-                    for each in earlier:
-                        waited_for |= before[each]
-            ancestors = causes
-            for rival in rivals:
-                ancestors |= before[rival] ^ (1 << rival)
-            direct = [rival for rival in sorted(rivals) if not ancestors >> rival & 1]
-            for rival in direct:
-                ancestors |= 1 << rival
-            for rival in direct if number >= self._branch else ():
-                if rival < epoch_began:
-                    continue
-                if ancestors >> rival + 1:
-                    self._open_toward(rival, ancestors)
-                else:
-                    self._path[rival].note_race(step.name)
-            if taken:
-                before.append(ancestors | waited_for | 1 << number)
-                for resource in step.reads:
-                    readers.setdefault(resource, []).append(number)
-                for resource in step.writes:
-                    writer[resource], readers[resource] = number, []
+    def _find_races(self, blocked: Sequence[tuple[int, Step]]) -> None:
+        order, numbers, waiting = HappensBefore(), dict[str, int](), list(reversed(blocked))
+        for number in range(len(self._steps) + 1):
+            while waiting and waiting[-1][0] == number:
+                step = waiting.pop()[1]
+                if number >= self._branch:
+                    self._reverse(step, order.races(step), order, numbers)
+            if number < len(self._steps):
+                races = order.races(step := self._steps[number])
+                if number >= self._branch:
+                    self._reverse(step, races, order, numbers)
+                order.add(step, races)
+                numbers[step.name] = number
         for first, point in enumerate(self._path):
-            if point.wanted and point.next is None:
-                self._wake_wanted(first, before)
+            if point.wanted:
+                self._wake_wanted(first, order.past)
+
+    def _reverse(self, step: Step, races: Races, order: HappensBefore, numbers: dict[str, int]) -> None:
+        for rival, ancestors in races.rivals:
+            point = self._path[rival]
+            if any(name in numbers and order.could_go_at(numbers[name], rival) for name in point.backtrack):
+                continue  # a branch that is still to come here leads to the other order too
+            if ancestors >> rival + 1:
+                self._open_toward(rival, ancestors)
+            else:
+                point.note_race(step.name)
 
     def _open_toward(self, first: int, ancestors: int) -> None:
         """At `first`, try the earliest of these steps that came after it."""

@@ -1,12 +1,15 @@
 """Plays runs by chance in batches, here or on an executor.
 
-A run depends only on the seed and its number, and batches are taken in order whichever ends first.
-So the answer does not depend on the executor.
+A run depends only on the seed, its number, and what the runs before it discovered. Batches are taken in order,
+whichever ends first, and when one discovers something, those that are out are played again. So the answer does not
+depend on the executor. The first batch is played here, where most discoveries are made, and where a program that
+cannot be controlled can say so.
 """
 
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import Executor, Future, wait
+from contextlib import closing
 from dataclasses import dataclass
 from random import Random
 from typing import Any
@@ -23,10 +26,12 @@ LINGER_SECONDS = 5.0
 
 @dataclass(frozen=True)
 class Batch:
+    """It ends early at a run that fails or discovers something."""
+
     last_run: int
     deliveries: int
-    #: The failure of its last run.
-    report: Report | None
+    report: Report | None = None
+    discovered: frozenset[str] = frozenset()
 
 
 def play_sample(engine: Engine[Any], strategy: str, seed: int, number: int) -> Run[Any]:
@@ -37,12 +42,27 @@ def play_sample(engine: Engine[Any], strategy: str, seed: int, number: int) -> R
 def batches(
     engine: Engine[Any], strategy: str, runs: int, seed: int, executor: Executor | None
 ) -> Generator[Batch, None, None]:
-    if executor is None:
-        yield from (_play_batch(engine, strategy, seed, span) for span in _spans(runs))
-        return
+    first = 1
+    while first <= runs:
+        if executor is None or (first <= SMALLEST_BATCH and engine.discovers):
+            played = (_play_batch(engine, strategy, seed, span) for span in [next(_spans(first, runs))])
+        else:
+            played = _on_executor(executor, engine, strategy, seed, _spans(first, runs))
+        with closing(played):
+            for batch in played:
+                yield batch
+                first = batch.last_run + 1
+                if batch.discovered:
+                    engine.hot |= batch.discovered
+                    break
+
+
+def _on_executor(
+    executor: Executor, engine: Engine[Any], strategy: str, seed: int, spans: Iterator[range]
+) -> Generator[Batch, None, None]:
     futures: deque[Future[Batch]] = deque()
     try:
-        for submitted, span in enumerate(_spans(runs)):
+        for submitted, span in enumerate(spans):
             futures.append(executor.submit(_play_batch, engine, strategy, seed, span))
             if len(futures) >= min(MOST_BATCHES_OUT, FIRST_BATCHES_OUT + submitted // 8):
                 yield _oldest(futures)
@@ -53,8 +73,7 @@ def batches(
             future.cancel()
 
 
-def _spans(runs: int) -> Iterator[range]:
-    first = 1
+def _spans(first: int, runs: int) -> Iterator[range]:
     while first <= runs:
         size = min(max(SMALLEST_BATCH, first // 50), LARGEST_BATCH)
         yield range(first, min(first + size, runs + 1))
@@ -74,6 +93,6 @@ def _play_batch(engine: Engine[Any], strategy: str, seed: int, numbers: range) -
         for number in numbers:
             run = play_sample(engine, strategy, seed, number)
             deliveries += run.deliveries
-            if run.law is not None:
-                return Batch(number, deliveries, Report.of(run))
-    return Batch(numbers[-1], deliveries, None)
+            if run.law is not None or run.discovered:
+                return Batch(number, deliveries, None if run.law is None else Report.of(run), run.discovered)
+    return Batch(numbers[-1], deliveries)

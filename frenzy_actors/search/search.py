@@ -117,6 +117,7 @@ class _Searcher:
         # The program has changed. That may have fixed the race, or only moved it.
         self.remarks[-1] += " The failure did not come back, so the search went on from there." * whole
         self.remarks[-1] += " The search went on from there." * (not whole)
+        case = self.engine.widened(case)
         if self.strategy == "exhaustive":
             self.exhaust([case])
             return
@@ -150,6 +151,7 @@ class _Searcher:
         run = self.engine.play(case, chooser)
         self.runs += 1
         self.deliveries += run.deliveries
+        self.engine.hot |= run.discovered
         self.progress(self.runs)
         if run.law is not None:
             self.failure = shrink_and_report(self.engine, self.runs, Report.of(run), run, self.path)

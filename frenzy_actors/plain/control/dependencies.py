@@ -7,6 +7,7 @@ against later puts. When a run shows otherwise, that is *learned* for all later 
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
+from ...core.choice import Step
 from .steps import Keys, Op
 from .thread import ControlledThread
 
@@ -24,7 +25,7 @@ class Dependencies:
         self.learned = learned
         self.needs_restart = False
         #: The operations that another step kept from being taken.
-        self.blocked: list[Op] = []
+        self.blocked: list[tuple[int, Step]] = []
 
     def learn(self, key: Hashable, matters: bool = True) -> None:
         if key not in self.learned and not self._controller.closing:
@@ -56,18 +57,15 @@ class Dependencies:
             if gate.closer is None:
                 op.after = (*op.after, gate.opener)
             elif op.reads or op.writes:
-                op.previous_acquire = gate.closer
+                op.previous_acquire, op.enabler = gate.closer, gate.opener
 
     def note_blocked(self) -> None:
+        """The clock is about to move, or the run to end. An operation may yet be taken later, so this notes a copy."""
         controller = self._controller
         for op in (each.op for each in controller.threads):
-            if (
-                op is not None
-                and op.gate is not None
-                and not op.gate.open
-                and op.gate.closer
-                and (op.reads or op.writes)
-            ):
-                op.previous_acquire = op.gate.closer
-                op.epoch = 0.0 if controller.bounds.max_delay else controller.now()
-                self.blocked.append(op)
+            closer = op.gate.closer if op is not None and op.gate is not None and not op.gate.open else None
+            if op is not None and closer is not None and (op.reads or op.writes):
+                step = Step(op.name, op.actor)
+                step.after, step.previous_acquire = op.after, closer
+                step.epoch = 0.0 if controller.bounds.max_delay else controller.now()
+                self.blocked.append((len(controller.steps), step))

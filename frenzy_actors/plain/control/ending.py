@@ -6,6 +6,7 @@
 - After it has returned, the others go on until they have nothing to do, and timers fire only while a thread is working.
 """
 
+import math
 from typing import TYPE_CHECKING
 
 from ...core.failure import Kind, RunFailure
@@ -45,14 +46,19 @@ class Ending:
         self.is_near = False
         #: How often the clock had moved when the function returned.
         self._returned_at: int | None = None
+        self._exit_by = math.inf
         #: A thread in a doubted cycle, and the tick at which the doubt ends.
         self._doubted: tuple[ThreadState, int] | None = None
 
     def settle(self) -> None:
         """On the main thread: let the others run until they have nothing left to do."""
-        self._returned_at, self.is_near = self._controller.offers.ticks, True
+        self._returned_at, self._exit_by, self.is_near = self._controller.offers.ticks, math.inf, True
         self._controller.switch_thread(self._controller.main)
         self._returned_at = None
+
+    def needs_the_world(self) -> bool:
+        """Whether the process would still be there to hear from it."""
+        return self._returned_at is None or any(map(is_working, self._controller.members.values()))
 
     def look_for_cycle(self, op: Op) -> None:
         controller = self._controller
@@ -79,7 +85,10 @@ class Ending:
         if offers.timers:
             on_offer = controller.bounds.max_delay or not offers.ready
             if on_offer and not any(map(is_working, reversed(controller.members.values()))):
-                return list(offers.ready)
+                # Only daemons are left, which get as long as the process might take to end.
+                self._exit_by = min(self._exit_by, offers.now + controller.bounds.max_delay)
+                if offers.timers[0].due > self._exit_by:
+                    return list(offers.ready)
             if offers.ticks - self._returned_at >= self.last_ticks:
                 self.cut_timers = True
                 return list(offers.ready)

@@ -9,7 +9,8 @@ is `closing`, the oldest step goes first, so that fixtures and `on_stop` can tid
 each thread that is left is unwound by `Abort`.
 
 This file is the hand-off alone. offers.py knows what could go next, dependencies.py what each step touched,
-ending.py when a run is at its end, and unwinding.py how its threads are then ended.
+world.py what the operating system is to wake, ending.py when a run is at its end, and unwinding.py how its threads
+are then ended.
 """
 
 import math
@@ -25,15 +26,18 @@ from ...core.failure import Kind, RunFailure
 from ...core.inspection import Observer
 from ...core.stacks import site_of
 from .. import cleanup
+from ..locals import drop_thread_locals
 from ..operations import Subject, Verb
 from ..records import MessageRecord
 from ..state import MAIN, Abort, RunState, ThreadState, crash_of, here
+from . import importing
 from .dependencies import THREADS, Dependencies
 from .ending import Ending
 from .offers import Offers
 from .steps import Gate, Keys, Op
 from .thread import ControlledThread
 from .unwinding import Unwinding
+from .world import World
 
 MAX_STEPS = 200_000
 #: Few races turn on these steps inside pykka. In three runs of four, random search takes them at once.
@@ -53,6 +57,7 @@ class ThreadController(RunState):
         self.touch = self.dependencies.touch
         self.ending = Ending(self)
         self.unwinding = Unwinding(self)
+        self.world = World(self)
         self.steps: list[Op] = []
         self.threads: list[ControlledThread] = []
         #: The state of each lock, queue and the like, by its id. Each entry keeps its object alive.
@@ -64,6 +69,9 @@ class ThreadController(RunState):
         #: For the watchdog: whose turn it is (nobody's while the chooser thinks), and a count that shows progress.
         self.holder: ControlledThread | None = None
         self.progress = 0
+        #: The places at which this run switches threads besides the usual ones, and those that later runs should add.
+        self.hot = frozenset[str]()
+        self.discovered: set[str] = set()
         self.registry_lock = nullcontext()
         self.main = self.admit(MAIN, threading.current_thread())
         self.main.done.test = lambda: self.returned
@@ -87,6 +95,8 @@ class ThreadController(RunState):
         op = Op(me, verb, what, reads, writes, gate)
         if self.over:
             return self.unwinding.step(op, timeout)
+        if me.importing and importing.goes_ahead(op, timeout):
+            return op
         offers = self.offers
         if timeout is not None and timeout != math.inf:
             op.deadline = round(offers.now + max(timeout, 1e-9), 9) if timeout > 0 else offers.now
@@ -96,6 +106,7 @@ class ThreadController(RunState):
             and (not offers.ready or (verb in self._hurried and me.last is not None and me.last.verb is not verb))
             and (gate is None or gate.open)
             and not offers.timers
+            and not self.world.waits
             and self._left > 0
         ):
             self._left -= 1
@@ -113,6 +124,10 @@ class ThreadController(RunState):
                 self.ending.look_for_cycle(op)
         self.switch_thread(me)
         return op
+
+    def discover(self, place: str) -> None:
+        if place not in self.hot:
+            self.discovered.add(place)
 
     def changed(self, me: ControlledThread, gate: Gate) -> None:
         """The step in progress has written to what a gate tests."""
@@ -149,6 +164,10 @@ class ThreadController(RunState):
     def _choose(self) -> ControlledThread:
         self.progress += 1
         offers = self.offers
+        if self.world.waits:
+            self.world.poll()
+            if self.over:
+                return self.main
         if not offers.ready or self.ending.is_near:
             if not (steps := self.ending.steps()):
                 return self.main
@@ -165,6 +184,8 @@ class ThreadController(RunState):
         if op.gate is None and not offers.timers:
             del offers.ready[op]
         else:
+            if op.due > offers.now and not (self.is_sampling or self.closing or self.bounds.max_delay):
+                self.dependencies.note_blocked()
             offers.take(op)
         self._left -= 1
         op.owner.op, op.owner.last = None, op
@@ -214,6 +235,7 @@ class ThreadController(RunState):
         try:
             if not self.over:
                 body()
+                drop_thread_locals()
                 if member.actor is None:
                     self.step(member, Verb.END, writes=(member.done.key,))
         except Abort:

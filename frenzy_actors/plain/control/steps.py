@@ -42,6 +42,7 @@ class Op(Step):
     fault: Fault | None = None
     at: float | None = None
     previous_acquire: Step | None = None
+    enabler: Step | None = None
     deadline: float | None = None
     timed_out = False
     #: The message that it took from the mailbox, or the reply that it gave.

@@ -30,6 +30,8 @@ class ControlledThread(ThreadState):
         self.done = Gate(("thread", name), lambda: self.ended)
         #: The message that it is about to put in a mailbox.
         self.sending: MessageRecord | None = None
+        #: How many imports it is inside, and how often it has slept in them.
+        self.importing = self.import_sleeps = 0
         self.clock_reads = 0
         self.aborts = self.count_after_the_end = 0
 

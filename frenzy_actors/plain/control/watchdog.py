@@ -4,20 +4,16 @@ The program's main function runs on the caller's thread if a signal can wake tha
 Elsewhere (on Windows, or off the main thread) it gets a thread of its own, which the caller can abandon.
 """
 
-import os
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 
 from ...core import watchdog
 from ...core.failure import Kind, RunFailure
 from ...core.stacks import site_of, top_frame
 from .. import cleanup, real
 from .main import run_main
+from .patience import patience
 from .scheduler import ThreadController
-
-#: A thread may be blocked for this long, and may compute for three times as long, before its next step.
-SECONDS = 3.0
 
 sentry = watchdog.Sentry()
 
@@ -36,12 +32,6 @@ def run_watched(controller: ThreadController, program: Callable[[], object]) -> 
         watchdog.run_watched(
             lambda: run_main(controller, program), lambda thread: _RunWatch(controller, thread), "frenzy-main"
         )
-
-
-def patience() -> float:
-    with suppress(KeyError, ValueError):
-        return max(float(os.environ["FRENZY_WATCHDOG"]), watchdog.LOOK_SECONDS)
-    return SECONDS
 
 
 class _RunWatch(watchdog.Watch):

@@ -1,0 +1,15 @@
+"""How long a controlled run may go without a step."""
+
+import os
+from contextlib import suppress
+
+from ...core.watchdog import LOOK_SECONDS
+
+#: A thread may be blocked for this long, and may compute for three times as long, before its next step.
+SECONDS = 3.0
+
+
+def patience() -> float:
+    with suppress(KeyError, ValueError):
+        return max(float(os.environ["FRENZY_WATCHDOG"]), LOOK_SECONDS)
+    return SECONDS
