@@ -1,5 +1,7 @@
 import math
+from unittest import mock
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -7,8 +9,14 @@ from frenzy_actors.actors.messages import Delivery
 from frenzy_actors.actors.schedulers.timers import Timers
 
 
+@pytest.mark.parametrize("near_the_end", [1, 2, 3, 64])
 @given(st.lists(st.tuples(st.sampled_from(["add", "add", "pop", "drop"]), st.integers(0, 5)), min_size=20))
-def test_timers_come_out_by_time_and_then_by_sending_and_dropped_ones_never(deeds):
+def test_timers_come_out_by_time_and_then_by_sending_and_dropped_ones_never(near_the_end, deeds):
+    with mock.patch("frenzy_actors.actors.schedulers.timers.NEAR_THE_END", near_the_end):
+        check(deeds)
+
+
+def check(deeds):
     timers, expected = Timers(), []
     for serial, (deed, time) in enumerate(deeds):
         if deed == "add":

@@ -1,19 +1,26 @@
 """The timers that have yet to fire."""
 
 import math
+from bisect import insort
 from collections import deque
 from heapq import heappop, heappush
+from operator import attrgetter
 from typing import Any
 
 from ..messages import Delivery
+
+#: A timer goes in the heap if this many in the queue are due after it.
+NEAR_THE_END = 64
+
+_due = attrgetter("due")
 
 
 class Timers:
     """In order of time, and of sending at equal times. One that has been dropped is passed over.
 
-    Pieces that keep one pace set their timers in the order in which they come due. Those go in a
-    plain queue, and only the others pay for a heap. So the queue's last is the latest of all, the
-    heap is empty when the queue is, and at equal times the queue's timer is the older.
+    Pieces that keep one pace set their timers nearly in the order in which they come due. Those go in a
+    sorted queue, and only a timer that is ahead of many pays for a heap. So the queue's last is the latest
+    of all, the heap is empty when the queue is, and at equal times the queue's timer is the older.
     """
 
     __slots__ = ("_heap", "_latest", "_queue")
@@ -24,9 +31,12 @@ class Timers:
         self._latest = 0.0
 
     def add(self, due: float, timer: Delivery) -> None:
-        if due >= self._latest or not self._queue:
+        queue = self._queue
+        if due >= self._latest or not queue:
             self._latest = due
-            self._queue.append(timer)
+            queue.append(timer)
+        elif len(queue) < NEAR_THE_END or queue[-NEAR_THE_END].due <= due:
+            insort(queue, timer, max(0, len(queue) - NEAR_THE_END), key=_due)
         else:
             heappush(self._heap, (due, timer.serial, timer))
 
