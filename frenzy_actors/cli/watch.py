@@ -16,7 +16,7 @@ from .signals import Signals
 def watch(words: Sequence[str]) -> int:
     parser = Parser("frenzy watch", "Watch a run as its player saw it, and play on from any moment.")
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a game's trace (default: your latest run)")
-    reel = RecordedReel(parser.parse_args(words).file or _latest())
+    reel = RecordedReel(parser.parse_args(words).file or _latest(), notify)
     from ..ui.playback import Playback  # pygame takes a while to load
     from ..ui.window import NoDisplay
     from .windowed import open_desk, play_at

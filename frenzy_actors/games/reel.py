@@ -5,7 +5,7 @@ A position on a reel is in seconds of watching. That is the run's own time, with
 
 import time
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -92,8 +92,8 @@ class Reel:
 class RecordedReel(Reel):
     """The snapshots come from running the game's own actors again, in the recorded order."""
 
-    def __init__(self, path: Path) -> None:
-        trace = Trace(path)
+    def __init__(self, path: Path, notify: Callable[[str], None] = lambda text: None) -> None:
+        trace = Trace(path, notify)
         super().__init__(played_game(trace), trace.header.seed, path)
         self.loaded = False
         self._replay, self._lines = Replay(self.game, trace), iter(trace)

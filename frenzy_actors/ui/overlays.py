@@ -30,12 +30,14 @@ def _open(canvas: Canvas, controls: Controls, width: float, height: float) -> Re
     return canvas.dialog(canvas.area, width, height)
 
 
-def draw_pause_menu(frame: Frame, heading: str, back: Act, settings: Act, help_: Act) -> None:
+def draw_pause_menu(frame: Frame, heading: str, back: Act, settings: Act, help_: Act, restart: Act | None) -> None:
     canvas, controls = frame.canvas, frame.controls
-    room = _open(canvas, controls, 360, 388)
+    room = _open(canvas, controls, 360, 378 + 48 * (restart is not None))
     canvas.text(heading, canvas.cut_top(room, 44, gap=10).center, theme.TITLE, theme.YELLOW, "center", room.width)
     row = partial(canvas.cut_top, room, 40)
     controls.button(canvas, row(), "Back to the game", back, ("escape", *ENTER, "p", "space"), primary=True, size=18)
+    if restart is not None:
+        controls.button(canvas, row(), "Restart", restart, ("r",), asks=frame.asks("Restart this game?"))
     frame.watch_button(row(), "Watch and rewind")
     controls.button(canvas, row(), "Settings", settings, ("o",))
     controls.button(canvas, row(), "Help", help_, HELP_KEYS)

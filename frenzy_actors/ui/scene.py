@@ -138,7 +138,9 @@ class Scene(ABC, Generic[Shown]):
     #: How to play, and then each key with what it does, for the help overlay.
     how_to_play: str
     keys: Sequence[tuple[str, str]]
-    pad = "Stick or cross to steer; A is Enter, B is Esc and Start pauses"
+    pad = "The stick or the cross steers; A is Enter, B is Esc, Start pauses"
+    #: Whether a game may be restarted while it is under way.
+    restarts = False
     #: The slow motion of a loss: how far back it begins, and its speed.
     last_seconds, slow_motion = 2.0, 0.25
     #: How long before its end a game that has ended is taken up again.

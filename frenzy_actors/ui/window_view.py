@@ -187,16 +187,14 @@ class WindowView(View):
         settings, help_ = partial(self._open, "settings"), partial(self._open, "help")
         match self._dialogs[-1:]:
             case ["pause"]:
-                overlays.draw_pause_menu(
-                    frame, "Paused" if frame.under_way else self._game.title, self._close, settings, help_
-                )
+                heading = "Paused" if frame.under_way else self._game.title
+                restart = self._restart if self._scene.restarts else None
+                overlays.draw_pause_menu(frame, heading, self._close, settings, help_, restart)
             case ["help"]:
                 overlays.draw_help(frame, self._scene, self._game.title, self._close, settings)
             case ["settings"]:
                 overlays.draw_settings(frame.canvas, self.controls, self._desk, self._close)
             case _ if frame.now < self._count_until:
-                self.controls.clear()
-                self.controls.key(("escape",), partial(self._open, "pause"))
                 overlays.draw_countdown(over_the_game, math.ceil((self._count_until - frame.now) / COUNT_SECONDS))
 
     def _frame(self, snapshot: BoardSnapshot, now: float) -> Frame:
@@ -290,6 +288,10 @@ class WindowView(View):
             self.forward(Restart())
         else:
             self.leave()
+
+    def _restart(self) -> None:
+        self._close()
+        self._again()
 
     def _switch(self, game: Arcade | Rewind) -> None:
         self.next_game = game

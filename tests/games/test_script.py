@@ -104,3 +104,9 @@ def test_actions_that_the_end_cuts_off_get_a_notice(frenzy, script, options, not
 def test_on_threads_too_the_notice_is_for_those_actions_only(frenzy, game):
     ran = frenzy(game, "--headless", "--seconds", 0.1, "--script", written("s.txt", "0.1 pause\n60 resume"))
     assert ran.err == "s.txt, line 2: this action, at 60 s, was not played: the run ended at 0.1 s\n"
+
+
+@pytest.mark.parametrize("text", ["", "\n\n", "# nothing yet\n"])
+def test_an_empty_script_gets_a_notice_and_the_run_goes_on(frenzy, text):
+    ran = frenzy("--virtual", "--seconds", 1, "--script", written("s.txt", text))
+    assert (ran.status, "s.txt: the script has no actions" in ran.err) == (0, True)

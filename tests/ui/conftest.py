@@ -8,6 +8,7 @@ import pytest
 
 from frenzy_actors.actors.schedulers.threads import ThreadScheduler
 from frenzy_actors.cli.windowed import open_desk
+from frenzy_actors.ui.canvas import Canvas
 from frenzy_actors.ui.showcase import SCENES
 from frenzy_actors.ui.window_view import WindowView
 from tests.commands import ended, events_in, eventually, lines_of, started
@@ -124,6 +125,31 @@ def press(controls, *names):
         key = pygame.key.key_code(name)
         controls.handle(pygame.Event(pygame.KEYDOWN, key=key, mod=0, unicode=name if len(name) == 1 else ""))
         controls.handle(pygame.Event(pygame.KEYUP, key=key))
+
+
+def post(kind, name):
+    key = pygame.key.key_code(name)
+    pygame.event.post(pygame.Event(kind, key=key, mod=0, unicode=name if len(name) == 1 else ""))
+
+
+def tap(*names):
+    """Through the window's own queue."""
+    for name in names:
+        post(pygame.KEYDOWN, name)
+        post(pygame.KEYUP, name)
+
+
+@pytest.fixture
+def texts(monkeypatch):
+    """Every line of text that is drawn."""
+    drawn = []
+
+    def noting(draw):
+        return lambda canvas, text, *rest, **named: drawn.append(text) or draw(canvas, text, *rest, **named)
+
+    for name in ("text", "tag"):
+        monkeypatch.setattr(Canvas, name, noting(getattr(Canvas, name)))
+    return drawn
 
 
 def click(controls, position):

@@ -16,33 +16,18 @@ from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
 from frenzy_actors.games.frenzy.rules import Options as FrenzyOptions
 from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.ui import menu
-from frenzy_actors.ui.canvas import Canvas
 from frenzy_actors.ui.card import Card
 from frenzy_actors.ui.scenes.cats_vs_mice.dialogs import newcomer
 from frenzy_actors.ui.scenes.cats_vs_mice.header import Schedule
 from tests.driving import Table
 
-from .conftest import click, press, viewing
-
-
-@pytest.fixture
-def texts(monkeypatch):
-    """Every line of text that is drawn."""
-    drawn, draw = [], Canvas.text
-    monkeypatch.setattr(Canvas, "text", lambda self, text, *a, **k: drawn.append(text) or draw(self, text, *a, **k))
-    return drawn
-
-
-def post(keys):
-    for key in keys:
-        pygame.event.post(pygame.Event(pygame.KEYDOWN, key=ord(key), mod=0, unicode=key))
-        pygame.event.post(pygame.Event(pygame.KEYUP, key=ord(key)))
+from .conftest import click, press, tap, viewing
 
 
 @pytest.mark.parametrize(("keys", "mode"), [("1", "waves"), ("k1", "play"), ("u2", "cuts"), ("e3", "endless")])
 def test_the_menu_leads_with_waves_and_has_an_entry_for_each_mode(desk, keys, mode):
     desk.show("menu")
-    post(keys)
+    tap(*keys)
     assert menu.Menu(desk).choose().mode == mode
 
 
@@ -59,11 +44,11 @@ def test_a_card_that_is_no_game_shows_its_screen_and_the_menu_then_comes_back(de
             pass
 
         def choice(self):
-            return lambda desk: (shown.append(desk), post("1"))
+            return lambda desk: (shown.append(desk), tap("1"))
 
     monkeypatch.setattr(menu, "CARDS", [*menu.CARDS[:3], Other])
     desk.show("menu")
-    post("4")
+    tap("4")
     assert (menu.Menu(desk).choose().name, shown) == ("frenzy", [desk])
 
 

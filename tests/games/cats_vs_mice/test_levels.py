@@ -1,4 +1,5 @@
 import re
+from itertools import pairwise
 
 import pytest
 
@@ -21,7 +22,7 @@ def played_by(number, bot):
     return table.play_out()
 
 
-@pytest.mark.parametrize("number", range(1, 6))
+@pytest.mark.parametrize("number", range(1, 10))
 def test_the_bot_wins_and_doing_nothing_loses_in_a_row_whose_vacuum_has_finished(number):
     assert played_by(number, CatsVsMice(built_in(number)).bot()).finish()["status"] == "won"
     idle = played_by(number, None)
@@ -31,7 +32,7 @@ def test_the_bot_wins_and_doing_nothing_loses_in_a_row_whose_vacuum_has_finished
 
 @pytest.mark.parametrize("number", [4, 5])
 @pytest.mark.parametrize("chefs", [5, 10])
-def test_buying_only_chefs_and_single_yarn_cats_loses_the_last_two(number, chefs):
+def test_buying_only_chefs_and_single_yarn_cats_loses_levels_4_and_5(number, chefs):
     assert played_by(number, Greedy(chefs)).finish()["status"] == "lost"
 
 
@@ -39,7 +40,7 @@ def test_that_same_greedy_player_is_good_enough_for_level_1():
     assert played_by(1, Greedy(5)).finish()["status"] == "won"
 
 
-def test_levels_rise_in_weight_and_each_is_heaviest_at_its_end():
+def test_the_first_five_levels_rise_in_weight_and_each_is_heaviest_at_its_end():
     weights = []
     for level in (built_in(number).level for number in range(1, 6)):
         quarters = [0] * 4
@@ -57,6 +58,13 @@ def test_the_third_level_has_the_originals_scale():
     assert 45 <= len(mice) <= 55
     assert (mice[0].at, times["helmet"][0], times["sporty"][0], round(mice[-1].at, -1)) == (30, 90, 160, 330)
     assert [at >= 270 for at in times["boss"]] == [True, True]
+
+
+def test_each_later_level_keeps_to_its_idea():
+    rich, columns, relay, parade = (built_in(number).level for number in range(6, 10))
+    assert (rich.cheese >= 1000, {mouse.row for mouse in rich.mice if mouse.at < 5}) == (True, set(range(5)))
+    assert sum(one.row != other.row for one, other in pairwise(columns.mice)) < 6
+    assert [{mouse.kind for mouse in level.mice} for level in (relay, parade)] == [{"sporty"}, {"boss"}]
 
 
 def played(frenzy, level):

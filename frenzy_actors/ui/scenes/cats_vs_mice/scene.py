@@ -51,6 +51,7 @@ class CatsScene(Scene[CatsSnapshot]):
     )
     pad = "Shoulders pick a card, the cross a tile, and A places; X collects, Y is double speed"
     last_seconds, slow_motion = 3.0, 0.5
+    restarts = True
     rewind_seconds = 25.0
 
     def __init__(self, game: CatsVsMice) -> None:

@@ -84,7 +84,7 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
     def culprit(self, snapshot: ColorWarsSnapshot) -> Culprit | None:
         if snapshot.phase != "lost":
             return None
-        winner = max(COLOURS[1:], key=snapshot.count)
+        winner = max(reversed(COLOURS[1:]), key=snapshot.count)
         lead = snapshot.count(winner) - snapshot.count("orange")
         return Culprit(winner, f"{winner.title()} beat you by {lead}" if lead else f"{winner.title()} tied with you")
 

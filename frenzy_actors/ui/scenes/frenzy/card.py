@@ -37,7 +37,7 @@ class FrenzyCard(Card):
     def __init__(self, saves: Saves) -> None:
         super().__init__(saves)
         self.demo: Demo = Demo(
-            Frenzy(rules.Options(DEMO_SIZE, motion="mixed")), 0.4, 12, _CROWD, partial(_Dawdler, DEMO_SIZE)
+            Frenzy(rules.Options(DEMO_SIZE, motion="mixed")), 0.4, 7.5, _CROWD, partial(_Dawdler, DEMO_SIZE)
         )
         #: The row in the middle of the picture, which has no room for them all and follows the player.
         self._middle = DEMO_SIZE / 2

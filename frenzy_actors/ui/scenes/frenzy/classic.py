@@ -40,6 +40,7 @@ def seed_text(frame: Frame, snapshot: FrenzySnapshot) -> str:
 
 class FrenzyScene(Scene[FrenzySnapshot]):
     hint = "Arrows or WASD move. Click for an enemy."
+    pad = f"{Scene.pad}; shoulders set the pace"
     how_to_play = f"{_BASICS} A game with a clicked enemy sets no record."
     keys: Sequence[tuple[str, str]] = (
         ("Arrows or WASD", "Move one cell"),
@@ -54,7 +55,7 @@ class FrenzyScene(Scene[FrenzySnapshot]):
         self._scrolled = 0
         self.grid = GridPicture(Rect(), game.options.size)
         if game.options.rush:
-            self.hint = "Arrows or WASD move."
+            self.hint, self.pad = "Arrows or WASD move.", Scene.pad
             self.how_to_play = f"{_BASICS} In Rush, ever more and faster enemies come by themselves."
             self.keys = [row for row in self.keys if row not in _CLASSIC_KEYS]
 
@@ -163,8 +164,8 @@ class FrenzyScene(Scene[FrenzySnapshot]):
         restart, leave = canvas.split(room, 1, 1)
         frame.pause_box(pause, snapshot.paused)
         for rect, label, message, keys, bound in (
-            (faster, "++", Faster(), ("+", "="), rules.FASTEST_MS),
-            (slower, "--", Slower(), ("-", "_"), rules.SLOWEST_MS),
+            (faster, "++", Faster(), ("+", "=", "pad next"), rules.FASTEST_MS),
+            (slower, "--", Slower(), ("-", "_", "pad previous"), rules.SLOWEST_MS),
         ):
             objection = f"The pace stops at {bound} ms" if snapshot.interval_ms == bound else None
             if self._options.rush:

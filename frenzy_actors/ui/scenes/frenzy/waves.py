@@ -37,7 +37,7 @@ _ENEMIES: dict[Motion, tuple[str, str]] = {
 
 
 class WavesScene(Scene[WavesSnapshot]):
-    hint = "Arrows or WASD move. Land on enemies, and keep off the cells that they point at."
+    hint = "Arrows or WASD move. Land on enemies, and keep off the red cells."
     how_to_play = (
         "You are the yellow P. Land on an enemy to eat it, before one lands on you. The board wraps. Each meal "
         f"within {rules.COMBO_SECONDS:g} s of the last raises your combo, and with it the points. Clear a wave early "

@@ -1,0 +1,200 @@
+"""The players' replay: slow motion, watching a kept run, and playing on."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from frenzy_actors.games.board import Pause, Restart, Resume
+from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
+from frenzy_actors.games.cats_vs_mice.level import Entry, Level
+from frenzy_actors.games.cats_vs_mice.level import Options as CatsOptions
+from frenzy_actors.games.color_wars.game import ColorWars
+from frenzy_actors.games.color_wars.messages import Place
+from frenzy_actors.games.color_wars.rules import Layout
+from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
+from frenzy_actors.games.frenzy.game import Frenzy
+from frenzy_actors.games.frenzy.rules import Options
+from frenzy_actors.games.frenzy.waves.game import Waves
+from frenzy_actors.games.reel import RecordedReel, Reel
+from frenzy_actors.trace.reader import Trace
+from frenzy_actors.ui.ledger import Ledger
+from frenzy_actors.ui.playback import Playback
+from frenzy_actors.ui.runs_page import RunsPage
+from tests.commands import SAMPLES, eventually, written
+from tests.driving import Table
+
+from .conftest import click, press, tap, viewing
+from .test_screens import assert_tidy
+
+TWO_MICE = Level("a", 0, (Entry(0, "sporty", 0), Entry(50, "sporty", 0)))
+#: A game, how to lose it, and what the mark on the culprit says.
+LOSSES = {
+    "waves": (Waves(Options(9)), [], "ate you"),
+    "classic": (Frenzy(Options(7, motion="hunter")), [], "ate you"),
+    "color-wars": (
+        ColorWars(ColorWarsOptions(board=Layout(("#" * 20,), (2, 0), (19, 0)))),
+        [Place((0, 0))],
+        "Blue beat you by 7",
+    ),
+    "cats-vs-mice": (CatsVsMice(CatsOptions(TWO_MICE)), [], "got through"),
+}
+
+
+def lose(view, game, opening):
+    view.receive((table := Table(game)).snapshot)
+    table.wait(1).send(*opening)
+    while view.snapshot.status == "running":
+        view.receive(table.wait(0.1).snapshot)
+    return view.snapshot
+
+
+@pytest.mark.parametrize("name", LOSSES)
+def test_one_key_shows_a_loss_in_slow_motion_with_its_culprit_marked_and_needs_no_recording(desk, texts, name):
+    game, opening, deed = LOSSES[name]
+    with viewing(desk, game, (700, 420)) as view:
+        lost = lose(view, game, opening)
+        view.draw(lost, lost.at + 2, None)
+        assert_tidy(view.controls, desk.window.surface)
+        press(view.controls, "b")
+        playback, start = view.playback, view.playback.position
+        playback.frame(1)
+        assert (playback.snapshot.status, playback.position - start <= 0.5) == ("running", True)
+        texts.clear()
+        playback.frame(60)
+        assert (playback.snapshot, playback.playing, any(deed in text for text in texts)) == (lost, False, True)
+        assert_tidy(playback.controls, desk.window.surface)
+        press(playback.controls, "return")
+        assert "not recorded" in playback.controls.refusal
+        tap("escape")
+        view.present()
+        assert view.playback is None
+
+
+@pytest.mark.parametrize("name", LOSSES)
+def test_playing_on_after_a_loss_goes_back_to_when_it_could_be_helped(desk, name):
+    game, opening, _ = LOSSES[name]
+    with viewing(desk, game) as view:
+        lost = lose(view, game, opening)
+        playback = Playback(desk, Reel(game, 1, Path("t.jsonl"), view._lately))
+    playback.seek(999)
+    playback.play_on()
+    assert lost.at - playback.rewind.moment >= {"cats-vs-mice": 20, "color-wars": 1}.get(name, 2.9)
+
+
+@pytest.mark.parametrize("command", ["9 --waves", "color-wars --cuts", "cats-vs-mice --level 6"])
+def test_a_reel_shows_at_each_moment_what_the_game_showed(frenzy, command):
+    frenzy(*command.split(), "--bot", "--virtual", "--seed", 1, "--seconds", 6, "--trace", "t.jsonl.gz")
+    (reel := RecordedReel(Path("t.jsonl.gz"))).load(100)
+    table = Table(reel.game)
+    table.scheduler.add("bot", reel.game.bot())
+    for moment in (0.33, 1.13, 1.62):
+        shown, played = reel.snapshots[reel.index_at(moment)], table.until(moment).snapshot
+        assert reel.game.tally(shown, ()) == reel.game.tally(played, ())
+    assert reel.trouble is None
+
+
+def test_a_long_pause_is_cut_short():
+    table = Table(game := Frenzy(Options(7)))
+    snapshots = [table.snapshot, table.wait(1).send(Pause()).snapshot, table.wait(300).send(Resume()).snapshot]
+    reel = Reel(game, 1, None, snapshots)
+    assert (reel.positions, reel.moment_at(2.75)) == ([0, 1, 2.5], 301.25)
+
+
+def test_pause_speed_and_scrubbing(desk, frenzy):
+    frenzy("--waves", "--bot", "--virtual", "--seed", 1, "--seconds", 20, "--trace", "t.jsonl")
+    desk.show("watch")
+    (reel := RecordedReel(Path("t.jsonl"))).load(100)
+    (playback := Playback(desk, reel)).frame(0)
+
+    def after(seconds, *keys):
+        tap(*keys)
+        playback.frame(seconds)
+        return playback.position
+
+    assert [after(1), after(1, "space"), after(0, "right"), after(1, "up", "space"), after(0, "home")] == [
+        1,
+        1,
+        2,
+        4,
+        0,
+    ]
+    play = next(each.rect for each in playback.controls.buttons if each.label == "Play")
+    click(playback.controls, (desk.window.surface.width * 45 // 100, play.top - play.height // 2))
+    assert playback.position == pytest.approx(reel.length / 2, abs=1)
+    press(playback.controls, "return")
+    assert playback.rewind.moment == pytest.approx(playback.position, abs=0.01)
+
+
+def test_a_top_ten_row_plays_its_own_game_of_a_run_that_had_several(desk):
+    table = Table(game := Waves(Options(7, interval_ms=200)))
+    table.scheduler.add("bot", bot := game.bot())
+    bot.plays_on, ledger = False, Ledger(game, desk.saves)
+    ledger.file = "20260101-000000-000000-frenzy-waves.jsonl.gz"
+    ledger.note(table.play_out().snapshot)
+    ledger.note(again := table.wait(1).send(Restart()).snapshot)
+    ledger.note(table.play_out().snapshot)
+    assert sorted(run.footage.since for run in ledger.table) == [0, again.at]
+
+
+def test_a_damaged_run_in_the_list_says_so(desk):
+    Path("home/runs").mkdir(parents=True)
+    written("home/runs/20260101-000000-000000-frenzy.jsonl.gz", "rubbish")
+    desk.show("runs")
+    (page := RunsPage(desk)).frame(0)
+    assert_tidy(page.controls, desk.window.surface)
+    tap("return")
+    page.frame(0)
+    assert "damaged" in page.controls.refusal
+
+
+def test_watch_names_what_is_wrong(frenzy):
+    frenzy("watch").refused("no run", "yet")
+    frenzy("watch", "missing.jsonl").refused("missing.jsonl")
+    frenzy("watch", written("notes.txt", "hello")).refused("not a Frenzy trace")
+    frenzy("watch", SAMPLES / "version-1" / "stress.jsonl.gz").refused("not a run of one of the games")
+    frenzy("watch", SAMPLES / "plain" / "version-1-recorded.jsonl").refused("not a run of one of the games")
+    frenzy("watch", SAMPLES / "version-1" / "frenzy.jsonl").refused("no display")
+
+
+def test_a_run_that_does_not_replay_stops_where_it_differs(frenzy):
+    frenzy("--virtual", "--seed", 1, "--seconds", 1, "--trace", "t.jsonl")
+    (reel := RecordedReel(Path(written("u.jsonl", Path("t.jsonl").read_text().replace('"seed":1', '"seed":2'))))).load(
+        9
+    )
+    assert (reel.loaded, "differs at delivery 1" in reel.trouble) == (True, True)
+
+
+def kept(count):
+    """The lines of the `count`th kept run, as far as it has been written."""
+    paths = sorted(Path("home/runs").glob("*.gz"))[count - 1 : count]
+    return [line for path in paths if path.stat().st_size > 100 for line in Trace(path)]
+
+
+def events(count):
+    return [event["event"] for line in kept(count) for event in line.events]
+
+
+def test_a_run_is_kept_with_no_flag_and_can_be_watched_and_played_on_unranked(window, frenzy):
+    with window("color-wars", "--seed", 1) as real:
+        eventually(lambda: "laid" in events(1))
+        real.press("q")
+        assert real.end().status == 0
+    with window("watch") as real:
+        assert real.title == "Watching Color Wars"
+        eventually(lambda: real.title != "Watching Color Wars" or real.press("Return"))
+        eventually(lambda: "resumed" in events(2))
+        real.press("Right", "Return")
+        eventually(lambda: "ended" in events(2))
+        real.press("q")
+        assert real.end().status == 0
+    ran = frenzy("trace", "replay", max(Path("home/runs").iterdir()))
+    assert (ran.status, "reaches its digest" in ran.out) == (0, True)
+    assert json.loads(Path("home/saves.json").read_text())["best"] == {}
+
+
+def test_a_rewound_run_sets_no_record_and_opens_no_level(desk):
+    table = Table(game := ColorWars(ColorWarsOptions(1)))
+    table.scheduler.add("bot", game.bot())
+    Ledger(game, desk.saves, ranked=False).note(won := table.play_out().snapshot)
+    assert (won.status, Path("home/saves.json").exists()) == ("won", False)
