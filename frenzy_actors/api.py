@@ -10,6 +10,7 @@ from .actors.system import System
 from .core.options import check_whole
 from .core.outcome import Outcome
 from .search.search import search
+from .search.states import MAX_STATES
 from .search.verdict import Search
 from .targets import BuiltIn, engine_for
 from .trace.output import ensure_writable
@@ -45,6 +46,7 @@ def explore(
     duplicate: int = 0,
     max_steps: int | None = None,
     allow_crashes: bool = False,
+    max_states: int = MAX_STATES,
 ) -> Search:
     """Play a system, a function that uses plain pykka or a built-in game in one order after another, until a run fails.
 
@@ -52,8 +54,17 @@ def explore(
     to pickle the system, so its `actors` and `laws` cannot be lambdas.
     """
     runs, seed = check_whole(runs, "runs", least=0), check_whole(seed, "seed")
+    max_states = check_whole(max_states, "max_states", least=1)
     engine = engine_for(system, strategy, order, max_delay, lose, duplicate, max_steps, allow_crashes)
-    return search(engine, strategy=strategy, runs=runs, seed=seed, trace=_writable(trace), executor=executor)
+    return search(
+        engine,
+        strategy=strategy,
+        runs=runs,
+        seed=seed,
+        trace=_writable(trace),
+        executor=executor,
+        max_states=max_states,
+    )
 
 
 def _writable(file: FilePath | None) -> Path | None:

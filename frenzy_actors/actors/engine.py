@@ -10,8 +10,9 @@ from random import Random
 from typing import Any
 
 from ..core.choice import Bounds, Chooser
-from ..core.engine import Engine, Run
+from ..core.engine import Engine, Run, Survey
 from ..core.errors import BadInput
+from ..core.failure import RunFailure
 from ..core.inspection import Observer
 from ..core.outcome import Outcome
 from ..core.record import Recording
@@ -29,6 +30,7 @@ from .schedulers.replay import replay_watched
 from .schedulers.threads import ThreadScheduler
 from .schedulers.virtual import VirtualScheduler
 from .searchable import Case, Searchable
+from .states.search import StateSearch, can_search
 from .story import tell_story
 
 #: A search begins with short scenarios, whose failures are the easiest to read, and then mixes in long ones.
@@ -106,6 +108,12 @@ class ActorEngine(Engine[Case]):
         return run_and_record(partial(kind, program, seed), drive, watched=kind.needs_watching, trace=trace)[1]
 
     def play(self, case: Case, chooser: Chooser, observers: Sequence[Observer] = ()) -> ActorRun:
+        return self.play_to(lambda: None, case, chooser, observers)
+
+    def play_to(
+        self, failure: Callable[[], RunFailure | None], case: Case, chooser: Chooser, observers: Sequence[Observer] = ()
+    ) -> ActorRun:
+        """Where the chooser leaves off, the run ends with this failure, which one run alone could not show."""
         lines: list[Delivery] = []
 
         def drive(stepper: ControlledScheduler) -> None:
@@ -113,6 +121,8 @@ class ActorEngine(Engine[Case]):
                 stepper.journal.readers.append(partial(_tell, observer, stepper))
             if not stepper.steer(chooser, observers):
                 stepper.interrupt()
+                if (ending := failure()) is not None:
+                    stepper.fail(ending)
             for observer in observers:
                 stepper.journal.flush()
                 observer.finished(stepper)
@@ -128,6 +138,13 @@ class ActorEngine(Engine[Case]):
             bool(self.bounds.max_delay) and self._read_clock and self._fired_timer and not stepper.shares_clock
         )
         return run
+
+    def survey(self, case: Case, max_states: int, progress: Callable[[int], None]) -> Survey[Case]:
+        found = StateSearch(self, case, max_states, progress).survey()
+        return replace(found, assumptions=[*self._assumptions_of_any_search(), *found.assumptions])
+
+    def can_survey(self, case: Case) -> bool:
+        return can_search(self, case)
 
     def replay(self, trace: Recording, until: int | None = None, observers: Sequence[Observer] = ()) -> Outcome:
         return replay_watched(self.program.as_recorded(trace), trace, until, observers)
@@ -155,18 +172,19 @@ class ActorEngine(Engine[Case]):
 
     def assumptions(self) -> list[str]:
         """What the runs did is told only if all were in this process, or the verdict would depend on the executor."""
-        seconds, crashes = (
-            self.program.seconds,
-            "may crash at any step" if self.bounds.impose_crashes else "is never made to crash",
-        )
-        assumed = [f"handlers share nothing but messages, and an expendable actor {crashes}."]
-        if self._titles:
-            assumed.append(f"the input, seeds and lengths of these scenarios: {'; '.join(self._titles)}.")
-        elif seconds < math.inf:
+        seconds, assumed = self.program.seconds, self._assumptions_of_any_search()
+        if not self._titles and seconds < math.inf:
             left = " Some timers were due later, and were not played." * (self._in_one_process and self._left_timers)
             assumed.append(f"a run ends at the system's {seconds:g} s.{left}")
         if self._in_one_process and self._read_clock and self.bounds.max_delay == math.inf:
             assumed.append("in an exhaustive search the clock, which handlers read, moves only to a timer's time.")
+        return assumed
+
+    def _assumptions_of_any_search(self) -> list[str]:
+        crashes = "may crash at any step" if self.bounds.impose_crashes else "is never made to crash"
+        assumed = [f"handlers share nothing but messages, and an expendable actor {crashes}."]
+        if self._titles:
+            assumed.append(f"the input, seeds and lengths of these scenarios: {'; '.join(self._titles)}.")
         return assumed
 
 

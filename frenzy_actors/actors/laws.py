@@ -1,4 +1,4 @@
-"""What must always be true of a run, judged from its events."""
+"""What must be true of a run, judged from its events and from its actors' fields."""
 
 import traceback
 from collections.abc import Mapping
@@ -15,7 +15,7 @@ MOST_VIOLATIONS = 100
 
 
 class Laws:
-    """Watches one run. Override `see`, `finish` or both, and call `broken` or use `assert`."""
+    """Watches one run. Override any of the first four methods, and call `broken` or use `assert`."""
 
     #: The number of the delivery whose events are being judged.
     delivery: int
@@ -23,7 +23,7 @@ class Laws:
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        for method in (cls.see, cls.finish):
+        for method in (cls.see, cls.see_actors, cls.finish, cls.eventually):
             if any(test(method) for test in (iscoroutinefunction, isasyncgenfunction, isgeneratorfunction)):
                 raise TypeError(f"{method.__qualname__} is async or has a yield, so it would never judge anything")
 
@@ -34,6 +34,13 @@ class Laws:
 
     def see(self, event: Event) -> None:
         """Judge the next event."""
+
+    def see_actors(self, actors: Mapping[str, Any]) -> None:
+        """Judge the living actors' fields, before the first delivery and after each. It must not change them."""
+
+    def eventually(self, actors: Mapping[str, Any]) -> Mapping[str, object]:
+        """Goals by name, and whether each holds now. None may stay false for good."""
+        return {}
 
     def finish(self, summary: Mapping[str, Any]) -> None:
         """Judge the end of a run that has settled, with no message still on its way."""
@@ -46,12 +53,12 @@ class Laws:
             self.violations = (*self.violations, Violation(name, recordable(str(text)), involved))
 
 
-def failed_assertion(laws: Laws, error: AssertionError, event: Event | None) -> None:
-    """Report an `assert` as a broken law, which is named by its line of source."""
+def failed_assertion(laws: Laws, error: AssertionError, event: Event | str) -> None:
+    """Report an `assert` as a broken law, which is named by its line of source. It is of an event, or says when."""
     place = traceback.extract_tb(error.__traceback__)[-1]
     # pytest adds an explanation to the text. Without that, a replay outside pytest says the same.
     text = f"\n{error}".partition("\nassert ")[0].strip()
-    when = "at the end" if event is None else f"for the event {event}"
+    when = event if isinstance(event, str) else f"for the event {event}"
     laws.broken(place.line or f"assert in {place.name}", text or f"it is false {when}")
 
 
@@ -59,4 +66,37 @@ def judge_end(laws: Laws, summary: Mapping[str, Any]) -> None:
     try:
         check_returned(laws.finish(summary), "Laws.finish")  # type: ignore[func-returns-value]
     except AssertionError as error:
-        failed_assertion(laws, error, None)
+        failed_assertion(laws, error, "at the end")
+
+
+def sees_actors(laws: Laws) -> bool:
+    return getattr(laws.see_actors, "__func__", None) is not Laws.see_actors
+
+
+def has_goals(laws: Laws) -> bool:
+    return getattr(laws.eventually, "__func__", None) is not Laws.eventually
+
+
+def judge_actors(laws: Laws, actors: Mapping[str, Any]) -> None:
+    try:
+        check_returned(laws.see_actors(_by_name(actors)), "Laws.see_actors")  # type: ignore[func-returns-value]
+    except AssertionError as error:
+        failed_assertion(laws, error, "of the actors as they stand")
+
+
+def unmet_goals(laws: Laws, actors: Mapping[str, Any]) -> tuple[str, ...]:
+    goals = laws.eventually(_by_name(actors))
+    if not isinstance(goals, Mapping):
+        raise TypeError(f"Laws.eventually must return a dict of goals by name, not a {type(goals).__name__}")
+    return tuple(str(name) for name, holds in goals.items() if not holds)
+
+
+def judge_goals(laws: Laws, actors: Mapping[str, Any]) -> None:
+    """For a run that has come to rest."""
+    for goal in unmet_goals(laws, actors):
+        laws.broken(goal, "it is false, and nothing more can happen")
+
+
+def _by_name(actors: Mapping[str, Any]) -> dict[str, Any]:
+    """In an order that does not tell who was spawned first, since that is no part of a state."""
+    return {name: actors[name] for name in sorted(actors)}

@@ -19,6 +19,9 @@ def tell_story(program: Program, deliveries: Sequence[Delivery], outcome: Outcom
     violations = outcome.violations
     involved = violations[0].deliveries if violations else ()
     last = max((each.n for each in deliveries if not each.dropped or each.fault), default=0)
+    if loop := outcome.summary.get("loop"):
+        way_in, round_ = deliveries[: loop[0] - 1], deliveries[loop[0] - 1 : loop[1]]
+        return [*_abridged(way_in), "And then, again and again:", *_abridged(round_), printable(str(outcome.failure))]
     short = last <= MOST_LINES
     told = []
     for delivery in deliveries:
@@ -33,6 +36,15 @@ def tell_story(program: Program, deliveries: Sequence[Delivery], outcome: Outcom
     lines = [f"  ... {len(left_out):,} earlier steps left out ..."] if left_out else []
     lines += [_line(delivery) for delivery, _ in told if delivery.n not in left_out][-2 * MOST_LINES :]
     return [*lines, describe_violation(violations[0]) if violations else printable(f"Then: {outcome.failure}")]
+
+
+def _abridged(deliveries: Sequence[Delivery]) -> list[str]:
+    """The first and the last of them."""
+    left_out = len(deliveries) - 2 * MOST_LINES
+    if left_out <= 1:
+        return [*map(_line, deliveries)]
+    gap = f"  ... {left_out:,} steps left out ..."
+    return [*map(_line, deliveries[:MOST_LINES]), gap, *map(_line, deliveries[-MOST_LINES:])]
 
 
 def _line(delivery: Delivery) -> str:

@@ -31,6 +31,8 @@ class System(ForAnotherEngine):
     seconds: float = 60.0
     #: A run that delivers more messages than this is stuck.
     max_steps: int | None = None
+    #: It is not meant to come to rest. The search by states then takes a loop for a livelock only if a goal is missed.
+    forever: bool = False
 
     def __post_init__(self) -> None:
         _check_name(self.name, "a System's name")
@@ -48,6 +50,7 @@ class SystemProgram(Searchable):
     def __init__(self, system: System) -> None:
         self.name, self.events, self.max_steps = system.name, system.events, system.max_steps
         self.seconds = float(system.seconds)
+        self.forever, self.comes_to_rest = bool(system.forever), not system.forever
         self._system = system
 
     def cast(self) -> Cast:

@@ -20,6 +20,7 @@ from ..plain.loading import is_target, load_target
 from ..plain.program import PlainProgram
 from ..search.sampling import SMALLEST_BATCH
 from ..search.search import STRATEGIES, search
+from ..search.states import MAX_STATES, Interrupted
 from ..search.verdict import Search
 from ..targets import BuiltIn, engine_for
 from ..trace.format import PLAIN
@@ -50,8 +51,20 @@ def _parser() -> Parser:
         metavar="TARGET",
         help=f"{', '.join(GAMES)}, or your own: module:name, file.py:name or file.py",
     )
-    add("--strategy", choices=STRATEGIES, default="mixed", help="exhaustive plays every order once (default mixed)")
+    add(
+        "--strategy",
+        choices=STRATEGIES,
+        default="mixed",
+        help="exhaustive plays every order, and states visits every state (default mixed)",
+    )
     add("--runs", type=whole(1, 10**9), default=1000, metavar="N", help="how many runs at most (default 1000)")
+    add(
+        "--max-states",
+        type=whole(1, 10**9),
+        default=MAX_STATES,
+        metavar="N",
+        help=f"how many states at most (default {MAX_STATES:,})",
+    )
     parser.add_seed()
     add(
         "--order",
@@ -103,6 +116,9 @@ def explore(words: Sequence[str]) -> int:
             signals.on_signal(_give_up)
             engine = _engine(arguments, own, recorded)
             found = _search(engine, arguments, recorded, output, signals)
+        except Interrupted as stopped:
+            print_json(_as_json(stopped.found, arguments.seed)) if arguments.json else print(stopped.found.verdict)
+            return signals.status(FAILED)
         except KeyboardInterrupt:
             notify("The search was interrupted, so there is no verdict.")
             return signals.status(FAILED)
@@ -154,7 +170,8 @@ def _search(
     engine: Engine[Any], arguments: argparse.Namespace, recorded: Trace | None, output: Path, signals: Signals
 ) -> Search:
     runs, strategy = arguments.runs, arguments.strategy
-    shared = recorded is None and strategy != "exhaustive"
+    shared = recorded is None and strategy not in ("exhaustive", "states")
+    most, unit = (arguments.max_states, "states") if strategy == "states" else (runs, "runs")
     jobs = min(arguments.jobs or cores(), -(-runs // SMALLEST_BATCH)) if shared else 1
     signals.ignore()  # a worker whose start is cut short dies with a traceback
     with workers(jobs) as executor, progress_bar() as show:
@@ -168,7 +185,8 @@ def _search(
                 trace=output,
                 executor=executor,
                 recorded=recorded,
-                progress=lambda done: show(f"{done:,} of {runs:,} runs", done / runs),
+                max_states=arguments.max_states,
+                progress=lambda done: show(f"{done:,} of {most:,} {unit}", done / most),
             )
         finally:
             signals.ignore()  # a second Ctrl-C must not leave the workers behind
@@ -183,7 +201,7 @@ def _as_json(found: Search, seed: int) -> dict[str, Any]:
         "trace": failure.trace and str(failure.trace),
         "story": failure.story,
     }
-    counts = {"seed": seed, "runs": found.runs, "deliveries": found.deliveries}
+    counts = {"seed": seed, "runs": found.runs, "deliveries": found.deliveries, "states": found.states}
     return counts | {"failure": details, "complete": found.complete, "verdict": found.verdict}
 
 
@@ -192,6 +210,8 @@ def _hints(found: Search, arguments: argparse.Namespace, own: str | None, *, pla
         return []
     file, system = found.failure.trace, ["--system", own] if own else []
     again: list[object] = [*([own] if own else []), "--from", file]
+    if arguments.strategy == "states":
+        again += ["--strategy", "states"]
     for name in _BOUNDS:
         if getattr(arguments, name) not in (None, 0) or (name == "max_delay" and arguments.max_delay == 0):
             again += [f"--{name.replace('_', '-')}", getattr(arguments, name)]

@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 from typing import Generic, TypeVar
 
 from .choice import Bounds, Chooser, Step
+from .errors import BadInput
 from .failure import RunFailure
 from .inspection import Observer
 from .outcome import Outcome
@@ -58,6 +60,25 @@ class Run(ABC, Generic[Case]):
         """The whole of its trace file."""
 
 
+@dataclass(frozen=True)
+class Survey(Generic[Case]):
+    """What a search by states saw of one case."""
+
+    #: The distinct states in which every first actor had started, and the others.
+    states: int = 0
+    starting: int = 0
+    #: How many steps it took in all, and how far from the first state it got.
+    steps: int = 0
+    depth: int = 0
+    #: A shortest run that fails.
+    failing: Run[Case] | None = None
+    #: Whether it left off at its limit on states, and what might have made them so many.
+    is_full: bool = False
+    advice: Sequence[str] = ()
+    interrupted: bool = False
+    assumptions: Sequence[str] = ()
+
+
 class Follower(Chooser):
     """A chooser that does what a trace did for as long as it can, and then returns None."""
 
@@ -105,6 +126,17 @@ class Engine(ABC, Generic[Case]):
     def widened(self, case: Case) -> Case:
         """A trace's case, for runs that also switch threads wherever `hot` has since come to say."""
         return case
+
+    def survey(self, case: Case, max_states: int, progress: Callable[[int], None]) -> Survey[Case]:
+        """Take every step from every distinct state. Raises `BadInput` for a program whose states cannot be seen."""
+        raise BadInput(
+            "the search by states is for a System or a game: a thread's place in its code cannot be copied and "
+            "compared. For plain pykka or threads, use the strategy exhaustive"
+        )
+
+    def can_survey(self, case: Case) -> bool:
+        """Whether `survey` might serve, as far as the first state shows."""
+        return False
 
     def ready(self) -> AbstractContextManager[object]:
         """A block around many runs, for whatever is too slow to set up for each."""

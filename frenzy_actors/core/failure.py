@@ -23,6 +23,8 @@ class Kind(Enum):
     STUCK = "stuck", "stuck: {reason}"
     #: Threads went on past the limit on steps.
     ENDLESS = "stuck", "Stuck: {reason}"
+    #: A fair scheduler can repeat the failure's deliveries for ever.
+    LIVELOCK = "livelock", "Livelock: {reason}"
     DEADLOCK = "deadlock", "Deadlock: {reason}"
     #: The program did something that the search cannot schedule, so there is no verdict on it.
     UNCONTROLLED = "uncontrolled", "Uncontrolled: {actor} {reason}"
@@ -98,7 +100,8 @@ class RunFailure:
     def as_keys(self) -> dict[str, Any]:
         """What a summary holds of it besides the sentence, for the tools that read a trace."""
         waits = [{"actor": each.actor, "for": each.waits_for, "on": each.on} for each in self.waits[:MOST_TOLD]]
-        return {"culprit": self.actor} | ({"waits": waits} if waits else {})
+        loop = {"loop": [self.deliveries[0].n, self.deliveries[-1].n]} if self.kind is Kind.LIVELOCK else {}
+        return {"culprit": self.actor} | loop | ({"waits": waits} if waits else {})
 
 
 def _quoted(sites: Sequence[Site | None]) -> list[str]:

@@ -50,5 +50,5 @@ def actor_bounds(
         lose=check_whole(lose, "lose", least=0),
         duplicate=check_whole(duplicate, "duplicate", least=0),
         max_steps=None if max_steps is None else check_whole(max_steps, "max_steps", least=1),
-        impose_crashes=strategy != "exhaustive",
+        impose_crashes=strategy not in ("exhaustive", "states"),
     )

@@ -5,11 +5,10 @@ A run that takes too long is ended by `faulthandler`, which needs no GIL, and wr
 
 import faulthandler
 import json
-import math
 import os
 import sys
 import time
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -20,25 +19,24 @@ from ..actors.engine import ActorEngine, ActorRun
 from ..actors.messages import Delivery
 from ..actors.schedulers.controlled import ControlledScheduler
 from ..actors.searchable import Case
+from ..actors.states.objects import Refusal
 from ..core.choice import Chooser
-from ..core.choosers import Repeat, choices_of
 from ..core.errors import BadInput, printable
 from ..core.inspection import Observer
-from ..search.reporting import Report, shrink_and_report
 from ..search.search import search
-from ..search.verdict import Search, describe_bounds
+from ..search.verdict import Search
 from .exercise import MODULE, Exercise, Solution, Unfit
 from .exercises import EXERCISES
-from .sharing import SharingWatch, shared_values
-from .states import Opaque, StateSearch, frozen
+from .sharing import SharingWatch
 
 RESULT, TRACE, STACKS = "result.json", "failure.jsonl", "stacks.txt"
-#: A run with more steps than this is looked at for a circle.
+#: A run with more steps than this may be polling, which only the search by states can see the end of.
 LONG_RUN = 40
 _STUCK = (
     "It never comes to rest, or it polls in a way that the search cannot see the end of, such as with a count or the "
     "clock. Keep the request, and act on it when the message that you are waiting for comes."
 )
+_LIVELOCK = "It polls for something that may never come. Keep the request, and act on it when the right message does."
 
 
 class _CutShort(Exception):
@@ -46,7 +44,7 @@ class _CutShort(Exception):
 
 
 class _Polls(Exception):
-    """A run went round in a circle."""
+    """A run was long enough to be going round in a circle."""
 
 
 class _Examined(ActorEngine):
@@ -56,13 +54,16 @@ class _Examined(ActorEngine):
         super().__init__(partial(Exercise, name, solution), EXERCISES[name])
         #: Where in the student's file the latest crash was.
         self.crashed_at = ""
-        self.looks_for_polling = self.bounds.max_delay == math.inf
-        self._solution, self._rearm = solution, rearm
+        self.looks_for_polling = True
+        self._solution, self.rearm = solution, rearm
         self._ours = Exercise(name).our_actors()
 
     def begin(self, case: Case, lines: list[Delivery]) -> ControlledScheduler:
-        self._rearm()
+        self.rearm()
         return super().begin(case, lines)
+
+    def can_survey(self, case: Case) -> bool:
+        return False  # a student has no --strategy to choose
 
     def play(self, case: Case, chooser: Chooser, observers: Sequence[Observer] = ()) -> ActorRun:
         assert isinstance(case.program, Exercise)
@@ -78,9 +79,7 @@ class _Examined(ActorEngine):
                 "so keep it on self, and share by messages"
             )
         if self.looks_for_polling and len(run.steps) > LONG_RUN:
-            with suppress(Opaque):
-                if StateSearch(self, case, lambda: None).goes_round(choices_of(run.steps)):
-                    raise _Polls
+            raise _Polls
         return run
 
 
@@ -96,48 +95,25 @@ class _Examination:
             return self._by_orders()
         except _Polls:
             engine.looks_for_polling = False
-        with suppress(Opaque):
-            if (found := self._by_states()) is not None:
-                return found
+        with suppress(Refusal):
+            return self._by_states()
         return self._by_orders()  # which tells how it is stuck
 
     def _by_orders(self) -> Search:
         runs = max(1, self._most_runs - self.runs)
         return search(self._engine, strategy="exhaustive", runs=runs, trace=self._trace, progress=self._count)
 
-    def _by_states(self) -> Search | None:
-        engine, states = self._engine, 0
-        cases = engine.cases(0)
-        bounds = describe_bounds(engine.bounds, 0, [*engine.assumptions(), "no message waits for ever."])
-        for case in cases:
-            assert isinstance(case.program, Exercise)
-            case.program.cast()
-            after_run = partial(self._count_unless_shared, case.program, _shared_state(case.program))
-            survey = StateSearch(engine, case, after_run).survey()
-            states += survey.states
-            if survey.failing is not None:
-                run = engine.play(case, Repeat(survey.failing))
-                if run.law is None:
-                    return None
-                failure = shrink_and_report(engine, self.runs, Report.of(run), run, self._trace)
-                return Search(self.runs, 0, failure, False, f"Run {self.runs:,} failed:\n\n{failure.story}\n\n{bounds}")
-            if not survey.comes_to_rest:
-                return None
-        text = (
-            "The search is complete: all orders pass. Your actors poll, so the orders have no end, but they reach "
-            f"only {states:,} states. No law breaks in any, and from each the work still gets done."
+    def _by_states(self) -> Search:
+        return search(
+            self._engine, strategy="states", max_states=self._most_runs, trace=self._trace, progress=self._go_on
         )
-        return Search(self.runs, 0, None, True, f"{text}\n{bounds}")
-
-    def _count_unless_shared(self, program: Exercise, at_first: Hashable) -> None:
-        if _shared_state(program) != at_first:
-            raise Opaque
-        if self.runs >= self._most_runs:
-            raise _CutShort(f"it reached its limit of {self._most_runs:,} runs")
-        self._count()
 
     def _count(self, runs: int = 0) -> None:
         self.runs += 1
+        self._go_on()
+
+    def _go_on(self, states: int = 0) -> None:
+        self._engine.rearm()
         if time.monotonic() > self._give_up:
             raise _CutShort(f"it reached its limit of {self._seconds:g} s")
 
@@ -158,17 +134,12 @@ def examine(name: str, file: Path, folder: Path, runs: int, run_seconds: float, 
             return {"runs": examination.runs if examination else 0, "verdict": text}
         finally:
             faulthandler.cancel_dump_traceback_later()
-    result = {"runs": found.runs, "complete": found.complete, "verdict": found.verdict}
+    result = {"runs": examination.runs, "complete": found.complete, "verdict": found.verdict}
     if (failure := found.failure) is not None:
-        advice = {"stuck": _STUCK, "crash": printable(engine.crashed_at)}.get(str(failure.law))
+        advice = {"stuck": _STUCK, "livelock": _LIVELOCK, "crash": printable(engine.crashed_at)}.get(str(failure.law))
         story = "\n".join(filter(None, [failure.story, advice]))
         result |= {"law": failure.law, "story": story, "verdict": found.verdict.replace(failure.story, story)}
     return result
-
-
-def _shared_state(program: Exercise) -> Hashable:
-    assert program.module is not None
-    return frozen({name: each for name, each in shared_values(program.module).items() if name != "annotations"})
 
 
 def _starter_passes(name: str, rearm: Callable[[], None]) -> bool:

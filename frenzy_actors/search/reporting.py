@@ -45,12 +45,18 @@ class Report:
 
 
 def shrink_and_report(
-    engine: Engine[Any], number: int, report: Report, run: Run[Any] | None, path: Path | None
+    engine: Engine[Any],
+    number: int,
+    report: Report,
+    run: Run[Any] | None,
+    path: Path | None,
+    *,
+    as_played: bool = False,
 ) -> Failure:
-    """`run` is the failing run, or a second playing of it; None if it cannot be played again."""
+    """`run` is the failing run or a second playing of it, None if there can be none. `as_played` leaves it unshrunk."""
     order: list[str] = []
     repeats = run is not None and report.matches(run)
-    if run is not None and repeats and run.repeatable:
+    if run is not None and repeats and run.repeatable and not as_played:
         shrunk = shrink(engine, run)
         report = Report.of(shrunk.run)
         repeats = report.matches(engine.play(shrunk.run.case, Repeat(choices_of(shrunk.run.steps))))

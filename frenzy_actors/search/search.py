@@ -17,9 +17,10 @@ from ..core.record import Recording
 from .dpor import Exhaustive
 from .reporting import Report, shrink_and_report
 from .sampling import batches, play_sample
+from .states import MAX_STATES, search_states
 from .verdict import Failure, Search, counted, describe_bounds
 
-STRATEGIES = ("mixed", "random", "pct", "exhaustive")
+STRATEGIES = ("mixed", "random", "pct", "exhaustive", "states")
 #: A search that goes on from a long trace stops after this many deliveries.
 FOLLOWING_EFFORT = 1_000_000
 
@@ -33,13 +34,18 @@ def search(
     trace: Path | None = None,
     executor: Executor | None = None,
     recorded: Recording | None = None,
+    max_states: int = MAX_STATES,
     progress: Callable[[int], None] = lambda runs: None,
 ) -> Search:
-    """Search afresh, or from a `recorded` run. A failure is written to `trace`."""
+    """Search afresh, or from a `recorded` run. A failure is written to `trace`. `progress` gets runs or states."""
     if strategy not in STRATEGIES:
         raise BadInput(f"unknown strategy {strategy!r}; the strategies are {', '.join(STRATEGIES)}")
-    if strategy == "exhaustive" and engine.bounds.max_delay not in (0, math.inf):
-        raise BadInput("an exhaustive search takes a max_delay of 0 or inf, and nothing between")
+    if strategy in ("exhaustive", "states") and engine.bounds.max_delay not in (0, math.inf):
+        kind = "an exhaustive search" if strategy == "exhaustive" else "a search by states"
+        raise BadInput(f"{kind} takes a max_delay of 0 or inf, and nothing between")
+    if strategy == "states":  # a recorded run is one of its case's paths
+        cases = engine.cases(seed) if recorded is None else [engine.follow(recorded)[0]]
+        return search_states(engine, cases, seed=seed, max_states=max_states, trace=trace, progress=progress)
     searcher = _Searcher(engine, strategy, runs, seed, trace, progress)
     with engine.ready():
         if recorded is not None:
@@ -66,6 +72,8 @@ class _Searcher:
     complete: bool = False
     #: Why an exhaustive search did not see every order.
     incomplete_reason: str | None = None
+    #: The case that an exhaustive search was last at.
+    case: Any = None
     remarks: list[str] = field(default_factory=list)
 
     def sample(self, executor: Executor | None) -> None:
@@ -82,7 +90,7 @@ class _Searcher:
 
     def exhaust(self, cases: Sequence[Any]) -> None:
         for case in cases:
-            chooser = Exhaustive()
+            chooser, self.case = Exhaustive(), case
             while not chooser.done:
                 if self.runs >= self.most_runs:
                     self.incomplete_reason = (
@@ -138,6 +146,8 @@ class _Searcher:
         elif self.incomplete_reason is not None:
             reason = self.incomplete_reason
             headline = f"The search was cut short: {reason}. No law was broken in {played}, which proves nothing."
+            if self.engine.can_survey(self.case):
+                headline += "\nThere may be far fewer states than orders: try --strategy states."
         else:
             headline = (
                 f"No law was broken in {played} (seed {self.seed}). That is a sample of the orders, and no proof."

@@ -30,10 +30,12 @@ class Search:
     runs: int
     deliveries: int
     failure: Failure | None
-    #: True only if every order within the bounds was played, and passed.
+    #: True only if every order within the bounds was played, or every state reached, and all passed.
     complete: bool = False
     #: The result in words, with its bounds and assumptions.
     verdict: str = ""
+    #: How many distinct states a search by states reached, from when every first actor had started.
+    states: int | None = None
 
 
 def counted(number: int, noun: str, nouns: str = "") -> str:

@@ -4,11 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from frenzy_actors.actors.engine import ActorEngine
 from frenzy_actors.lab.examiner import examine
-from frenzy_actors.lab.exercise import Exercise, Solution
 from frenzy_actors.lab.exercises import EXERCISES
-from frenzy_actors.lab.states import StateSearch
 from tests.commands import written
 
 from .fixes import ADDING_ACCOUNT, POLLING, RIGHT, WRONG, program, receiving
@@ -88,13 +85,13 @@ def test_a_search_that_is_cut_short_is_not_complete(mark):
     assert (found["complete"], "cut short" in found["verdict"]) == (False, True)
 
 
-def test_actors_that_never_come_to_rest_are_stuck(mark):
+def test_actors_that_never_come_to_rest_are_a_livelock(mark):
     ticking = RIGHT["sandwich"][0] + receiving("Chef", "super().receive(m)\nself.send(self.address, Bread())")
-    assert mark("sandwich", ticking)["law"] == "stuck"
+    assert mark("sandwich", ticking)["law"] == "livelock"
 
 
-def test_polling_is_stuck_if_it_can_never_end_and_fails_where_it_loses_work(mark):
-    assert mark("start-order", receiving("Waiter", POLLING.format(enough=False, more="")))["law"] == "stuck"
+def test_polling_is_a_livelock_if_it_can_never_end_and_fails_where_it_loses_work(mark):
+    assert mark("start-order", receiving("Waiter", POLLING.format(enough=False, more="")))["law"] == "livelock"
     forgetful = POLLING.format(enough="self.ready", more='if m.dish == "pie": return')
     assert "cooked once" in mark("start-order", receiving("Waiter", forgetful, ready=False))["law"]
 
@@ -104,18 +101,6 @@ def test_polling_with_state_that_cannot_be_seen_is_no_pass(mark):
         "start-order", receiving("Waiter", POLLING.format(enough="self.ready", more=""), ready=0, n="iter([])")
     )
     assert (found["complete"], found["law"]) == (False, "stuck")
-
-
-def test_the_search_by_states_finds_a_race_and_a_circle_with_no_way_out():
-    def survey(fix):
-        solution = Solution.read(Path(written("mine.py", program("start-order", fix))))
-        subject = ActorEngine(lambda: Exercise("start-order", solution), EXERCISES["start-order"])
-        return StateSearch(subject, subject.cases(0)[0], lambda: None).survey()
-
-    assert len(survey("").failing) == 4
-    forever = survey(receiving("Waiter", POLLING.format(enough=False, more="")))
-    assert (forever.failing, forever.comes_to_rest) == (None, False)
-    assert survey(RIGHT["start-order"][1]).comes_to_rest
 
 
 def test_a_crash_is_told_with_its_line(mark):

@@ -37,11 +37,21 @@ class Said(Event):
     count: int
 
 
-def real(seed, outcomes, timers=(1, 2, 3), clock=True):
-    """A system whose every finished run adds its events, and what each actor saw, to `outcomes`."""
+class Saw(Event):
+    who: str
+    history: tuple
+
+
+def real(seed, outcomes, timers=(1, 2, 3), clock=True, shares=True):
+    """A system whose every finished run adds its events, and what each actor saw, to `outcomes`.
+
+    The actors note what they saw in a dict that they share, or else they announce it.
+    """
     histories = {}
 
     class Random(Actor):
+        history = ()
+
         def on_start(self):
             self.act("", 0, 2)
 
@@ -50,7 +60,11 @@ def real(seed, outcomes, timers=(1, 2, 3), clock=True):
 
         def act(self, sender, word, fuel):
             now = self.now if clock and reads_clock(seed, self.name) else 0
-            history = histories[self.name] = (*histories.get(self.name, ()), (sender, word, fuel, float(now)))
+            history = self.history = (*self.history, (sender, word, fuel, float(now)))
+            if shares:
+                histories[self.name] = history
+            else:
+                self.announce(Saw(self.name, history))
             for deed in behaviour(seed, self.name, history, timers):
                 match deed:
                     case ("send", to, word, fuel, None):
@@ -65,19 +79,22 @@ def real(seed, outcomes, timers=(1, 2, 3), clock=True):
                         self.spawn("d", Random())
 
     class Noting(Laws):
-        said = ()
+        said = saw = ()
 
         def see(self, event):
-            self.said += ((event.who, event.count),)
+            if isinstance(event, Saw):
+                self.saw = tuple(sorted({**dict(self.saw), event.who: event.history}.items()))
+            else:
+                self.said += ((event.who, event.count),)
 
         def finish(self, summary):
-            outcomes.append((self.said, tuple(sorted(histories.items()))))
+            outcomes.append((self.said, self.saw or tuple(sorted(histories.items()))))
 
     def actors():
         histories.clear()
         return {name: Random() for name in FIRST}
 
-    return System(f"random-{seed}", actors, laws=Noting, events=[Said])
+    return System(f"random-{seed}", actors, laws=Noting, events=[Said, Saw])
 
 
 class TooMany(Exception):

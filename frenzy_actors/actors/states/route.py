@@ -1,0 +1,42 @@
+"""Takes a path that the search by states found, on the ordinary engine."""
+
+from collections.abc import Sequence
+
+from ...core.choice import Fault, Step
+from ..messages import INSTANT, Crashed, Start
+from ..schedulers.offers import DeliveryStep
+from .mail import Letter, Sort
+
+
+class Route:
+    """A chooser. It leaves off at the end of the path, or at a step that is not on offer."""
+
+    def __init__(self, path: Sequence[tuple[Letter, Fault | None]]) -> None:
+        self.taken: list[DeliveryStep] = []
+        self._path = path
+
+    @property
+    def arrived(self) -> bool:
+        return len(self.taken) == len(self._path)
+
+    def choose(self, steps: Sequence[Step], now: float) -> Step | None:
+        if self.arrived:
+            return None
+        letter, fault = self._path[len(self.taken)]
+        for step in steps:
+            if isinstance(step, DeliveryStep) and _carries(step, letter):
+                step.fault = fault if fault in step.faults else None
+                self.taken.append(step)
+                return step
+        return None
+
+
+def _carries(step: DeliveryStep, letter: Letter) -> bool:
+    """At most one step on offer has a letter's receiver, sender, sort and delay, but for notices of crashes."""
+    delivery = step.delivery
+    sort = Sort.TIMER if delivery.due is not None else Sort.START if type(delivery.body) is Start else Sort.MAIL
+    return (
+        (delivery.to, delivery.sender, sort) == (letter.to, letter.sender, letter.sort)
+        and abs(step.delay - letter.delay) < INSTANT
+        and (type(delivery.body) is not Crashed or delivery.body == letter.body.value)
+    )

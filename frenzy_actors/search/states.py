@@ -1,0 +1,80 @@
+"""The strategy `states`: has the engine survey each case, and says what that is worth."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..core.engine import Engine, Run, Survey
+from ..core.failure import Kind
+from .reporting import Report, shrink_and_report
+from .verdict import Failure, Search, counted, describe_bounds
+
+MAX_STATES = 5_000_000
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C ended a search by states. `found` says how far it got."""
+
+    def __init__(self, found: Search) -> None:
+        super().__init__(found.verdict)
+        self.found = found
+
+
+def search_states(
+    engine: Engine[Any],
+    cases: Sequence[Any],
+    *,
+    seed: int = 0,
+    max_states: int = MAX_STATES,
+    trace: Path | None = None,
+    progress: Callable[[int], None] = lambda states: None,
+) -> Search:
+    """`progress` gets the number of states so far, on another thread. What it raises ends the search."""
+    total: Survey[Any] = Survey()
+    for case in cases:
+        if total.states >= max_states:
+            total = replace(total, is_full=True)
+            break
+        before = total.states
+        last = engine.survey(case, max_states - before, lambda states: progress(before + states))  # noqa: B023
+        total = replace(
+            last,
+            states=before + last.states,
+            starting=total.starting + last.starting,
+            steps=total.steps + last.steps,
+            assumptions=list(dict.fromkeys([*total.assumptions, *last.assumptions])),
+        )
+        if last.failing is not None or last.is_full or last.interrupted:
+            break
+    failure = None if total.failing is None else _report(engine, total.failing, trace)
+    story = [] if failure is None else ["", failure.story, ""]
+    bounds = describe_bounds(engine.bounds, seed, total.assumptions)
+    verdict = "\n".join([_headline(total, failure, max_states), *total.advice, *story, bounds])
+    complete = failure is None and not total.is_full and not total.interrupted
+    found = Search(int(failure is not None), total.steps, failure, complete, verdict, states=total.states)
+    if total.interrupted:
+        raise Interrupted(found)
+    return found
+
+
+def _report(engine: Engine[Any], run: Run[Any], trace: Path | None) -> Failure:
+    is_loop = run.failure is not None and run.failure.kind is Kind.LIVELOCK
+    return shrink_and_report(engine, 1, Report.of(run), run, trace, as_played=is_loop)
+
+
+def _headline(total: Survey[Any], failure: Failure | None, max_states: int) -> str:
+    states = counted(total.states, "state")
+    starting = f", and {total.starting:,} more before every actor had started" if total.starting else ""
+    if failure is not None:
+        size = counted(failure.deliveries, "delivery", "deliveries")
+        return f"A run fails, found among {states}{starting}. The shortest has {size}:"
+    if total.is_full or total.interrupted:
+        reason = (
+            "it was interrupted" if total.interrupted else f"it reached its limit of {counted(max_states, 'state')}"
+        )
+        return (
+            f"The search was cut short: {reason}. No law was broken in {states}{starting}, up to "
+            f"{counted(total.depth, 'step')} from the beginning, which proves nothing."
+        )
+    return f"The search is complete: no law is broken and there is no livelock in {states}{starting}."
