@@ -1,4 +1,7 @@
-"""Judges a trace's recorded events by a program's laws, and explains them. Actors run only for an `inexact` line."""
+"""Judges a trace's recorded events by a program's laws, and explains them.
+
+Actors run only for an `inexact` line, or for laws that look at their fields.
+"""
 
 import functools
 import operator
@@ -14,7 +17,8 @@ from ..core.record import Line
 from ..trace.reader import Trace
 from ..trace.text import describe_violation
 from ..trace.why import explain
-from .laws import failed_assertion, judge_end
+from . import watchdog
+from .laws import failed_assertion, has_goals, judge_end, sees_actors
 from .messages import Delivery, Event
 from .program import Program
 from .recording import restored
@@ -90,11 +94,12 @@ def _is_event_type(kind: object) -> bool:
 
 def check(trace: Trace, program: Program) -> Verdict:
     laws = program.laws()
+    needs_actors = sees_actors(laws) or has_goals(laws)
     count, last_handled, last_ending, last_crash = 0, 0, None, None
     for line, events in with_events(trace, program):
         count = line.n
         last_handled = last_handled if line.dropped else count
-        for event in events:
+        for event in () if needs_actors else events:
             laws.delivery = count
             try:
                 laws.see(event)
@@ -106,6 +111,8 @@ def check(trace: Trace, program: Program) -> Verdict:
                 last_ending = count
         if line.crashed is not None:
             last_crash = count
+    if needs_actors:
+        return Verdict(count, _violations_in_replay(trace, program), last_ending, last_crash)
     if trace.end is not None and trace.end.get("settled", True):
         try:
             laws.delivery = laws.delivery or last_handled
@@ -113,6 +120,21 @@ def check(trace: Trace, program: Program) -> Verdict:
         except Exception as error:
             raise trace.damaged(f"the laws of {program.name} cannot judge this summary: {error!r}") from None
     return Verdict(count, laws.violations, last_ending, last_crash)
+
+
+def _violations_in_replay(trace: Trace, program: Program) -> tuple[Violation, ...]:
+    replay = Replay(program, Trace(trace.path))
+    try:
+        watchdog.watch(replay.run, [replay])
+    except ReplayDiffers as differs:
+        if differs.delivery is not None:  # else it is only the verdict that differs, as today's laws may
+            raise BadInput(
+                f"{trace.path}: the laws look at the actors, which must run again for that, and those now differ "
+                f"at delivery {differs.delivery}"
+            ) from None
+    if replay.failure is not None and replay.failure.actor == watchdog.LAWS:
+        raise BadInput(f"{trace.path}: the laws of {program.name} cannot judge it: {replay.failure}")
+    return replay.journal.laws.violations
 
 
 class _Announced:

@@ -19,6 +19,7 @@ from ..core.record import Recording
 from ..search.shrink import without_parts
 from ..trace.format import ROOM_FOR_VALUES, encode_end, encode_header
 from .following import TraceFollower, recorded_input
+from .laws import has_goals
 from .messages import Delivery
 from .program import Cue
 from .recording import as_line, encode_deliveries
@@ -45,6 +46,8 @@ class ActorRun(Run[Case]):
         self.lines, self.outcome = lines, outcome
         self.repeatable = not stepper.hung
         self.failure = failure = stepper.failure
+        if "not_judged" in outcome.summary and outcome.summary["settled"]:
+            self.incomplete_reason = "a run was cut off at the system's seconds, so Laws.eventually was not judged"
         if violations := outcome.summary["violations"]:
             self.law = self.signature = violations[0]["law"]
         elif failure is not None:
@@ -105,7 +108,10 @@ class ActorEngine(Engine[Case]):
             scheduler.on_crash = report
             scheduler.advance(program.seconds, lambda: scheduler.drained)
 
-        return run_and_record(partial(kind, program, seed), drive, watched=kind.needs_watching, trace=trace)[1]
+        outcome = run_and_record(partial(kind, program, seed), drive, watched=kind.needs_watching, trace=trace)[1]
+        for method in outcome.summary.get("not_judged", ()):
+            notify(f"{program.name}: Laws.{method} was not judged in this run. The search by states judges it.")
+        return outcome
 
     def play(self, case: Case, chooser: Chooser, observers: Sequence[Observer] = ()) -> ActorRun:
         return self.play_to(lambda: None, case, chooser, observers)
@@ -176,6 +182,8 @@ class ActorEngine(Engine[Case]):
         if not self._titles and seconds < math.inf:
             left = " Some timers were due later, and were not played." * (self._in_one_process and self._left_timers)
             assumed.append(f"a run ends at the system's {seconds:g} s.{left}")
+        if self.program.forever and has_goals(self.program.laws()):
+            assumed.append("Laws.eventually is not judged in a run that is cut off. The search by states judges it.")
         if self._in_one_process and self._read_clock and self.bounds.max_delay == math.inf:
             assumed.append("in an exhaustive search the clock, which handlers read, moves only to a timer's time.")
         return assumed

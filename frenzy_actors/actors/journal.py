@@ -7,12 +7,12 @@ deliveries costs far less than three calls for each.
 import hashlib
 import threading
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import msgspec
 
-from .actor import is_ctrl_c
-from .laws import Laws, failed_assertion
+from .actor import AnyActor, is_ctrl_c
+from .laws import Laws, failed_assertion, judge_actors
 from .messages import Delivery, Event
 from .values import check_returned
 
@@ -47,6 +47,8 @@ class Journal:
         self.recent: deque[Delivery] = deque(maxlen=RECENT)
         #: The deliveries that led up to the first broken law.
         self.before_violation: list[Delivery] = []
+        #: The living actors, if the laws are to see them. Each delivery must then be passed on by itself.
+        self.actors: Mapping[str, AnyActor] | None = None
         self._on_error = on_error
         #: The thread that last passed deliveries on.
         self.reader: threading.Thread | None = None
@@ -97,6 +99,10 @@ class Journal:
         self.digest.add(events)
         if self._judging:
             judge(self.laws, eventful)
+            handled = [] if self.actors is None else [each.n for each in batch if not each.dropped]
+            if self.actors is not None and (handled or not self.count):
+                self.laws.delivery = max(handled, default=0)
+                judge_actors(self.laws, self.actors)
 
 
 def judge(laws: Laws, deliveries: Sequence[Delivery]) -> None:

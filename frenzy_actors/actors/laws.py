@@ -92,9 +92,9 @@ def unmet_goals(laws: Laws, actors: Mapping[str, Any]) -> tuple[str, ...]:
 
 
 def judge_goals(laws: Laws, actors: Mapping[str, Any]) -> None:
-    """For a run that has come to rest."""
+    """For a run that is over."""
     for goal in unmet_goals(laws, actors):
-        laws.broken(goal, "it is false, and nothing more can happen")
+        laws.broken(goal, "it is still false at the end")
 
 
 def _by_name(actors: Mapping[str, Any]) -> dict[str, Any]:

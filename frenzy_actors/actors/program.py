@@ -39,6 +39,8 @@ class Program(ABC):
     thread_advice = "Ask for fewer"
     #: How long a run lasts at most, if the program says.
     seconds = math.inf
+    #: Whether a run is meant to end by itself, or to go on for ever. A game is neither, and is cut off.
+    comes_to_rest = forever = False
     #: Past this many deliveries a run is stuck.
     max_steps: int | None = None
     #: The messages that may come from outside, and the events that may be announced.

@@ -37,8 +37,6 @@ class Searchable(Program):
     outside = OUTSIDE
     #: How long a healthy run needs, at most, to change everything in `progress`.
     liveness_timeout: float = 0.0
-    #: Whether a run is meant to end by itself, or to go on for ever. A game's scenario is neither, and is cut off.
-    comes_to_rest = forever = False
     #: Input that only asks for a reply and changes nothing, which following a trace leaves out.
     queries: tuple[type[Message], ...] = ()
 

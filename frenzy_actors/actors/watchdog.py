@@ -9,7 +9,7 @@ from ..core.stacks import frames_of, site_of, top_frame
 from ..core.watchdog import LOOK_SECONDS, Watch, raise_in, run_watched
 from .actor import handle
 from .journal import Journal, judge
-from .laws import judge_end
+from .laws import judge_actors, judge_end, unmet_goals
 from .messages import Delivery, Start
 
 #: A handler may take the whole of a run's seconds and this much more. Shutdown waits as long for messages to land.
@@ -81,7 +81,7 @@ def stuck_at(thread: threading.Thread) -> RunFailure | None:
             delivery = frame.f_locals["delivery"]
             kind = type(delivery.body)
             actor, where = delivery.to, " from on_start" if kind is Start else f" from handling {kind.__name__}"
-        elif frame.f_code in (judge.__code__, judge_end.__code__):
+        elif frame.f_code in (judge.__code__, judge_end.__code__, judge_actors.__code__, unmet_goals.__code__):
             actor, where = LAWS, ""
         else:
             continue

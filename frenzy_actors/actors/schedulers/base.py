@@ -4,6 +4,7 @@ A subclass decides only when, and on which thread, each delivery is handled. Mai
 actor has the name when it is sent, and a timer is for whichever has it when the timer fires.
 """
 
+import math
 import sys
 import traceback
 from abc import ABC, abstractmethod
@@ -20,7 +21,7 @@ from ...core.stacks import sites_in
 from .. import watchdog
 from ..actor import AnyActor, Cast, Context, has_on_start, is_ctrl_c
 from ..journal import BATCH, Journal, Reader
-from ..laws import judge_end
+from ..laws import has_goals, judge_end, judge_goals, sees_actors
 from ..messages import INSTANT, Crashed, Delivery, Message, Start, plain
 from ..program import Cue, Program
 from ..values import Validator
@@ -136,6 +137,22 @@ class Scheduler(ABC):
         self.hung = self._sealed = True
         self.journal.abandon_laws()
         self._conclude([*in_hand, *self._unhandled()], self.now(), settled=False)
+
+    def _show_actors_to_laws(self) -> None:
+        """From now on, if they want to see them. Only where no handler runs while another commits."""
+        if sees_actors(self.journal.laws):
+            self.journal.actors, self.batch_size = self.actors, 1
+            self.journal.flush()
+
+    def _is_cut_off(self) -> bool:
+        """Whether a run that is meant to go on for ever had more to do, in which it might have met its goals."""
+        return self.program.forever and self._timers.next_due() < math.inf
+
+    def _not_judged(self) -> list[str]:
+        """The laws' methods that this run cannot judge."""
+        laws = self.journal.laws
+        unseen = sees_actors(laws) and self.journal.actors is None
+        return ["see_actors"] * unseen + ["eventually"] * (has_goals(laws) and (unseen or self._is_cut_off()))
 
     def _unhandled(self) -> Iterable[Delivery]:
         """The mail that is on its way."""
@@ -261,7 +278,7 @@ class Scheduler(ABC):
         """Drop what was never handled, judge the final state and sum up."""
         journal = self.journal
         last = journal.count
-        now = self.now()
+        now, not_judged = self.now(), self._not_judged()
         for delivery in [*leftovers, *self._timers.pop_all()]:
             if not delivery.n:
                 delivery.queued = delivery.queued if delivery.due is None else delivery.queued or now
@@ -273,6 +290,8 @@ class Scheduler(ABC):
             if settled and self.failure is None:
                 journal.laws.delivery = journal.laws.delivery or last
                 judge_end(journal.laws, dict(summary))
+                if "eventually" not in not_judged:
+                    judge_goals(journal.laws, self.actors)
         except BaseException as error:  # an actor that crashed may be in no state to be summed up
             if is_ctrl_c(error):
                 raise
@@ -289,6 +308,7 @@ class Scheduler(ABC):
                 "settled": settled and self.failure is None,
                 "failure": self.failure and str(self.failure),
             }
+            | ({"not_judged": not_judged} if not_judged else {})
             | ({} if self.failure is None else self.failure.as_keys())
         )
         return self.outcome

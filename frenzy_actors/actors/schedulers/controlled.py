@@ -47,6 +47,8 @@ class ControlledScheduler(VirtualScheduler):
         self._writes: set[Hashable] = set()
         super().__init__(program, seed, readers)
         self.max_steps = bounds.max_steps or self.max_steps
+        if self.journal.laws.violations:
+            self.interrupt()
 
     def steps(self) -> Sequence[DeliveryStep]:
         """What could happen next. Nothing, once the run has failed."""
@@ -98,7 +100,7 @@ class ControlledScheduler(VirtualScheduler):
                 context.reads_clock, self.read_clock = False, True
                 self._touch_clock(self._reads)
         self._current = None
-        if delivery.events:
+        if delivery.events or self.journal.actors is not None:  # laws that see the actors can tell any two orders apart
             self._writes.add(LAWS)
             self.journal.flush()  # so that the run stops at the very delivery that breaks a law
             if self.journal.laws.violations:

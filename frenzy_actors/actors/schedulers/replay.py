@@ -25,6 +25,7 @@ from ..program import Program
 from ..recording import as_line, as_recorded
 from .base import ImposedCrash, Scheduler
 
+_JUDGED = ("violations", "not_judged")
 _Key = tuple[int | None, str, float | None]
 
 
@@ -54,6 +55,7 @@ class Replay(Scheduler):
         self._pending: dict[_Key, deque[Delivery]] = {}
         for name, actor in self.cast.items():
             self._admit(name, actor, None)
+        self._show_actors_to_laws()
 
     def now(self) -> float:
         return self._now
@@ -124,10 +126,14 @@ class Replay(Scheduler):
         )
         # A board that crashed halfway through a handler left a state that the replay never enters.
         for key in ("digest", "messages") if outcome.failure else outcome.summary:
-            if key in end and end[key] != outcome.summary[key]:
+            # What could not be judged on threads has been judged now.
+            if key in end and end[key] != outcome.summary[key] and not (key in _JUDGED and "not_judged" in end):
                 recorded, replayed = (f"{key} = {each[key]!r:.400}" for each in (end, outcome.summary))
                 raise ReplayDiffers(None, recorded, replayed, self._trace.header.release)
         return outcome
+
+    def _is_cut_off(self) -> bool:
+        return self.program.forever and "not_judged" in (self._trace.end or {})
 
     def _conclude_early(self) -> Outcome:
         return self._conclude(self._unhandled(), self._now, settled=False)

@@ -31,6 +31,7 @@ class VirtualScheduler(Live):
         self._enqueue = self._mail.append  # type: ignore[method-assign, assignment]  # the same, without a call
         for name, actor in self.cast.items():
             self.add(name, actor)
+        self._show_actors_to_laws()
 
     def now(self) -> float:
         return self._now

@@ -67,10 +67,8 @@ class Judging:
         self._freezer.shared.check(THE_LAWS)
         return unmet
 
-    def ends_well(
-        self, number: int, actors: Sequence[int], cast: Sequence[str], now: float, count: int, *, at_rest: bool
-    ) -> bool:
-        """Judge a run that has no step left. It is `at_rest` unless a timer was set for after its end."""
+    def ends_well(self, number: int, actors: Sequence[int], cast: Sequence[str], now: float, count: int) -> bool:
+        """Judge a run that has no step left."""
         program, states = self._case.program, self._handlers.states.values
         laws, living = self._freezer.thaw(self.states.values[number]), self._living(actors)
         laws.delivery = laws.delivery or (count if self._detail.count else self._some_delivery)
@@ -82,8 +80,7 @@ class Judging:
                 first = {states[each].name: self._handlers.thaw(states[each].first or each) for each in actors if each}
                 summary |= plain(program.summary({name: first[name] for name in cast}, living))
             judge_end(laws, summary)
-            if at_rest:
-                judge_goals(laws, living)
+            judge_goals(laws, living)
 
         try:
             return self._holds(laws, finish)

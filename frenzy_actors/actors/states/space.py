@@ -64,7 +64,7 @@ class Space:
         self._visible: Memo[int, int] = Memo(lambda names: sum(CELL << at for at in (_LAWS, *self._places.values())))
         self._after_actors: Memo[tuple[int, int | None], int] = Memo(self._see_actors)
         self._goals_unmet = Memo(self._judge_goals)
-        self._endings: Memo[tuple[int, bool], bool] = Memo(self._judge_end)
+        self._endings = Memo(self._judge_end)
         laws = stepper.journal.laws
         self.has_goals, self._sees_actors, self._cast = has_goals(laws), sees_actors(laws), list(stepper.cast)
         self.first = self._first_state(stepper)
@@ -111,8 +111,7 @@ class Space:
 
     def ends_well(self, state: int) -> bool:
         """For a state with no steps, whose inboxes hold only timers for after the end."""
-        seen = state & (self._visible[len(self._places)] | CELL)
-        return self._endings[seen, seen == state]
+        return self._endings[state & (self._visible[len(self._places)] | CELL)]
 
     def _steps_in_full(
         self, state: int, world: World, offered: list[tuple[int, int, int]]
@@ -210,6 +209,6 @@ class Space:
     def _judge_goals(self, seen: int) -> tuple[str, ...]:
         return self.judging.goals_unmet(seen >> _LAWS & CELL, self._actors(seen))
 
-    def _judge_end(self, key: tuple[int, bool]) -> bool:
-        world, laws, actors = self.worlds.values[key[0] & CELL], key[0] >> _LAWS & CELL, self._actors(key[0])
-        return self.judging.ends_well(laws, actors, self._cast, world.now, world.deliveries, at_rest=key[1])
+    def _judge_end(self, seen: int) -> bool:
+        world, laws, actors = self.worlds.values[seen & CELL], seen >> _LAWS & CELL, self._actors(seen)
+        return self.judging.ends_well(laws, actors, self._cast, world.now, world.deliveries)
