@@ -146,6 +146,12 @@ class _Announced:
         return with_events(self._trace, self._program)
 
 
+def _loop_of(end: dict[str, Any], deliveries: int) -> list[int]:
+    """The first and the last delivery of a livelock's loop."""
+    loop = end.get("loop")
+    return sorted({n for n in loop if type(n) is int and 0 < n <= deliveries}) if isinstance(loop, list) else []
+
+
 def why(trace: Trace, program: Program, number: int | None) -> Iterator[str]:
     """The explanation's lines. With no number: of the first broken law, else the last game over."""
     involved: Sequence[int] = [number] if number is not None else []
@@ -155,6 +161,9 @@ def why(trace: Trace, program: Program, number: int | None) -> Iterator[str]:
         if verdict.violations:
             yield describe_violation(verdict.violations[0])
             involved = verdict.violations[0].deliveries or [verdict.deliveries]
+        elif trace.end is not None and (loop := _loop_of(trace.end, verdict.deliveries)):
+            yield printable(str(trace.end.get("failure")))
+            involved = loop
         elif fatal or (verdict.last_ending is None and verdict.last_crash):
             involved = [verdict.last_crash or 0]
         elif verdict.last_ending is not None:

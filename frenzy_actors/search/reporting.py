@@ -10,6 +10,7 @@ from ..core.choice import Step
 from ..core.choosers import Repeat, choices_of
 from ..core.engine import Engine, Run
 from ..core.errors import BadInput, printable
+from ..core.failure import Kind
 from ..core.outcome import ReplayDiffers
 from ..trace.output import save_trace
 from ..trace.reader import Trace
@@ -51,13 +52,14 @@ def shrink_and_report(
     run: Run[Any] | None,
     path: Path | None,
     *,
-    as_played: bool = False,
+    shortest: bool = False,
 ) -> Failure:
-    """`run` is the failing run or a second playing of it, None if there can be none. `as_played` leaves it unshrunk."""
+    """`run` is the failing run, or a second playing of it; None if it cannot be played again."""
     order: list[str] = []
     repeats = run is not None and report.matches(run)
-    if run is not None and repeats and run.repeatable and not as_played:
-        shrunk = shrink(engine, run)
+    is_loop = run is not None and run.failure is not None and run.failure.kind is Kind.LIVELOCK  # no one run shows it
+    if run is not None and repeats and run.repeatable and not is_loop:
+        shrunk = shrink(engine, run, shortest=shortest)
         report = Report.of(shrunk.run)
         repeats = report.matches(engine.play(shrunk.run.case, Repeat(choices_of(shrunk.run.steps))))
         order = _tell_order(shrunk) if repeats and (shrunk.overtakings or engine.remarks_on_fifo) else []

@@ -53,8 +53,9 @@ class Shrunk:
         )
 
 
-def shrink(engine: Engine[Any], failing: Run[Any]) -> Shrunk:
-    return _Shrinker(engine, failing).run()
+def shrink(engine: Engine[Any], failing: Run[Any], *, shortest: bool = False) -> Shrunk:
+    """A run that is known to be a `shortest` one is never made longer for the sake of calm."""
+    return _Shrinker(engine, failing, len(failing.steps) if shortest else math.inf).run()
 
 
 def without_parts(items: Sequence[Item]) -> Iterator[list[Item]]:
@@ -105,8 +106,8 @@ class _Observed:
 
 
 class _Shrinker:
-    def __init__(self, engine: Engine[Any], failing: Run[Any]) -> None:
-        self._engine = engine
+    def __init__(self, engine: Engine[Any], failing: Run[Any], longest: float) -> None:
+        self._engine, self._longest = engine, longest
         self._signature = (failing.law, failing.signature)
         self._best = Shrunk(failing, ())
         self._random = Random(0)
@@ -193,7 +194,7 @@ class _Shrinker:
 
     def _play(self, case: Any, chooser: Chooser, most_steps: float) -> Shrunk | None:
         """The run, if it fails alike."""
-        observed = _Observed(chooser, most_steps)
+        observed = _Observed(chooser, min(most_steps, self._longest))
         run = self._engine.play(case, observed)
         self._spent += max(len(run.steps), run.deliveries) + observed.passed_over // 50 + 20
         if not run.repeatable:  # it hung, and so might the next

@@ -5,10 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..core.engine import Engine, Run, Survey
-from ..core.failure import Kind
+from ..core.engine import Engine, Survey
 from .reporting import Report, shrink_and_report
-from .verdict import Failure, Search, counted, describe_bounds
+from .verdict import Search, counted, describe_bounds
 
 MAX_STATES = 5_000_000
 
@@ -47,10 +46,13 @@ def search_states(
         )
         if last.failing is not None or last.is_full or last.interrupted:
             break
-    failure = None if total.failing is None else _report(engine, total.failing, trace)
+    failure = None
+    if (run := total.failing) is not None:
+        failure = shrink_and_report(engine, 1, Report.of(run), run, trace, shortest=True)
+        total = replace(total, states=total.states + total.starting)
     story = [] if failure is None else ["", failure.story, ""]
     bounds = describe_bounds(engine.bounds, seed, total.assumptions)
-    verdict = "\n".join([_headline(total, failure, max_states), *total.advice, *story, bounds])
+    verdict = "\n".join([_headline(total, max_states), *total.advice, *story, bounds])
     complete = failure is None and not total.is_full and not total.interrupted
     found = Search(int(failure is not None), total.steps, failure, complete, verdict, states=total.states)
     if total.interrupted:
@@ -58,17 +60,13 @@ def search_states(
     return found
 
 
-def _report(engine: Engine[Any], run: Run[Any], trace: Path | None) -> Failure:
-    is_loop = run.failure is not None and run.failure.kind is Kind.LIVELOCK
-    return shrink_and_report(engine, 1, Report.of(run), run, trace, as_played=is_loop)
-
-
-def _headline(total: Survey[Any], failure: Failure | None, max_states: int) -> str:
+def _headline(total: Survey[Any], max_states: int) -> str:
     states = counted(total.states, "state")
     starting = f", and {total.starting:,} more before every actor had started" if total.starting else ""
-    if failure is not None:
-        size = counted(failure.deliveries, "delivery", "deliveries")
-        return f"A run fails, found among {states}{starting}. The shortest has {size}:"
+    if total.failing is not None:
+        return (
+            f"A failure was found among {states}. A shortest way to it has {counted(len(total.failing.steps), 'step')}:"
+        )
     if total.is_full or total.interrupted:
         reason = (
             "it was interrupted" if total.interrupted else f"it reached its limit of {counted(max_states, 'state')}"

@@ -34,7 +34,7 @@ class Search:
     complete: bool = False
     #: The result in words, with its bounds and assumptions.
     verdict: str = ""
-    #: How many distinct states a search by states reached, from when every first actor had started.
+    #: How many distinct states a search by states reached. With no failure, only those after every first start.
     states: int | None = None
 
 

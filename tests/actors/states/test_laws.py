@@ -1,4 +1,4 @@
-"""Laws over the actors' fields hold alike under every strategy and tool, or the verdict says that they were left out."""
+"""Laws over the actors' fields hold under every strategy and tool, or the verdict says that they were left out."""
 
 import signal
 import threading
