@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
 
@@ -47,15 +47,18 @@ def explore(
     max_steps: int | None = None,
     allow_crashes: bool = False,
     max_states: int = MAX_STATES,
+    watch: bool | Sequence[str] = True,
 ) -> Search:
     """Play a system, a function that uses plain pykka or a built-in game in one order after another, until a run fails.
+
+    A function's shared state is watched in your own code. `watch` may name packages to add, or be False.
 
     A failure is shrunk, and recorded in `trace`. An executor that uses other processes must be able
     to pickle the system, so its `actors` and `laws` cannot be lambdas.
     """
     runs, seed = check_whole(runs, "runs", least=0), check_whole(seed, "seed")
     max_states = check_whole(max_states, "max_states", least=1)
-    engine = engine_for(system, strategy, order, max_delay, lose, duplicate, max_steps, allow_crashes)
+    engine = engine_for(system, strategy, order, max_delay, lose, duplicate, max_steps, allow_crashes, watch)
     return search(
         engine,
         strategy=strategy,

@@ -1,7 +1,7 @@
 """The one place that knows which engine a target needs."""
 
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -32,10 +32,13 @@ def engine_for(
     duplicate: int = 0,
     max_steps: int | None = None,
     allow_crashes: bool = False,
+    watch: bool | Sequence[str] = False,
 ) -> Engine[Any]:
     if callable(target):
         program = target if isinstance(target, PlainProgram) else PlainProgram(target)
-        return PlainEngine(program, plain_bounds(max_delay, order, lose, duplicate, max_steps, allow_crashes))
+        return PlainEngine(program, plain_bounds(max_delay, order, lose, duplicate, max_steps, allow_crashes), watch)
+    if not isinstance(watch, bool) and watch:
+        raise BadInput("only a program of plain threads has shared state to watch; our own actors share none")
     if not isinstance(target, System | BuiltIn):
         raise BadInput(f"{reprlib.repr(target)} is not a frenzy_actors.System, nor a function")
     make = target.make if isinstance(target, BuiltIn) else partial(SystemProgram, target)

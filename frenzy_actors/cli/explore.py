@@ -81,6 +81,11 @@ def _parser() -> Parser:
     add("--duplicate", type=whole(0, 10**6), default=0, metavar="N", help="double up to N messages a run")
     add("--max-steps", type=whole(1, 10**9), metavar="N", help="a run with more steps is stuck")
     parser.flag("--allow-crashes", "a plain pykka actor's death is no failure")
+    watch = parser.add_mutually_exclusive_group()
+    watch.add_argument(
+        "--watch", action="append", metavar="PACKAGE", help="watch shared state in this package too (may be repeated)"
+    )
+    watch.add_argument("--no-watch", action="store_true", help="do not watch shared state, even in your own code")
     add("--from", type=Path, dest="recorded", metavar="TRACE", help="follow a recorded run, to check a fix")
     bug = parser.add_mutually_exclusive_group()
     bug.add_argument("--bug", choices=BUGS, metavar="NAME", help="swap in a deliberately broken actor")
@@ -140,7 +145,9 @@ def _engine(arguments: argparse.Namespace, own: str | None, recorded: Trace | No
             for name in ("max_delay", "max_steps", "allow_crashes"):  # a search's trace keeps its bounds by default
                 if options[name] is None or options[name] is False:
                     options[name] = getattr(old.bounds, name)
-        return engine_for(target, **options)
+        return engine_for(target, watch=arguments.watch or not arguments.no_watch, **options)
+    if arguments.watch:
+        raise BadInput("--watch is for a program of plain threads; our own actors share no state")
     make: Callable[[], Searchable]
     if recorded is not None:
         make = partial(_recorded_program, arguments, own, recorded)
@@ -202,7 +209,8 @@ def _as_json(found: Search, seed: int) -> dict[str, Any]:
         "story": failure.story,
     }
     counts = {"seed": seed, "runs": found.runs, "deliveries": found.deliveries, "states": found.states}
-    return counts | {"failure": details, "complete": found.complete, "verdict": found.verdict}
+    races = [{"name": each.name, "sites": list(each.sites), "exempt": each.exempt} for each in found.races]
+    return counts | {"failure": details, "complete": found.complete, "races": races, "verdict": found.verdict}
 
 
 def _hints(found: Search, arguments: argparse.Namespace, own: str | None, *, plain: bool) -> list[str]:
@@ -215,6 +223,7 @@ def _hints(found: Search, arguments: argparse.Namespace, own: str | None, *, pla
     for name in _BOUNDS:
         if getattr(arguments, name) not in (None, 0) or (name == "max_delay" and arguments.max_delay == 0):
             again += [f"--{name.replace('_', '-')}", getattr(arguments, name)]
+    again += ["--no-watch"] if arguments.no_watch else []
     theirs = ["--", *arguments.theirs] if arguments.theirs else []
     watch = f"Watch it:       frenzy trace replay {shell_words(file, *system, '--window', *theirs)}"
     return [

@@ -25,6 +25,18 @@ class ForAnotherEngine:
     __slots__ = ()
 
 
+@dataclass(frozen=True, order=True)
+class Race:
+    """A data race: two threads touched one piece of state, one wrote it, and nothing put them in order."""
+
+    #: Such as `Account.balance`.
+    name: str
+    #: The two accesses, each as `file:line`.
+    sites: tuple[str, str]
+    #: Whether the program marks it as harmless, so that no thread is switched there.
+    exempt: bool = False
+
+
 class Run(ABC, Generic[Case]):
     """A run that has ended."""
 
@@ -50,6 +62,7 @@ class Run(ABC, Generic[Case]):
     needs_restart: bool = False
     #: The places at which it showed that later runs must switch threads too. See `Engine.hot`.
     discovered: frozenset[str] = frozenset()
+    races: frozenset[Race] = frozenset()
 
     @abstractmethod
     def story(self) -> list[str]:
@@ -141,6 +154,10 @@ class Engine(ABC, Generic[Case]):
     def ready(self) -> AbstractContextManager[object]:
         """A block around many runs, for whatever is too slow to set up for each."""
         return nullcontext()
+
+    def detailed(self, run: Run[Case]) -> Run[Case]:
+        """A failing run, or else the same with a step at each place that it discovered, for the story to show."""
+        return run
 
     def simpler(self, run: Run[Case]) -> Iterator[Case]:
         """Cases with less in them than this run's, for the shrinker to try."""

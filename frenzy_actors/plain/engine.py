@@ -4,13 +4,13 @@ import gc
 import math
 import reprlib
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from random import Random
 
 from ..core.choice import Bounds, Chooser
 from ..core.choosers import Fifo
-from ..core.engine import Engine, Follower
+from ..core.engine import Engine, Follower, Run
 from ..core.errors import BadInput
 from ..core.inspection import Observer
 from ..core.options import check_seconds, check_whole
@@ -20,12 +20,14 @@ from ..trace.output import save_trace
 from . import cleanup, real
 from .control.ending import LAST_TICKS
 from .control.scheduler import MAX_STEPS, ThreadController
-from .following import RecordedRun
+from .following import RecordedRun, WithNewAccesses
 from .patches import install
 from .playing import Case, PlainRun, play
 from .program import PlainProgram
 from .record.recorder import Recorder
 from .replay import replay
+from .watching.findings import assumptions, packages_used
+from .watching.swapping import Swap, packages_to_watch
 
 YOUNG_OBJECTS = 5000
 
@@ -55,8 +57,9 @@ class PlainEngine(Engine[Case]):
     compares_text = True
     discovers = True
 
-    def __init__(self, program: PlainProgram, bounds: Bounds | None = None) -> None:
+    def __init__(self, program: PlainProgram, bounds: Bounds | None = None, watch: object = False) -> None:
         self.program = program
+        self.watch(watch)
         self.bounds = bounds or plain_bounds()
         self._origins = (float(math.ceil(real.wall_clock())), float(math.ceil(real.monotonic())))
         self._learned: set[Hashable] = set()
@@ -64,6 +67,12 @@ class PlainEngine(Engine[Case]):
         self._alone: bool | None = None
         #: The threads that were there before a run which failed after a timeout.
         self._bystanders: list[str] = []
+        #: Once a run has been watched: the installed packages that each of its modules uses.
+        self._packages_used: dict[str, set[str]] | None = None
+
+    def watch(self, option: object) -> None:
+        packages = packages_to_watch(option)
+        self._swap = None if packages is None else Swap(packages)
 
     @contextmanager
     def ready(self) -> Iterator[None]:
@@ -71,16 +80,16 @@ class PlainEngine(Engine[Case]):
         thresholds = gc.get_threshold()
         gc.set_threshold(max(thresholds[0], YOUNG_OBJECTS) if thresholds[0] else 0, *thresholds[1:])
         try:
-            with install.controlling():
+            with self._swap.in_place() if self._swap else nullcontext(), install.controlling():
                 yield
         finally:
             gc.set_threshold(*thresholds)
 
     def cases(self, seed: int) -> Sequence[Case]:
-        return [Case(seed, self._origins)]
+        return [self.widened(Case(seed, self._origins))]
 
     def draw(self, random: Random, run: int) -> Case:
-        return Case(random.getrandbits(32), self._origins)
+        return self.widened(Case(random.getrandbits(32), self._origins))
 
     def run(self, seed: int, *, virtual: bool, trace: Path | None, notify: Callable[[str], None]) -> Outcome:
         if not virtual:
@@ -96,7 +105,12 @@ class PlainEngine(Engine[Case]):
 
     def play(self, case: Case, chooser: Chooser, observers: Sequence[Observer] = ()) -> PlainRun:
         controller = ThreadController(case.seed, chooser, self.bounds, self._learned, observers)
-        run = play(self.program, case._replace(hot=self.hot) if case.hot is None else case, controller)
+        run = play(self.program, case._replace(hot=self.hot) if case.hot is None else case, controller, self._swap)
+        if run.findings is not None:
+            used = self._packages_used = self._packages_used or {}
+            for names in run.findings.modules:
+                if (name := str(names.get("__name__"))) not in used:
+                    used[name] = packages_used(names)
         self._cut_timers |= controller.ending.cut_timers
         self._alone = self._alone is not False and len(controller.threads) == 1 and run.law is None
         if run.law == "crash" and any(op.timed_out and op.deadline is not None for op in controller.steps):
@@ -109,14 +123,28 @@ class PlainEngine(Engine[Case]):
     def follow(self, trace: Recording) -> tuple[Case, Follower]:
         recorded = RecordedRun(trace)
         self.hot |= recorded.case.hot or frozenset()
+        if self._swap is not None and not set(recorded.case.watch or ()) <= set(self._swap.packages):
+            self._swap = Swap(sorted({*self._swap.packages, *(recorded.case.watch or ())}))
         return recorded.case, recorded.follower()
 
     def widened(self, case: Case) -> Case:
-        return case._replace(hot=None)
+        return case._replace(hot=None, watch=None if self._swap is None else self._swap.packages)
+
+    def detailed(self, run: Run[Case]) -> Run[Case]:
+        hot = run.case.hot or frozenset()
+        if not run.discovered or not run.races or not run.repeatable:
+            return run
+        again = self.play(run.case._replace(hot=hot | run.discovered), WithNewAccesses(run.steps, hot))
+        return again if (again.law, again.signature) == (run.law, run.signature) else run
 
     def assumptions(self) -> list[str]:
+        sharing = [
+            "Threads share data only through messages, futures, locks, events and queues, and each run starts afresh."
+        ]
+        if self._swap is not None and self._packages_used is not None:
+            sharing = assumptions(self._swap, set().union(*self._packages_used.values()))
         return [
-            "Threads share data only through messages, futures, locks, events and queues, and each run starts afresh.",
+            *sharing,
             *[f"Timers fire at most {LAST_TICKS} times after the function has returned."] * self._cut_timers,
             *[
                 f"Nothing waits for a thread from before the run ({', '.join(self._bystanders[:3])}), "

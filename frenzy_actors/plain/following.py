@@ -15,6 +15,7 @@ from ..trace.format import PLAIN
 from .control.steps import Op
 from .operations import Verb
 from .playing import Case
+from .watching.access import Access
 
 #: After this many steps that bring the record no further, threads are taken to be polling for a timer.
 FRUITLESS_STEPS = 200
@@ -32,6 +33,8 @@ class _Options(msgspec.Struct):
     schedule: list[Count] | None = None
     threads: list[str] = []
     hot: frozenset[str] = frozenset()
+    #: The packages that were watched besides the user's own code. Null if nothing was.
+    watch: tuple[str, ...] | None = None
 
 
 class RecordedRun:
@@ -47,7 +50,7 @@ class RecordedRun:
         except (msgspec.ValidationError, IndexError) as error:
             raise BadInput(f"{trace.path}, line 1: damaged line: {printable(str(error))}") from None
         self.trace = trace
-        self.case = Case(header.seed, options.clocks, options.hot)
+        self.case = Case(header.seed, options.clocks, options.hot, options.watch)
         self.bounds = Bounds(
             order="causal",
             max_delay=math.inf if options.max_delay is None else options.max_delay,
@@ -73,6 +76,17 @@ class BySchedule(Follower):
                     self.followed += 1
                     return step
         return None
+
+
+class WithNewAccesses:
+    """Repeats a run in which only the `hot` sites were steps. The step of any other access is taken at once."""
+
+    def __init__(self, steps: Sequence[Step], hot: frozenset[str]) -> None:
+        self._old, self._hot = BySchedule([step.actor for step in steps]), hot
+
+    def choose(self, steps: Sequence[Any], now: float) -> Step | None:
+        new = (op for op in steps if isinstance(op.what, Access) and op.what.site.name not in self._hot)
+        return next(new, None) or self._old.choose(steps, now)
 
 
 class ByMailbox(Follower):

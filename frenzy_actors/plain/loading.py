@@ -21,6 +21,7 @@ from ..core.stacks import sites_in
 from . import real
 from .patches import install
 from .program import PlainProgram
+from .watching.swapping import as_watched
 
 #: Where a program's standard output goes: where it would, to standard error, or with that to nowhere.
 Output = Literal["kept", "aside", "discarded"]
@@ -94,7 +95,7 @@ class _Target(PlainProgram):
     def _run_module(self) -> None:
         assert isinstance(self._body, CodeType)
         names = vars(sys.modules[self._module_name])
-        exec(self._body, names)
+        exec(as_watched(self._body), names)
         if self._function_name is not None:
             names[self._function_name]()
 

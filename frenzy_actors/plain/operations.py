@@ -53,6 +53,7 @@ class Verb(StrEnum):
     CLOSE = "close", "closing of {}"
     SYNCHRONIZE = "synchronize", "use of {}", "{}"
     # Shared state
+    SPIN = "spin", "next lap of {}", "{} to change"
     READ = "read", "read of {}"
     WRITE = "write", "write to {}"
     # pykka
@@ -77,6 +78,11 @@ class Shared:
     holder: "ThreadState | None" = None
     #: Whether only its holder may release it.
     owned = False
+
+    @property
+    def deed(self) -> str | None:
+        """For an access to shared state: what its thread did, such as "reads account.balance: 0"."""
+        return None
 
     def name_in(self, thread: "ThreadState") -> str:
         return thread.run.lock_name(self)

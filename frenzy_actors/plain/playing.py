@@ -20,6 +20,9 @@ from .patches import install
 from .program import PlainProgram, seeded
 from .records import Lines
 from .state import here, summarize
+from .watching.findings import Findings
+from .watching.log import Log
+from .watching.swapping import Swap
 
 #: A stuck run of more steps is handed over as it is, since playing it again and again would take a minute.
 LONGEST_SHRUNK = 20_000
@@ -33,6 +36,8 @@ class Case(NamedTuple):
     origins: tuple[float, float]
     #: As `Engine.hot`. None stands for whatever the engine has when the run is played.
     hot: frozenset[str] | None = None
+    #: The packages whose shared state is watched besides the user's own. None if nothing is.
+    watch: tuple[str, ...] | None = None
 
 
 @contextmanager
@@ -49,21 +54,34 @@ def _alone() -> Iterator[None]:
                 gc.enable()
 
 
-def play(program: PlainProgram, case: Case, controller: ThreadController) -> "PlainRun":
+def play(program: PlainProgram, case: Case, controller: ThreadController, swap: Swap | None = None) -> "PlainRun":
+    if case.watch is not None and not (swap is not None and swap.packages == case.watch and swap.is_in_place):
+        swap = swap if swap is not None and swap.packages == case.watch else Swap(case.watch)
+        with swap.in_place():
+            return play(program, case._replace(watch=swap.packages), controller, swap)
     controller.origins, controller.hot = case.origins, case.hot or frozenset()
     modules = len(sys.modules)
     with _alone(), install.controlling(), program.surroundings(), seeded(case.seed), one_core():
-        run_watched(controller, program)
+        log = controller.log = None if case.watch is None else Log(controller, controller.hot)
+        try:
+            run_watched(controller, program)
+            findings = None if log is None else Findings(log)
+        finally:
+            controller.log = None
+            if log is not None:
+                log.close()
     if controller.error is not None:
         raise controller.error
     # An import does things that the next run will not do again, and so shifts the names of what is made after it.
     controller.dependencies.needs_restart |= len(sys.modules) > modules
-    return PlainRun(program.name, case, controller)
+    return PlainRun(program.name, case, controller, findings)
 
 
 class PlainRun(Run[Case]):
-    def __init__(self, name: str, case: Case, controller: ThreadController) -> None:
-        self.name, self.case, self.controller = name, case, controller
+    def __init__(self, name: str, case: Case, controller: ThreadController, findings: Findings | None) -> None:
+        self.name, self.case, self.controller, self.findings = name, case, controller, findings
+        if findings is not None:
+            self.races, self.incomplete_reason = frozenset(findings.races), findings.incomplete_reason
         dependencies, ending = controller.dependencies, controller.ending
         self.steps, self.blocked, self.needs_restart = (
             controller.steps,
@@ -114,5 +132,7 @@ class PlainRun(Run[Case]):
             "schedule": [threads.setdefault(step.actor, len(threads)) for step in self.steps],
             "threads": list(threads),
         } | ({"hot": sorted(self.case.hot)} if self.case.hot else {})
+        if self.case.watch is not None:
+            options["watch"] = list(self.case.watch)
         header = encode_header({"game": self.name, "mode": PLAIN, "options": options}, self.case.seed)
         return header + self._encoded[0] + encode_end(self.summary)

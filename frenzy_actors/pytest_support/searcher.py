@@ -25,7 +25,7 @@ from .runs import PytestEngine, Skipped
 
 MARKER_RUNS = 200
 _BOUNDS = ("max_delay", "order", "lose", "duplicate", "max_steps", "allow_crashes")
-_OPTIONS = ("runs", "seed", "strategy", "trace", *_BOUNDS)
+_OPTIONS = ("runs", "seed", "strategy", "trace", "watch", *_BOUNDS)
 
 
 class Searcher:
@@ -108,6 +108,7 @@ class Searcher:
         options, recorded = self._options(engine.item), self._recorded
         bounds = plain_bounds(**{name: options[name] for name in _BOUNDS if name in options})
         engine.bounds = bounds if recorded is None else recorded.bounds
+        engine.watch(options.get("watch", True))
         runs, seed = check_whole(options["runs"], "runs", least=1), check_whole(options["seed"], "seed")
         with install.controlling():
             engine.prepare(self._with_actors)

@@ -15,7 +15,7 @@ from random import Random
 from typing import Any
 
 from ..core.choosers import random_chooser
-from ..core.engine import Engine, Run
+from ..core.engine import Engine, Race, Run
 from .reporting import Report
 
 #: Batches grow, and more are out at once, as the search goes on, so that an early failure wastes little.
@@ -32,6 +32,7 @@ class Batch:
     deliveries: int
     report: Report | None = None
     discovered: frozenset[str] = frozenset()
+    races: frozenset[Race] = frozenset()
 
 
 def play_sample(engine: Engine[Any], strategy: str, seed: int, number: int) -> Run[Any]:
@@ -88,11 +89,12 @@ def _oldest(futures: deque[Future[Batch]]) -> Batch:
 
 
 def _play_batch(engine: Engine[Any], strategy: str, seed: int, numbers: range) -> Batch:
-    deliveries = 0
+    deliveries, races = 0, frozenset[Race]()
     with engine.ready():
         for number in numbers:
             run = play_sample(engine, strategy, seed, number)
             deliveries += run.deliveries
+            races |= run.races
             if run.law is not None or run.discovered:
-                return Batch(number, deliveries, None if run.law is None else Report.of(run), run.discovered)
-    return Batch(numbers[-1], deliveries)
+                return Batch(number, deliveries, None if run.law is None else Report.of(run), run.discovered, races)
+    return Batch(numbers[-1], deliveries, races=races)

@@ -11,14 +11,14 @@ from typing import Any
 
 from ..core.choice import Chooser, Step
 from ..core.choosers import Fifo, Repeat, choices_of, random_chooser
-from ..core.engine import Engine, Follower, Run
+from ..core.engine import Engine, Follower, Race, Run
 from ..core.errors import BadInput
 from ..core.record import Recording
 from .dpor import Exhaustive
 from .reporting import Report, shrink_and_report
 from .sampling import batches, play_sample
 from .states import MAX_STATES, search_states
-from .verdict import Failure, Search, counted, describe_bounds
+from .verdict import Failure, Search, counted, describe_bounds, describe_races
 
 STRATEGIES = ("mixed", "random", "pct", "exhaustive", "states")
 #: A search that goes on from a long trace stops after this many deliveries.
@@ -74,6 +74,7 @@ class _Searcher:
     incomplete_reason: str | None = None
     #: The case that an exhaustive search was last at.
     case: Any = None
+    races: set[Race] = field(default_factory=set)
     remarks: list[str] = field(default_factory=list)
 
     def sample(self, executor: Executor | None) -> None:
@@ -81,11 +82,13 @@ class _Searcher:
         with closing(batches(engine, self.strategy, self.most_runs, self.seed, executor)) as played:
             for batch in played:
                 self.runs, self.deliveries, report = batch.last_run, self.deliveries + batch.deliveries, batch.report
+                self.races |= batch.races
                 self.progress(self.runs)
                 if report is not None:
                     break
         if report is not None:
             again = play_sample(engine, self.strategy, self.seed, self.runs) if report.repeatable else None
+            again = again and engine.detailed(again)
             self.failure = shrink_and_report(engine, self.runs, report, again, self.path)
 
     def exhaust(self, cases: Sequence[Any]) -> None:
@@ -154,17 +157,21 @@ class _Searcher:
             )
         bounds = describe_bounds(self.engine.bounds, self.seed, self.engine.assumptions())
         story = [] if self.failure is None else ["", self.failure.story, ""]
-        verdict = "\n".join([*self.remarks, headline, *story, bounds])
-        return Search(self.runs, self.deliveries, self.failure, self.complete, verdict)
+        races = tuple(sorted(self.races))
+        verdict = "\n".join([*self.remarks, headline, *story, *describe_races(races), bounds])
+        return Search(self.runs, self.deliveries, self.failure, self.complete, verdict, races=races)
 
     def _play(self, case: Any, chooser: Chooser) -> Run[Any]:
         run = self.engine.play(case, chooser)
         self.runs += 1
         self.deliveries += run.deliveries
         self.engine.hot |= run.discovered
+        self.races |= run.races
         self.progress(self.runs)
         if run.law is not None:
-            self.failure = shrink_and_report(self.engine, self.runs, Report.of(run), run, self.path)
+            self.failure = shrink_and_report(
+                self.engine, self.runs, Report.of(run), self.engine.detailed(run), self.path
+            )
         return run
 
 

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.choice import Bounds
+from ..core.engine import Race
+
+MOST_RACES_TOLD = 8
 
 
 @dataclass(frozen=True)
@@ -36,10 +39,25 @@ class Search:
     verdict: str = ""
     #: How many distinct states a search by states reached. With no failure, only those after every first start.
     states: int | None = None
+    #: The data races that were seen. One alone fails nothing.
+    races: tuple[Race, ...] = ()
 
 
 def counted(number: int, noun: str, nouns: str = "") -> str:
     return f"{number:,} {noun if number == 1 else nouns or noun + 's'}"
+
+
+def describe_races(races: Sequence[Race]) -> list[str]:
+    """A line for each piece of state, with the lines that race on it."""
+    sites: dict[tuple[bool, str], dict[str, None]] = {}
+    for race in races:
+        sites.setdefault((race.exempt, race.name), {}).update(dict.fromkeys(race.sites))
+    lines = [
+        f"{'Assumed harmless, as marked: the data race' if exempt else 'Data race'} on {name}, at {', '.join(at)}."
+        for (exempt, name), at in sorted(sites.items())
+    ]
+    hidden = len(lines) - MOST_RACES_TOLD
+    return lines if hidden <= 1 else [*lines[:MOST_RACES_TOLD], f"... and {hidden} more, which `races` lists."]
 
 
 def describe_bounds(bounds: Bounds, seed: int, assumptions: Sequence[str]) -> str:

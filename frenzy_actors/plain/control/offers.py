@@ -43,6 +43,10 @@ class Offers:
         elif op.deadline is not None:
             self._add_timer(op, op.deadline)
 
+    def add_first(self, op: Op) -> None:
+        op.since = next(iter(self.ready)).since if self.ready else self.now
+        self.ready = {op: None, **self.ready}
+
     def refresh(self, gate: Gate, step: Op | None) -> None:
         """A step has written to what a gate tests."""
         gate.opener = None

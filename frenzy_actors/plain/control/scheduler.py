@@ -18,7 +18,7 @@ import sys
 import threading
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...core.choice import Bounds, Chooser
 from ...core.choosers import RandomChooser
@@ -39,9 +39,14 @@ from .thread import ControlledThread
 from .unwinding import Unwinding
 from .world import World
 
+if TYPE_CHECKING:
+    from ..watching.log import Log
+
 MAX_STEPS = 200_000
 #: Few races turn on these steps inside pykka. In three runs of four, random search takes them at once.
 HURRIED = frozenset({Verb.ANSWER, Verb.MAY_SEND, Verb.REGISTER, Verb.UNREGISTER})
+#: In calm order a thread goes straight on through these, as it mostly would in a real run.
+_ACCESSES = frozenset({Verb.READ, Verb.WRITE})
 
 
 class ThreadController(RunState):
@@ -72,6 +77,8 @@ class ThreadController(RunState):
         #: The places at which this run switches threads besides the usual ones, and those that later runs should add.
         self.hot = frozenset[str]()
         self.discovered: set[str] = set()
+        #: The accesses to shared state, if that is watched.
+        self.log: Log | None = None
         self.registry_lock = nullcontext()
         self.main = self.admit(MAIN, threading.current_thread())
         self.main.done.test = lambda: self.returned
@@ -114,9 +121,13 @@ class ThreadController(RunState):
             me.last = op
             if not self.closing:
                 self.steps.append(op)
+            if self.log is not None:
+                self.log.resumed(me)
             return op
         me.op = op
-        if gate is None and not offers.now:
+        if gate is None and verb in _ACCESSES:
+            offers.add_first(op)
+        elif gate is None and not offers.now:
             offers.ready[op] = None
         else:
             offers.add(op)
@@ -160,6 +171,8 @@ class ThreadController(RunState):
         here.controlled = here.member = me
         if self.over:
             self.unwinding.unwind(me)
+        if self.log is not None:
+            self.log.resumed(me)
 
     def _choose(self) -> ControlledThread:
         self.progress += 1
@@ -219,6 +232,8 @@ class ThreadController(RunState):
         if parent is not None and parent.last is not None:
             member.op.after = (parent.last,)
             self.touch(parent, (THREADS,), (member.done.key,))
+        if parent is not None and self.log is not None:
+            self.log.started(parent, member)
         self.offers.add(member.op)
         return member
 
@@ -234,6 +249,8 @@ class ThreadController(RunState):
         here.controlled = here.member = member
         try:
             if not self.over:
+                if self.log is not None:
+                    self.log.resumed(member)
                 body()
                 drop_thread_locals()
                 if member.actor is None:

@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 
 from ...core.errors import printable
 from ...core.stacks import site_at
-from ..operations import Verb, phrase
+from ..operations import Shared, Verb, phrase
 from .steps import Op
 
 MOST_LINES = 24
@@ -27,6 +27,8 @@ def _deed(op: Op, overtaken: Container[Op]) -> str | None:
             return f"{'throws away' if record.dropped else 'handles'} {record.text} from {record.sender}"
         case Verb.ANSWER if record is not None:
             return f"answers {op.message.sender}: {'raises ' if record.raised else ''}{record.text}"
+        case Verb.READ | Verb.WRITE if isinstance(op.what, Shared):
+            return op.what.deed
         case Verb.STOP:
             return "stops"
         case Verb.DRAIN if op.owner.last is op and op.owner.ended:

@@ -1,0 +1,112 @@
+"""An access that was a step, as the story tells it: what was read or written, with its value, and what was lost."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from ...core.describe import describe
+from ..operations import Shared
+from ..state import ThreadState
+from .containers import WRITES, Mode, conflict
+from .places import Place
+from .site import Site
+
+_OPERATORS = frozenset({"__getitem__", "__setitem__", "__delitem__", "__contains__", "__iadd__"})
+
+
+class Access(Shared):
+    def __init__(self, site: Site, mode: Mode, call: str, args: Sequence[Any], witness: "Witness") -> None:
+        self.site, self.mode = site, mode
+        #: What was read, written or returned, as text. It is taken at once, since the object may change.
+        self.value: str | None = None
+        #: The other thread's write that this one overwrote, though its own thread had read the place before that.
+        self.overwrote: Access | None = None
+        self.thread = ""
+        self._touched: list[tuple[Place, Mode, Hashable]] = []
+        self._call, self._witness = call, witness
+        self._arguments = [describe(each, 1) for each in args[:3]]
+
+    def name_in(self, thread: ThreadState) -> str:
+        """What it touched, without the way in which it did."""
+        is_item = self._call in ("", "__getitem__", "__setitem__", "__delitem__")
+        return self.subject if is_item else self.site.where.container
+
+    @property
+    def subject(self) -> str:
+        """The expression as the user wrote it, with the value of an item's key."""
+        text = self.site.where.text
+        if self._call in ("__getitem__", "__setitem__", "__delitem__") and text.endswith("]") and self._arguments:
+            key = self._arguments[0]
+            return text if key.startswith("<") else f"{_without_key(text)}[{key}]"
+        return text
+
+    @property
+    def deed(self) -> str | None:
+        """None if no other thread's step met it, for then it tells nothing."""
+        if not any(self._witness.was_met(self.thread, *each) for each in self._touched):
+            return None
+        subject, value = self.subject, self.value
+        if self._call and self._call not in _OPERATORS:
+            function = subject.partition("(")[0] if subject.endswith(")") else subject
+            return f"calls {function}({', '.join(self._arguments)})" + (f": {value}" if value else "")
+        if self._call == "__contains__":
+            return f"finds {subject}: {value}" if " not in " not in subject else f"finds {subject}: {value != 'True'}"
+        if self.mode not in WRITES:
+            return f"reads {subject}" + (f": {value}" if value else "")
+        if value is None:
+            deletes = self.mode is Mode.RESIZE or self._call == "__delitem__"
+            return f"{'deletes' if deletes else 'changes'} {subject}"
+        if (lost := self.overwrote) is not None:
+            return f"writes {subject} = {value}, so {lost.thread}'s write of {lost.value} is lost"
+        return f"writes {subject} = {value}"
+
+    def got(self, value: object) -> None:
+        self.value = describe(value, 2)
+
+    put = got
+
+    def returned(self, value: object) -> None:
+        if value is not None or self.mode not in WRITES:
+            self.got(value)
+
+    def touched(self, thread: ThreadState, place: Place, mode: Mode, key: Hashable) -> None:
+        self.thread = thread.name
+        self._touched.append((place, mode, key))
+        self._witness.saw(self, place, mode, key)
+
+
+def _without_key(text: str) -> str:
+    depth = 0
+    for index in reversed(range(len(text))):
+        depth += (text[index] == "]") - (text[index] == "[")
+        if not depth:
+            return text[:index]
+    return text
+
+
+class Witness:
+    """Notices a lost update: a thread reads a place, another writes it, and the first writes without reading again."""
+
+    def __init__(self) -> None:
+        self._written: dict[Hashable, Access] = {}
+        #: For each thread and place that it has read: the write that it saw.
+        self._seen: dict[tuple[str, Hashable], Access | None] = {}
+        self._uses: defaultdict[Hashable, set[tuple[str, Mode, Hashable]]] = defaultdict(set)
+
+    def was_met(self, thread: str, place: Place, mode: Mode, key: Hashable) -> bool:
+        uses = self._uses[place] | self._uses[key] if mode is Mode.GET else self._uses[place]
+        return issubclass(place.kind, type) or any(
+            other != thread and conflict(mode, key, its_mode, its_key) for other, its_mode, its_key in uses
+        )
+
+    def saw(self, access: Access, place: Place, mode: Mode, key: Hashable) -> None:
+        # A class's attribute is also read through its objects, so it goes by its name.
+        self._uses[key if issubclass(place.kind, type) else place].add((access.thread, mode, key))
+        where = place, key
+        last = self._written.get(where)
+        if mode is Mode.GET:
+            self._seen[access.thread, where] = last
+        elif mode in (Mode.SET, Mode.RESIZE):
+            if self._seen.pop((access.thread, where), last) is not last and last is not None and last.value:
+                access.overwrote = last
+            self._written[where] = access

@@ -1,0 +1,78 @@
+"""What the runs of a search show about shared state, and what its verdict must say was taken for granted."""
+
+import sys
+from types import FunctionType, ModuleType
+from typing import Any
+
+from ...core.engine import Race
+from ...core.errors import printable
+from ...core.stacks import short_path
+from .log import KEYS_OF, MOST_IN_A_ROW, MOST_IN_A_RUN, Log
+from .races import find_races
+from .swapping import Swap, is_installed
+
+#: Nobody expects these to be watched.
+_TOOLS = frozenset({"pykka", "pytest", "_pytest", "frenzy_actors"})
+MOST_NAMED = 6
+
+
+class Findings:
+    """Those of one run. Making them marks the sites of its races as hot."""
+
+    def __init__(self, log: Log) -> None:
+        self.races: set[Race] = set()
+        self.incomplete_reason: str | None = None
+        #: The globals of the watched modules that it used.
+        self.modules = log.modules
+        discover = log.controller.discover
+        for race in dict.fromkeys(find_races(log)):
+            sites = race.first, race.second
+            exempt = not all(site.name for site in sites)
+            if race.keyless and not exempt and not all(site.name in log.hot for site in sites):
+                for site in race.keyless:
+                    discover(KEYS_OF + site.name)
+                if not all(map(log.wants_keys, race.keyless)):
+                    continue
+            first, second = sorted(site.place for site in sites)
+            self.races.add(Race(printable(race.name), (printable(str(first)), printable(str(second))), exempt))
+            if exempt:
+                continue
+            for site in sites:
+                discover(site.name)
+            if not race.controlled and all(site.name in log.hot for site in sites):
+                self.incomplete_reason = (
+                    f"threads race on {printable(race.name)} at an access that is no step ({first}); "
+                    f"the limits are {MOST_IN_A_ROW} in a row and {MOST_IN_A_RUN:,} in a run"
+                )
+
+
+def packages_used(names: dict[str, Any]) -> set[str]:
+    """The installed packages that a module has imported something from."""
+    used = set()
+    for value in list(names.values()):
+        if issubclass(type(value), ModuleType | FunctionType | type):
+            name = getattr(value, "__name__" if issubclass(type(value), ModuleType) else "__module__", None)
+            if type(name) is str and is_installed(getattr(sys.modules.get(name), "__file__", None) or ""):
+                used.add(name.partition(".")[0])
+    return used - _TOOLS
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
+    return printable(", ".join(names[:MOST_NAMED]) + more)
+
+
+def assumptions(swap: Swap, used: set[str]) -> list[str]:
+    watched = " and ".join(filter(None, ("your own code", _some(list(swap.packages)))))
+    others = sorted(used.difference(swap.packages))
+    said = [
+        f"Threads share data only through messages, futures, locks, events, queues and the state of {watched}. "
+        "Each run starts afresh.",
+        "No race is in what was not watched: the standard library, C code, code with no source file, class bodies, "
+        "containers inside one that is read whole, and "
+        + (f"the installed {_some(others)} (--watch adds a package)." if others else "other installed packages."),
+    ]
+    if swap.unreadable:
+        files = _some(sorted(map(short_path, swap.unreadable)))
+        said.append(f"No race is in {files}: not watched, since the source is missing or is not what was loaded.")
+    return said

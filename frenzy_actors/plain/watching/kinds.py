@@ -1,0 +1,89 @@
+"""What the objects of a class hold that threads could share. It is worked out once for each class."""
+
+import _thread
+import types
+import weakref
+from functools import partial
+from typing import Any
+
+from .containers import WINDOWS, Mode, is_native, is_subclass_of_container
+
+_ENGINE = __name__.rpartition(".watching")[0] + "."
+_MISSING = object()
+
+
+class Kind:
+    def __init__(self, cls: type) -> None:
+        self.is_container = is_subclass_of_container(cls)
+        self.is_window = cls in WINDOWS if type(cls) is type else False
+        self.is_class = issubclass(cls, type)
+        self.is_module = issubclass(cls, types.ModuleType)
+        has_slots = any(vars(base).get("__slots__") for base in cls.__mro__)
+        self.has_attributes = (
+            (bool(cls.__dictoffset__) or has_slots or cls is types.CellType)
+            and not issubclass(cls, _thread._local)
+            and not str(vars(cls).get("__module__")).startswith(_ENGINE)
+        )
+        #: Whether it can be referred to weakly.
+        self.weak = bool(cls.__weakrefoffset__)
+        #: For a container: the operators that it has not overridden.
+        self.native = frozenset(
+            name
+            for name in ("__getitem__", "__setitem__", "__delitem__", "__contains__", "__iter__", "__len__")
+            if self.is_container and is_native(class_attribute(cls, name))
+        )
+        self.is_plain = self.native >= {"__getitem__", "__setitem__"} or cls is set
+        self.fills_itself = self.is_container and class_attribute(cls, "__missing__") is not None
+        self.is_text = cls is str or cls is bytes
+        self._stored: dict[str, bool] = {}
+        self._class = weakref.ref(cls, partial(_kinds.pop, id(cls)))
+
+    def is_read_natively(self, mode: Mode) -> bool:
+        return mode is not Mode.SIZE or "__len__" in self.native
+
+    def stores(self, cls: type, name: str) -> bool:
+        """Whether assigning this attribute stores it. A property or a `__setattr__` is watched from within."""
+        if (stored := self._stored.get(name)) is None:
+            attribute = class_attribute(cls, name)
+            stored = self._stored[name] = type(class_attribute(cls, "__setattr__")) is types.WrapperDescriptorType and (
+                type(attribute) in (types.MemberDescriptorType, types.GetSetDescriptorType)
+                or class_attribute(type(attribute), "__set__") is None
+            )
+        return stored
+
+
+_kinds: dict[int, Kind] = {}
+
+
+def kind_of(value: object) -> Kind:
+    try:
+        return _kinds[id(type(value))]
+    except KeyError:
+        return _kinds.setdefault(id(type(value)), Kind(type(value)))
+
+
+def class_attribute(cls: type, name: str) -> Any:
+    for base in cls.__mro__:
+        if (found := base.__dict__.get(name, _MISSING)) is not _MISSING:
+            return found
+    return None
+
+
+def peek(owner: object, name: str) -> Any:
+    """An attribute as it is stored, or None. No code of the user's runs."""
+    cls = type(owner)
+    if issubclass(cls, type):
+        return class_attribute(owner, name)  # type: ignore[arg-type]
+    inherited = class_attribute(cls, name)
+    if type(inherited) is types.FunctionType:
+        return inherited
+    if inherited is not None and type(inherited) is not types.MemberDescriptorType and is_computed(inherited):
+        return None
+    try:
+        return object.__getattribute__(owner, name)
+    except AttributeError:
+        return None
+
+
+def is_computed(attribute: object) -> bool:
+    return class_attribute(type(attribute), "__get__") is not None

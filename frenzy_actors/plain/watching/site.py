@@ -1,0 +1,78 @@
+"""A place in the user's code that may touch shared state, with the caches that its inline test reads."""
+
+import weakref
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from ...core import stacks
+
+
+class Use(Enum):
+    LOAD = auto()
+    STORE = auto()
+    DELETE = auto()
+    #: A load and then a store, as in `+=`.
+    UPDATE = auto()
+    CALL = auto()
+
+
+class Where(NamedTuple):
+    #: File, function and expression. It has no line, so a trace outlasts an edit elsewhere.
+    name: str
+    file: str
+    function: str
+    line: int
+    #: The expression as the user wrote it, or else its last name.
+    text: str
+    #: The lines that a frame is on between seeing the object and touching it.
+    lines: range
+    harmless: bool
+    #: What the code calls the object, if that turns out to be a container.
+    container: str
+
+
+#: A weak reference whose object has gone.
+NOTHING: Any = weakref.ref(set[object]())
+
+
+class Site:
+    """What it caches holds for one step of one thread. The log clears it at the next."""
+
+    __slots__ = ("held", "kind", "label", "laps", "late", "name", "pauses", "seen", "use", "uses", "weak", "where")
+
+    def __init__(self, where: Where, label: str, use: Any = None, late: bool = False, pauses: bool = False) -> None:
+        self.where, self.label, self.use = where, label, use
+        #: What the hot set knows it by. An exempt site is never in it.
+        self.name = "" if where.harmless else where.name
+        #: Whether a step may come between seeing the object and touching it, and whether a `yield` may.
+        self.late, self.pauses = late, pauses
+        #: The object that it logged last. That is held only if the log must hold it too.
+        self.weak: Any = NOTHING
+        self.held: Any = None
+        #: A class whose objects have nothing to log here. This alone outlasts the step.
+        self.kind: type | None = None
+        #: For a global: whether it has been logged.
+        self.seen = False
+        #: How often it has been used in this step, past its inline test.
+        self.uses = 0
+        #: For a loop: how many more laps need no look.
+        self.laps = 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An executor may pickle a function by its code."""
+        return type(self), (self.where, self.label, self.use, self.late, self.pauses)
+
+    @property
+    def place(self) -> stacks.Site:
+        return stacks.Site(self.where.file, self.where.line, self.where.function.rpartition(".")[2] or "<module>")
+
+
+#: The sites that have been used in the step in progress. Runs take turns, so one list serves them all.
+armed: list[Site] = []
+
+
+def disarm() -> None:
+    for site in armed:
+        site.weak, site.held, site.seen = NOTHING, None, False
+        site.uses = site.laps = 0
+    armed.clear()

@@ -1,0 +1,161 @@
+"""Puts watched code into the user's functions for the length of a search, and takes it out again.
+
+The functions are found among the garbage collector's objects, so it does not matter where they are kept: in a class,
+a closure, a decorator's wrapper or a table. A module that is imported meanwhile gets watched functions from the start.
+"""
+
+import gc
+import importlib.util
+import os
+import reprlib
+import sys
+import sysconfig
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from importlib.machinery import SourceFileLoader
+from types import CodeType, FunctionType
+from typing import Any
+
+from ...core.errors import BadInput, quoted
+from .. import real
+from ..state import unwatched
+from .compiling import twins_in
+
+_OURS = os.path.dirname(os.path.dirname(os.path.dirname(os.path.realpath(__file__)))) + os.sep
+_STANDARD = tuple(
+    os.path.realpath(each) + os.sep for each in (sysconfig.get_path("stdlib"), os.path.dirname(os.__file__))
+)
+_SCRIPTS = os.path.realpath(sysconfig.get_path("scripts"))
+#: The search stands in for these, so their own state is not the program's.
+_CONTROLLED = frozenset({"frenzy_actors", "threading", "_thread", "queue", "time", "importlib"})
+
+
+@cache
+def is_installed(file: str) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(os.path.realpath(file).split(os.sep))
+
+
+@cache
+def is_own(file: str) -> bool:
+    """Whether a file is the user's own: not of the standard library, an installed package or its script, or ours."""
+    if file.startswith("<"):
+        return not file.startswith("<frozen")
+    path = os.path.realpath(file)
+    return not (is_installed(file) or path.startswith((*_STANDARD, _OURS)) or os.path.dirname(path) == _SCRIPTS)
+
+
+def packages_to_watch(watch: object) -> tuple[str, ...] | None:
+    """What the `watch` option asks for besides the user's own code, or None if nothing is to be watched."""
+    if isinstance(watch, bool):
+        return () if watch else None
+    if not isinstance(watch, list | tuple | set | frozenset):
+        raise BadInput(f"watch is True, False or a list of packages, such as ['urllib3'], not {reprlib.repr(watch)}")
+    for name in watch:
+        if not isinstance(name, str) or not all(part.isidentifier() for part in name.split(".")):
+            raise BadInput(f"a package to watch is named as it is imported, such as urllib3, not {reprlib.repr(name)}")
+        top = name.partition(".")[0]
+        if top in _CONTROLLED:
+            raise BadInput(f"{quoted(name)} cannot be watched, since the search itself stands in for it")
+        if not _exists(name):
+            raise BadInput(f"there is no package {quoted(name)} to watch; give the name by which it is imported")
+    return tuple(sorted(set(watch)))
+
+
+def _exists(name: str) -> bool:
+    try:
+        return name in sys.modules or importlib.util.find_spec(name) is not None
+    except ImportError:
+        return False
+
+
+class Swap:
+    """What one search watches: the user's own code, and that of `packages`, none of which it imports."""
+
+    def __init__(self, packages: Sequence[str]) -> None:
+        self.packages = tuple(name for name in packages if name.partition(".")[0] not in _CONTROLLED)
+        self._prefixes = tuple(f"{name}." for name in self.packages)
+        self._twins: dict[tuple[str, bool], dict[CodeType, CodeType]] = {}
+        #: The files that should have been watched, but whose source is missing or is not what was loaded.
+        self.unreadable: set[str] = set()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Swap, (self.packages,)
+
+    @property
+    def is_in_place(self) -> bool:
+        return self in _swaps
+
+    def covers(self, file: str, module: object) -> bool:
+        return is_own(file) or (type(module) is str and f"{module}.".startswith(self._prefixes))
+
+    def watched(self, code: CodeType, names: dict[str, Any]) -> CodeType:
+        if id(code) in _originals:
+            return code
+        key = code.co_filename, "@pytest_ar" in names
+        if (twins := self._twins.get(key)) is None:
+            twins = self._twins[key] = twins_in(code.co_filename, names)
+            _originals.update((id(twin), (twin, original)) for original, twin in twins.items())
+        if (twin := twins.get(code)) is not None:
+            _originals[id(twin)] = twin, code
+            return twin
+        # What `dataclass` and its kin make has no file, and is nobody's own. A program that is typed in is.
+        is_typed_in = names.get("__name__") == "__main__" and code.co_qualname.partition(".")[0] in names
+        if not code.co_filename.startswith("<") or is_typed_in:
+            self.unreadable.add(code.co_filename)
+        return code
+
+    def swap_in(self) -> None:
+        covered: dict[tuple[str, int], bool] = {}
+        for function in _functions():
+            code, names = function.__code__, function.__globals__
+            if (covers := covered.get((code.co_filename, id(names)))) is None:
+                covers = covered[code.co_filename, id(names)] = self.covers(code.co_filename, names.get("__name__"))
+            if covers:
+                function.__code__ = self.watched(code, names)
+
+    @contextmanager
+    def in_place(self) -> Iterator[None]:
+        """Searches may nest or overlap. The code goes back when the last has ended."""
+        with _changing:
+            if not _swaps:
+                SourceFileLoader.get_code = _get_code  # type: ignore[method-assign, assignment]
+            is_new = self not in _swaps
+            _swaps.append(self)
+        try:
+            if is_new:
+                self.swap_in()
+            yield
+        finally:
+            with _changing:
+                _swaps.remove(self)
+                if not _swaps:
+                    del SourceFileLoader.get_code
+                    for function in _functions():
+                        if (pair := _originals.get(id(function.__code__))) is not None:
+                            function.__code__ = pair[1]
+
+
+_swaps: list[Swap] = []
+_changing = real.RLock()
+#: Each twin with its original, by the twin's address.
+_originals: dict[int, tuple[CodeType, CodeType]] = {}
+
+
+def as_watched(code: CodeType) -> CodeType:
+    """The code of a whole module that each run executes, such as a script."""
+    return _swaps[-1].watched(code, {"__name__": "__main__"}) if _swaps else code
+
+
+def _get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
+    """A module's own code runs once, and is no part of later runs. So only its functions are watched."""
+    code = super(SourceFileLoader, loader).get_code(name)
+    swap = code and next((each for each in _swaps if each.covers(code.co_filename, name)), None)
+    if code is None or swap is None:
+        return code
+    parts = [unwatched(swap.watched, each, {}) if type(each) is CodeType else each for each in code.co_consts]
+    return code.replace(co_consts=tuple(parts))
+
+
+def _functions() -> list[FunctionType]:
+    return [each for each in gc.get_objects() if type(each) is FunctionType]
