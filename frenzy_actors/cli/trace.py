@@ -22,6 +22,10 @@ from ..trace.mermaid import to_mermaid
 from ..trace.output import save_export
 from ..trace.perfetto import to_perfetto
 from ..trace.reader import Trace
+from ..trace.report.chart import chart_of
+from ..trace.report.page import is_report, to_html
+from ..trace.report.slide import OPENING as SVG_OPENING
+from ..trace.report.slide import to_svg
 from ..trace.selection import Selection
 from ..trace.stats import statistics
 from ..trace.text import HEADING, describe_violation, log_rows
@@ -56,7 +60,7 @@ def _parser(name: str) -> Parser:
         _filters(parser)
         parser.flag("--follow", "keep reading while the game runs")
     elif name == "export":
-        add("--to", choices=("perfetto", "mermaid"), required=True)
+        add("--to", choices=("html", "svg", "perfetto", "mermaid"), required=True)
         add("--output", type=Path, metavar="OUT", help="the file to write (default: standard output)")
         _filters(parser)
     elif name == "why":
@@ -199,8 +203,14 @@ def _check(trace: Trace, arguments: argparse.Namespace) -> int:
 
 
 def _export(trace: Trace, arguments: argparse.Namespace) -> int:
-    lines = _selection(arguments).of(_while_read(trace))
-    rows: Iterable[str] = to_perfetto(lines) if arguments.to == "perfetto" else to_mermaid(lines, notify)
+    selection = _selection(arguments)
+    rows: Iterable[str]
+    if arguments.to in ("html", "svg"):
+        chart = chart_of(trace, selection)
+        rows = [(to_html(chart) if arguments.to == "html" else to_svg(chart)).rstrip()]
+    else:
+        lines = selection.of(_while_read(trace))
+        rows = to_perfetto(lines) if arguments.to == "perfetto" else to_mermaid(lines, notify)
     if arguments.output is None:
         write_utf8()
         sys.stdout.writelines(row + "\n" for row in rows)
@@ -211,7 +221,8 @@ def _export(trace: Trace, arguments: argparse.Namespace) -> int:
 
 def _is_export(path: Path) -> bool:
     with path.open("rb") as file:
-        return _EXPORT_OPENING.match(file.read(100)) is not None
+        opening = file.read(100)
+    return _EXPORT_OPENING.match(opening) is not None or opening.startswith(SVG_OPENING) or is_report(path)
 
 
 _TOOLS: dict[str, tuple[Callable[[Trace, argparse.Namespace], int], str]] = {
@@ -220,5 +231,5 @@ _TOOLS: dict[str, tuple[Callable[[Trace, argparse.Namespace], int], str]] = {
     "why": (_why, "Explain a delivery: its chain of causes, and the history of each piece in it."),
     "check": (_check, "Judge the recorded events by the laws."),
     "replay": (replay, "Run the real actors again in the recorded order."),
-    "export": (_export, "Write a Perfetto trace or a Mermaid chart."),
+    "export": (_export, "Write a report as one page, a picture, a Perfetto trace or a Mermaid chart."),
 }

@@ -8,6 +8,7 @@ import msgspec
 
 from ..core.record import Header
 from ..core.release import RELEASE
+from ..core.story import MOST_STEPS, Story
 
 FORMAT = "frenzy-trace"
 VERSION = 1
@@ -20,6 +21,8 @@ ROOM_FOR_VALUES = LONGEST_LINE - 256 * 1024
 
 class End(msgspec.Struct):
     end: dict[str, Any]
+    #: Decoded only by the tools that tell it.
+    story: msgspec.Raw = msgspec.Raw()
 
 
 class Written(msgspec.Struct, gc=False, omit_defaults=True, rename={"sender": "from"}):
@@ -57,4 +60,16 @@ def encode_header(identity: Mapping[str, Any], seed: int) -> bytes:
 
 
 def encode_end(summary: Mapping[str, Any]) -> bytes:
-    return encode_lines([End(dict(summary))])
+    return encode_lines([{"end": dict(summary)}])
+
+
+def with_story(trace: bytes, story: Story) -> bytes:
+    """A whole trace, with a story on its last line. The story is shortened until the line fits."""
+    lines, _, last = trace.rstrip(b"\n").rpartition(b"\n")
+    end, most = msgspec.json.decode(last, type=dict[str, msgspec.Raw]), MOST_STEPS
+    while most:
+        story.shorten(most)
+        if len(told := encode_lines([end | {"story": story}])) <= LONGEST_LINE:
+            return b"\n".join([lines, told])
+        most //= 2
+    return trace

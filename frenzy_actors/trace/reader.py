@@ -8,6 +8,7 @@ import msgspec
 
 from ..core.errors import BadInput, printable
 from ..core.record import Header, Line
+from ..core.story import Story
 from .format import FORMAT, LONGEST_LINE, VERSION, End
 from .migration import is_old, migrate_end, migrate_line
 from .unpacking import read_chunks
@@ -36,6 +37,7 @@ class Trace:
         self.path = path
         #: The summary that a finished run ends with, known once an iteration has reached it.
         self.end: dict[str, Any] | None = None
+        self._story = msgspec.Raw()
         self._notify = notify
         self._noticed = False
         self._number = 1
@@ -76,15 +78,23 @@ class Trace:
             self._noticed = True
             self._notify(f"{self.path}: the trace is cut off; read up to its last whole delivery, {count}")
 
+    def story(self) -> Story:
+        """What a search told of the run. It is empty for any other trace, and until an iteration has reached it."""
+        try:
+            return msgspec.json.decode(self._story, type=Story) if self._story else Story()
+        except _UNREADABLE as error:
+            raise self.damaged(f"its story: {error}") from None
+
     def damaged(self, cause: str) -> BadInput:
         """The error for the line that was read last."""
         return BadInput(f"{self.path}, line {abs(self._number)}: damaged line: {printable(cause)}")
 
     def _read_end(self, raw: bytes) -> bool:
         try:
-            self.end = msgspec.json.decode(raw, type=End).end
+            last = msgspec.json.decode(raw, type=End)
         except _UNREADABLE:
             return False
+        self.end, self._story = last.end, last.story
         if is_old(self.header):
             migrate_end(self.end)
         return True

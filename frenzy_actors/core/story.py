@@ -1,0 +1,75 @@
+"""A failing run as a search tells it: the steps in the user's own words, their source, and the two that raced.
+
+It is kept on a trace's last line, so that whoever explains the trace needs neither the program nor its files.
+"""
+
+import msgspec
+
+from .record import Count, Seconds
+
+#: A story keeps this many of a run's steps: those that raced or raised, and then the latest.
+MOST_STEPS = 2000
+
+
+class Excerpt(msgspec.Struct, frozen=True):
+    """A function's source, or the part of a long one that is around a line."""
+
+    title: str
+    file: str
+    first: Count
+    lines: tuple[str, ...]
+
+
+class Told(msgspec.Struct, omit_defaults=True, kw_only=True):
+    """One step."""
+
+    #: The thread or actor, by its name in the trace's lines and schedule.
+    thread: str
+    #: What it did, such as "takes Account.lock". Empty where the delivery's own line says all.
+    text: str = ""
+    #: Its place among the run's steps, from 1. It is 0 for a step that the run never took.
+    step: Count = 0
+    t: Seconds = 0.0
+    #: How many deliveries there had been when it was over.
+    n: Count = 0
+    #: Whether it is delivery `n` itself.
+    delivers: bool = False
+    #: The delivery that it sent, and another thread's step that let it go on.
+    sends: Count = 0
+    after: Count = 0
+    #: Whether an exception came of it.
+    raised: bool = False
+    #: For a wait that never ended: who was expected to end it.
+    on: str | None = None
+    #: The user's file and line, an index into the story's `sources`, and the lines there that ran.
+    site: str | None = None
+    source: Count | None = None
+    marked: list[int] = []
+    values: dict[str, str] = {}
+
+
+class Story(msgspec.Struct, omit_defaults=True, kw_only=True):
+    steps: list[Told] = []
+    #: How many more there were to tell.
+    left_out: Count = 0
+    #: The step that went first and the one that it beat. The run was played with the two reversed, and passed.
+    race: tuple[Told, Told] | None = None
+    #: What the search found out about the order, in sentences.
+    order: list[str] = []
+    #: Where the failure left its threads: at the line that raised, or in a wait.
+    ends: list[Told] = []
+    #: The user's own name for each thread that the trace calls otherwise.
+    names: dict[str, str] = {}
+    sources: list[Excerpt] = []
+
+    def name_of(self, thread: str) -> str:
+        return self.names.get(thread, thread)
+
+    def source_of(self, told: Told) -> Excerpt | None:
+        return self.sources[told.source] if told.source is not None and told.source < len(self.sources) else None
+
+    def shorten(self, most: int = MOST_STEPS) -> None:
+        raced = {each.step for each in self.race or ()}
+        ranked = sorted(self.steps, key=lambda each: (each.step in raced, each.raised, each.step))
+        self.left_out += max(0, len(ranked) - most)
+        self.steps = sorted(ranked[-most:], key=lambda each: each.step)

@@ -1,0 +1,181 @@
+"""What a report shows: the answer, a lane for each actor or thread, and a row for each step.
+
+A row is a delivery, a thread's step from the story, or a wait or crash that ended the run. Rows name one another by
+`id`, which is what a link to a step holds: `12` for a delivery, `s12` for a step and `e1` for an end.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from ...core.errors import BadInput, printable
+from ...core.record import RUNTIME, Line
+from ...core.story import Excerpt, Story, Told
+from ..ending import Ending, ending_of
+from ..reader import Trace
+from ..selection import Selection
+from ..steps import interleaved, story_of
+from ..text import event_text, message_text
+
+MOST_DELIVERIES = 200_000
+LONGEST_TEXT, MOST_EVENTS = 400, 8
+
+
+class Row(msgspec.Struct, array_like=True, gc=False):
+    id: str
+    lane: int
+    text: str
+    t: float = 0.0
+    #: `message`, `reply` or `step`, or for an end, `waits` or `crashes`.
+    kind: str = "step"
+    #: The lane at the other end of its arrow, and the row at which that arrow sets out.
+    other: int | None = None
+    cause: str | None = None
+    #: Such as `lost`, `dropped` or `crashed`.
+    fate: str | None = None
+    events: Sequence[str] = ()
+    site: str | None = None
+    source: int | None = None
+    marked: Sequence[int] = ()
+    values: dict[str, str] | None = None
+
+
+class Chart(msgspec.Struct):
+    program: str
+    #: The seed, the length and the like, a few words each.
+    facts: list[str]
+    failed: bool
+    headline: str
+    #: Further broken laws, and what the search found out about the order.
+    remarks: list[str]
+    #: The waits and the traceback as text, where the trace has no more than that.
+    details: Sequence[str]
+    lanes: list[str]
+    rows: list[Row]
+    #: The step that went first and the one that it beat, which may be one that the run never took.
+    race: list[Row]
+    #: The rows at which the run failed.
+    failing: list[Row]
+    sources: Sequence[Excerpt]
+
+
+def chart_of(trace: Trace, selection: Selection | None = None, story: Story | None = None) -> Chart:
+    """`story` stands in for the trace's own. The answer is always that of the whole run, whatever is selected."""
+    selection, lines = selection or Selection(), list[Line]()
+    counted = _Counted(trace)
+    for line in selection.of(counted):
+        lines.append(line)
+        if len(lines) > MOST_DELIVERIES:
+            raise BadInput(
+                f"{trace.path}: a report holds at most {MOST_DELIVERIES:,} deliveries, and this has more from "
+                f"{line.t:.1f} s on. Pick a part with --since, --until, --actor or --type"
+            )
+    story, ending = story or story_of(trace, counted.count), ending_of(trace)
+    drawing = _Rows(story)
+    steps = [told for told in story.steps if told.delivers or selection.has_step(told, story.name_of(told.thread))]
+    rows = [drawing.row(line, told) for line, told in interleaved(lines, steps)]
+    ends = [drawing.end(told, number, counted.seconds) for number, told in enumerate(story.ends or ending.waits, 1)]
+
+    involved = list(ending.involved or counted.crashes.get(ending.culprit, ()))
+    wanted = {*involved, *(told.n for told in story.race or () if told.delivers)}
+    found = {line.n: line for line in (lines if len(lines) == counted.count else trace) if line.n in wanted}
+    told_at = {told.n: told for told in story.steps if told.delivers}
+    race = [drawing.row(found.get(told.n) if told.delivers else None, told) for told in story.race or ()]
+    failing = ends or [drawing.row(found[n], told_at.get(n)) for n in involved if n in found]
+    return Chart(
+        printable(trace.header.game),
+        _facts(trace, counted, story, None if selection == Selection() else len(lines)),
+        bool(ending.failures),
+        _headline(trace, ending),
+        [*ending.failures[1:], *map(printable, story.order)],
+        () if story.ends else ending.details,
+        [printable(story.name_of(name)) for name in drawing.lanes],
+        rows + ends,
+        race,
+        failing,
+        story.sources,
+    )
+
+
+class _Counted:
+    """A trace's lines, with a count of them and each actor's last crash."""
+
+    def __init__(self, trace: Trace) -> None:
+        self._trace = trace
+        self.count, self.seconds = 0, 0.0
+        self.crashes: dict[str | None, list[int]] = {}
+
+    def __iter__(self) -> Iterator[Line]:
+        for line in self._trace:
+            self.count, self.seconds = line.n, line.t
+            if line.crashed is not None:
+                self.crashes[line.to] = [line.n]
+            yield line
+
+
+class _Rows:
+    def __init__(self, story: Story) -> None:
+        self.lanes: dict[str, int] = {}
+        self._steps = {told.step: told for told in story.steps}
+        self._senders = {told.sends: told for told in story.steps if told.sends}
+
+    def row(self, line: Line | None, told: Told | None) -> Row:
+        if line is not None:
+            row = self._delivery(line)
+        else:
+            assert told is not None
+            row = Row(_id(told), self._lane(told.thread), _cut(told.text), told.t, fate="raised" * told.raised or None)
+            if (enabler := self._steps.get(told.after)) is not None:
+                row.other, row.cause = self._lane(enabler.thread), _id(enabler)
+        if told is not None:
+            row.site, row.source, row.marked, row.values = told.site or row.site, told.source, told.marked, told.values
+        return row
+
+    def end(self, told: Told, number: int, seconds: float) -> Row:
+        row = self.row(None, told)
+        row.id, row.kind, row.fate = f"e{number}", "crashes" if told.raised else "waits", None
+        row.t, row.other = max(told.t, seconds), None if told.on is None else self._lane(told.on)
+        return row
+
+    def _delivery(self, line: Line) -> Row:
+        sender = None if line.sender == RUNTIME and line.kind is None else self._lane(line.sender)
+        cause = _id(self._senders[line.n]) if line.n in self._senders else line.cause and str(line.cause)
+        events = [_cut(event_text(event)) for event in line.events[:MOST_EVENTS]]
+        if len(line.events) > MOST_EVENTS:
+            events.append(f"and {len(line.events) - MOST_EVENTS:,} more")
+        fate = line.fault or ("dropped" if line.dropped else "raised" if line.raised else None)
+        if line.crashed is not None:
+            fate = "crashed"
+            events.append(_cut(line.crashed))
+        text, kind = _cut(message_text(line, shorten=False)), "reply" if line.kind == "reply" else "message"
+        return Row(str(line.n), self._lane(line.to), text, line.t, kind, sender, cause or None, fate, events, line.site)
+
+    def _lane(self, name: str) -> int:
+        return self.lanes.setdefault(name, len(self.lanes))
+
+
+def _id(told: Told) -> str:
+    """Empty for a step that was never taken."""
+    return "" if not told.step else str(told.n) if told.delivers else f"s{told.step}"
+
+
+def _cut(text: str) -> str:
+    return printable(text if len(text) <= LONGEST_TEXT else f"{text[:LONGEST_TEXT]}...")
+
+
+def _headline(trace: Trace, ending: Ending) -> str:
+    if ending.failures:
+        return ending.failures[0]
+    return "No failure was recorded" if trace.end is not None else "The trace is cut off, so it holds no verdict"
+
+
+def _facts(trace: Trace, counted: _Counted, story: Story, selected: int | None) -> list[str]:
+    header, steps = trace.header, sum(not told.delivers for told in story.steps)
+    facts = [f"seed {header.seed}", *([printable(f"bug {header.bug}")] if header.bug else [])]
+    if counted.count or not steps:
+        part = "" if selected is None else f"{selected:,} of "
+        facts.append(f"{part}{counted.count:,} {'delivery' if counted.count == 1 else 'deliveries'}")
+    if steps:
+        left_out = f" ({story.left_out:,} earlier ones left out)" if story.left_out else ""
+        facts.append(f"{steps:,} step{'s' * (steps != 1)}{left_out}")
+    return [*facts, printable(f"release {header.release}")]

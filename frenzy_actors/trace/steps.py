@@ -1,0 +1,87 @@
+"""The steps of a plain program's threads, which a trace holds beside its deliveries, and their telling as text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import msgspec
+
+from ..core.errors import printable
+from ..core.record import Count, Line
+from ..core.story import MOST_STEPS, Story, Told
+from .format import PLAIN
+from .reader import Trace
+
+MOST_LINES = 24
+#: On each side of a race, this many of the thread's own steps are shown before the one that raced, and after it.
+AROUND = 2
+
+
+class _Schedule(msgspec.Struct):
+    schedule: list[Count] = []
+    threads: list[str] = []
+
+
+def story_of(trace: Trace, deliveries: int) -> Story:
+    """A trace that has been read to its end. With neither a story nor a delivery, its schedule says who went when."""
+    story = trace.story()
+    if trace.header.mode == PLAIN and not story.steps and not deliveries:
+        try:
+            options = msgspec.convert(trace.header.options, _Schedule)
+            threads = [options.threads[index] for index in options.schedule]
+        except (msgspec.ValidationError, IndexError) as error:
+            raise trace.damaged(f"its schedule: {error}") from None
+        story.left_out = max(0, len(threads) - MOST_STEPS)
+        numbered = enumerate(threads[story.left_out :], story.left_out + 1)
+        story.steps = [Told(thread=thread, text="takes a step", step=number) for number, thread in numbered]
+    return story
+
+
+def interleaved(lines: Iterable[Line], steps: Sequence[Told]) -> Iterator[tuple[Line | None, Told | None]]:
+    """Deliveries and steps in the order of the run. A step that is a delivery comes with its line."""
+    delivering = {told.n: told for told in steps if told.delivers}
+    waiting = [told for told in reversed(steps) if not told.delivers]
+    for line in lines:
+        while waiting and waiting[-1].n < line.n:
+            yield None, waiting.pop()
+        yield line, delivering.get(line.n)
+    yield from ((None, told) for told in reversed(waiting))
+
+
+def step_row(story: Story, told: Told) -> str:
+    """A row for a step that is no delivery, under the heading of `trace show`."""
+    name, site = story.name_of(told.thread), f"  ({told.site})" if told.site else ""
+    return printable(f"{f's{told.step}':>7} {told.t:>10.4f}  {name:>12} {told.text}{site}")
+
+
+def story_lines(story: Story) -> list[str]:
+    """Both sides of the race, what raised, and the last steps. The rest is folded."""
+    steps, raced = story.steps, {each.step for each in story.race or ()}
+    shown = {each.step for each in steps if each.step in raced}
+    for side in story.race or ():
+        own = [each.step for each in steps if each.thread == side.thread]
+        shown.update([each for each in own if not side.step or each < side.step][-AROUND:])
+        shown.update([each for each in own if side.step and each > side.step][:AROUND])
+    raised = [each.step for each in steps if each.raised]
+    shown.update([each for each in raised if each >= min(raced - {0}, default=0)][:2], raised[-2:])
+    for each in reversed(steps):
+        if len(shown) >= MOST_LINES:
+            break
+        shown.add(each.step)
+    lines, folded = list[str](), story.left_out
+    for told in steps:
+        if told.step not in shown:
+            folded += 1
+            continue
+        lines += [_fold(folded, "other" if lines else "earlier")] * bool(folded)
+        lines.append(_story_line(story, told, ">" if told.step in raced else " "))
+        folded = 0
+    return lines + [_story_line(story, side, ">") for side in story.race or () if not side.step]
+
+
+def _fold(count: int, which: str) -> str:
+    return f"  ... {count:,} {which} step{'s' * (count != 1)} ..."
+
+
+def _story_line(story: Story, told: Told, mark: str) -> str:
+    number, site = f"#{told.n}" if told.delivers else "", f"  ({told.site})" if told.site else ""
+    text = told.text if told.step else f"never gets to this: {told.text}"
+    return printable(f"{mark} {number:>5} {story.name_of(told.thread)} {text}{site}")
