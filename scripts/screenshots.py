@@ -16,6 +16,7 @@ from frenzy_actors.actors.schedulers.virtual import VirtualScheduler
 from frenzy_actors.cli.windowed import open_desk
 from frenzy_actors.debugger.timeline import Timeline
 from frenzy_actors.games.arcade import Arcade
+from frenzy_actors.games.board import Pause, Resume
 from frenzy_actors.games.catalogue import game_engine, recorded_game
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level_file import built_in
@@ -25,7 +26,9 @@ from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Spawn
 from frenzy_actors.games.frenzy.rules import Options
+from frenzy_actors.games.frenzy.waves.bot import HumanWavesBot
 from frenzy_actors.games.frenzy.waves.game import Waves
+from frenzy_actors.games.reel import Reel
 from frenzy_actors.plain.engine import PlainEngine
 from frenzy_actors.plain.loading import load_target
 from frenzy_actors.plain.program import PlainProgram
@@ -34,12 +37,16 @@ from frenzy_actors.trace.reader import Trace
 from frenzy_actors.ui.desk import Desk
 from frenzy_actors.ui.inspector import Inspector
 from frenzy_actors.ui.menu import Menu
+from frenzy_actors.ui.playback import Playback
 from frenzy_actors.ui.replay_window import ReplayWindow
 from frenzy_actors.ui.showcase import SCENES
 from frenzy_actors.ui.window_view import WindowView
 
 FOLDER = Path(sys.argv[1]).resolve()
-CROWD = [Cue(0.1 + 0.21 * n, "player", Spawn((n * 7 % 13, n * 5 % 11))) for n in range(34)]
+#: Added in a pause, so that none lands on the player.
+CROWD = [
+    Cue(0, "player", message) for message in (Pause(), *(Spawn((n * 7 % 13, n * 5 % 12)) for n in range(26)), Resume())
+]
 FRAME_SECONDS = 0.07
 SIZE = (1100, 700)
 
@@ -59,12 +66,26 @@ def still(desk: Desk, name: str, game: Arcade, seconds: float, seed: int) -> Non
     bot.plays_on = False
     played.add("bot", bot)
     played.advance(seconds)
-    view = WindowView(game, idle, SCENES[game.name, game.mode](game), desk, sets_records=False)
+    view = WindowView(game, idle, SCENES[game.name, game.mode](game), desk, sets_records=True)
     view.ledger.note(snapshot := game.snapshot(played.cast))
     view.draw(snapshot, seconds, None)
     save(desk, name)
     idle.fail("it was only needed for the view")
     idle.finish()
+
+
+def slow_motion(desk: Desk) -> None:
+    """The last moment of a bot's game of Waves."""
+    game = Waves(Options(11))
+    played, reel = VirtualScheduler(game, 3), Reel(game, 3, Path("run.jsonl.gz"))
+    played.add("bot", HumanWavesBot(11))
+    while not reel.endings:
+        played.advance(played.now() + 0.02)
+        reel.add(game.snapshot(played.cast))
+    playback = Playback.of_the_loss(desk, reel)
+    playback.seek(reel.positions[-1] - 0.03)
+    playback.draw()
+    save(desk, "watch.png")
 
 
 def animation(desk: Desk) -> None:
@@ -77,7 +98,7 @@ def animation(desk: Desk) -> None:
         if scheduler.now() > 14 + len(frames) * FRAME_SECONDS:
             frames.append(on_screen(desk))
 
-    view = WindowView(game, scheduler, SCENES[game.name, game.mode](game), desk, sets_records=False, on_flip=keep)
+    view = WindowView(game, scheduler, SCENES[game.name, game.mode](game), desk, sets_records=True, on_flip=keep)
     scheduler.add("bot", game.bot())
     scheduler.deadline = 23
     view.run()
@@ -95,15 +116,15 @@ def live(desk: Desk) -> None:
     """The bot's classic game on real threads, and then the inspector."""
     game = Frenzy(Options(13, motion="mixed", interval_ms=500))
     scheduler = ThreadScheduler(game, 11)
-    view = WindowView(game, scheduler, SCENES[game.name, game.mode](game), desk, sets_records=False)
+    view = WindowView(game, scheduler, SCENES[game.name, game.mode](game), desk, sets_records=True)
     scheduler.play(CROWD)
     scheduler.add("bot", game.bot())
-    scheduler.deadline = 4.5
+    scheduler.deadline = 1.7
     view.run()
     save(desk, "frenzy.png")
     view.inspector = Inspector(scheduler)
     view.inspector.flying = True
-    scheduler.deadline = 7.0
+    scheduler.deadline = 3.2
     view.watch()
     save(desk, "inspector.png")
     scheduler.finish()
@@ -144,8 +165,9 @@ with tempfile.TemporaryDirectory() as home, contextlib.chdir(Path(__file__).pare
         save(desk, "menu.png")
         still(desk, "color-wars.png", ColorWars(ColorWarsOptions(6)), 1.03, seed=3)
         still(desk, "cats-vs-mice.png", CatsVsMice(built_in(5)), 152.25, seed=1)
-        still(desk, "cuts.png", Cuts(ColorWarsOptions(6)), 1.5, seed=1)
+        still(desk, "cuts.png", Cuts(ColorWarsOptions(4)), 1.5, seed=1)
         still(desk, "waves.png", Waves(Options(15)), 76.8, seed=1)
+        slow_motion(desk)
         animation(desk)
         live(desk)
         replay(desk, Path(home) / "failure.jsonl")

@@ -171,7 +171,7 @@ class Scene(ABC, Generic[Shown]):
         """The sounds of whatever happened between two snapshots."""
         if after.status != before.status and after.status != "running":
             yield "win" if after.status == "won" else "loss"
-        if after.notice != before.notice:
+        if after.notice not in (None, before.notice):
             yield "refusal"
 
     def culprit(self, snapshot: Shown) -> Culprit | None:

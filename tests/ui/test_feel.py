@@ -153,6 +153,12 @@ def test_a_notice_covers_nothing_of_the_game(desk, size, seed):
     assert (game_before == game_after, all_before == all_after) == (True, False)
 
 
+def test_a_restart_takes_back_the_notice_that_the_game_is_over():
+    table = Table(Frenzy(Options(7)))
+    assert "over" in table.send(Spawn(table.snapshot.pieces[0].cell), Spawn((0, 0))).snapshot.notice.text
+    assert table.send(Restart()).snapshot.notice is None
+
+
 def test_the_window_says_when_it_stays_behind_the_pace_and_not_for_one_hiccup():
     recent = []
     watch = PaceWatch(SimpleNamespace(inspect=lambda most: ([], recent)))

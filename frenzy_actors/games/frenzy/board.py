@@ -201,7 +201,7 @@ class FrenzyBoard(TurnBoard):
             return
         self.announce(Restarted())
         self._clear_up()
-        self._death, self._consumption = None, 0
+        self._death, self._consumption, self.notice = None, 0, None
         self._games += 1
         self._place_player()
         self._begin_game(self.now)

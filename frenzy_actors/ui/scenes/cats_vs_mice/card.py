@@ -2,6 +2,7 @@
 
 import math
 
+from msgspec.structs import replace
 from pygame import Rect
 
 from ....games.arcade import Arcade
@@ -46,7 +47,8 @@ class CatsCard(CampaignCard):
         assert isinstance(snapshot, CatsSnapshot)
         space = Rect(0, 0, math.ceil(side * (LEFT + COLUMNS + RIGHT)), math.ceil(side * (TOP + ROWS)))
         space.bottomright = (rect.right + side * 4 // 5, rect.bottom + 1)
-        Kitchen(space).draw(self.demo.frame(canvas), snapshot, None)
+        blows = tuple(each for each in snapshot.flourishes if each.kind != "collected")  # its sums would be huge here
+        Kitchen(space).draw(self.demo.frame(canvas), replace(snapshot, flourishes=blows, piles=()), None)
 
     def choice(self) -> CatsVsMice:
         return Endless(ENDLESS) if self.saves.settings.endless else CatsVsMice(built_in(self.level))

@@ -40,7 +40,7 @@ class FrenzyCard(Card):
             Frenzy(rules.Options(DEMO_SIZE, motion="mixed")), 0.4, 7.5, _CROWD, partial(_Dawdler, DEMO_SIZE)
         )
         #: The row in the middle of the picture, which has no room for them all and follows the player.
-        self._middle = DEMO_SIZE / 2
+        self._middle = self._player_row(DEMO_SIZE / 2)
 
     def recall(self, game: Arcade) -> None:
         if not isinstance(game, Frenzy) or not rules.SMALLEST <= game.options.size <= rules.LARGEST:
@@ -52,8 +52,10 @@ class FrenzyCard(Card):
 
     def advance(self, seconds: float) -> None:
         super().advance(seconds)
-        row = next((piece.cell[1] + 0.5 for piece in self._snapshot.pieces if piece.motion is None), self._middle)
-        self._middle += (row - self._middle) * min(1.0, 2 * seconds)
+        self._middle += (self._player_row(self._middle) - self._middle) * min(1.0, 2 * seconds)
+
+    def _player_row(self, otherwise: float) -> float:
+        return next((piece.cell[1] + 0.5 for piece in self._snapshot.pieces if piece.motion is None), otherwise)
 
     def draw_picture(self, canvas: Canvas, rect: Rect) -> None:
         frame, snapshot, span = self.demo.frame(canvas), self._snapshot, rect.width + DEMO_SIZE

@@ -11,7 +11,7 @@ from ...canvas import shape
 
 Mood = Literal["calm", "fierce", "afraid", "pleased", "asleep", "eaten"]
 
-_EYES, _HEIGHT = (35, 65), 31
+_EYES, _HEIGHT = (36.5, 63.5), 32
 _STROKE = f'fill="none" stroke="{theme.INK}" stroke-width="6" stroke-linecap="round"'
 #: For the moods with no open eye: one eye's path, from its middle.
 _CLOSED: dict[Mood, str] = {
@@ -20,7 +20,7 @@ _CLOSED: dict[Mood, str] = {
     "eaten": "m-7-7 14 14m0-14-14 14",
 }
 _BROWS: dict[Mood, str] = {
-    "fierce": f'<path d="M20 13 47 25M80 13 53 25" {_STROKE}/>',
+    "fierce": f'<path d="M24 16 47 27M76 16 53 27" {_STROKE}/>',
     "afraid": '<path d="M88 2c-12 16-12 26 0 26s12-10 0-26z" fill="#bfeaff" stroke="#2b6f9e" stroke-width="3"/>',
 }
 
@@ -29,10 +29,10 @@ def face(mood: Mood, looking: Direction | None, side: int) -> Surface:
     if mood in _CLOSED:
         return shape("".join(f'<path d="M{x} {_HEIGHT}{_CLOSED[mood]}" {_STROKE}/>' for x in _EYES), (side, side))
     across, down = STEPS[looking] if looking else (0, 0)
-    white, pupil = (16, 4.5) if mood == "afraid" else (13, 7)
+    white, pupil = (14.5, 4) if mood == "afraid" else (11.5, 6.2)
     eyes = (
         f'<circle cx="{x}" cy="{_HEIGHT}" r="{white}" fill="#ffffff" stroke="{theme.INK}" stroke-width="2.5"/>'
-        f'<circle cx="{x + 5.5 * across}" cy="{_HEIGHT + 5.5 * down}" r="{pupil}" fill="{theme.INK}"/>'
+        f'<circle cx="{x + 5 * across}" cy="{_HEIGHT + 5 * down}" r="{pupil}" fill="{theme.INK}"/>'
         for x in _EYES
     )
     return shape("".join(eyes) + _BROWS.get(mood, ""), (side, side))
