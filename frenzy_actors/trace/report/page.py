@@ -7,7 +7,7 @@ from string import Template
 
 import msgspec
 from pygments.lexers.python import PythonLexer
-from pygments.token import Comment, Keyword, Name, Number, Operator, String
+from pygments.token import Comment, Keyword, Name, Number, Operator, String, is_token_subtype
 
 from ...core.errors import printable
 from ...core.story import Excerpt
@@ -54,7 +54,7 @@ def _coloured(excerpt: Excerpt) -> dict[str, object]:
     text = "\n".join(printable(line.expandtabs(4)) for line in excerpt.lines)
     lines: list[list[tuple[str, str]]] = [[]]
     for token, part in PythonLexer(stripnl=False, ensurenl=False).get_tokens(text):
-        colour = next((name for kind, name in _COLOURS if token in kind), "")
+        colour = next((name for kind, name in _COLOURS if is_token_subtype(token, kind)), "")
         first, *rest = part.split("\n")
         lines[-1].append((colour, first))
         lines += [[(colour, each)] for each in rest]
