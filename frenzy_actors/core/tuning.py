@@ -7,7 +7,7 @@ import ctypes
 import gc
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 
@@ -26,25 +26,35 @@ def tune_process() -> None:
 
 
 @contextmanager
-def one_core() -> Iterator[None]:
+def one_core() -> Iterator[Callable[[int], None]]:
     """Threads started in this block, and those they start, share a core and seldom preempt each other.
 
     Only one of them can hold the GIL anyway, and handing it across cores costs more than the work.
     One that is preempted keeps the GIL, so all the others run only to go back to sleep.
+    It gives a function that undoes this for one thread, by its native id.
     """
     if sys.platform != "linux":
-        yield
+        yield lambda thread: None
         return
-    cores, policy, priority = os.sched_getaffinity(0), os.sched_getscheduler(0), os.sched_getparam(0)
-    with suppress(OSError):
+    cores = os.sched_getaffinity(0)
+    # musl has no calls for the policy, and a policy that the user chose is left alone.
+    batches = False
+    with suppress(OSError, AttributeError):
         os.sched_setaffinity(0, {_current_core(cores)})
-        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-    try:
-        yield
-    finally:
+        if os.sched_getscheduler(0) == os.SCHED_OTHER:
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+            batches = True
+
+    def undo(thread: int) -> None:
         with suppress(OSError):
-            os.sched_setaffinity(0, cores)
-            os.sched_setscheduler(0, policy, priority)
+            os.sched_setaffinity(thread, cores)
+            if batches:
+                os.sched_setscheduler(thread, os.SCHED_OTHER, os.sched_param(0))
+
+    try:
+        yield undo
+    finally:
+        undo(0)
 
 
 @cache

@@ -30,7 +30,7 @@ WATCHDOG = "frenzy-watchdog"
 #: Programs rarely use this signal, and it does no harm if it comes late.
 WAKE = getattr(signal, "SIGURG", None)
 
-_DEBUGGERS = ("bdb", "pdb", "pydevd", "_pydevd_bundle", "debugpy", "pudb", "ipdb")
+DEBUGGERS = ("bdb", "pdb", "pydevd", "_pydevd_bundle", "debugpy", "pudb", "ipdb")
 #: `signal.signal` less its enums, which cost as much as several steps in each run. 0 is the default handler.
 _set_handler = importlib.import_module("_signal").signal
 
@@ -177,4 +177,4 @@ def is_debugging() -> bool:
     """Whether a debugger follows the calling thread, or has stopped any other."""
     others = (top for ident, top in sys._current_frames().items() if ident != threading.get_ident())
     modules = (module_of(frame).partition(".")[0] for top in others for frame in frames_of(top))
-    return is_traced() or any(module in _DEBUGGERS for module in modules)
+    return is_traced() or any(module in DEBUGGERS for module in modules)

@@ -11,7 +11,7 @@ from ..core.failure import MOST_TOLD, Kind, RunFailure, Waiting
 from ..core.stacks import site_of, top_frame
 from .operations import Shared, Verb, Wait, phrase
 from .records import MessageRecord
-from .state import ThreadState
+from .state import ThreadState, VisibleLock
 
 
 def awaited(member: ThreadState, wait: Wait) -> ThreadState | None:
@@ -64,6 +64,12 @@ def is_certain(cycle: Sequence[ThreadState]) -> bool:
     """Any thread may release a plain lock, so a cycle through one may yet be broken from outside."""
     waits = [member.wait() for member in cycle]
     return all(wait is not None and (wait.verb is not Verb.LOCK or cast(Shared, wait.what).owned) for wait in waits)
+
+
+def is_likely(cycle: Sequence[ThreadState]) -> bool:
+    """Whether each lock in it was taken by a `with`. One that was not may be a signal, which a timer is to release."""
+    subjects = [wait.what for member in cycle if (wait := member.wait()) is not None]
+    return all(each.owned or each.scoped for each in subjects if isinstance(each, VisibleLock))
 
 
 def waiting(member: ThreadState, wait: Wait | None) -> Waiting:

@@ -80,7 +80,7 @@ class PlainEngine(Engine[Case]):
         thresholds = gc.get_threshold()
         gc.set_threshold(max(thresholds[0], YOUNG_OBJECTS) if thresholds[0] else 0, *thresholds[1:])
         try:
-            with self._swap.in_place() if self._swap else nullcontext(), install.controlling():
+            with self._swap.in_place() if self._swap else nullcontext(), install.controlling(self.program.function):
                 yield
         finally:
             gc.set_threshold(*thresholds)

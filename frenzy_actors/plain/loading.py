@@ -3,6 +3,7 @@
 import importlib
 import os
 import re
+import shutil
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -28,12 +29,13 @@ Output = Literal["kept", "aside", "discarded"]
 
 _FILE = re.compile(r"(?P<file>.+\.py)(?::(?P<name>\w+))?", re.IGNORECASE | re.DOTALL)
 _MODULE = re.compile(r"(?P<module>\w+(\.\w+)*):(?P<name>\w+)")
+_SCRIPT = re.compile(r"(?P<file>.+)(?P<name>(?!))?", re.DOTALL)
 STOP_SECONDS = 2.0
 
 
 def is_target(word: str) -> bool:
     """Whether a word is meant as a target, and not as the name of a built-in game."""
-    return ":" in word or word.lower().endswith(".py")
+    return ":" in word or word.lower().endswith(".py") or (os.sep in word and os.path.isfile(word))
 
 
 def load_target(
@@ -41,6 +43,8 @@ def load_target(
 ) -> ForAnotherEngine | PlainProgram:
     """The patches are in place while it is imported, so that the names and locks which it binds are ours."""
     found = _FILE.fullmatch(reference) or _MODULE.fullmatch(reference)
+    if found is None and (script := _command(reference)) is not None:
+        reference, found = script, _SCRIPT.fullmatch(script)
     if found is None:
         raise BadInput(
             f"a target is named as module:name, file.py:name or file.py, such as bank:system, not {quoted(reference)}"
@@ -65,6 +69,19 @@ def load_target(
         PlainProgram(value, name)
         return _Target(reference, arguments, output, _compile(module.__file__), module.__name__, name)
     return _Target(reference, arguments, output, value, module.__name__, name)
+
+
+def _command(name: str) -> str | None:
+    """The script of an installed command, by its path or by its name."""
+    path = name if os.path.isfile(name) else shutil.which(name)
+    if path is not None:
+        with suppress(OSError), open(path, "rb") as file:
+            first = file.readline(1000)
+            if b"\0" in first or (
+                first.startswith(b"#!") and b"python" not in first and b"'''exec'" not in file.readline(1000)
+            ):
+                raise BadInput(f"{printable(path)} is not a Python script")
+    return path
 
 
 @cache

@@ -30,6 +30,7 @@ class Verb(StrEnum):
     THREAD_ALIVE = "thread-alive", "check that {} is alive"
     THREADS = "threads", "look at the list of threads"
     SLEEP = "sleep", "waking", "time to pass"
+    IMPORT = "import", "import of {}", "another thread to import {}"
     # Locks, conditions and events
     LOCK = "lock", "taking of {}", "{}"
     RELEASE = "release", "release of {}"

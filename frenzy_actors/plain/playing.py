@@ -19,7 +19,7 @@ from .control.watchdog import run_watched
 from .patches import install
 from .program import PlainProgram, seeded
 from .records import Lines
-from .state import here, summarize
+from .state import here, in_progress, summarize
 from .watching.findings import Findings
 from .watching.log import Log
 from .watching.swapping import Swap
@@ -61,7 +61,15 @@ def play(program: PlainProgram, case: Case, controller: ThreadController, swap: 
             return play(program, case._replace(watch=swap.packages), controller, swap)
     controller.origins, controller.hot = case.origins, case.hot or frozenset()
     modules = len(sys.modules)
-    with _alone(), install.controlling(), program.surroundings(), seeded(case.seed), one_core():
+    with (
+        _alone(),
+        install.controlling(program.function),
+        program.surroundings(),
+        seeded(case.seed),
+        one_core() as unpin,
+        in_progress(controller),
+    ):
+        controller.world.unpin_thread = unpin
         log = controller.log = None if case.watch is None else Log(controller, controller.hot)
         try:
             run_watched(controller, program)

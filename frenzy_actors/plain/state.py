@@ -6,8 +6,9 @@ import uuid
 import zlib
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Hashable
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..core.describe import describe_error
@@ -15,6 +16,7 @@ from ..core.failure import Kind, RunFailure
 from ..core.stacks import sites_in
 from . import real
 from .operations import Shared, Subject, Verb, Wait
+from .program import call_program
 from .records import Lines, MessageRecord
 
 if TYPE_CHECKING:
@@ -54,6 +56,25 @@ def unwatched(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         here.member, here.controlled, here.raw = before
 
 
+#: The controlled runs that are going on, innermost last.
+_in_progress: list["RunState"] = []
+
+
+@contextmanager
+def in_progress(run: "RunState") -> Iterator[None]:
+    _in_progress.append(run)
+    try:
+        yield
+    finally:
+        _in_progress.remove(run)
+
+
+def note_outsider(primitive: object) -> None:
+    """A thread that is in no run uses a lock, a queue or the like, which a controlled run may be using too."""
+    for run in () if here.raw else _in_progress[-1:]:
+        run.used_by_outsider(primitive)
+
+
 class Primitive(Shared):
     """One of the program's queues or conditions, as the subject of an operation."""
 
@@ -70,6 +91,8 @@ class VisibleLock(Shared):
     #: Its name among resources, unless it is older than the run.
     key: Hashable = None
     depth = 0
+    #: Whether it was taken by a `with`, so that surely nobody but its holder will release it.
+    scoped = False
     #: The step in which it was taken quietly.
     taken_in: object = None
 
@@ -77,7 +100,7 @@ class VisibleLock(Shared):
         return self.holder is None if self.owned or self.quiet else not self.real.locked()
 
     def taken_by(self, member: "ThreadState") -> None:
-        self.holder, self.depth = member, 1
+        self.holder, self.depth, self.scoped = member, 1, False
         member.held.append(self)
 
     def let_go(self) -> None:
@@ -201,6 +224,8 @@ class RunState(ABC):
         #: Stands in for pykka's list, so that `stop_all` reaches no actor outside the run.
         self.registry: list[Any] = []
         self.registry_lock: Any = real.RLock()
+        #: What the program registered with `atexit`.
+        self.at_exit: list[partial[object]] = []
         self._lock_numbers: dict[int, int] = {}
 
     @abstractmethod
@@ -218,6 +243,25 @@ class RunState(ABC):
     @abstractmethod
     def crashed(self, member: ThreadState, error: BaseException) -> None:
         """An actor or a thread has died of an exception."""
+
+    @abstractmethod
+    def exited(self, member: ThreadState, call: str, status: int | None) -> None:
+        """A thread would end the whole process at once. This does not return."""
+
+    def run_exit_handlers(self, main: ThreadState) -> None:
+        while self.at_exit:
+            try:
+                call_program(self.at_exit.pop())
+            except (KeyboardInterrupt, Abort):
+                raise
+            except BaseException as error:
+                if self.over:
+                    raise
+                if not isinstance(error, SystemExit):
+                    self.crashed(main, error)
+
+    def used_by_outsider(self, primitive: object) -> None:  # noqa: B027
+        """See `note_outsider`."""
 
     def refused(self, member: ThreadState) -> None:
         """The system would not start a thread."""

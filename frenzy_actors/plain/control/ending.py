@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from ...core.failure import Kind, RunFailure
 from ...core.stacks import site_of, top_frame
 from .. import cleanup, real
-from ..deadlock import any_cycle, cycle_from, deadlock_of, is_certain, waiting
+from ..deadlock import any_cycle, cycle_from, deadlock_of, is_certain, is_likely, waiting
 from ..operations import Verb
 from ..state import MAIN, ThreadState
 from .steps import Op
@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 #: How often the clock may move once the function has returned, so that a run with a ticker ends.
 LAST_TICKS = 100
-DOUBTFUL_TICKS = 100
+#: How long a cycle through a plain lock is doubted, by whether it `is_likely`.
+DOUBTFUL_TICKS = {True: 100, False: 5000}
 #: How long a thread outside the run is given to end a wait, before that is called a deadlock.
 FOREIGN_SECONDS = 0.05
 
@@ -68,7 +69,10 @@ class Ending:
             if is_certain(cycle):
                 controller.end(deadlock_of(cycle))
             elif len(cycle) > 1 and self._doubted is None:
-                self._doubted, self.is_near = (op.owner, controller.offers.ticks + DOUBTFUL_TICKS), True
+                self._doubted, self.is_near = (
+                    (op.owner, controller.offers.ticks + DOUBTFUL_TICKS[is_likely(cycle)]),
+                    True,
+                )
 
     def steps(self) -> list[Op]:
         """The steps on offer when the run may be at its end. If there are none, that has been dealt with."""

@@ -1,12 +1,12 @@
 """The main thread's life in a controlled run: the program, what it leaves running, and the tidying up."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from .. import cleanup
 from ..deadlock import any_cycle
 from ..program import NotAProgram, call_program
-from ..state import crash_of, here, is_clean_exit
+from ..state import ThreadState, crash_of, here, is_clean_exit
 from .ending import is_working
 from .scheduler import ThreadController
 
@@ -24,7 +24,7 @@ def run_main(controller: ThreadController, program: Callable[[], object]) -> Non
         except BaseException as error:
             if not is_clean_exit(error):
                 controller.close(crash_of(me, error))
-        if not controller.over:
+        if not (controller.over or me.stalled):
             _see_out(controller)
     except BaseException as error:
         if not isinstance(error, controller.unwinding.abort):
@@ -42,16 +42,31 @@ def _see_out(controller: ThreadController) -> None:
     controller.touch(controller.main, writes=(controller.main.done.key,))
     controller.changed(controller.main, controller.main.done)
     controller.ending.settle()
-    blocked = [each for each in controller.members.values() if each.wait() is not None and is_working(each)]
+    blocked = _holding_up(controller.members.values())
     if any(each.actor is not None for each in blocked) or any_cycle(blocked):
         controller.end(controller.ending.deadlock_among(blocked))
         return
+    if not blocked:
+        _run_exit_handlers(controller)
     failed = controller.closing
     controller.close(None)
     for ref in cleanup.with_on_stop(controller):
         ref.stop(block=False)
         controller.ending.settle()
     # Only now is it known that no actor's `on_stop` would have let these threads go.
-    blocked = [each for each in blocked if each.wait() is not None and is_working(each)]
+    blocked = _holding_up(blocked)
+    if not blocked:
+        _run_exit_handlers(controller)
     if blocked and not failed and not controller.offers.timers:
         controller.failure = controller.ending.deadlock_among(blocked)
+
+
+def _holding_up(members: Iterable[ThreadState]) -> list[ThreadState]:
+    """The blocked threads for which Python would wait at its exit."""
+    return [each for each in members if each.wait() is not None and is_working(each) and not each.thread.daemon]
+
+
+def _run_exit_handlers(controller: ThreadController) -> None:
+    if controller.at_exit:
+        controller.run_exit_handlers(controller.main)
+        controller.ending.settle()

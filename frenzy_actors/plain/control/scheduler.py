@@ -13,7 +13,6 @@ world.py what the operating system is to wake, ending.py when a run is at its en
 are then ended.
 """
 
-import math
 import sys
 import threading
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -25,7 +24,7 @@ from ...core.choosers import RandomChooser
 from ...core.failure import Kind, RunFailure
 from ...core.inspection import Observer
 from ...core.stacks import site_of
-from .. import cleanup
+from .. import cleanup, real
 from ..locals import drop_thread_locals
 from ..operations import Subject, Verb
 from ..records import MessageRecord
@@ -100,12 +99,14 @@ class ThreadController(RunState):
     ) -> Op:
         """Offer an operation, and return when it is chosen: with its gate open, or else `timed_out`."""
         op = Op(me, verb, what, reads, writes, gate)
-        if self.over:
+        if self.over or me.stalled:
             return self.unwinding.step(op, timeout)
         if me.importing and importing.goes_ahead(op, timeout):
             return op
         offers = self.offers
-        if timeout is not None and timeout != math.inf:
+        if timeout is not None:
+            if not timeout <= threading.TIMEOUT_MAX:
+                return self._step_or_overflow(op, timeout)
             op.deadline = round(offers.now + max(timeout, 1e-9), 9) if timeout > 0 else offers.now
             self.dependencies.sets_timer(me)
         elif (
@@ -134,6 +135,13 @@ class ThreadController(RunState):
             if gate is not None and not gate.open and verb is not Verb.MAIL:
                 self.ending.look_for_cycle(op)
         self.switch_thread(me)
+        return op
+
+    def _step_or_overflow(self, op: Op, timeout: float) -> Op:
+        """Python refuses an endless timeout, but only once it has to wait."""
+        op = self.step(op.owner, op.verb, op.what, tuple(op.reads), tuple(op.writes), op.gate, 0)
+        if op.timed_out:
+            real.Lock().acquire(timeout=timeout)
         return op
 
     def discover(self, place: str) -> None:
@@ -281,6 +289,15 @@ class ThreadController(RunState):
         self.end(failure)
         self.switch_thread(here.controlled)
 
+    def exited(self, member: ThreadState, call: str, status: int | None) -> None:
+        reason, sites = f"calls {call}, which would end the search too", [site_of(sys._getframe())]
+        advice = ["Return from the function, or call sys.exit, when the program is being searched."]
+        self.fail(RunFailure(Kind.UNCONTROLLED, reason, actor=member.name, sites=sites, advice=advice))
+
+    def used_by_outsider(self, primitive: object) -> None:
+        if id(primitive) in vars(self).get("states", ()):
+            self.world.note_outsider()
+
     def intruded(self, actor: str) -> None:
         if not self.closing:
             who, sites = "a thread that was started outside the run", [site_of(sys._getframe())]
@@ -300,7 +317,7 @@ class ThreadController(RunState):
     def close(self, failure: RunFailure | None) -> None:
         """Give the verdict. The first stands."""
         if not self.closing:
-            self.failure, self.seconds = self.failure or failure, self.offers.now
+            self.failure, self.seconds = self.failure or self.world.review(failure), self.offers.now
             self.dependencies.note_blocked()
             for observer in self.observers:
                 observer.finished(self)
@@ -310,6 +327,13 @@ class ThreadController(RunState):
     def end(self, failure: RunFailure | None) -> None:
         self.close(failure)
         self.over = True
+
+    def go_on_without_main(self) -> None:
+        """From the watchdog, once the verdict is in: the main thread may be in a native loop that another will end."""
+        self.main.stalled, self.over = True, False
+        if (chosen := self._choose()) is not self.main:
+            self.holder = chosen
+            chosen.turn.release()
 
     def wake_main(self) -> None:
         with suppress(RuntimeError):

@@ -32,6 +32,10 @@ class ControlledThread(ThreadState):
         self.sending: MessageRecord | None = None
         #: How many imports it is inside, and how often it has slept in them.
         self.importing = self.import_sleeps = 0
+        #: The lock of a module that another thread is importing.
+        self.awaits_import: object = None
+        #: Whether the run went on without it, while it was blocked in native code.
+        self.stalled = False
         self.clock_reads = 0
         self.aborts = self.count_after_the_end = 0
 
@@ -47,9 +51,13 @@ class ControlledThread(ThreadState):
             gate = self.controller.states[id(lock.real)] = Gate(lock.key or id(lock.real), lock.is_free)
         return gate
 
+    def is_quiet(self, lock: VisibleLock) -> bool:
+        """A quiet lock is part of a step, unless a run has shown that a thread may take a step while it holds one."""
+        return lock.quiet and f"quiet:{lock.key}" not in self.controller.hot
+
     def acquire(self, lock: VisibleLock, timeout: float | None) -> bool:
         controller, gate = self.controller, self.gate_of(lock)
-        if lock.quiet and lock.holder is None:
+        if self.is_quiet(lock) and lock.holder is None:
             controller.touch(self, writes=(gate.key,))
             lock.taken_in = self.last
         else:
@@ -68,7 +76,7 @@ class ControlledThread(ThreadState):
             super().release(lock)
             return
         gate, op = self.gate_of(lock), self.last
-        if not lock.quiet:
+        if not self.is_quiet(lock):
             self.controller.step(self, Verb.RELEASE, lock, (), (gate.key,))
         elif op is not None and op is lock.taken_in and gate.key in op.writes:
             # Taken and released within a step: that commutes with others which do the same.
@@ -78,6 +86,8 @@ class ControlledThread(ThreadState):
             self.controller.touch(self, reads=(gate.key,))
         else:
             self.controller.touch(self, writes=(gate.key,))
+            if isinstance(lock.key, str) and not self.importing:
+                self.controller.discover(f"quiet:{lock.key}")
         lock.let_go()
         lock.real.release()
         self.controller.changed(self, gate)

@@ -37,7 +37,7 @@ class Unwinding:
 
     def step(self, op: Op, timeout: float | None) -> Op:
         """An operation that comes when the run is over."""
-        me = op.owner
+        me, self._controller.over = op.owner, True
         op.timed_out = op.gate is not None and not op.gate.test()
         me.count_after_the_end += 1
         tired = me.count_after_the_end > TIDYING_STEPS + 10 * len(self._controller.threads)

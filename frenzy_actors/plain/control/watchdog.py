@@ -2,8 +2,14 @@
 
 The program's main function runs on the caller's thread if a signal can wake that from any system call.
 Elsewhere (on Windows, or off the main thread) it gets a thread of its own, which the caller can abandon.
+
+A native main loop, such as GLib's, ignores that signal. The other threads are then let go on, since one of them may
+end the loop. If the main thread still does not come back, nothing ever will: the verdict is given from the watchdog's
+thread, by `last_words`, and the process ends with status 1.
 """
 
+import os
+import sys
 import threading
 from collections.abc import Callable
 
@@ -15,7 +21,14 @@ from .main import run_main
 from .patience import patience
 from .scheduler import ThreadController
 
+#: How long the main thread gets to come back after the signal, and then with the others' help.
+AFTER_SIGNAL, AFTER_HELP = 0.5, 2.0
+
 sentry = watchdog.Sentry()
+#: The last of these is told of a run that cannot be ended.
+last_words: list[Callable[[RunFailure], None]] = [
+    lambda failure: print(*failure.lines(), sep="\n", file=sys.__stderr__)
+]
 
 
 def run_watched(controller: ThreadController, program: Callable[[], object]) -> None:
@@ -37,6 +50,24 @@ def run_watched(controller: ThreadController, program: Callable[[], object]) -> 
 class _RunWatch(watchdog.Watch):
     def __init__(self, controller: ThreadController, stand_in: threading.Thread | None = None) -> None:
         self._controller, self._stand_in = controller, stand_in
+        #: Once the main thread has stalled: how many looks ago, and at which of its instructions.
+        self._looks_since = 0
+        self._stalled_at: object = None
+
+    def look(self) -> bool:
+        controller = self._controller
+        if self._stalled_at is None or self._stalled_at != _instruction(controller.main.thread):
+            self._stalled_at = None
+            return super().look()
+        self._looks_since += 1
+        seconds = self._looks_since * watchdog.LOOK_SECONDS
+        if seconds >= AFTER_SIGNAL + AFTER_HELP and controller.failure is not None:
+            last_words[-1](controller.failure)
+            sys.stdout.flush()
+            os._exit(1)
+        if seconds >= AFTER_SIGNAL and not controller.main.stalled:
+            controller.go_on_without_main()
+        return False
 
     def progress(self) -> object:
         return None if self._controller.holder is None else self._controller.progress
@@ -48,9 +79,10 @@ class _RunWatch(watchdog.Watch):
         self._progress = None
         deed = "has run with no step" if busy else "has been blocked where the search cannot see"
         advice = (
-            "It is in an endless loop, or polls a plain attribute that no other thread gets the chance to change."
+            "It is in an endless loop, or polls something that no other thread gets the chance to change."
             if busy
-            else "Real I/O, and a lock that was made before the search began, hold up every other thread."
+            else "A native main loop such as GLib's, a wait for a process or a terminal, and a lock made in C hold up "
+            "every other thread. Mock it, or record the program on real threads with frenzy run."
         )
         controller.end(
             RunFailure(
@@ -66,6 +98,8 @@ class _RunWatch(watchdog.Watch):
             controller.wake_main()
         elif self._stand_in is not None:
             self.interrupted()
+        else:
+            self._looks_since, self._stalled_at = 0, _instruction(holder.thread)
         return holder is controller.main
 
     def interrupted(self) -> None:
@@ -75,3 +109,8 @@ class _RunWatch(watchdog.Watch):
         self._controller.wake_main()
         cleanup.interrupt(self._stand_in)
         real.join(self._stand_in, 5 * watchdog.LOOK_SECONDS)
+
+
+def _instruction(thread: threading.Thread) -> object:
+    frame = top_frame(thread)
+    return None if frame is None else (frame, frame.f_lasti)

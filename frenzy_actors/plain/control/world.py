@@ -8,13 +8,16 @@ may jump while they wait for it. Any other is the *outside world*. When no threa
 real time before it moves the clock, and it can no longer be a proof, since nobody chose when the answer came.
 """
 
+import threading
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING
 
 from ...core.failure import Kind, RunFailure
 from ...core.stacks import mark, site_of, top_frame
-from .. import real
+from .. import cleanup, real
+from ..deadlock import any_cycle
 from ..operations import Verb
+from ..state import unwatched
 from .patience import patience
 from .steps import Gate
 from .thread import ControlledThread
@@ -26,6 +29,11 @@ SYSTEM = "the operating system"
 POLL_SECONDS = 0.0005
 #: The system may take a moment to carry data between two of the run's own sockets.
 SETTLE_SECONDS = 0.002
+#: The outside world is heard only when no thread can go on, so that runs repeat, or after this many steps.
+POLL_STEPS = 200
+#: How long a thread outside the run is given to answer, before a timeout is taken for the program's own.
+OUTSIDER_SECONDS = 0.3
+_OUTSIDER = "a thread that was started outside the run"
 
 
 class World:
@@ -35,10 +43,15 @@ class World:
         self.waits: dict[Gate, tuple[ControlledThread, bool]] = {}
         #: The names of the run's own descriptors and addresses. A child process may share any of them.
         self.own: set[Hashable] = set()
+        #: The addresses that the run listens at, and that none of its threads has reached.
+        self.unvisited: set[Hashable] = set()
         self.has_children = self.uses_network = False
         #: The first thread that depended on the outside world.
         self.visitor: str | None = None
+        #: Gives a thread, by its native id, every core again.
+        self.unpin_thread: Callable[[int], None] | None = None
         self._waited = 0.0
+        self._has_outsider = False
 
     def wait(
         self,
@@ -53,7 +66,9 @@ class World:
         """Take a step once `is_ready()`. False if the time ran out first."""
         gate, outside = Gate(SYSTEM, is_ready), self.has_children or not own
         if outside:
-            self.visitor = self.visitor or me.name
+            self.visitor, gate.open = self.visitor or me.name, gate.open and timeout == 0
+        if verb is Verb.TRANSMIT:  # it may announce what the thread has just done, as asyncio's wake-up does
+            self._controller.touch(me, writes=(SYSTEM,))
         self.waits[gate] = me, outside
         try:
             op = self._controller.step(me, verb, what, (), (SYSTEM,), gate, timeout)
@@ -62,9 +77,53 @@ class World:
         op.place = mark()
         return not op.timed_out
 
+    def act(self, me: ControlledThread, verb: Verb, what: str) -> None:
+        """Take a step that may end another thread's wait."""
+        self._controller.step(me, verb, what, (), (SYSTEM,)).place = mark()
+
+    def unpin(self) -> None:
+        """The program is about to see, or to pass on, that the run's threads share one core."""
+        unpin, self.unpin_thread = self.unpin_thread, None
+        for each in self._controller.threads if unpin else ():
+            while each.thread.native_id is None:  # it has been started, and has yet to run
+                real.sleep(0)
+            if unpin and not each.ended:
+                unwatched(unpin, each.thread.native_id)
+
+    def note_outsider(self) -> None:
+        """From any thread: one that is not under control uses something that the run does."""
+        controller = self._controller
+        if not controller.closing and all(each.thread.ident != threading.get_ident() for each in controller.threads):
+            self._has_outsider, self.visitor = True, self.visitor or controller.main.name
+
+    def review(self, failure: RunFailure | None) -> RunFailure | None:
+        """A failure is no verdict on the program if the run did not wait for someone outside it."""
+        controller = self._controller
+        if failure is None or failure.kind is Kind.UNCONTROLLED or any_cycle(controller.threads):
+            return failure
+        sites = [each.site for each in failure.waits[:1]] or failure.sites[-1:]
+        if failure.kind is not Kind.CRASH and self.unvisited and self.waits:
+            name, advice = next(iter(self.waits.values()))[0].name, "Connect to it from a thread inside the run."
+            reason = "waits for the outside world, at a socket that no thread of the run connects to"
+            return RunFailure(Kind.UNCONTROLLED, reason, actor=name, sites=sites, advice=[advice])
+        if failure.kind is Kind.CRASH and not any(op.timed_out for op in controller.steps):
+            return failure
+        learned = controller.dependencies.learned
+        if _OUTSIDER not in learned and cleanup.has_foreign_threads(controller.threads, controller.caller):
+            learned.add(_OUTSIDER)  # once in a search is enough
+            give_up = real.clock() + OUTSIDER_SECONDS
+            while not self._has_outsider and real.clock() < give_up:
+                real.sleep(POLL_SECONDS)
+        if not self._has_outsider:
+            return failure
+        advice = "Virtual time does not wait for it. Start it inside the function, the test or a function's fixture."
+        return RunFailure(
+            Kind.UNCONTROLLED, f"waits for {_OUTSIDER}", actor=failure.actor or "main", sites=sites, advice=[advice]
+        )
+
     def poll(self) -> None:
         controller = self._controller
-        self._refresh()
+        self._refresh(outside_too=not controller.offers.ready or controller.progress % POLL_STEPS == 0)
         if not controller.offers.ready and controller.ending.needs_the_world():
             timers = controller.offers.timers
             gap = timers[0].due - controller.now() if timers else float("inf")
@@ -74,10 +133,10 @@ class World:
                 real.sleep(SETTLE_SECONDS)
                 self._refresh()
 
-    def _refresh(self) -> None:
+    def _refresh(self, *, outside_too: bool = True) -> None:
         controller = self._controller
-        for gate in self.waits:
-            if gate.open != bool(gate.test()):
+        for gate, (_, outside) in self.waits.items():
+            if (outside_too or not outside) and gate.open != bool(gate.test()):
                 last = controller.steps[-1]  # which may have closed a descriptor where we could not see
                 controller.touch(last.owner, writes=() if SYSTEM in last.writes else (SYSTEM,))
                 controller.offers.refresh(gate, last)

@@ -9,7 +9,7 @@ from .. import real
 from ..control.steps import Gate
 from ..control.thread import ControlledThread
 from ..operations import Verb
-from ..state import here, unwatched
+from ..state import here, note_outsider, unwatched
 
 _EVENT = dict(vars(threading.Event))
 
@@ -67,6 +67,7 @@ class EventPatch:
 
 def write_event(event: Any, method: str, verb: Verb) -> None:
     if (me := here.controlled) is None:
+        note_outsider(event)
         _EVENT[method](event)
         return
     state = _event_state(me, event)

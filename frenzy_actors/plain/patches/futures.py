@@ -15,7 +15,7 @@ from ..control.steps import Gate
 from ..control.thread import ControlledThread
 from ..operations import Verb
 from ..records import MessageRecord
-from ..state import Abort, RunState, here, unwatched
+from ..state import Abort, RunState, here, note_outsider, unwatched
 from .locks import adopt
 
 _ORIGINAL = dict(vars(pykka.ThreadingFuture))
@@ -87,6 +87,8 @@ def _resolve(future: Any, value: Any, exc_info: Any) -> None:
 
 
 def _set_result(future: Any, value: Any, exc_info: Any) -> None:
+    if here.member is None:
+        note_outsider(future)
     result, condition = _new_result(ThreadingFutureResult, (value, exc_info)), future._condition
     if type(condition) is not _Condition:
         with condition:

@@ -4,16 +4,17 @@ Outside a run, each passes straight through to a real lock. In one, the thread's
 """
 
 import sys
+import threading
 from typing import Any, Self
 
-from ...core.stacks import mark
+from ...core.stacks import is_users, mark, module_of
 from .. import real
 from ..control.steps import Gate
 from ..operations import Verb
-from ..state import Primitive, VisibleLock, here
+from ..state import Primitive, VisibleLock, here, note_outsider
 
-#: The standard library's other locks, such as logging's, guard nothing of the program's.
-_QUIET = (sys.stdlib_module_names | {"_pytest", "pykka"}) - {"threading", "queue", "concurrent", "sched", "__main__"}
+#: The other locks of the standard library, pykka and pytest, such as logging's, are quiet.
+_LOUD = ("threading", "queue", "concurrent", "sched", "frenzy_actors")
 
 
 class Lock(VisibleLock):
@@ -22,8 +23,9 @@ class Lock(VisibleLock):
     def __new__(cls) -> Any:
         if here.raw:
             return cls._make()
-        maker = sys._getframe(1).f_globals.get("__name__", "")
-        lock = cls.around(cls._make(), quiet=maker.partition(".")[0] in _QUIET)
+        caller = sys._getframe(1)
+        maker, file = module_of(caller), caller.f_code.co_filename
+        lock = cls.around(cls._make(), quiet=not is_users(file) and maker.partition(".")[0] not in _LOUD)
         if lock.quiet:  # made on first use, as often as not, so it must not disturb the count of what is made
             lock.key = maker
         elif (member := here.member) is not None:
@@ -41,8 +43,12 @@ class Lock(VisibleLock):
 
     def acquire(self, blocking: bool = True, timeout: float = -1) -> bool:
         member = here.member
-        if member is None or (timeout != -1 and (timeout < 0 or not blocking)):  # the real lock says what is wrong
+        if member is None:
+            if not self.quiet:
+                note_outsider(self.real)
             return bool(self.real.acquire(blocking, timeout))
+        if timeout != -1 and not (blocking and 0 <= timeout <= threading.TIMEOUT_MAX):
+            return bool(self.real.acquire(blocking, timeout))  # which says what is wrong
         if self.owned and self.holder is member:
             self.depth += 1
             return bool(self.real.acquire())
@@ -68,7 +74,9 @@ class Lock(VisibleLock):
         return bool(self.real.locked())
 
     def __enter__(self) -> bool:
-        return self.acquire()
+        self.acquire()
+        self.scoped = True
+        return True
 
     def __exit__(self, *exception: object) -> None:
         self.release()
@@ -113,10 +121,10 @@ class _Waiter(Lock):
         me = here.controlled
         if me is None or self.depth == 0:
             self.depth = 1
-            self.real.acquire(blocking, timeout)
+            taken = bool(self.real.acquire(blocking, timeout))
             if me is not None:
                 me.controller.states[id(self.real)] = Gate((me.name, me.count), self.is_free)
-            return True
+            return taken
         gate = me.gate_of(self)
         op = me.controller.step(
             me, Verb.CONDITION, None, (), (), gate, 0 if not blocking else None if timeout < 0 else timeout
@@ -148,6 +156,13 @@ def condition_wait(self: Any, timeout: float | None = None) -> bool:
     verb = _WAITS_IN.get(sys._getframe(1).f_code.co_qualname, Verb.CONDITION)
     member.block(verb, Primitive(self), lambda seconds: real.wait(self), lambda: self._waiters)
     return True
+
+
+def give_to(condition: Any, lock: Lock) -> None:
+    """Have a `Condition` use a stand-in for its lock."""
+    condition._lock = lock
+    for name in ("acquire", "release", "_release_save", "_acquire_restore", "_is_owned"):
+        setattr(condition, name, getattr(lock, name))
 
 
 def is_real(lock: object) -> bool:

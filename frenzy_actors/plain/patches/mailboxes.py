@@ -7,12 +7,12 @@ from typing import Any
 
 from ...core.describe import describe_message
 from ...core.stacks import mark
-from .. import real
 from ..control.steps import Gate, Op
 from ..control.thread import ControlledThread
 from ..operations import Shared, Verb
 from ..records import MessageRecord
-from ..state import FOREIGN, Abort, RunState, ThreadState, here
+from ..state import FOREIGN, Abort, RunState, ThreadState, here, unwatched
+from .queues import queue_state
 
 
 class Mailbox(Shared):
@@ -30,6 +30,20 @@ class Mailbox(Shared):
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._inbox, name)
+
+    @property
+    def maxsize(self) -> Any:
+        return self._inbox.maxsize
+
+    @maxsize.setter
+    def maxsize(self, size: int) -> None:
+        self._inbox.maxsize = size
+
+    def put_nowait(self, envelope: Any) -> None:
+        self.put(envelope, False)
+
+    def get_nowait(self) -> Any:
+        return self.get(False)
 
     def _record(self, me: ThreadState | None, envelope: Any) -> MessageRecord:
         message, future = envelope.message, envelope.reply_to
@@ -50,7 +64,10 @@ class Mailbox(Shared):
         return record
 
     def put(self, envelope: Any, *args: Any, **kwargs: Any) -> None:
-        record, controlled = self._record(here.member, envelope), here.controlled
+        self._pass_on(self._record(here.member, envelope), *args, **kwargs)
+
+    def _pass_on(self, record: MessageRecord, *args: Any, **kwargs: Any) -> None:
+        controlled = here.controlled
         if controlled is None:
             if self.run.over and record.sender != FOREIGN:
                 raise Abort
@@ -124,17 +141,45 @@ class Mailbox(Shared):
 class StepMailbox(Mailbox):
     """pykka's usual inbox in a controlled run, where it needs no lock. Most steps of most runs pass through here.
 
-    Its actor's gets commute with later puts, unless another thread has been seen to look at its size.
+    Its actor's gets commute with later puts, unless another thread has been seen to look at its size. If the program
+    reaches for anything more, such as its `mutex` or its `maxsize`, it turns into a `Mailbox` around a real queue.
     """
 
     def __init__(self, me: ControlledThread) -> None:
-        self.queue: deque[MessageRecord] = deque()
-        super().__init__(me.run, self.queue)
+        self._queue: deque[MessageRecord] = deque()
+        super().__init__(me.run, self._queue)
         self._key = me.next_key()
         self._touches = (self._key,)
-        self._filled = Gate(self._key, self.queue.__len__)
+        self._filled = Gate(self._key, self._queue.__len__)
         self._puts: deque[Op] = deque()
         self._first: Op | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or here.controlled is None:
+            raise AttributeError(name)
+        self._open()
+        return getattr(self, name)
+
+    @property
+    def maxsize(self) -> Any:
+        return 0
+
+    @maxsize.setter
+    def maxsize(self, size: int) -> None:
+        self._open()
+        self.maxsize = size
+
+    def _open(self) -> None:
+        me, inbox = here.controlled, unwatched(queue.Queue)
+        assert me is not None
+        for record in self._queue:
+            unwatched(inbox.put, record)
+            self._records[id(record)] = record
+        queue_state(me, inbox, self._key).mailbox = self
+        me.controller.dependencies.learn(self._key)
+        me.controller.touch(me, writes=self._touches)
+        self._inbox, self._filled.test, self.__class__ = inbox, lambda: True, Mailbox  # type: ignore[assignment]
+        me.controller.changed(me, self._filled)  # so that whoever was waiting here begins again
 
     def await_first(self, member: ThreadState) -> None:
         """The thread's first step is then its first message, and it is not woken until that comes."""
@@ -155,10 +200,13 @@ class StepMailbox(Mailbox):
         record.offered_at = len(me.controller.steps)
         op = me.controller.step(me, Verb.SEND, record, (), self._touches)
         record.queued = me.controller.offers.now
+        if type(self) is Mailbox:
+            self._pass_on(record, *args, **kwargs)
+            return
         if self._closed:
             self._drop(record)
             return
-        self.queue.append(record)
+        self._queue.append(record)
         self._puts.append(op)
         me.controller.changed(me, self._filled)
 
@@ -180,9 +228,11 @@ class StepMailbox(Mailbox):
                 )
         finally:
             me.idle, self._first = False, None
+        if type(self) is Mailbox:
+            return self.get(block, timeout)
         if op.timed_out:
             raise queue.Empty
-        record, put = self.queue.popleft(), self._puts.popleft()
+        record, put = self._queue.popleft(), self._puts.popleft()
         if not (shared or op.reads):
             op.after = (op.after[0], put) if op.after else (put,)
         controller.changed(me, self._filled)
@@ -191,26 +241,23 @@ class StepMailbox(Mailbox):
             me.begin(record)
         return record
 
-    def get_nowait(self) -> Any:
-        return self.get(False)
-
     def qsize(self) -> int:
         if (me := here.controlled) is not None:
             if me.name != self.actor_name:
                 me.controller.dependencies.learn(self._key)
             me.controller.step(me, Verb.DRAIN if me.name == self.actor_name else Verb.SIZE, None, self._touches)
-        return len(self.queue)
+        return self.qsize() if type(self) is Mailbox else len(self._queue)
 
     def empty(self) -> bool:
         return not self.qsize()
 
     def waiting(self) -> list[MessageRecord]:
-        return list(self.queue)
+        return list(self._queue)
 
     def close(self) -> None:
         self._closed = True
-        while self.queue:
-            self._drop(self.queue.popleft())
+        while self._queue:
+            self._drop(self._queue.popleft())
 
     def let_go(self) -> None:
         self._first = self._filled.opener = self._filled.closer = None
@@ -222,7 +269,5 @@ def create_inbox() -> Any:
     if (controlled := here.controlled) is not None:
         return StepMailbox(controlled)
     if (me := here.member) is not None:
-        return Mailbox(
-            me.run, real.SimpleQueue()
-        )  # the same to an actor, and it wins back some of the recording's cost
+        return Mailbox(me.run, queue.Queue())
     return queue.Queue()

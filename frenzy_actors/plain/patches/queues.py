@@ -1,31 +1,36 @@
-"""Queues in a controlled run. Each operation is one step, and then the real one, which cannot block."""
+"""Queues in a controlled run.
+
+Each operation on an ordinary queue is one step, and then the real one, which cannot block. That holds only while the
+queue's insides are its own. Once the program reaches for them (its `mutex`, conditions, items or `maxsize`), or if it
+is a subclass, the queue is *opened*: from then on it runs the standard library's own code on our lock, so it behaves
+as Python's does by construction. A thread that was waiting at that moment begins its call again.
+"""
 
 import queue
-import weakref
 from collections import deque
-from collections.abc import Callable, Container, Hashable
-from contextlib import suppress
+from collections.abc import Callable, Hashable
 from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
 from pykka._envelope import Envelope
 
-from ...core.failure import Kind, RunFailure
-from ...core.stacks import mark, site_at
+from ...core.stacks import mark
 from .. import real
 from ..control.steps import Gate, Op
 from ..control.thread import ControlledThread
-from ..operations import Verb
-from ..state import Primitive, here, unwatched
+from ..operations import Shared, Verb
+from ..state import Primitive, here, note_outsider, unwatched
+from . import locks
+from .patching import Patch, Rename, methods
+from .process import refuse
 
 _QUEUE = dict(vars(queue.Queue))
-_MUTEX = "mutex"
-#: Each gate of a queue, and the condition that it stands for.
-_CONDITIONS = {"filled": "not_empty", "room": "not_full", "finished": "all_tasks_done"}
+_ORDINARY = (queue.Queue, queue.LifoQueue, queue.PriorityQueue)
+_CONDITIONS = ("not_empty", "not_full", "all_tasks_done")
 
 
-class _QueueState:
+class _QueueState(Primitive):
     """A queue's gates, and the step that put each item.
 
     While a first-in, first-out queue has one consumer, its gets commute with later puts. Anything else that
@@ -33,57 +38,56 @@ class _QueueState:
     """
 
     def __init__(self, key: Hashable, items: Any) -> None:
-        simple = isinstance(items, real.SimpleQueue)
-        self.key = key
-        self.size: Callable[[], int] = partial(real.SimpleQueue.qsize, items) if simple else items._qsize
-        self.filled = Gate(key, lambda: self.size() or getattr(items, "is_shutdown", False))
-        self.gates = [self.filled]
-        self.room = self.finished = None
-        if not simple and items.maxsize > 0:
-            self.room = Gate(key, lambda: self.size() < items.maxsize or getattr(items, "is_shutdown", False))
-            self.gates.append(self.room)
-        if not simple:
-            self.finished = Gate(key, lambda: not items.unfinished_tasks)
-            self.gates.append(self.finished)
-        self.in_order = self.room is None and type(items) in (queue.Queue, SimpleQueue) and not self.size()
+        super().__init__(items)
+        self.key, self.is_open = key, False
         self.puts: deque[Op] = deque()
-        #: Gates whose waiters were not notified of a change made through the mutex: the name, the gate and its test.
-        self.unnotified: list[tuple[str, Gate, Callable[[], object]]] = []
         self.consumer: ControlledThread | None = None
         #: For an actor's inbox, its mailbox.
-        self.mailbox: Any = None
+        self.mailbox: Shared | None = None
+        self.room = self.finished = None
+        if isinstance(items, real.SimpleQueue):
+            self.filled = Gate(key, partial(real.SimpleQueue.qsize, items))
+        else:
+            fields = vars(items)  # and not its attributes, which would open it
+
+            def gate(test: Callable[[], object]) -> Gate:
+                return Gate(key, lambda: self.is_open or test())
+
+            self.is_open = type(items) not in _ORDINARY
+            self.filled = gate(lambda: fields["queue"] or fields.get("is_shutdown"))
+            self.finished = gate(lambda: not fields["unfinished_tasks"])
+            if fields.get("maxsize", 0) > 0:
+                self.room = gate(lambda: len(fields["queue"]) < fields["maxsize"] or fields.get("is_shutdown"))
+        self.in_order = self.room is None and type(items) in (queue.Queue, SimpleQueue) and not self.filled.open
 
     def is_private(self, me: ControlledThread) -> bool:
         """Whether this thread is the only one to which the gets matter."""
         self.consumer = self.consumer or me
-        if self.consumer is not me and self.in_order:
-            me.controller.dependencies.learn(self.key)
+        if self.consumer is not me:
+            self.share(me)
         return self.in_order and self.key not in me.controller.dependencies.learned
 
     def share(self, me: ControlledThread) -> None:
         if self.in_order:
             me.controller.dependencies.learn(self.key)
 
-    def approach(self, me: ControlledThread) -> None:
-        """It matters whether a thread comes before or after a use of the mutex, since that may not notify it."""
-        if (self.key, _MUTEX) in me.controller.dependencies.learned:
-            me.controller.touch(me, reads=((self.key, _MUTEX),))
+    def changed(self, me: ControlledThread) -> None:
+        for gate in (self.filled, self.room, self.finished):
+            if gate is not None:
+                me.controller.changed(me, gate)
 
-    def leave_asleep(self, name: str) -> None:
-        """Those that wait at a gate stay there, and newcomers get a new one."""
-        gate = getattr(self, name)
-        if gate is not None and gate.waiters and not gate.open and gate.test():
-            self.unnotified.append((name, gate, gate.test))
-            setattr(self, name, Gate(self.key, gate.test))
-            self.gates.append(getattr(self, name))
-            gate.test = bool
-
-    def changed(self, me: ControlledThread, notified: Container[str] = ()) -> None:
-        for name, gate, test in self.unnotified:
-            if name in notified:
-                gate.test = test
-        for gate in self.gates:
-            me.controller.changed(me, gate)
+    def open(self, me: ControlledThread) -> None:
+        fields = vars(self.object)
+        if locks.is_real(fields.get("mutex")):
+            mutex = fields["mutex"] = locks.adopt(fields["mutex"])
+            mutex.key = self.key, "mutex"
+            for condition in (fields[name] for name in _CONDITIONS if name in fields):
+                locks.give_to(condition, mutex)
+        if not self.is_open:
+            self.is_open = True
+            self.share(me)
+            me.controller.touch(me, writes=(self.key,))
+            self.changed(me)
 
 
 def queue_state(me: ControlledThread, items: Any, key: Hashable = None) -> _QueueState:
@@ -97,8 +101,7 @@ def _made(items: Any) -> None:
     if (member := here.member) is not None:
         key = member.next_key()
         if here.controlled is not None:
-            with suppress(AttributeError):  # a subclass that is not ready to be measured is met at its first use
-                queue_state(here.controlled, items, key)
+            queue_state(here.controlled, items, key)
 
 
 def _patience(block: bool, timeout: float | None) -> float | None:
@@ -107,149 +110,148 @@ def _patience(block: bool, timeout: float | None) -> float | None:
     return timeout if block else 0
 
 
-def _put(me: ControlledThread, items: Any, put: Callable[..., None], item: Any, timeout: float | None) -> None:
-    state, record = queue_state(me, items), me.sending
+def _left(me: ControlledThread, op: Op) -> float | None:
+    """How much of its timeout an operation has yet to wait."""
+    return None if op.deadline is None else max(op.deadline - me.controller.now(), 0)
+
+
+def _put(me: ControlledThread, state: _QueueState, put: Callable[..., None], item: Any, timeout: float | None) -> None:
+    items, record = state.object, me.sending
     if type(item) is Envelope and state.key == id(items) and not me.controller.closing:
-        reason, sites = "sends to an actor that was started before the run began", [site_at(mark())]
-        advice = ["Start it inside the function, the test or a fixture, so that the search can schedule it."]
-        me.controller.fail(RunFailure(Kind.UNCONTROLLED, reason, actor=me.name, sites=sites, advice=advice))
-    state.approach(me)
+        advice = "Start it inside the function, the test or a fixture, so that the search can schedule it."
+        refuse(me, "sends to an actor that was started before the run began", advice)
     verb = Verb.PUT if record is None else Verb.SEND
-    op = me.controller.step(me, verb, record, (), (state.key,), state.room, timeout if state.room else None)
+    op = me.controller.step(me, verb, record or state, (), (state.key,), state.room, timeout if state.room else None)
     if record is None:
         op.place = mark()
-    unwatched(put, items, item, False)
-    state.puts.append(op)
-    state.changed(me, ("filled",))
-
-
-def _get(me: ControlledThread, items: Any, get: Callable[..., Any], timeout: float | None) -> Any:
-    state = queue_state(me, items)
-    private, mailbox = state.is_private(me), state.mailbox
-    state.approach(me)
-    verb, what = (Verb.GET, Primitive(items)) if mailbox is None else (Verb.MAIL, mailbox)
-    op = me.controller.step(me, verb, what, (), () if private else (state.key,), state.filled, timeout)
-    if mailbox is None:
-        op.place = mark()
-    if not op.timed_out and not state.filled.test():  # its items were taken behind our back, as by `queue.clear()`
-        state.share(me)
+    if state.is_open:
+        put(items, item, True, _left(me, op) if state.room else timeout)
+    else:
+        unwatched(put, items, item, False)
+        state.puts.append(op)
         state.changed(me)
-        return _get(me, items, get, timeout)
-    item = unwatched(get, items, False)
+
+
+def _get(me: ControlledThread, state: _QueueState, get: Callable[..., Any], timeout: float | None) -> Any:
+    private, verb = state.is_private(me), Verb.GET if state.mailbox is None else Verb.MAIL
+    op = me.controller.step(
+        me, verb, state.mailbox or state, (), () if private else (state.key,), state.filled, timeout
+    )
+    if state.mailbox is None:
+        op.place = mark()
+    if state.is_open:
+        return get(state.object, True, _left(me, op))
+    item = unwatched(get, state.object, False)
     if state.puts:
         put = state.puts.popleft()
         if private and state.key not in op.reads:
             op.after = (*op.after, put)
-    state.changed(me, ("room",))
+    state.changed(me)
     return item
 
 
-def _look(items: Any) -> None:
-    if (me := here.controlled) is not None:
-        state = queue_state(me, items)
-        state.is_private(me)
-        me.controller.step(me, Verb.DRAIN if state.mailbox is not None and me.actor else Verb.SIZE, None, (state.key,))
+def _look(me: ControlledThread, state: _QueueState) -> None:
+    state.is_private(me)
+    me.controller.step(me, Verb.DRAIN if state.mailbox is not None and me.actor else Verb.SIZE, state, (state.key,))
 
 
-def _write(items: Any, verb: Verb, method: str, *args: Any, **kwargs: Any) -> None:
+def _ordinary(items: Any) -> tuple[ControlledThread, _QueueState] | None:
+    """The thread and the queue's state, unless the standard library's own code is to run."""
     if (me := here.controlled) is None:
-        _QUEUE[method](items, *args, **kwargs)
-        return
+        note_outsider(items)
+        return None
     state = queue_state(me, items)
-    if method != "task_done":
-        state.share(me)
-    me.controller.step(me, verb, None, (), (state.key,))
-    unwatched(_QUEUE[method], items, *args, **kwargs)
-    state.changed(me, ("finished",) if method == "task_done" else _CONDITIONS)
+    return None if state.is_open else (me, state)
 
 
-class _Mutex:
-    """A queue's `mutex`. Programs take it to clear or copy the items, which is one step."""
+def _one_step(name: str, verb: Verb | None) -> Callable[..., Any]:
+    """A method that never waits. With no verb, it only looks."""
 
-    def __init__(self, items: Any) -> None:
-        self._items, self._real = weakref.ref(items), items.mutex
-        #: A waiter of ours on each condition, which a `notify` takes away.
-        self._listener = SimpleNamespace(release=object)
-
-    def acquire(self, blocking: bool = True, timeout: float = -1) -> bool:
-        if (me := here.controlled) is not None and (items := self._items()) is not None:
-            state = queue_state(me, items)
-            state.share(me)
-            me.controller.dependencies.learn((state.key, _MUTEX))
-            me.controller.step(me, Verb.MUTEX, None, (), (state.key, (state.key, _MUTEX)))
-            if not self._real.acquire(blocking, timeout):
-                return False
-            for condition in _CONDITIONS.values():
-                getattr(items, condition)._waiters.append(self._listener)
-            return True
-        return bool(self._real.acquire(blocking, timeout))
-
-    __enter__ = acquire
-
-    def release(self) -> None:
-        if (me := here.controlled) is not None and (items := self._items()) is not None:
-            state, notified = queue_state(me, items), []
-            for name, condition in _CONDITIONS.items():
+    def method(self: Any, *args: Any, **kwargs: Any) -> Any:
+        if found := _ordinary(self):
+            me, state = found
+            if verb is None:
+                _look(me, state)
+            else:
+                if name == "shutdown":
+                    state.share(me)
+                me.controller.step(me, verb, state, (), (state.key,))
+            if not state.is_open:
                 try:
-                    getattr(items, condition)._waiters.remove(self._listener)
-                    state.leave_asleep(name)
-                except ValueError:
-                    notified.append(name)
-            state.changed(me, notified)
-        self._real.release()
+                    return unwatched(_QUEUE[name], self, *args, **kwargs)
+                finally:
+                    if verb is not None:
+                        state.changed(me)
+        return _QUEUE[name](self, *args, **kwargs)
 
-    def __exit__(self, *exception: object) -> None:
-        self.release()
+    return method
 
-    def locked(self) -> bool:
-        return bool(self._real.locked())
+
+class _Inside:
+    """One of a queue's own attributes. Outside a controlled run it is just that."""
+
+    def __init__(self, name: str, *, is_data: bool) -> None:
+        self._name, self._is_data = name, is_data
+
+    def __get__(self, items: Any, owner: type | None = None) -> Any:
+        if items is None:
+            return self
+        if (me := here.controlled) is not None and self._name != "maxsize":
+            self._reach(me, items)
+        try:
+            return items.__dict__[self._name]
+        except KeyError:
+            raise AttributeError(f"{type(items).__name__!r} object has no attribute {self._name!r}") from None
+
+    def __set__(self, items: Any, value: object) -> None:
+        if (me := here.controlled) is not None and self._name in items.__dict__:
+            self._reach(me, items)
+        items.__dict__[self._name] = value
+
+    def _reach(self, me: ControlledThread, items: Any) -> None:
+        state = queue_state(me, items)
+        if self._is_data:
+            if getattr(items.__dict__.get("mutex"), "holder", None) is me:
+                me.controller.touch(me, writes=(state.key,))
+            else:  # with no lock, and whatever is done to it comes in the same step
+                me.controller.step(me, Verb.SIZE, state, (), (state.key,)).place = mark(3)
+        state.open(me)
 
 
 class QueuePatch:
-    def __init__(self: Any, maxsize: int = 0) -> None:
-        unwatched(_QUEUE["__init__"], self, maxsize)
-        if here.controlled is not None:
-            self.mutex = _Mutex(self)
-        _made(self)
-
     def put(self: Any, item: Any, block: bool = True, timeout: float | None = None) -> None:
-        if (me := here.controlled) is None:
-            _QUEUE["put"](self, item, block, timeout)
+        if found := _ordinary(self):
+            _put(
+                *found, _QUEUE["put"], item, _patience(block, timeout) if self.maxsize > 0 else timeout if block else 0
+            )
         else:
-            _put(me, self, _QUEUE["put"], item, _patience(block, timeout) if self.maxsize > 0 else None)
+            _QUEUE["put"](self, item, block, timeout)
 
     def get(self: Any, block: bool = True, timeout: float | None = None) -> Any:
-        if (me := here.controlled) is None:
-            return _QUEUE["get"](self, block, timeout)
-        return _get(me, self, _QUEUE["get"], _patience(block, timeout))
-
-    def qsize(self: Any) -> Any:
-        _look(self)
-        return unwatched(_QUEUE["qsize"], self)
-
-    def empty(self: Any) -> Any:
-        _look(self)
-        return unwatched(_QUEUE["empty"], self)
-
-    def full(self: Any) -> Any:
-        _look(self)
-        return unwatched(_QUEUE["full"], self)
-
-    def task_done(self: Any) -> None:
-        _write(self, Verb.DONE, "task_done")
+        if found := _ordinary(self):
+            return _get(*found, _QUEUE["get"], _patience(block, timeout))
+        return _QUEUE["get"](self, block, timeout)
 
     def join(self: Any) -> None:
-        if (me := here.controlled) is None:
-            _QUEUE["join"](self)
-        else:
-            state = queue_state(me, self)
-            state.approach(me)
-            me.controller.step(me, Verb.TASKS, None, (state.key,), (), state.finished).place = mark()
+        if found := _ordinary(self):
+            me, state = found
+            me.controller.step(me, Verb.TASKS, state, (state.key,), (), state.finished).place = mark()
+            if not state.is_open:
+                return
+        _QUEUE["join"](self)
 
+    qsize, empty, full = _one_step("qsize", None), _one_step("empty", None), _one_step("full", None)
+    task_done = _one_step("task_done", Verb.DONE)
     if "shutdown" in _QUEUE:  # since Python 3.13
+        shutdown = _one_step("shutdown", Verb.PUT)
 
-        def shutdown(self: Any, immediate: bool = False) -> None:
-            _write(self, Verb.PUT, "shutdown", immediate)
+
+def _init(self: Any, maxsize: int = 0) -> None:
+    if type(self) in _ORDINARY or here.controlled is None:
+        unwatched(_QUEUE["__init__"], self, maxsize)
+    else:  # a subclass's `_init` may make locks of its own
+        _QUEUE["__init__"](self, maxsize)
+    _made(self)
 
 
 class SimpleQueue(queue.SimpleQueue[Any]):
@@ -259,22 +261,24 @@ class SimpleQueue(queue.SimpleQueue[Any]):
         _made(self)
 
     def put(self, item: Any, block: bool = True, timeout: float | None = None) -> None:
-        if (me := here.controlled) is None:
-            real.SimpleQueue.put(self, item)
+        if found := _ordinary(self):
+            _put(*found, real.SimpleQueue.put, item, None)
         else:
-            _put(me, self, real.SimpleQueue.put, item, None)
+            real.SimpleQueue.put(self, item)
 
     def get(self, block: bool = True, timeout: float | None = None) -> Any:
-        if (me := here.controlled) is not None:
-            return _get(me, self, real.SimpleQueue.get, _patience(block, timeout))
+        if found := _ordinary(self):
+            return _get(*found, real.SimpleQueue.get, _patience(block, timeout))
         if (member := here.member) is None or not block or timeout is not None:
             return real.SimpleQueue.get(self, block, timeout)
         got = []
 
-        def attempt(seconds: float) -> list[Any]:
-            with suppress(queue.Empty):
+        def attempt(seconds: float) -> bool:
+            try:
                 got.append(real.SimpleQueue.get(self, True, seconds))
-            return got
+            except queue.Empty:
+                return False
+            return True
 
         member.block(Verb.GET, Primitive(self), attempt, partial(real.SimpleQueue.empty, self))
         return got[0]
@@ -286,15 +290,23 @@ class SimpleQueue(queue.SimpleQueue[Any]):
         return SimpleQueue.get(self, False)
 
     def qsize(self) -> int:
-        _look(self)
+        if found := _ordinary(self):
+            _look(*found)
         return real.SimpleQueue.qsize(self)
 
     def empty(self) -> bool:
-        _look(self)
-        return real.SimpleQueue.empty(self)
+        return not SimpleQueue.qsize(self)
 
 
 def adopt(items: Any) -> SimpleNamespace:
     """Wrap a real `SimpleQueue` that was made before the patches. It keeps the items, since others may hold it."""
     names = ("put", "get", "put_nowait", "get_nowait", "qsize", "empty")
     return SimpleNamespace(**{name: partial(getattr(SimpleQueue, name), items) for name in names})
+
+
+WATCHING: list[Patch] = [Rename(queue.Queue, "__init__", _init), Rename(queue, "SimpleQueue", SimpleQueue)]
+CONTROLLING: list[Patch] = [
+    *methods(queue.Queue, QueuePatch),
+    *[Rename(queue.Queue, name, _Inside(name, is_data=False)) for name in ("mutex", *_CONDITIONS)],
+    *[Rename(queue.Queue, name, _Inside(name, is_data=True)) for name in ("queue", "unfinished_tasks", "maxsize")],
+]

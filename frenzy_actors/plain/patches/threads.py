@@ -1,10 +1,9 @@
-"""Threads that a run's threads start, and the virtual clock that they read in a controlled run."""
+"""Threads that a run's threads start."""
 
 import concurrent.futures.thread
 import re
 import sys
 import threading
-import time
 from collections.abc import Callable
 from operator import attrgetter
 from typing import Any
@@ -14,20 +13,11 @@ import pykka
 from ...core.stacks import mark
 from ...core.watchdog import WATCHDOG
 from .. import real
-from ..control.dependencies import CLOCK, THREADS
-from ..control.steps import Gate
+from ..control.dependencies import THREADS
 from ..control.thread import ControlledThread
 from ..operations import Verb
 from ..records import MessageRecord
 from ..state import MAIN, Abort, RunState, ThreadState, here, unwatched
-
-#: A thread that reads the clock this often while it stands still is waiting for it, and is put to sleep.
-CLOCK_READS = 500
-#: Each reading is later than the last. Programs divide by the time that has passed, and `elapsed >= 0.1` must
-#: survive rounding.
-READ_SECONDS = 1e-6
-#: These time real I/O, which a virtual clock would never see the end of.
-_WAIT_FOR_THE_WORLD = frozenset({"asyncio", "multiprocessing", "selectors", "socket", "ssl", "subprocess", "_pytest"})
 
 _init = threading.Thread.__init__
 _first_calls = attrgetter("on_start", "_actor_loop", "_actor_loop_setup", "_actor_loop_running")
@@ -115,7 +105,7 @@ class ThreadPatch:
         if parent is None or not self._initialized or self._started.is_set() or self.ident is not None:
             unwatched(real.start, self)
             return
-        run, body = parent.run, self.run
+        run, body, own_run = parent.run, self.run, vars(self).get("run")
         actor, first = _actor_of(self, run), None
         member = run.admit(parent.name_child(_kind(self)) if actor is None else actor.actor_inbox.actor_name, self)
         if actor is not None:
@@ -132,7 +122,8 @@ class ThreadPatch:
             member.pool = self._args[0], next(each for each in self._args if isinstance(each, real.SimpleQueue))
 
         def life() -> None:
-            del self.run
+            vars(self).pop("run") if own_run is None else vars(self).update(run=own_run)
+            vars(self)["_daemonic"] = daemon  # before any of the program's code can look
             run.live(member, lambda: _live(member, body, first))
 
         # It is really a daemon, so that it cannot hang the exit if it never comes back to us.
@@ -153,6 +144,7 @@ class ThreadPatch:
         if me is None or other is None or other is me:
             unwatched(real.join, self, timeout)
         elif isinstance(me, ControlledThread):
+            timeout = timeout and max(timeout, 0)
             op = me.controller.step(me, Verb.JOIN, other, (), (), other.done, timeout)
             op.place = mark()
             if not op.timed_out and other.name != MAIN:
@@ -213,42 +205,3 @@ def _live(member: ThreadState, body: Callable[[], None], first: MessageRecord | 
     if member.actor is not None:
         member.finish()
         member.actor.actor_inbox.close()
-
-
-def sleep(seconds: float, /) -> None:
-    if (me := here.controlled) is None or not seconds >= 0 or _caller() in _WAIT_FOR_THE_WORLD:
-        real.sleep(seconds)
-    else:
-        me.controller.step(me, Verb.SLEEP, None, (), (), Gate("never", bool), seconds).place = mark()
-
-
-def _caller() -> str:
-    return str(sys._getframe(2).f_globals.get("__name__")).partition(".")[0]
-
-
-def _virtual_seconds(me: ControlledThread, caller: str) -> float:
-    controller = me.controller
-    if caller != "logging":
-        if controller.bounds.max_delay:
-            controller.dependencies.learn(CLOCK)
-            controller.touch(me, reads=(CLOCK,))
-        controller.offers.clock_reads += 1
-        me.clock_reads += 1
-        if me.clock_reads % CLOCK_READS == 0:
-            sleep(0.001 * 1.1 ** min(me.clock_reads // CLOCK_READS, 100))
-    return float(controller.offers.now + controller.offers.clock_reads * READ_SECONDS)
-
-
-def virtual_clock(name: str) -> Callable[[], float]:
-    """A stand-in for one of the `time` module's clocks."""
-    original, origin, in_ns = getattr(time, name), int(not name.startswith("time")), name.endswith("_ns")
-
-    def read() -> Any:
-        if (me := here.controlled) is None or (caller := _caller()) in _WAIT_FOR_THE_WORLD:
-            return original()
-        seconds = _virtual_seconds(me, caller)
-        start = me.controller.origins[origin]
-        return int(start) * 10**9 + round(seconds * 1e9) if in_ns else start + seconds
-
-    read.__name__ = name
-    return read

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from ...core import watchdog
-from ...core.failure import RunFailure
+from ...core.failure import Kind, RunFailure
 from ...core.outcome import Outcome
-from ...core.stacks import frames_of
+from ...core.stacks import frames_of, site_of
 from ...trace.format import PLAIN, encode_header
 from ...trace.writer import SEQUEL, TraceWriter
 from .. import cleanup, real
@@ -52,7 +52,7 @@ class Recorder(RunState):
         self._writer: TraceWriter | None = None
         self._writing = real.Lock()
         self._main = self.admit(MAIN, threading.current_thread())
-        self._settled = self._finished = False
+        self._settled = self._finished = self._exiting = False
         self._refusal: NotAProgram | None = None
         self._watch = DeadlockWatch(self._main, notify)
         self._ended: list[threading.Thread] = []
@@ -83,6 +83,17 @@ class Recorder(RunState):
         if not self.closing:
             self._fail(crash_of(member, error))
 
+    def exited(self, member: ThreadState, call: str, status: int | None) -> None:
+        if status == 0:
+            unwatched(self._notify, f"{member.name} ended the program with {call}.")
+        else:
+            reason, sites = f"{member.name} ended the program with {call}", [site_of(sys._getframe())]
+            self._fail(RunFailure(Kind.FAULT, reason, actor=member.name, sites=sites))
+        self._close()
+        self.over = True
+        self._main.wake()
+        raise Abort
+
     def _fail(self, failure: RunFailure) -> None:
         self.failure = self.failure or failure
         unwatched(self._notify, "\n".join(failure.lines()))
@@ -101,7 +112,11 @@ class Recorder(RunState):
                 header = encode_header({"game": self._program.name, "mode": PLAIN, "options": options}, self.seed)
                 self._writer = TraceWriter(trace, header, lambda text: self._notify(f"{text}. {SEQUEL}"))
                 leaving.callback(self._writer.close, None)
-            for surrounding in (install.watching, self._program.surroundings(), seeded(self.seed)):
+            for surrounding in (
+                install.watching(self._program.function),
+                self._program.surroundings(),
+                seeded(self.seed),
+            ):
                 leaving.enter_context(surrounding)
             self._run_main()
             self._write_records(0)
@@ -149,8 +164,11 @@ class Recorder(RunState):
             try:
                 self._call()
                 self.returned = True
-                while not self.closing and not self._is_quiet():
-                    real.sleep(TICK / 25)
+                self._end_process_pools()
+                self._await_quiet()
+                if not any(map(self._holds_up_the_exit, self._others())):
+                    self._run_exit_handlers()
+                    self._await_quiet()
                 self._settled = not self.closing
                 self._close()
                 self._stop_actors()
@@ -163,6 +181,26 @@ class Recorder(RunState):
                     self._stop_actors()
             finally:
                 self._finished = True
+
+    def _await_quiet(self) -> None:
+        while not self.closing and not self._is_quiet():
+            real.sleep(TICK / 25)
+
+    def _end_process_pools(self) -> None:
+        """As Python does before it waits for the threads, one of which manages each pool."""
+        for each in self._others():
+            if pool := getattr(each.thread, "executor_reference", lambda: None)():
+                pool.shutdown(wait=False)
+
+    def _run_exit_handlers(self) -> None:
+        here.member, self._exiting = self._main, True
+        try:
+            self.run_exit_handlers(self._main)
+        finally:
+            here.member, self._exiting = None, False
+
+    def _holds_up_the_exit(self, member: RecordedThread) -> bool:
+        return not (member.actor or member.thread.daemon or member.is_at_rest())
 
     def _call(self) -> None:
         here.member = self._main
@@ -185,14 +223,15 @@ class Recorder(RunState):
         for _ in range(2):  # twice, since a message may pass from one not yet looked at to one that was
             before = self._lines.count + len(self.records)
             for each in self._others():
-                if not each.is_at_rest() and (each.actor or not (each.thread.daemon or self._is_held(each))):
+                if not (each.is_at_rest() or self._is_left(each)):
                     return False
             if before != self._lines.count + len(self.records):
                 return False
         return True
 
-    def _is_held(self, member: RecordedThread) -> bool:
-        return member.wait() is not None and self._watch.all_are_waiting
+    def _is_left(self, member: RecordedThread) -> bool:
+        held = member.wait() is not None and self._watch.all_are_waiting
+        return member.thread.daemon and held if member.actor else member.thread.daemon or held
 
     def _stop_actors(self) -> None:
         give_up = real.clock() + STOP_SECONDS
@@ -200,8 +239,8 @@ class Recorder(RunState):
             with suppress(Exception):
                 ref.stop(timeout=max(give_up - real.clock(), 0))
         while self._settled and not self.failure and not self.over:
-            working = [each for each in self._others() if not (each.actor or each.thread.daemon or each.is_at_rest())]
-            if not working:
+            if not any(map(self._holds_up_the_exit, self._others())):
+                self._run_exit_handlers()
                 break
             real.sleep(TICK / 5)
 
@@ -216,7 +255,7 @@ class Recorder(RunState):
                 continue
             self._write_records(None)
             self._ended[:] = [each for each in self._ended if real.is_alive(each)]
-            if blocked := self._watch.deadlocked(self._others() + [self._main] * (not self.returned)):
+            if blocked := self._watch.deadlocked(self._others() + [self._main] * (self._exiting or not self.returned)):
                 self._fail(deadlock_of(blocked))
                 self._settled = False
                 self._close()

@@ -9,7 +9,7 @@ from typing import Any
 
 from ...core import watchdog
 from .. import cleanup
-from ..deadlock import any_cycle, is_certain
+from ..deadlock import any_cycle, is_certain, is_likely
 from ..operations import Subject, Verb, Wait
 from ..patches.futures import wake_getters
 from ..state import Abort, Primitive, RunState, ThreadState, VisibleLock
@@ -92,11 +92,11 @@ class DeadlockWatch:
         self._suspected = state, ticks
         if cycle and is_certain(cycle):
             return cycle if ticks else []
-        if ticks < DOUBTFUL_TICKS or len(cycle) > 1:
+        if ticks < DOUBTFUL_TICKS or (len(cycle) > 1 and is_likely(cycle)):
             return cycle if ticks >= DOUBTFUL_TICKS else []
         if not all(each.is_at_rest() or each.wait() for each in members) or self._may_be_woken(members):
             return []
-        blocked = [each for each in blocked if each is self._main or each.actor or not each.thread.daemon]
+        blocked = [each for each in blocked if each is self._main or not each.thread.daemon]
         return [] if self._serves_for_ever(blocked) else blocked
 
     def _serves_for_ever(self, blocked: list[ThreadState]) -> bool:

@@ -1,0 +1,129 @@
+"""One virtual clock, for every way in which a controlled thread can read the time or wait for it.
+
+The monotonic clocks and `sleep` are redirected. The wall clock, with `datetime.now`, is time-machine's work: we travel
+to the present, and tell it the time. A program's own trips go on top of ours, and tick by our clock.
+"""
+
+import _datetime
+import datetime
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from typing import Any
+
+import _time_machine
+import time_machine
+
+from ...core.stacks import mark
+from ...core.watchdog import DEBUGGERS
+from .. import real
+from ..control.dependencies import CLOCK
+from ..control.steps import Gate
+from ..control.thread import ControlledThread
+from ..operations import Verb
+from ..state import here
+from .patching import Function, Patch, Redirect, Rename, Undo, redirects
+
+#: A thread that reads the clock this often while it stands still is waiting for it, and is put to sleep.
+CLOCK_READS = 500
+#: Each reading is later than the last. Programs divide by the time that has passed, and `elapsed >= 0.1` must
+#: survive rounding.
+READ_SECONDS = 1e-6
+#: These time what is really going on outside the run.
+_KEEP_REAL_TIME = frozenset({"subprocess", "_pytest", "pytest_timeout", "hypothesis", *DEBUGGERS})
+#: These only work out how much of a timeout is left, which must not depend on how often other threads read the clock.
+_COUNT_DOWN = frozenset({"threading", "queue", "concurrent"})
+_WALL, _MONOTONIC = 0, 1
+#: time-machine writes into whatever has these names, so they must be the real ones while it starts and stops.
+_WRITTEN_INTO = ("time", "time_ns", "gmtime", "localtime", "strftime", "clock_gettime", "clock_gettime_ns")
+
+
+def _caller() -> str:
+    return str(sys._getframe(2).f_globals.get("__name__")).partition(".")[0]
+
+
+def _sleep(me: ControlledThread, seconds: float) -> None:
+    me.controller.step(me, Verb.SLEEP, None, (), (), Gate("never", bool), seconds).place = mark()
+
+
+def _virtual_sleep(original: Function) -> Function:
+    def sleep(seconds: float, /) -> None:
+        me = here.controlled
+        if me is None or not isinstance(seconds, int | float) or not 0 <= seconds <= threading.TIMEOUT_MAX:
+            original(seconds)  # which says what is wrong
+        elif _caller() in _KEEP_REAL_TIME:
+            original(seconds)
+        else:
+            _sleep(me, seconds)
+
+    return sleep
+
+
+def _virtual_clock(origin: int, in_ns: bool, original: Function) -> Function:
+    def read() -> Any:
+        if (me := here.controlled) is None or (caller := _caller()) in _KEEP_REAL_TIME:
+            return original()
+        controller, offers = me.controller, me.controller.offers
+        if caller != "logging":
+            if controller.bounds.max_delay:
+                controller.dependencies.learn(CLOCK)
+                controller.touch(me, reads=(CLOCK,))
+            me.clock_reads += 1
+            if caller in _COUNT_DOWN and origin == _MONOTONIC:
+                return offers.now + me.clock_reads * 1e-12
+            offers.clock_reads += 1
+            if me.clock_reads % CLOCK_READS == 0:
+                _sleep(me, 0.001 * 1.1 ** min(me.clock_reads // CLOCK_READS, 100))
+        start, seconds = controller.origins[origin], offers.now + offers.clock_reads * READ_SECONDS
+        return int(start) * 10**9 + round((start % 1 + seconds) * 1e9) if in_ns else start + seconds
+
+    return read
+
+
+def _by_number(in_ns: bool, original: Function) -> Function:
+    monotonic = {getattr(time, name, None) for name in ("CLOCK_MONOTONIC", "CLOCK_MONOTONIC_RAW", "CLOCK_BOOTTIME")}
+    read = time.monotonic_ns if in_ns else time.monotonic
+    return staticmethod(lambda clock: read() if here.controlled and clock in monotonic else original(clock))
+
+
+def _with_real_names(act: Callable[[], Any]) -> Any:
+    with ExitStack() as leaving:
+        for name, function in _BUILTINS.items():
+            leaving.callback(Rename(time, name, function).apply())
+        for name in ("datetime", "date"):
+            leaving.callback(Rename(datetime, name, getattr(_datetime, name)).apply())
+        return act()
+
+
+class _WallClock:
+    def apply(self) -> Undo:
+        now_ns = _virtual_clock(_WALL, True, _time_machine.original_time_ns)
+        undo = Rename(_time_machine, "original_time_ns", now_ns).apply()
+        if time_machine.escape_hatch.is_travelling():  # the program's own trip is around the run
+            return undo
+        trip = time_machine.travel(0.0)
+        _with_real_names(trip.start).time_ns = now_ns
+
+        def come_back() -> None:
+            _with_real_names(trip.stop)
+            undo()
+
+        return come_back
+
+
+_BUILTINS = {name: real.builtin(time, name) for name in _WRITTEN_INTO if hasattr(time, name)}
+
+PATCHES: list[Patch] = [
+    Redirect(time, "sleep", _virtual_sleep),
+    *redirects(time, "monotonic perf_counter", partial(_virtual_clock, _MONOTONIC, False)),
+    *redirects(time, "monotonic_ns perf_counter_ns", partial(_virtual_clock, _MONOTONIC, True)),
+    _WallClock(),
+    *[
+        Rename(time, name, _by_number(name.endswith("_ns"), each))
+        for name, each in _BUILTINS.items()
+        if "gettime" in name
+    ],
+]

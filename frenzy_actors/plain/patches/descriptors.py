@@ -1,0 +1,234 @@
+"""Pipes, and waiting on any descriptor, in a controlled run. Each call waits its turn, and then cannot block.
+
+control/world.py says how such waits are scheduled. An asyncio loop needs nothing more, since it waits in a selector.
+"""
+
+import _io
+import os
+import select
+import selectors
+import stat
+import sys
+import weakref
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any
+
+from .. import real
+from ..control.thread import ControlledThread
+from ..operations import Verb
+from ..state import here, unwatched
+from .patching import Function, Patch, Redirect, Rename, redirects
+from .process import system
+
+#: Once a descriptor can be written to at all, it takes this much without blocking.
+CHUNK = getattr(select, "PIPE_BUF", 512)
+_select = real.copy_of(real.builtin(select, "select"))
+_poll = real.copy_of(real.builtin(select, "poll")) if hasattr(select, "poll") else None
+
+
+def identity(descriptor: Any) -> Hashable:
+    """What it is open on. Its number will not do, since the next one that is opened may get that too."""
+    try:
+        number = descriptor if isinstance(descriptor, int) else descriptor.fileno()
+        return number if sys.platform == "win32" else os.fstat(number)[stat.ST_INO : stat.ST_DEV + 1]
+    except (OSError, AttributeError, TypeError, ValueError, OverflowError):
+        return None
+
+
+def is_own(me: ControlledThread, descriptor: Any) -> bool:
+    """One that is closed counts too, since a call on it fails at once."""
+    return (name := identity(descriptor)) is None or name in me.controller.world.own
+
+
+def is_ready(number: int, *, to_write: bool = False) -> bool:
+    if _poll is None:
+        return _succeeds(lambda: any(_select([] if to_write else [number], [number] if to_write else [], [], 0)))
+    poller = _poll()
+    return _succeeds(lambda: poller.register(number, select.POLLOUT if to_write else select.POLLIN) or poller.poll(0))
+
+
+def _succeeds(look: Callable[[], object]) -> bool:
+    """An error counts as ready, so that the program's own call meets it."""
+    try:
+        return bool(look())
+    except (OSError, ValueError, TypeError):
+        return True
+
+
+def await_data(me: ControlledThread, number: int, what: str, timeout: float | None) -> bool:
+    return me.controller.world.wait(me, Verb.RECEIVE, what, lambda: is_ready(number), timeout, own=is_own(me, number))
+
+
+def await_room(me: ControlledThread, number: int, what: str, timeout: float | None) -> bool:
+    return me.controller.world.wait(me, Verb.TRANSMIT, what, lambda: is_ready(number, to_write=True), timeout, own=True)
+
+
+def write_all(me: ControlledThread, number: int, what: str, write: Function, data: Any, timeout: float | None) -> int:
+    """A blocking write, a part at a time. It is one step, and one more each time that it must wait for room."""
+    with memoryview(data) as whole, whole.cast("B") as view:
+        done = 0
+        while True:
+            if not (done and is_ready(number, to_write=True)) and not await_room(me, number, what, timeout):
+                raise TimeoutError("timed out")
+            done += int(write(view[done : done + CHUNK]))
+            if done >= len(view):
+                return done
+
+
+def _may_block(number: Any) -> bool:
+    try:
+        mode = os.fstat(number).st_mode
+    except (OSError, TypeError, OverflowError):
+        return False
+    return sys.platform != "win32" and (stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode) or os.isatty(number))
+
+
+def _reading(number: int, read: Callable[[], Any]) -> Any:
+    if (me := here.controlled) is not None and _may_block(number):
+        await_data(me, number, "a pipe", None if os.get_blocking(number) else 0)
+    return read()
+
+
+def _writing(number: int, write: Function, data: Any) -> Any:
+    if (me := here.controlled) is None or not _may_block(number) or not is_own(me, number):
+        return write(data)
+    if os.get_blocking(number):
+        return write_all(me, number, "a pipe", write, data, None)
+    await_room(me, number, "a pipe", 0)
+    return write(data)
+
+
+def making_a_pair(original: Function) -> Function:
+    def make(*args: Any, **kwargs: Any) -> Any:
+        ends = original(*args, **kwargs)
+        if (me := here.controlled) is not None:
+            me.controller.world.own.update(map(identity, ends))
+        return ends
+
+    return make
+
+
+def _close(original: Function) -> Function:
+    def close(fd: int) -> None:
+        if (me := here.controlled) is not None and _may_block(fd) and is_own(me, fd):
+            me.controller.world.act(me, Verb.CLOSE, "a pipe")
+        original(fd)
+
+    return close
+
+
+def _open(original: Function) -> Function:
+    def open(*args: Any, **kwargs: Any) -> Any:
+        """A buffered file reads through its raw one by name, so that one's methods can be replaced."""
+        file = original(*args, **kwargs)
+        if here.controlled is not None:
+            raw: Any = getattr(buffer := getattr(file, "buffer", file), "raw", buffer)
+            if _may_block(raw.fileno()):
+                vars(raw).update(_raw_methods(weakref.ref(raw), raw.fileno()))  # weak, so that dropping it closes it
+        return file
+
+    return open
+
+
+def _raw_methods(raw: Callable[[], Any], number: int) -> dict[str, Function]:
+    def read(size: int | None = -1) -> Any:
+        return read_all() if size is None or size < 0 else _reading(number, lambda: _io.FileIO.read(raw(), size))
+
+    def read_all() -> bytes:
+        return b"".join(iter(lambda: read(1 << 16) or b"", b""))
+
+    return {
+        "read": read,
+        "readall": read_all,
+        "readinto": lambda buffer: _reading(number, lambda: _io.FileIO.readinto(raw(), buffer)),
+        # Once it is being freed the reference is dead, and its last flush goes straight to the descriptor.
+        "write": lambda data: _writing(number, lambda part: _os_write(number, part), data),
+    }
+
+
+def _await_any(
+    me: ControlledThread, descriptors: Iterable[Any], look: Callable[[], object], timeout: float | None
+) -> None:
+    own, seconds = all(is_own(me, each) for each in descriptors), None if timeout is None else max(timeout, 0)
+    me.controller.world.wait(me, Verb.SELECT, "its sockets or pipes", lambda: _succeeds(look), seconds, own=own)
+
+
+def _selecting(original: Function) -> Function:
+    def wait(to_read: Any, to_write: Any, to_fail: Any, timeout: float | None = None, /) -> Any:
+        if (me := here.controlled) is None or (timeout is not None and timeout < 0):
+            return original(to_read, to_write, to_fail, timeout)
+        lists = list(to_read), list(to_write), list(to_fail)
+        if any(lists):  # or else it is how a debugger, for one, waits for real
+            _await_any(me, sum(lists, []), lambda: any(unwatched(original, *lists, 0)), timeout)  # noqa: RUF017
+        return original(*lists, 0 if any(lists) else timeout)
+
+    return wait
+
+
+def _selector(kind: Any) -> Patch:
+    original = kind.select
+
+    def wait(self: Any, timeout: float | None = None) -> Any:
+        if (me := here.controlled) is None:
+            return original(self, timeout)
+        _await_any(me, list(self.get_map() or ()), lambda: unwatched(original, self, 0), timeout)
+        return unwatched(original, self, 0)
+
+    return Rename(kind, "select", wait)
+
+
+class _Poller:
+    """Stands for a `select.poll` or `select.epoll`. Its timeout is in units of `seconds`."""
+
+    def __init__(self, poller: Any, seconds: float) -> None:
+        self._poller, self._seconds = poller, seconds
+        self._registered: set[Any] = set()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._poller, name)
+
+    def __enter__(self) -> Any:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._poller.close()
+
+    def register(self, fd: Any, *args: Any, **kwargs: Any) -> None:
+        self._poller.register(fd, *args, **kwargs)
+        self._registered.add(fd)
+
+    def poll(self, timeout: float | None = None, *args: Any, **kwargs: Any) -> Any:
+        if (me := here.controlled) is None:
+            return self._poller.poll(timeout, *args, **kwargs)
+        # An epoll is itself a descriptor, and a look at that uses no edge up.
+        look = (
+            (lambda: is_ready(self._poller.fileno()))
+            if hasattr(self._poller, "fileno")
+            else lambda: self._poller.poll(0)
+        )
+        _await_any(me, self._registered, look, None if timeout is None or timeout < 0 else timeout * self._seconds)
+        return self._poller.poll(0, *args, **kwargs)
+
+
+def _poller(name: str, seconds: float) -> Patch:
+    make = getattr(select, name)
+
+    def stand_in(*args: Any, **kwargs: Any) -> Any:
+        return _Poller(make(*args, **kwargs), seconds) if here.controlled else make(*args, **kwargs)
+
+    return Rename(select, name, staticmethod(stand_in))
+
+
+_os_write = real.copy_of(real.builtin(system, "write"))
+_SELECTORS = ("SelectSelector", "_PollLikeSelector", "EpollSelector", "KqueueSelector")
+
+PATCHES: list[Patch] = [
+    *redirects(system, "pipe pipe2", making_a_pair),
+    *redirects(system, "read readv readinto", lambda read: lambda fd, to, /: _reading(fd, lambda: read(fd, to))),
+    Redirect(system, "write", lambda write: lambda fd, data, /: _writing(fd, lambda part: write(fd, part), data)),
+    Redirect(system, "close", _close),
+    Redirect(_io, "open", _open),
+    Redirect(select, "select", _selecting),
+    *[_selector(getattr(selectors, name)) for name in _SELECTORS if hasattr(selectors, name)],
+    *[_poller(name, seconds) for name, seconds in (("poll", 0.001), ("epoll", 1.0)) if hasattr(select, name)],
+]

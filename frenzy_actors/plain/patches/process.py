@@ -1,0 +1,120 @@
+"""The process around a run: its exit, its children, and the cores that it may use."""
+
+import _thread
+import atexit
+import importlib
+import os
+import sys
+from functools import partial
+from typing import Any
+
+from ...core.failure import Kind, RunFailure
+from ...core.stacks import frames_of, is_users, mark, module_of, site_at
+from ..control.thread import ControlledThread
+from ..state import here
+from .patching import Function, Patch, Redirect, redirects
+
+#: The C module behind `os`, and the one in which `subprocess` starts a child.
+system = importlib.import_module(os.name)
+_spawning = importlib.import_module("_winapi" if sys.platform == "win32" else "_posixsubprocess")
+
+_POOLS = {"concurrent.futures.process": "ProcessPoolExecutor", "multiprocessing.pool": "Pool"}
+
+
+def refuse(me: ControlledThread, reason: str, advice: str) -> None:
+    """End the run with no verdict on the program."""
+    me.controller.fail(RunFailure(Kind.UNCONTROLLED, reason, actor=me.name, sites=[site_at(mark())], advice=[advice]))
+
+
+def refuse_process_pool(me: ControlledThread) -> None:
+    """Pools are found on the stack, since their modules are slow to import only to patch them."""
+    for frame in frames_of(sys._getframe()):
+        if (kind := _POOLS.get(module_of(frame))) and frame.f_code.co_qualname.startswith(f"{kind}."):
+            if all(each.__name__ != "ThreadPool" for each in type(frame.f_locals.get("self")).__mro__):
+                advice = "Give it a thread pool in the search, or record it on real threads with frenzy run."
+                refuse(me, "uses a process pool, whose workers the search cannot schedule", advice)
+            return
+
+
+def _register(original: Function) -> Function:
+    def register(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        """What the standard library or a module's import registers serves every later run too."""
+        member, caller = here.member, sys._getframe(1)
+        importing = any(frame.f_code.co_name == "_find_and_load" for frame in _frames_in_the_run(caller))
+        if member is None or not callable(function) or importing or not is_users(caller.f_code.co_filename):
+            return original(function, *args, **kwargs)
+        member.run.at_exit.append(partial(function, *args, **kwargs))
+        return function
+
+    return register
+
+
+def _frames_in_the_run(frame: Any) -> Any:
+    for each in frames_of(frame):
+        if each.f_code.co_name == "call_program":
+            return
+        yield each
+
+
+def _unregister(original: Function) -> Function:
+    def unregister(function: Any, /) -> None:
+        if (member := here.member) is not None:
+            member.run.at_exit[:] = [each for each in member.run.at_exit if each.func != function]
+        original(function)
+
+    return unregister
+
+
+def _ends_the_process(original: Function) -> Function:
+    def end(*args: Any, **kwargs: Any) -> Any:
+        if (member := here.member) is None:
+            return original(*args, **kwargs)
+        name = original.__name__
+        if name.startswith("exec") and here.controlled is None:  # the new program takes over, and the trace is cut off
+            return original(*args, **kwargs)
+        status = [*args, *kwargs.values()][0] if name == "_exit" else None
+        member.run.exited(member, f"os.{name}({'' if status is None else status})", status)
+
+    return end
+
+
+def _starts_a_child(original: Function) -> Function:
+    def start(*args: Any, **kwargs: Any) -> Any:
+        if (me := here.controlled) is not None:
+            refuse_process_pool(me)
+            me.controller.world.has_children = True
+            me.controller.world.unpin()
+        return original(*args, **kwargs)
+
+    return start
+
+
+def _sees_the_cores(original: Function) -> Function:
+    def look(*args: Any, **kwargs: Any) -> Any:
+        if (me := here.controlled) is not None:
+            me.controller.world.unpin()
+        return original(*args, **kwargs)
+
+    return look
+
+
+def _starts_a_bare_thread(original: Function) -> Function:
+    def start(*args: Any, **kwargs: Any) -> Any:
+        if (me := here.controlled) is not None:
+            refuse(me, "starts a thread through _thread, which the search cannot schedule", "Use threading.Thread.")
+        return original(*args, **kwargs)
+
+    return start
+
+
+WATCHING: list[Patch] = [
+    Redirect(atexit, "register", _register),
+    Redirect(atexit, "unregister", _unregister),
+    *redirects(system, "_exit abort execv execve", _ends_the_process),
+]
+CONTROLLING: list[Patch] = [
+    *redirects(system, "fork forkpty system posix_spawn posix_spawnp", _starts_a_child),
+    *redirects(_spawning, "fork_exec CreateProcess", _starts_a_child),
+    *redirects(system, "sched_getaffinity sched_setaffinity sched_getscheduler sched_setscheduler", _sees_the_cores),
+    Redirect(_thread, "start_new_thread", _starts_a_bare_thread),
+]
