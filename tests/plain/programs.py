@@ -1,9 +1,9 @@
 """Ordinary pykka programs, which know nothing of our tools."""
 
+import _thread
 import concurrent.futures
 import contextlib
 import queue
-import socket
 import threading
 import time
 from time import sleep
@@ -238,18 +238,17 @@ def sets_of_refs():
     raise LookupError
 
 
-def actor_reads_a_socket():
-    near, far = socket.socketpair()
-    near.settimeout(2)
-    together(lambda: near.recv(1), lambda: far.send(b"!"))
+def actor_waits_in_c():
+    near = _thread.allocate_lock()
+    near.acquire()
+    together(lambda: near.acquire(timeout=2), near.release)
 
 
-def main_reads_a_socket():
-    near, far = socket.socketpair()
-    with near, far:
-        near.settimeout(2)
-        Worker.start().tell(lambda: far.send(b"!"))
-        near.recv(1)
+def main_waits_in_c():
+    near = _thread.allocate_lock()
+    near.acquire()
+    Worker.start().tell(near.release)
+    near.acquire(timeout=2)
 
 
 def loops_for_ever():

@@ -119,8 +119,8 @@ def test_a_run_without_end_is_stuck():
 @pytest.mark.parametrize(
     ("program", "words"),
     [
-        (programs.actor_reads_a_socket, ["Worker has been blocked", "near.recv(1)"]),
-        (programs.main_reads_a_socket, ["main has been blocked", "near.recv(1)"]),
+        (programs.actor_waits_in_c, ["Worker has been blocked", "near.acquire(timeout=2)"]),
+        (programs.main_waits_in_c, ["main has been blocked", "near.acquire(timeout=2)"]),
         (programs.loops_for_ever, ["Worker has", "in loop"]),
     ],
     ids=named,

@@ -155,7 +155,7 @@ class StepMailbox(Mailbox):
         self._first: Op | None = None
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or here.controlled is None:
+        if name.startswith("_") or here.controlled is None or not hasattr(queue.Queue, name):
             raise AttributeError(name)
         self._open()
         return getattr(self, name)

@@ -65,7 +65,7 @@ class Redirect:
         # A module, since pickle saves a built-in function by name only if its self is one.
         call = staticmethod(make(real.copy_of(self._function)))
         self._self = type("Redirected", (ModuleType,), {"__call__": call})(module.__name__)
-        own = _Definition.from_address(self._words[0])
+        own = _Definition.from_address(self._words[0] or 0)
         forward = ctypes.cast(ctypes.pythonapi.PyObject_Call, ctypes.c_void_p)
         self._definition = _Definition(own.name, forward, _METH_VARARGS_AND_KEYWORDS, own.doc)
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(self))  # for the pointers that C may still hold at exit

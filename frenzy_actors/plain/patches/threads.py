@@ -105,7 +105,8 @@ class ThreadPatch:
         if parent is None or not self._initialized or self._started.is_set() or self.ident is not None:
             unwatched(real.start, self)
             return
-        run, body, own_run = parent.run, self.run, vars(self).get("run")
+        run, body = parent.run, self.run
+        own = {name: vars(self)[name] for name in ("run", "_daemonic") if name in vars(self)}
         actor, first = _actor_of(self, run), None
         member = run.admit(parent.name_child(_kind(self)) if actor is None else actor.actor_inbox.actor_name, self)
         if actor is not None:
@@ -122,8 +123,8 @@ class ThreadPatch:
             member.pool = self._args[0], next(each for each in self._args if isinstance(each, real.SimpleQueue))
 
         def life() -> None:
-            vars(self).pop("run") if own_run is None else vars(self).update(run=own_run)
-            vars(self)["_daemonic"] = daemon  # before any of the program's code can look
+            del self.run
+            vars(self).update(own)  # before any of the program's code can look
             run.live(member, lambda: _live(member, body, first))
 
         # It is really a daemon, so that it cannot hang the exit if it never comes back to us.
