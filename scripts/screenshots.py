@@ -43,9 +43,9 @@ from frenzy_actors.ui.showcase import SCENES
 from frenzy_actors.ui.window_view import WindowView
 
 FOLDER = Path(sys.argv[1]).resolve()
-#: Added in a pause, so that none lands on the player.
+#: Added in a pause, so that none eats another as it lands.
 CROWD = [
-    Cue(0, "player", message) for message in (Pause(), *(Spawn((n * 7 % 13, n * 5 % 12)) for n in range(26)), Resume())
+    Cue(0, "player", message) for message in (Pause(), *(Spawn((n * 7 % 13, n * 5 % 12)) for n in range(34)), Resume())
 ]
 FRAME_SECONDS = 0.07
 SIZE = (1100, 700)
@@ -119,12 +119,12 @@ def live(desk: Desk) -> None:
     view = WindowView(game, scheduler, SCENES[game.name, game.mode](game), desk, sets_records=True)
     scheduler.play(CROWD)
     scheduler.add("bot", game.bot())
-    scheduler.deadline = 1.7
+    scheduler.deadline = 2.7
     view.run()
     save(desk, "frenzy.png")
     view.inspector = Inspector(scheduler)
     view.inspector.flying = True
-    scheduler.deadline = 3.2
+    scheduler.deadline = 4.2
     view.watch()
     save(desk, "inspector.png")
     scheduler.finish()

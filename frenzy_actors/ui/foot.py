@@ -25,7 +25,6 @@ class Foot:
         canvas, controls = frame.canvas, frame.controls
         canvas.surface.fill(theme.PANEL, self._rect)
         rects = canvas.split(self._buttons, 1.25, 1.1, 0.9, 0.95)
-        desk.setting_keys(controls)
         if scene.playable:
             audible = not desk.saves.settings.muted
             controls.button(canvas, rects[0], "Sound", desk.toggle_sound, ("m",), checked=audible, size=small)

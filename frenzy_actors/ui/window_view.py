@@ -179,6 +179,7 @@ class WindowView(View):
         if notice is None:
             foot.draw_hint(scene.hint if snapshot.status == "running" else "", rewound=self._rewound)
         self._draw_dialog(replace(frame, canvas=whole), canvas)
+        self._desk.setting_keys(controls)
         controls.draw_question(whole, surface.get_rect())
         if notice is not None:
             foot.draw_notice(notice)

@@ -38,7 +38,7 @@ class CatsScene(Scene[CatsSnapshot]):
     linger_seconds = CELEBRATION_SECONDS + 0.2
     hint = "Pick a card and then a tile. Click cheese to collect it."
     how_to_play = (
-        "Keep the mice from the Cheese Feast. Chefs make the cheese that buys cats, so begin with one or two. "
+        "Keep the mice from the Cheese Feast. Chefs make the cheese that buys cats, so hire some early. "
         "Throwers guard their own row. A Sleepy Cat hits a whole pack at once. Each row's vacuum saves you "
         "a single time. Cats and mice fade as they are hurt."
     )

@@ -40,7 +40,7 @@ def seed_text(frame: Frame, snapshot: FrenzySnapshot) -> str:
 
 class FrenzyScene(Scene[FrenzySnapshot]):
     hint = "Arrows or WASD move. Click for an enemy."
-    pad = f"{Scene.pad}; shoulders set the pace"
+    pad = "The stick steers, shoulders set the pace; A is Enter, B is Esc, Start pauses"
     how_to_play = f"{_BASICS} A game with a clicked enemy sets no record."
     keys: Sequence[tuple[str, str]] = (
         ("Arrows or WASD", "Move one cell"),
