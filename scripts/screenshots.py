@@ -165,7 +165,7 @@ with tempfile.TemporaryDirectory() as home, contextlib.chdir(Path(__file__).pare
         save(desk, "menu.png")
         still(desk, "color-wars.png", ColorWars(ColorWarsOptions(6)), 1.03, seed=3)
         still(desk, "cats-vs-mice.png", CatsVsMice(built_in(5)), 152.25, seed=1)
-        still(desk, "cuts.png", Cuts(ColorWarsOptions(4)), 1.5, seed=1)
+        still(desk, "cuts.png", Cuts(ColorWarsOptions(4)), 1.15, seed=1)
         still(desk, "waves.png", Waves(Options(15)), 76.8, seed=1)
         slow_motion(desk)
         animation(desk)

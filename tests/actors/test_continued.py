@@ -28,6 +28,7 @@ def continued(source, moment, drive):
     list(scheduler.catch_up(moment))
     outcome = run_and_record(lambda: scheduler, drive, watched=False)[1]
     writer.close(outcome.summary)
+    assert outcome.ok, (outcome.failure, outcome.violations)
     return outcome
 
 
@@ -40,7 +41,6 @@ def test_the_past_is_kept_the_game_goes_on_and_the_whole_replays(frenzy, name):
     command, moment, event = RUNS[name]
     frenzy(*command.split(), "--virtual", "--seed", 1, "--seconds", 8, "--trace", "t.jsonl")
     outcome = continued("t.jsonl", moment, lambda scheduler: scheduler.advance(moment + 0.9))
-    assert outcome.ok
     assert events_of("on.jsonl", lambda line: line["t"] <= moment) == events_of(
         "t.jsonl", lambda line: line["t"] <= moment
     )

@@ -49,7 +49,7 @@ def test_a_word_close_to_a_command_gets_a_suggestion(frenzy):
         "color-wars --level 0",
         "color-wars --level 1 --board b",
         "color-wars --terminal",
-        "cats-vs-mice --level 6",
+        "cats-vs-mice --level 10",
         "--terminal",
         "menu",
         "trace",
