@@ -5,7 +5,18 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from .access import Access
-from .containers import METHODS, STORING, Keyed, Mode, behind, effect_on_first_argument, method_of, resolve
+from .containers import (
+    METHODS,
+    STORING,
+    Keyed,
+    Mode,
+    behind,
+    effect_on_first_argument,
+    method_of,
+    reads_within,
+    resolve,
+    within,
+)
 from .kinds import kind_of
 from .log import Log, active_log
 from .site import Site
@@ -60,6 +71,8 @@ def _log_call(log: Log, site: Site, function: Any, args: tuple[Any, ...]) -> Acc
         return None if box is None else log_method(log, site, box, name, args)
     if (mode := effect_on_first_argument(function)) is not None:
         first, others = _containers_in(args[:1]), _containers_in(args[1:])
+        if reads_within(function):
+            first, others = [], [*first, *others, *within(args)]
         if not first and not others:
             return None
         access = log.step_before(site, mode, function.__name__, args)

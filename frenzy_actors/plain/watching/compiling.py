@@ -5,6 +5,8 @@ been edited since, or that an import hook changed, is never run in place of what
 """
 
 import ast
+import dis
+import gc
 import io
 import linecache
 import re
@@ -13,13 +15,16 @@ import tokenize
 import warnings
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import lru_cache
+from itertools import pairwise
 from types import CodeType
 from typing import Any
 
-from .nodes import OURS
+from .nodes import CELL_TEST, OURS
 from .rewriter import Rewriter
 
+_LOAD_CELL = dis.opmap["LOAD_CLOSURE" if sys.version_info < (3, 13) else "LOAD_FAST"]
 _HARMLESS = re.compile(r"#.*\bfrenzy:\s*harmless\b")
 
 
@@ -40,7 +45,7 @@ def twins_in(file: str, names: dict[str, Any]) -> dict[CodeType, CodeType]:
 
 @lru_cache(maxsize=4096)
 def _twins(file: str, source: str, has_pytests_asserts: bool, config: Any) -> dict[CodeType, CodeType]:
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), _no_collections():
         warnings.simplefilter("ignore")  # they were given when it was imported
         try:
             tree = ast.parse(source, file)
@@ -61,6 +66,18 @@ def _twins(file: str, source: str, has_pytests_asserts: bool, config: Any) -> di
     return twins
 
 
+@contextmanager
+def _no_collections() -> Iterator[None]:
+    """A syntax tree is many objects and no garbage, and looking through it would take a third of the time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
 def rewritten(tree: ast.Module, file: str, source: str, plain: CodeType) -> CodeType:
     rewriter = Rewriter(tree, file, source, _harmless_lines(source))
     words = frozenset(word for code in codes_in(plain) for word in code.co_names)
@@ -73,7 +90,18 @@ def _filled(code: CodeType, constants: Mapping[str, object]) -> CodeType:
             return _filled(each, constants)
         return constants.get(each, each) if type(each) is str else each
 
-    return code.replace(co_consts=tuple(map(fill, code.co_consts)))
+    code = code.replace(co_consts=tuple(map(fill, code.co_consts)))
+    return _with_cell_tests(code) if CELL_TEST in code.co_names else code
+
+
+def _with_cell_tests(code: CodeType) -> CodeType:
+    """Python has no syntax for a variable's cell, but it has an instruction, of the same size as that for its value."""
+    changed = bytearray(code.co_code)
+    instructions = [each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG"]
+    for before, load in pairwise(instructions):
+        if (before.opname, before.argval, load.opname) == ("LOAD_ATTR", CELL_TEST, "LOAD_DEREF"):
+            changed[load.offset] = _LOAD_CELL
+    return code.replace(co_code=bytes(changed))
 
 
 def _key(code: CodeType) -> Hashable:

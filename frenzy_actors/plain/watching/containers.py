@@ -98,6 +98,7 @@ READING_BUILTINS = {
     **dict.fromkeys(("list", "tuple", "dict", "sum", "min", "max", "str", "repr", "bytes", "bytearray"), Mode.ORDER),
     **dict.fromkeys(("print", "format", "iter", "enumerate", "reversed", "zip", "map", "filter"), Mode.ORDER),
 }
+DEEP_BUILTINS = frozenset({"str", "repr", "print", "format"})
 _READING_MODULES = frozenset(
     {"heapq", "_heapq", "bisect", "_bisect", "random", "copy", "json", "pickle", "_pickle", "statistics", "math"}
     | {"itertools", "_functools", "operator", "_operator", "collections", "pprint"}
@@ -119,6 +120,9 @@ WINDOWS = frozenset(
     | {enumerate, zip, map, filter, types.MappingProxyType, itertools.islice, itertools.chain, itertools.zip_longest}
 )
 _PLAIN_KEYS = frozenset({str, int, bool, bytes, types.NoneType})
+_ATOMS = _PLAIN_KEYS | {float}
+_NESTING = frozenset({list, dict, collections.deque, collections.OrderedDict, collections.defaultdict})
+MOST_ITEMS_LOOKED_AT = 1000
 _BUILT_IN = (types.MethodDescriptorType, types.WrapperDescriptorType)
 _BOUND_BUILT_IN = (types.BuiltinFunctionType, types.MethodWrapperType)
 
@@ -150,6 +154,27 @@ def behind(window: object, depth: int = 4) -> list[Any]:
         elif is_container(each):
             found.append(each)
     return found
+
+
+def within(value: object) -> list[Any]:
+    """A container and those inside it, which printing or comparing it reads too. It looks at so many items at most."""
+    found: dict[int, Any] = {}
+    level, left = [value], MOST_ITEMS_LOOKED_AT
+    while level and left > 0:
+        inner = []
+        for each in level[:left]:
+            if type(each) is tuple:
+                inner += each[:left]
+            elif type(each) not in _ATOMS and id(each) not in found and is_container(each):
+                found[id(each)] = each
+                inner += gc.get_referents(each)[:left] if type(each) in _NESTING else ()
+        level, left = inner, left - len(level)
+    return list(found.values())
+
+
+def reads_within(function: Any) -> bool:
+    module, name = getattr(function, "__module__", None), function.__name__
+    return module in ("json", "pickle", "_pickle", "pprint") or name in DEEP_BUILTINS or name == "deepcopy"
 
 
 def is_plain_key(key: object) -> bool:

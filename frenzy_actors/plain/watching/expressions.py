@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from .containers import READING_BUILTINS, Mode
-from .nodes import Maker
+from .containers import DEEP_BUILTINS, READING_BUILTINS, Mode
+from .nodes import CELL_TEST, Maker
 from .scopes import Comprehension, Scopes, Storage
 from .site import Site, Use, Where
-from .sites import AttributeSite, CallSite, ItemSite, OperandSite, VariableSite
+from .sites import AttributeSite, CallSite, DeepSite, ItemSite, OperandSite, VariableSite
 
 #: Built-ins that may touch shared state. A call of any other is left as it is.
 _TOUCHING = frozenset({*READING_BUILTINS, "getattr", "setattr", "delattr", "hasattr", "vars", "next"})
@@ -34,12 +34,18 @@ def label_of(node: ast.AST) -> str:
     return str(getattr(node, "attr", None) or getattr(node, "id", "value"))
 
 
+def _constant_name(number: int) -> str:
+    return f"\0constant {number}"
+
+
 class Expressions(ast.NodeVisitor):
     def __init__(self, module: ast.Module, file: str, source: str, harmless: frozenset[int]) -> None:
         self.constants: dict[str, object] = {}
         #: The name of each site so far.
         self.names: list[str] = []
         self.maker = Maker
+        #: How many loops are around the code that is being rewritten. Inside one, speed is worth longer code.
+        self.loops = 0
         self._scopes = Scopes(module)
         self.scope = self._scopes.of[module]
         self._file, self._file_name, self._harmless = file, os.path.basename(file), harmless
@@ -47,7 +53,7 @@ class Expressions(ast.NodeVisitor):
         self._type = self.constant(type)
 
     def constant(self, value: object) -> str:
-        name = f"\0constant {len(self.constants)}"
+        name = _constant_name(len(self.constants))
         self.constants[name] = value
         return name
 
@@ -63,7 +69,7 @@ class Expressions(ast.NodeVisitor):
         if at.lineno == at.end_lineno and at.lineno <= len(self._lines) and kind is not VariableSite:
             written = self._lines[at.lineno - 1][at.col_offset : at.end_col_offset].decode(errors="replace")
             text = written if 0 < len(written) <= LONGEST_TEXT and not written.startswith("assert") else label
-        name = f"{self._file_name}:{self.scope.qualname}:{text}{'[:]' if kind is OperandSite else ''}"
+        name = f"{self._file_name}:{self.scope.qualname}:{text}{'[:]' if issubclass(kind, OperandSite) else ''}"
         self.names.append(name)
         where = Where(
             name, self._file, self.scope.qualname, at.lineno, text, lines, at.lineno in self._harmless, container
@@ -75,6 +81,12 @@ class Expressions(ast.NodeVisitor):
         outer, self.scope = self.scope, self._scopes.of[node]
         yield
         self.scope = outer
+
+    @contextmanager
+    def in_loop(self) -> Iterator[None]:
+        self.loops += 1
+        yield
+        self.loops -= 1
 
     def is_builtin(self, node: ast.AST) -> bool:
         return (
@@ -98,25 +110,30 @@ class Expressions(ast.NodeVisitor):
 
     def _told(self, node: ast.expr, site: str, *caches: str) -> ast.expr:
         """An expression whose value the site sees. The test is inline if the value can be had twice."""
-        make = self.maker(node)
-        if not isinstance(node, ast.Name):
+        make, first = self.maker(node), len(self.constants)
+        if isinstance(node, ast.Name):
+            again, seen = node, make.method(site, "see", node)
+            guards = [self._has_read(node)] if self.is_shared(node) else []
+        elif self.loops and isinstance(node, ast.Attribute) and self._is_private(node.value):
+            again = ast.copy_location(ast.Attribute(node.value, node.attr, node.ctx), node)
+            guards = [make.same(node.value, make.call(make.value(make.field(_constant_name(first), "plain"))))]
+            seen = make.method(site, "see", self.visit(node))  # which makes the site that the guard asks
+        else:
             return make.method(site, "see", self.visit(node))
-        tests = {
-            _WEAK: lambda: make.same(node, make.call(make.value(make.field(site, _WEAK)))),
-            _HELD: lambda: make.same(node, make.field(site, _HELD)),
-            _KIND: lambda: make.same(make.call(make.value(self._type), node), make.field(site, _KIND)),
-        }
-        test = make.either(*(tests[each]() for each in caches))
-        if self.is_shared(node):
-            test = make.both(self._has_read(node), test)
-        return make.choice(test, node, make.method(site, "see", node))
+        tests = [make.cache_test(site, each, again, self._type) for each in caches]
+        return make.choice(make.both(*guards, make.either(*tests)), again, seen)
+
+    def _is_private(self, node: ast.expr) -> bool:
+        return isinstance(node, ast.Name) and node.id.isidentifier() and self.scope.storage(node.id) is Storage.PRIVATE
 
     def cell_of(self, name: str, at: ast.AST) -> list[ast.expr]:
         return [self.maker(at).cell(name)] if self.scope.storage(name) is Storage.CELL else []
 
     def has_seen(self, site: str, node: ast.Name) -> ast.expr:
-        make, cell = self.maker(node), self.cell_of(node.id, node)
-        return make.same(cell[0], make.field(site, _HELD)) if cell else make.field(site, "seen")
+        make = self.maker(node)
+        if self.scope.storage(node.id) is Storage.CELL:
+            return make.same(make.field(site, CELL_TEST), make.name(node.id))
+        return make.field(site, "seen")
 
     def _has_read(self, node: ast.Name) -> ast.expr:
         make, site = self.maker(node), self.site(VariableSite, node, node.id, Use.LOAD)
@@ -180,7 +197,7 @@ class Expressions(ast.NodeVisitor):
     def visit_Call(self, node: ast.Call) -> ast.expr:
         function, name = node.func, label_of(node.func)
         if self.is_builtin(function) and name in READING_BUILTINS and len(node.args) == 1 and not node.keywords:
-            node.args = [self.operand(node.args[0], READING_BUILTINS[name])]
+            node.args = [self.operand(node.args[0], READING_BUILTINS[name], deep=name in DEEP_BUILTINS)]
             return node
         if self.scope.is_class or (self.is_builtin(function) and name not in _TOUCHING):
             node.func = self.visit(function)
@@ -205,11 +222,13 @@ class Expressions(ast.NodeVisitor):
             or (isinstance(node, ast.Call) and self.is_builtin(node.func) and label_of(node) in _FRESH_FROM)
         )
 
-    def operand(self, node: ast.expr, mode: Mode, *then: ast.expr, within: ast.expr | None = None) -> Any:
+    def operand(self, node: ast.expr, mode: Mode, *then: ast.expr, within: Any = None, deep: bool = False) -> Any:
         """A value that is read whole if it is a container, once the operands in `then` have been evaluated."""
         if self._is_fresh(node):
             return self.visit(node)
-        site = self.site(OperandSite, node, label_of(node), mode, late=self.timing(*then)[0], within=within)
+        site = self.site(
+            DeepSite if deep else OperandSite, node, label_of(node), mode, late=self.timing(*then)[0], within=within
+        )
         return self._told(node, site, _KIND, _HELD, _WEAK)
 
     def iterated(self, node: ast.expr) -> Any:
@@ -246,7 +265,14 @@ class Expressions(ast.NodeVisitor):
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
         has_constant = isinstance(node.left, ast.Constant) or isinstance(node.right, ast.Constant)
-        if isinstance(node.op, _ON_CONTAINERS) and not has_constant:
+        if isinstance(node.op, ast.Mod) and isinstance(getattr(node.left, "value", None), str):
+            values = node.right.elts if isinstance(node.right, ast.Tuple) else None
+            node.left = self.visit(node.left)
+            if values is None:
+                node.right = self.operand(node.right, Mode.ORDER, deep=True)
+            else:
+                values[:] = [self.operand(each, Mode.ORDER, deep=True) for each in values]
+        elif isinstance(node.op, _ON_CONTAINERS) and not has_constant:
             node.left = self.operand(node.left, Mode.ORDER, node.right, within=node)
             node.right = self.operand(node.right, Mode.ORDER)
         else:
@@ -264,17 +290,20 @@ class Expressions(ast.NodeVisitor):
             node.left, *node.comparators = map(self.visit, operands)
         else:
             node.left, *node.comparators = [
-                self.operand(each, Mode.CONTENTS, *operands[number + 1 : number + 2], within=node)
+                self.operand(each, Mode.CONTENTS, *operands[number + 1 : number + 2], within=node, deep=True)
                 for number, each in enumerate(operands)
             ]
         return node
 
-    def visit_Starred(self, node: ast.Starred | ast.FormattedValue) -> ast.expr:
-        is_target = isinstance(getattr(node, "ctx", None), ast.Store)
+    def visit_Starred(self, node: ast.Starred) -> ast.expr:
+        is_target = isinstance(node.ctx, ast.Store)
         node.value = self.visit(node.value) if is_target else self.operand(node.value, Mode.ORDER)
         return node
 
-    visit_FormattedValue = visit_Starred
+    def visit_FormattedValue(self, node: ast.FormattedValue) -> ast.expr:
+        node.value = self.operand(node.value, Mode.ORDER, deep=True)
+        node.format_spec = node.format_spec and self.visit(node.format_spec)
+        return node
 
     def visit_Dict(self, node: ast.Dict) -> ast.expr:
         pairs = [
@@ -301,7 +330,7 @@ class Expressions(ast.NodeVisitor):
     def visit_ListComp(self, node: Comprehension) -> ast.expr:
         first, loops = node.generators[0], list[ast.comprehension]()
         first.iter = self.visit(first.iter) if first.is_async else self.iterated(first.iter)
-        with self.inside(node):
+        with self.inside(node), self.in_loop():
             for loop in node.generators:
                 if loop is not first:
                     loop.iter = self.visit(loop.iter) if loop.is_async else self.iterated(loop.iter)

@@ -34,7 +34,8 @@ class Findings:
                 if not all(map(log.wants_keys, race.keyless)):
                     continue
             first, second = sorted(site.place for site in sites)
-            self.races.add(Race(printable(race.name), (printable(str(first)), printable(str(second))), exempt))
+            if not race.guarded:
+                self.races.add(Race(printable(race.name), (printable(str(first)), printable(str(second))), exempt))
             if exempt:
                 continue
             for site in sites:
@@ -69,7 +70,7 @@ def assumptions(swap: Swap, used: set[str]) -> list[str]:
         f"Threads share data only through messages, futures, locks, events, queues and the state of {watched}. "
         "Each run starts afresh.",
         "No race is in what was not watched: the standard library, C code, code with no source file, class bodies, "
-        "containers inside one that is read whole, and "
+        "objects deep inside one that is read whole, and "
         + (f"the installed {_some(others)} (--watch adds a package)." if others else "other installed packages."),
     ]
     if swap.unreadable:

@@ -36,10 +36,22 @@ class Kind:
         self.fills_itself = self.is_container and class_attribute(cls, "__missing__") is not None
         self.is_text = cls is str or cls is bytes
         self._stored: dict[str, bool] = {}
+        self._loaded: dict[str, bool] = {}
         self._class = weakref.ref(cls, partial(_kinds.pop, id(cls)))
 
     def is_read_natively(self, mode: Mode) -> bool:
         return mode is not Mode.SIZE or "__len__" in self.native
+
+    def loads(self, cls: type, name: str) -> bool:
+        """Whether reading this attribute runs no code."""
+        if (loaded := self._loaded.get(name)) is None:
+            attribute = class_attribute(cls, name)
+            loaded = self._loaded[name] = (
+                class_attribute(cls, "__getattribute__") is object.__getattribute__
+                and class_attribute(cls, "__getattr__") is None
+                and (type(attribute) is types.MemberDescriptorType or not is_computed(attribute))
+            )
+        return loaded
 
     def stores(self, cls: type, name: str) -> bool:
         """Whether assigning this attribute stores it. A property or a `__setattr__` is watched from within."""

@@ -2,7 +2,6 @@
 
 import sys
 import types
-import weakref
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +12,7 @@ from ..state import here
 from .access import Access, Witness
 from .containers import WRITES, Mode
 from .kinds import Kind, kind_of
-from .places import TICKS_A_STEP, Place, Places, Segment
+from .places import TICKS_A_STEP, Entry, Place, Places, Segment
 from .resources import resources_of
 from .site import Site, armed, disarm
 from .spinning import Spinning
@@ -30,6 +29,8 @@ KEYS_OF = "keys of "
 _OURS = frozenset({Verb.READ, Verb.WRITE, Verb.SPIN})
 _NO_SITES: frozenset[str] = frozenset()
 _GET = Mode.GET
+#: Makes a named tuple in half the time.
+_new = tuple.__new__
 
 
 def active_log() -> "Log | None":
@@ -55,6 +56,8 @@ class Log:
         self.changed_classes: dict[Place, type] = {}
         #: Reads of attributes that may have come from a class.
         self.inherited: dict[tuple[Segment, Site, int, str], tuple[type, bool]] = {}
+        #: The standard library's locks that an access was made under, which are taken with no step.
+        self.quiet_locks: dict[Entry, list[object]] = {}
         #: For each thread, the last segment of its parent that came before it.
         self.starts: dict[ControlledThread, Segment] = {}
         #: The globals of each module that has been used.
@@ -89,19 +92,18 @@ class Log:
                     self.carry(site, place, mode, key)
 
     def started(self, parent: ControlledThread, child: ControlledThread) -> None:
-        self.starts[child] = Segment(parent, self._time() - 1)
+        controller = self.controller
+        self.starts[child] = Segment(parent, len(controller.steps) * TICKS_A_STEP + len(controller.threads) - 1)
         self.segment = None
         disarm()
         self._carry_on(parent)
 
     def begin(self, me: ControlledThread) -> None:
-        self.segment = Segment(me, self._time())
+        controller = self.controller
+        self.segment = _new(Segment, (me, len(controller.steps) * TICKS_A_STEP + len(controller.threads)))
         if self.hot:
             is_spent = self._in_a_row.get(me, 0) >= MOST_IN_A_ROW or self._steps >= MOST_IN_A_RUN
             self.stepping = _NO_SITES if is_spent or self.controller.closing else self.hot
-
-    def _time(self) -> int:
-        return len(self.controller.steps) * TICKS_A_STEP + len(self.controller.threads)
 
     def close(self) -> None:
         """Let go of the program's objects."""
@@ -116,16 +118,17 @@ class Log:
 
     def arm(self, site: Site, place: Place, target: object, mode: Mode, key: Hashable, late: bool) -> None:
         if site.name not in self.stepping:
-            if place.reference is not None and place.reference() is target:
-                site.weak = place.reference
+            reference = place.reference
+            if reference is not None and reference() is target:
+                site.weak = reference
             else:
-                site.held = target
+                site.held, reference = target, None
+            if site.uses > 1:
+                if site.known is None:
+                    site.known = {}
+                site.known[id(target)] = reference
         if late:
             self.carry(site, place, mode, key)
-
-    def arm_weakly(self, site: Site, target: object) -> None:
-        self.use(site)
-        site.weak = weakref.ref(target)
 
     def carry(self, site: Site, place: Place, mode: Mode, key: Hashable) -> None:
         """Log this again in each of the thread's next steps, for as long as it is in the site's statement."""
@@ -160,6 +163,8 @@ class Log:
             place.entries.setdefault((segment, site, mode, key), True)
             self.controller.touch(segment.thread, *resources_of(self.controller, place, segment, mode, key))
             access.touched(segment.thread, place, mode, key)
+        if segment[0].held and (quiet := [lock for lock in segment[0].held if lock.quiet]):
+            self.quiet_locks[segment, site, mode, key] = quiet
         if self.spinning.laps:
             self.spinning.heard(place, mode, key, access is not None)
 
@@ -176,6 +181,21 @@ class Log:
             self.changed_classes[place] = owner
         self.note(site, place, mode, name, access)
         return place
+
+    def note_first(self, site: Site, owner: object, modes: Sequence[Mode]) -> bool:
+        """A site's first use in a step, on an ordinary object that is known. It is most of what messages cost."""
+        place, segment = self.places.attributes.get(id(owner)), self.segment
+        if place is None or site.name in self.stepping or self.spinning.laps or segment[0].held:
+            return False
+        if place.user is not segment[0] and place.user is not None:
+            place.user = None
+            self.shared.append(place)
+        place.entries[segment, site, modes[0], site.label] = False
+        if modes[0] is _GET:
+            self.inherited[segment, site, id(type(owner)), site.label] = type(owner), False
+        armed.append(site)
+        site.uses, site.weak, site.plain = 1, place.reference, place.reference
+        return True
 
     def note_all(self, site: Site, boxes: Sequence[Any], mode: Mode, access: Access | None) -> list[Place]:
         places = [self.items_of(site, box) for box in boxes]

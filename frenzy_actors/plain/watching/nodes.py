@@ -7,6 +7,8 @@ _Node = TypeVar("_Node", bound=ast.AST)
 _LOAD = ast.Load()
 #: The parameter of each lambda that we add.
 OURS = "@"
+#: In `site.watched_cell_ is name`, the compiled code is changed to load the cell in place of its value.
+CELL_TEST = "watched_cell_"
 
 
 class Maker:
@@ -55,7 +57,13 @@ class Maker:
         return self.at(ast.BoolOp(ast.Or(), list(tests)))
 
     def both(self, *tests: ast.expr) -> ast.expr:
-        return self.at(ast.BoolOp(ast.And(), list(tests)))
+        return self.at(ast.BoolOp(ast.And(), list(tests))) if len(tests) > 1 else tests[0]
+
+    def cache_test(self, site: str, cache: str, value: ast.expr, type_function: str) -> ast.expr:
+        cached = self.field(site, cache)
+        if cache == "kind":
+            return self.same(self.call(self.value(type_function), value), cached)
+        return self.same(value, self.call(self.value(cached)) if cache == "weak" else cached)
 
     def cell(self, name: str) -> ast.expr:
         """`(lambda: name).__closure__[0]`"""

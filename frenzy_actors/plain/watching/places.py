@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from ..control.thread import ControlledThread
 from .containers import Mode
-from .site import Site, armed
+from .site import NOTHING, Site, armed
 
 #: The key of an access that stands for any number of accesses to single items.
 ANY_KEY = ...
@@ -78,12 +78,14 @@ class Places:
     def release_dropped(self, everything: bool) -> None:
         held = self._held
         for site in armed:
-            site.held = None
+            site.held, site.watched_cell_ = None, NOTHING
         while True:
             newest = [*islice(reversed(held), None if everything else NEWEST)]
             dropped = [key for key in newest if sys.getrefcount(held[key]) <= _ONLY_OURS]
             if not dropped:
                 return
+            for site in armed:
+                site.known = None
             for key in dropped:
                 self.attributes.pop(key, None)
                 self.items.pop(key, None)

@@ -31,13 +31,18 @@ class DataRace(NamedTuple):
     controlled: bool
     #: The sites that logged no key, if any. Until they do, it is only a suspicion.
     keyless: tuple[Site, ...]
+    #: Whether a lock that the search does not see kept them apart. Their order may still matter.
+    guarded: bool
 
 
 class HappensBefore:
     """Vector clocks, worked out only if the starts of threads do not answer the question."""
 
     def __init__(self, log: Log) -> None:
-        self._steps, self._starts = log.controller.steps, log.starts
+        self._steps, self._starts, self._locks = log.controller.steps, log.starts, log.quiet_locks
+
+    def share_a_lock(self, first: Entry, second: Entry) -> bool:
+        return any(lock is other for lock in self._locks.get(first, ()) for other in self._locks.get(second, ()))
 
     def holds(self, first: Segment, second: Segment) -> bool:
         start = self._starts.get(second.thread)
@@ -132,7 +137,8 @@ def _races_at(place: Place, entries: dict[Entry, bool], order: HappensBefore) ->
                 and not order.holds(other[0], segment)
             ):
                 keyless = tuple(each[1] for each in (other, entry) if each[3] is ANY_KEY)
-                yield DataRace(_name(place, other, entry), other[1], site, is_step and entries[other], keyless)
+                name, guarded = _name(place, other, entry), order.share_a_lock(other, entry)
+                yield DataRace(name, other[1], site, is_step and entries[other], keyless, guarded)
         kind = segment.thread, site, mode, is_step
         own[kind] = entry
         if mode in KEYED and not all_keyed:

@@ -8,7 +8,7 @@ The access itself stays where it was, with its line and columns. Only the expres
 
 The inline test passes if the site has logged this object in this step already. `see` gives back the object, or a
 stand-in that logs at the moment of the access. Sites are constants of the code, so no variable is added.
-Class bodies, annotations and patterns are left alone.
+Class bodies and annotations are left alone.
 """
 
 import ast
@@ -19,7 +19,7 @@ from .containers import Mode
 from .expressions import Expressions
 from .scopes import Storage, bound_by
 from .site import Use
-from .sites import LoopSite, VariableSite, release_dropped
+from .sites import LoopSite, PatternSite, VariableSite, release_dropped
 
 #: A module that names one of these can tell when an object is freed.
 _LIFETIME_WORDS = frozenset({"__del__", "weakref", "gc"})
@@ -104,6 +104,7 @@ class Rewriter(Expressions):
         return node
 
     def visit_Match(self, node: ast.Match) -> ast.AST:
+        subject = node.subject
         if any(
             isinstance(each, ast.MatchSequence | ast.MatchMapping)
             for case in node.cases
@@ -112,6 +113,11 @@ class Rewriter(Expressions):
             node.subject = self.operand(node.subject, Mode.CONTENTS)
         else:
             node.subject = self.visit(node.subject)
+        classes = [each for case in node.cases for each in _choices(case.pattern) if isinstance(each, ast.MatchClass)]
+        if not self.scope.is_class and any(each.patterns or each.kwd_attrs for each in classes):
+            keywords = tuple(dict.fromkeys(name for each in classes for name in each.kwd_attrs))
+            site = self.site(PatternSite, subject, "match", (max(len(each.patterns) for each in classes), keywords))
+            node.subject = self.maker(subject).method(site, "see", node.subject)
         for case in node.cases:
             case.guard = case.guard and self.test(case.guard)
             names = [bound_by(each) for each in ast.walk(case.pattern)]
@@ -134,14 +140,16 @@ class Rewriter(Expressions):
 
     def visit_For(self, node: ast.For) -> ast.AST:
         node.iter, node.target = self.iterated(node.iter), self.visit(node.target)
-        node.body, node.orelse = self._block(node.body), self._block(node.orelse)
+        with self.in_loop():
+            node.body, node.orelse = self._block(node.body), self._block(node.orelse)
         return node
 
     def visit_While(self, node: ast.While) -> list[ast.stmt]:
         only_waits, is_endless, first = self._only_waits(node), isinstance(node.test, ast.Constant), len(self.names)
-        node.test = self.test(node.test)
-        tested = self.names[first:]
-        node.body = self._block(node.body)
+        with self.in_loop():
+            node.test = self.test(node.test)
+            tested = self.names[first:]
+            node.body = self._block(node.body)
         in_body = self.names[first:]
         node.orelse = self._block(node.orelse)
         if not in_body:
@@ -221,6 +229,13 @@ class Rewriter(Expressions):
         make = self.maker(direct)
         slow = ast.copy_location(through(self.variable_target(site, target, ast.Store())), direct)
         return make.at(ast.If(self.has_seen(site, target), [direct], [slow]))
+
+
+def _choices(pattern: ast.pattern) -> list[ast.pattern]:
+    """The patterns that are tried on the subject itself."""
+    if isinstance(pattern, ast.MatchOr):
+        return [choice for each in pattern.patterns for choice in _choices(each)]
+    return _choices(pattern.pattern) if isinstance(pattern, ast.MatchAs) and pattern.pattern else [pattern]
 
 
 def _is_docstring(statement: ast.stmt) -> bool:

@@ -38,7 +38,10 @@ NOTHING: Any = weakref.ref(set[object]())
 class Site:
     """What it caches holds for one step of one thread. The log clears it at the next."""
 
-    __slots__ = ("held", "kind", "label", "laps", "late", "name", "pauses", "seen", "use", "uses", "weak", "where")
+    __slots__ = (
+        *("kind", "label", "late", "name", "pauses", "use", "where"),
+        *("held", "known", "laps", "plain", "seen", "uses", "watched_cell_", "weak"),
+    )
 
     def __init__(self, where: Where, label: str, use: Any = None, late: bool = False, pauses: bool = False) -> None:
         self.where, self.label, self.use = where, label, use
@@ -49,6 +52,12 @@ class Site:
         #: The object that it logged last. That is held only if the log must hold it too.
         self.weak: Any = NOTHING
         self.held: Any = None
+        #: As `weak`, if the attribute is simply stored, so that reading it twice does no harm.
+        self.plain: Any = NOTHING
+        #: The cell that it logged last. The name marks the test for compiling.py.
+        self.watched_cell_: object = NOTHING
+        #: Once it has met a second object: all that it has logged, by address.
+        self.known: dict[int, Any] | None = None
         #: A class whose objects have nothing to log here. This alone outlasts the step.
         self.kind: type | None = None
         #: For a global: whether it has been logged.
@@ -62,6 +71,11 @@ class Site:
         """An executor may pickle a function by its code."""
         return type(self), (self.where, self.label, self.use, self.late, self.pauses)
 
+    def knows(self, target: object) -> bool:
+        """A held object has no reference here, and cannot die while it is known."""
+        reference = self.known.get(id(target), NOTHING) if self.known else NOTHING
+        return reference is None or reference() is target
+
     @property
     def place(self) -> stacks.Site:
         return stacks.Site(self.where.file, self.where.line, self.where.function.rpartition(".")[2] or "<module>")
@@ -73,6 +87,8 @@ armed: list[Site] = []
 
 def disarm() -> None:
     for site in armed:
-        site.weak, site.held, site.seen = NOTHING, None, False
+        site.weak = site.plain = site.watched_cell_ = NOTHING
+        site.held = site.known = None
+        site.seen = False
         site.uses = site.laps = 0
     armed.clear()

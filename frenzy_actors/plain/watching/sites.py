@@ -8,15 +8,16 @@ logs the most that it could do: any item, and in any step until its statement en
 
 import sys
 import types
+import weakref
 from collections.abc import Iterator
 from typing import Any
 
 from .calls import drop_our_frame, is_watched_call, watched
-from .containers import METHODS, STORING, Keyed, Mode, behind, is_container, is_native
+from .containers import METHODS, STORING, Keyed, Mode, behind, is_container, is_native, within
 from .kinds import Kind, class_attribute, kind_of, peek
 from .log import Log, active_log
 from .places import ANY_KEY
-from .site import Site, Use
+from .site import NOTHING, Site, Use
 from .stand_ins import Attributes, Items, Methods, Variable
 
 EXACT_USES = 8
@@ -31,14 +32,22 @@ _GET, _SET, _CALL, _UPDATE, _LOAD = Mode.GET, Mode.SET, Use.CALL, Use.UPDATE, Us
 
 
 class AttributeSite(Site):
-    __slots__ = ("modes",)
+    __slots__ = ("modes", "usual")
 
     def __init__(self, *args: Any, **timing: Any) -> None:
         super().__init__(*args, **timing)
         self.modes = _ATTRIBUTE_MODES[self.use]
+        #: A class whose objects have been found to need nothing but a line in the log.
+        self.usual: type | None = None
 
     def see(self, owner: Any) -> Any:
+        if self.known is not None:  # as `knows`, which is too slow for a loop over many objects
+            reference = self.known.get(id(owner), NOTHING)
+            if reference is None or reference() is owner:
+                return owner
         if owner is self.weak() or owner is self.held or type(owner) is self.kind or (log := active_log()) is None:
+            return owner
+        if type(owner) is self.usual and not self.uses and log.note_first(self, owner, self.modes):
             return owner
         kind, name, use = kind_of(owner), self.label, self.use
         if use is _CALL:
@@ -58,9 +67,22 @@ class AttributeSite(Site):
         if use is _UPDATE and (_must_be_exact(self) or is_container(peek(owner, name))):
             return Attributes(self, owner)
         for mode in self.modes:
-            shared = log.note_attribute(self, owner, name, mode, kind)
-        log.arm(self, shared, owner, mode, name, self.late and use is _UPDATE)
+            place = log.note_attribute(self, owner, name, mode, kind)
+        log.arm(self, place, owner, mode, name, self.late and use is _UPDATE)
+        if use is _LOAD and kind.loads(type(owner), name):
+            self.plain = self.weak
+        if self.usual is not type(owner) and self._is_usual(type(owner), kind):
+            self.usual = type(owner)
         return owner
+
+    def _is_usual(self, cls: type, kind: Kind) -> bool:
+        if kind.is_class or kind.is_module or not kind.weak:
+            return False
+        if self.use is _CALL:
+            return type(class_attribute(cls, self.label)) is types.FunctionType
+        if self.use is _LOAD:
+            return kind.loads(cls, self.label)
+        return self.use is not _UPDATE and kind.stores(cls, self.label)
 
     def _calls_watched(self, owner: Any, kind: Kind) -> bool:
         if type(owner) is super:
@@ -107,6 +129,8 @@ class ItemSite(Site):
     def see(self, box: Any) -> Any:
         if box is self.held or box is self.weak() or type(box) is self.kind or (log := active_log()) is None:
             return box
+        if self.known and self.knows(box):
+            return box
         kind = kind_of(box)
         if kind.is_window:
             log.use(self)
@@ -129,10 +153,16 @@ class CallSite(Site):
     def see(self, function: Any) -> Any:
         if function is self.weak() or type(function) is self.kind or (log := active_log()) is None:
             return function
+        if type(function) is types.MethodType and function.__func__ is self.plain():
+            return function
         if is_watched_call(function):
             return watched(self, function)
         if type(function) in (types.FunctionType, type):
-            log.arm_weakly(self, function)
+            log.use(self)
+            self.weak = weakref.ref(function)
+        elif type(function) is types.MethodType and type(function.__func__) is types.FunctionType:
+            log.use(self)
+            self.plain = weakref.ref(function.__func__)
         return function
 
 
@@ -143,6 +173,8 @@ class OperandSite(Site):
 
     def see(self, value: Any) -> Any:
         if type(value) is self.kind or value is self.held or value is self.weak() or (log := active_log()) is None:
+            return value
+        if self.known and self.knows(value):
             return value
         kind = kind_of(value)
         if kind.is_window:
@@ -194,13 +226,53 @@ class OperandSite(Site):
         return log.segment
 
 
+class DeepSite(OperandSite):
+    """A value that is printed or compared, and so is read with all that is inside it."""
+
+    __slots__ = ()
+
+    def see(self, value: Any) -> Any:
+        if type(value) is self.kind or (log := active_log()) is None:
+            return value
+        if type(value) is not tuple and not kind_of(value).is_container:
+            return super().see(value)
+        if (boxes := within(value)) and (self.name in log.stepping or value is not self.held):
+            places = log.touch_all(self, boxes, self.use)
+            if len(boxes) == 1 and boxes[0] is value:
+                log.arm(self, places[0], value, self.use, None, False)
+            for place in places if self.late else ():
+                log.carry(self, place, self.use, None)
+        return value
+
+
+class PatternSite(Site):
+    """The subject of a `match` with class patterns. Its `use` is their most positional parts, and their keywords."""
+
+    __slots__ = ()
+
+    def see(self, subject: Any) -> Any:
+        if type(subject) is self.kind or (log := active_log()) is None:
+            return subject
+        if not (kind := kind_of(subject)).has_attributes:
+            self.kind = type(subject)
+            return subject
+        positional, keywords = self.use
+        in_order = class_attribute(type(subject), "__match_args__")
+        access = log.step_before(self, _GET)
+        for name in (*(in_order[:positional] if type(in_order) is tuple else ()), *keywords):
+            log.note_attribute(self, subject, name, _GET, kind, access)
+        if access is not None:
+            access.got(subject)
+        return subject
+
+
 class VariableSite(Site):
     """A global, or else the closure cell that is given."""
 
     __slots__ = ()
 
     def read(self, cell: types.CellType | None = None) -> bool:
-        if (log := active_log()) is not None:
+        if (log := active_log()) is not None and cell is not self.watched_cell_:
             log.use(self)
             if self.name in log.stepping:
                 Variable(self, cell, sys._getframe(1)).log_read()
@@ -223,7 +295,7 @@ class VariableSite(Site):
     def _note(self, log: Log, cell: types.CellType | None, mode: Mode) -> None:
         shared, key = log.variable(self, cell, sys._getframe(2).f_globals)
         log.note(self, shared, mode, key)
-        self.seen, self.held = True, cell
+        self.seen, self.watched_cell_ = True, NOTHING if cell is None else cell
         if self.late and mode is _SET:
             log.carry(self, shared, mode, key)
 

@@ -27,8 +27,8 @@ _STANDARD = tuple(
     os.path.realpath(each) + os.sep for each in (sysconfig.get_path("stdlib"), os.path.dirname(os.__file__))
 )
 _SCRIPTS = os.path.realpath(sysconfig.get_path("scripts"))
-#: The search stands in for these, so their own state is not the program's.
-_CONTROLLED = frozenset({"frenzy_actors", "threading", "_thread", "queue", "time", "importlib"})
+#: The search stands in for these, or uses them as it logs an access.
+_CONTROLLED = frozenset({"frenzy_actors", "threading", "queue", "importlib", "enum", "types", "re", "abc", "os"})
 
 
 @cache
@@ -56,7 +56,7 @@ def packages_to_watch(watch: object) -> tuple[str, ...] | None:
             raise BadInput(f"a package to watch is named as it is imported, such as urllib3, not {reprlib.repr(name)}")
         top = name.partition(".")[0]
         if top in _CONTROLLED:
-            raise BadInput(f"{quoted(name)} cannot be watched, since the search itself stands in for it")
+            raise BadInput(f"{quoted(name)} cannot be watched, since the search itself is built on it")
         if not _exists(name):
             raise BadInput(f"there is no package {quoted(name)} to watch; give the name by which it is imported")
     return tuple(sorted(set(watch)))
@@ -87,7 +87,10 @@ class Swap:
         return self in _swaps
 
     def covers(self, file: str, module: object) -> bool:
-        return is_own(file) or (type(module) is str and f"{module}.".startswith(self._prefixes))
+        return is_own(file) or self._covers_module(module)
+
+    def _covers_module(self, module: object) -> bool:
+        return type(module) is str and f"{module}.".startswith(self._prefixes)
 
     def watched(self, code: CodeType, names: dict[str, Any]) -> CodeType:
         if id(code) in _originals:
@@ -106,13 +109,12 @@ class Swap:
         return code
 
     def swap_in(self) -> None:
-        covered: dict[tuple[str, int], bool] = {}
         for function in _functions():
-            code, names = function.__code__, function.__globals__
-            if (covers := covered.get((code.co_filename, id(names)))) is None:
-                covers = covered[code.co_filename, id(names)] = self.covers(code.co_filename, names.get("__name__"))
-            if covers:
-                function.__code__ = self.watched(code, names)
+            code = function.__code__
+            if is_own(code.co_filename) or (
+                self.packages and self._covers_module(function.__globals__.get("__name__"))
+            ):
+                function.__code__ = self.watched(code, function.__globals__)
 
     @contextmanager
     def in_place(self) -> Iterator[None]:
