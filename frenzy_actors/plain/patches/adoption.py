@@ -22,6 +22,7 @@ import pykka
 
 from ...core.stacks import is_users
 from .. import real
+from ..watching.swapping import watched_packages
 from . import locks, queues
 from .patching import Patch, Rename, Undo
 
@@ -73,11 +74,12 @@ def _standard_locks() -> Iterator[Patch]:
 
 
 def _users_modules() -> list[ModuleType]:
-    """Installed libraries count if they use pykka. Of the others, only the objects that the user's code holds do."""
+    """Installed libraries count if they use pykka or are watched. Of others, only what the user's code holds does."""
     modules = [each for each in list(sys.modules.values()) if type(each) is ModuleType]
     files = [(each, vars(each).get("__file__")) for each in modules]
     theirs = [(each, file) for each, file in files if isinstance(file, str) and is_users(file)]
     using = {each.__name__.partition(".")[0] for each, _ in theirs if vars(each).get("pykka") is pykka}
+    using |= watched_packages()
     return [
         each
         for each, file in theirs

@@ -47,7 +47,7 @@ class Kind:
         if (loaded := self._loaded.get(name)) is None:
             attribute = class_attribute(cls, name)
             loaded = self._loaded[name] = (
-                class_attribute(cls, "__getattribute__") is object.__getattribute__
+                type(class_attribute(cls, "__getattribute__")) is types.WrapperDescriptorType
                 and class_attribute(cls, "__getattr__") is None
                 and (type(attribute) is types.MemberDescriptorType or not is_computed(attribute))
             )

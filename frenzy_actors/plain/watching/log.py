@@ -174,6 +174,8 @@ class Log:
         place = self.attributes_of(site, owner, kind)
         if mode is _GET:
             cls = owner if kind.is_class else type(owner)
+            if self.spinning.laps and (lap := self.spinning.laps.get(self.segment.thread)) is not None:
+                lap.ran_code |= not kind.loads(type(owner), name)
             self.inherited[self.segment, site, id(cls), name] = cls, access is not None
         elif not raw and not kind.stores(type(owner), name):
             return place

@@ -38,12 +38,14 @@ Entry = tuple[Segment, Site, Mode, Hashable]
 class Place:
     """The attributes of one object, or the items of one container, and the accesses to them."""
 
-    __slots__ = ("born", "entries", "is_items", "kind", "name", "reference", "user")
+    __slots__ = ("born", "entries", "is_items", "is_settled", "kind", "name", "reference", "user")
 
     def __init__(self, kind: type, is_items: bool, segment: Segment, site: Site) -> None:
         self.kind, self.is_items = kind, is_items
         #: The first access. Two runs with the same steps up to then agree on it, so it names the place in both.
         self.born = segment, site, site.uses
+        #: Whether no other thread was there to touch it first.
+        self.is_settled = len(segment.thread.run.members) == 1
         #: A class and a module have a name of their own.
         self.name: str | None = None
         #: For each access, whether it was a step.

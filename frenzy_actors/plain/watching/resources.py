@@ -1,7 +1,7 @@
 """What an access reads and writes, in the terms by which the exhaustive search knows the steps that commute.
 
 A place is named by its first access. The search compares a step with those of other runs, where a place that was new
-then may be named otherwise. So the step that names a place writes what every access to a place of its type reads.
+then may be named otherwise. So the step that names a place writes what every access to such a place of its type reads.
 """
 
 import zlib
@@ -56,7 +56,7 @@ def resources_of(
             writes.append(whole)
     if mode in WRITES and issubclass(place.kind, type):
         writes.append(Resource("any class", key))
-    if place.name is None:
+    if place.name is None and not place.is_settled:
         naming = Resource("unnamed", place.kind.__name__)
         if place.born[0] is segment:
             writes += [naming, whole]

@@ -9,6 +9,7 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from ...core.stacks import mark
+from .. import cleanup
 from ..control.steps import Gate, Keys
 from ..control.thread import ControlledThread
 from ..operations import Shared, Verb
@@ -34,7 +35,8 @@ class Lap(Shared):
         self.read: set[tuple[Place, Hashable]] = set()
         #: What its steps read, which is nothing if no site in it is hot.
         self.resources: Keys = ()
-        self.steps = 0
+        #: Whether it read a property or the like, which may look at anything.
+        self.ran_code = False
         self.is_stale = False
         self.gate = Gate(("spin", me.name), lambda: self.is_stale)
 
@@ -89,12 +91,28 @@ class Spinning:
     def end_lap(self, site: Site) -> None:
         controller, me = self._log.controller, self._log.segment.thread
         lap = self.laps.get(me)
-        if lap is not None and lap.site is site and lap.resources and self._only_looked(me, lap):
+        if (
+            lap is not None
+            and lap.site is site
+            and (lap.resources or self._is_in_vain(lap))
+            and self._only_looked(me, lap)
+        ):
             controller.step(me, Verb.SPIN, lap, lap.resources, (), lap.gate).place = mark()
         elif lap is None or me.count == lap.first_step:
             self._give_way(site, polls=True)
         self._log.begin(me)
         self.begin_lap(site)
+
+    def _is_in_vain(self, lap: Lap) -> bool:
+        """For a lap with no hot site, which unwatched code may end: whether no code at all is left to end it."""
+        controller = self._log.controller
+        return not (
+            lap.ran_code
+            or controller.offers.timers
+            or controller.world.waits
+            or any(op.verb is not Verb.SPIN or op.gate or not op.reads for op in controller.offers.ready)
+            or cleanup.has_foreign_threads(controller.threads, controller.caller)
+        )
 
     def _only_looked(self, me: ControlledThread, lap: Lap) -> bool:
         left = me.count - lap.first_step

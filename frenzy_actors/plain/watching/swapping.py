@@ -10,6 +10,7 @@ import os
 import reprlib
 import sys
 import sysconfig
+import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -78,6 +79,7 @@ class Swap:
         self._twins: dict[tuple[str, bool], dict[CodeType, CodeType]] = {}
         #: The files that should have been watched, but whose source is missing or is not what was loaded.
         self.unreadable: set[str] = set()
+        _planned.add(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Swap, (self.packages,)
@@ -139,9 +141,15 @@ class Swap:
 
 
 _swaps: list[Swap] = []
+_planned: weakref.WeakSet[Swap] = weakref.WeakSet()
 _changing = real.RLock()
 #: Each twin with its original, by the twin's address.
 _originals: dict[int, tuple[CodeType, CodeType]] = {}
+
+
+def watched_packages() -> set[str]:
+    """The top-level packages that any search has been asked to watch."""
+    return {name.partition(".")[0] for swap in list(_planned) for name in swap.packages}
 
 
 def as_watched(code: CodeType) -> CodeType:

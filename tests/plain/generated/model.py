@@ -12,6 +12,8 @@ START = {
     **dict.fromkeys(("queue", "small", "stack", "simple", "subclass", "socket", "future", "pool future", "mail"), ()),
     **{("asleep", name): () for name in ("event", "tokens", "bounded", "condition", "barrier")},
     **{"event": False, "stopped": False, "first ended": False, "tokens": 0, "bounded": 1, "tasks": 0},
+    **dict.fromkeys(("attribute", "slot", "class attribute", "global", "cell"), 0),
+    **{"table": (), "list": (0,), "other list": (0,)},
 }
 NOTHING = object()
 
@@ -103,6 +105,32 @@ def operate(s, me, expired, deed, name, wait, inner=()):
             return done(None) if s["first ended"] or expired else None
         case "is_alive":
             return done(not s["first ended"])
+        case "load" | "copy":
+            return done(value)
+        case "store" | "reset":
+            return done(None, {name: me + 1 if deed == "store" else 0})
+        case "add":
+            return done(NOTHING, (), [("store sum", name, None, value + 1)])
+        case "store sum":
+            return done(None, {name: inner})
+        case "spin" if s["attribute"]:
+            return done(None)
+        case "spin" if s["slot"]:  # a lap that finds neither set changes nothing
+            return done(NOTHING, (), [("spin on", name, None)])
+        case "spin on":
+            return done(None) if s["slot"] else done(NOTHING, (), [("spin", name, None)])
+        case "set item":
+            return done(
+                None, {name: tuple((dict(value) | {inner: me}).items()) if name == "table" else (me, *value[1:])}
+            )
+        case "get item":
+            return done(dict(value).get(inner) if name == "table" else value[-1])
+        case "delete":
+            return done(dict(value).get(inner), {name: tuple(pair for pair in value if pair[0] != inner)})
+        case "append":
+            return done(None, {name: (*value, me)})
+        case "length":
+            return done(len(value))
         case "end":
             return done(NOTHING, {"first ended": True} if me == 0 else ())
     return done("refused") if expired else None

@@ -91,6 +91,39 @@ def _pipes(random):
     return (random.choice(("put", "get")), "socket", random.choice(WAITS))
 
 
+def _variables(*names):
+    return lambda random: (random.choice(("load", "load", "store", "add", "reset")), random.choice(names), None)
+
+
+def _tables(random):
+    deed = random.choice(("set item", "set item", "get item", "delete", "length", "copy"))
+    return (deed, "table", None, random.choice("ab"))
+
+
+def _lists(random):
+    deed = random.choice(("append", "append", "set item", "get item", "length", "copy"))
+    return (deed, random.choice(("list", "list", "other list")), None, 0)
+
+
+def _spins(random):
+    return ("spin", "attribute", None)
+
+
+def _locked(inner):
+    return lambda random: ("hold", "lock", random.choice(WAITS), (inner(random),))
+
+
+_attributes = _variables("attribute", "slot")
+SHARED_FAMILIES = {
+    "attributes": [_attributes],
+    "other variables": [_variables("class attribute", "global", "cell")],
+    "a dict": [_tables],
+    "lists": [_lists],
+    "variables and locks": [_attributes, _locked(_attributes), _locked(_attributes), _sleeps],
+    "variables that are handed over": [_variables("attribute"), _variables("attribute"), _events, _queues, _threads],
+    "spin loops": [_attributes, _attributes, _attributes, _spins],
+    "every kind of state": [_tables, _lists, _variables("global", "cell"), _locked(_lists)],
+}
 #: A program draws on one family, or its threads would seldom meet.
 FAMILIES = {
     "locks": [_locks, _locks, _nested],
@@ -110,6 +143,7 @@ FAMILIES = {
     "threads": [_threads, _locks, _events, _sleeps],
     "sockets": [_pipes, _pipes, _pipes, _sleeps],
     "locks and queues": [_locks, _nested, _queues, _queue_named("small"), _events],
+    **SHARED_FAMILIES,
 }
 #: The standard library builds these on a lock, so each deed is several steps, and there are far more orders.
 _LONG_WINDED = ("a queue's insides", "a subclass of a queue", "semaphores", "conditions", "barriers", "futures")

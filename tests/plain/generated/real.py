@@ -13,6 +13,8 @@ from frenzy_actors.plain.engine import PlainEngine, plain_bounds
 from frenzy_actors.plain.program import PlainProgram
 from frenzy_actors.search.dpor import Exhaustive
 
+from . import shared
+
 REFUSALS = (
     *(queue.Empty, queue.Full, pykka.Timeout, pykka.ActorDeadError),
     *(TimeoutError, BlockingIOError, ValueError, concurrent.futures.InvalidStateError),
@@ -74,7 +76,7 @@ class Real:
             **{"future": pykka.ThreadingFuture, "pool future": concurrent.futures.Future},
             "actor": lambda: Keeper.start(self.order["actor"]),
         }
-        program = self.program
+        program, self.shared = self.program, shared.Shared()
         self.objects = {name: make() for name, make in makers.items() if repr(name) in str(program)}
         self.follow(-1, program.prelude, [])
         threads = [
@@ -95,6 +97,8 @@ class Real:
                 seen.append("refused")
 
     def do(self, me, seen, deed, name, wait, inner=()):
+        if name in shared.NAMES:
+            return self.shared.do(me, deed, name, inner)
         it = self.objects.get(name)
         match deed:
             case "hold":
@@ -144,13 +148,19 @@ class Real:
 
 def searched(program, most_runs=20_000):
     """None if it takes more runs than that."""
-    latest, outcomes = [None], set()
-    engine = PlainEngine(PlainProgram(lambda: latest[0].run()), plain_bounds(program.max_delay))
-    chooser = Exhaustive()
+    latest, watch = [None], any(repr(name) in str(program) for name in shared.NAMES)
+    engine = PlainEngine(PlainProgram(lambda: latest[0].run()), plain_bounds(program.max_delay), watch)
+    with engine.ready():
+        return _outcomes(engine, program, latest, most_runs)
+
+
+def _outcomes(engine, program, latest, most_runs):
+    chooser, outcomes = Exhaustive(), set()
     for _ in range(most_runs):
         with closing(Real(program)) as latest[0]:
             run = engine.play(engine.cases(0)[0], chooser)
         assert run.incomplete_reason is None
+        engine.hot |= run.discovered
         if run.law is not None:
             outcomes.add(run.law)
         elif not run.controller.ending.unfinished:

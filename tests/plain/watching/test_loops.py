@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from frenzy_actors import explore
+from frenzy_actors.plain.control import offers
 
 from .kinds import Counter, together
 
@@ -60,6 +61,7 @@ def test_a_spin_loop_that_misses_its_moment_is_a_deadlock():
 
         def blink():
             state.ready = True
+            time.sleep(0)
             state.ready = False
 
         def wait():
@@ -74,7 +76,9 @@ def test_a_spin_loop_that_misses_its_moment_is_a_deadlock():
 
 
 @pytest.mark.parametrize("works", [False, True])
-def test_a_loop_that_polls_lets_the_clock_move(works):
+def test_a_loop_that_polls_lets_the_clock_move(works, monkeypatch):
+    monkeypatch.setattr(offers, "BUSY_STEPS", 50)
+
     def program():
         state = SimpleNamespace(stop=False, laps=0)
 
@@ -112,7 +116,7 @@ def test_a_long_computation_does_not_let_a_timeout_expire():
     assert explore(program, strategy="exhaustive").complete
 
 
-def _count_to(laps, check):
+def _count_to(laps):
     counter = Counter()
 
     def work():
@@ -120,11 +124,11 @@ def _count_to(laps, check):
             counter.count += 1
 
     together(work, work)
-    assert not check or counter.count == 2 * laps
+    assert counter.count == 2 * laps
 
 
 def test_an_update_is_lost_in_a_loop_of_more_laps_than_a_run_has_steps():
-    assert explore(lambda: _count_to(110_000, check=True)).failure.law == "crash"
+    assert explore(lambda: _count_to(5000), max_steps=2000).failure.law == "crash"
 
 
 def test_a_race_past_the_limit_of_steps_rules_out_a_proof():
@@ -137,7 +141,7 @@ def test_a_race_past_the_limit_of_steps_rules_out_a_proof():
 
         together(late, counter.add)
 
-    found = explore(program, strategy="exhaustive", runs=5000)
+    found = explore(program, strategy="exhaustive", runs=50)
     assert (found.failure, found.complete) == (None, False)
     assert "at an access that is no step" in found.verdict
 

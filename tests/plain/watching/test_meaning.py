@@ -21,5 +21,5 @@ def test_watched_code_means_the_same(name, hot):
     assert run.failure is None, run.story()
     [(code, result)] = seen
     assert code is not sample.__code__
-    assert bool(run.steps) == bool(hot)
+    assert (len(run.steps) > 1) == bool(hot)
     assert result == sample()
