@@ -54,7 +54,7 @@ wait = threading.Condition.wait
 sleep: Callable[[float], None] = copy_of(builtin(time, "sleep"))
 clock: Callable[[], float] = copy_of(builtin(time, "perf_counter"))
 monotonic: Callable[[], float] = copy_of(builtin(time, "monotonic"))
-_time = builtin(time, "time")
+_time = copy_of(builtin(time, "time"))
 
 
 def wall_clock() -> float:

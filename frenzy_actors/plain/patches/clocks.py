@@ -4,7 +4,6 @@ The monotonic clocks and `sleep` are redirected. The wall clock, with `datetime.
 to the present, and tell it the time. A program's own trips go on top of ours, and tick by our clock.
 """
 
-import _datetime
 import datetime
 import sys
 import threading
@@ -93,8 +92,8 @@ def _with_real_names(act: Callable[[], Any]) -> Any:
     with ExitStack() as leaving:
         for name, function in _BUILTINS.items():
             leaving.callback(Rename(time, name, function).apply())
-        for name in ("datetime", "date"):
-            leaving.callback(Rename(datetime, name, getattr(_datetime, name)).apply())
+        for kind in _CLASSES:
+            leaving.callback(Rename(datetime, kind.__name__, kind).apply())
         return act()
 
 
@@ -114,6 +113,11 @@ class _WallClock:
         return come_back
 
 
+#: Found through their bases, since freezegun may have taken every name that they have.
+_CLASSES = [
+    next(each for each in object.__subclasses__() if (each.__module__, each.__name__) == ("datetime", "date"))
+]
+_CLASSES += [each for each in _CLASSES[0].__subclasses__() if each.__module__ == "datetime"]
 _BUILTINS = {name: real.builtin(time, name) for name in _WRITTEN_INTO if hasattr(time, name)}
 
 PATCHES: list[Patch] = [
