@@ -153,7 +153,8 @@ def test_an_installed_command_runs_by_its_name_and_a_process_pool_does_not_hang_
     script.parent.mkdir()
     script.write_text(
         f"#!{sys.executable}\nimport concurrent.futures as futures\n"
-        "if __name__ == '__main__':\n    pool = futures.ProcessPoolExecutor(1)\n    print(pool.submit(abs, -7).result())\n"
+        "if __name__ == '__main__':\n"
+        "    pool = futures.ProcessPoolExecutor(1)\n    print(pool.submit(abs, -7).result())\n"
     )
     script.chmod(0o755)
     ran = in_process_of_its_own("run", "serve", PATH=str(script.parent))

@@ -190,7 +190,7 @@ def _locked_in_a_closure():
 
 FORKS = [Fork(), Fork()]
 STRIPES = {"all": (threading.Lock(), threading.RLock())}
-GETTERS = _locked_in_a_closure(), lambda lock=threading.Lock(): lock
+GETTERS = _locked_in_a_closure(), lambda lock=threading.Lock(): lock  # noqa: B008
 
 
 @pytest.mark.parametrize(

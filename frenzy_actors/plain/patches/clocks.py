@@ -114,9 +114,7 @@ class _WallClock:
 
 
 #: Found through their bases, since freezegun may have taken every name that they have.
-_CLASSES = [
-    next(each for each in object.__subclasses__() if (each.__module__, each.__name__) == ("datetime", "date"))
-]
+_CLASSES = [next(each for each in object.__subclasses__() if (each.__module__, each.__name__) == ("datetime", "date"))]
 _CLASSES += [each for each in _CLASSES[0].__subclasses__() if each.__module__ == "datetime"]
 _BUILTINS = {name: real.builtin(time, name) for name in _WRITTEN_INTO if hasattr(time, name)}
 
