@@ -15,6 +15,15 @@ settings.load_profile("seeded")
 os.environ["SDL_AUDIODRIVER"] = "dummy"
 
 
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the long searches, as CI does")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and not item.config.getoption("--slow"):
+        pytest.skip("a long search: give --slow")
+
+
 @pytest.fixture(autouse=True)
 def own_folder(tmp_path, monkeypatch):
     """No test touches the real saves or the real display, or leaves a file in the checkout."""
