@@ -1,7 +1,7 @@
 """The engine for our own actors."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
@@ -16,11 +16,13 @@ from ..core.failure import RunFailure
 from ..core.inspection import Observer
 from ..core.outcome import Outcome
 from ..core.record import Recording
+from ..core.story import Story
 from ..search.shrink import without_parts
 from ..trace.format import ROOM_FOR_VALUES, encode_end, encode_header
 from .following import TraceFollower, recorded_input
 from .laws import has_goals
 from .messages import Delivery
+from .narrator import ActorNarrator
 from .program import Cue
 from .recording import as_line, encode_deliveries
 from .running import run_and_record
@@ -53,8 +55,9 @@ class ActorRun(Run[Case]):
         elif failure is not None:
             self.law, self.signature = failure.law, failure.signature
 
-    def story(self) -> list[str]:
-        return tell_story(self.case.program, self.lines, self.outcome)
+    def story(self, told: Story | None = None) -> list[str]:
+        raced = [each.n for each in told.race or ()] if told else []
+        return tell_story(self.case.program, self.lines, self.outcome, raced)
 
     def trace(self) -> bytes:
         for line in self.lines:
@@ -151,6 +154,9 @@ class ActorEngine(Engine[Case]):
 
     def can_survey(self, case: Case) -> bool:
         return can_search(self, case)
+
+    def narrator(self, wanted: Container[int]) -> ActorNarrator:
+        return ActorNarrator(wanted)
 
     def replay(self, trace: Recording, until: int | None = None, observers: Sequence[Observer] = ()) -> Outcome:
         return replay_watched(self.program.as_recorded(trace), trace, until, observers)

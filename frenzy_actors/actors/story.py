@@ -15,13 +15,17 @@ LONGEST_LINE = 240
 NOTICEABLE_SECONDS = 100 * INSTANT
 
 
-def tell_story(program: Program, deliveries: Sequence[Delivery], outcome: Outcome) -> list[str]:
+def tell_story(
+    program: Program, deliveries: Sequence[Delivery], outcome: Outcome, raced: Sequence[int] = ()
+) -> list[str]:
     violations = outcome.violations
     involved = violations[0].deliveries if violations else ()
     last = max((each.n for each in deliveries if not each.dropped or each.fault), default=0)
     if loop := outcome.summary.get("loop"):
         way_in, round_ = deliveries[: loop[0] - 1], deliveries[loop[0] - 1 : loop[1]]
         return [*_abridged(way_in), "And then, again and again:", *_abridged(round_), printable(str(outcome.failure))]
+    # Each side of the race is shown with the delivery that sent it.
+    involved = (*involved, *raced, *(each.cause or 0 for each in deliveries if each.n in raced))
     short = last <= MOST_LINES
     told = []
     for delivery in deliveries:
@@ -34,7 +38,8 @@ def tell_story(program: Program, deliveries: Sequence[Delivery], outcome: Outcom
     ordinary = [delivery for delivery, vital in told if not vital]
     left_out = {delivery.n for delivery in ordinary[: max(0, len(told) - MOST_LINES)]}
     lines = [f"  ... {len(left_out):,} earlier steps left out ..."] if left_out else []
-    lines += [_line(delivery) for delivery, _ in told if delivery.n not in left_out][-2 * MOST_LINES :]
+    kept = [delivery for delivery, _ in told if delivery.n not in left_out]
+    lines += [_line(each) for place, each in enumerate(kept) if place >= len(kept) - 2 * MOST_LINES or each.n in raced]
     return [*lines, describe_violation(violations[0]) if violations else printable(f"Then: {outcome.failure}")]
 
 

@@ -26,6 +26,7 @@ from ..targets import BuiltIn, engine_for
 from ..trace.format import PLAIN
 from ..trace.output import ensure_writable
 from ..trace.reader import Trace
+from ..trace.report import is_report, write_report
 from .arguments import Parser, number, shell_words, split_arguments, whole
 from .progress import progress_bar
 from .report import FAILED, FINISHED, notify, print_json
@@ -93,6 +94,7 @@ def _parser() -> Parser:
     parser.flag("--list-bugs", "list those bugs")
     add("--jobs", type=whole(1, MOST_JOBS), metavar="N", help="processes to use (default: all cores)")
     add("--output", type=Path, metavar="FILE", help="where to record a failure (default failure.jsonl, if free)")
+    add("--report", type=Path, metavar="FILE.html", help="also explain a failure in one page")
     parser.flag("--json", "print the result as JSON")
     return parser
 
@@ -116,6 +118,10 @@ def explore(words: Sequence[str]) -> int:
             raise BadInput(f"{output}: --output would overwrite the trace that --from reads")
     if arguments.output:
         ensure_writable(output)
+    if arguments.report:
+        if arguments.report.resolve() == output.resolve():
+            raise BadInput(f"{output}: --report and --output need a file each")
+        ensure_writable(arguments.report, "report", is_report)
     with Signals() as signals:
         try:
             signals.on_signal(_give_up)
@@ -134,7 +140,17 @@ def explore(words: Sequence[str]) -> int:
         print_json(_as_json(found, arguments.seed))
     else:
         print("\n".join([found.verdict, *_hints(found, arguments, own, plain=isinstance(engine, PlainEngine))]))
+    if arguments.report:
+        _report(found, arguments.report)
     return FINISHED if found.failure is None else FAILED
+
+
+def _report(found: Search, page: Path) -> None:
+    if found.failure is None or found.failure.trace is None:
+        notify(f"No failure was recorded, so {page} was not written.")
+    else:
+        write_report(found.failure.trace, page)
+        notify(f"The report is in {page}.")
 
 
 def _engine(arguments: argparse.Namespace, own: str | None, recorded: Trace | None) -> Engine[Any]:

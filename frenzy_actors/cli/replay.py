@@ -53,7 +53,7 @@ def _in_window(trace: Trace, arguments: argparse.Namespace) -> int:
     unnamed = arguments.system is None and (header.mode in ("system", PLAIN) or header.options.get("own_file"))
     # Its output is discarded, since it is run again at every step.
     program = None if unnamed else program_of(trace, arguments.system, arguments.theirs, "discarded")
-    from ..debugger.timeline import Timeline
+    from ..debugger.step_timeline import open_timeline
     from ..ui.replay_window import ReplayWindow
     from ..ui.showcase import SCENES
     from ..ui.window import NoDisplay
@@ -63,7 +63,7 @@ def _in_window(trace: Trace, arguments: argparse.Namespace) -> int:
     tune_process()
     try:
         with Signals() as signals, open_desk(read_only=True) as desk:
-            timeline = Timeline(program, trace, until)
+            timeline = open_timeline(program, trace, until)
             debugger = ReplayWindow(
                 timeline,
                 make_scene and make_scene(program),

@@ -16,7 +16,10 @@ from ..actors.check import check as check_laws
 from ..actors.check import why as explain
 from ..actors.messages import plain
 from ..core.errors import BadInput, printable, quoted
+from ..core.outcome import ReplayDiffers
 from ..core.record import Line
+from ..core.story import Story
+from ..debugger.narrating import narrate
 from ..trace.format import PLAIN
 from ..trace.mermaid import to_mermaid
 from ..trace.output import save_export
@@ -28,13 +31,14 @@ from ..trace.report.slide import OPENING as SVG_OPENING
 from ..trace.report.slide import to_svg
 from ..trace.selection import Selection
 from ..trace.stats import statistics
+from ..trace.steps import step_row, story_of
 from ..trace.text import HEADING, describe_violation, log_rows
 from ..trace.why import why_plain
 from .arguments import Parser, seconds, split_arguments, whole
 from .replay import replay
 from .report import FAILED, FINISHED, notify, print_json
 from .streams import output_is_discarded, write_utf8
-from .systems import game_of
+from .systems import game_of, program_of
 
 MOST_ACTORS_LISTED = 20
 
@@ -75,7 +79,7 @@ def _parser(name: str) -> Parser:
         parser.flag("--window", "step through it, forward and back, beside a chart of the messages")
         add("--until", type=_delivery, metavar="N", help="stop after delivery N")
         add("--break", type=_delivery, dest="break_at", metavar="N", help="enter the debugger at delivery N")
-    if name in ("why", "check", "replay"):
+    if name in ("why", "check", "replay", "export"):
         add("--system", metavar="TARGET", help="your own program: module:name, file.py:name or file.py")
     if name in ("stats", "check", "replay"):
         parser.flag("--json", "print the result as JSON")
@@ -111,6 +115,12 @@ def _show(trace: Trace, arguments: argparse.Namespace) -> int:
         while batch := list(islice(lines, 1 if arguments.follow else 100)):
             print(log_rows(batch))
             shown = True
+        if trace.header.mode == PLAIN and not shown and not output_is_discarded() and not any(trace):
+            story, selection = story_of(trace, 0), _selection(arguments)
+            for told in story.steps:
+                if selection.has_step(told, story.name_of(told.thread)):
+                    print(step_row(story, told))
+                    shown = True
     if not shown and not output_is_discarded():
         notify("No delivery matches.")
     return FINISHED
@@ -206,17 +216,36 @@ def _export(trace: Trace, arguments: argparse.Namespace) -> int:
     selection = _selection(arguments)
     rows: Iterable[str]
     if arguments.to in ("html", "svg"):
-        chart = chart_of(trace, selection)
+        chart = chart_of(trace, selection, _told_anew(trace, arguments))
         rows = [(to_html(chart) if arguments.to == "html" else to_svg(chart)).rstrip()]
+    elif arguments.system is not None:
+        raise BadInput("--system goes with --to html or svg")
+    elif arguments.to == "mermaid":
+        rows = to_mermaid(trace, selection, notify)
     else:
-        lines = selection.of(_while_read(trace))
-        rows = to_perfetto(lines) if arguments.to == "perfetto" else to_mermaid(lines, notify)
+        rows = to_perfetto(selection.of(_while_read(trace)))
     if arguments.output is None:
         write_utf8()
         sys.stdout.writelines(row + "\n" for row in rows)
     else:
         save_export(arguments.output, (f"{row}\n".encode() for row in rows), _is_export)
     return FINISHED
+
+
+def _told_anew(trace: Trace, arguments: argparse.Namespace) -> Story | None:
+    """The source and the values, from the program that was named or from a built-in game."""
+    named, header = arguments.system is not None, trace.header
+    if not named and (header.mode in ("system", PLAIN) or header.options.get("own_file")):
+        return None
+    try:
+        return narrate(program_of(trace, arguments.system, arguments.theirs, "discarded"), trace, _selection(arguments))
+    except BadInput:
+        if named:
+            raise
+        return None  # any trace can be shown without its game, and one that is damaged is found so next
+    except ReplayDiffers as differs:
+        notify(f"{differs}\nSo the report has no source and no values.")
+        return None
 
 
 def _is_export(path: Path) -> bool:

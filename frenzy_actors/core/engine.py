@@ -1,7 +1,7 @@
 """The one way to run, search or replay a program, whether of our own actors or of plain threads."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,8 +12,10 @@ from .choice import Bounds, Chooser, Step
 from .errors import BadInput
 from .failure import RunFailure
 from .inspection import Observer
+from .narrator import Narrator
 from .outcome import Outcome
 from .record import Recording
+from .story import Story
 
 #: All that fixes a run apart from its choices: the seed, and any input.
 Case = TypeVar("Case")
@@ -65,8 +67,8 @@ class Run(ABC, Generic[Case]):
     races: frozenset[Race] = frozenset()
 
     @abstractmethod
-    def story(self) -> list[str]:
-        """What happened, in a few lines, with the failure last. The search adds what overtook what."""
+    def story(self, told: Story | None = None) -> list[str]:
+        """What happened, in a few lines, with the failure last. `told` is what a narrator made of this run."""
 
     @abstractmethod
     def trace(self) -> bytes:
@@ -127,6 +129,10 @@ class Engine(ABC, Generic[Case]):
     @abstractmethod
     def play(self, case: Case, chooser: Chooser, observers: Sequence[Observer] = ()) -> Run[Case]:
         """Play one run. It returns whatever the program does, and leaves nothing behind."""
+
+    @abstractmethod
+    def narrator(self, wanted: Container[int]) -> Narrator:
+        """An observer for one run. It need tell only the steps with these numbers, counted from 1."""
 
     @abstractmethod
     def replay(self, trace: Recording, until: int | None = None, observers: Sequence[Observer] = ()) -> Outcome:

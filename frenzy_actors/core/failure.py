@@ -1,7 +1,7 @@
 """Why a run failed, as a value. Code looks at its fields, and only people read its sentences."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum
 from typing import Any, Protocol
 
@@ -51,9 +51,13 @@ class Waiting:
     site: Site | None = None
     remark: str | None = None
 
-    def lines(self) -> list[str]:
+    def lines(self, names: Mapping[str, str]) -> list[str]:
         state = "is still going" if self.waits_for is None else f"waits for {self.waits_for}"
-        return [f"  {self.actor} {state}", *_quoted([self.site]), *([f"  {self.remark}"] if self.remark else [])]
+        return [
+            f"  {names.get(self.actor, self.actor)} {state}",
+            *_quoted([self.site]),
+            *([f"  {self.remark}"] if self.remark else []),
+        ]
 
 
 @dataclass(frozen=True)
@@ -74,6 +78,8 @@ class RunFailure:
     is_cycle: bool = False
     deliveries: Sequence[Numbered] = ()
     advice: Sequence[str] = ()
+    #: The user's own name for each thread that a trace calls otherwise.
+    names: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def law(self) -> str:
@@ -88,11 +94,12 @@ class RunFailure:
 
     def __str__(self) -> str:
         during = "" if self.handling is None else f" in {self.handling}"
-        return recordable(self.kind.form.format(actor=self.actor, during=during, reason=self.reason))
+        actor = self.names.get(self.actor or "", self.actor)
+        return recordable(self.kind.form.format(actor=actor, during=during, reason=self.reason))
 
     def lines(self) -> list[str]:
         """The sentence and then the details, fit for a terminal."""
-        lines = [str(self), *(line for each in self.waits[:MOST_TOLD] for line in each.lines())]
+        lines = [str(self), *(line for each in self.waits[:MOST_TOLD] for line in each.lines(self.names))]
         if len(self.waits) > MOST_TOLD:
             lines.append(f"  ... and {len(self.waits) - MOST_TOLD:,} more")
         return [printable(line) for line in (*lines, *_quoted(self.sites), *(f"  {each}" for each in self.advice))]
@@ -101,7 +108,8 @@ class RunFailure:
         """What a summary holds of it besides the sentence, for the tools that read a trace."""
         waits = [{"actor": each.actor, "for": each.waits_for, "on": each.on} for each in self.waits[:MOST_TOLD]]
         loop = {"loop": [self.deliveries[0].n, self.deliveries[-1].n]} if self.kind is Kind.LIVELOCK else {}
-        return {"culprit": self.actor} | loop | ({"waits": waits} if waits else {})
+        names = {"names": dict(self.names)} if self.names else {}
+        return {"culprit": self.actor} | loop | names | ({"waits": waits} if waits else {})
 
 
 def _quoted(sites: Sequence[Site | None]) -> list[str]:

@@ -1,8 +1,8 @@
 """How to listen to a run of either engine, and to look at it while it stands still."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from .choice import Fault, Step
@@ -45,6 +45,9 @@ class Inspection:
     waits_on: str | None = None
     #: Where it is in the user's code. None between handlers.
     line: Mark | None = None
+    #: For a thread: the locks that it holds, and the values that its function works with.
+    holds: Sequence[str] = ()
+    values: Mapping[str, str] = field(default_factory=dict)
 
 
 class Paused(Protocol):

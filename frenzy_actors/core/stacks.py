@@ -99,6 +99,16 @@ def sites_in(traceback: TracebackType | None) -> list[Site]:
     return sites
 
 
+def raised_at(traceback: TracebackType | None) -> Mark | None:
+    """The last of the user's lines in a traceback."""
+    place = None
+    while traceback is not None:
+        if is_users(traceback.tb_frame.f_code.co_filename):
+            place = traceback.tb_frame.f_code, traceback.tb_lasti
+        traceback = traceback.tb_next
+    return place
+
+
 def top_frame(thread: threading.Thread) -> FrameType | None:
     return sys._current_frames().get(thread.ident or 0)
 

@@ -39,7 +39,8 @@ class Told(msgspec.Struct, omit_defaults=True, kw_only=True):
     after: Count = 0
     #: Whether an exception came of it.
     raised: bool = False
-    #: For a wait that never ended: who was expected to end it.
+    #: For a wait that never ended: what for, and who was expected to end it.
+    waits_for: str | None = None
     on: str | None = None
     #: The user's file and line, an index into the story's `sources`, and the lines there that ran.
     site: str | None = None

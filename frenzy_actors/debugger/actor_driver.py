@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from ..actors.actor import AnyActor
 from ..actors.drawn import Drawn
 from ..actors.engine import ActorEngine
+from ..actors.fields import Fields, fields_of
 from ..actors.inspection import inspect
 from ..actors.messages import Delivery
 from ..actors.recording import as_line
@@ -12,9 +13,9 @@ from ..actors.schedulers.offers import DeliveryStep
 from ..actors.searchable import Case
 from ..core.choice import Choice, Chooser, Step
 from ..core.choosers import Repeat, choices_of
+from ..core.source import Footprints
 from .driver import Diverged, Driver, Moves, Position, order_of
-from .picture import LATELY, MOST_ACTORS, MOST_ROWS, Broken, Fields, Figure, Picture, Row, fields_of, row_of
-from .source import Footprints
+from .picture import LATELY, MOST_ACTORS, MOST_ROWS, Broken, Figure, Picture, Row, row_of
 
 
 class Opening:

@@ -1,33 +1,23 @@
 """The picture of a paused run, as plain values. It is the same for our own actors, plain pykka and a trace."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
-from types import MemberDescriptorType
 from typing import Any, NamedTuple
 
-import pykka
-
-from ..actors.drawn import Drawn
-from ..actors.messages import Address, Message
+from ..actors.fields import Fields, fields_of
 from ..core.inspection import Envelope, Inspection
 from ..core.outcome import Violation
 from ..core.record import Line
+from ..core.source import Source, class_source, source_at
 from ..core.values import shown
 from ..trace.text import brief_text, event_text
-from .source import Source, class_source, source_at
 
 #: A picture holds at most this many of each, so its size does not grow with the run.
-MOST_ACTORS, MOST_ROWS, MOST_FIELDS = 24, 40, 24
+MOST_ACTORS, MOST_ROWS = 24, 40
 #: An actor that has ended stays in the picture for as long as it is in this many of the latest rows.
 LATELY = 8
-
-_RUNTIME_FIELDS = {"sender", "actor_urn", "actor_inbox", "actor_ref", "actor_stopped", "_actor_ref"}
-_CLASS_SETTINGS = {"expendable", "use_daemon_thread", "pykka_traversable"}
-_DULL_IN_A_SNAPSHOT = {"at", "notice", "beat_at", "round_at", "next_spawn", "unranked", "flourishes", "rows"}
-
-Fields = Mapping[str, str]
 
 
 class Field(NamedTuple):
@@ -46,7 +36,7 @@ class Still(NamedTuple):
 
 @dataclass(frozen=True)
 class Figure:
-    """One actor."""
+    """One actor or thread."""
 
     name: str
     fields: Sequence[Field] = ()
@@ -55,20 +45,26 @@ class Figure:
     #: What it is blocked on, as in "waits for ...", and who could end that.
     waits_for: str | None = None
     waits_on: str | None = None
+    #: The function that it is in, with its line marked.
     source: Source | None = None
+    holds: Sequence[str] = ()
 
     @classmethod
     def of(cls, seen: Inspection, before: Fields | None) -> "Figure":
         """`before` has its fields before the latest step, if that may have changed them."""
         actor = seen.object
         kind, fields = (
-            actor if isinstance(actor, Still) else (None, {}) if actor is None else (type(actor), fields_of(actor))
+            actor
+            if isinstance(actor, Still)
+            else (None, seen.values)
+            if actor is None
+            else (type(actor), fields_of(actor))
         )
         compared = [
             Field(name, value, before is not None and before.get(name) != value) for name, value in fields.items()
         ]
         source = source_at(seen.line) or (None if kind is None else class_source(kind))
-        return cls(seen.name, compared, seen.mail, seen.ended, seen.waits_for, seen.waits_on, source)
+        return cls(seen.name, compared, seen.mail, seen.ended, seen.waits_for, seen.waits_on, source, seen.holds)
 
 
 class Row(NamedTuple):
@@ -129,42 +125,3 @@ def _said(event: object) -> str:
     with suppress(Exception):  # a user's own __str__
         return str(event)
     return shown(event)
-
-
-def fields_of(actor: object) -> Fields:
-    """An actor's state. A board's is its snapshot. Names with two underscores are left out."""
-    if isinstance(actor, Drawn):
-        return snapshot_fields(actor.snapshot())
-    values: dict[str, object] = {}
-    for owner in reversed(type(actor).__mro__):
-        if owner not in pykka.ThreadingActor.__mro__ and not owner.__module__.startswith("frenzy_actors.actors"):
-            values |= {
-                name: value
-                for name, value in vars(owner).items()
-                if name[0] != "_"
-                and not (callable(value) or hasattr(type(value), "__get__") or name in _CLASS_SETTINGS)
-            }
-            slots = (name for name, value in vars(owner).items() if isinstance(value, MemberDescriptorType))
-            values |= {name: getattr(actor, name, None) for name in slots}
-    values |= getattr(actor, "__dict__", {})
-    kept = (
-        (name, value)
-        for name, value in values.items()
-        if "__" not in name and name not in _RUNTIME_FIELDS and not _is_namesake(name, value)
-    )
-    return {name.lstrip("_"): shown(value) for name, value in islice(kept, MOST_FIELDS)}
-
-
-def _is_namesake(name: str, value: object) -> bool:
-    """The address of the board in a field named `board` says nothing."""
-    return isinstance(value, Address) and value.name == name.lstrip("_")
-
-
-def snapshot_fields(snapshot: Message) -> Fields:
-    names = [name for name in snapshot.__struct_fields__ if name not in _DULL_IN_A_SNAPSHOT]
-    names.sort(key=lambda name: isinstance(getattr(snapshot, name), bool | None))
-    return {name: _in_a_snapshot(getattr(snapshot, name)) for name in names}
-
-
-def _in_a_snapshot(value: object) -> str:
-    return str(len(value)) if type(value) is tuple else shown(value)  # the game's own picture shows the pieces

@@ -8,24 +8,26 @@ from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
+from ..actors.fields import Fields, fields_of
 from ..core.choice import Choice, Step
 from ..core.choosers import Repeat
 from ..core.inspection import Observer, Paused
 from ..core.record import Line
+from ..core.source import function_source
 from ..core.stacks import is_users
-from ..plain.control.inspection import inspect, step_text
+from ..plain.control.inspection import inspect, step_text, values_of
 from ..plain.control.scheduler import ThreadController
 from ..plain.control.steps import Op
 from ..plain.engine import PlainEngine
 from ..plain.operations import Verb
 from ..plain.playing import Case, PlainRun
 from .driver import Diverged, Driver, Moves, Position, order_of
-from .picture import MOST_ACTORS, MOST_ROWS, Broken, Fields, Figure, Picture, Row, fields_of, row_of
-from .source import function_source
+from .picture import MOST_ACTORS, MOST_ROWS, Broken, Figure, Picture, Row, row_of
 
 #: The verbs that are moves in a program that we know nothing about. So is any step that moves the clock.
 USUAL_VERBS = frozenset(
     {Verb.SEND, Verb.ALIVE, Verb.LOCK, Verb.SET, Verb.CLEAR, Verb.IS_SET, Verb.PUT, Verb.GET, Verb.LOOK_UP}
+    | {Verb.READ, Verb.WRITE, Verb.SIZE, Verb.LOCKED, Verb.RECEIVE, Verb.TRANSMIT}
 )
 
 
@@ -96,22 +98,28 @@ class _Player(Observer):
 
     def before_step(self, run: Paused, step: Step | Line) -> None:
         self._rows_before_step.append(number := len(self.rows))
-        if (op := self._move) is step:
-            if op.verb is not Verb.SEND:
-                self.rows.append(Row(number + 1, op.actor, op.actor, step_text(op), number + 1))
-            if not self.moves_left:
-                self.mover, self.ran = op.actor, op.message.to if op.verb is Verb.SEND else op.actor
-                self._before = {each.name: fields_of(each.actor) for each in op.owner.controller.threads if each.actor}
+        assert isinstance(step, Op)
+        name, controller, is_move = step.owner.title, step.owner.controller, step is self._move
+        # The opening of a run with no messages would otherwise leave no row.
+        if step.verb is not Verb.SEND and (is_move or (step.verb in self._verbs and not controller.records)):
+            self.rows.append(Row(number + 1, name, name, step_text(step), number + 1))
+        if is_move and not self.moves_left:
+            self.mover, self.ran = name, step.message.to if step.verb is Verb.SEND else name
+            self._before = {
+                each.title: fields_of(each.actor) if each.actor else values_of(each) for each in controller.threads
+            }
 
     def delivered(self, run: Paused, line: Line) -> None:
         assert isinstance(run, ThreadController)
         if self._drawing:  # mail that is still unread at the end stays in its mailbox, and is no row
             sent = self._row_at(run.records[-1].offered_at)
-            self.rows.append(row_of(line)._replace(n=len(self.rows) + 1, sent=len(self.rows) if sent is None else sent))
+            row, titles = row_of(line), {each.name: each.title for each in run.threads}
+            row = row._replace(sender=titles.get(row.sender, row.sender), to=titles.get(row.to, row.to))
+            self.rows.append(row._replace(n=len(self.rows) + 1, sent=len(self.rows) if sent is None else sent))
 
     def finished(self, run: Paused) -> None:
         assert isinstance(run, ThreadController)
-        self._drawing, everyone, movers = False, inspect(run, self.offered), {op.actor for op in self.offered}
+        self._drawing, everyone, movers = False, inspect(run, self.offered), {op.owner.title for op in self.offered}
         busy = sorted(everyone, key=lambda each: (each.name not in movers, each.ended))[:MOST_ACTORS]
         for each in (each for each in everyone if any(each is other for other in busy)):
             mail = [replace(envelope, sent=self._row_at(envelope.sent)) for envelope in each.mail]

@@ -8,22 +8,22 @@ from contextlib import nullcontext
 from copy import deepcopy
 from itertools import takewhile
 from operator import itemgetter
-from types import FunctionType
 from typing import Any
 
 from ..actors.actor import handle
 from ..actors.drawn import Drawn
+from ..actors.fields import Fields, fields_of, snapshot_fields
 from ..actors.messages import Delivery, Event
 from ..actors.program import Program
 from ..actors.schedulers.replay import Replay
 from ..core.inspection import Observer, Paused
 from ..core.outcome import Violation
 from ..core.record import Line
+from ..core.source import Footprints, Source, class_source, function_source
 from ..plain.engine import PlainEngine
 from ..plain.program import PlainProgram
+from ..plain.values import handler_of
 from ..trace.reader import Trace
-from .picture import Fields, fields_of, snapshot_fields
-from .source import Footprints, Source, class_source, function_source
 
 #: The board is copied after this many of its deliveries, or more where copies take long.
 CHECKPOINT_EVERY = 400
@@ -181,8 +181,5 @@ class PlainRerun(Rerun):
         if (actor := run.actor_named(line.to)) is not None and not line.dropped:
             self.note(line.to, actor, self._latest.get(line.to, (None, 0))[1])
             self._latest[line.to] = actor, line.n
-            names = ("on_start",) if line.kind == "start" else () if line.kind == "reply" else (line.type, "on_receive")
-            for handler in (getattr(type(actor), name, None) for name in names):
-                if isinstance(handler, FunctionType) and not handler.__module__.startswith("pykka."):
-                    self.sources[line.n] = function_source(handler.__code__)
-                    break
+            if line.kind != "reply" and (handler := handler_of(actor, line.kind or "", line.type)) is not None:
+                self.sources[line.n] = function_source(handler)

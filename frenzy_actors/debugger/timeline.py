@@ -23,8 +23,10 @@ from ..plain.program import PlainProgram
 from ..trace.reader import Trace
 from ..trace.selection import labels_in
 from ..trace.text import brief_text
+from .driver import Driver
 from .picture import LATELY, MOST_ROWS, Broken, Figure, Picture, Row, Still, row_of
 from .rerun import ActorRerun, PlainRerun, Rerun
+from .takeover import take_over
 
 #: With more actors than this, a picture has only those in its chart.
 FEW_ACTORS = 8
@@ -35,6 +37,9 @@ RECORDED = "This is a record: press T to take over"
 
 
 class Timeline:
+    #: What a row is called.
+    unit = "Delivery"
+
     def __init__(self, program: Searchable | PlainProgram | None, trace: Trace, until: int | None = None) -> None:
         self.program, self.trace = program, trace
         self.seed = trace.header.seed
@@ -118,6 +123,11 @@ class Timeline:
         broken = self.broken.get(max((each for each in self.broken if each <= number), default=0))
         now = self.times[number - 1]
         return Picture(actors, rows, number, line.to, source, broken, self.snapshot(number), now)
+
+    def take_over(self, number: int) -> Driver:
+        """A run that has gone as this one did up to a delivery. It needs the program."""
+        assert self.program is not None
+        return take_over(self.program, self.trace, self.lines[:number])
 
     def _row(self, number: int) -> Row:
         return row_of(self.lines[number - 1], self._events.get(number))

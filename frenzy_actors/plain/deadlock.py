@@ -9,9 +9,20 @@ from typing import cast
 
 from ..core.failure import MOST_TOLD, Kind, RunFailure, Waiting
 from ..core.stacks import site_of, top_frame
+from .calls import call_of
 from .operations import Shared, Verb, Wait, phrase
 from .records import MessageRecord
-from .state import ThreadState, VisibleLock
+from .state import ThreadState, VisibleLock, titles
+
+_NAMED_WAITS = {
+    Verb.LOCK: "{}",
+    Verb.CONDITION: "{}",
+    Verb.EVENT: "{} to be set",
+    Verb.FUTURE: "{} to be set",
+    Verb.GET: "an item from {}",
+    Verb.PUT: "room in {}",
+    Verb.TASKS: "the tasks of {} to be done",
+}
 
 
 def awaited(member: ThreadState, wait: Wait) -> ThreadState | None:
@@ -25,10 +36,20 @@ def awaited(member: ThreadState, wait: Wait) -> ThreadState | None:
 
 def wait_text(member: ThreadState, wait: Wait) -> str:
     """A noun phrase that fits "waits for ..."."""
-    text = phrase(wait.verb.wait, member, wait.what)
+    text = _named_wait(member, wait) or phrase(wait.verb.wait, member, wait.what)
     if wait.verb is Verb.LOCK and (holder := awaited(member, wait)) is not None:
-        return f"{text}, which {holder.name} {'never released' if holder.ended else 'holds'}"
+        return f"{text}, which {holder.title} {'never released' if holder.ended else 'holds'}"
     return text
+
+
+def _named_wait(member: ThreadState, wait: Wait) -> str | None:
+    """A wait in a method of one of the user's own objects, which goes by that object's name."""
+    call = call_of(member.thread) if wait.verb in _NAMED_WAITS and not member.run.closing else None
+    if call is None or call.receiver is None or (name := member.name_of(call.receiver)) is None:
+        return None
+    if wait.verb is Verb.CONDITION and call.method not in ("wait", "wait_for", "acquire", "__enter__"):
+        return f"{name}.{call.method}() to return"
+    return _NAMED_WAITS[wait.verb].format(name)
 
 
 def lost_message(member: ThreadState, wait: Wait) -> MessageRecord | None:
@@ -86,10 +107,10 @@ def deadlock_of(blocked: Sequence[ThreadState]) -> RunFailure:
     cycle = any_cycle(blocked)
     first = min(range(len(cycle)), key=lambda index: cycle[index].name, default=0)
     told = [*cycle[first:], *cycle[:first]] or list(blocked)
-    waits, names = [waiting(each, each.wait()) for each in told], [each.name for each in told]
+    waits, names = [waiting(each, each.wait()) for each in told], [each.title for each in told]
     if cycle and not any(each.remark for each in waits):
         reason = " -> ".join([*names[:MOST_TOLD], *(["..."] if len(names) > MOST_TOLD else []), names[0]])
     else:
         reason = f"nothing can end the wait of {', '.join(names[:3])}{' and others' if len(names) > 3 else ''}"
     records = [each.record for each in told if each.record is not None]
-    return RunFailure(Kind.DEADLOCK, reason, waits=waits, is_cycle=bool(cycle), deliveries=records)
+    return RunFailure(Kind.DEADLOCK, reason, waits=waits, is_cycle=bool(cycle), deliveries=records, names=titles(told))

@@ -3,7 +3,7 @@
 import gc
 import math
 import reprlib
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from random import Random
@@ -20,6 +20,7 @@ from ..trace.output import save_trace
 from . import cleanup, real
 from .control.ending import LAST_TICKS
 from .control.scheduler import MAX_STEPS, ThreadController
+from .control.story import ThreadNarrator
 from .following import RecordedRun, WithNewAccesses
 from .patches import install
 from .playing import Case, PlainRun, play
@@ -116,6 +117,9 @@ class PlainEngine(Engine[Case]):
         if run.law == "crash" and any(op.timed_out and op.deadline is not None for op in controller.steps):
             self._bystanders = cleanup.foreign_names(controller.threads)
         return run
+
+    def narrator(self, wanted: Container[int]) -> ThreadNarrator:
+        return ThreadNarrator(wanted)
 
     def replay(self, trace: Recording, until: int | None = None, observers: Sequence[Observer] = ()) -> Outcome:
         return replay(self.program, trace, until, observers, self.compares_text)

@@ -86,7 +86,7 @@ class Shared:
         return None
 
     def name_in(self, thread: "ThreadState") -> str:
-        return thread.run.lock_name(self)
+        return thread.name_of(self) or thread.run.lock_name(self)
 
 
 #: What an operation is about. A string is an actor's name.
@@ -102,4 +102,4 @@ def phrase(form: str, thread: "ThreadState", what: Subject) -> str:
     """Fill in a verb's noun or its wait."""
     if "{" not in form or isinstance(what, MessageRecord | str | None):
         return form.format(what)
-    return form.format(what.name_in(thread) if isinstance(what, Shared) else what.name)
+    return form.format(what.name_in(thread) if isinstance(what, Shared) else what.title)

@@ -9,12 +9,14 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..core.engine import Run
+from ..core.story import Story
 from ..core.tuning import one_core
 from ..trace.format import PLAIN, encode_end, encode_header
+from ..trace.steps import story_lines
 from . import real
 from .control.ending import LAST_TICKS
 from .control.scheduler import ThreadController
-from .control.story import tell
+from .control.story import ThreadNarrator
 from .control.watchdog import run_watched
 from .patches import install
 from .program import PlainProgram, seeded
@@ -125,10 +127,9 @@ class PlainRun(Run[Case]):
         controller = self.controller
         return summarize(self.name, controller, self._encoded[1], settled=not controller.ending.unfinished)
 
-    def story(self) -> list[str]:
-        _ = self._encoded  # which numbers the records
-        failure = self.controller.failure
-        return [*tell(self.controller.steps), *(["\n".join(failure.lines())] if failure else ())]
+    def story(self, told: Story | None = None) -> list[str]:
+        told, failure = told or ThreadNarrator.afterward(self.controller.steps).story(), self.controller.failure
+        return [*story_lines(told), *(["\n".join(failure.lines())] if failure else ())]
 
     def trace(self) -> bytes:
         bounds, threads = self.controller.bounds, dict[str, int]()

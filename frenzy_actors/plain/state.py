@@ -6,15 +6,16 @@ import uuid
 import zlib
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from ..core.describe import describe_error
 from ..core.failure import Kind, RunFailure
 from ..core.stacks import sites_in
 from . import real
+from .naming import Names
 from .operations import Shared, Subject, Verb, Wait
 from .program import call_program
 from .records import Lines, MessageRecord
@@ -150,6 +151,17 @@ class ThreadState(ABC):
         """On real threads: wait until `attempt(seconds)` succeeds. It is in vain for as long as `pending()`."""
         raise NotImplementedError
 
+    @cached_property
+    def title(self) -> str:
+        """What the user calls it."""
+        is_own = self.actor is None and self.name != MAIN and self.thread is not None
+        return self.run.names.of_thread(self.name, self.thread) if is_own else self.name
+
+    def name_of(self, shared: object) -> str | None:
+        """What the user calls an object that this thread is using. Once the run is over, no new name is found."""
+        users = () if self.run.closing else (self.run.members.get(MAIN, self), self)
+        return self.run.names.of(shared, [each.thread for each in users])
+
     def mail(self) -> list[MessageRecord]:
         return [] if self.actor is None else self.actor.actor_inbox.waiting()
 
@@ -226,6 +238,7 @@ class RunState(ABC):
         self.registry_lock: Any = real.RLock()
         #: What the program registered with `atexit`.
         self.at_exit: list[partial[object]] = []
+        self.names = Names()
         self._lock_numbers: dict[int, int] = {}
 
     @abstractmethod
@@ -278,6 +291,11 @@ class RunState(ABC):
         return f"lock {self._lock_numbers.setdefault(id(lock), len(self._lock_numbers) + 1)}"
 
 
+def titles(members: Iterable[ThreadState]) -> dict[str, str]:
+    """For each thread that the user calls otherwise than a trace does: the one name, and the other."""
+    return {each.name: each.title for each in members if each.title != each.name}
+
+
 def crash_of(member: ThreadState, error: BaseException) -> RunFailure:
     record = member.record
     return RunFailure(
@@ -292,6 +310,7 @@ def crash_of(member: ThreadState, error: BaseException) -> RunFailure:
         else f"{record.text} from {record.sender}",
         sites=sites_in(error.__traceback__)[-MOST_FRAMES:],
         deliveries=[record] if record else [],
+        names=titles([member]),
     )
 
 

@@ -6,18 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from ..core.choice import Step
-from ..core.choosers import Repeat, choices_of
 from ..core.engine import Engine, Run
-from ..core.errors import BadInput, printable
+from ..core.errors import BadInput
 from ..core.failure import Kind
 from ..core.outcome import ReplayDiffers
+from ..core.story import Story
+from ..trace.format import with_story
 from ..trace.output import save_trace
 from ..trace.reader import Trace
-from .shrink import Shrunk, shrink
+from .shrink import shrink
+from .telling import narrate
 from .verdict import Failure
-
-MOST_OVERTAKINGS = 5
 
 
 @dataclass(frozen=True)
@@ -33,13 +32,13 @@ class Report:
     repeatable: bool
 
     @classmethod
-    def of(cls, run: Run[Any]) -> Self:
+    def of(cls, run: Run[Any], story: Story | None = None) -> Self:
         assert run.law is not None
         try:
-            trace: bytes | str = run.trace()
+            trace: bytes | str = run.trace() if story is None else with_story(run.trace(), story)
         except BadInput as error:
             trace = str(error)
-        return cls(run.law, repr(run.signature), run.deliveries, run.story(), trace, run.repeatable)
+        return cls(run.law, repr(run.signature), run.deliveries, run.story(story), trace, run.repeatable)
 
     def matches(self, run: Run[Any]) -> bool:
         return (run.law, repr(run.signature)) == (self.law, self.signature)
@@ -60,9 +59,9 @@ def shrink_and_report(
     is_loop = run is not None and run.failure is not None and run.failure.kind is Kind.LIVELOCK  # no one run shows it
     if run is not None and repeats and run.repeatable and not is_loop:
         shrunk = shrink(engine, run, shortest=shortest)
-        report = Report.of(shrunk.run)
-        repeats = report.matches(engine.play(shrunk.run.case, Repeat(choices_of(shrunk.run.steps))))
-        order = _tell_order(shrunk) if repeats and (shrunk.overtakings or engine.remarks_on_fifo) else []
+        again, told = narrate(engine, shrunk)
+        repeats = report.matches(again)
+        report, order = (Report.of(again, told), told.order) if repeats else (Report.of(shrunk.run), [])
     story = [*report.story[:-1], *order, *report.story[-1:]]
     if isinstance(report.trace, str):
         return Failure(number, report.law, report.deliveries, None, "\n".join([*story, f"No trace: {report.trace}"]))
@@ -85,18 +84,3 @@ def _replay(engine: Engine[Any], trace: bytes) -> str | None:
         except ReplayDiffers as differs:
             return str(differs)
         return None
-
-
-def _tell_order(shrunk: Shrunk) -> list[str]:
-    if not shrunk.overtakings:
-        return ["Nothing overtook anything: it fails with every step in the order in which it arose."]
-    place = {step: number for number, step in enumerate(shrunk.run.steps)}
-    overtaken: dict[Step, list[str]] = {}
-    for fast, slow in sorted(shrunk.overtakings, key=lambda pair: place[pair[0]]):
-        overtaken.setdefault(fast, []).append(str(slow))
-    lines = []
-    for fast, slow_ones in overtaken.items():
-        others = f", and {len(slow_ones) - 3:,} more" if len(slow_ones) > 3 else ""
-        lines.append(printable(f"The race: {fast} overtook {' and '.join(slow_ones[:3])}{others}."))
-    hidden = len(lines) - MOST_OVERTAKINGS
-    return lines if hidden <= 0 else [f"  ... {hidden:,} earlier overtakings ...", *lines[hidden:]]

@@ -1,7 +1,7 @@
 """How a recorded run ended, for the tools that show it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import msgspec
 
@@ -26,6 +26,7 @@ class _Summary(msgspec.Struct):
     waits: list[_Wait] = []
     culprit: str | None = None
     loop: list[int] = []
+    names: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Ending:
     #: Whose crash ended the run, if one did.
     culprit: str | None = None
     waits: Sequence[Told] = ()
+    names: Mapping[str, str] = field(default_factory=dict)
 
 
 def ending_of(trace: Trace) -> Ending:
@@ -52,5 +54,10 @@ def ending_of(trace: Trace) -> Ending:
         [printable(each) for each in end.details],
         end.violations[0].deliveries if end.violations else end.involved or end.loop,
         end.culprit,
-        [Told(thread=each.actor, text=f"waits for {each.what}", on=each.on) for each in end.waits if each.what],
+        [
+            Told(thread=each.actor, text=f"waits for {each.what}", waits_for=each.what, on=each.on)
+            for each in end.waits
+            if each.what
+        ],
+        end.names,
     )

@@ -39,9 +39,9 @@ else:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
-def ensure_writable(path: Path) -> None:
-    """Refuse now, and without changing it, a path that `open_trace` would refuse later."""
-    with _writing(path, "trace"):
+def ensure_writable(path: Path, kind: str = "trace", is_that_kind: Callable[[Path], bool] = is_trace) -> None:
+    """Refuse now, and without changing it, a path that `open_trace` or `save_export` would refuse later."""
+    with _writing(path, kind):
         try:
             is_pipe = stat.S_ISFIFO(path.stat().st_mode)
         except FileNotFoundError:
@@ -50,7 +50,7 @@ def ensure_writable(path: Path) -> None:
                 draft.touch(exist_ok=False)
             return
         if not is_pipe:  # opening a pipe waits for its reader, and closing it would send that reader away
-            _claim(path, "a trace", is_trace).close()
+            _claim(path, f"a {kind}", is_that_kind).close()
 
 
 def open_trace(path: Path) -> io.BufferedIOBase:

@@ -7,10 +7,12 @@ import msgspec
 from ..core.errors import printable
 from ..core.record import Count, Line
 from ..core.story import MOST_STEPS, Story, Told
+from .ending import ending_of
 from .format import PLAIN
 from .reader import Trace
 
-MOST_LINES = 24
+#: A run of more steps is folded. If it has a race or an exception to show, only its last few steps are shown besides.
+MOST_LINES, LAST_LINES = 24, 4
 #: On each side of a race, this many of the thread's own steps are shown before the one that raced, and after it.
 AROUND = 2
 
@@ -23,6 +25,7 @@ class _Schedule(msgspec.Struct):
 def story_of(trace: Trace, deliveries: int) -> Story:
     """A trace that has been read to its end. With neither a story nor a delivery, its schedule says who went when."""
     story = trace.story()
+    story.names = {**ending_of(trace).names, **story.names}
     if trace.header.mode == PLAIN and not story.steps and not deliveries:
         try:
             options = msgspec.convert(trace.header.options, _Schedule)
@@ -62,10 +65,10 @@ def story_lines(story: Story) -> list[str]:
         shown.update([each for each in own if side.step and each > side.step][:AROUND])
     raised = [each.step for each in steps if each.raised]
     shown.update([each for each in raised if each >= min(raced - {0}, default=0)][:2], raised[-2:])
-    for each in reversed(steps):
-        if len(shown) >= MOST_LINES:
-            break
-        shown.add(each.step)
+    numbers = [each.step for each in steps]
+    shown.update(numbers[-(LAST_LINES if shown and len(steps) > MOST_LINES else MOST_LINES) :])
+    # A fold of one step saves nothing.
+    shown.update([one for a, one, b in zip(numbers, numbers[1:], numbers[2:], strict=False) if {a, b} <= shown])
     lines, folded = list[str](), story.left_out
     for told in steps:
         if told.step not in shown:

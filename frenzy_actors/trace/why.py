@@ -10,8 +10,10 @@ import msgspec
 
 from ..core.errors import BadInput, printable
 from ..core.record import OUTSIDE, Line
+from ..core.story import Story
 from .reader import Trace
 from .selection import labels_in, named_in
+from .steps import step_row, story_lines, story_of
 from .text import HEADING, log_rows
 
 MOST_PIECES = 5
@@ -76,7 +78,10 @@ def why_plain(trace: Trace, number: int | None) -> Iterator[str]:
         receivers.append(sys.intern(line.to))
         crashed += [line.n] * (line.crashed is not None and not crashed)
     end, last = trace.end or {}, len(causes) - 1
-    involved = [number] if number is not None else crashed
+    involved, story = [number] if number is not None else crashed, story_of(trace, last)
+    if number is not None and not last and story.steps:
+        yield from _explain_step(trace, story, number)
+        return
     if number is not None and number > last:
         raise BadInput(f"{trace.path}: there is no delivery {number}; the last is {last}")
     if number is None and end.get("failure"):
@@ -86,10 +91,26 @@ def why_plain(trace: Trace, number: int | None) -> Iterator[str]:
         except msgspec.ValidationError as error:
             raise trace.damaged(str(error)) from None
         yield from map(printable, [str(end["failure"]), *details])
+        if story.steps:
+            yield from ("", *story_lines(story), *map(printable, story.order))
         involved = involved or [last] * bool(last)
     elif not involved:
         yield "Nothing failed. Name a delivery to explain: frenzy trace why FILE N"
     yield from map(printable, _explain_plain(trace, involved[:MOST_PIECES], causes, receivers))
+
+
+def _explain_step(trace: Trace, story: Story, number: int) -> Iterator[str]:
+    """For a run of threads alone: a step, what its thread had done, and the step that let it go on."""
+    steps = {told.step: told for told in story.steps}
+    if (told := steps.get(number)) is None:
+        raise BadInput(f"{trace.path}: it has no delivery, and tells no step {number}; frenzy trace show lists those")
+    yield step_row(story, told)
+    yield from (printable(f"{'':>20}{name} = {value}") for name, value in told.values.items())
+    if told.after in steps:
+        yield from ("", "What let it go on:", step_row(story, steps[told.after]))
+    if earlier := [each for each in story.steps if each.thread == told.thread and each.step < number]:
+        yield from ("", printable(f"What {story.name_of(told.thread)} had done before:"))
+        yield from (step_row(story, each) for each in earlier[-MOST_ROWS:])
 
 
 def _explain_plain(

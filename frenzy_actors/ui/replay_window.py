@@ -9,7 +9,6 @@ from pygame import Rect
 from ..core.errors import BadInput
 from ..debugger.attempt import Attempt
 from ..debugger.picture import Picture
-from ..debugger.takeover import take_over
 from ..debugger.timeline import Timeline
 from ..trace.selection import concerns
 from . import theme
@@ -155,15 +154,16 @@ class ReplayWindow(Page):
 
     def _take_over(self) -> None:
         timeline = self._timeline
-        assert timeline.program is not None
         self.go_to(self.number)
         try:
-            attempt = Attempt(take_over(timeline.program, timeline.trace, timeline.lines[: self.number]))
+            attempt = Attempt(timeline.take_over(self.number))
         except BadInput as error:
             self.controls.refuse(str(error))
             return
         view = PausedView(self.view.scene, timeline.seed, glides=self.view.glides)
-        self.takeover = TakeoverPage(self._window, attempt, view, self.number, self._system)
+        self.takeover = TakeoverPage(
+            self._window, attempt, view, f"{timeline.unit.lower()} {self.number:,}", self._system
+        )
 
     def compose(self, canvas: Canvas) -> None:
         controls, timeline = self.controls, self._timeline
@@ -191,7 +191,7 @@ class ReplayWindow(Page):
         timeline, button = self._timeline, partial(self.controls.button, canvas, size=14)
         words, game, take, help_, leave = canvas.split(row, 5.2, 1.25, 1.25, 0.9, 0.9)
         of = f"{len(timeline.lines):,}" + ("" if timeline.loaded else " so far")
-        text = f"Delivery {self.number:,} of {of}, at {timeline.lines[self.number - 1].t:.3f} s"
+        text = f"{timeline.unit} {self.number:,} of {of}, at {timeline.lines[self.number - 1].t:.3f} s"
         used = canvas.text(text, words.midleft, theme.BODY, theme.YELLOW, width=words.width)
         which = timeline.trace.header.game if self.followed is None else f"Only {self.followed}. Esc shows all."
         spare = words.right - used.right - canvas.px(12)

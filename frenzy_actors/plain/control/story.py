@@ -1,49 +1,136 @@
-"""Tells a run in actors, messages and the user's own lines."""
+"""Tells a run in threads, messages, and the user's own names and lines.
 
-from collections.abc import Container, Sequence
+What a step means to the user shows only while its thread stands before it: `slots.acquire()` is to us a lock, a
+release, a wait and a lock again. So the narrator looks at each thread's stack then, and words it all at the end.
+"""
 
-from ...core.errors import printable
-from ...core.stacks import site_at
-from ..operations import Shared, Verb, phrase
+from collections.abc import Collection, Container, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ...core.choice import Step
+from ...core.errors import recordable
+from ...core.failure import RunFailure
+from ...core.inspection import Paused
+from ...core.narrator import Narrator, cite, cite_site
+from ...core.record import Line
+from ...core.source import Source, function_source, source_at
+from ...core.stacks import Mark, site_at
+from ...core.story import MOST_STEPS, Story, Told
+from ..calls import call_of
+from ..operations import Verb
+from ..records import MessageRecord
+from ..values import actor_values, handler_of, values_in
+from .deeds import Use, deed_of, noun_of, use_of
+from .scheduler import ThreadController
 from .steps import Op
 
-MOST_LINES = 24
-_DEEDS = {
-    Verb.SET: "sets an event",
-    Verb.CLEAR: "clears an event",
-    Verb.PUT: "puts an item in a queue",
-    Verb.GET: "takes an item from a queue",
-    Verb.LOCK: "takes {}",
-}
+
+@dataclass
+class _Sight:
+    """A step, as it was about to be taken."""
+
+    number: int
+    t: float = 0.0
+    use: Use | None = None
+    place: Mark | None = None
+    values: dict[str, str] = field(default_factory=dict)
+    #: A crash that the bounds allowed, and that came of it.
+    crash: RunFailure | None = None
 
 
-def _deed(op: Op, overtaken: Container[Op]) -> str | None:
-    """What a step did, if that is worth a line."""
-    record = op.record
-    match op.verb:
-        case Verb.SEND:
-            return f"{'asks' if op.message.kind == 'ask' else 'tells'} {op.message.to} {op.message.text}"
-        case Verb.MAIL if record is not None:
-            return f"{'throws away' if record.dropped else 'handles'} {record.text} from {record.sender}"
-        case Verb.ANSWER if record is not None:
-            return f"answers {op.message.sender}: {'raises ' if record.raised else ''}{record.text}"
-        case Verb.READ | Verb.WRITE if isinstance(op.what, Shared):
-            return op.what.deed
-        case Verb.STOP:
-            return "stops"
-        case Verb.DRAIN if op.owner.last is op and op.owner.ended:
-            return "finds its mailbox empty, and ends"
-        case Verb.BEGIN if op.owner.actor is not None:
-            return "runs on_start()"
-        case Verb.MAY_SEND if op in overtaken:
-            return f"sees that {op.what} is alive"
-        case _ if op.place is None:
-            return None
-        case Verb.SLEEP:
-            return f"wakes at {op.due or op.since:g} s" if op.timed_out else None
-        case _ if op.timed_out:
-            return f"has a {op.noun()}" if op.due else None
-    return phrase(_DEEDS[op.verb], op.owner, op.what) if op.verb in _DEEDS else None
+class ThreadNarrator(Narrator):
+    def __init__(self, wanted: Container[int]) -> None:
+        self._wanted = wanted
+        self._sights: dict[Op, _Sight] = {}
+        self._latest: dict[str, Op] = {}
+        self._crashes = 0
+
+    @classmethod
+    def afterward(cls, steps: Sequence[Op]) -> "ThreadNarrator":
+        """For a run that cannot be played again. It knows less."""
+        narrator = cls(range(len(steps) - MOST_STEPS, len(steps) + 1))
+        narrator._sights = {op: _Sight(number, op.since, place=op.place) for number, op in enumerate(steps, 1)}
+        return narrator
+
+    def before_step(self, run: Paused, step: Step | Line) -> None:
+        assert isinstance(step, Op)
+        self._note_crash(step.owner.controller)
+        owner, before = step.owner, self._latest.get(step.actor)
+        sight = self._sights[step] = _Sight(len(self._sights) + 1, max(owner.controller.now(), step.due))
+        self._latest[step.actor] = step
+        if sight.number not in self._wanted:
+            return
+        if (call := call_of(owner.thread)) is not None:
+            sight.use, sight.values = use_of(step, call, before), values_in(call.frame)
+            sight.place = call.frame.f_code, call.frame.f_lasti
+        elif owner.actor is not None:
+            sight.values = actor_values(owner.actor)
+
+    def finished(self, run: Paused) -> None:
+        assert isinstance(run, ThreadController)
+        self._note_crash(run)
+
+    def _note_crash(self, run: ThreadController) -> None:
+        for crash in run.crashes[self._crashes :]:
+            self._sights[self._latest[crash.actor or ""]].crash = crash
+        self._crashes = len(run.crashes)
+
+    def story(self, raced: Collection[Step] = ()) -> Story:
+        story, delivered = Story(), 0
+        telling = {*raced, *_overtaken_checks(list(self._sights))}
+        #: For each step, the latest of its thread that is told.
+        nearest, latest = dict[Step, int](), dict[str, int]()
+        for op, sight in self._sights.items():
+            raised = sight.crash is not None or (op.record is not None and op.record.raised)
+            if sight.number not in self._wanted and not raised:
+                story.left_out += 1
+            elif op in telling or raised or deed_of(op, sight.use, sight.place is not None):
+                told = self.tell(op, story)
+                told.n = delivered = max(delivered, told.n)
+                causes = (each for each in (op.enabler, *op.after) if each is not None and each.actor != op.actor)
+                told.after = 0 if told.delivers else nearest.get(next(causes, op), 0)
+                story.steps.append(told)
+                latest[op.actor] = sight.number
+            if op.owner.title != op.actor:
+                story.names[op.actor] = op.owner.title
+            nearest[op] = latest.get(op.actor, 0)
+        return story
+
+    def tell(self, step: Step, story: Story) -> Told:
+        assert isinstance(step, Op)
+        sight, record = self._sights[step], step.record
+        text = deed_of(step, sight.use, sight.place is not None, vital=True) or f"makes its {noun_of(step, sight.use)}"
+        told = Told(thread=step.actor, text=recordable(text, 400), step=sight.number, t=sight.t, values=sight.values)
+        if record is not None and record in self._numbers:
+            told.n, told.delivers, told.raised = self._numbers[record], True, record.raised
+        if step.verb is Verb.SEND:
+            told.sends = self._numbers.get(step.message, 0)
+        if (crash := sight.crash) is not None:
+            told.text, told.raised = f"{told.text}, and then crashes: {recordable(crash.reason, 400)}", True
+            return cite_site(story, told, next(reversed(crash.sites), None))
+        place = record.place if record is not None and record.raised else sight.place
+        told.site = None if place is None else recordable(str(site_at(place)))
+        return cite(story, told, source_at(place) or _handler(step))
+
+    @cached_property
+    def _numbers(self) -> dict[MessageRecord, int]:
+        """Each message's number in the trace."""
+        return {record: n for n, record in enumerate(next(iter(self._sights)).owner.controller.records, 1)}
+
+    def phrase(self, step: Step) -> str:
+        assert isinstance(step, Op)
+        sight = self._sights.get(step)
+        return f"{step.owner.title}'s {noun_of(step, sight.use if sight else None)}"
+
+
+def _handler(op: Op) -> Source | None:
+    """The source for a step at which the thread is in none of the user's functions."""
+    record, actor = op.record, op.owner.actor
+    if actor is not None and (record is not None or op.verb is Verb.BEGIN):
+        code = handler_of(actor, record.kind, record.type) if record else handler_of(actor, "start", "")
+        return None if code is None else function_source(code)
+    return None
 
 
 def _overtaken_checks(steps: Sequence[Op]) -> set[Op]:
@@ -57,14 +144,3 @@ def _overtaken_checks(steps: Sequence[Op]) -> set[Op]:
         elif op.verb is Verb.STOP:
             overtaken.update(check for check in checks.values() if check.what == op.actor)
     return overtaken
-
-
-def tell(steps: Sequence[Op]) -> list[str]:
-    overtaken = _overtaken_checks(steps)
-    told = [(op, deed) for op in steps if (deed := _deed(op, overtaken)) is not None]
-    lines = [f"  ... {len(told) - MOST_LINES:,} earlier steps ..."] if len(told) > MOST_LINES else []
-    for op, deed in told[-MOST_LINES:]:
-        number = f"#{op.record.n}" if op.verb is Verb.MAIL and op.record is not None else ""
-        site = site_at(op.message.place if op.verb is Verb.SEND else op.place)
-        lines.append(printable(f"  {number:>5} {op.actor} {deed}{'' if site is None else f'  ({site})'}"))
-    return lines

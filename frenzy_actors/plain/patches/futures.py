@@ -9,7 +9,7 @@ import pykka
 from pykka._threading import ThreadingFutureResult
 
 from ...core.describe import describe, describe_error
-from ...core.stacks import mark
+from ...core.stacks import mark, raised_at
 from .. import real
 from ..control.steps import Gate
 from ..control.thread import ControlledThread
@@ -77,6 +77,7 @@ def _resolve(future: Any, value: Any, exc_info: Any) -> None:
         )
         reply.blocked = record.blocked if since is None else record.blocked + now - since
         reply.raised, reply.rank = exc_info is not None, record.rank
+        reply.place = None if exc_info is None else raised_at(exc_info[2])
         record.sent += 1
         me.run.note(reply)
         if controlled is not None:

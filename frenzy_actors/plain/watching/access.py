@@ -21,7 +21,7 @@ class Access(Shared):
         self.value: str | None = None
         #: The other thread's write that this one overwrote, though its own thread had read the place before that.
         self.overwrote: Access | None = None
-        self.thread = ""
+        self.thread = self.title = ""
         self._touched: list[tuple[Place, Mode, Hashable]] = []
         self._call, self._witness = call, witness
         self._arguments = [describe(each, 1) for each in args[:3]]
@@ -57,7 +57,7 @@ class Access(Shared):
             deletes = self.mode is Mode.RESIZE or self._call == "__delitem__"
             return f"{'deletes' if deletes else 'changes'} {subject}"
         if (lost := self.overwrote) is not None:
-            return f"writes {subject} = {value}, so {lost.thread}'s write of {lost.value} is lost"
+            return f"writes {subject} = {value}, so {lost.title}'s write of {lost.value} is lost"
         return f"writes {subject} = {value}"
 
     def got(self, value: object) -> None:
@@ -70,7 +70,7 @@ class Access(Shared):
             self.got(value)
 
     def touched(self, thread: ThreadState, place: Place, mode: Mode, key: Hashable) -> None:
-        self.thread = thread.name
+        self.thread, self.title = thread.name, thread.title
         self._touched.append((place, mode, key))
         self._witness.saw(self, place, mode, key)
 

@@ -7,7 +7,7 @@ from ..reader import Trace
 from .chart import chart_of
 from .page import is_report, to_html
 
-__all__ = ["write_report"]
+__all__ = ["is_report", "write_report"]
 
 
 def write_report(trace: Path, output: Path) -> None:

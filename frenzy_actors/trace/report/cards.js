@@ -28,8 +28,9 @@ function eventList(row) {
 
 function valueList(row) {
   const pairs = Object.entries(row.values ?? {});
+  const heading = data.values_are_before ? "Values as it begins" : "Values that it leaves";
   const cells = pairs.flatMap(([name, value]) => [make("dt", "", name), make("dd", "", value)]);
-  return cells.length && make("dl", "values", ...cells);
+  return cells.length && make("section", "held", make("h2", "", heading), make("dl", "values", ...cells));
 }
 
 /** At most `most` lines of a row's source, around the last that is marked. */
@@ -84,7 +85,7 @@ function showStep(row) {
   if (!row) return panel.replaceChildren(make("p", "empty", "There is no step to show."));
   const label = make("div", "label", `${titleOf(row)}, at ${row.t.toFixed(3)} s`, linkTo(row, "Link"));
   const hint = !data.sources.length && make("p", "empty", "For source and values, export with --system and your program.");
-  const parts = [label, deed(row), eventList(row), links(row), valueList(row), listing(row, 15), hint];
+  const parts = [label, deed(row), eventList(row), links(row), listing(row, 11), valueList(row), hint];
   panel.className = `panel ${toneOf(row)}`;
   panel.replaceChildren(...parts.filter(Boolean));
 }

@@ -12,6 +12,7 @@ from ...core.errors import BadInput, printable
 from ...core.record import RUNTIME, Line
 from ...core.story import Excerpt, Story, Told
 from ..ending import Ending, ending_of
+from ..format import PLAIN
 from ..reader import Trace
 from ..selection import Selection
 from ..steps import interleaved, story_of
@@ -57,6 +58,8 @@ class Chart(msgspec.Struct):
     #: The rows at which the run failed.
     failing: list[Row]
     sources: Sequence[Excerpt]
+    #: Whether a row's values are those that its step found, and not those that it left.
+    values_are_before: bool
 
 
 def chart_of(trace: Trace, selection: Selection | None = None, story: Story | None = None) -> Chart:
@@ -94,6 +97,7 @@ def chart_of(trace: Trace, selection: Selection | None = None, story: Story | No
         race,
         failing,
         story.sources,
+        trace.header.mode == PLAIN,
     )
 
 
@@ -115,7 +119,8 @@ class _Counted:
 
 class _Rows:
     def __init__(self, story: Story) -> None:
-        self.lanes: dict[str, int] = {}
+        #: A program's main thread comes first, though its first step may be its last.
+        self.lanes = {"main": 0} if any(told.thread == "main" for told in (*story.steps, *story.ends)) else {}
         self._steps = {told.step: told for told in story.steps}
         self._senders = {told.sends: told for told in story.steps if told.sends}
 

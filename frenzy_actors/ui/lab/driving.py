@@ -153,16 +153,16 @@ class DrivingPage(Page):
 class TakeoverPage(DrivingPage):
     """Goes on from a delivery of a trace, in any order."""
 
-    def __init__(self, window: Window, attempt: Attempt, view: PausedView, number: int, system: str | None) -> None:
+    def __init__(self, window: Window, attempt: Attempt, view: PausedView, after: str, system: str | None) -> None:
         super().__init__(window, attempt, view, "another-order", system)
-        self._number = number
+        self._after = after
         self.moved()
 
     def draw_head(self, canvas: Canvas, room: Rect) -> None:
         canvas.box(room, theme.PANEL)
         room = canvas.inside(room, 12)
         title = canvas.text("You are the scheduler", room.midleft, 22, theme.YELLOW)
-        text = f"Taken over after delivery {self._number:,}. Click an envelope to deliver it."
+        text = f"Taken over after {self._after}. Click an envelope to deliver it."
         canvas.text(text, (title.right + canvas.px(16), room.centery), 15, theme.MUTED)
         canvas.text(f"Steps {len(self.attempt.moves)}", room.midright, theme.LARGE, anchor="midright")
 

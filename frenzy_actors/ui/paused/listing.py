@@ -8,7 +8,7 @@ from pygame import Rect
 from pygments.lexers.python import PythonLexer
 from pygments.token import Token, is_token_subtype
 
-from ...debugger.source import Source
+from ...core.source import Source
 from .. import theme
 from ..canvas import Canvas, lettering
 from ..widgets import Controls

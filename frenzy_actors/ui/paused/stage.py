@@ -21,6 +21,7 @@ FLIGHT_SECONDS = 0.4
 LOWEST_SHELF, HIGHEST_SHELF = 56, 120
 ENVELOPE_HEIGHT, NARROWEST, WIDEST = 42, 74, 190
 SHELVES, WOOD, HOLE, FAINT, ALARM = ("#f9ead0", "#f0d9ae"), "#a9713f", "#c9965c", "#80603f", "#c4281c"
+HOLDING = "#17663f"
 _PAPERS = {"message": "#fffdf6", "timer": "#dcefff", "step": "#dcfbe6"}
 
 
@@ -144,7 +145,12 @@ class Stage:
     def _draw_actor(self, canvas: Canvas, controls: Controls, room: Rect, actor: Figure) -> None:
         if controls.hovering(room):
             waits = [f"waits for {actor.waits_for}"] if actor.waits_for else []
-            self.tip = [actor.name, *waits, *(f"{field.name} = {field.value}" for field in actor.fields)]
+            self.tip = [
+                actor.name,
+                *waits,
+                *(f"holds {lock}" for lock in actor.holds),
+                *(f"{field.name} = {field.value}" for field in actor.fields),
+            ]
         side = min(room.height - canvas.px(4), canvas.px(66))
         face = canvas.put(portrait(actor.name, side), room.midleft, "midleft", 0.35 if actor.ended else 1)
         self.portraits[actor.name] = face
@@ -152,13 +158,14 @@ class Stage:
         step = canvas.px(16)
         spare = (room.height - canvas.px(17)) // step
         waits = _wrapped(canvas, f"waits for {actor.waits_for}", room.width)[: min(2, spare)] if actor.waits_for else []
-        lines = _flowed(canvas, actor.fields, room.width, spare - len(waits))
-        y = room.centery - (step * (len(lines) + len(waits))) // 2
+        holds = [f"holds {', '.join(actor.holds)}"][: spare - len(waits)] if actor.holds else []
+        lines = _flowed(canvas, actor.fields, room.width, spare - len(waits) - len(holds))
+        y = room.centery - (step * (len(lines) + len(waits) + len(holds))) // 2
         name = actor.name + " (ended)" * actor.ended
         canvas.text(name, (room.left, y), theme.BODY, FAINT if actor.ended else INK, width=room.width)
-        for text in waits:
+        for text in (*holds, *waits):
             y += step
-            canvas.text(text, (room.left, y), theme.SMALL, ALARM, width=room.width)
+            canvas.text(text, (room.left, y), theme.SMALL, HOLDING if text in holds else ALARM, width=room.width)
         for line in lines:
             x, y = room.left, y + step
             for field in line:

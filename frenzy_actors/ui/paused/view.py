@@ -147,7 +147,7 @@ def _draw_news(canvas: Canvas, panel: Rect, picture: Picture, caption: str | Non
     elif caption is None and row is not None:
         text = f"{row.to} got {row.text} from {row.sender}"
         if row.sent == row.n:
-            text = f"{row.to} took a step: {row.text}"
+            text = f"{row.to}: {row.text}"
         elif row.text.startswith("return "):
             text = f"{row.sender} answered {row.to}: {row.text.removeprefix('return ')}"
         elif row.text == "Start":

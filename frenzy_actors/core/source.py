@@ -12,7 +12,7 @@ from textwrap import dedent
 from types import CodeType, FrameType, FunctionType
 from typing import Any, NamedTuple
 
-from ..core.stacks import Mark, site_at
+from .stacks import Mark, site_at
 
 _RUNTIME = os.path.join(os.path.dirname(os.path.dirname(__file__)), "actors", "")
 _PLANTED = os.path.join("", "bugs", "")

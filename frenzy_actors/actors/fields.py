@@ -1,0 +1,57 @@
+"""An actor's state, as text."""
+
+from collections.abc import Mapping
+from itertools import islice
+from types import MemberDescriptorType
+
+import pykka
+
+from ..core.values import shown
+from .drawn import Drawn
+from .messages import Address, Message
+
+MOST_FIELDS = 24
+_RUNTIME_FIELDS = {"sender", "actor_urn", "actor_inbox", "actor_ref", "actor_stopped", "_actor_ref"}
+_CLASS_SETTINGS = {"expendable", "use_daemon_thread", "pykka_traversable"}
+_DULL_IN_A_SNAPSHOT = {"at", "notice", "beat_at", "round_at", "next_spawn", "unranked", "flourishes", "rows"}
+
+Fields = Mapping[str, str]
+
+
+def fields_of(actor: object) -> Fields:
+    """An actor's state. A board's is its snapshot. Names with two underscores are left out."""
+    if isinstance(actor, Drawn):
+        return snapshot_fields(actor.snapshot())
+    values: dict[str, object] = {}
+    for owner in reversed(type(actor).__mro__):
+        if owner not in pykka.ThreadingActor.__mro__ and not owner.__module__.startswith("frenzy_actors.actors"):
+            values |= {
+                name: value
+                for name, value in vars(owner).items()
+                if name[0] != "_"
+                and not (callable(value) or hasattr(type(value), "__get__") or name in _CLASS_SETTINGS)
+            }
+            slots = (name for name, value in vars(owner).items() if isinstance(value, MemberDescriptorType))
+            values |= {name: getattr(actor, name, None) for name in slots}
+    values |= getattr(actor, "__dict__", {})
+    kept = (
+        (name, value)
+        for name, value in values.items()
+        if "__" not in name and name not in _RUNTIME_FIELDS and not _is_namesake(name, value)
+    )
+    return {name.lstrip("_"): shown(value) for name, value in islice(kept, MOST_FIELDS)}
+
+
+def _is_namesake(name: str, value: object) -> bool:
+    """The address of the board in a field named `board` says nothing."""
+    return isinstance(value, Address) and value.name == name.lstrip("_")
+
+
+def snapshot_fields(snapshot: Message) -> Fields:
+    names = [name for name in snapshot.__struct_fields__ if name not in _DULL_IN_A_SNAPSHOT]
+    names.sort(key=lambda name: isinstance(getattr(snapshot, name), bool | None))
+    return {name: _in_a_snapshot(getattr(snapshot, name)) for name in names}
+
+
+def _in_a_snapshot(value: object) -> str:
+    return str(len(value)) if type(value) is tuple else shown(value)  # the game's own picture shows the pieces

@@ -1,0 +1,70 @@
+"""Listens to a failing run as it is played once more, and takes down what its story needs."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from linecache import getline
+from textwrap import dedent
+
+from .choice import Step
+from .errors import recordable
+from .failure import MOST_TOLD, RunFailure
+from .inspection import Observer
+from .source import Source
+from .stacks import Site, short_path
+from .story import Excerpt, Story, Told
+
+#: Of a longer function, a story keeps the lines around those that matter.
+MOST_SOURCE_LINES, LONGEST_SOURCE_LINE = 40, 300
+
+
+class Narrator(Observer, ABC):
+    @abstractmethod
+    def story(self, raced: Collection[Step] = ()) -> Story:
+        """The steps that are worth telling, which those that raced always are."""
+
+    @abstractmethod
+    def tell(self, step: Step, story: Story) -> Told:
+        """One step of this run. Its source is added to the story, which may be another run's."""
+
+    def phrase(self, step: Step) -> str:
+        """A noun phrase that fits "... overtook ..."."""
+        return str(step)
+
+
+def cite(story: Story, told: Told, source: Source | None) -> Told:
+    """Give a step its source."""
+    if source is not None:
+        middle = max(source.marked, default=source.first) - source.first
+        start = max(0, min(middle - MOST_SOURCE_LINES // 2, len(source.lines) - MOST_SOURCE_LINES))
+        start -= start % 10 * (middle - start < MOST_SOURCE_LINES - 10)  # so that nearby steps share an excerpt
+        lines = tuple(recordable(each, LONGEST_SOURCE_LINE) for each in source.lines[start : start + MOST_SOURCE_LINES])
+        excerpt = Excerpt(source.title, recordable(source.file), source.first + start, lines)
+        if excerpt not in story.sources:
+            story.sources.append(excerpt)
+        told.source, told.marked = story.sources.index(excerpt), sorted(source.marked)
+    return told
+
+
+def cite_site(story: Story, told: Told, site: Site | None) -> Told:
+    """For a place of which only the file and the line are known."""
+    if site is None:
+        return told
+    first = max(1, site.line - 7)
+    lines = dedent("".join(getline(site.file, number) for number in range(first, site.line + 4))).splitlines()
+    told.site = recordable(str(site))
+    return cite(story, told, Source(site.function, short_path(site.file), first, lines, [site.line]) if lines else None)
+
+
+def tell_ends(story: Story, failure: RunFailure | None) -> None:
+    """Add where a failure left its threads."""
+    if failure is None:
+        return
+    for each in failure.waits[:MOST_TOLD]:
+        text = "is still going" if each.waits_for is None else f"waits for {each.waits_for}"
+        text += f". {each.remark}" if each.remark else ""
+        waits_for = each.waits_for and recordable(each.waits_for)
+        told = Told(thread=each.actor, text=recordable(text), waits_for=waits_for, on=each.on)
+        story.ends.append(cite_site(story, told, each.site))
+    if failure.actor is not None and failure.exception is not None and failure.sites:
+        told = Told(thread=failure.actor, text=recordable(f"raises {failure.reason}"), raised=True)
+        story.ends.append(cite_site(story, told, failure.sites[-1]))

@@ -1,0 +1,67 @@
+"""Source and values for a trace that holds none, found by running its program again."""
+
+from collections.abc import Sequence
+
+from ..actors.narrator import ActorNarrator
+from ..actors.schedulers.replay import replay_watched
+from ..actors.searchable import Searchable
+from ..core.inspection import Observer, Paused
+from ..core.narrator import cite, tell_ends
+from ..core.record import Line
+from ..core.source import function_source, source_at
+from ..core.story import MOST_STEPS, Story, Told
+from ..plain.control.scheduler import ThreadController
+from ..plain.engine import PlainEngine
+from ..plain.following import BySchedule, RecordedRun
+from ..plain.program import PlainProgram
+from ..plain.values import actor_values, handler_of
+from ..trace.ending import ending_of
+from ..trace.reader import Trace
+from ..trace.selection import Selection
+
+
+def narrate(program: Searchable | PlainProgram, trace: Trace, selection: Selection) -> Story:
+    """It tells the selected steps that lead up to the failure, or else the first. Raises `ReplayDiffers`."""
+    numbers, ending = [line.n for line in selection.of(trace)], ending_of(trace)
+    if (stored := trace.story()).steps:
+        return stored
+    if ending.failures:
+        last = max(ending.involved, default=max(numbers, default=0))
+        numbers = [*([n for n in numbers if n <= last] or numbers)[-MOST_STEPS:], *ending.involved]
+    else:
+        numbers = numbers[:MOST_STEPS]
+    if isinstance(program, PlainProgram):
+        return _of_threads(program, trace, numbers)
+    narrator = ActorNarrator(set(numbers))
+    replay_watched(program, trace, max(numbers, default=0), [narrator])
+    return narrator.story()
+
+
+def _of_threads(program: PlainProgram, trace: Trace, numbers: Sequence[int]) -> Story:
+    recorded, handlers = RecordedRun(trace), _Handlers(numbers)
+    engine = PlainEngine(program, recorded.bounds)
+    engine.replay(trace, None if recorded.schedule else max(numbers, default=None), [handlers])
+    if not recorded.schedule:
+        return handlers.story
+    narrator = engine.narrator(range(len(recorded.schedule) - MOST_STEPS + 1, len(recorded.schedule) + 1))
+    run = engine.play(recorded.case, BySchedule(recorded.schedule), [narrator])
+    story = narrator.story()
+    tell_ends(story, run.failure)
+    return story
+
+
+class _Handlers(Observer):
+    """A run on real threads has no one order of steps, so only its deliveries are told."""
+
+    def __init__(self, numbers: Sequence[int]) -> None:
+        self.story = Story()
+        self._wanted = set(numbers)
+
+    def delivered(self, run: Paused, line: Line) -> None:
+        assert isinstance(run, ThreadController)
+        if line.n in self._wanted:
+            told, actor = Told(thread=line.to, step=line.n, t=line.t, n=line.n, delivers=True), run.actor_named(line.to)
+            handler = None if actor is None or line.kind == "reply" else handler_of(actor, line.kind or "", line.type)
+            told.values = {} if actor is None else actor_values(actor)
+            source = source_at(run.records[-1].place) or (None if handler is None else function_source(handler))
+            self.story.steps.append(cite(self.story, told, source))

@@ -1,0 +1,150 @@
+"""A recorded run of threads that sent no message. Its rows are the steps of its story.
+
+With the program, each picture plays the run again up to its step. Without it, the story alone says what there is.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+
+from ..actors.searchable import Searchable
+from ..core.choice import Choice
+from ..core.choosers import choices_of
+from ..core.errors import BadInput
+from ..core.inspection import Envelope
+from ..core.outcome import ReplayDiffers
+from ..core.record import Line
+from ..core.source import Source
+from ..core.story import Story, Told
+from ..plain.engine import PlainEngine
+from ..plain.following import BySchedule, RecordedRun
+from ..plain.operations import Verb
+from ..plain.program import PlainProgram
+from ..trace.ending import ending_of
+from ..trace.format import PLAIN
+from ..trace.reader import Trace
+from ..trace.selection import Selection
+from ..trace.steps import story_of
+from .driver import Driver
+from .narrating import narrate
+from .picture import MOST_ACTORS, MOST_ROWS, Broken, Field, Figure, Picture, Row
+from .plain_driver import USUAL_VERBS, PlainDriver
+from .timeline import RECORDED, ROWS_AHEAD, Timeline
+
+
+def open_timeline(program: Searchable | PlainProgram | None, trace: Trace, until: int | None = None) -> Timeline:
+    has_only_steps = trace.header.mode == PLAIN and trace.header.options.get("schedule") and not any(trace)
+    return (StepTimeline if has_only_steps else Timeline)(program, trace, until)
+
+
+class StepTimeline(Timeline):
+    unit = "Step"
+
+    def __init__(self, program: Searchable | PlainProgram | None, trace: Trace, until: int | None = None) -> None:
+        super().__init__(program, trace, until)
+        self._story, self._ends = Story(), list[Told]()
+        #: The run's choices, if the program still makes that run.
+        self._choices: Sequence[Choice] = ()
+        self._played = lru_cache(maxsize=64)(self._play)
+
+    def load(self, seconds: float) -> None:
+        if self.loaded:
+            return
+        self.loaded = True
+        try:
+            self._story = story_of(self.trace, sum(1 for _ in self.trace))
+            ending = ending_of(self.trace)
+            self._rerun_program()
+        except BadInput as trouble:
+            self.trouble = trouble
+            return
+        story, steps = self._story, self._story.steps[: self._until]
+        for number, told in enumerate(steps, 1):
+            name = story.name_of(told.thread)
+            self.lines.append(Line(number, told.t, told.t, 0.0, name, name, told.text, None))
+            self.times.append(told.t)
+        raced = {each.step for each in story.race or ()}
+        self.notable = [number for number, told in enumerate(steps, 1) if told.step in raced or told.raised]
+        self.eventful = list(self.notable)
+        if ending.failures and len(steps) == len(story.steps):
+            self._ends = list(story.ends or ending.waits)
+            self._mark(Broken("crash", ending.failures[0], (*self.notable, len(steps))))
+
+    def _rerun_program(self) -> None:
+        if isinstance(self.program, PlainProgram):
+            try:
+                self._engine().replay(self.trace)
+            except ReplayDiffers as differs:
+                self.trouble = differs
+                return
+            self._story, recorded = narrate(self.program, self.trace, Selection()), RecordedRun(self.trace)
+            self._choices = choices_of(self._engine().play(recorded.case, BySchedule(recorded.schedule or ())).steps)
+
+    def picture(self, number: int, numbers: Sequence[int]) -> Picture:
+        steps = self._story.steps
+        near = [each for each in numbers if each <= number][ROWS_AHEAD - MOST_ROWS :]
+        near += [each for each in numbers if each > number][:ROWS_AHEAD]
+        rows = [
+            Row(n, self.lines[n - 1].to, self.lines[n - 1].to, steps[n - 1].text, n) for n in sorted({number, *near})
+        ]
+        before = {each.name: {field[:2] for field in each.fields} for each in self._figures(max(1, number - 1))}
+        figures = [
+            replace(
+                each,
+                fields=[field._replace(changed=field[:2] not in before.get(each.name, ())) for field in each.fields],
+                mail=[replace(envelope, held=RECORDED) for envelope in each.mail],
+            )
+            for each in self._figures(number)
+        ]
+        broken = self.broken.get(number)
+        source = self._source(self._ends[0] if broken and self._ends else steps[number - 1])
+        return Picture(figures, rows, number, self.lines[number - 1].to, source, broken, now=steps[number - 1].t)
+
+    def take_over(self, number: int) -> Driver:
+        if not self._choices:
+            raise BadInput("The program no longer makes this run")
+        return PlainDriver(self._engine(), RecordedRun(self.trace).case, USUAL_VERBS, self._opening(number))
+
+    def _engine(self) -> PlainEngine:
+        assert isinstance(self.program, PlainProgram)
+        return PlainEngine(self.program, RecordedRun(self.trace).bounds)
+
+    def _opening(self, number: int) -> Sequence[Choice]:
+        """The steps up to the next that is told."""
+        following = self._story.steps[number : number + 1]
+        return self._choices[: following[0].step - 1] if following else self._choices
+
+    def _play(self, number: int) -> Sequence[Figure]:
+        driver = PlainDriver(self._engine(), RecordedRun(self.trace).case, set(Verb), self._opening(number))
+        return driver.picture([]).actors
+
+    def _figures(self, number: int) -> Sequence[Figure]:
+        if self._choices:
+            with suppress(BadInput):
+                return self._played(number)
+        story, past, ahead = self._story, self._story.steps[:number], self._story.steps[number:]
+        ends = {each.thread: each for each in self._ends} if not ahead else {}
+        latest, following = {each.thread: each for each in past}, {each.thread: each for each in reversed(ahead)}
+        figures = []
+        for thread in list(dict.fromkeys(each.thread for each in (*story.steps, *self._ends)))[:MOST_ACTORS]:
+            name, end, told = story.name_of(thread), ends.get(thread), following.get(thread) or latest.get(thread)
+            figures.append(
+                Figure(
+                    name,
+                    [Field(*each, changed=False) for each in (told.values if told else {}).items()],
+                    [Envelope(f"{thread}/{told.step}", name, name, told.text, "step")]
+                    if told and thread in following
+                    else [],
+                    waits_for=end.waits_for if end else None,
+                    waits_on=story.name_of(end.on) if end and end.on else None,
+                    source=self._source(end or told),
+                )
+            )
+        return figures
+
+    def _source(self, told: Told | None) -> Source | None:
+        excerpt = None if told is None else self._story.source_of(told)
+        if told is None or excerpt is None:
+            return None
+        return Source(excerpt.title, excerpt.file, excerpt.first, excerpt.lines, told.marked)

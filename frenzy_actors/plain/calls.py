@@ -1,0 +1,75 @@
+"""Looks into a thread that stands still: which of the user's lines it is at, and what that line has called.
+
+Objects are read from where their fields are stored, so no code of the user's runs.
+"""
+
+import threading
+from collections.abc import Iterator
+from itertools import islice, takewhile
+from linecache import getline
+from types import CodeType, FrameType, FunctionType, MemberDescriptorType
+from typing import Any, NamedTuple
+
+from ..core.stacks import frames_of, is_users, module_of, top_frame
+
+MOST_FIELDS = 200
+#: The functions of ours from which a program is called, or its run begun.
+_ENTRIES = ("call_program", "run_watched")
+_SCHEDULER, _WATCHING = f"{__package__}.control.scheduler", f"{__package__}.watching"
+
+
+class Call(NamedTuple):
+    """The innermost of the user's frames, and the method of a library's object that it is in."""
+
+    frame: FrameType
+    receiver: object = None
+    method: str = ""
+    #: Whether that has led to a `Condition.wait`, as a semaphore's or a barrier's wait does.
+    is_waiting: bool = False
+
+
+def program_frames(thread: threading.Thread) -> list[FrameType]:
+    """Innermost first. The frames of a chooser or an observer, and of whoever began the run, are no part of it."""
+    frames = list(takewhile(lambda frame: frame.f_code.co_name not in _ENTRIES, frames_of(top_frame(thread))))
+    return frames[next((index for index, frame in enumerate(frames) if module_of(frame) == _SCHEDULER), 0) :]
+
+
+def call_of(thread: threading.Thread) -> Call | None:
+    called: list[FrameType] = []
+    for frame in program_frames(thread):
+        if is_users(frame.f_code.co_filename):
+            if not called:
+                return Call(frame)
+            is_waiting = any(each.f_code.co_qualname == "Condition.wait" for each in called)
+            receiver = called[-1].f_locals.get("self")
+            return Call(frame, receiver, _method(receiver, called[-1].f_code, frame), is_waiting)
+        if frame.f_code.co_varnames[:1] == ("self",) and not module_of(frame).startswith((_SCHEDULER, _WATCHING)):
+            called.append(frame)
+    return None
+
+
+def _method(receiver: object, code: CodeType, caller: FrameType) -> str:
+    """One function of ours may stand in for several methods. The caller's line then says which it is."""
+    members = (each for base in type(receiver).__mro__ for each in vars(base).items())
+    names = [name for name, each in members if type(each) is FunctionType and each.__code__ is code] or [code.co_name]
+    line = getline(caller.f_code.co_filename, caller.f_lineno or 0)
+    return next((name for name in names if f".{name}(" in line), code.co_name if code.co_name in names else names[0])
+
+
+def stored(value: object) -> dict[str, Any]:
+    """An object's own fields."""
+    try:
+        fields = dict(islice(dict.copy(object.__getattribute__(value, "__dict__")).items(), MOST_FIELDS))
+    except (AttributeError, TypeError):
+        fields = dict(_slots(value))
+    return {name: each for name, each in fields.items() if type(name) is str and name.isidentifier()}
+
+
+def _slots(value: object) -> Iterator[tuple[str, Any]]:
+    for base in type(value).__mro__:
+        for name, slot in vars(base).items() if "__slots__" in vars(base) else ():
+            if type(slot) is MemberDescriptorType:
+                try:
+                    yield name, slot.__get__(value)
+                except AttributeError:  # it has not been set
+                    continue

@@ -1,0 +1,159 @@
+"""Finds the race behind a failure: two steps whose reversal makes the run pass.
+
+Nothing is guessed. Each suspect pair is played the other way round, with all else kept as it was: first come the
+steps that do not depend on the pair's first step, then its second, then its first, and then the rest in their old
+order. A harmless reversal then fails as before. Suspects are tried in this order:
+
+1. The races of the failing run, those that the shrinker could not put back in order first, and then the latest.
+2. The races with a step that the run never came to. Those show when one step is held back for as long as possible.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from ..core.choice import Choice, Step
+from ..core.choosers import Fairness, choices_of
+from ..core.engine import Engine, Run
+from .happens_before import HappensBefore
+from .shrink import Shrunk
+
+#: The search for the race stops after this many steps in all, which is some seconds.
+EFFORT = 200_000
+#: A run is taken to be going round for ever after this many steps more than twice the failing one's.
+SPARE_STEPS = 20_000
+#: Races are looked for in runs of up to this many steps.
+LONGEST_RUN = 30_000
+
+
+class _Suspect(NamedTuple):
+    #: The place of the step that went first, and the name of the one that is to pass it.
+    first: int
+    second: str
+    #: The steps to take from that place on, the second last.
+    way: Sequence[Choice]
+
+
+@dataclass(frozen=True)
+class Blame:
+    #: The names of the step that went first and of the one that it beat, and the run in which they are reversed.
+    race: tuple[str, str] | None
+    reversed: Run[Any] | None
+    #: How many reversals were played, and whether that was all that could be found.
+    tried: int
+    is_thorough: bool
+
+
+def blame(engine: Engine[Any], shrunk: Shrunk) -> Blame:
+    if len(shrunk.run.steps) > LONGEST_RUN:
+        return Blame(None, None, 0, False)
+    return _Trial(engine, shrunk).run()
+
+
+class _Trial:
+    def __init__(self, engine: Engine[Any], shrunk: Shrunk) -> None:
+        self._engine, self._failing = engine, shrunk.run
+        self._steps, self._choices = shrunk.run.steps, choices_of(shrunk.run.steps)
+        self._overtakings = {(fast.name, slow.name) for fast, slow in shrunk.overtakings}
+        self._spent = 0
+
+    def run(self) -> Blame:
+        tried = 0
+        for suspect in chain(self._races(), self._hidden_races()):
+            if self._spent >= EFFORT:
+                break
+            chooser = _Reversing(self._choices, suspect.first, suspect.way)
+            run = self._play(chooser)
+            tried += chooser.is_reversed
+            if chooser.is_reversed and run is not None:
+                return Blame((self._steps[suspect.first].name, suspect.second), run, tried, True)
+        return Blame(None, None, tried, self._spent < EFFORT)
+
+    def _races(self) -> Iterator[_Suspect]:
+        order, steps, found = HappensBefore(), self._steps, list[tuple[int, int, Step]]()
+        blocked = sorted(self._failing.blocked, key=itemgetter(0), reverse=True)
+        for number in range(len(steps) + 1):
+            while blocked and blocked[-1][0] <= number:
+                step = blocked.pop()[1]
+                found += [(first, number, step) for first, _ in order.races(step).rivals]
+            for step in steps[number : number + 1]:
+                order.add(step, races := order.races(step))
+                found += [(first, number, step) for first, _ in races.rivals]
+        found.sort(key=lambda race: ((steps[race[0]].name, race[2].name) in self._overtakings, *race[:2]), reverse=True)
+        for first, second, step in found:
+            free = [self._choices[each] for each in range(first, second) if not order.past[each] >> first & 1]
+            yield _Suspect(first, step.name, [*free, *choices_of([step])])
+
+    def _hidden_races(self) -> Iterator[_Suspect]:
+        fast = {name for name, _ in self._overtakings}
+        for first in sorted(range(len(self._steps)), key=lambda each: (self._steps[each].name in fast, each))[::-1]:
+            held = self._steps[first]
+            if self._spent >= EFFORT:
+                return
+            if (run := self._play(_Reversing(self._choices, first, None))) is None:
+                continue
+            names = [step.name for step in run.steps]
+            ahead = run.steps[first : names.index(held.name) if held.name in names else None]
+            rivals = [place for place, step in enumerate(ahead) if _conflict(held, step)]
+            # With no rival, the two share something that the engine does not see.
+            for place in rivals or range(len(ahead) * (held.name in fast)):
+                yield _Suspect(first, ahead[place].name, choices_of(ahead[: place + 1]))
+
+    def _play(self, chooser: "_Reversing") -> Run[Any] | None:
+        """The run, if it passes."""
+        run = self._engine.play(self._failing.case, chooser)
+        self._spent += max(len(run.steps), run.deliveries) + 100 if run.repeatable else EFFORT
+        return run if run.law is None and not chooser.gave_up else None
+
+
+def _conflict(one: Step, other: Step) -> bool:
+    return bool({*one.writes} & {*other.reads, *other.writes} or {*one.reads} & {*other.writes})
+
+
+class _Reversing:
+    """Repeats a run, but for one step, which waits until some others have been taken. With no `way`, it waits for
+    as long as anything else can happen."""
+
+    def __init__(self, choices: Sequence[Choice], held: int, way: Sequence[Choice] | None) -> None:
+        self.gave_up = False
+        self._script = [*choices[:held], *(way or ())]
+        self._held, self._patience = choices[held].name, 0 if way else len(choices) - held + 200
+        self._old = {choice.name: (place, choice) for place, choice in enumerate(choices)}
+        self._made, self._most = 0, 2 * len(choices) + SPARE_STEPS
+        self._fairness = Fairness(1000)
+
+    @property
+    def is_reversed(self) -> bool:
+        return self._made >= len(self._script)
+
+    def choose(self, steps: Sequence[Step], now: float) -> Step | None:
+        if self.is_reversed:
+            step = self._next(steps, now) if self._made < self._most else None
+            choice = self._old[step.name][1] if step is not None and step.name in self._old else None
+        else:
+            choice = self._script[self._made]
+            step = next((each for each in steps if each.name == choice.name), None)
+        if step is None:
+            self.gave_up = True
+            return None
+        self._made += 1
+        if choice is not None:
+            step.fault = choice.fault if choice.fault in step.faults else None
+            step.at = at if (at := min(choice.at or 0.0, step.latest)) > max(now, step.due) else None
+        return step
+
+    def _next(self, steps: Sequence[Step], now: float) -> Step:
+        if self._patience and (others := [each for each in steps if each.name != self._held]):
+            self._patience -= 1
+            steps = others
+        else:
+            self._patience = 0
+        if (overdue := self._fairness.overdue(steps, now)) is not None:
+            return overdue
+        earliest = min(steps, key=lambda step: self._old.get(step.name, (math.inf,))[0])
+        # A timer keeps its old turn, but not ahead of work that is new in this run.
+        new = (each for each in steps if each.name not in self._old and each.due < earliest.due)
+        return next(new, earliest) if earliest.due > now else earliest

@@ -1,0 +1,70 @@
+"""Plays a shrunk failure once more, to tell it with the race that is to blame."""
+
+from collections.abc import Collection, Container
+from typing import Any
+
+from ..core.choice import Step
+from ..core.choosers import Repeat, choices_of
+from ..core.engine import Engine, Run
+from ..core.errors import printable
+from ..core.narrator import Narrator, tell_ends
+from ..core.story import MOST_STEPS, Story
+from .blame import Blame, blame
+from .shrink import Shrunk
+from .verdict import counted
+
+MOST_OVERTAKINGS = 3
+IN_ORDER = "Nothing overtook anything: it fails with every step in the order in which it arose."
+
+
+def narrate(engine: Engine[Any], shrunk: Shrunk) -> tuple[Run[Any], Story]:
+    """The run as it went this time, which a program that is not deterministic may have changed, and its story."""
+    found = blame(engine, shrunk)
+    run, narrator, steps = _listen(engine, shrunk.run, found.race or ())
+    story = narrator.story([steps[name] for name in found.race or () if name in steps])
+    tell_ends(story, run.failure)
+    story.order = [IN_ORDER] if not shrunk.overtakings and engine.remarks_on_fifo else []
+    if found.race is None or found.reversed is None:
+        story.order += _without_a_race(shrunk, found, narrator, steps)
+        return run, story
+    first, second = found.race
+    others, other_steps = (narrator, steps) if second in steps else _listen(engine, found.reversed, [second])[1:]
+    if first in steps and second in other_steps:
+        told = {each.step: each for each in story.steps}
+        early, late = narrator.tell(steps[first], story), others.tell(other_steps[second], story)
+        if second not in steps:
+            late.step = late.n = late.sends = 0
+            late.delivers = False
+        story.race = told.get(early.step, early), told.get(late.step, late)
+        verb = "overtook" if shrunk.overtakings else "came before"
+        story.order += [
+            printable(f"The race: {narrator.phrase(steps[first])} {verb} {others.phrase(other_steps[second])}."),
+            "Played with those two the other way round, the run passes.",
+        ]
+    return run, story
+
+
+def _listen(engine: Engine[Any], run: Run[Any], names: Collection[str]) -> tuple[Run[Any], Narrator, dict[str, Step]]:
+    last = len(run.steps) - MOST_STEPS
+    wanted: Container[int] = {n for n, step in enumerate(run.steps, 1) if n > last or step.name in names}
+    narrator = engine.narrator(wanted)
+    again = engine.play(run.case, Repeat(choices_of(run.steps)), [narrator])
+    return again, narrator, {step.name: step for step in again.steps}
+
+
+def _without_a_race(shrunk: Shrunk, found: Blame, narrator: Narrator, steps: dict[str, Step]) -> list[str]:
+    if not shrunk.overtakings:
+        return []
+    place = {step: number for number, step in enumerate(shrunk.run.steps)}
+    overtaken: dict[Step, list[str]] = {}
+    for fast, slow in sorted(shrunk.overtakings, key=lambda pair: place[pair[0]]):
+        overtaken.setdefault(fast, []).append(narrator.phrase(steps.get(slow.name, slow)))
+    more = "" if found.is_thorough else ", and there was no time for more"
+    lines = [f"No one race was found to blame: {counted(found.tried, 'reversal')} of two steps did not help{more}."]
+    if (hidden := len(overtaken) - MOST_OVERTAKINGS) > 0:
+        lines.append(f"  ... {counted(hidden, 'earlier overtaking')} ...")
+    for fast, slow_ones in list(overtaken.items())[-MOST_OVERTAKINGS:]:
+        others = f", and {len(slow_ones) - 3:,} more" if len(slow_ones) > 3 else ""
+        phrase = narrator.phrase(steps.get(fast.name, fast))
+        lines.append(printable(f"Out of order: {phrase} overtook {' and '.join(slow_ones[:3])}{others}."))
+    return lines
