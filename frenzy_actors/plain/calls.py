@@ -10,7 +10,7 @@ from linecache import getline
 from types import CodeType, FrameType, FunctionType, MemberDescriptorType
 from typing import Any, NamedTuple
 
-from ..core.stacks import frames_of, is_users, module_of, top_frame
+from ..core.stacks import Mark, frames_of, is_users, module_of, top_frame
 
 MOST_FIELDS = 200
 #: The functions of ours from which a program is called, or its run begun.
@@ -27,6 +27,10 @@ class Call(NamedTuple):
     #: Whether that has led to a `Condition.wait`, as a semaphore's or a barrier's wait does.
     is_waiting: bool = False
 
+    @property
+    def place(self) -> Mark:
+        return self.frame.f_code, self.frame.f_lasti
+
 
 def program_frames(thread: threading.Thread) -> list[FrameType]:
     """Innermost first. The frames of a chooser or an observer, and of whoever began the run, are no part of it."""
@@ -41,8 +45,11 @@ def call_of(thread: threading.Thread) -> Call | None:
             if not called:
                 return Call(frame)
             is_waiting = any(each.f_code.co_qualname == "Condition.wait" for each in called)
-            receiver = called[-1].f_locals.get("self")
-            return Call(frame, receiver, _method(receiver, called[-1].f_code, frame), is_waiting)
+            # Whoever starts a thread, such as pykka or a pool, that is what the step is about.
+            threads = [each for each in called if issubclass(type(each.f_locals.get("self")), threading.Thread)]
+            callee = (threads or called)[-1]
+            receiver = callee.f_locals.get("self")
+            return Call(frame, receiver, _method(receiver, callee.f_code, frame), is_waiting)
         if frame.f_code.co_varnames[:1] == ("self",) and not module_of(frame).startswith((_SCHEDULER, _WATCHING)):
             called.append(frame)
     return None

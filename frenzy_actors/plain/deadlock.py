@@ -4,6 +4,7 @@ A blocked thread waits for at most one other: the actor that it asked, the holde
 joins. So a deadlock is found by following that chain until it comes round.
 """
 
+import threading
 from collections.abc import Sequence
 from typing import cast
 
@@ -47,8 +48,9 @@ def _named_wait(member: ThreadState, wait: Wait) -> str | None:
     call = call_of(member.thread) if wait.verb in _NAMED_WAITS and not member.run.closing else None
     if call is None or call.receiver is None or (name := member.name_of(call.receiver)) is None:
         return None
-    if wait.verb is Verb.CONDITION and call.method not in ("wait", "wait_for", "acquire", "__enter__"):
-        return f"{name}.{call.method}() to return"
+    if wait.verb is Verb.CONDITION and not issubclass(type(call.receiver), threading.Semaphore):
+        is_condition = issubclass(type(call.receiver), threading.Condition)
+        return f"{name} to be notified" if is_condition else f"{name}.{call.method}() to return"
     return _NAMED_WAITS[wait.verb].format(name)
 
 

@@ -57,6 +57,7 @@ class _Trial:
     def __init__(self, engine: Engine[Any], shrunk: Shrunk) -> None:
         self._engine, self._failing = engine, shrunk.run
         self._steps, self._choices = shrunk.run.steps, choices_of(shrunk.run.steps)
+        self._overtaken = shrunk.overtakings
         self._overtakings = {(fast.name, slow.name) for fast, slow in shrunk.overtakings}
         self._spent = 0
 
@@ -82,10 +83,12 @@ class _Trial:
             for step in steps[number : number + 1]:
                 order.add(step, races := order.races(step))
                 found += [(first, number, step) for first, _ in races.rivals]
+        places = {step.name: place for place, step in enumerate(steps)}
+        found += [(places[fast.name], 0, slow) for fast, slow in self._overtaken if slow.name not in places]
         found.sort(key=lambda race: ((steps[race[0]].name, race[2].name) in self._overtakings, *race[:2]), reverse=True)
         for first, second, step in found:
             free = [self._choices[each] for each in range(first, second) if not order.past[each] >> first & 1]
-            yield _Suspect(first, step.name, [*free, *choices_of([step])])
+            yield _Suspect(first, step.name, [*free, Choice(step.name, step.fault, step.at)])
 
     def _hidden_races(self) -> Iterator[_Suspect]:
         fast = {name for name, _ in self._overtakings}

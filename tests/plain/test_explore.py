@@ -47,7 +47,7 @@ def either_host(request, monkeypatch):
         (programs.swallows_everything, "deadlock", ["Worker -> Worker"]),
         (programs.two_stops, "deadlock", ["main sees that Worker is alive", "after it had stopped"]),
         (programs.crossed_locks, "deadlock", ["Worker -> Worker#2 -> Worker", "which Worker#2 holds", "with second:"]),
-        (programs.missed_notify, "deadlock", ["main waits for a condition", "condition.wait()"]),
+        (programs.missed_notify, "deadlock", ["main waits for condition to be notified", "condition.wait()"]),
         (programs.empty_queue, "deadlock", ["Worker waits for an item from a queue"]),
         (programs.thread_left_waiting, "deadlock", ["waits for an event"]),
         (programs.actor_dies, "crash", ["Worker crashed in <lambda> from main: ZeroDivisionError"]),

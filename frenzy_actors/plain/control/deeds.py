@@ -53,10 +53,12 @@ def use_of(op: Op, call: Call, before: Op | None) -> Use | None:
         return None
     if isinstance(op.what, VisibleLock) and op.owner.name_of(op.what) is None:
         op.owner.run.names.share(op.what, name)
-    woke = before is not None and before.verb is Verb.CONDITION
+    goes_on = before is not None and (
+        before.verb is Verb.CONDITION or (before.verb is Verb.LOCK and before.place == call.place)
+    )
     is_condition = issubclass(type(call.receiver), threading.Condition)
     lets_go = call.is_waiting or is_condition
-    is_inner = woke if op.verb is Verb.LOCK else op.verb is Verb.RELEASE and not lets_go
+    is_inner = goes_on if op.verb is Verb.LOCK else op.verb is Verb.RELEASE and not lets_go
     is_semaphore = issubclass(type(call.receiver), threading.Semaphore)
     method = (
         {"__enter__": "acquire", "__exit__": "release"}.get(call.method, call.method) if is_semaphore else call.method
@@ -70,7 +72,7 @@ def noun_of(op: Op, use: Use | None) -> str:
         return op.noun()
     if op.timed_out:
         return f"timeout in {use}"
-    if op.verb in _WAKINGS or (use.is_inner and op.verb is Verb.LOCK):
+    if op.verb in _WAKINGS or (use.is_waiting and op.verb is Verb.LOCK):
         return f"waking in {use}"
     return {"__enter__": f"taking of {use.name}", "__exit__": f"release of {use.name}"}.get(use.method, str(use))
 

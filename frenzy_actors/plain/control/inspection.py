@@ -51,7 +51,7 @@ def step_text(op: Op) -> str:
 
 def line_of(member: ControlledThread) -> Mark | None:
     call = None if member.ended else call_of(member.thread)
-    return None if call is None else (call.frame.f_code, call.frame.f_lasti)
+    return None if call is None else call.place
 
 
 def values_of(member: ControlledThread) -> dict[str, str]:

@@ -63,7 +63,7 @@ class ThreadNarrator(Narrator):
             return
         if (call := call_of(owner.thread)) is not None:
             sight.use, sight.values = use_of(step, call, before), values_in(call.frame)
-            sight.place = call.frame.f_code, call.frame.f_lasti
+            sight.place = call.place
         elif owner.actor is not None:
             sight.values = actor_values(owner.actor)
 
@@ -78,7 +78,8 @@ class ThreadNarrator(Narrator):
 
     def story(self, raced: Collection[Step] = ()) -> Story:
         story, delivered = Story(), 0
-        telling = {*raced, *_overtaken_checks(list(self._sights))}
+        overtaken = _overtaken_checks(list(self._sights))
+        telling = {*raced, *overtaken}
         #: For each step, the latest of its thread that is told.
         nearest, latest = dict[Step, int](), dict[str, int]()
         for op, sight in self._sights.items():
@@ -87,6 +88,7 @@ class ThreadNarrator(Narrator):
                 story.left_out += 1
             elif op in telling or raised or deed_of(op, sight.use, sight.place is not None):
                 told = self.tell(op, story)
+                told.text = f"sees that {op.what} is alive" if op in overtaken else told.text
                 told.n = delivered = max(delivered, told.n)
                 causes = (each for each in (op.enabler, *op.after) if each is not None and each.actor != op.actor)
                 told.after = 0 if told.delivers else nearest.get(next(causes, op), 0)
