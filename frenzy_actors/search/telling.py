@@ -37,10 +37,8 @@ def narrate(engine: Engine[Any], shrunk: Shrunk) -> tuple[Run[Any], Story]:
             late.delivers = False
         story.race = told.get(early.step, early), told.get(late.step, late)
         verb = "overtook" if shrunk.overtakings else "came before"
-        story.order += [
-            printable(f"The race: {narrator.phrase(steps[first])} {verb} {others.phrase(other_steps[second])}."),
-            "Played with those two the other way round, the run passes.",
-        ]
+        race = f"{narrator.phrase(steps[first])} {verb} {others.phrase(other_steps[second])}"
+        story.order.append(printable(f"The race: {race}. Played the other way round, the run passes."))
     return run, story
 
 

@@ -48,7 +48,7 @@ def use_of(op: Op, call: Call, before: Op | None) -> Use | None:
         call.receiver.name_in(op.owner)  # now, while there are variables to name it after
         return None
     if issubclass(type(call.receiver), threading.Thread):  # which looks at an event of its own
-        return Use("Thread", call.method, is_waiting=False, is_inner=call.method == "start")
+        return Use("Thread", call.method, is_waiting=False, is_inner=True)
     if (name := op.owner.name_of(call.receiver)) is None:
         return None
     if isinstance(op.what, VisibleLock) and op.owner.name_of(op.what) is None:
