@@ -13,6 +13,9 @@ from .tables import Numbering
 _STRIDE = 256
 #: The states in which a first actor has yet to start are not counted, and have a limit of at least this.
 _ROOM_TO_START = 20_000
+#: One large dict of states would need an int object for each, and twice its room whenever it grew. So states are
+#: dealt out among this many dicts, whose values are the same few ints, and each has an array of its states' numbers.
+_SHARDS = 509
 
 
 class Explorer:
@@ -27,7 +30,9 @@ class Explorer:
         #: The labels of a shortest path that fails, once there is one.
         self.failing: list[int] | None = None
         self._max_states, self._forever = max_states, forever
-        self._numbers, self._level = {space.first: 0}, [space.first]
+        self._shards = [(dict[int, int](), array("I")) for _ in range(_SHARDS)]
+        self._places, self._level = list[int](), list[int]()
+        self._add(space.first, 0)
         #: For each state, the number of the goals that are false in it.
         self._unmet, self._goals = array("I"), Numbering[tuple[str, ...]]()
 
@@ -37,10 +42,11 @@ class Explorer:
 
     def expand_level(self, ends_well: Callable[[int, int], bool], progress: Callable[[], None]) -> None:
         """`ends_well` judges a state that has no steps, and gets its number too."""
-        graph, numbers, steps_from = self.graph, self._numbers, self.space.steps
-        add_target, add_label, level = graph.targets.append, graph.labels.append, list[int]()
+        graph, shards, steps_from = self.graph, self._shards, self.space.steps
+        add_target, add_label = graph.targets.append, graph.labels.append
+        level, self._level = self._level, []
         keeps_goals = self._forever and self.space.has_goals
-        for number, state in enumerate(self._level, graph.expanded):
+        for number, state in enumerate(level, graph.expanded):
             if not number % _STRIDE:
                 progress()
             if not (steps := steps_from(state)) and not ends_well(state, number):
@@ -49,28 +55,26 @@ class Explorer:
             if self.failing is not None:  # only a run that ends at this depth could be shorter
                 continue
             for label, following in steps:
-                if (target := numbers.get(following)) is None:
+                places, numbers = shards[following % _SHARDS]
+                if (place := places.get(following)) is None:
                     if following == FAILED:
                         self.failing = [*graph.path_to(number), label]
                         break
                     if not self._has_room_for(following):
                         self.is_full = True
                         return
-                    target = numbers[following] = len(numbers)
-                    graph.parents.append(number)
-                    level.append(following)
-                add_target(target)
+                    place = self._add(following, number)
+                add_target(numbers[place])
                 add_label(label)
             else:
                 graph.bounds.append(len(graph.targets))
                 if keeps_goals:
                     self._unmet.append(self._goals.number(self.space.goals_unmet(state)))
-        self._level = level
-        self.depth += bool(level)
+        self.depth += bool(self._level)
 
     def forget_states(self) -> None:
         """Once it is done only the graph is needed, and the walks over that can use the memory."""
-        self._numbers.clear()
+        self._shards.clear()
 
     def livelock(self) -> Livelock | None:
         """The nearest, among the states that have been expanded."""
@@ -83,6 +87,17 @@ class Explorer:
             if livelock := loops.nearest(lambda state: is_unmet[self._unmet[state]]):  # noqa: B023
                 found.append(livelock._replace(goal=goal))
         return min(found, key=lambda each: len(each.way_in), default=None)
+
+    def _add(self, state: int, parent: int) -> int:
+        """Returns its place in its shard."""
+        places, numbers = self._shards[state % _SHARDS]
+        if len(numbers) == len(self._places):
+            self._places.append(len(numbers))
+        place = places[state] = self._places[len(numbers)]
+        numbers.append(len(self.graph.parents))
+        self.graph.parents.append(parent)
+        self._level.append(state)
+        return place
 
     def _has_room_for(self, state: int) -> bool:
         if self.space.worlds.values[state & CELL].unstarted:

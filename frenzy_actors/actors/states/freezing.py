@@ -52,6 +52,7 @@ class Freezer:
         self.shared = shared
         self._by_id: dict[int, Constant] = {}
         self._by_content: dict[Hashable, Constant] = {}
+        self._names: dict[tuple[str, ...], tuple[str, ...]] = {}
         #: An instance of each class of struct, since a new one would run the user's `__post_init__`.
         self._structs: dict[type, Any] = {}
         #: The mutable objects of the owner that is being frozen: by id, the number, the object and its field.
@@ -99,7 +100,7 @@ class Freezer:
         if base_of(kind) is not object:
             raise Refusal(f"{owner.name} is a {kind.__name__}, whose built-in base cannot be copied and compared")
         fields, values = fields_of(owner.value), []
-        names = tuple(sorted(fields))
+        names = self._names.setdefault(names := tuple(sorted(fields)), names)
         for name in names:
             self._field = name
             if (function := self.shared.compared_by_identity.get(name)) and _holds_struct(fields[name]):

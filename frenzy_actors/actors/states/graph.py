@@ -14,7 +14,7 @@ class Graph:
         #: The edges of state n are those from `bounds[n]` up to `bounds[n + 1]`.
         self.bounds = array("I", [0])
         #: For each state, the state from which it was first reached.
-        self.parents = array("I", [0])
+        self.parents = array("I")
 
     @property
     def expanded(self) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import islice
 from random import Random
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from ..searchable import Case
 from ..values import Validator
 from .freezing import Constant, Freezer, Frozen, Owner
 from .mail import Mail
-from .objects import content_of, fill
+from .objects import Refusal, content_of, fill
 from .tables import Detail, Memo, NeedsDetail, Numbering
 
 
@@ -31,6 +32,7 @@ class ActorState(NamedTuple):
 
 #: The number for a name that no actor has.
 NOBODY = 0
+_MOST_REPEATED = 2000
 
 
 @dataclass(slots=True)
@@ -76,6 +78,18 @@ class Handlers:
             context.random = Random.__new__(Random)
             fill(context.random, Random, [state.random])
         return actor
+
+    def check_repeatable(self) -> None:
+        """Run the earliest inputs again, for state that no watch can see, such as a file's."""
+        shared = self._freezer.shared.objects
+        for key, effect in list(islice(self.effects.items(), _MOST_REPEATED)):
+            known = len(shared)
+            if self._run(key) != effect and len(shared) == known:  # each new shared object makes a new state
+                letter = self._mail.letters.values[key[1]]
+                raise Refusal(
+                    f"{letter.to} handled a {type(letter.body.value).__name__} in two ways from one state. "
+                    "A handler may depend only on its own state, the message, sender, now and random"
+                )
 
     def _note_misuse(self, reason: str) -> None:
         self._misused = True

@@ -52,7 +52,6 @@ class Judging:
         self._case, self._freezer, self._handlers, self._detail = case, freezer, handlers, detail
         #: One copy of each actor's state serves every law that looks at it.
         self._copies = Memo(handlers.thaw)
-        self._some_delivery = freezer.keep(_Unknown(replace(detail, count=True))).value
 
     def after_actors(self, number: int, actors: Sequence[int], delivery: int | None) -> int:
         """The laws' next state, once they have seen these actors."""
@@ -71,7 +70,7 @@ class Judging:
         """Judge a run that has no step left."""
         program, states = self._case.program, self._handlers.states.values
         laws, living = self._freezer.thaw(self.states.values[number]), self._living(actors)
-        laws.delivery = laws.delivery or (count if self._detail.count else self._some_delivery)
+        laws.delivery = laws.delivery or self._delivery(count)
         seconds = round(now, 6) if self._detail.clock else _Unknown(replace(self._detail, clock=THE_LAWS))
 
         def finish() -> None:
@@ -102,8 +101,11 @@ class Judging:
     def _thaw(self, number: int, delivery: int | None) -> Laws:
         laws: Laws = self._freezer.thaw(self.states.values[number])
         if delivery is not None:
-            laws.delivery = delivery if self._detail.count else self._some_delivery  # type: ignore[assignment]
+            laws.delivery = self._delivery(delivery)
         return laws
+
+    def _delivery(self, number: int) -> Any:
+        return number if self._detail.count else _Unknown(replace(self._detail, count=True))
 
     def _numbered(self, laws: Laws) -> int:
         self._freezer.shared.check(THE_LAWS)
@@ -118,7 +120,7 @@ class Judging:
     def _holds(self, laws: Laws, ask: Callable[[], None]) -> bool:
         try:
             ask()
-        except NeedsDetail as need:
+        except NeedsDetail as need:  # `broken` uses the numbers that it is given, but by then they do not matter
             if not any(frame.f_code is Laws.broken.__code__ for frame, _ in traceback.walk_tb(need.__traceback__)):
                 raise
             return False

@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
-from ...core.choice import Fault, Step
+from ...core.choice import Chooser, Fault, Step
 from ..messages import INSTANT, Crashed, Start
 from ..schedulers.offers import DeliveryStep
 from .mail import Letter, Sort
 
 
 class Route:
-    """A chooser. It leaves off at the end of the path, or at a step that is not on offer."""
+    """A chooser. It leaves off at a step that is not on offer, and at the end of the path unless another goes on."""
 
-    def __init__(self, path: Sequence[tuple[Letter, Fault | None]]) -> None:
+    def __init__(self, path: Sequence[tuple[Letter, Fault | None]], then: Chooser | None = None) -> None:
         self.taken: list[DeliveryStep] = []
-        self._path = path
+        self._path, self._then = path, then
 
     @property
     def arrived(self) -> bool:
@@ -21,7 +21,7 @@ class Route:
 
     def choose(self, steps: Sequence[Step], now: float) -> Step | None:
         if self.arrived:
-            return None
+            return None if self._then is None else self._then.choose(steps, now)
         letter, fault = self._path[len(self.taken)]
         for step in steps:
             if isinstance(step, DeliveryStep) and _carries(step, letter):

@@ -18,6 +18,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from ...core.choice import Chooser
+from ...core.choosers import Fifo
 from ...core.engine import Run, Survey
 from ...core.failure import Kind, RunFailure
 from ...core.watchdog import run_watched
@@ -116,9 +117,10 @@ class StateSearch:
                 next_look = graph.expanded * _LOOK_GROWTH
                 if run := self._livelock():
                     return run
-            if explorer.depth > deepest:  # only the ordinary engine says whether that is stuck
+            if explorer.depth > deepest:
                 deepest += 1 if stepper.bounds.max_steps else deepest
-                if run := self._try(graph.path_to(len(graph.parents) - 1)):
+                path = graph.path_to(len(graph.parents) - 1)
+                if run := self._try(path) if stepper.bounds.max_steps else self._endless(path):
                     return run
             if self._ignores_end(space):
                 new = range(len(waited), len(graph.parents))
@@ -131,6 +133,8 @@ class StateSearch:
         space.judging.check_copies()
         if explorer.failing is not None:
             return self._try(explorer.failing) or self._unrepeatable()
+        space.freezer.shared.check_caches()
+        space.handlers.check_repeatable()
         return self._livelock() or (None if explorer.is_full else self._past_limits(stepper.bounds.max_steps))
 
     def _past_limits(self, max_steps: int | None) -> Run[Case] | None:
@@ -148,6 +152,18 @@ class StateSearch:
             elif sum(map(space.is_handled, path)) > max_steps:
                 return self._try(path) or self._unrepeatable()
         return None
+
+    def _endless(self, path: Sequence[int]) -> Run[Case] | None:
+        """States may never repeat, as with a count. It is stuck if it also has no end when the order turns fair."""
+        assert self._explorer is not None
+        if self._forever:
+            return None
+        space = self._explorer.space
+        run = self._engine.play(
+            self._case, Route([space.step_of(each) for each in path[: MOST_IN_AN_INSTANT // 2]], Fifo())
+        )
+        space.freezer.shared.accept_changes()
+        return run if run.failure is not None and run.failure.kind is Kind.STUCK else None
 
     def _ignores_end(self, space: Space) -> bool:
         return space.mail.has_timers and not (space.detail.horizon or self._forever)

@@ -6,16 +6,17 @@ only read is fine, and a counter in a global is refused by name.
 """
 
 import datetime
+import gc
 import logging
 import os
 import secrets
 import sys
 import time
 import uuid
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
+from operator import is_
 from types import (
     BuiltinFunctionType,
     CellType,
@@ -31,6 +32,7 @@ from ..actor import Actor
 from ..laws import Laws
 from .bytecode import Reading
 from .objects import ATOMS, SINGLETONS, Refusal, base_of, content_of, fields_of, is_immutable
+from .places import Place, Variables
 
 _CLOCKS = ("time", "time_ns", "monotonic", "monotonic_ns", "perf_counter", "perf_counter_ns", "process_time")
 #: Functions that give another answer each time.
@@ -39,22 +41,8 @@ _UNREPEATABLE = (
     *(datetime.datetime.now, datetime.datetime.today, datetime.date.today, os.urandom, uuid.uuid1, uuid.uuid4),
     *(secrets.randbelow, secrets.token_bytes, secrets.token_hex, secrets.token_urlsafe),
 )
-_TRUSTED = sys.stdlib_module_names | {"frenzy_actors", "msgspec", "pykka", "pytest", "_pytest"}
-_MISSING = object()
-
-
-@dataclass(slots=True)
-class _Place:
-    name: str
-    read: Callable[[], Sequence[object]]
-    before: Sequence[object]
-
-    def has_changed(self) -> bool:
-        now = self.read()
-        try:
-            return now != self.before
-        except Exception:  # only what is no longer the same object is ever compared
-            return True
+_CACHED = type(cache(print))
+_TRUSTED = sys.stdlib_module_names | {"msgspec", "pykka", "pytest", "_pytest"}
 
 
 class Shared:
@@ -65,8 +53,9 @@ class Shared:
         self.objects: dict[int, object] = {}
         #: The fields that some function compares by `is`, with that function's name.
         self.compared_by_identity: dict[str, str] = {}
-        self._places: list[_Place] = []
-        self._variables: set[tuple[int, str]] = set()
+        self._places: list[Place] = []
+        self._variables: dict[int, Variables] = {}
+        self._caches: list[tuple[str, object]] = []
         self._own_packages: set[str] = set()
 
     def add_class_of(self, owner: object) -> None:
@@ -87,22 +76,36 @@ class Shared:
         for place in self._places:
             if place.has_changed():
                 raise Refusal(
-                    f"{culprit} changed {place.name}, which is shared. Keep it on self, and share by messages"
+                    f"{culprit} changed {place.culprit()}, which is shared. Keep it on self, and share by messages"
                 )
 
     def accept_changes(self) -> None:
         """After code that no handler follows in its run, such as `Laws.finish`."""
-        for place in self._places:
-            place.before = place.read()
+        changed = [place for place in self._places if place.has_changed() or isinstance(place, Variables)]
+        for place in changed:
+            before, place.before = place.before, place.read()
+            if len(before) != len(place.before) or not all(map(is_, before, place.before)):
+                for name, value in [each for each in place.held() if id(each[1]) not in self.objects]:
+                    self.add(name, value)
+
+    def check_caches(self) -> None:
+        """A function under `functools.cache` hands one object to every caller, where no watch could follow it."""
+        for name, function in self._caches:
+            held = [each for each in gc.get_referents(function) if each is not vars(function)]
+            caches = [each for each in held if type(each) is dict]
+            # With a limit on its size, the results come before the dict. With none they are in it.
+            results = [*held, *caches[-1].values()]
+            for result in (each for each in results if each is not caches[-1] and _is_mutable(each)):
+                raise Refusal(f"{name} is cached and returns a {type(result).__name__}, which its callers share")
 
     def _watch(self, name: str, read: Callable[[], Sequence[object]]) -> Sequence[object]:
-        self._places.append(_Place(name, read, read()))
+        self._places.append(Place(name, read))
         return self._places[-1].before
 
     def _is_users(self, module: str | None) -> bool:
         package = (module or "").partition(".")[0]
         installed = "-packages" in (getattr(sys.modules.get(package), "__file__", None) or "")
-        return package not in _TRUSTED and (package in self._own_packages or not installed)
+        return package != "frenzy_actors" and (package in self._own_packages or not (installed or package in _TRUSTED))
 
     def _parts(self, name: str, value: Any) -> Iterator[tuple[str, object]]:
         kind = type(value)
@@ -116,7 +119,10 @@ class Shared:
             yield from self._parts_of_class(value)
         elif kind in (MethodType, BuiltinFunctionType, MethodWrapperType):
             yield from ((name, value.__self__), (name, getattr(value, "__func__", None)))
-        elif kind in (staticmethod, classmethod) or hasattr(kind, "cache_info"):
+        elif kind in (staticmethod, classmethod):
+            yield name, value.__wrapped__
+        elif kind is _CACHED:
+            self._caches += [(name, value)] * self._is_users(value.__module__)
             yield name, value.__wrapped__
         elif issubclass(kind, property):
             yield from ((name, each) for each in (value.fget, value.fset, value.fdel))
@@ -126,7 +132,7 @@ class Shared:
             yield name, getattr(value, "func", None)  # a slot, a `cached_property` or the like
         elif issubclass(kind, ModuleType):
             if self._is_users(value.__name__) and name.startswith(_HELD):
-                yield from self._variables_in(vars(value), [key for key in vars(value) if not _is_special(key)])
+                yield from self._variables_in(value, [key for key in vars(value) if not _is_special(key)])
         elif not _is_harmless(value):
             yield from self._parts_of_data(name, value)
 
@@ -147,7 +153,7 @@ class Shared:
         if self._is_users(kind.__module__):
             members = vars(kind)
             data = [key for key in members if not _is_special(key)]
-            yield from self._variables_in(members, data, f"{kind.__name__}.")
+            yield from self._variables_in(kind, data, f"{kind.__name__}.")
             yield from ((key, each) for key, each in members.items() if _is_special(key) and _is_method(each))
             if issubclass(kind, Actor | Laws):
                 self._watch(f"the class {kind.__name__}", lambda: [key for key in members if key[-1] != "_"])
@@ -161,6 +167,8 @@ class Shared:
         yield f"a default argument of {title}", function.__kwdefaults__
         yield f"an attribute of {title}", vars(function)
         code = Reading(function.__code__)
+        if "globals" in code.globals:
+            raise Refusal(f"{title} calls globals(), through which it could change anything")
         self.compared_by_identity |= dict.fromkeys(code.compared_by_identity, title)
         reached = [(key, function.__globals__.get(key)) for key in code.globals]
         reached += [(key, sys.modules.get(key)) for key in code.imports]
@@ -180,15 +188,17 @@ class Shared:
                 found = [(f"{title}.{key}", getattr(owner, key)) for key in names if key in vars(owner)]
                 owners += found
                 if isinstance(owner, ModuleType) or self._is_users(owner.__module__):
-                    yield from self._variables_in(vars(owner), [n for n in names if not _is_special(n)], f"{title}.")
+                    yield from self._variables_in(owner, [n for n in names if not _is_special(n)], f"{title}.")
                 else:
                     yield from ((key, each) for key, each in found if type(each) is BuiltinFunctionType)
 
-    def _variables_in(self, space: Mapping[str, Any], keys: list[str], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    def _variables_in(self, owner: object, keys: list[str], prefix: str = "") -> Iterator[tuple[str, Any]]:
+        """Of a module, a class or a function's globals."""
+        if id(owner) not in self._variables:
+            self._variables[id(owner)] = Variables(owner if isinstance(owner, dict) else vars(owner))
+            self._places.append(self._variables[id(owner)])
         for key in keys:
-            if (id(space), key) not in self._variables:
-                self._variables.add((id(space), key))
-                yield prefix + key, self._watch(prefix + key, partial(_in_space, space, key))[0]
+            yield from self._variables[id(owner)].add(key, prefix + key)
 
 
 #: Begins the name of a value that an actor holds in a field.
@@ -197,10 +207,6 @@ _HELD = "the field "
 
 def field_title(owner: str, field: str) -> str:
     return f"{_HELD}{field!r} of {owner}"
-
-
-def _in_space(space: Mapping[str, object], key: str) -> tuple[object]:
-    return (space.get(key, _MISSING),)
 
 
 def _in_cell(cell: CellType) -> tuple[object, ...]:
@@ -216,6 +222,13 @@ def _is_special(name: str) -> bool:
 
 def _is_method(member: object) -> bool:
     return isinstance(member, FunctionType | staticmethod | classmethod)
+
+
+def _is_mutable(value: object) -> bool:
+    kind: type = type(value)
+    if kind in ATOMS or kind is object or callable(value) or _is_harmless(value) or (base := base_of(kind)) is None:
+        return False
+    return not is_immutable(kind) or any(map(_is_mutable, (*content_of(value, base), *fields_of(value).values())))
 
 
 def _is_harmless(value: object) -> bool:

@@ -306,3 +306,58 @@ def test_laws_that_reach_an_actor_by_the_back_door_are_refused():
 
     with pytest.raises(BadInput, match="cast holds the"):
         by_states(system(actors, Peeking))
+
+
+@pytest.mark.parametrize("cached", [functools.cache, functools.lru_cache(8)])
+def test_a_cached_function_may_return_only_what_cannot_change(cached):
+    def reader(make):
+        registry = cached(make)
+
+        class Reader(Actor):
+            def receive(self, message):
+                self.size = len(registry())
+
+        return raced(Reader, 1)
+
+    assert by_states(reader(lambda: (1, "a"))).complete
+    for make in (lambda: {}, lambda: ([],)):
+        with pytest.raises(BadInput, match="registry is cached"):
+            by_states(reader(make))
+
+
+def test_state_in_a_file_is_noticed():
+    class Scribe(Actor):
+        def receive(self, message):
+            with open("tally", "a") as file:
+                file.write("|")
+                self.tally = file.tell()
+
+    with pytest.raises(BadInput, match="it handled a Note in two ways"):
+        by_states(raced(Scribe, 1))
+
+
+def test_a_global_that_each_run_makes_anew_is_still_watched():
+    log = None
+
+    class Late(Actor):
+        def receive(self, message):
+            if message.value == 1 and not hasattr(self, "other"):
+                self.send(self.address, Note(3))
+            elif message.value == 3:
+                self.send(self.address, Note(4))
+            elif message.value == 4:
+                log.append(4)
+            self.other = True
+
+    class Renewing(Laws):
+        def finish(self, summary):
+            nonlocal log
+            log = []
+
+    def actors():
+        nonlocal log
+        log = []
+        return {"it": Late(), "a": Sender("it", 1), "b": Sender("it", 2)}
+
+    with pytest.raises(BadInput, match="changed log"):
+        by_states(system(actors, Renewing))

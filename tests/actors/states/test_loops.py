@@ -218,3 +218,33 @@ def test_a_run_that_is_too_long_is_stuck_though_a_shorter_one_reaches_the_same_s
 
     assert by_states(raced(Detour, "hello", "ask"), max_steps=5).complete
     assert by_states(raced(Detour, "hello", "ask"), max_steps=4).failure.law == "stuck"
+
+
+def test_a_law_that_compares_deliveries_tells_them_apart():
+    class Teller(Actor):
+        def receive(self, message):
+            self.announce(Said())
+
+    class OneDelivery(Laws):
+        seen = ()
+
+        def see(self, event):
+            assert not self.seen or self.delivery in self.seen
+            self.seen += (self.delivery,)
+
+    assert by_states(raced(Teller, 1, 2, laws=OneDelivery)).failure is not None
+
+
+@pytest.mark.parametrize(("word", "law"), [("other", "stuck"), ("ready", None)])
+def test_polling_with_a_count_is_stuck_only_if_a_fair_order_does_not_end_it(word, law, monkeypatch):
+    class Counting(Poller):
+        polls = 0
+
+        def receive(self, message):
+            self.polls += 1
+            super().receive(message)
+
+    for module in ("states.search", "schedulers.virtual"):
+        monkeypatch.setattr(f"frenzy_actors.actors.{module}.MOST_IN_AN_INSTANT", 50)
+    found = by_states(raced(Counting, word), max_states=1000)
+    assert (found.complete, found.failure and found.failure.law) == (False, law)
