@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import growth, plain, searching, swarm, tools
+from . import growth, plain, searching, states, swarm, tools
 from .figures import HEADING
 from .screen import some_display
 
@@ -20,6 +20,8 @@ USUAL = (
     tools.stepping,
     tools.games,
     searching.searching,
+    states.states,
+    states.many_states,
     growth.growth,
     plain.plain_search,
     plain.plain_recording,
