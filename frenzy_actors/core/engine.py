@@ -87,11 +87,17 @@ class Survey(Generic[Case]):
     depth: int = 0
     #: A shortest run that fails.
     failing: Run[Case] | None = None
-    #: Whether it left off at its limit on states, and what might have made them so many.
+    #: Whether it left off at its limit on states, or saw them all but for a run that seems to go on without end.
     is_full: bool = False
+    is_cut_off: bool = False
+    #: In either case, what kept the states from repeating.
     advice: Sequence[str] = ()
     interrupted: bool = False
     assumptions: Sequence[str] = ()
+
+    @property
+    def complete(self) -> bool:
+        return self.failing is None and not (self.is_full or self.is_cut_off or self.interrupted)
 
 
 class Follower(Chooser):

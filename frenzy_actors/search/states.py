@@ -44,7 +44,7 @@ def search_states(
             steps=total.steps + last.steps,
             assumptions=list(dict.fromkeys([*total.assumptions, *last.assumptions])),
         )
-        if last.failing is not None or last.is_full or last.interrupted:
+        if not last.complete:
             break
     failure = None
     if (run := total.failing) is not None:
@@ -53,8 +53,7 @@ def search_states(
     story = [] if failure is None else ["", failure.story, ""]
     bounds = describe_bounds(engine.bounds, seed, total.assumptions)
     verdict = "\n".join([_headline(total, max_states), *total.advice, *story, bounds])
-    complete = failure is None and not total.is_full and not total.interrupted
-    found = Search(int(failure is not None), total.steps, failure, complete, verdict, states=total.states)
+    found = Search(int(failure is not None), total.steps, failure, total.complete, verdict, states=total.states)
     if total.interrupted:
         raise Interrupted(found)
     return found
@@ -74,5 +73,10 @@ def _headline(total: Survey[Any], max_states: int) -> str:
         return (
             f"The search was cut short: {reason}. No law was broken in {states}{starting}, up to "
             f"{counted(total.depth, 'step')} from the beginning, which proves nothing."
+        )
+    if total.is_cut_off:
+        return (
+            f"The search was cut short: a run is still going at the system's seconds, and shows no sign of ending. No "
+            f"law is broken until then, in {states}{starting}, but there may be a livelock in which no state repeats."
         )
     return f"The search is complete: no law is broken and there is no livelock in {states}{starting}."

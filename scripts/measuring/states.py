@@ -9,7 +9,7 @@ from pathlib import Path
 
 from baselines import bare_paxos
 
-from frenzy_actors import System, explore
+from frenzy_actors import Search, System, explore
 from frenzy_actors.games.frenzy.stress import peak_memory_mb
 
 from .figures import Row, figures_of, ratios, timed
@@ -54,7 +54,7 @@ def many_states(runs: int) -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    system, before, found = _paxos(sys.argv[1]), peak_memory_mb() or 0, []
+    system, before, found = _paxos(sys.argv[1]), peak_memory_mb() or 0, list[Search]()
     seconds = timed(lambda: found.append(explore(system, strategy="states", max_states=int(sys.argv[2]))))
     peak = peak_memory_mb() or 0
     sizes = {"peak_mb": peak, "mb": peak - before}

@@ -40,7 +40,7 @@ class Explorer:
     def done(self) -> bool:
         return not self._level or self.is_full or self.failing is not None
 
-    def expand_level(self, ends_well: Callable[[int, int], bool], progress: Callable[[], None]) -> None:
+    def expand_level(self, ends_well: Callable[[int, int], bool], progress: Callable[[int], None]) -> None:
         """`ends_well` judges a state that has no steps, and gets its number too."""
         graph, shards, steps_from = self.graph, self._shards, self.space.steps
         add_target, add_label = graph.targets.append, graph.labels.append
@@ -48,7 +48,7 @@ class Explorer:
         keeps_goals = self._forever and self.space.has_goals
         for number, state in enumerate(level, graph.expanded):
             if not number % _STRIDE:
-                progress()
+                progress(self.states)
             if not (steps := steps_from(state)) and not ends_well(state, number):
                 self.failing = graph.path_to(number)
                 return

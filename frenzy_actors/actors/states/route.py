@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 
 from ...core.choice import Chooser, Fault, Step
-from ..messages import INSTANT, Crashed, Start
+from ...core.choosers import Fifo
+from ..messages import END_OF_TIME, INSTANT, Crashed, Start
 from ..schedulers.offers import DeliveryStep
 from .mail import Letter, Sort
+
+_MOST_STEPS, _MOST_SECONDS = 10_000, END_OF_TIME / 100
 
 
 class Route:
@@ -29,6 +32,20 @@ class Route:
                 self.taken.append(step)
                 return step
         return None
+
+
+class Overtime:
+    """A fair chooser that leaves off a run which shows no sign of ending."""
+
+    def __init__(self) -> None:
+        self.gave_up = False
+        self._calm, self._steps_left = Fifo(), _MOST_STEPS
+
+    def choose(self, steps: Sequence[Step], now: float) -> Step | None:
+        self._steps_left -= 1
+        step = self._calm.choose(steps, now)
+        self.gave_up = self._steps_left < 0 or step.due > _MOST_SECONDS
+        return None if self.gave_up else step
 
 
 def _carries(step: DeliveryStep, letter: Letter) -> bool:

@@ -48,7 +48,7 @@ class World(NamedTuple):
 class Space:
     def __init__(self, case: Case, stepper: ControlledScheduler, detail: Detail) -> None:
         """The stepper has the case before its first step."""
-        self.detail, self._bounds = detail, (bounds := stepper.bounds)
+        self.detail, self.bounds = detail, (bounds := stepper.bounds)
         self._is_elaborate = bool(
             detail.clock or detail.count or bounds.max_delay == 0 or bounds.max_steps or bounds.impose_crashes
         )
@@ -81,7 +81,7 @@ class Space:
             inbox = state >> at & CELL
             state += self.mail.added[inbox, letter] - inbox << at
         unstarted = sum(delivery.due is None for delivery in waiting)
-        return state + self.worlds.number(World(unstarted, self._bounds.lose, self._bounds.duplicate))
+        return state + self.worlds.number(World(unstarted, self.bounds.lose, self.bounds.duplicate))
 
     def steps(self, state: int) -> list[tuple[int, int]]:
         """Each step's label, and the state that it leads to."""
@@ -109,6 +109,9 @@ class Space:
     def goals_unmet(self, state: int) -> tuple[str, ...]:
         return self._goals_unmet[state & self._visible[len(self._places)]]
 
+    def has_mail(self, state: int) -> bool:
+        return any(state >> at + WIDTH & CELL for at in self._places.values())
+
     def ends_well(self, state: int) -> bool:
         """For a state with no steps, whose inboxes hold only timers for after the end."""
         return self._endings[state & (self._visible[len(self._places)] | CELL)]
@@ -117,7 +120,7 @@ class Space:
         self, state: int, world: World, offered: list[tuple[int, int, int]]
     ) -> Iterator[tuple[int, int]]:
         """With the clock, faults and the count of deliveries, which most steps can do without."""
-        letters, bounds = self.mail.letters.values, self._bounds
+        letters, bounds = self.mail.letters.values, self.bounds
         if bounds.max_delay == 0 and offered:
             latest = max(world.now, min(letters[each[0]].due for each in offered)) + INSTANT
             offered = [each for each in offered if letters[each[0]].due <= latest]

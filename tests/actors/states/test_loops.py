@@ -116,7 +116,7 @@ def test_a_system_that_runs_for_ever_may_loop_and_is_still_held_to_its_laws():
                 self.announce(Said())
 
     assert by_states(raced(Late, 1, forever=True)).failure.law == "nothing is said"
-    assert by_states(raced(Late, 1)).complete  # whose run ends at 60 s
+    assert by_states(raced(Late, 1)).failure is None  # whose run ends at 60 s
 
 
 class Ready(Laws):
@@ -244,7 +244,31 @@ def test_polling_with_a_count_is_stuck_only_if_a_fair_order_does_not_end_it(word
             self.polls += 1
             super().receive(message)
 
-    for module in ("states.search", "schedulers.virtual"):
+    for module in ("states.attempt", "schedulers.virtual"):
         monkeypatch.setattr(f"frenzy_actors.actors.{module}.MOST_IN_AN_INSTANT", 50)
     found = by_states(raced(Counting, word), max_states=1000)
     assert (found.complete, found.failure and found.failure.law) == (False, law)
+
+
+class Asker(Actor):
+    """Asks again, each time after a longer wait, until it is answered."""
+
+    def __init__(self, growth):
+        self.growth, self.tries, self.answered = growth, 0, False
+
+    def on_start(self):
+        self.receive(Note("again"))
+
+    def receive(self, message):
+        self.answered |= message.value != "again"
+        if not self.answered:
+            self.send(Address("other"), Note())
+            self.send_later(10 * self.growth**self.tries, self.address, message)
+            self.tries += 1
+
+
+@pytest.mark.parametrize("growth", [1, 2])
+def test_retries_that_are_counted_are_proved_only_if_they_end(growth):
+    assert by_states(system(lambda: {"it": Asker(growth), "other": Echo()}), lose=1).complete
+    found = by_states(system(lambda: {"it": Asker(growth), "other": Sender("it")}))
+    assert (found.complete, found.failure, "no sign of ending" in found.verdict) == (False, None, True)
