@@ -63,6 +63,11 @@ class Step:
         return ()
 
     @property
+    def is_racy(self) -> bool:
+        """Whether it is an access at which a data race has been seen."""
+        return False
+
+    @property
     def latest(self) -> float:
         """The latest time that the bounds allow for `at`."""
         return 0.0

@@ -132,6 +132,25 @@ class RandomDelays(RandomChooser):
         return min(steps, key=lambda step: self._put_off[step.name])
 
 
+class Collisions(RandomChooser):
+    """Holds threads back at racy accesses until the others have caught up, and then mostly has them take turns.
+
+    That is the idea of Sen's RaceFuzzer.
+    """
+
+    def __init__(self, random: Random) -> None:
+        super().__init__(random, reach=0.0)
+        self._last_lane = ""
+
+    def pick(self, steps: Sequence[Step]) -> Step:
+        if others := [step for step in steps if not step.is_racy]:
+            return self.random.choice(others)
+        turns = [step for step in steps if step.lane != self._last_lane]
+        step = self.random.choice(turns if turns and self.random.random() < 0.8 else steps)
+        self._last_lane = step.lane
+        return step
+
+
 def random_chooser(strategy: str, random: Random) -> Chooser:
     if strategy == "random":
         return RandomChooser(random)

@@ -167,6 +167,10 @@ class Engine(ABC, Generic[Case]):
         """A block around many runs, for whatever is too slow to set up for each."""
         return nullcontext()
 
+    @property
+    def has_racy_steps(self) -> bool:
+        return False
+
     def detailed(self, run: Run[Case]) -> Run[Case]:
         """A failing run, or else the same with a step at each place that it discovered, for the story to show."""
         return run

@@ -28,6 +28,7 @@ from .program import PlainProgram
 from .record.recorder import Recorder
 from .replay import replay
 from .watching.findings import assumptions, packages_used
+from .watching.site import is_site
 from .watching.swapping import Swap, packages_to_watch
 
 YOUNG_OBJECTS = 5000
@@ -106,7 +107,7 @@ class PlainEngine(Engine[Case]):
 
     def play(self, case: Case, chooser: Chooser, observers: Sequence[Observer] = ()) -> PlainRun:
         controller = ThreadController(case.seed, chooser, self.bounds, self._learned, observers)
-        run = play(self.program, case._replace(hot=self.hot) if case.hot is None else case, controller, self._swap)
+        run = play(self.program, case._replace(hot=self.hot) if case.hot is None else case, controller)
         if run.findings is not None:
             used = self._packages_used = self._packages_used or {}
             for names in run.findings.modules:
@@ -133,6 +134,10 @@ class PlainEngine(Engine[Case]):
 
     def widened(self, case: Case) -> Case:
         return case._replace(hot=None, watch=None if self._swap is None else self._swap.packages)
+
+    @property
+    def has_racy_steps(self) -> bool:
+        return self._swap is not None and any(map(is_site, self.hot))
 
     def detailed(self, run: Run[Case]) -> Run[Case]:
         hot = run.case.hot or frozenset()

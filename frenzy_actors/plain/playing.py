@@ -24,7 +24,7 @@ from .records import Lines
 from .state import here, in_progress, summarize
 from .watching.findings import Findings
 from .watching.log import Log
-from .watching.swapping import Swap
+from .watching.swapping import Swap, is_in_place
 
 #: A stuck run of more steps is handed over as it is, since playing it again and again would take a minute.
 LONGEST_SHRUNK = 20_000
@@ -56,11 +56,10 @@ def _alone() -> Iterator[None]:
                 gc.enable()
 
 
-def play(program: PlainProgram, case: Case, controller: ThreadController, swap: Swap | None = None) -> "PlainRun":
-    if case.watch is not None and not (swap is not None and swap.packages == case.watch and swap.is_in_place):
-        swap = swap if swap is not None and swap.packages == case.watch else Swap(case.watch)
-        with swap.in_place():
-            return play(program, case._replace(watch=swap.packages), controller, swap)
+def play(program: PlainProgram, case: Case, controller: ThreadController) -> "PlainRun":
+    if case.watch is not None and not is_in_place(case.watch):
+        with Swap(case.watch).in_place():
+            return play(program, case, controller)
     controller.origins, controller.hot = case.origins, case.hot or frozenset()
     modules = len(sys.modules)
     with (

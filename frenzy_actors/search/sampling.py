@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from ..core.choosers import random_chooser
+from ..core.choosers import Collisions, random_chooser
 from ..core.engine import Engine, Race, Run
 from .reporting import Report
 
@@ -37,7 +37,8 @@ class Batch:
 
 def play_sample(engine: Engine[Any], strategy: str, seed: int, number: int) -> Run[Any]:
     random = Random(f"{seed}/{number}")
-    return engine.play(engine.draw(random, number), random_chooser(strategy, random))
+    case, collides = engine.draw(random, number), strategy == "mixed" and number % 2 == 0 and engine.has_racy_steps
+    return engine.play(case, Collisions(random) if collides else random_chooser(strategy, random))
 
 
 def batches(

@@ -1,75 +1,120 @@
 """One tool on the classic races, in a process of its own: python -m measuring.rivals TOOL SEED
 
-Each tool searches in its default way, and is not asked to repeat a failure where that is an option. Ours always shrinks
-a failure and replays it, which is in its time.
+Each looks for a failure in its default way: once stopping there, and once going on to the report that it gives by
+default, for which ours shrinks and replays and frontrun replays ten times. Each then tries the repair in its most
+thorough way. That counts as a proof if it covered every order with no bound, and the same tool saw the race.
 """
 
 import json
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+from typing import Any, Protocol
 
 from baselines.classic_races import RACES, Race, on_threads
 
+OURS = "frenzy_actors"
 MOST_RUNS = 1000
-MOST_SECONDS = 10.0
-
-#: Whether it found a failure, and whether it says that it covered every order.
-Answer = tuple[bool, bool]
 
 
-def ours(race: type[Race], repaired: bool, seed: int) -> Answer:
-    from frenzy_actors import explore
+class Tool(Protocol):
+    def find(self, race: type[Race], seed: int) -> bool: ...
 
-    found = explore(partial(on_threads, race, repaired), seed=seed, strategy="exhaustive" if repaired else "mixed")
-    return found.failure is not None, found.complete
+    def tell(self, race: type[Race], seed: int) -> Callable[[], bool]:
+        """Search as a user would. The result says whether the failure came back in a replay."""
 
-
-def frontrun(race: type[Race], repaired: bool, seed: int) -> Answer:
-    import frontrun
-
-    result = frontrun.explore(
-        setup=partial(race, repaired),
-        workers=[getattr(race, job) for job in race.jobs],
-        invariant=race.holds,
-        preemption_bound=None if repaired else 2,
-        max_executions=MOST_RUNS,
-        total_timeout=MOST_SECONDS,
-        reproduce_on_failure=0,
-    )
-    return result.property_holds is False, bool(result.property_holds and result.exhausted)
+    def prove(self, race: type[Race]) -> bool: ...
 
 
-def interleave_test(race: type[Race], repaired: bool, seed: int) -> Answer:
-    """Its systematic search has a bound on preemptions, so it proves nothing. A repair gets its default of 100 runs."""
-    import interleave_test
+class Ours:
+    def find(self, race: type[Race], seed: int) -> bool:
+        from frenzy_actors.search.sampling import batches
+        from frenzy_actors.targets import engine_for
 
-    runs = 100 if repaired else MOST_RUNS
-    result = interleave_test.explore(
-        partial(on_threads, race, repaired), iterations=runs, seed=seed, raise_on_failure=False
-    )
-    return not result.ok, False
+        engine = engine_for(partial(on_threads, race, False), watch=True)
+        with engine.ready():
+            return any(batch.report for batch in batches(engine, "mixed", MOST_RUNS, seed, None))
+
+    def tell(self, race: type[Race], seed: int) -> Callable[[], bool]:
+        from frenzy_actors import explore, replay
+
+        program = partial(on_threads, race, False)
+        failure = explore(program, seed=seed, trace="race.jsonl").failure
+        return lambda: failure is not None and not replay(program, "race.jsonl").ok
+
+    def prove(self, race: type[Race]) -> bool:
+        from frenzy_actors import explore
+
+        return explore(partial(on_threads, race, True), strategy="exhaustive").complete
 
 
-TOOLS: dict[str, Callable[[type[Race], bool, int], Answer]] = {
-    "Frenzy Actors": ours,
-    "frontrun": frontrun,
-    "interleave_test": interleave_test,
-}
+class Frontrun:
+    def _explore(self, race: type[Race], repaired: bool, **options: object) -> Any:
+        import frontrun
+
+        workers = [getattr(race, job) for job in race.jobs]
+        return frontrun.explore(partial(race, repaired), workers, race.holds, max_executions=MOST_RUNS, **options)
+
+    def find(self, race: type[Race], seed: int) -> bool:
+        return self._explore(race, False, reproduce_on_failure=0).property_holds is False
+
+    def tell(self, race: type[Race], seed: int) -> Callable[[], bool]:
+        result = self._explore(race, False)
+        return lambda: bool(0 < result.reproduction_successes == result.reproduction_attempts)
+
+    def prove(self, race: type[Race]) -> bool:
+        result = self._explore(race, True, preemption_bound=None)
+        return bool(result.property_holds and result.num_explored < MOST_RUNS)
+
+
+class InterleaveTest:
+    def _explore(self, race: type[Race], repaired: bool, **options: object) -> Any:
+        import interleave_test
+
+        return interleave_test.explore(partial(on_threads, race, repaired), raise_on_failure=False, **options)
+
+    def find(self, race: type[Race], seed: int) -> bool:
+        return not self._explore(race, False, iterations=MOST_RUNS, seed=seed).ok
+
+    def tell(self, race: type[Race], seed: int) -> Callable[[], bool]:
+        import interleave_test
+
+        failure = self._explore(race, False, iterations=MOST_RUNS, seed=seed).failure
+
+        def replays() -> bool:
+            try:
+                with suppress(interleave_test.ReplayDivergence):
+                    interleave_test.replay(partial(on_threads, race, False), failure.schedule)
+            except interleave_test.RaceFound:
+                return True
+            return False
+
+        return lambda: failure is not None and replays()
+
+    def prove(self, race: type[Race]) -> bool:
+        result = self._explore(race, True, iterations=MOST_RUNS // 10, strategy="dfs", max_preemptions=MOST_RUNS)
+        return bool(result.ok and result.exhausted)
+
+
+TOOLS: dict[str, Tool] = {OURS: Ours(), "frontrun": Frontrun(), "interleave_test": InterleaveTest()}
+
+
+def _timed(work: Callable[[], Any]) -> tuple[Any, float]:
+    began = time.perf_counter()
+    return work(), time.perf_counter() - began
 
 
 def main() -> None:
     tool, seed = TOOLS[sys.argv[1]], int(sys.argv[2])
-    began = time.perf_counter()
-    tool(RACES[0], False, seed)
-    first, races = time.perf_counter() - began, []
-    for race in RACES:
-        began = time.perf_counter()
-        found = tool(race, False, seed)[0]
-        seconds = time.perf_counter() - began
-        blamed, complete = tool(race, True, seed)
-        races.append({"name": race.__name__, "found": found, "seconds": seconds, "proved": complete and not blamed})
+    first, races = _timed(partial(tool.tell, RACES[0], seed))[1], []
+    for number, race in enumerate(RACES):
+        own_seed = seed * len(RACES) + number
+        found, found_in = _timed(partial(tool.find, race, own_seed))
+        replays, told_in = _timed(partial(tool.tell, race, own_seed))
+        answers = {"found": found, "replayed": replays(), "proved": found and tool.prove(race)}
+        races.append({"name": race.__name__, "found_in": found_in, "told_in": told_in, **answers})
     print(json.dumps({"first": first, "races": races}))
 
 

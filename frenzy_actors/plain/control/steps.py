@@ -76,6 +76,10 @@ class Op(Step):
         return self.what
 
     @property
+    def is_racy(self) -> bool:
+        return self.verb is Verb.READ or self.verb is Verb.WRITE
+
+    @property
     def is_blocked(self) -> bool:
         return self.owner.op is self and self.gate is not None and not self.gate.open
 

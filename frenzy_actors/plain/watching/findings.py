@@ -7,8 +7,9 @@ from typing import Any
 from ...core.engine import Race
 from ...core.errors import printable
 from ...core.stacks import short_path
-from .log import KEYS_OF, MOST_IN_A_ROW, MOST_IN_A_RUN, Log
+from .log import MOST_IN_A_ROW, MOST_IN_A_RUN, Log
 from .races import find_races
+from .site import KEYS_OF
 from .swapping import Swap, is_installed
 
 #: Nobody expects these to be watched.

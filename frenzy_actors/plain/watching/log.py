@@ -14,7 +14,7 @@ from .containers import WRITES, Mode
 from .kinds import Kind, kind_of
 from .places import TICKS_A_STEP, Entry, Place, Places, Segment
 from .resources import resources_of
-from .site import Site, armed, disarm
+from .site import KEYS_OF, Site, armed, disarm
 from .spinning import Spinning
 
 if TYPE_CHECKING:
@@ -24,8 +24,6 @@ if TYPE_CHECKING:
 #: short enough to search. If an access past these limits races, the search does not call itself complete.
 MOST_IN_A_ROW = 200
 MOST_IN_A_RUN = 10_000
-#: Before a site's name in the hot set, this asks for the key of each access there, and for no step.
-KEYS_OF = "keys of "
 _OURS = frozenset({Verb.READ, Verb.WRITE, Verb.SPIN})
 _NO_SITES: frozenset[str] = frozenset()
 _GET = Mode.GET

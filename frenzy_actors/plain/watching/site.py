@@ -31,6 +31,13 @@ class Where(NamedTuple):
     container: str
 
 
+def is_site(name: str) -> bool:
+    """Whether a name in the hot set is a site's, and so has a file, a function and an expression."""
+    return name.count(":") >= 2 and not name.startswith(KEYS_OF)
+
+
+#: Before a site's name in the hot set, this asks for the key of each access there, and for no step.
+KEYS_OF = "keys of "
 #: A weak reference whose object has gone.
 NOTHING: Any = weakref.ref(set[object]())
 

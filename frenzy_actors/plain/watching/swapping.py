@@ -1,10 +1,8 @@
 """Puts watched code into the user's functions for the length of a search, and takes it out again.
 
-The functions are found among the garbage collector's objects, so it does not matter where they are kept: in a class,
-a closure, a decorator's wrapper or a table. A module that is imported meanwhile gets watched functions from the start.
+A module that is imported meanwhile gets watched functions from the start.
 """
 
-import gc
 import importlib.util
 import os
 import reprlib
@@ -15,13 +13,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from importlib.machinery import SourceFileLoader
-from types import CodeType, FunctionType
+from types import CodeType
 from typing import Any
 
 from ...core.errors import BadInput, quoted
 from .. import real
 from ..state import unwatched
 from .compiling import twins_in
+from .functions import Functions, all_functions
 
 _OURS = os.path.dirname(os.path.dirname(os.path.dirname(os.path.realpath(__file__)))) + os.sep
 _STANDARD = tuple(
@@ -74,7 +73,7 @@ class Swap:
     """What one search watches: the user's own code, and that of `packages`, none of which it imports."""
 
     def __init__(self, packages: Sequence[str]) -> None:
-        self.packages = tuple(name for name in packages if name.partition(".")[0] not in _CONTROLLED)
+        self.packages = _watchable(packages)
         self._prefixes = tuple(f"{name}." for name in self.packages)
         self._twins: dict[tuple[str, bool], dict[CodeType, CodeType]] = {}
         #: The files that should have been watched, but whose source is missing or is not what was loaded.
@@ -83,10 +82,6 @@ class Swap:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Swap, (self.packages,)
-
-    @property
-    def is_in_place(self) -> bool:
-        return self in _swaps
 
     def covers(self, file: str, module: object) -> bool:
         return is_own(file) or self._covers_module(module)
@@ -111,7 +106,7 @@ class Swap:
         return code
 
     def swap_in(self) -> None:
-        for function in _functions():
+        for function in all_functions() if self.packages else _own_functions():
             code = function.__code__
             if is_own(code.co_filename) or (
                 self.packages and self._covers_module(function.__globals__.get("__name__"))
@@ -126,6 +121,7 @@ class Swap:
                 SourceFileLoader.get_code = _get_code  # type: ignore[method-assign, assignment]
             is_new = self not in _swaps
             _swaps.append(self)
+            _with_packages.add(self.packages)
         try:
             if is_new:
                 self.swap_in()
@@ -135,16 +131,28 @@ class Swap:
                 _swaps.remove(self)
                 if not _swaps:
                     del SourceFileLoader.get_code
-                    for function in _functions():
+                    for function in all_functions() if any(_with_packages) else _own_functions():
                         if (pair := _originals.get(id(function.__code__))) is not None:
                             function.__code__ = pair[1]
+                    _with_packages.clear()
 
 
 _swaps: list[Swap] = []
 _planned: weakref.WeakSet[Swap] = weakref.WeakSet()
+#: Those of each swap since the code was last put back.
+_with_packages: set[tuple[str, ...]] = set()
+_own_functions = Functions(is_own)
 _changing = real.RLock()
 #: Each twin with its original, by the twin's address.
 _originals: dict[int, tuple[CodeType, CodeType]] = {}
+
+
+def is_in_place(packages: Sequence[str]) -> bool:
+    return any(swap.packages == _watchable(packages) for swap in _swaps)
+
+
+def _watchable(packages: Sequence[str]) -> tuple[str, ...]:
+    return tuple(name for name in packages if name.partition(".")[0] not in _CONTROLLED)
 
 
 def watched_packages() -> set[str]:
@@ -165,7 +173,3 @@ def _get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
         return code
     parts = [unwatched(swap.watched, each, {}) if type(each) is CodeType else each for each in code.co_consts]
     return code.replace(co_consts=tuple(parts))
-
-
-def _functions() -> list[FunctionType]:
-    return [each for each in gc.get_objects() if type(each) is FunctionType]
