@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import growth, plain, searching, states, swarm, tools
+from . import growth, plain, races, searching, states, swarm, tools
 from .figures import HEADING
 from .screen import some_display
 
@@ -25,6 +25,8 @@ USUAL = (
     growth.growth,
     plain.plain_search,
     plain.plain_recording,
+    races.classic_races,
+    races.watching,
 )
 SECTIONS = {section.__name__: section for section in (*USUAL, swarm.soak, searching.bugs)}
 

@@ -65,7 +65,9 @@ def classic_races(runs: int) -> Iterator[Row]:
                 pairs = zip(results[OURS], theirs, strict=True)
                 lead = [_typical(other, key, one) / _typical(one, key, other) for one, other in pairs]
                 yield Row("The same, against ours", lead, at_least=1 if key == "found_in" else None)
-        yield Row(f"{name}: ms for a process's first search, imports and all", [1000 * each["first"] for each in theirs])
+        yield Row(
+            f"{name}: ms for a process's first search, imports and all", [1000 * each["first"] for each in theirs]
+        )
 
 
 def _cost_of_watching(program: Callable[[], object], schedules: int, runs: int) -> list[float]:
@@ -81,10 +83,14 @@ def _cost_of_watching(program: Callable[[], object], schedules: int, runs: int) 
 
 
 def watching(runs: int) -> Iterator[Row]:
-    yield Row("Watching two tellers, times the CPU time", _cost_of_watching(tellers.two_tellers, 200, runs), at_most=1.3)
+    yield Row(
+        "Watching two tellers, times the CPU time", _cost_of_watching(tellers.two_tellers, 200, runs), at_most=1.3
+    )
     long = partial(tellers.two_tellers, 50)
     yield Row("The same, with 50 deposits each", _cost_of_watching(long, 15, runs), at_most=1.3)
     for name, loop in LOOPS.items():
-        yield Row(f"Watching a loop on {name}", _cost_of_watching(partial(accesses.in_turn, loop), 3, runs), at_most=2.5)
+        yield Row(
+            f"Watching a loop on {name}", _cost_of_watching(partial(accesses.in_turn, loop), 3, runs), at_most=2.5
+        )
     spread = partial(accesses.in_turn, accesses.many_objects)
     yield Row("Watching a loop over 100 objects", _cost_of_watching(spread, 3, runs), at_most=2.5)

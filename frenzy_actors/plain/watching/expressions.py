@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from .containers import DEEP_BUILTINS, READING_BUILTINS, Mode
+from .containers import DEEP_BUILTINS, METHODS, READING_BUILTINS, Mode
 from .nodes import CELL_TEST, Maker
 from .scopes import Comprehension, Scopes, Storage
 from .site import Site, Use, Where
@@ -175,7 +175,8 @@ class Expressions(ast.NodeVisitor):
             node.value = self.visit(node.value)
         else:
             site = self.site(AttributeSite, node, node.attr, use, late=late, pauses=pauses, within=within)
-            node.value = self._told(node.value, site, _WEAK, _HELD, _KIND)
+            likeliest = (_HELD, _WEAK) if use is Use.CALL and node.attr in METHODS else (_WEAK, _HELD)
+            node.value = self._told(node.value, site, *likeliest, _KIND)
         return node
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
