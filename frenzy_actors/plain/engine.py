@@ -128,8 +128,8 @@ class PlainEngine(Engine[Case]):
     def follow(self, trace: Recording) -> tuple[Case, Follower]:
         recorded = RecordedRun(trace)
         self.hot |= recorded.case.hot or frozenset()
-        if self._swap is not None and not set(recorded.case.watch or ()) <= set(self._swap.packages):
-            self._swap = Swap(sorted({*self._swap.packages, *(recorded.case.watch or ())}))
+        if self._swap is not None and recorded.case.watch:
+            self._swap.add(recorded.case.watch)
         return recorded.case, recorded.follower()
 
     def widened(self, case: Case) -> Case:

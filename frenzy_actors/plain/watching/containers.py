@@ -161,7 +161,7 @@ def within(value: object) -> list[Any]:
     found: dict[int, Any] = {}
     level, left = [value], MOST_ITEMS_LOOKED_AT
     while level and left > 0:
-        inner = []
+        inner: list[object] = []
         for each in level[:left]:
             if type(each) is tuple:
                 inner += each[:left]

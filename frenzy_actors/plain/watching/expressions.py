@@ -111,6 +111,7 @@ class Expressions(ast.NodeVisitor):
     def _told(self, node: ast.expr, site: str, *caches: str) -> ast.expr:
         """An expression whose value the site sees. The test is inline if the value can be had twice."""
         make, first = self.maker(node), len(self.constants)
+        again: ast.expr
         if isinstance(node, ast.Name):
             again, seen = node, make.method(site, "see", node)
             guards = [self._has_read(node)] if self.is_shared(node) else []

@@ -74,7 +74,6 @@ class Swap:
 
     def __init__(self, packages: Sequence[str]) -> None:
         self.packages = _watchable(packages)
-        self._prefixes = tuple(f"{name}." for name in self.packages)
         self._twins: dict[tuple[str, bool], dict[CodeType, CodeType]] = {}
         #: The files that should have been watched, but whose source is missing or is not what was loaded.
         self.unreadable: set[str] = set()
@@ -83,11 +82,17 @@ class Swap:
     def __reduce__(self) -> tuple[Any, ...]:
         return Swap, (self.packages,)
 
+    def add(self, packages: Sequence[str]) -> None:
+        self.packages = tuple(sorted({*self.packages, *_watchable(packages)}))
+        if self in _swaps:
+            _with_packages.add(self.packages)
+            self.swap_in()
+
     def covers(self, file: str, module: object) -> bool:
         return is_own(file) or self._covers_module(module)
 
     def _covers_module(self, module: object) -> bool:
-        return type(module) is str and f"{module}.".startswith(self._prefixes)
+        return type(module) is str and any(module == name or module.startswith(name + ".") for name in self.packages)
 
     def watched(self, code: CodeType, names: dict[str, Any]) -> CodeType:
         if id(code) in _originals:
