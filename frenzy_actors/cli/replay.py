@@ -2,28 +2,42 @@
 
 import argparse
 from collections import deque
+from functools import partial
 
 from ..actors.journal import CRASH_CONTEXT
+from ..actors.searchable import Searchable
 from ..core.errors import BadInput
 from ..core.outcome import ReplayDiffers
 from ..core.tuning import tune_process
 from ..debugger.breaking import Breakpoint
 from ..games.arcade import Arcade
 from ..lab.exercise import Exercise
+from ..plain.loading import Output
+from ..plain.program import PlainProgram
 from ..targets import BuiltIn, engine_for
 from ..trace.format import PLAIN
 from ..trace.reader import Trace
 from .report import FAILED, FINISHED, describe, notify, print_json, report_outcome
 from .signals import Signals
-from .systems import program_of
+from .systems import with_program
 
 
 def replay(trace: Trace, arguments: argparse.Namespace) -> int:
     if arguments.window and (arguments.break_at or arguments.json):
         raise BadInput("--window goes with neither --break nor --json")
     if arguments.window:
-        return _in_window(trace, arguments)
-    program = program_of(trace, arguments.system, arguments.theirs, "aside" if arguments.json else "kept")
+        header = trace.header
+        if arguments.system is None and (header.mode in ("system", PLAIN) or header.options.get("own_file")):
+            return _in_window(trace, arguments, None)
+        # Its output is discarded, since it is run again at every step.
+        return with_program(
+            trace, arguments.system, arguments.theirs, "discarded", partial(_in_window, trace, arguments)
+        )
+    output: Output = "aside" if arguments.json else "kept"
+    return with_program(trace, arguments.system, arguments.theirs, output, partial(_to_the_end, trace, arguments))
+
+
+def _to_the_end(trace: Trace, arguments: argparse.Namespace, program: Searchable | PlainProgram) -> int:
     breaks = [Breakpoint(trace, arguments.break_at, arguments.until, notify)] if arguments.break_at else []
     try:
         outcome = engine_for(program if callable(program) else BuiltIn(lambda: program)).replay(
@@ -48,11 +62,8 @@ def replay(trace: Trace, arguments: argparse.Namespace) -> int:
     return report_outcome(outcome, deque((line for line in (trace if last else ()) if line.n <= last), CRASH_CONTEXT))
 
 
-def _in_window(trace: Trace, arguments: argparse.Namespace) -> int:
-    header, until = trace.header, arguments.until
-    unnamed = arguments.system is None and (header.mode in ("system", PLAIN) or header.options.get("own_file"))
-    # Its output is discarded, since it is run again at every step.
-    program = None if unnamed else program_of(trace, arguments.system, arguments.theirs, "discarded")
+def _in_window(trace: Trace, arguments: argparse.Namespace, program: Searchable | PlainProgram | None) -> int:
+    until = arguments.until
     from ..debugger.step_timeline import open_timeline
     from ..ui.replay_window import ReplayWindow
     from ..ui.showcase import SCENES

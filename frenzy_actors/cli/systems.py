@@ -1,6 +1,8 @@
 """Finds a user's own program. Its name comes from the command line, never from a file."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from importlib.util import find_spec
+from typing import TypeVar
 
 from ..actors.searchable import Searchable
 from ..actors.system import System, SystemProgram
@@ -12,6 +14,8 @@ from ..plain.loading import Output, load_target
 from ..plain.program import PlainProgram
 from ..trace.format import PLAIN
 from ..trace.reader import Trace
+
+Answer = TypeVar("Answer")
 
 
 def load_system(reference: str, arguments: Sequence[str] = ()) -> SystemProgram:
@@ -44,3 +48,28 @@ def program_of(
     if not isinstance(program, PlainProgram):
         raise BadInput(f"{trace.path}: this is a run of the plain pykka program {quoted(header.game)}, not of a System")
     return program
+
+
+def with_program(
+    trace: Trace,
+    reference: str | None,
+    arguments: Sequence[str],
+    output: Output,
+    use: Callable[[Searchable | PlainProgram], Answer],
+) -> Answer:
+    """Call `use` with what a trace is a run of. A test needs its fixtures, and so exists only while pytest runs."""
+    is_of_a_test = trace.header.mode == PLAIN and "::" in trace.header.game
+    if reference is None and is_of_a_test:
+        raise BadInput(f"{trace.path}: name the test that made this trace: --system {quoted(trace.header.game, 200)}")
+    file, suffix, name = (reference or "").partition(".py:")
+    if not (name.startswith(":") or (is_of_a_test and (suffix or file.endswith(".py")))):
+        return use(program_of(trace, reference, arguments, output))
+    if trace.header.mode != PLAIN:
+        raise BadInput(f"{trace.path}: this is a run of {quoted(trace.header.game)}, not of a pytest test")
+    if find_spec("pytest") is None:
+        raise BadInput("a test is replayed by pytest, which is not installed")
+    from ..pytest_support.hosting import with_test
+
+    return with_test(
+        f"{file}.py::{name.removeprefix(':')}" if name else file, trace.header.game, arguments, output, use
+    )

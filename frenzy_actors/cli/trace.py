@@ -7,6 +7,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -38,7 +39,7 @@ from .arguments import Parser, seconds, split_arguments, whole
 from .replay import replay
 from .report import FAILED, FINISHED, notify, print_json
 from .streams import output_is_discarded, write_utf8
-from .systems import game_of, program_of
+from .systems import game_of, with_program
 
 MOST_ACTORS_LISTED = 20
 
@@ -80,7 +81,7 @@ def _parser(name: str) -> Parser:
         add("--until", type=_delivery, metavar="N", help="stop after delivery N")
         add("--break", type=_delivery, dest="break_at", metavar="N", help="enter the debugger at delivery N")
     if name in ("why", "check", "replay", "export"):
-        add("--system", metavar="TARGET", help="your own program: module:name, file.py:name or file.py")
+        add("--system", metavar="TARGET", help="your own program: module:name, file.py:name, file.py or file.py::test")
     if name in ("stats", "check", "replay"):
         parser.flag("--json", "print the result as JSON")
     return parser
@@ -238,7 +239,8 @@ def _told_anew(trace: Trace, arguments: argparse.Namespace) -> Story | None:
     if not named and (header.mode in ("system", PLAIN) or header.options.get("own_file")):
         return None
     try:
-        return narrate(program_of(trace, arguments.system, arguments.theirs, "discarded"), trace, _selection(arguments))
+        tell = partial(narrate, trace=trace, selection=_selection(arguments))
+        return with_program(trace, arguments.system, arguments.theirs, "discarded", tell)
     except BadInput:
         if named:
             raise

@@ -26,9 +26,14 @@ def has_foreign_threads(members: Sequence[ThreadState], caller: int) -> bool:
     return bool(sys._current_frames().keys() - ours)
 
 
+def is_bystander(thread: threading.Thread) -> bool:
+    """Whether a thread may be the program's, and is not one that only times it."""
+    return thread.name != WATCHDOG and not thread.name.startswith("pytest_timeout ")
+
+
 def foreign_names(members: Sequence[ThreadState]) -> list[str]:
     ours = {threading.main_thread(), threading.current_thread(), *(each.thread for each in members)}
-    return [printable(each.name) for each in real.all_threads() if each not in ours and each.name != WATCHDOG]
+    return [printable(each.name) for each in real.all_threads() if each not in ours and is_bystander(each)]
 
 
 def with_on_stop(run: RunState) -> Iterator[pykka.ActorRef[Any]]:

@@ -16,6 +16,9 @@ class NotAProgram(BadInput):
 class PlainProgram:
     """Called once for each run."""
 
+    #: Whether a replay must repeat the text of each message, and not only its type.
+    compares_text = True
+
     def __init__(self, function: Callable[[], object], name: str | None = None) -> None:
         self.name = printable(name or str(getattr(function, "__name__", type(function).__name__)))
         self.function = function

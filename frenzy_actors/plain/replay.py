@@ -103,7 +103,10 @@ def replay(
     program: PlainProgram, trace: Recording, until: int | None, observers: Sequence[Observer], compares_text: bool
 ) -> Outcome:
     recorded = RecordedRun(trace)
-    comparison, bounds = _Comparison(recorded, until, compares_text, observers), recorded.bounds
+    comparison, bounds = (
+        _Comparison(recorded, until, compares_text and program.compares_text, observers),
+        recorded.bounds,
+    )
     if not comparison.exact:  # on real threads the program went on after a crash, and for as long as it liked
         bounds = replace(bounds, max_steps=MAX_STEPS + STEPS_A_LINE * len(comparison.lines), allow_crashes=True)
     controller = ThreadController(recorded.case.seed, comparison, bounds, set(), [comparison])

@@ -1,41 +1,56 @@
-"""The pytest plugin at work: which tests to search, with what options, and what to report."""
+"""The pytest plugin at work: which tests to search, and what to report of each. judge.py decides the results."""
 
-import hashlib
-import re
-import tempfile
-from collections.abc import Generator
-from contextlib import ExitStack
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import pykka
 import pytest
 
 from ..core.errors import BadInput, printable, quoted
-from ..core.options import check_whole
-from ..core.shell import shell_words
-from ..plain.engine import plain_bounds
+from ..core.failure import RunFailure
+from ..plain.control.watchdog import last_words, sentry
 from ..plain.following import RecordedRun
 from ..plain.patches import install
-from ..plain.state import here
-from ..search.search import search
-from ..search.verdict import Search
+from ..plain.watching.swapping import packages_to_watch
 from ..trace.reader import Trace
-from .runs import PytestEngine, Skipped
+from . import reports
+from .files import hand_over, trace_path
+from .fixtures import WiderFixtures
+from .judge import Judge, Result
+from .options import closest_marker, marked_options, suite_options
+from .program import LEAVING, PytestProgram
+from .summary import Note, Reason
+from .timeouts import Timeouts
 
-MARKER_RUNS = 200
-_BOUNDS = ("max_delay", "order", "lose", "duplicate", "max_steps", "allow_crashes")
-_OPTIONS = ("runs", "seed", "strategy", "trace", "watch", *_BOUNDS)
+
+@contextmanager
+def _as_usage_error() -> Iterator[None]:
+    try:
+        yield
+    except BadInput as error:
+        raise pytest.UsageError(str(error)) from None
 
 
 class Searcher:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
+        self._suite: Mapping[str, Any] = {}
         self._patched = False
         self._recorded: RecordedRun | None = None
-        self._engine: PytestEngine | None = None
-        #: The fixtures that outlast a test and start actors, with those actors and the latest request.
-        self._with_actors: dict[Any, tuple[list[pykka.ActorRef[Any]], Any]] = {}
+        self._report_folder: Path | None = None
+        #: That of the test in hand, until its last report takes it.
+        self._note: Note | None = None
+        self._fixtures, self._timeouts = WiderFixtures(), Timeouts()
+        config.pluginmanager.register(self._fixtures)
+        config.pluginmanager.register(self._timeouts)
+
+    def configure(self, suite: Mapping[str, Any]) -> None:
+        self._suite = suite
+        with _as_usage_error():
+            suite_options(suite)
 
     def patch_until_the_end(self) -> None:
         if not self._patched:
@@ -46,10 +61,8 @@ class Searcher:
 
     def pytest_sessionstart(self) -> None:
         if file := self._config.getoption("frenzy_replay"):
-            try:
+            with _as_usage_error():
                 self._recorded = RecordedRun(Trace(Path(self._config.invocation_params.dir, file)))
-            except BadInput as error:
-                raise pytest.UsageError(str(error)) from None
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         if self._recorded is not None:
@@ -59,95 +72,82 @@ class Searcher:
             self._config.hook.pytest_deselected(items=[item for item in items if item.nodeid != trace.header.game])
             items[:] = [item for item in items if item.nodeid == trace.header.game]
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, object, object]:
-        """A run can schedule only the actors that it started, so a fixture that starts any is set up in each."""
-        if fixturedef.scope == "function":
-            return (yield)
-        if here.controlled is not None and self._engine is not None:
-            self._engine.item.addfinalizer(lambda: fixturedef.finish(request))
-            return (yield)
-        before = set(pykka.ActorRegistry.get_all())
-        value = yield
-        if started := [ref for ref in pykka.ActorRegistry.get_all() if ref not in before]:
-            self._with_actors[fixturedef] = started, request
-        return value
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> None:
+        """Only now is all on the path that the tests will have."""
+        config = self._config
+        if session.items and not hasattr(config, "workerinput"):  # a worker's usage error would be shown as a crash
+            with _as_usage_error():
+                packages_to_watch(self._suite["watch"] or True)
+        if folder := self._suite["report"]:
+            is_flag = config.getoption("frenzy_report") is not None
+            self._report_folder = Path(config.invocation_params.dir if is_flag else config.rootpath, folder)
+            try:
+                self._report_folder.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise pytest.UsageError(f"{folder}: cannot make the folder for reports: {error.strerror}") from None
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool | None:
-        asked = item.get_closest_marker("frenzy") or self._config.getoption("frenzy_runs") or self._recorded
-        if not asked or not isinstance(item, pytest.Function):
+        marker = closest_marker(item)
+        if marker is None and not (self._suite["runs"] or self._recorded):
+            return None
+        if marker is not None and marker.name == "no_frenzy":
+            if self._recorded is None:
+                self._leave_to_pytest(Reason.OPTED_OUT)
+                return None
+            marker = None
+        if not isinstance(item, pytest.Function):
+            self._leave_to_pytest(Reason.NOT_A_FUNCTION)
             return None
         item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
-        engine = self._engine = PytestEngine(item)
+        last_words.append(lambda failure: self._say_last_words(item, failure))
         try:
-            searched = pytest.CallInfo.from_call(
-                lambda: self._search(engine), "call", (pytest.exit.Exception, KeyboardInterrupt)
-            )
+            with self._timeouts.paused(item), install.controlling(item.obj):
+                judged = pytest.CallInfo.from_call(lambda: self._judge(item, marker), "call", LEAVING)
         finally:
-            self._engine = None
-        if searched.excinfo is None:
-            engine.conclude(self._tell(item, searched.result) if searched.result else None, searched.duration)
+            last_words.pop()
+        if judged.excinfo is None:
+            attempt, self._note = judged.result.attempt, judged.result.note
+        elif isinstance(error := judged.excinfo.value, BadInput):
+            attempt, self._note = reports.failed(item, f"frenzy: {error}", "setup"), Note(Reason.ERROR, str(error))
         else:
-            engine.conclude_with_error(searched)
-        engine.report(nextitem)
+            attempt, self._note = reports.failed(item, error), Note(Reason.ERROR, type(error).__name__)
+        reports.log(item, attempt, judged.duration, nextitem)
         item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
         return True
 
-    def _options(self, item: pytest.Item) -> dict[str, Any]:
-        marker, option = item.get_closest_marker("frenzy"), self._config.getoption
-        options = {"runs": MARKER_RUNS, "seed": option("frenzy_seed"), "strategy": "mixed", "trace": None}
-        if marker is None:
-            return options | {"runs": option("frenzy_runs") or MARKER_RUNS, "allow_crashes": True}
-        if marker.args or not marker.kwargs.keys() <= set(_OPTIONS):
-            raise BadInput(f"the frenzy marker takes only these keywords: {', '.join(_OPTIONS)}")
-        return options | dict(marker.kwargs)
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.when == "teardown" and self._note is not None:
+            vars(report)["frenzy"], self._note = self._note.encode(), None
 
-    def _search(self, engine: PytestEngine) -> Search | None:
-        """The search, if it has anything to say."""
-        options, recorded = self._options(engine.item), self._recorded
-        bounds = plain_bounds(**{name: options[name] for name in _BOUNDS if name in options})
-        engine.bounds = bounds if recorded is None else recorded.bounds
-        engine.watch(options.get("watch", True))
-        runs, seed = check_whole(options["runs"], "runs", least=1), check_whole(options["seed"], "seed")
-        with install.controlling():
-            engine.prepare(self._with_actors)
-            try:
-                found = search(
-                    engine,
-                    strategy=options["strategy"],
-                    runs=runs,
-                    seed=seed,
-                    trace=Path(options["trace"]) if options["trace"] else self._trace_path(engine.item),
-                    recorded=None if recorded is None else recorded.trace,
-                )
-            except Skipped:
-                return None
-        if found.failure is None and (
-            recorded is not None or (options["strategy"] == "exhaustive" and not found.complete)
-        ):
-            engine.warn(found.verdict)
-        return found if found.failure is not None else None
+    def _leave_to_pytest(self, reason: Reason) -> None:
+        self._note = Note(reason)
+        sentry.dismiss()  # the test may count threads
 
-    def _trace_path(self, item: pytest.Item) -> Path:
-        cache = getattr(self._config, "cache", None)
-        digest = hashlib.sha256(str(item.path).encode(errors="replace") + item.nodeid.encode(errors="replace"))
-        name = f"{re.sub(r'[^A-Za-z0-9_]+', '-', item.name)[:60].strip('-')}-{digest.hexdigest()[:8]}"
-        name += "-again" * (self._recorded is not None)  # the trace that is being replayed is kept
-        if cache is not None:
-            try:
-                return Path(cache.mkdir("frenzy"), f"{name}.jsonl")
-            except OSError:  # a checkout that cannot be written to
-                pass
-        return Path(tempfile.gettempdir(), f"frenzy-{name}.jsonl")
+    def _judge(self, item: pytest.Function, marker: pytest.Mark | None) -> Result:
+        options = suite_options(self._suite) if marker is None else marked_options(self._suite, marker, item)
+        folder, recorded = self._report_folder, self._recorded
+        ours = trace_path(item, folder, is_replay=recorded is not None)
+        test, is_marked = PytestProgram(item, self._timeouts), marker is not None or recorded is not None
+        result = Judge(test, options, self._fixtures, options.trace or ours, is_marked=is_marked).judge(recorded)
+        if result.warning is not None:
+            item.warn(pytest.PytestWarning(result.warning))
+        story = result.story
+        if result.trace is not None:
+            story = f"{story}\n\n{hand_over(item, result.trace, None if folder is None else ours)}"
+        if isinstance(result.error, str):
+            return replace(result, attempt=reports.failed(item, "\n\n".join(filter(None, (result.error, story)))))
+        attempt = result.attempt if result.error is None else reports.failed(item, result.error)
+        if story is not None:
+            reports.add_story(attempt, story)
+        return replace(result, attempt=attempt)
 
-    def _tell(self, item: pytest.Item, found: Search) -> str:
-        assert found.failure is not None
-        trace, folder = found.failure.trace, self._config.invocation_params.dir
-        if trace is None:
-            return found.verdict
-        trace = trace.relative_to(folder) if trace.is_relative_to(folder) else trace
-        file = item.path.relative_to(folder) if item.path.is_relative_to(folder) else item.path
-        replay = shell_words("pytest", f"{file}::{item.nodeid.partition('::')[2]}", f"--frenzy-replay={trace}")
-        read = shell_words("frenzy", "trace", "why", trace)
-        return f"{found.verdict}\n\nRead it:        {printable(read)}\nReplay it:      {printable(replay)}"
+    def _say_last_words(self, item: pytest.Item, failure: RunFailure) -> None:
+        """The process is about to end, and whatever pytest has captured would end with it."""
+        if (capture := self._config.pluginmanager.get_plugin("capturemanager")) is not None:
+            capture.suspend(in_=True)
+        opening = f"\nfrenzy: pytest must end, since {printable(item.nodeid)} is in native code that does not return."
+        closing = "Mark the test no_frenzy to run it as usual."
+        print(opening, *failure.lines(), closing, sep="\n", file=sys.__stderr__, flush=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from ..core.choice import Chooser, Step
+from ..core.choice import Bounds, Chooser, Step
 from ..core.choosers import Fifo, Repeat, choices_of, random_chooser
 from ..core.engine import Engine, Follower, Race, Run
 from ..core.errors import BadInput
@@ -25,6 +25,14 @@ STRATEGIES = ("mixed", "random", "pct", "exhaustive", "states")
 FOLLOWING_EFFORT = 1_000_000
 
 
+def check_strategy(strategy: str, bounds: Bounds) -> None:
+    if strategy not in STRATEGIES:
+        raise BadInput(f"unknown strategy {strategy!r}; the strategies are {', '.join(STRATEGIES)}")
+    if strategy in ("exhaustive", "states") and bounds.max_delay not in (0, math.inf):
+        kind = "an exhaustive search" if strategy == "exhaustive" else "a search by states"
+        raise BadInput(f"{kind} takes a max_delay of 0 or inf, and nothing between")
+
+
 def search(
     engine: Engine[Any],
     *,
@@ -38,11 +46,7 @@ def search(
     progress: Callable[[int], None] = lambda runs: None,
 ) -> Search:
     """Search afresh, or from a `recorded` run. A failure is written to `trace`. `progress` gets runs or states."""
-    if strategy not in STRATEGIES:
-        raise BadInput(f"unknown strategy {strategy!r}; the strategies are {', '.join(STRATEGIES)}")
-    if strategy in ("exhaustive", "states") and engine.bounds.max_delay not in (0, math.inf):
-        kind = "an exhaustive search" if strategy == "exhaustive" else "a search by states"
-        raise BadInput(f"{kind} takes a max_delay of 0 or inf, and nothing between")
+    check_strategy(strategy, engine.bounds)
     if strategy == "states":  # a recorded run is one of its case's paths
         cases = engine.cases(seed) if recorded is None else [engine.follow(recorded)[0]]
         return search_states(engine, cases, seed=seed, max_states=max_states, trace=trace, progress=progress)

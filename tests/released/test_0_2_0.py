@@ -18,7 +18,7 @@ import frenzy_actors
 from frenzy_actors.games.records import Rating
 from frenzy_actors.ui.saves import Saves
 from tests.commands import SAMPLES, environment, written
-from tests.test_pytest_plugin import LOAD
+from tests.pytest_support.running import LOAD
 
 RELEASE = SAMPLES / "release-0.2.0"
 PROGRAMS, STUDENT = RELEASE / "programs.py", RELEASE / "lost_update.py"

@@ -50,8 +50,9 @@ class World:
         self.visitor: str | None = None
         #: Gives a thread, by its native id, every core again.
         self.unpin_thread: Callable[[int], None] | None = None
+        #: Whether a thread outside the run has used something that the run does.
+        self.has_outsider = False
         self._waited = 0.0
-        self._has_outsider = False
 
     def wait(
         self,
@@ -94,7 +95,7 @@ class World:
         """From any thread: one that is not under control uses something that the run does."""
         controller = self._controller
         if not controller.closing and all(each.thread.ident != threading.get_ident() for each in controller.threads):
-            self._has_outsider, self.visitor = True, self.visitor or controller.main.name
+            self.has_outsider, self.visitor = True, self.visitor or controller.main.name
 
     def review(self, failure: RunFailure | None) -> RunFailure | None:
         """A failure is no verdict on the program if the run did not wait for someone outside it."""
@@ -112,9 +113,9 @@ class World:
         if _OUTSIDER not in learned and cleanup.has_foreign_threads(controller.threads, controller.caller):
             learned.add(_OUTSIDER)  # once in a search is enough
             give_up = real.clock() + OUTSIDER_SECONDS
-            while not self._has_outsider and real.clock() < give_up:
+            while not self.has_outsider and real.clock() < give_up:
                 real.sleep(POLL_SECONDS)
-        if not self._has_outsider:
+        if not self.has_outsider:
             return failure
         advice = "Virtual time does not wait for it. Start it inside the function, the test or a function's fixture."
         return RunFailure(

@@ -26,14 +26,18 @@ def refuse(me: ControlledThread, reason: str, advice: str) -> None:
     me.controller.fail(RunFailure(Kind.UNCONTROLLED, reason, actor=me.name, sites=[site_at(mark())], advice=[advice]))
 
 
-def refuse_process_pool(me: ControlledThread) -> None:
+def is_in_process_pool() -> bool:
     """Pools are found on the stack, since their modules are slow to import only to patch them."""
     for frame in frames_of(sys._getframe()):
         if (kind := _POOLS.get(module_of(frame))) and frame.f_code.co_qualname.startswith(f"{kind}."):
-            if all(each.__name__ != "ThreadPool" for each in type(frame.f_locals.get("self")).__mro__):
-                advice = "Give it a thread pool in the search, or record it on real threads with frenzy run."
-                refuse(me, "uses a process pool, whose workers the search cannot schedule", advice)
-            return
+            return all(each.__name__ != "ThreadPool" for each in type(frame.f_locals.get("self")).__mro__)
+    return False
+
+
+def refuse_process_pool(me: ControlledThread) -> None:
+    if is_in_process_pool():
+        advice = "Give it a thread pool in the search, or record it on real threads with frenzy run."
+        refuse(me, "uses a process pool, whose workers the search cannot schedule", advice)
 
 
 def _register(original: Function) -> Function:

@@ -2,16 +2,13 @@
 
 import re
 import shlex
-import subprocess
 import sys
 from collections import Counter
-from importlib.metadata import entry_points
 from pathlib import Path
 
-from tests.commands import environment, written
+from tests.commands import written
 
-#: Where the package is on the path but not installed, pytest must be told of the plugin.
-LOAD = [] if "frenzy" in entry_points(group="pytest11").names else ["-p", "frenzy_actors.pytest_plugin"]
+from .running import outcomes, pytest_says
 
 SUITE = """\
 import threading
@@ -144,16 +141,6 @@ class Case(unittest.TestCase):
         with self.subTest():
             programs.lost_update()
 """
-
-
-def pytest_says(*words):
-    command = [sys.executable, "-m", "pytest", "-q", "-rA", *LOAD, *words]
-    done = subprocess.run(command, capture_output=True, text=True, env=environment(), timeout=100)
-    return done.stdout + done.stderr
-
-
-def outcomes(output):
-    return sorted((name, word) for word, name in re.findall(r"^([A-Z]+) test_\w+.py::(?:\w+::)?(\S+)", output, re.M))
 
 
 def test_marked_tests_are_searched_and_each_counts_once():

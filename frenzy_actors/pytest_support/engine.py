@@ -1,0 +1,218 @@
+"""The engine for one test. It keeps pytest's reports of the runs that matter, and checks a failure before the search
+takes it for a race."""
+
+import gc
+import sys
+import threading
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+import pytest
+
+from ..core.choice import Chooser, Step
+from ..core.choosers import Fairness, Fifo, Repeat, choices_of
+from ..core.engine import Follower
+from ..core.failure import Kind, RunFailure
+from ..core.inspection import Observer
+from ..core.record import Recording
+from ..plain.control.steps import Op
+from ..plain.engine import PlainEngine
+from ..plain.operations import Verb
+from ..plain.patches.patching import Rename
+from ..plain.playing import Case, PlainRun
+from ..plain.state import MAIN
+from .options import Options
+from .program import Attempt, PytestProgram
+from .summary import Reason
+
+
+@dataclass(frozen=True)
+class Played:
+    run: PlainRun
+    attempt: Attempt
+
+
+class NotSearched(Exception):
+    """Ends a search that can give no verdict."""
+
+    def __init__(self, reason: Reason, why: str) -> None:
+        self.reason, self.why = reason, why
+
+
+class TimedOut(Exception):
+    """A run reached pytest-timeout's limit, and playing it again would take as long."""
+
+    def __init__(self, error: BaseException) -> None:
+        self.error = error
+
+
+class Natural:
+    """What real threads mostly do: a new one begins at once, and each goes on until it has to wait."""
+
+    def __init__(self) -> None:
+        self._fairness = Fairness()
+        self._last = MAIN
+
+    def choose(self, steps: Sequence[Step], now: float) -> Step:
+        ready = [step for step in steps if step.due <= now]
+        new = (step for step in ready if isinstance(step, Op) and step.verb is Verb.BEGIN)
+        same = (step for step in ready if step.actor == self._last)
+        step = self._fairness.overdue(steps, now) or next(new, None) or next(same, steps[0])
+        self._last = step.actor
+        return step
+
+
+class MainLast:
+    """The test goes on only once its threads have done all that they can."""
+
+    def __init__(self) -> None:
+        self._fairness = Fairness()
+
+    def choose(self, steps: Sequence[Step], now: float) -> Step:
+        others = (step for step in steps if step.actor != MAIN and step.due <= now)
+        return self._fairness.overdue(steps, now) or next(others, steps[0])
+
+
+def without_verdict(failure: RunFailure) -> NotSearched:
+    site = "".join(f" ({each})" for each in failure.sites[-1:] if each is not None)
+    why = f"{failure.actor} {failure.reason}" if failure.kind is Kind.UNCONTROLLED else str(failure)
+    return NotSearched(Reason.UNCONTROLLED, why + site)
+
+
+class PytestEngine(PlainEngine):
+    __test__ = False
+
+    def __init__(self, test: PytestProgram, options: Options) -> None:
+        super().__init__(test, options.bounds, options.watch)
+        self.test, self._seed = test, options.seed
+        #: The first run that passed, and the reports to give if none fails: a skip gives way to a pass.
+        self.first: Played | None = None
+        self.passed: Attempt | None = None
+        #: The failure, once it has been checked. Later it is the latest run that failed alike, as that is shrunk.
+        self.failing: Played | None = None
+        #: How many schedules were played up to the failure, and the crashes that they allowed.
+        self.schedules = 0
+        self.crashes: dict[str, None] = {}
+        #: Why the schedules that passed were not wholly ours to choose.
+        self.gap: str | None = None
+        self.follower: Follower | None = None
+        self._left_garbage = False
+
+    def draw(self, random: Random, run: int) -> Case:
+        """Two tests that make a file with a random name must not draw the same one."""
+        case = super().draw(random, run)
+        return case._replace(seed=case.seed ^ self.test.salt)
+
+    def follow(self, trace: Recording) -> tuple[Case, Follower]:
+        case, self.follower = super().follow(trace)
+        return case, self.follower
+
+    def play_first(self, chooser: Chooser, number: int = 0) -> Played:
+        """Most tests start no thread, so this spares them the watching, and lets the collector run until one starts."""
+        case = self.draw(Random(f"first/{self._seed}/{number}"), 0)._replace(watch=None)
+        function, start, collects = self.test.function, threading.Thread.start, gc.isenabled()
+
+        def start_thread(thread: threading.Thread) -> None:
+            gc.disable()
+            start(thread)
+
+        def run_test() -> None:
+            undo = Rename(threading.Thread, "start", start_thread).apply()
+            if collects:
+                gc.enable()
+            try:
+                function()
+            finally:
+                gc.disable()
+                undo()
+
+        self.test.function = run_test
+        try:
+            return self._play(case, chooser)
+        finally:
+            self.test.function = function
+
+    def play(self, case: Case, chooser: Chooser, observers: Sequence[Observer] = ()) -> PlainRun:
+        played = self._play(case, chooser, observers)
+        run = played.run
+        if self.failing is not None:
+            if (run.law, run.signature) == (self.failing.run.law, self.failing.run.signature):
+                self.failing = played
+        elif run.failure is not None:
+            self.schedules += 1
+            self.check(played)
+        elif not run.controller.ending.unfinished:
+            self.count(played)
+        return run
+
+    def count(self, passed: Played) -> None:
+        controller = passed.run.controller
+        self.schedules += 1
+        self.first = self.first or passed
+        if self.passed is None or (self.passed.skipped and not passed.attempt.skipped):
+            self.passed = passed.attempt
+        self.crashes.update(dict.fromkeys(map(str, controller.crashes)))
+        if controller.world.has_outsider:
+            self.gap = "it shares work with a thread that was started outside the test"
+        elif controller.world.visitor is not None:
+            self.gap = self.gap or passed.run.incomplete_reason
+
+    def check(self, failed: Played) -> None:
+        """Keep a failure as the test's, or raise `NotSearched` if the schedule is not to blame."""
+        run, first = failed.run, self.first
+        assert run.failure is not None
+        if run.failure.kind is Kind.UNCONTROLLED:
+            raise without_verdict(run.failure)
+        if first is not None:
+            # Twice, since state may flip with each run. The same seed would draw the name of a file that is there
+            # by now, so a new one gets its chance too.
+            if not any(all(self._again(first, seed).law is None for seed in seeds) for seeds in ((0, 0), (1, 2))):
+                why = f"its first schedule passed, but not when played again, so it leaves state behind ({run.failure})"
+                raise NotSearched(Reason.UNREPEATABLE, why)
+            world = run.controller.world
+            if (world.has_children or world.visitor) and all(self._again(failed, seed).law is None for seed in (0, 1)):
+                why = f"one schedule both failed and passed, by the timing of the outside world ({run.failure})"
+                raise NotSearched(Reason.UNCONTROLLED, why)
+        self.failing = failed
+
+    def _again(self, played: Played, new_seed: int) -> PlainRun:
+        case = played.run.case
+        chooser = Repeat(choices_of(played.run.steps), Fifo())
+        return self._play(case._replace(seed=case.seed + new_seed), chooser).run
+
+    def _play(self, case: Case, chooser: Chooser, observers: Sequence[Observer] = ()) -> Played:
+        left_garbage, self._left_garbage = self._left_garbage, True
+        try:
+            run = super().play(case, chooser, observers)
+        except pytest.fail.Exception as error:
+            if not self.test.timeouts.expired:
+                raise
+            raise TimedOut(error) from None
+        attempt = self.test.attempt
+        if self.test.timeouts.expired and attempt.failed_in and (raised := attempt.failed_in[0].excinfo):
+            raise TimedOut(raised.value)
+        self._left_garbage = left_garbage or run.law is not None or any(each.aborts for each in run.controller.threads)
+        return Played(run, attempt)
+
+    @contextmanager
+    def quietly(self) -> Iterator[None]:
+        """For the runs after the first. Its warnings are enough, and a run that we cut short leaves sockets open and
+        coroutines unawaited, for which pytest would blame whichever test was running when they were collected."""
+        hook, sys.unraisablehook = sys.unraisablehook, _ignore
+        try:
+            with warnings.catch_warnings(record=True):
+                try:
+                    yield
+                finally:
+                    if self._left_garbage:
+                        self._left_garbage = False
+                        gc.collect()
+        finally:
+            sys.unraisablehook = hook
+
+
+def _ignore(unraisable: Any) -> None: ...

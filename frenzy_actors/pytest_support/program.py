@@ -1,0 +1,156 @@
+"""One test as a program that can be run again and again. Its setup, call and teardown are one run, since fixtures
+start threads.
+
+pytest offers no public way to run a test twice, so this uses the same few private attributes as the plugins
+that rerun flaky tests.
+"""
+
+import random
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import pytest
+from _pytest.skipping import xfailed_key
+
+from ..core.failure import Kind, RunFailure
+from ..plain.control.thread import ControlledThread
+from ..plain.program import PlainProgram
+from ..plain.state import crash_of, here
+from .examples import same_examples
+from .timeouts import Timeouts
+
+When = Literal["setup", "call", "teardown"]
+Phase = tuple[pytest.CallInfo[None], pytest.TestReport]
+#: These end the session, and not just the test.
+LEAVING = (pytest.exit.Exception, KeyboardInterrupt)
+
+
+@dataclass
+class Attempt:
+    """What pytest made of one run of a test. Nobody has been told of it yet."""
+
+    phases: list[Phase] = field(default_factory=list)
+    subtests: list[pytest.TestReport] = field(default_factory=list)
+    #: The phase whose report ended a controlled run, and whether another thread could have gone on just then.
+    failed_in: Phase | None = None
+    others_were_ready: bool = False
+    drew_at_random: bool = False
+
+    @property
+    def ended(self) -> bool:
+        return any(call.when == "teardown" for call, _ in self.phases)
+
+    @property
+    def failed(self) -> bool:
+        return any(report.failed for report in [*self.subtests, *(report for _, report in self.phases)])
+
+    @property
+    def skipped(self) -> bool:
+        return any(report.skipped and not hasattr(report, "wasxfail") for _, report in self.phases)
+
+    @property
+    def seconds(self) -> float:
+        return sum(call.duration for call, _ in self.phases)
+
+
+class _Abort(pytest.fail.Exception):  # type: ignore[misc,name-defined]
+    """pytest goes on with the other finalizers after one has raised this, and after no other `BaseException`."""
+
+
+class _Unreported:
+    """A test's hooks, but that subtests, which report themselves as they end, report to us."""
+
+    def __init__(self, hooks: object, on_report: Callable[[pytest.TestReport], None]) -> None:
+        self._hooks = hooks
+        self.pytest_runtest_logreport = on_report
+        self.pytest_exception_interact = lambda **arguments: None
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._hooks, name)
+
+
+class PytestProgram(PlainProgram):
+    __test__ = False
+    #: Messages may hold the likes of `tmp_path`, which is new each time.
+    compares_text = False
+
+    def __init__(self, item: pytest.Function, timeouts: Timeouts) -> None:
+        super().__init__(self._run, item.nodeid)
+        self.item: Any = item
+        self.timeouts = timeouts
+        #: That of the latest run.
+        self.attempt = Attempt()
+        #: A number that is this test's own.
+        self.salt = zlib.crc32(self.name.encode(errors="replace"))
+        self._properties = len(item.user_properties)
+        self._sections = len(item._report_sections)
+
+    @contextmanager
+    def surroundings(self) -> Iterator[None]:
+        self.attempt = Attempt()
+        with same_examples(self.item, self.salt), self.timeouts.running(self.item):
+            yield
+
+    def run_as_usual(self) -> Attempt:
+        self.attempt = Attempt()
+        with self.timeouts.running(self.item):
+            self._run()
+        return self.attempt
+
+    def _run(self) -> None:
+        item = self.item
+        if here.controlled is not None:
+            here.controlled.controller.unwinding.abort = _Abort
+        item._initrequest()
+        del item._report_sections[self._sections :]
+        del item.user_properties[self._properties :]
+        if item.cls is not None:  # a new instance, as each test has
+            vars(item).pop("_instance", None)
+            item._obj = None
+        hooks_for, drawn = item.session.gethookproxy, random.getstate()
+        item.session.gethookproxy = lambda path: _Unreported(hooks_for(path), self._see_subtest)
+        try:
+            if self._phase("setup").passed and not item.config.getoption("setuponly", False):
+                self._phase("call")
+            self._phase("teardown", nextitem=item.parent)  # which keeps the class, the module and the session
+        finally:
+            del item.session.gethookproxy
+            self.attempt.drew_at_random = random.getstate() != drawn
+
+    def _see_subtest(self, report: pytest.TestReport) -> None:
+        self.attempt.subtests.append(report)
+        if report.failed and (me := here.controlled) is not None:
+            details = report.longreprtext.splitlines()
+            self._close(me, RunFailure(Kind.FAULT, f"A subtest failed: {report.head_line}", advice=details), None)
+
+    def _phase(self, when: When, **more: object) -> pytest.TestReport:
+        item, me = self.item, here.controlled
+        hook = getattr(item.ihook, f"pytest_runtest_{when}")
+        call = pytest.CallInfo.from_call(lambda: hook(item=item, **more), when, LEAVING)
+        with me.controller.aside() if me else nullcontext():  # a report is slow to make, and shows the user's objects
+            report: pytest.TestReport = item.ihook.pytest_runtest_makereport(item=item, call=call)
+        if me is None or not me.controller.over:
+            self.attempt.phases.append((call, report))
+        if me is not None and (failure := self._failure(me, call, report)) is not None:
+            self._close(me, failure, (call, report))
+        return report
+
+    def _failure(
+        self, me: ControlledThread, call: pytest.CallInfo[None], report: pytest.TestReport
+    ) -> RunFailure | None:
+        """By the report, which a hook may have changed. A TestCase's error is only filled in as that is made."""
+        if call.excinfo is not None:
+            expected = hasattr(report, "wasxfail") and not call.excinfo.errisinstance(pytest.xfail.Exception)
+            return crash_of(me, call.excinfo.value) if report.failed or expected else None
+        xfail = self.item.stash.get(xfailed_key, None)
+        if not report.failed or (xfail is not None and xfail.strict):  # which may yet fail on another schedule
+            return None
+        return RunFailure(Kind.FAULT, f"A hook failed the test's {call.when}", advice=report.longreprtext.splitlines())
+
+    def _close(self, me: ControlledThread, failure: RunFailure, phase: Phase | None) -> None:
+        if not me.controller.closing:  # what goes wrong after the verdict is the doing of that, and no news
+            self.attempt.failed_in, self.attempt.others_were_ready = phase, bool(me.controller.offers.ready)
+            me.controller.close(failure)

@@ -1,0 +1,69 @@
+"""Tells pytest of one run of a test, however many there were."""
+
+from typing import Any
+
+import pytest
+from _pytest.runner import check_interactive_exception
+
+from .fixtures import captured
+from .program import LEAVING, Attempt, Phase, When
+
+STORY = "the schedule that failed"
+
+
+def failed(item: pytest.Item, error: str | BaseException, when: When = "call") -> Attempt:
+    """For a failure that is in none of the test's own reports."""
+
+    def fail() -> None:
+        __tracebackhide__ = True
+        if isinstance(error, str):
+            pytest.fail(error, pytrace=False)
+        raise error
+
+    return Attempt([*[_passed(item, "setup")] * (when == "call"), _made(item, pytest.CallInfo.from_call(fail, when))])
+
+
+def add_story(attempt: Attempt, story: str) -> None:
+    """To the test's own error, which pytest tells best."""
+    for _, report in attempt.phases:
+        if report.passed:
+            continue
+        if hasattr(report.longrepr, "addsection"):
+            report.longrepr.addsection(STORY, story)  # type: ignore[union-attr]
+        elif isinstance(report.longrepr, str):
+            report.longrepr += f"\n\n{story}"
+        else:
+            report.sections.append((STORY, story))
+        return
+
+
+def log(item: Any, attempt: Attempt, seconds: float, nextitem: pytest.Item | None) -> None:
+    """Also tears down what the next test does not need."""
+    *phases, teardown = attempt.phases if attempt.ended else [*attempt.phases, _passed(item, "teardown")]
+    for call, report in phases:
+        if call.when == "call":
+            report.duration = seconds
+            for subtest in attempt.subtests:
+                item.ihook.pytest_runtest_logreport(report=subtest)
+        _log(item, call, report)
+    stopping = item.session.shouldfail or item.session.shouldstop
+    with captured(item, "teardown"):
+        last = pytest.CallInfo.from_call(
+            lambda: item.session._setupstate.teardown_exact(None if stopping else nextitem), "teardown", LEAVING
+        )
+    _log(item, *(teardown if last.excinfo is None else _made(item, last)))
+    item._request, item.funcargs = False, None
+
+
+def _passed(item: pytest.Item, when: When) -> Phase:
+    return _made(item, pytest.CallInfo.from_call(lambda: None, when))
+
+
+def _made(item: pytest.Item, call: pytest.CallInfo[None]) -> Phase:
+    return call, item.ihook.pytest_runtest_makereport(item=item, call=call)
+
+
+def _log(item: pytest.Item, call: pytest.CallInfo[None], report: pytest.TestReport) -> None:
+    item.ihook.pytest_runtest_logreport(report=report)
+    if check_interactive_exception(call, report):
+        item.ihook.pytest_exception_interact(node=item, call=call, report=report)
