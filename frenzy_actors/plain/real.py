@@ -4,13 +4,12 @@ import _thread
 import ctypes
 import gc
 import queue
+import sys
 import threading
 import time
 from collections.abc import Callable
 from types import BuiltinFunctionType, ModuleType
 from typing import Any
-
-import time_machine
 
 _address = ctypes.c_void_p
 _new_builtin = ctypes.PYFUNCTYPE(ctypes.py_object, _address, _address, _address)(
@@ -58,4 +57,5 @@ _time = copy_of(builtin(time, "time"))
 
 
 def wall_clock() -> float:
-    return time_machine.escape_hatch.time.time() if time_machine.escape_hatch.is_travelling() else float(_time())
+    hatch = getattr(sys.modules.get("time_machine"), "escape_hatch", None)
+    return float(hatch.time.time() if hatch is not None and hatch.is_travelling() else _time())

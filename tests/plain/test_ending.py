@@ -79,6 +79,16 @@ def test_a_daemon_may_wake_before_the_exit_only_if_the_exit_may_be_late(max_dela
     assert verdict(program, max_delay=max_delay) == expected
 
 
+def test_a_bare_thread_is_scheduled_like_any_other():
+    def program():
+        names = queue.Queue()
+        for name in "ab":
+            _thread.start_new_thread(names.put, (name,))
+        return names.get() + names.get()
+
+    assert outcomes(program) == {"ab", "ba"}
+
+
 def serves_nobody():
     with socket.create_server(("127.0.0.1", 0)) as server:
         server.accept()
@@ -91,7 +101,6 @@ def serves_nobody():
         (lambda: os.execv(sys.executable, [sys.executable, "-c", ""]), "calls os.execv()"),
         (lambda: concurrent.futures.ProcessPoolExecutor(1).submit(int), "process pool"),
         (lambda: multiprocessing.Pool(1), "process pool"),
-        (lambda: _thread.start_new_thread(int, ()), "through _thread"),
         (serves_nobody, "the outside world"),
     ],
 )

@@ -13,9 +13,6 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
-import _time_machine
-import time_machine
-
 from ...core.stacks import mark
 from ...core.watchdog import DEBUGGERS
 from .. import real
@@ -99,6 +96,9 @@ def _with_real_names(act: Callable[[], Any]) -> Any:
 
 class _WallClock:
     def apply(self) -> Undo:
+        import _time_machine  # only now, since they load pytest if it is installed
+        import time_machine
+
         now_ns = _virtual_clock(_WALL, True, _time_machine.original_time_ns)
         undo = Rename(_time_machine, "original_time_ns", now_ns).apply()
         if time_machine.escape_hatch.is_travelling():  # the program's own trip is around the run

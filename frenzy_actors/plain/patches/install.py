@@ -69,6 +69,7 @@ _CONTROLLING: list[Patch] = [
     Rename(threading, "_allocate_lock", locks.make_waiter),
     *methods(threading.Event, events.EventPatch),
     *queues.CONTROLLING,
+    *threads.BARE,
     *process.CONTROLLING,
     *clocks.PATCHES,
     *imports.PATCHES,

@@ -1,6 +1,5 @@
 """The process around a run: its exit, its children, and the cores that it may use."""
 
-import _thread
 import atexit
 import importlib
 import os
@@ -102,15 +101,6 @@ def _sees_the_cores(original: Function) -> Function:
     return look
 
 
-def _starts_a_bare_thread(original: Function) -> Function:
-    def start(*args: Any, **kwargs: Any) -> Any:
-        if (me := here.controlled) is not None:
-            refuse(me, "starts a thread through _thread, which the search cannot schedule", "Use threading.Thread.")
-        return original(*args, **kwargs)
-
-    return start
-
-
 WATCHING: list[Patch] = [
     Redirect(atexit, "register", _register),
     Redirect(atexit, "unregister", _unregister),
@@ -120,5 +110,4 @@ CONTROLLING: list[Patch] = [
     *redirects(system, "fork forkpty system posix_spawn posix_spawnp", _starts_a_child),
     *redirects(_spawning, "fork_exec CreateProcess", _starts_a_child),
     *redirects(system, "sched_getaffinity sched_setaffinity sched_getscheduler sched_setscheduler", _sees_the_cores),
-    Redirect(_thread, "start_new_thread", _starts_a_bare_thread),
 ]

@@ -1,5 +1,6 @@
 """Threads that a run's threads start."""
 
+import _thread
 import concurrent.futures.thread
 import re
 import sys
@@ -18,6 +19,7 @@ from ..control.thread import ControlledThread
 from ..operations import Verb
 from ..records import MessageRecord
 from ..state import MAIN, Abort, RunState, ThreadState, here, unwatched
+from .patching import Function, Patch, Redirect
 
 _init = threading.Thread.__init__
 _first_calls = attrgetter("on_start", "_actor_loop", "_actor_loop_setup", "_actor_loop_running")
@@ -206,3 +208,41 @@ def _live(member: ThreadState, body: Callable[[], None], first: MessageRecord | 
     if member.actor is not None:
         member.finish()
         member.actor.actor_inbox.close()
+
+
+def _bare_start(original: Function) -> Function:
+    def start(function: Any, args: Any, kwargs: Any = None, /) -> Any:
+        """`_thread.start_new_thread`. It is a daemon that `threading` does not list."""
+        if here.controlled is None or not callable(function) or type(args) is not tuple:
+            return original(function, args, *([] if kwargs is None else [kwargs]))
+
+        def run() -> None:
+            listed = threading._active  # type: ignore[attr-defined]
+            del listed[thread.ident]
+            try:
+                function(*args, **kwargs or {})
+            finally:
+                listed[thread.ident] = thread
+
+        run.__name__ = getattr(function, "__name__", "thread")
+        thread = threading.Thread(target=run, daemon=True)
+        thread.start()
+        return thread.ident
+
+    return start
+
+
+def _bare_count(original: Function) -> Function:
+    def count() -> Any:
+        """A thread hands its turn on a moment before it really ends."""
+        if (me := here.controlled) is not None:
+            me.controller.step(me, Verb.THREADS, None, (), (THREADS,))
+            for each in me.controller.threads:
+                if each.ended:
+                    unwatched(real.join, each.thread)
+        return original()
+
+    return count
+
+
+BARE: list[Patch] = [Redirect(_thread, "start_new_thread", _bare_start), Redirect(_thread, "_count", _bare_count)]
