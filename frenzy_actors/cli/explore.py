@@ -1,19 +1,23 @@
 """`frenzy explore`."""
 
 import argparse
+import json
 import math
 import os
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from ..actors.searchable import Searchable
 from ..core.engine import Engine
 from ..core.errors import BadInput
+from ..core.failure import RunFailure
 from ..games.catalogue import BUGS, GAMES, named_game
 from ..games.frenzy.stress import Swarm
+from ..plain.control.watchdog import on_hang
 from ..plain.engine import PlainEngine
 from ..plain.following import RecordedRun
 from ..plain.loading import is_target, load_target
@@ -21,7 +25,7 @@ from ..plain.program import PlainProgram
 from ..search.sampling import SMALLEST_BATCH
 from ..search.search import STRATEGIES, search
 from ..search.states import MAX_STATES, Interrupted
-from ..search.verdict import Search
+from ..search.verdict import Failure, Search
 from ..targets import BuiltIn, engine_for
 from ..trace.format import PLAIN
 from ..trace.output import ensure_writable
@@ -122,7 +126,7 @@ def explore(words: Sequence[str]) -> int:
         if arguments.report.resolve() == output.resolve():
             raise BadInput(f"{output}: --report and --output need a file each")
         ensure_writable(arguments.report, "report", is_report)
-    with Signals() as signals:
+    with Signals() as signals, on_hang(partial(_last_words, arguments, sys.stdout)):
         try:
             signals.on_signal(_give_up)
             engine = _engine(arguments, own, recorded)
@@ -213,6 +217,13 @@ def _search(
             )
         finally:
             signals.ignore()  # a second Ctrl-C must not leave the workers behind
+
+
+def _last_words(arguments: argparse.Namespace, output: TextIO, failure: RunFailure) -> None:
+    """The main thread is lost in native code, so this is all the verdict that there will be."""
+    story = "\n".join(failure.lines())
+    found = Search(0, 0, Failure(0, failure.law, 0, None, story), verdict=story)
+    print(json.dumps(_as_json(found, arguments.seed)) if arguments.json else story, file=output, flush=True)
 
 
 def _as_json(found: Search, seed: int) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from ..core.options import check_seconds, check_whole
 from ..core.outcome import Interrupted, Outcome
 from ..core.record import Recording
 from ..trace.output import save_trace
-from . import cleanup, real
+from . import cleanup, pinning, real
 from .control.ending import LAST_TICKS
 from .control.scheduler import MAX_STEPS, ThreadController
 from .control.story import ThreadNarrator
@@ -82,7 +82,11 @@ class PlainEngine(Engine[Case]):
         thresholds = gc.get_threshold()
         gc.set_threshold(max(thresholds[0], YOUNG_OBJECTS) if thresholds[0] else 0, *thresholds[1:])
         try:
-            with self._swap.in_place() if self._swap else nullcontext(), install.controlling(self.program.function):
+            with (
+                self._swap.in_place() if self._swap else nullcontext(),
+                install.controlling(self.program.function),
+                pinning.kept(),
+            ):
                 yield
         finally:
             gc.set_threshold(*thresholds)

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 from ..core.engine import Run
 from ..core.story import Story
-from ..core.tuning import one_core
 from ..trace.format import PLAIN, encode_end, encode_header
 from ..trace.steps import story_lines
 from . import real
@@ -19,6 +18,7 @@ from .control.scheduler import ThreadController
 from .control.story import ThreadNarrator
 from .control.watchdog import run_watched
 from .patches import install
+from .pinning import pinned
 from .program import PlainProgram, seeded
 from .records import Lines
 from .state import here, in_progress, summarize
@@ -67,7 +67,7 @@ def play(program: PlainProgram, case: Case, controller: ThreadController) -> "Pl
         install.controlling(program.function),
         program.surroundings(),
         seeded(case.seed),
-        one_core() as unpin,
+        pinned() as unpin,
         in_progress(controller),
     ):
         controller.world.unpin_thread = unpin

@@ -11,7 +11,8 @@ thread, by `last_words`, and the process ends with status 1.
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from ...core import watchdog
 from ...core.failure import Kind, RunFailure
@@ -29,6 +30,15 @@ sentry = watchdog.Sentry()
 last_words: list[Callable[[RunFailure], None]] = [
     lambda failure: print(*failure.lines(), sep="\n", file=sys.__stderr__)
 ]
+
+
+@contextmanager
+def on_hang(tell: Callable[[RunFailure], None]) -> Iterator[None]:
+    last_words.append(tell)
+    try:
+        yield
+    finally:
+        last_words.remove(tell)
 
 
 def run_watched(controller: ThreadController, program: Callable[[], object]) -> None:

@@ -142,7 +142,7 @@ class _Walk:
         kind = type(value)
         if issubclass(kind, type):
             return vars(value).get("__module__") in self._modules
-        if issubclass(kind, ModuleType | queue.Queue | threading.Event) or kind is threading.Thread:
+        if issubclass(kind, ModuleType | queue.Queue | threading.Event | locks.Lock) or kind is threading.Thread:
             return False
         module = value.__module__ if kind is FunctionType else kind.__module__
         return module in self._modules or str(module).partition(".")[0] not in _NOT_ENTERED

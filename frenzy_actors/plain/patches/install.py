@@ -41,6 +41,9 @@ def _lock_futures_in_order(self: Any, unordered: Any) -> None:
     self.futures = sorted(unordered, key=hash)  # and not by address
 
 
+for _stand_in in (locks.Lock, locks.RLock, threads.all_threads, threads.active_count):
+    _stand_in.__module__ = "threading"  # for tools that list a module's own names
+
 _WATCHING: list[Patch] = [
     Rename(threading, "Lock", locks.Lock),
     Rename(threading, "RLock", locks.RLock),

@@ -143,7 +143,10 @@ class _Waiter(Lock):
 
 
 def make_waiter() -> Any:
-    return real.Lock() if here.controlled is None else _Waiter.around(real.Lock(), quiet=False)
+    """In place of `threading._allocate_lock`, which the `RLock` that is written in Python calls too."""
+    if here.controlled is None:
+        return real.Lock()
+    return _Waiter.around(real.Lock(), quiet=False) if sys._getframe(1).f_code is real.wait.__code__ else Lock()
 
 
 _WAITS_IN = {"Event.wait": Verb.EVENT, "Queue.get": Verb.GET, "Queue.put": Verb.PUT, "Queue.join": Verb.TASKS}
