@@ -144,7 +144,7 @@ def replay(desk: Desk, path: Path) -> None:
 
 
 def deadlock(desk: Desk, path: Path) -> None:
-    """The hang that docs/pykka.md opens with."""
+    """The hang in docs/threads.md."""
     program = load_target("examples/jukebox.py:test_volume")
     assert isinstance(program, PlainProgram)
     search(PlainEngine(program), trace=path)
