@@ -1,6 +1,7 @@
 """What is on its way to one actor, as a value. The rules of order are those of schedulers/offers.py."""
 
 import math
+from dataclasses import replace
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from ...core.choice import Bounds
 from ...core.record import RUNTIME
 from ..messages import END_OF_TIME, INSTANT, Delivery, Start
 from .freezing import Constant, Freezer
-from .tables import Detail, Memo, Numbering
+from .tables import Detail, Memo, NeedsDetail, Numbering
 
 
 class Sort(IntEnum):
@@ -38,12 +39,15 @@ class Letter(NamedTuple):
         return self.to, self.sort, self.queue, self.delay
 
 
-#: The number of the inbox that holds nothing.
-EMPTY = 0
+#: The nominal time of mail, where that is left out.
+_UNKNOWN = -1.0
 
 
 class Mail:
-    """Numbers letters and inboxes. An inbox is a tuple of letters' numbers, by queue and then in the order sent."""
+    """Numbers letters and inboxes. An inbox is a tuple of letters' numbers, by queue and then in the order sent.
+
+    The empty inbox is number 0.
+    """
 
     def __init__(self, freezer: Freezer, bounds: Bounds, detail: Detail, seconds: float) -> None:
         self.letters: Numbering[Letter] = Numbering()
@@ -68,6 +72,9 @@ class Mail:
         if due is None:
             sort = Sort.START if type(delivery.body) is Start else Sort.MAIL
             queue = "" if self._bounds.order == "causal" else behind or sender
+            nominal = nominal if self._detail.mail_times or not nominal else _UNKNOWN
+        elif nominal == _UNKNOWN:
+            raise NeedsDetail(replace(self._detail, mail_times=True))
         else:
             sort, queue = Sort.TIMER if nominal + delay <= self._last else Sort.LATER, sender
             self.has_timers = True

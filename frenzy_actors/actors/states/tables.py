@@ -37,8 +37,10 @@ class Detail:
 
     #: The time, and who was seen to read it.
     clock: str | None = None
-    #: When each message would arrive if nothing were late, which says what falls after the run's end.
+    #: When each timer would fire if nothing were late, which says what falls after the run's end.
     horizon: bool = False
+    #: The same for all other mail, which matters only if some leads to a timer.
+    mail_times: bool = False
     #: How many deliveries there have been, which laws can read.
     count: bool = False
 

@@ -272,3 +272,21 @@ def test_retries_that_are_counted_are_proved_only_if_they_end(growth):
     assert by_states(system(lambda: {"it": Asker(growth), "other": Echo()}), lose=1).complete
     found = by_states(system(lambda: {"it": Asker(growth), "other": Sender("it")}))
     assert (found.complete, found.failure, "no sign of ending" in found.verdict) == (False, None, True)
+
+
+def test_resent_mail_is_alike_whenever_it_was_sent():
+    found = by_states(system(lambda: {"it": Asker(1), "other": Echo()}), lose=1)
+    # The tries, the questions and the answers that wait, each up to 7; whether one is lost, or answered; the timer.
+    assert (found.complete, found.states < 8**3) == (True, True)
+
+
+def test_a_timer_that_mail_leads_to_counts_from_when_the_mail_was_sent():
+    def actors(after):
+        class Forwarder(Actor):
+            def receive(self, message):
+                self.send(Address("relay"), Note(1))
+
+        return {"relay": Relay(), "it": Forwarder(), "alarm": Sender("it", 1, after=after)}
+
+    assert by_states(system(lambda: actors(20), Speaks)).complete
+    assert by_states(system(lambda: actors(40), Speaks)).failure is not None
