@@ -6,7 +6,6 @@ nearly every run, and the search by states finds the shortest one in which two c
 """
 
 from functools import partial
-from itertools import permutations
 from typing import Any, NamedTuple
 
 from frenzy_actors import Actor, Address, Event, Laws, Message, System
@@ -176,20 +175,20 @@ class Linearizable(Laws):
             self.finished[event.letter], self.read[event.letter] = 2, event.value
             # A Put that has not finished may have taken effect. If not, it can come last.
             operations = {*self.operations(), *((letter, 0) for letter in self.finished)}
-            if not any(map(self.fits, permutations(operations))):
+            if not self.can_be_ordered(operations, None):
                 self.broken("linearizable", f"no order of the operations explains the reads {self.read}")
 
     def operations(self) -> list[Operation]:
         return [(letter, step) for letter, count in self.finished.items() for step in range(count)]
 
-    def fits(self, order: tuple[Operation, ...]) -> bool:
-        value = None
-        for place, (letter, is_get) in enumerate(order):
-            if not is_get:
-                value = letter
-            elif value != self.read[letter] or not set(self.before_get[letter]) <= set(order[:place]):
-                return False
-        return True
+    def can_be_ordered(self, left: set[Operation], value: str | None) -> bool:
+        """Whether some operation can come next while the register holds this value, and then all the rest."""
+        for letter, is_get in left:
+            if is_get and (value != self.read[letter] or not left.isdisjoint(self.before_get[letter])):
+                continue
+            if self.can_be_ordered(left - {(letter, is_get)}, value if is_get else letter):
+                return True
+        return not left
 
 
 def actors(letters: str, server: type[Server]) -> dict[str, Actor[Any]]:
