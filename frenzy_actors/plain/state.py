@@ -101,8 +101,9 @@ class VisibleLock(Shared):
         return self.holder is None if self.owned or self.quiet else not self.real.locked()
 
     def taken_by(self, member: "ThreadState") -> None:
-        self.holder, self.depth, self.scoped = member, 1, False
-        member.held.append(self)
+        if not member.is_free:
+            self.holder, self.depth, self.scoped = member, 1, False
+            member.held.append(self)
 
     def let_go(self) -> None:
         holder, self.holder = self.holder, None
@@ -124,6 +125,8 @@ class ThreadState(ABC):
         #: Whether it is an actor that waits for mail.
         self.idle = False
         self.ended = False
+        #: Whether it has outlived its run, and goes on as any thread does.
+        self.is_free = False
         #: For a worker of a thread pool, a weak reference to the pool, and the pool's queue.
         self.pool: Any = None
         #: On real threads, the future that it waits for.

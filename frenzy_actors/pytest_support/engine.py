@@ -19,12 +19,14 @@ from ..core.engine import Follower
 from ..core.failure import Kind, RunFailure
 from ..core.inspection import Observer
 from ..core.record import Recording
+from ..plain.control.scheduler import ThreadController
 from ..plain.control.steps import Op
+from ..plain.control.survivors import set_free
 from ..plain.engine import PlainEngine
 from ..plain.operations import Verb
 from ..plain.patches.patching import Rename
 from ..plain.playing import Case, PlainRun
-from ..plain.state import MAIN
+from ..plain.state import MAIN, here
 from .options import Options
 from .program import Attempt, PytestProgram
 from .summary import Reason
@@ -101,6 +103,7 @@ class PytestEngine(PlainEngine):
         self.gap: str | None = None
         self.follower: Follower | None = None
         self._left_garbage = False
+        self._sparing: ThreadController | None = None
 
     def draw(self, random: Random, run: int) -> Case:
         """Two tests that make a file with a random name must not draw the same one."""
@@ -111,8 +114,11 @@ class PytestEngine(PlainEngine):
         case, self.follower = super().follow(trace)
         return case, self.follower
 
-    def play_first(self, chooser: Chooser, number: int = 0) -> Played:
-        """Most tests start no thread, so this spares them the watching, and lets the collector run until one starts."""
+    def play_first(self, chooser: Chooser, number: int = 0, *, spares: bool = False) -> Played:
+        """Most tests start no thread, so this spares them the watching, and lets the collector run until one starts.
+
+        If it `spares` the threads that it leaves, they stay until another run has shown that it starts its own.
+        """
         case = self.draw(Random(f"first/{self._seed}/{number}"), 0)._replace(watch=None)
         function, start, collects = self.test.function, threading.Thread.start, gc.isenabled()
 
@@ -121,6 +127,10 @@ class PytestEngine(PlainEngine):
             start(thread)
 
         def run_test() -> None:
+            assert here.controlled is not None
+            if spares:
+                self._sparing = here.controlled.controller
+                self._sparing.unwinding.spares = True
             undo = Rename(threading.Thread, "start", start_thread).apply()
             if collects:
                 gc.enable()
@@ -159,7 +169,7 @@ class PytestEngine(PlainEngine):
         if controller.world.has_outsider:
             self.gap = "it shares work with a thread that was started outside the test"
         elif controller.world.visitor is not None:
-            self.gap = self.gap or passed.run.incomplete_reason
+            self.gap = self.gap or "it waits for the outside world, whose timing nobody chose"
 
     def check(self, failed: Played) -> None:
         """Keep a failure as the test's, or raise `NotSearched` if the schedule is not to blame."""
@@ -195,8 +205,23 @@ class PytestEngine(PlainEngine):
         attempt = self.test.attempt
         if self.test.timeouts.expired and attempt.failed_in and (raised := attempt.failed_in[0].excinfo):
             raise TimedOut(raised.value)
+        sparing = self._sparing
+        if sparing not in (None, run.controller) and run.law is None and not run.controller.ending.unfinished:
+            assert sparing is not None
+            if {each.name for each in sparing.unwinding.survivors} <= {each.name for each in run.controller.threads}:
+                sparing.unwinding.end_survivors()
         self._left_garbage = left_garbage or run.law is not None or any(each.aborts for each in run.controller.threads)
         return Played(run, attempt)
+
+    def free_survivors(self) -> None:
+        """The tests that follow may count on them, as they would without us."""
+        if self._sparing is not None:
+            set_free(self._sparing)
+
+    def clear_away(self) -> None:
+        """Collect what a run that was broken off has left."""
+        with self.quietly():
+            self.test.attempt, self.test.item.funcargs = Attempt(), {}
 
     @contextmanager
     def quietly(self) -> Iterator[None]:

@@ -18,7 +18,9 @@ from random import Random
 from ..core.choice import Chooser
 from ..core.choosers import Fifo, Repeat, choices_of, random_chooser
 from ..core.failure import Kind
+from ..core.watchdog import can_wake_caller
 from ..plain import cleanup
+from ..plain.control.patience import patience
 from ..plain.following import RecordedRun
 from ..search.reporting import Report, shrink_and_report
 from ..search.search import search
@@ -30,13 +32,14 @@ from .fixtures import WiderFixtures
 from .options import Options
 from .program import Attempt, PytestProgram
 from .summary import Note, Reason
-from .usual import names_a_process_pool, run_as_usual
+from .usual import names_a_process_pool, run_as_usual, try_as_usual
 
 #: A test that sleeps for longer than this counts on virtual time, and is never run as usual.
 LONGEST_USUAL_SECONDS = 60
 #: A schedule that reaches its timeout is taken to be endless if the first was this many times quicker.
 ENDLESS_RATIO = 20
 RANDOM_PROBES = 3
+MOST_CRASHES_TOLD = 3
 
 
 @dataclass(frozen=True)
@@ -78,12 +81,13 @@ class Judge:
             if (result := self._timed_out(stopped.error)) is not None:
                 return result
             note = Note(Reason.UNCONTROLLED, "it reached its timeout, and control makes a test slower")
+        finally:
+            self._engine.free_survivors()
         if self._is_marked:
             return Result(Attempt(), note, f"This test has the frenzy marker, but {note.reason.value}: {note.why}")
         if (kept := self._usual or self._engine.passed) is not None:
             return Result(kept, note)
-        with self._engine.quietly():
-            pass  # which clears away what the broken run left
+        self._engine.clear_away()
         usual = run_as_usual(self._test).attempt
         story = f"It was first begun under control, and broken off: {note.why}. If that left state behind which has "
         return Result(usual, note, story=f"{story}now failed it, mark it no_frenzy." if usual.failed else None)
@@ -146,7 +150,7 @@ class Judge:
 
     def _search(self) -> Result:
         engine, options = self._engine, self._options
-        first = engine.play_first(Natural())
+        first = engine.play_first(Natural(), spares=not self._is_marked)
         if first.run.failure is not None:
             return self._failed_at_once(first)
         engine.count(first)
@@ -185,14 +189,18 @@ class Judge:
                     return self._report(first)
         if not _may_be_our_doing(runs, passed_as_usual=self._usual is not None):
             return self._report(first)
-        usual = run_as_usual(self._test, likely_to_fail=True).attempt
+        engine.clear_away()
+        tried = try_as_usual(self._test, _time_to_end(first))
         self._fixtures.stop_actors(self._test.item)
+        if tried is None:
+            return self._report(first)
+        usual = tried.attempt
         if usual.failed and self._usual is not None:
             raise NotSearched(Reason.UNREPEATABLE, "it passed once and then failed, so it leaves state behind")
         if usual.failed:
             return Result(first.attempt if first.attempt.failed else usual, Note(Reason.FAILS))
-        if all(each.attempt.others_were_ready for each in runs):  # it does not wait for a thread, and is lucky
-            return self._report(first)
+        if failure.law == "crash" and all(each.attempt.others_were_ready for each in runs):
+            return self._report(first)  # it does not wait for a thread, and is lucky
         if self._usual is None and failure.kind is Kind.CRASH:
             with engine.quietly():
                 if engine.play_first(Repeat(choices_of(first.run.steps), Fifo())).run.failure is None:
@@ -236,6 +244,9 @@ class Judge:
             error = failing.run.failure.lines()[0]
         else:
             attempt.phases = failing.attempt.phases[: failing.attempt.phases.index(last) + 1]
+        if crashes := failing.run.controller.crashes:  # which may be how it all began
+            told = (line for crash in crashes[:MOST_CRASHES_TOLD] for line in crash.lines())
+            story = "\n".join([story, "", "Crashes that were allowed in this run:", *told])
         note = Note(Reason.FAILED, schedules=self._engine.schedules)
         return Result(attempt, note, error, story, None if failure is None else failure.trace)
 
@@ -256,17 +267,23 @@ def _met_the_control(played: Played) -> bool:
 
 
 def _may_be_our_doing(runs: list[Played], *, passed_as_usual: bool) -> bool:
-    """Every one of these runs failed. False also if the test might never end when run as usual."""
+    """Every one of these runs failed. Whether a usual run could show that the control is to blame."""
     attempt, controller = runs[0].attempt, runs[0].run.controller
     failure = controller.failure
     assert failure is not None
-    if failure.is_cycle or (failure.law == "crash" and controller.seconds > LONGEST_USUAL_SECONDS):
+    if failure.law != "crash":
+        return not failure.is_cycle and can_wake_caller()
+    if not attempt.failed or controller.seconds > LONGEST_USUAL_SECONDS:  # a thread's crash fails no usual run
         return False
-    if failure.law == "crash":  # a thread's crash fails no usual run, so that would show nothing
-        is_the_tests_own = attempt.failed
-        return is_the_tests_own and (passed_as_usual or not all(each.attempt.others_were_ready for each in runs))
-    if passed_as_usual or controller.returned or controller.world.has_children:
-        return True
-    if failure.kind is Kind.ENDLESS and controller.seconds < LONGEST_USUAL_SECONDS:  # it may only be long
-        return True
-    return len(controller.threads) == 1 and bool(cleanup.foreign_names(controller.threads))
+    return passed_as_usual or not all(each.attempt.others_were_ready for each in runs)
+
+
+def _time_to_end(played: Played) -> float | None:
+    """How long a usual run may take, if this one did not end."""
+    controller = played.run.controller
+    if played.run.law == "crash":
+        return None
+    slept = controller.seconds if controller.seconds < LONGEST_USUAL_SECONDS else 0
+    may_be_long = played.run.law == "stuck" and controller.seconds < LONGEST_USUAL_SECONDS
+    has_help = controller.world.has_children or bool(cleanup.foreign_names(controller.threads))
+    return slept + patience() * (10 if may_be_long else 3 if has_help else 1)

@@ -6,6 +6,7 @@ that rerun flaky tests.
 """
 
 import random
+import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -16,7 +17,9 @@ import pytest
 from _pytest.skipping import xfailed_key
 
 from ..core.failure import Kind, RunFailure
+from ..plain.control.scheduler import ThreadController
 from ..plain.control.thread import ControlledThread
+from ..plain.patches.patching import Rename
 from ..plain.program import PlainProgram
 from ..plain.state import crash_of, here
 from .examples import same_examples
@@ -85,14 +88,26 @@ class PytestProgram(PlainProgram):
         self.attempt = Attempt()
         #: A number that is this test's own.
         self.salt = zlib.crc32(self.name.encode(errors="replace"))
+        #: Whether an exception would go into a report.
+        self.is_in_a_phase = False
+        self._controller: ThreadController | None = None
         self._properties = len(item.user_properties)
         self._sections = len(item._report_sections)
 
     @contextmanager
     def surroundings(self) -> Iterator[None]:
-        self.attempt = Attempt()
-        with same_examples(self.item, self.salt), self.timeouts.running(self.item):
-            yield
+        def unraisable(error: Any) -> None:
+            if self._controller is None or not self._controller.over:  # or else it comes of our unwinding
+                hook(error)
+
+        self.attempt, hook = Attempt(), sys.unraisablehook
+        undo = Rename(sys, "unraisablehook", unraisable).apply()
+        try:
+            with same_examples(self.item, self.salt), self.timeouts.running(self.item):
+                yield
+        finally:
+            self._controller = None
+            undo()
 
     def run_as_usual(self) -> Attempt:
         self.attempt = Attempt()
@@ -103,7 +118,8 @@ class PytestProgram(PlainProgram):
     def _run(self) -> None:
         item = self.item
         if here.controlled is not None:
-            here.controlled.controller.unwinding.abort = _Abort
+            self._controller = here.controlled.controller
+            self._controller.unwinding.abort = _Abort
         item._initrequest()
         del item._report_sections[self._sections :]
         del item.user_properties[self._properties :]
@@ -129,7 +145,16 @@ class PytestProgram(PlainProgram):
     def _phase(self, when: When, **more: object) -> pytest.TestReport:
         item, me = self.item, here.controlled
         hook = getattr(item.ihook, f"pytest_runtest_{when}")
-        call = pytest.CallInfo.from_call(lambda: hook(item=item, **more), when, LEAVING)
+
+        def run() -> None:
+            __tracebackhide__ = True
+            try:
+                self.is_in_a_phase = True
+                hook(item=item, **more)
+            finally:
+                self.is_in_a_phase = False
+
+        call = pytest.CallInfo.from_call(run, when, LEAVING)
         with me.controller.aside() if me else nullcontext():  # a report is slow to make, and shows the user's objects
             report: pytest.TestReport = item.ihook.pytest_runtest_makereport(item=item, call=call)
         if me is None or not me.controller.over:

@@ -10,8 +10,6 @@ from typing import Any
 from ..core.errors import printable
 from ..search.verdict import counted
 
-MOST_CRASHES_TOLD = 3
-
 
 class Reason(Enum):
     """Each value fits "the test ..."."""
@@ -84,6 +82,4 @@ def _lines(notes: Mapping[str, Note], *, verbose: bool) -> Iterator[str]:
     if crashed := {test: note.crashes for test, note in notes.items() if note.crashes}:
         yield f"Crashes were allowed in {counted(len(crashed), 'test')} (see --frenzy-no-crashes and allow_crashes):"
         for test, crashes in crashed.items():
-            yield from (f"  {test}: {crash}" for crash in crashes[:MOST_CRASHES_TOLD])
-            if len(crashes) > MOST_CRASHES_TOLD:
-                yield f"  {test}: ... and {len(crashes) - MOST_CRASHES_TOLD:,} more"
+            yield f"  {test}: {crashes[0]}" + (f" (and {len(crashes) - 1:,} more)" if crashes[1:] else "")

@@ -1,16 +1,25 @@
 """Runs a test as pytest would, on real threads and in real time, and sees whether it starts any."""
 
+import concurrent.futures.thread
 import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from types import CodeType
 from typing import Any
 
-from ..plain.cleanup import is_bystander
+import pykka
+import pytest
+
+from ..core.watchdog import WATCHDOG, wake_caller, woken_by
+from ..plain.cleanup import interrupt, is_bystander
 from ..plain.control.watchdog import sentry
 from ..plain.patches.patching import Rename
 from ..plain.patches.process import is_in_process_pool
+from ..plain.state import Abort
 from .program import Attempt, PytestProgram
 
+AFTER_EXPIRY_SECONDS = 0.5
 _POOL_NAMES = frozenset({"ProcessPoolExecutor", "Pool"})
 
 
@@ -21,28 +30,13 @@ class Usual:
     used_a_process_pool: bool = False
 
 
-def run_as_usual(test: PytestProgram, *, likely_to_fail: bool = False) -> Usual:
-    """A test that fails seldom ends its threads. If it is `likely_to_fail`, those cannot hold up pytest's exit."""
-    usual, start = Usual(Attempt()), threading.Thread.start
+def run_as_usual(test: PytestProgram, start: Callable[[threading.Thread], None] | None = None) -> Usual:
+    usual, start = Usual(Attempt()), start or threading.Thread.start
 
-    def start_thread(thread: Any) -> None:
+    def start_thread(thread: threading.Thread) -> None:
         usual.started_a_thread |= is_bystander(thread)
         usual.used_a_process_pool |= is_in_process_pool()
-        if not likely_to_fail or thread.daemon:
-            start(thread)
-            return
-        run = thread.run
-
-        def run_as_it_was() -> None:
-            del thread.run
-            thread._daemonic = False
-            run()
-
-        thread.run, thread._daemonic = run_as_it_was, True
-        try:
-            start(thread)
-        finally:
-            thread._daemonic = False
+        start(thread)
 
     sentry.dismiss()  # the test may count threads
     undo = Rename(threading.Thread, "start", start_thread).apply()
@@ -51,6 +45,71 @@ def run_as_usual(test: PytestProgram, *, likely_to_fail: bool = False) -> Usual:
     finally:
         undo()
     return usual
+
+
+def try_as_usual(test: PytestProgram, limit: float | None) -> Usual | None:
+    """For a test that is likely to fail or hang, which must then leave nothing to hold up the other tests or pytest's
+    exit. None if it had not ended after `limit` seconds."""
+    start, actors, started = threading.Thread.start, set(pykka.ActorRegistry.get_all()), list[threading.Thread]()
+
+    def start_as_daemon(thread: Any) -> None:
+        if thread.ident is not None or not is_bystander(thread):
+            start(thread)
+            return
+        run, daemon = thread.run, thread.daemon
+
+        def live() -> None:
+            del thread.run
+            thread._daemonic = daemon  # as the program sees it
+            with suppress(Abort):
+                run()
+
+        started.append(thread)
+        thread.run, thread._daemonic = live, True
+        try:
+            start(thread)
+        finally:
+            thread._daemonic = daemon
+
+    with _time_limit(test, limit) as expired:
+        usual = run_as_usual(test, start_as_daemon)
+    if expired or usual.attempt.failed:
+        for ref in set(pykka.ActorRegistry.get_all()) - actors:
+            ref.stop(block=False)
+            pykka.ActorRegistry.unregister(ref)
+    if expired:
+        for thread in started:
+            interrupt(thread)
+            getattr(concurrent.futures.thread, "_threads_queues", {}).pop(thread, None)  # or the exit joins it
+    return None if expired else usual
+
+
+@contextmanager
+def _time_limit(test: PytestProgram, seconds: float | None) -> Iterator[list[bool]]:
+    """Fails the phase that is running, and then any that follows it and hangs too. The list is not empty if so."""
+    expired: list[bool] = []
+    ended = threading.Event()
+
+    def fail() -> None:
+        if test.is_in_a_phase:
+            expired.append(True)
+            pytest.fail("it did not end")
+
+    def keep_watch() -> None:
+        while not ended.wait(AFTER_EXPIRY_SECONDS if expired else seconds):
+            wake_caller()
+
+    if seconds is None:
+        yield expired
+        return
+    watchdog = threading.Thread(target=keep_watch, name=WATCHDOG, daemon=True)
+    with woken_by(fail):
+        watchdog.start()
+        try:
+            yield expired
+        finally:
+            ended.set()
+            watchdog.join()
 
 
 def names_a_process_pool(item: Any) -> bool:

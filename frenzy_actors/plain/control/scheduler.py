@@ -34,6 +34,7 @@ from .dependencies import THREADS, Dependencies
 from .ending import Ending
 from .offers import Offers
 from .steps import Gate, Keys, Op
+from .survivors import wait_for_real
 from .thread import ControlledThread
 from .unwinding import Unwinding
 from .world import World
@@ -178,6 +179,9 @@ class ThreadController(RunState):
         me.parked = False
         here.controlled = here.member = me
         if self.over:
+            if me.is_free and (op := me.op) is not None:
+                wait_for_real(op, None if op.deadline is None else op.deadline - self.offers.now)
+                return
             self.unwinding.unwind(me)
         if self.log is not None:
             self.log.resumed(me)

@@ -15,6 +15,7 @@ from ...core.stacks import frames_of, is_users
 from .. import cleanup, real
 from ..state import Abort, here
 from .steps import Op
+from .survivors import may_survive, wait_for_real
 from .thread import ControlledThread
 
 if TYPE_CHECKING:
@@ -33,11 +34,16 @@ class Unwinding:
         self._controller = controller
         #: What unwinds the main thread.
         self.abort: type[BaseException] = Abort
+        #: Whether a run that passes leaves its plain threads parked, and those threads. See survivors.py.
+        self.spares = False
+        self.survivors: list[ControlledThread] = []
         self._cleared = False
 
     def step(self, op: Op, timeout: float | None) -> Op:
         """An operation that comes when the run is over."""
         me, self._controller.over = op.owner, True
+        if me.is_free:
+            return wait_for_real(op, timeout)
         op.timed_out = op.gate is not None and not op.gate.test()
         me.count_after_the_end += 1
         tired = me.count_after_the_end > TIDYING_STEPS + 10 * len(self._controller.threads)
@@ -63,7 +69,18 @@ class Unwinding:
         if self._cleared:
             return
         self._cleared, self._controller.holder = True, None
-        threads = self._controller.threads[1:]
+        controller, threads = self._controller, self._controller.threads[1:]
+        if self.spares and controller.returned and controller.failure is None and controller.error is None:
+            self.survivors = [each for each in threads if may_survive(each)]
+        if self.survivors:
+            controller.world.unpin()
+        self._end([each for each in threads if each not in self.survivors])
+
+    def end_survivors(self) -> None:
+        survivors, self.survivors = self.survivors, []
+        self._end(survivors)
+
+    def _end(self, threads: list[ControlledThread]) -> None:
         if living := [each for each in threads if not each.ended]:
             noisy = _pykka_log.isEnabledFor(logging.DEBUG) or any(each.pool for each in living)
             with cleanup.no_logging() if noisy else nullcontext():

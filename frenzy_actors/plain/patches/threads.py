@@ -198,6 +198,8 @@ def _live(member: ThreadState, body: Callable[[], None], first: MessageRecord | 
     except SystemExit:
         pass
     except BaseException as error:
+        if member.is_free:
+            raise
         if isinstance(error, Abort) or member.run.over:
             raise Abort from None
         member.run.crashed(member, error)

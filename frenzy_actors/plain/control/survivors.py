@@ -1,0 +1,47 @@
+"""The threads that a run leaves behind, if its caller may yet want them.
+
+A program that starts its worker on first use, and keeps it in a module, breaks if that thread is unwound with the run.
+So such threads can be left parked, and later either unwound or set free. A freed thread polls for the one operation
+that it had offered, and from then on is in no run, with real locks and real time.
+"""
+
+import math
+from typing import TYPE_CHECKING
+
+from .. import real
+from ..state import here
+from .steps import Op
+from .thread import ControlledThread
+
+if TYPE_CHECKING:
+    from .scheduler import ThreadController
+
+FIRST_POLL_SECONDS, LONGEST_POLL_SECONDS = 0.0005, 0.02
+
+
+def may_survive(member: ControlledThread) -> bool:
+    """An actor's mailbox belongs to its run, and a thread pool starts new workers by itself."""
+    return member.actor is None and member.pool is None and member.parked and not member.ended
+
+
+def set_free(controller: "ThreadController") -> None:
+    survivors, controller.unwinding.survivors = controller.unwinding.survivors, []
+    for member in survivors:
+        member.is_free = True
+        for lock in member.held[::-1]:
+            lock.let_go()  # it keeps the real one
+    for member in survivors:
+        member.turn.release()
+
+
+def wait_for_real(op: Op, timeout: float | None) -> Op:
+    """On a freed thread. It acts on an open gate at once, before Python would switch to another."""
+    here.controlled = here.member = None
+    give_up, pause = math.inf if timeout is None else real.clock() + timeout, FIRST_POLL_SECONDS
+    while op.gate is not None and not op.gate.test():
+        if (left := give_up - real.clock()) <= 0:
+            op.timed_out = True
+            break
+        real.sleep(min(pause, left))
+        pause = min(2 * pause, LONGEST_POLL_SECONDS)
+    return op
