@@ -183,6 +183,10 @@ class Engine(ABC, Generic[Case]):
         """Of two cases that fail in as many steps, the shrinker keeps the smaller."""
         return 0
 
+    def incomplete_reason(self) -> str | None:
+        """What its runs, taken together, show to be missing from a search that has played every order."""
+        return None
+
     def assumptions(self) -> list[str]:
         """What a verdict takes for granted beyond its bounds, as short sentences."""
         return []

@@ -27,7 +27,7 @@ from .playing import Case, PlainRun, play
 from .program import PlainProgram
 from .record.recorder import Recorder
 from .replay import replay
-from .watching.findings import assumptions, packages_used
+from .watching.findings import Coverage
 from .watching.site import is_site
 from .watching.swapping import Swap, packages_to_watch
 
@@ -69,8 +69,7 @@ class PlainEngine(Engine[Case]):
         self._alone: bool | None = None
         #: The threads that were there before a run which failed after a timeout.
         self._bystanders: list[str] = []
-        #: Once a run has been watched: the installed packages that each of its modules uses.
-        self._packages_used: dict[str, set[str]] | None = None
+        self._coverage = Coverage()
 
     def watch(self, option: object) -> None:
         packages = packages_to_watch(option)
@@ -113,10 +112,7 @@ class PlainEngine(Engine[Case]):
         controller = ThreadController(case.seed, chooser, self.bounds, self._learned, observers)
         run = play(self.program, case._replace(hot=self.hot) if case.hot is None else case, controller)
         if run.findings is not None:
-            used = self._packages_used = self._packages_used or {}
-            for names in run.findings.modules:
-                if (name := str(names.get("__name__"))) not in used:
-                    used[name] = packages_used(names)
+            self._coverage.add(run.findings)
         self._cut_timers |= controller.ending.cut_timers
         self._alone = self._alone is not False and len(controller.threads) == 1 and run.law is None
         if run.law == "crash" and any(op.timed_out and op.deadline is not None for op in controller.steps):
@@ -150,12 +146,15 @@ class PlainEngine(Engine[Case]):
         again = self.play(run.case._replace(hot=hot | run.discovered), WithNewAccesses(run.steps, hot))
         return again if (again.law, again.signature) == (run.law, run.signature) else run
 
+    def incomplete_reason(self) -> str | None:
+        return self._coverage.incomplete_reason()
+
     def assumptions(self) -> list[str]:
         sharing = [
             "Threads share data only through messages, futures, locks, events and queues, and each run starts afresh."
         ]
-        if self._swap is not None and self._packages_used is not None:
-            sharing = assumptions(self._swap, set().union(*self._packages_used.values()))
+        if self._swap is not None and self._coverage.has_runs:
+            sharing = self._coverage.assumptions(self._swap)
         return [
             *sharing,
             *[f"Timers fire at most {LAST_TICKS} times after the function has returned."] * self._cut_timers,

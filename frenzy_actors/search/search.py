@@ -114,6 +114,7 @@ class _Searcher:
                     chooser.finish_run(run.blocked)
             self.orders += chooser.orders
             self.incomplete_reason = self.incomplete_reason or chooser.incomplete_reason
+        self.incomplete_reason = self.incomplete_reason or self.engine.incomplete_reason()
         self.complete = self.incomplete_reason is None
 
     def follow(self, recorded: Recording) -> None:

@@ -65,6 +65,10 @@ class Access(Shared):
 
     put = got
 
+    def raised(self, error: BaseException) -> None:
+        if isinstance(error, Exception):
+            self.value = f"it raises {type(error).__name__}"
+
     def returned(self, value: object) -> None:
         if value is not None or self.mode not in WRITES:
             self.got(value)

@@ -49,11 +49,14 @@ def watched(site: Site, function: Any) -> Callable[..., Any]:
     """The function, for one call, which is logged once its arguments are known."""
 
     def call(*args: Any, **kwargs: Any) -> Any:
+        access = None
         try:
-            log = active_log()
-            access = None if log is None else _log_call(log, site, function, args)
+            if (log := active_log()) is not None:
+                access = _log_call(log, site, function, args)
             result = function(*args, **kwargs)
         except BaseException as error:
+            if access is not None:
+                access.raised(error)
             drop_our_frame(error)
             raise
         if access is not None:

@@ -69,7 +69,8 @@ class Expressions(ast.NodeVisitor):
         if at.lineno == at.end_lineno and at.lineno <= len(self._lines) and kind is not VariableSite:
             written = self._lines[at.lineno - 1][at.col_offset : at.end_col_offset].decode(errors="replace")
             text = written if 0 < len(written) <= LONGEST_TEXT and not written.startswith("assert") else label
-        name = f"{self._file_name}:{self.scope.qualname}:{text}{'[:]' if issubclass(kind, OperandSite) else ''}"
+        suffix = "[:]" if issubclass(kind, OperandSite) else " =" if use is Use.STORE else ""
+        name = f"{self._file_name}:{self.scope.qualname}:{text}{suffix}"
         self.names.append(name)
         where = Where(
             name, self._file, self.scope.qualname, at.lineno, text, lines, at.lineno in self._harmless, container

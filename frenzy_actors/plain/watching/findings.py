@@ -25,6 +25,8 @@ class Findings:
         self.incomplete_reason: str | None = None
         #: The globals of the watched modules that it used.
         self.modules = log.modules
+        #: The sites that were steps, and for each that it has found to race, the name of the race.
+        self.stepped, self.newly_hot = log.stepped, dict[str, str]()
         discover = log.controller.discover
         for race in dict.fromkeys(find_races(log)):
             sites = race.first, race.second
@@ -41,6 +43,8 @@ class Findings:
                 continue
             for site in sites:
                 discover(site.name)
+                if site.name not in log.hot:
+                    self.newly_hot[site.name] = printable(f"{race.name} ({site.place})")
             if not race.controlled and all(site.name in log.hot for site in sites):
                 self.incomplete_reason = (
                     f"threads race on {printable(race.name)} at an access that is no step ({first}); "
@@ -64,17 +68,42 @@ def _some(names: list[str]) -> str:
     return printable(", ".join(names[:MOST_NAMED]) + more)
 
 
-def assumptions(swap: Swap, used: set[str]) -> list[str]:
-    watched = " and ".join(filter(None, ("your own code", _some(list(swap.packages)))))
-    others = sorted(used.difference(swap.packages))
-    said = [
-        f"Threads share data only through messages, futures, locks, events, queues and the state of {watched}. "
-        "Each run starts afresh.",
-        "No race is in what was not watched: the standard library, C code, code with no source file, class bodies, "
-        "objects deep inside one that is read whole, and "
-        + (f"the installed {_some(others)} (--watch adds a package)." if others else "other installed packages."),
-    ]
-    if swap.unreadable:
-        files = _some(sorted(map(short_path, swap.unreadable)))
-        said.append(f"No race is in {files}: not watched, since the source is missing or is not what was loaded.")
-    return said
+class Coverage:
+    """What the runs of a search have watched, and what they have not."""
+
+    def __init__(self) -> None:
+        #: For each watched module that a run used, the installed packages that it uses.
+        self._packages_used: dict[str, set[str]] = {}
+        #: The accesses that raced in one run, and that no later run has made.
+        self._unrepeated: dict[str, str] = {}
+        self.has_runs = False
+
+    def add(self, findings: Findings) -> None:
+        self.has_runs = True
+        for names in findings.modules:
+            if (name := str(names.get("__name__"))) not in self._packages_used:
+                self._packages_used[name] = packages_used(names)
+        self._unrepeated = {
+            site: race for site, race in (self._unrepeated | findings.newly_hot).items() if site not in findings.stepped
+        }
+
+    def incomplete_reason(self) -> str | None:
+        """A race that no order had again, as on a singleton that the first run has made for good."""
+        for race in self._unrepeated.values():
+            return f"threads raced on {race} in an early run only, so that state outlasts a run and must be reset"
+        return None
+
+    def assumptions(self, swap: Swap) -> list[str]:
+        watched = " and ".join(filter(None, ("your own code", _some(list(swap.packages)))))
+        others = sorted(set().union(*self._packages_used.values()).difference(swap.packages))
+        said = [
+            f"Threads share data only through messages, futures, locks, events, queues and the state of {watched}. "
+            "Each run starts afresh.",
+            "No race is in what was not watched: the standard library, C code, code with no source file, class bodies, "
+            "objects deep inside one that is read whole, and "
+            + (f"the installed {_some(others)} (--watch adds a package)." if others else "other installed packages."),
+        ]
+        if swap.unreadable:
+            files = _some(sorted(map(short_path, swap.unreadable)))
+            said.append(f"No race is in {files}: not watched, since the source is missing or is not what was loaded.")
+        return said

@@ -46,14 +46,14 @@ class Log:
         self.controller, self.hot = controller, hot
         #: The sites at which the running thread takes a step.
         self.stepping = hot
+        #: Those at which any thread has taken one.
+        self.stepped: set[str] = set()
         #: What is running, or None if it has touched nothing yet.
         self.segment: Any = None
         self.places = Places()
         #: The places that two threads have touched, and the classes that any has changed.
         self.shared: list[Place] = []
         self.changed_classes: dict[Place, type] = {}
-        #: Reads of attributes that may have come from a class.
-        self.inherited: dict[tuple[Segment, Site, int, str], tuple[type, bool]] = {}
         #: The standard library's locks that an access was made under, which are taken with no step.
         self.quiet_locks: dict[Entry, list[object]] = {}
         #: For each thread, the last segment of its parent that came before it.
@@ -141,6 +141,7 @@ class Log:
             return None
         me, access = self.segment.thread, Access(site, mode, call, args, self._witness)
         self._steps += 1
+        self.stepped.add(site.name)
         self._in_a_row[me] = self._in_a_row.get(me, 0) + 1
         if mode in WRITES:
             op = self.controller.step(me, Verb.WRITE, access)
@@ -155,7 +156,9 @@ class Log:
         if place.user is not segment[0] and place.user is not None:
             place.user = None
             self.shared.append(place)
-        if access is None:
+        if self.controller.closing:  # tidying up has no steps on record, and is not judged
+            pass
+        elif access is None:
             place.entries[segment, site, mode, key] = False
         else:
             place.entries.setdefault((segment, site, mode, key), True)
@@ -171,10 +174,8 @@ class Log:
     ) -> Place:
         place = self.attributes_of(site, owner, kind)
         if mode is _GET:
-            cls = owner if kind.is_class else type(owner)
             if self.spinning.laps and (lap := self.spinning.laps.get(self.segment.thread)) is not None:
                 lap.ran_code |= not kind.loads(type(owner), name)
-            self.inherited[self.segment, site, id(cls), name] = cls, access is not None
         elif not raw and not kind.stores(type(owner), name):
             return place
         elif kind.is_class:
@@ -185,14 +186,18 @@ class Log:
     def note_first(self, site: Site, owner: object, modes: Sequence[Mode]) -> bool:
         """A site's first use in a step, on an ordinary object that is known. It is most of what messages cost."""
         place, segment = self.places.attributes.get(id(owner)), self.segment
-        if place is None or site.name in self.stepping or self.spinning.laps or segment[0].held:
+        if (
+            place is None
+            or site.name in self.stepping
+            or self.spinning.laps
+            or segment[0].held
+            or self.controller.closing
+        ):
             return False
         if place.user is not segment[0] and place.user is not None:
             place.user = None
             self.shared.append(place)
         place.entries[segment, site, modes[0], site.label] = False
-        if modes[0] is _GET:
-            self.inherited[segment, site, id(type(owner)), site.label] = type(owner), False
         armed.append(site)
         site.uses, site.weak, site.plain = 1, place.reference, place.reference
         return True

@@ -20,6 +20,7 @@ from .site import NOTHING, Site, armed
 ANY_KEY = ...
 #: A statement looks at only this many of the newest that are held.
 NEWEST = 48
+MOST_PASSES = 8
 
 
 class Segment(NamedTuple):
@@ -60,11 +61,15 @@ class Places:
         #: By the object's address.
         self.attributes: dict[int, Place] = {}
         self.items: dict[int, Place] = {}
+        #: Each place of attributes that there has been, with the first class from which they may be inherited.
+        self.owners: list[tuple[Place, Any]] = []
         self._held: dict[int, object] = {}
         self._most_held = 256
 
     def add(self, table: dict[int, Place], target: object, weak: bool, segment: Segment, site: Site) -> Place:
         place = table[id(target)] = Place(type(target), table is self.items, segment, site)
+        if not place.is_items:
+            self.owners.append((place, target if issubclass(type(target), type) else type(target)))
         if weak:
             place.reference = weakref.ref(target, partial(table.pop, id(target)))
         else:
@@ -81,22 +86,32 @@ class Places:
         held = self._held
         for site in armed:
             site.held, site.watched_cell_ = None, NOTHING
-        while True:
-            newest = [*islice(reversed(held), None if everything else NEWEST)]
-            dropped = [key for key in newest if sys.getrefcount(held[key]) <= _ONLY_OURS]
-            if not dropped:
+        newest = islice(reversed(held.values()), None if everything else NEWEST)
+        if min(map(sys.getrefcount, newest), default=sys.maxsize) > _ONLY_OURS:
+            return
+        for site in armed:
+            site.known = None
+        # Freeing one may drop the next, and a chain of them may run either way.
+        keys = [*islice(reversed(held), None if everything else NEWEST)]
+        for _ in range(MOST_PASSES):
+            kept = [key for key in keys if not self._release(key)]
+            if len(kept) == len(keys):
                 return
-            for site in armed:
-                site.known = None
-            for key in dropped:
-                self.attributes.pop(key, None)
-                self.items.pop(key, None)
-            # All leave the table before any is freed, since a `__del__` may come back here.
-            [held.pop(key) for key in dropped].clear()
+            keys = kept[::-1]
+
+    def _release(self, key: int) -> bool:
+        if key in self._held:  # or else a `__del__` has come back here, and freed it
+            if sys.getrefcount(self._held[key]) > _ONLY_OURS:
+                return False
+            self.attributes.pop(key, None)
+            self.items.pop(key, None)
+            del self._held[key]
+        return True
 
     def clear(self) -> None:
         self.attributes.clear()
         self.items.clear()
+        self.owners.clear()
         self._held.clear()
 
 

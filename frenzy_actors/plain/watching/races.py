@@ -103,10 +103,12 @@ def find_races(log: Log) -> Iterator[DataRace]:
             yield from _races_at(place, place.entries, order)
     for place, cls in log.changed_classes.items():
         names = {key for _, _, mode, key in place.entries if mode in WRITES}
-        entries: dict[Entry, bool] = {
-            (segment, site, Mode.GET, name): is_step
-            for (segment, site, _, name), (reader, is_step) in log.inherited.items()
-            if name in names and any(base is cls for base in reader.__mro__)
+        entries = {
+            entry: is_step
+            for reader, first in log.places.owners
+            if any(base is cls for base in first.__mro__)
+            for entry, is_step in reader.entries.items()
+            if entry[2] is Mode.GET and entry[3] in names
         }
         in_order = sorted({**entries, **place.entries}.items(), key=lambda each: each[0][0].time)
         yield from _races_at(place, dict(in_order), order)

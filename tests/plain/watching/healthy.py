@@ -186,6 +186,18 @@ def handed_to_an_actor_and_back():
 
 
 @healthy
+def an_actor_that_is_stopped_after_the_verdict():
+    class Closer(pykka.ThreadingActor):
+        def on_stop(self):
+            counter.add()
+
+    counter = Counter()
+    Closer.start()
+    Closer.start()
+    counter.add()
+
+
+@healthy
 def a_result_that_is_waited_for_inside_the_call():
     results, box = [], queue.Queue()
     together(lambda: results.append(box.get()), lambda: (results.append(0), box.put(1)))

@@ -102,6 +102,13 @@ def test_a_race_that_is_marked_harmless_is_listed_and_not_searched():
     assert "Assumed harmless, as marked: the data race on Account.balance" in found.verdict
 
 
+def test_a_race_that_only_the_first_run_can_have_rules_out_a_proof():
+    lazy = PROGRAM.replace("self.balance += 10", "if not Account.balance: Account.balance = 20")
+    found = explore(imported(lazy).main, strategy="exhaustive")
+    assert (found.failure, found.complete) == (None, False)
+    assert "raced on Account.balance (teller.py:7) in an early run only" in found.verdict
+
+
 def test_the_code_is_as_it_was_afterward():
     module = imported(PROGRAM + "kept = []\ndef keep():\n    kept.append(lambda: kept)\n")
     module.keep()
