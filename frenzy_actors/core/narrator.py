@@ -38,7 +38,7 @@ def cite(story: Story, told: Told, source: Source | None) -> Told:
         start = max(0, min(middle - MOST_SOURCE_LINES // 2, len(source.lines) - MOST_SOURCE_LINES))
         start -= start % 10 * (middle - start < MOST_SOURCE_LINES - 10)  # so that nearby steps share an excerpt
         lines = tuple(recordable(each, LONGEST_SOURCE_LINE) for each in source.lines[start : start + MOST_SOURCE_LINES])
-        excerpt = Excerpt(source.title, recordable(source.file), source.first + start, lines)
+        excerpt = Excerpt(source.title.rpartition("<locals>.")[2], recordable(source.file), source.first + start, lines)
         if excerpt not in story.sources:
             story.sources.append(excerpt)
         told.source, told.marked = story.sources.index(excerpt), sorted(source.marked)
@@ -49,8 +49,8 @@ def cite_site(story: Story, told: Told, site: Site | None) -> Told:
     """For a place of which only the file and the line are known."""
     if site is None:
         return told
-    first = max(1, site.line - 7)
-    lines = dedent("".join(getline(site.file, number) for number in range(first, site.line + 4))).splitlines()
+    first = max(1, site.line - 6)
+    lines = dedent("".join(getline(site.file, number) for number in range(first, site.line + 1))).splitlines()
     told.site = recordable(str(site))
     return cite(story, told, Source(site.function, short_path(site.file), first, lines, [site.line]) if lines else None)
 

@@ -1,7 +1,7 @@
 // One step in full: as a card in the answer, and in the panel beside the chart.
 
 const CARD_LINES = 7;
-const MOST_FAILING_CARDS = 4;
+const MOST_FAILING = 4;
 const MOST_EFFECTS = 6;
 
 const who = (lane) => make("span", `who ${hueOf(lane)}`, data.lanes[lane]);
@@ -17,9 +17,8 @@ function linkTo(row, text) {
 
 function deed(row) {
   if (!isMessage(row)) return make("p", "deed", who(row.lane), " ", row.text);
-  const verb = row.fate === "lost" || row.fate === "dropped" ? " never gets " : " gets ";
   const from = row.other === null ? [] : [" from ", who(row.other)];
-  return make("p", "deed", who(row.lane), verb, make("code", "", row.text), ...from, row.fate && ` (${row.fate})`);
+  return make("p", "deed", who(row.lane), ` ${verbOf(row)} `, make("code", "", row.text), ...from, row.fate && ` (${row.fate})`);
 }
 
 function eventList(row) {
@@ -33,27 +32,41 @@ function valueList(row) {
   return cells.length && make("section", "held", make("h2", "", heading), make("dl", "values", ...cells));
 }
 
+function dedented(tokens, indent) {
+  return tokens.map(([colour, text]) => {
+    const rest = text.slice(Math.max(0, indent));
+    indent -= text.length;
+    return [colour, rest];
+  });
+}
+
 /** At most `most` lines of a row's source, around the last that is marked. */
 function listing(row, most) {
   const source = data.sources[row.source];
   if (!source) return row.site && make("figure", "source", make("figcaption", "", row.site));
   const focus = (row.marked.at(-1) ?? source.first) - source.first;
-  const before = row.marked.length > 1 ? most - 2 : most >> 1;
+  const before = row.marked.length > 1 ? Math.max(0, most - 2) : most >> 1;
   const from = Math.max(0, Math.min(focus - before, source.lines.length - most));
-  const lines = source.lines.slice(from, from + most).map((tokens, index) => {
+  const shown = source.lines.slice(from, from + most);
+  const indents = shown.map((tokens) => tokens.map(([, text]) => text).join("").search(/\S/));
+  const indent = Math.min(...indents.filter((each) => each >= 0));
+  const lines = shown.map((tokens, index) => {
     const number = source.first + from + index;
-    const parts = tokens.map(([colour, text]) => (colour ? make("span", colour, text) : text));
-    const line = make("span", row.marked.includes(number) ? "code-line marked" : "code-line", ...parts);
+    const parts = dedented(tokens, indent).map(([colour, text]) => (colour ? make("span", colour, text) : text));
+    const line = make("span", row.marked.includes(number) ? "code-line marked" : "code-line", make("span", "", ...parts));
     line.dataset.number = number;
     return line;
   });
-  const caption = make("figcaption", "", `${row.site ?? source.file}, in ${source.title}`);
+  const site = row.site ?? source.file;
+  const caption = make("figcaption", "", `${site.split(/[\\/]/).slice(-3).join("/")}, in ${source.title}`);
+  caption.title = site;
   return make("figure", "source", caption, make("pre", "", make("code", "", ...lines)));
 }
 
-function card(row, tone, label) {
-  const link = byId.has(row.id) && linkTo(row, titleOf(row));
-  const parts = [deed(row), eventList(row), listing(row, CARD_LINES)];
+/** A card for several rows has one line of source for each. */
+function card(some, tone, label) {
+  const link = byId.has(some[0].id) && linkTo(some[0], titleOf(some[0]));
+  const parts = some.flatMap((row) => [deed(row), eventList(row), listing(row, some.length > 1 ? 1 : CARD_LINES)]);
   return make("article", `card ${tone}`, make("div", "label", label, link), ...parts);
 }
 
@@ -63,10 +76,12 @@ function showAnswer() {
   element("remarks").append(...data.remarks.map((remark) => make("p", "", remark)));
   if (data.details.length) element("remarks").append(make("pre", "", data.details.join("\n")));
   const labels = { waits: "Left waiting", crashes: "The crash" };
-  const others = data.details.length ? [] : failing.filter((row) => !racedIds.includes(row.id));
+  const others = failing.filter((row) => !racedIds.includes(row.id) && (isMessage(row) || !data.details.length));
+  const last = others.slice(-MOST_FAILING);
+  const groups = race.length && last.length ? [last] : last.map((row) => [row]);
   element("cards").append(
-    ...race.map((row, side) => card(row, "raced", !side ? "Went first" : row.id ? "Came too late" : "Never got here")),
-    ...others.slice(-MOST_FAILING_CARDS).map((row) => card(row, "failing", labels[row.kind] ?? "In the failure")),
+    ...race.map((row, side) => card([row], "raced", !side ? "Went first" : row.id ? "Came too late" : "Too late to happen")),
+    ...groups.map((some) => card(some, "failing", labels[some[0].kind] ?? "In the failure")),
   );
 }
 
@@ -84,7 +99,7 @@ function showStep(row) {
   const panel = element("step");
   if (!row) return panel.replaceChildren(make("p", "empty", "There is no step to show."));
   const label = make("div", "label", `${titleOf(row)}, at ${row.t.toFixed(3)} s`, linkTo(row, "Link"));
-  const hint = !data.sources.length && make("p", "empty", "For source and values, export with --system and your program.");
+  const hint = !data.sources.length && make("p", "empty", "For source and values, export it again with --system.");
   const parts = [label, deed(row), eventList(row), links(row), listing(row, 11), valueList(row), hint];
   panel.className = `panel ${toneOf(row)}`;
   panel.replaceChildren(...parts.filter(Boolean));

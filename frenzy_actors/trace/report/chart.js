@@ -5,8 +5,8 @@
 // columns are those of the rows in view.
 
 const ROW = 32;
-const [WIDE_COLUMN, WIDEST_COLUMN, NARROW_COLUMN, NARROWEST_COLUMN] = [120, 300, 110, 13];
-const SLANT_BELOW = 72;
+const [WIDE_COLUMN, WIDEST_COLUMN, NARROW_COLUMN, NARROWEST_COLUMN] = [110, 300, 110, 13];
+const LONGEST_ID = Math.max(2, ...rows.slice(-100).map((row) => row.id.length));
 const hasMessages = rows.some(isMessage);
 const scroller = element("steps");
 let columns = [];
@@ -32,14 +32,16 @@ function columnsFor(inView, most) {
 
 function layOut(inView) {
   const width = scroller.clientWidth;
-  const gutter = 34 + 7.3 * String(rows.findLast((row) => row.id[0] !== "e")?.id ?? "").length;
+  const gutter = 34 + 7.3 * LONGEST_ID;
   const room = (width - gutter) * (width < 500 ? 0.3 : 0.48);
   columns = columnsFor(inView, Math.max(2, Math.floor(room / NARROWEST_COLUMN)));
-  const wideStep = Math.min(WIDEST_COLUMN, (width - gutter - 250) / Math.max(1, columns.length - 1));
+  const wideStep = Math.min(WIDEST_COLUMN, (width - gutter - 370) / Math.max(1, columns.length - 1));
   const narrow = hasMessages || wideStep < WIDE_COLUMN;
   const step = narrow ? Math.min(NARROW_COLUMN, room / Math.max(1, columns.length - 0.6)) : wideStep;
   const xs = new Map(columns.flatMap((lane, index) => (lane === null ? [] : [[lane, gutter + index * step]])));
-  return { narrow, slanted: step < SLANT_BELOW, step, xs, width, words: gutter + (columns.length - 1) * step + 22 };
+  const longest = Math.max(...[...xs.keys()].map((lane) => data.lanes[lane].length));
+  const slanted = step < Math.min(NARROW_COLUMN, 18 + 8 * longest);
+  return { narrow, slanted, step, xs, width, words: gutter + (columns.length - 1) * step + 22 };
 }
 
 function drawHeads({ slanted, step, xs, width }) {
@@ -65,7 +67,8 @@ function drawRow(row, place, { narrow, xs, words }) {
   const more = row.events.length ? `\u21d2 ${row.events.join(", ")}` : !narrow && !isMessage(row) && row.site?.split(/[\\/]/).at(-1);
   const id = make("span", "id", row.id[0] === "e" ? "end" : row.id);
   id.style.width = `${narrow ? words : xs.get(row.lane) + 10}px`;
-  const pill = make("span", `pill ${hueOf(row.lane)}`, narrow && who(row.lane), row.text, more && make("span", "more", more));
+  const verb = isMessage(row) && make("span", "verb", `${verbOf(row)} `);
+  const pill = make("span", `pill ${hueOf(row.lane)}`, narrow && who(row.lane), verb, row.text, more && make("span", "more", more));
   const made = make("div", `row ${toneOf(row)} ${view.found.has(row) ? "found" : ""}`, id, pill, tag && make("span", tag === "dropped" ? "tag faint" : "tag", tag));
   Object.assign(made, { id: `row-${row.id}`, role: "option", ariaSelected: row === view.selected });
   Object.assign(made, { ariaLabel: `${titleOf(row)}: ${deed(row).textContent}`, ariaPosInSet: place + 1, ariaSetSize: view.shown.length });
@@ -85,14 +88,14 @@ function arrow([x1, y1], [x2, y2], className) {
 }
 
 /** The arrow into a row, or for a wait, the one from it to whoever it waits for. */
-function arrowOf(row, y, { xs }, yOf) {
+function arrowOf(row, y, { narrow, xs }, yOf) {
   const [x, otherX] = [xs.get(row.lane), xs.get(row.other)];
   if (x === undefined || otherX === undefined) return [];
   if (row.kind === "waits") {
-    const awaited = failing.find((each) => each.lane === row.other && each.id !== row.id);
-    const bend = awaited && isShown(byId.get(awaited.id)) ? yOf(placeOf(byId.get(awaited.id))) : y;
-    const way = Math.sign(otherX - x) * 5;
-    return arrow([x, y + way], [otherX, (x === otherX ? y : bend) + way], "lit bad");
+    const under = narrow ? y : y + ROW / 2; // it passes under its own text
+    const made = arrow([x, under], [otherX + Math.sign(otherX - x) * 5, under], "lit bad");
+    made.append(drawn("path", "", { d: `M${x} ${y}V${under + 1}` }));
+    return made;
   }
   const cause = byId.get(row.cause);
   const from = cause?.lane === row.other && isShown(cause) ? Math.max(yOf(placeOf(cause)), y - 60 * ROW) : y - ROW * 0.55;

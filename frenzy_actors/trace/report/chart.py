@@ -152,7 +152,10 @@ class _Rows:
         if line.crashed is not None:
             fate = "crashed"
             events.append(_cut(line.crashed))
-        text, kind = _cut(message_text(line, shorten=False)), "reply" if line.kind == "reply" else "message"
+        text = _cut(message_text(line, shorten=False) if line.kind is None else str((line.body or {}).get("text")))
+        kind = "reply" if line.kind == "reply" else "message"
+        if line.kind == "finish":
+            text, kind, sender = f"finishes {text}", "step", None
         return Row(str(line.n), self._lane(line.to), text, line.t, kind, sender, cause or None, fate, events, line.site)
 
     def _lane(self, name: str) -> int:

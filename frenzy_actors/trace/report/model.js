@@ -31,6 +31,7 @@ function placeOf(row) {
 
 const isShown = (row) => view.shown[placeOf(row)] === row;
 const isMessage = (row) => row.kind === "message" || row.kind === "reply";
+const verbOf = (row) => (["lost", "dropped"].includes(row.fate) ? "misses" : row.kind === "reply" ? "gets back" : "gets");
 const effectsOf = (row) => rows.filter((each) => each.cause === row.id);
 const toneOf = (row) => (racedIds.includes(row.id) ? "raced" : failingIds.has(row.id) ? "failing" : "");
 const hueOf = (lane) => `hue${lane % 8}`;

@@ -15,12 +15,15 @@ WIDTH, MARGIN, GUTTER, ROW = 1280, 40, 130, 30
 LETTER = 0.58
 HUES = ("#2b62d9", "#0b7d6f", "#8a3fd1", "#b03580", "#4d7a12", "#0c7499", "#7d6142", "#565f7d")
 INK, MUTED, RACE, BAD = "#1e2230", "#626878", "#955400", "#be2323"
+_VERBS = {"message": "gets ", "reply": "gets back "}
 
 
 def to_svg(chart: Chart) -> str:
     rows = _story_rows(chart)
     lanes = sorted({lane for row in rows if isinstance(row, Row) for lane in _lanes(row)})
-    step = min(320, (WIDTH - GUTTER - 400) // max(1, len(lanes) - 1))
+    # Where texts in the columns would hide the arrows of messages, they stand beside them.
+    beside = any(isinstance(row, Row) and row.kind in ("message", "reply") for row in rows)
+    step = min(130 if beside else 320, (WIDTH - GUTTER - (620 if beside else 460)) // max(1, len(lanes) - 1))
     xs = {lane: GUTTER + step * index for index, lane in enumerate(lanes)}
     parts, y = list[str](), MARGIN - 10
     for text, size, colour in _heading(chart):
@@ -36,7 +39,7 @@ def to_svg(chart: Chart) -> str:
     for index, row in enumerate(rows):
         y = top + ROW * index + ROW // 2
         if isinstance(row, Row):
-            parts += _row(chart, row, xs[row.lane], y)
+            parts += _row(chart, row, xs[row.lane], y, max(xs.values()) + 20 if beside else None)
         else:
             parts.append(_text(MARGIN, y + 4, f"... {row:,} more ...", 13, MUTED))
     y = bottom + 10
@@ -87,17 +90,20 @@ def _heading(chart: Chart) -> Iterator[tuple[str, int, str]]:
     yield from ((line, 16, INK) for remark in chart.remarks[:4] for line in _wrapped(remark, 16))
 
 
-def _row(chart: Chart, row: Row, x: int, y: int) -> Iterator[str]:
+def _row(chart: Chart, row: Row, x: int, y: int, beside: int | None) -> Iterator[str]:
     raced, is_end = [each.id for each in chart.race], row.kind in ("waits", "crashes")
     tone = RACE if row.id in raced else BAD if row.fate or any(row.id == each.id for each in chart.failing) else None
     tag = ("first", "too late")[raced.index(row.id)] if row.id in raced else row.fate or "fails" * (tone == BAD)
-    text = _fitted(f"{row.text} => {', '.join(row.events)}" if row.events else row.text, WIDTH - x - 130, 13)
+    text = f"{row.text} => {', '.join(row.events)}" if row.events else row.text
+    text = text if beside is None else f"{chart.lanes[row.lane]} {_VERBS.get(row.kind, '')}{text}"
+    text = _fitted(text, WIDTH - (beside or x) - 140, 12)
     if tone is not None:
         yield _box(MARGIN - 8, y, WIDTH - 2 * MARGIN + 16, ROW - 2, f'fill="{tone}" opacity=".1"')
     yield _text(MARGIN, y + 4, "end" if is_end else row.id, 13, MUTED)
     yield f'<circle cx="{x}" cy="{y}" r="5" fill="{_hue(row.lane)}"/>'
-    yield _box(x + 12, y, round(len(text) * 13 * LETTER) + 14, 22, f'fill="#fff" stroke="{tone or "#d9d6cd"}"')
-    yield _text(x + 19, y + 5, text, 14, INK)
+    if beside is None:
+        yield _box(x + 12, y, round(len(text) * 12 * LETTER) + 16, 20, f'fill="#fff" stroke="{tone or "#d9d6cd"}"')
+    yield _text((beside or x) + 19, y + 5, text, 14, INK)
     if tone is not None and not is_end:
         yield _text(WIDTH - MARGIN - 66, y + 4, tag.upper()[:8], 12, tone, bold=True)
 
@@ -107,7 +113,7 @@ def _arrow(row: Row, xs: dict[int, int], ys: dict[str, int]) -> str:
     start, end = complex(xs[row.other], ys.get(row.cause or "", ys[row.id] - 16)), complex(xs[row.lane], ys[row.id])
     colour = _hue(row.other)
     if row.kind == "waits":  # it points at whoever is waited for, and passes under its own text
-        start, end, colour = end + 13j, complex(start.real, end.imag + 13), BAD
+        start, end, colour = end + 15j, complex(start.real, end.imag + 15), BAD
     bend = end - 28 - 8j if start.real == end.real else start
     way = (end - bend) / abs(end - bend)
     tip, neck = end - 6 * way, end - 14 * way
