@@ -132,7 +132,10 @@ class StepTimeline(Timeline):
             figures.append(
                 Figure(
                     name,
-                    [Field(*each, changed=False) for each in (told.values if told else {}).items()],
+                    [
+                        Field(*each, changed=False)
+                        for each in (latest[thread].values if thread in latest else {}).items()
+                    ],
                     [Envelope(f"{thread}/{told.step}", name, name, told.text, "step")]
                     if told and thread in following
                     else [],

@@ -4,7 +4,7 @@ What a step means to the user shows only while its thread stands before it: `slo
 release, a wait and a lock again. So the narrator looks at each thread's stack then, and words it all at the end.
 """
 
-from collections.abc import Collection, Container, Sequence
+from collections.abc import Collection, Container, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -107,7 +107,7 @@ class ThreadNarrator(Narrator):
         if record is not None and record in self._numbers:
             told.n, told.delivers, told.raised = self._numbers[record], True, record.raised
         if step.verb is Verb.SEND:
-            told.sends = self._numbers.get(step.message, 0)
+            told.sends = self._numbers.get(step.message) or self._numbers.get(_sending(step.message), 0)
         if (crash := sight.crash) is not None:
             told.text, told.raised = f"{told.text}, and then crashes: {recordable(crash.reason, 400)}", True
             return cite_site(story, told, next(reversed(crash.sites), None))
@@ -116,14 +116,19 @@ class ThreadNarrator(Narrator):
         return cite(story, told, source_at(place) or _handler(step))
 
     @cached_property
-    def _numbers(self) -> dict[MessageRecord, int]:
-        """Each message's number in the trace."""
-        return {record: n for n, record in enumerate(next(iter(self._sights)).owner.controller.records, 1)}
+    def _numbers(self) -> dict[Hashable, int]:
+        """Each message's number in the trace. Mail that was never read is there as a copy."""
+        records = enumerate(next(iter(self._sights)).owner.controller.records, 1)
+        return {key: n for n, record in records for key in (record, _sending(record) if record.dropped else record)}
 
     def phrase(self, step: Step) -> str:
         assert isinstance(step, Op)
         sight = self._sights.get(step)
         return f"{step.owner.title}'s {noun_of(step, sight.use if sight else None)}"
+
+
+def _sending(record: MessageRecord) -> Hashable:
+    return record.sender, record.to, record.text, record.offered_at
 
 
 def _handler(op: Op) -> Source | None:

@@ -10,7 +10,7 @@ import msgspec
 
 from ...core.errors import BadInput, printable
 from ...core.record import RUNTIME, Line
-from ...core.story import Excerpt, Story, Told
+from ...core.story import MOST_STEPS, Excerpt, Story, Told
 from ..ending import Ending, ending_of
 from ..format import PLAIN
 from ..reader import Trace
@@ -186,4 +186,6 @@ def _facts(trace: Trace, counted: _Counted, story: Story, selected: int | None) 
     if steps:
         left_out = f" ({story.left_out:,} earlier ones left out)" if story.left_out else ""
         facts.append(f"{steps:,} step{'s' * (steps != 1)}{left_out}")
+    elif len(story.steps) >= MOST_STEPS // 2 and counted.count > MOST_STEPS:
+        facts.append(f"source and values for deliveries {story.steps[0].n:,} to {story.steps[-1].n:,}")
     return [*facts, printable(f"release {header.release}")]

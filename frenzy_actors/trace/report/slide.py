@@ -35,7 +35,9 @@ def to_svg(chart: Chart) -> str:
         room = WIDTH - x if lane == lanes[-1] else step - 8
         parts.append(_text(x - 8, top - 12, _fitted(chart.lanes[lane], room, 15), 15, _hue(lane), bold=True))
         parts.append(f'<path d="M{x} {top}V{bottom}" stroke="{_hue(lane)}" stroke-width="2" opacity=".25"/>')
-    parts += [_arrow(row, xs, ys) for row in rows if isinstance(row, Row) and row.other is not None]
+    parts += [
+        _arrow(row, xs, ys, 0 if beside else 15) for row in rows if isinstance(row, Row) and row.other is not None
+    ]
     for index, row in enumerate(rows):
         y = top + ROW * index + ROW // 2
         if isinstance(row, Row):
@@ -87,7 +89,7 @@ def _story_rows(chart: Chart) -> list[Row | int]:
 
 def _heading(chart: Chart) -> Iterator[tuple[str, int, str]]:
     yield from ((line, 24, BAD if chart.failed else INK) for line in _wrapped(chart.headline, 24))
-    yield from ((line, 16, INK) for remark in chart.remarks[:4] for line in _wrapped(remark, 16))
+    yield from ((line, 16, INK) for remark in chart.remarks[:4] for line in _wrapped(remark, 14))
 
 
 def _row(chart: Chart, row: Row, x: int, y: int, beside: int | None) -> Iterator[str]:
@@ -95,7 +97,8 @@ def _row(chart: Chart, row: Row, x: int, y: int, beside: int | None) -> Iterator
     tone = RACE if row.id in raced else BAD if row.fate or any(row.id == each.id for each in chart.failing) else None
     tag = ("first", "too late")[raced.index(row.id)] if row.id in raced else row.fate or "fails" * (tone == BAD)
     text = f"{row.text} => {', '.join(row.events)}" if row.events else row.text
-    text = text if beside is None else f"{chart.lanes[row.lane]} {_VERBS.get(row.kind, '')}{text}"
+    verb = "misses " if row.fate in ("lost", "dropped") else _VERBS.get(row.kind, "")
+    text = text if beside is None else f"{chart.lanes[row.lane]} {verb}{text}"
     text = _fitted(text, WIDTH - (beside or x) - 140, 12)
     if tone is not None:
         yield _box(MARGIN - 8, y, WIDTH - 2 * MARGIN + 16, ROW - 2, f'fill="{tone}" opacity=".1"')
@@ -108,12 +111,12 @@ def _row(chart: Chart, row: Row, x: int, y: int, beside: int | None) -> Iterator
         yield _text(WIDTH - MARGIN - 66, y + 4, tag.upper()[:8], 12, tone, bold=True)
 
 
-def _arrow(row: Row, xs: dict[int, int], ys: dict[str, int]) -> str:
+def _arrow(row: Row, xs: dict[int, int], ys: dict[str, int], under: int) -> str:
     assert row.other is not None
     start, end = complex(xs[row.other], ys.get(row.cause or "", ys[row.id] - 16)), complex(xs[row.lane], ys[row.id])
     colour = _hue(row.other)
-    if row.kind == "waits":  # it points at whoever is waited for, and passes under its own text
-        start, end, colour = end + 15j, complex(start.real, end.imag + 15), BAD
+    if row.kind == "waits":  # it points at whoever is waited for, and may pass under its own text
+        start, end, colour = end + under * 1j, complex(start.real, end.imag + under), BAD
     bend = end - 28 - 8j if start.real == end.real else start
     way = (end - bend) / abs(end - bend)
     tip, neck = end - 6 * way, end - 14 * way

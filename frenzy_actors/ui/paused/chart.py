@@ -68,7 +68,9 @@ def draw_chart(
     head, step = canvas.cut_top(room, 40, gap=6), canvas.px(ROW)
     rows = _visible(picture, max(1, room.height // step))
     names = _lanes(picture, rows)
-    gutter, words = canvas.px(10 + 8 * len(str(rows[-1].n if rows else 0))), round(room.width * 0.28)
+    has_arrows = not rows or any(row.sent != row.n for row in rows)
+    gutter = canvas.px(10 + 8 * len(str(rows[-1].n if rows else 0)))
+    words = round(room.width * (0.28 if has_arrows or len(names) > 4 else 0.46))
     width = (room.width - gutter - words) // max(1, len(names))
     lanes = {name: room.left + gutter + width * index + width // 2 for index, name in enumerate(names)}
     numbers = [row.n for row in rows]

@@ -1,0 +1,94 @@
+"""The race that a story names, the names that it uses, and what it folds."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from frenzy_actors.core.story import Story, Told
+from frenzy_actors.trace.format import LONGEST_LINE, with_story
+from frenzy_actors.trace.reader import Trace
+from tests.commands import SAMPLES, lines_of
+
+from .conftest import PROGRAMS
+
+
+def marked(story):
+    return [re.sub(r"^> +(#\d+ )?|  \(.*\)$", "", line) for line in story.splitlines() if line.startswith(">")]
+
+
+def test_among_many_harmless_races_the_one_that_matters_is_named_with_its_exception(failure):
+    story = failure("buried", "--no-watch")
+    assert marked(story) == ["main asks Library close()", "Core asks Library look_up()"]
+    assert re.search(r"The race: main's close\(\) to Library .* Core's look_up\(\) to Library\. Played the", story)
+    raised_at = PROGRAMS.read_text().splitlines().index('            raise LookupError("the library is closed")') + 1
+    assert f"raises LookupError: the library is closed  ({PROGRAMS}:{raised_at})" in story
+    assert len(lines_of("f.jsonl")) > 120
+    assert len(story.splitlines()) < 35
+
+
+def test_the_race_may_be_with_a_step_that_the_run_never_came_to(failure):
+    assert marked(failure("looks_too_soon")) == [
+        "main calls done.is_set()",
+        "work never gets to this: calls done.set()",
+    ]
+
+
+@pytest.mark.parametrize("name", ["always_fails", "two_independent_races"])
+def test_no_race_is_named_unless_its_reversal_passes(failure, name):
+    story = failure(name)
+    assert ("The race" in story, marked(story)) == (False, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "phrases"),
+    [
+        ("lost_update", ["teller-1 takes account.lock", "teller-2 releases account.lock"]),
+        ("two_forks", ["teller-1 waits for forks[1], which teller-2 holds", "teller-2 takes forks[1]"]),
+        ("two_semaphores", ["teller-1 calls printer.acquire()", "teller-2 waits for printer\n"]),
+        ("missed_notify", ["teller-1 waits in ready.wait()", "teller-1 waits for ready to be notified"]),
+        ("last_job", ["calls jobs.empty()", "waits for an item from jobs"]),
+    ],
+)
+def test_everything_goes_by_the_users_own_name(failure, frenzy, name, phrases):
+    story = failure(name)
+    assert [each for each in phrases if each not in story] == []
+    assert not re.search(r"lock \d|an event|a queue|a condition", story)
+    assert len(marked(story)) == 2
+    assert not any("teller" in each for each in lines_of("f.jsonl")[0]["options"]["threads"])
+    assert frenzy("trace", "replay", "f.jsonl", "--system", f"{PROGRAMS}:{name}").out.count("The replay matches") == 1
+
+
+def test_show_why_and_mermaid_tell_the_steps_of_threads(failure, frenzy):
+    failure("two_forks")
+    shown = frenzy("trace", "show", "f.jsonl", "--actor", "teller-2").out
+    assert ("teller-2 takes forks[1]" in shown, "teller-1" in shown) == (True, False)
+    why = frenzy("trace", "why", "f.jsonl").out
+    assert (why.startswith("Deadlock"), len(marked(why)), "The race: " in why) == (True, 2, True)
+    number = re.search(r"s(\d+) .*takes forks", shown)[1]
+    assert "What teller-2 had done before" in frenzy("trace", "why", "f.jsonl", number).out
+    frenzy("trace", "why", "f.jsonl", 999).refused("no step 999")
+    chart = frenzy("trace", "export", "f.jsonl", "--to", "mermaid").out
+    assert (": takes forks[1]" in chart, ": Deadlock" in chart) == (True, True)
+
+
+def test_the_stored_sample_keeps_its_race_source_and_values():
+    trace = Trace(SAMPLES / "plain" / "version-1-story.jsonl")
+    assert list(trace) == []
+    story = trace.story()
+    assert {story.name_of(each.thread) for each in story.race} == {"teller-1", "teller-2"}
+    for told in story.race:
+        source = story.source_of(told)
+        assert source.lines[told.marked[0] - source.first].strip() == "with account.lock:"
+        assert told.values["account.balance"] == "100"
+
+
+def test_a_story_is_shortened_to_fit_its_line_and_keeps_its_race():
+    steps = [Told(thread="a", step=n, values={"x": "y" * 20_000}) for n in range(1, 3001)]
+    told = with_story((SAMPLES / "plain" / "version-1-searched.jsonl").read_bytes(), Story(steps=steps, race=steps[:2]))
+    assert max(map(len, told.splitlines())) <= LONGEST_LINE
+    Path("t.jsonl").write_bytes(told)
+    list(trace := Trace(Path("t.jsonl")))
+    story = trace.story()
+    assert ([each.step for each in story.steps[:2]], story.steps[-1].step) == ([1, 2], 3000)
+    assert len(story.steps) + story.left_out == 3000
