@@ -17,12 +17,13 @@ from ..plain.program import PlainProgram
 from ..plain.values import actor_values, handler_of
 from ..trace.ending import ending_of
 from ..trace.reader import Trace
+from ..trace.report.chart import within_limit
 from ..trace.selection import Selection
 
 
 def narrate(program: Searchable | PlainProgram, trace: Trace, selection: Selection) -> Story:
     """It tells the selected steps that lead up to the failure, or else the first. Raises `ReplayDiffers`."""
-    numbers, ending = [line.n for line in selection.of(trace)], ending_of(trace)
+    numbers, ending = [line.n for line in within_limit(trace, selection.of(trace))], ending_of(trace)
     if (stored := trace.story()).steps:
         return stored
     if ending.failures:

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import growth, plain, races, searching, states, swarm, tools
+from . import growth, plain, races, reports, searching, states, swarm, tools
 from .figures import HEADING
 from .screen import some_display
 
@@ -18,6 +18,7 @@ USUAL = (
     swarm.swarms,
     tools.reading,
     tools.stepping,
+    reports.report,
     tools.games,
     searching.searching,
     states.states,

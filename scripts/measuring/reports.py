@@ -16,7 +16,7 @@ def report(runs: int) -> Iterator[Row]:
     if CHROMIUM is None:
         print("The section report is left out: it needs chromium on PATH.", file=sys.stderr)
         return
-    deliveries = stress(500, 5, 50, "--virtual", "--trace", "long.jsonl")["messages"]["sent"]
+    deliveries = stress(500, 50, 5, "--virtual", "--trace", "long.jsonl")["messages"]["sent"]
     if deliveries < 100_000:
         sys.exit(f"The report's trace has only {deliveries:,} deliveries.")
     words = ["trace", "export", "long.jsonl", "--to", "html", "--output", "long.html"]

@@ -4,7 +4,7 @@ A row is a delivery, a thread's step from the story, or a wait or crash that end
 `id`, which is what a link to a step holds: `12` for a delivery, `s12` for a step and `e1` for an end.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 
@@ -64,15 +64,8 @@ class Chart(msgspec.Struct):
 
 def chart_of(trace: Trace, selection: Selection | None = None, story: Story | None = None) -> Chart:
     """`story` stands in for the trace's own. The answer is always that of the whole run, whatever is selected."""
-    selection, lines = selection or Selection(), list[Line]()
-    counted = _Counted(trace)
-    for line in selection.of(counted):
-        lines.append(line)
-        if len(lines) > MOST_DELIVERIES:
-            raise BadInput(
-                f"{trace.path}: a report holds at most {MOST_DELIVERIES:,} deliveries, and this has more from "
-                f"{line.t:.1f} s on. Pick a part with --since, --until, --actor or --type"
-            )
+    selection, counted = selection or Selection(), _Counted(trace)
+    lines = list(within_limit(trace, selection.of(counted)))
     story, ending = story or story_of(trace, counted.count), ending_of(trace)
     drawing = _Rows(story)
     steps = [told for told in story.steps if told.delivers or selection.has_step(told, story.name_of(told.thread))]
@@ -99,6 +92,16 @@ def chart_of(trace: Trace, selection: Selection | None = None, story: Story | No
         story.sources,
         trace.header.mode == PLAIN,
     )
+
+
+def within_limit(trace: Trace, lines: Iterable[Line]) -> Iterator[Line]:
+    for count, line in enumerate(lines):
+        if count == MOST_DELIVERIES:
+            raise BadInput(
+                f"{trace.path}: a report holds at most {MOST_DELIVERIES:,} deliveries, and this has more from "
+                f"{line.t:.1f} s on. Pick a part with --since, --until, --actor or --type"
+            )
+        yield line
 
 
 class _Counted:
