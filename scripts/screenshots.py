@@ -9,6 +9,7 @@ from pathlib import Path
 import pygame
 from lab_screenshots import draw_lab
 from PIL import Image
+from report_screenshot import draw_report
 
 from frenzy_actors.actors.program import Cue
 from frenzy_actors.actors.schedulers.threads import ThreadScheduler
@@ -173,3 +174,4 @@ with tempfile.TemporaryDirectory() as home, contextlib.chdir(Path(__file__).pare
         replay(desk, Path(home) / "failure.jsonl")
         deadlock(desk, Path(home) / "deadlock.jsonl")
         draw_lab(desk, save)
+    draw_report(Path(home), FOLDER / "report.png")
