@@ -133,21 +133,25 @@ class RandomDelays(RandomChooser):
 
 
 class Collisions(RandomChooser):
-    """Holds threads back at racy accesses until the others have caught up, and then mostly has them take turns.
+    """Holds threads back at racy accesses until the others have caught up, and then has them take turns.
 
-    That is the idea of Sen's RaceFuzzer.
+    Most races need only that one thread is stopped after an access or two, and that another then goes all the way.
     """
 
     def __init__(self, random: Random) -> None:
         super().__init__(random, reach=0.0)
-        self._last_lane = ""
+        #: Whose turn it is, and for how many more accesses.
+        self._lane, self._left = "", 0
 
     def pick(self, steps: Sequence[Step]) -> Step:
+        random = self.random
         if others := [step for step in steps if not step.is_racy]:
-            return self.random.choice(others)
-        turns = [step for step in steps if step.lane != self._last_lane]
-        step = self.random.choice(turns if turns and self.random.random() < 0.8 else steps)
-        self._last_lane = step.lane
+            return random.choice(others)
+        step = next((step for step in steps if step.lane == self._lane), None) if self._left else None
+        if step is None:
+            step = random.choice([step for step in steps if step.lane != self._lane] or steps)
+            self._left = random.choice((1, 2, 5, 20, 20, 20) if self._lane else (1, 1, 1, 1, 2, 2, 3, 5))
+        self._lane, self._left = step.lane, self._left - 1
         return step
 
 

@@ -37,8 +37,10 @@ class Batch:
 
 def play_sample(engine: Engine[Any], strategy: str, seed: int, number: int) -> Run[Any]:
     random = Random(f"{seed}/{number}")
-    case, collides = engine.draw(random, number), strategy == "mixed" and number % 2 == 0 and engine.has_racy_steps
-    return engine.play(case, Collisions(random) if collides else random_chooser(strategy, random))
+    collides = strategy == "mixed" and (number <= SMALLEST_BATCH or number % 2 == 0) and engine.has_racy_steps
+    return engine.play(
+        engine.draw(random, number), Collisions(random) if collides else random_chooser(strategy, random)
+    )
 
 
 def batches(

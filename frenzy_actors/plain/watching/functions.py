@@ -17,24 +17,27 @@ class Functions:
     def __init__(self, wanted: Callable[[str], bool]) -> None:
         self._wanted = wanted
         self._found: WeakSet[FunctionType] = WeakSet()
-        self._collections: list[int] | None = None
+        self._collections: list[int] = []
 
     def __call__(self) -> list[FunctionType]:
-        before, self._collections = self._collections, _old_collections()
-        objects = [*gc.get_objects(0), *gc.get_objects(1)] if before == self._collections else None
-        if objects is None or self._collections != _old_collections():
+        before, now = self._collections, _collections()
+        self._collections = now
+        if before == now:
+            objects = gc.get_objects(0)
+        elif before[1:] == now[1:] and sys.version_info < (3, 14):  # which may move the young straight to the oldest
+            objects = gc.get_objects(0) + gc.get_objects(1)
+        else:
             objects = _all_objects()
-        wanted = self._wanted
-        self._found.update(
-            [each for each in objects if type(each) is FunctionType and wanted(each.__code__.co_filename)]
-        )
+        if _collections() != now:  # some have moved meanwhile
+            objects = _all_objects()
+        functions = [each for each in objects if type(each) is FunctionType]
+        self._found.update(each for each in functions if self._wanted(each.__code__.co_filename))
         return list(self._found)
 
 
-def _old_collections() -> list[int]:
-    """How often objects have been moved to the oldest generation. From Python 3.14 on, any collection may do that."""
-    counts = [each["collections"] for each in gc.get_stats()]
-    return [*counts[sys.version_info < (3, 14) :], gc.get_freeze_count()]
+def _collections() -> list[int]:
+    """How often each generation has been collected, and how many objects are frozen."""
+    return [*(each["collections"] for each in gc.get_stats()), gc.get_freeze_count()]
 
 
 def _all_objects() -> list[object]:
