@@ -3,6 +3,7 @@
 import _thread
 import atexit
 import concurrent.futures
+import ctypes
 import multiprocessing
 import os
 import queue
@@ -10,6 +11,7 @@ import socket
 import sys
 import threading
 import time
+import weakref
 
 import pykka
 import pytest
@@ -87,6 +89,37 @@ def test_a_bare_thread_is_scheduled_like_any_other():
         return names.get() + names.get()
 
     assert outcomes(program) == {"ab", "ba"}
+
+
+def test_a_thread_that_has_been_joined_is_freed():
+    def program():
+        (thread := threading.Thread(target=int)).start()
+        thread.join()
+        reference = weakref.ref(thread)
+        del thread
+        return reference()
+
+    assert outcomes(program) == {None}
+
+
+def test_an_exception_that_one_thread_raises_in_another_is_that_threads():
+    def program():
+        caught = []
+
+        def sleep():
+            try:
+                while True:
+                    time.sleep(1)
+            except KeyError as error:
+                caught.append(type(error))
+
+        (thread := threading.Thread(target=sleep)).start()
+        time.sleep(0.5)
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident), ctypes.py_object(KeyError))
+        thread.join()
+        return tuple(caught)
+
+    assert outcomes(program) == {(KeyError,)}
 
 
 def serves_nobody():

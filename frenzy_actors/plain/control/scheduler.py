@@ -169,6 +169,9 @@ class ThreadController(RunState):
         except Abort:  # it had stalled, and came back just as it was given up on
             pass
         except BaseException as error:  # from the chooser, or from a signal's handler
+            if self.holder is me and me is not self.main:  # or the program raised it in this thread, from another
+                me.parked, here.controlled, here.member = False, me, me
+                raise
             self.error = self.error or error
             self.end(None)
             if me is not self.main:

@@ -22,6 +22,7 @@ from ..state import MAIN, Abort, RunState, ThreadState, here, unwatched
 from .patching import Function, Patch, Redirect
 
 _init = threading.Thread.__init__
+_THREAD_FIELDS = frozenset(vars(threading.main_thread())) - {"_target", "_args", "_kwargs"}
 _first_calls = attrgetter("on_start", "_actor_loop", "_actor_loop_setup", "_actor_loop_running")
 _USUAL_FIRST_CALLS = _first_calls(pykka.Actor)
 
@@ -152,6 +153,7 @@ class ThreadPatch:
             op.place = mark()
             if not op.timed_out and other.name != MAIN:
                 unwatched(real.join, self)
+                other.thread = _remains_of(self)
         elif other.name == MAIN:
             _await_main(me, other, timeout)
         elif timeout is None:
@@ -168,6 +170,13 @@ class ThreadPatch:
         elif other.name != MAIN:
             return bool(unwatched(real.is_alive, self))
         return not _is_over(other)
+
+
+def _remains_of(thread: threading.Thread) -> threading.Thread:
+    """All that a run still needs of a thread that has been joined, so that the thread itself can be freed."""
+    remains = object.__new__(threading.Thread)
+    vars(remains).update({name: value for name, value in vars(thread).items() if name in _THREAD_FIELDS})
+    return remains
 
 
 def _await_main(me: ThreadState, main: ThreadState, timeout: float | None) -> None:
