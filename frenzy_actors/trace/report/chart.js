@@ -6,6 +6,9 @@
 
 const ROW = 32;
 const [WIDE_COLUMN, WIDEST_COLUMN, NARROW_COLUMN, NARROWEST_COLUMN] = [110, 300, 110, 13];
+const MOST_COLUMNS = 20;
+/** An arrow from further up than this many rows is drawn as a stub, or it would hide whose it is. */
+const LONGEST_ARROW = 30;
 const LONGEST_ID = Math.max(2, ...rows.slice(-100).map((row) => row.id.length));
 const hasMessages = rows.some(isMessage);
 const scroller = element("steps");
@@ -18,7 +21,11 @@ function drawn(tag, className, attributes, ...children) {
   return made;
 }
 
-const lanesIn = (some) => new Set(some.flatMap((row) => (row.other === null ? [row.lane] : [row.lane, row.other])));
+function lanesIn(some) {
+  const lanes = new Set();
+  some.forEach((row) => lanes.add(row.lane).add(row.other ?? row.lane));
+  return lanes;
+}
 
 /** A lane keeps its column for as long as it stays in view, so that scrolling moves little. */
 function columnsFor(inView, most) {
@@ -34,7 +41,7 @@ function layOut(inView) {
   const width = scroller.clientWidth;
   const gutter = 34 + 7.3 * LONGEST_ID;
   const room = (width - gutter) * (width < 500 ? 0.3 : 0.48);
-  columns = columnsFor(inView, Math.max(2, Math.floor(room / NARROWEST_COLUMN)));
+  columns = columnsFor(inView, Math.max(2, Math.min(MOST_COLUMNS, Math.floor(room / NARROWEST_COLUMN))));
   const wideStep = Math.min(WIDEST_COLUMN, (width - gutter - 370) / Math.max(1, columns.length - 1));
   const narrow = hasMessages || wideStep < WIDE_COLUMN;
   const step = narrow ? Math.min(NARROW_COLUMN, room / Math.max(1, columns.length - 0.6)) : wideStep;
@@ -98,7 +105,8 @@ function arrowOf(row, y, { narrow, xs }, yOf) {
     return made;
   }
   const cause = byId.get(row.cause);
-  const from = cause?.lane === row.other && isShown(cause) ? Math.max(yOf(placeOf(cause)), y - 60 * ROW) : y - ROW * 0.55;
+  const sent = cause?.lane === row.other && isShown(cause) ? yOf(placeOf(cause)) : -Infinity;
+  const from = y - sent <= LONGEST_ARROW * ROW ? sent : y - ROW * 0.55;
   const lit = row === view.selected || (cause && cause === view.selected);
   const failed = row.fate === "lost" || row.fate === "dropped";
   const style = [hueOf(row.other), lit && "lit", (failed || row.kind !== "message") && "dashed", row.fate === "lost" && "bad", row.fate === "dropped" && !lit && "faint"];
@@ -115,7 +123,7 @@ function drawChart() {
   const lanes = [...layout.xs].map(([lane, x]) => drawn("path", `lane ${hueOf(lane)}`, { d: `M${x} 0V${height}` }));
   // Mail that sets out in view may arrive below it.
   const ids = new Set(inView.map((row) => row.id));
-  const arrows = view.shown.slice(first, first + inView.length + 60).flatMap((row, index) =>
+  const arrows = view.shown.slice(first, first + inView.length + LONGEST_ARROW).flatMap((row, index) =>
     index < inView.length || ids.has(row.cause) ? arrowOf(row, yOf(first + index), layout, yOf) : [],
   );
   const dots = inView.flatMap((row, index) => {

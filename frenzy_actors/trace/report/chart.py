@@ -22,7 +22,7 @@ MOST_DELIVERIES = 200_000
 LONGEST_TEXT, MOST_EVENTS = 400, 8
 
 
-class Row(msgspec.Struct, array_like=True, gc=False):
+class Row(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     id: str
     lane: int
     text: str
@@ -159,7 +159,9 @@ class _Rows:
         kind = "reply" if line.kind == "reply" else "message"
         if line.kind == "finish":
             text, kind, sender = f"finishes {text}", "step", None
-        return Row(str(line.n), self._lane(line.to), text, line.t, kind, sender, cause or None, fate, events, line.site)
+        return Row(
+            str(line.n), self._lane(line.to), text, line.t, kind, sender, cause or None, fate, events or (), line.site
+        )
 
     def _lane(self, name: str) -> int:
         return self.lanes.setdefault(name, len(self.lanes))

@@ -3,13 +3,18 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 
-/** A row as chart.py writes it. */
-function rowOf([id, lane, text, t, kind, other, cause, fate, events, site, source, marked, values], index) {
+const NONE = [];
+
+/** A row as chart.py writes it, with the defaults at its end left out. By index, since iterators are slower. */
+function rowOf(fields, index) {
+  const { 0: id, 1: lane, 2: text, 3: t = 0, 4: kind = "step", 5: other = null, 6: cause, 7: fate } = fields;
+  const { 8: events = NONE, 9: site, 10: source, 11: marked = NONE, 12: values } = fields;
   return { id, lane, text, t, kind, other, cause, fate, events, site, source, marked, values, index };
 }
 
 const rows = data.rows.map(rowOf);
-const byId = new Map(rows.map((row) => [row.id, row]));
+const byId = new Map();
+rows.forEach((row) => byId.set(row.id, row));
 const race = data.race.map(rowOf);
 const failing = data.failing.map(rowOf);
 const racedIds = race.map((row) => row.id);
