@@ -18,6 +18,9 @@ MOST_SOURCE_LINES, LONGEST_SOURCE_LINE = 40, 300
 
 
 class Narrator(Observer, ABC):
+    #: Whether it looks at a thread's variables. Python may then keep their objects for longer, which can change a run.
+    looks_at_frames = True
+
     @abstractmethod
     def story(self, raced: Collection[Step] = ()) -> Story:
         """The steps that are worth telling, which those that raced always are."""

@@ -7,8 +7,9 @@ These names are only shown. A trace's lines and schedule keep those that are the
 
 import re
 import threading
+import weakref
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import count, islice
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
@@ -40,8 +41,8 @@ class Names:
     def __init__(self) -> None:
         #: By a thread's name in the trace, the user's own, where that is another.
         self.threads: dict[str, str] = {}
-        #: By id. Each entry keeps its object alive.
-        self._objects: dict[int, tuple[object, str | None]] = {}
+        #: By id, with a function that returns the object for as long as it lives.
+        self._objects: dict[int, tuple[Callable[[], object], str | None]] = {}
         self._taken: set[str] = set()
 
     def of_thread(self, name: str, thread: threading.Thread) -> str:
@@ -52,21 +53,29 @@ class Names:
 
     def of(self, value: object, threads: Iterable[threading.Thread]) -> str | None:
         """What the first of these threads that can reach an object calls it."""
-        if id(value) not in self._objects:
+        if id(value) not in self._objects or self._objects[id(value)][0]() is not value:
             name = next(filter(None, (_search(value, _variables(thread)) for thread in threads)), None)
-            self._objects[id(value)] = value, name and self._unique(name)
+            self._objects[id(value)] = _reference(value), name and self._unique(name)
         return self._objects[id(value)][1]
 
     def share(self, part: object, name: str) -> None:
         """Name a part, such as a condition's lock, after the whole, unless it has a name of its own."""
-        if self._objects.get(id(part), (None, None))[1] is None:
-            self._objects[id(part)] = part, name
+        if self.of(part, ()) is None:
+            self._objects[id(part)] = _reference(part), name
 
     def _unique(self, name: str) -> str:
         name = recordable(name, LONGEST_NAME)
         names = (name if number == 1 else f"{name}#{number}" for number in count(1))
         self._taken.add(free := next(each for each in names if each not in self._taken))
         return free
+
+
+def _reference(value: object) -> Callable[[], object]:
+    """A weak one where that can be, since a program may count on an object's death, as a thread pool does."""
+    try:
+        return weakref.ref(value)
+    except TypeError:
+        return lambda: value
 
 
 def _variables(thread: threading.Thread) -> Iterator[_Path]:

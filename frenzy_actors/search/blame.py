@@ -5,7 +5,9 @@ steps that do not depend on the pair's first step, then its second, then its fir
 order. A harmless reversal then fails as before. Suspects are tried in this order:
 
 1. The races of the failing run, those that the shrinker could not put back in order first, and then the latest.
-2. The races with a step that the run never came to. Those show when one step is held back for as long as possible.
+2. The races that other steps stand between, and those with a step that the run never came to. These show when one
+   step is held back for as long as possible.
+3. Steps that overtook others with which they seem to share nothing, since an engine does not see all that is shared.
 """
 
 import math
@@ -59,11 +61,11 @@ class _Trial:
         self._steps, self._choices = shrunk.run.steps, choices_of(shrunk.run.steps)
         self._overtaken = shrunk.overtakings
         self._overtakings = {(fast.name, slow.name) for fast, slow in shrunk.overtakings}
-        self._spent = 0
+        self._spent, self._is_thorough = 0, True
 
     def run(self) -> Blame:
         tried = 0
-        for suspect in chain(self._races(), self._hidden_races()):
+        for suspect in chain(self._races(), self._hidden_races(), self._unseen_races()):
             if self._spent >= EFFORT:
                 break
             chooser = _Reversing(self._choices, suspect.first, suspect.way)
@@ -71,7 +73,7 @@ class _Trial:
             tried += chooser.is_reversed
             if chooser.is_reversed and run is not None:
                 return Blame((self._steps[suspect.first].name, suspect.second), run, tried, True)
-        return Blame(None, None, tried, self._spent < EFFORT)
+        return Blame(None, None, tried, self._is_thorough and self._spent < EFFORT)
 
     def _races(self) -> Iterator[_Suspect]:
         order, steps, found = HappensBefore(), self._steps, list[tuple[int, int, Step]]()
@@ -91,19 +93,31 @@ class _Trial:
             yield _Suspect(first, step.name, [*free, Choice(step.name, step.fault, step.at)])
 
     def _hidden_races(self) -> Iterator[_Suspect]:
-        fast = {name for name, _ in self._overtakings}
-        for first in sorted(range(len(self._steps)), key=lambda each: (self._steps[each].name in fast, each))[::-1]:
-            held = self._steps[first]
-            if self._spent >= EFFORT:
+        late = self._overtakers() or [len(self._steps)]
+        for first in sorted(range(len(self._steps)), key=lambda place: min(abs(place - each) for each in late[-20:])):
+            if self._spent >= EFFORT * 3 // 4:
+                self._is_thorough = False
                 return
-            if (run := self._play(_Reversing(self._choices, first, None))) is None:
-                continue
-            names = [step.name for step in run.steps]
-            ahead = run.steps[first : names.index(held.name) if held.name in names else None]
-            rivals = [place for place, step in enumerate(ahead) if _conflict(held, step)]
-            # With no rival, the two share something that the engine does not see.
-            for place in rivals or range(len(ahead) * (held.name in fast)):
-                yield _Suspect(first, ahead[place].name, choices_of(ahead[: place + 1]))
+            ahead = self._steps_that_could_pass(first)
+            for place, step in enumerate(ahead):
+                if _conflict(self._steps[first], step):
+                    yield _Suspect(first, step.name, choices_of(ahead[: place + 1]))
+
+    def _unseen_races(self) -> Iterator[_Suspect]:
+        for first in reversed(self._overtakers()):
+            ahead = self._steps_that_could_pass(first) if self._spent < EFFORT else ()
+            yield from (_Suspect(first, step.name, choices_of(ahead[: place + 1])) for place, step in enumerate(ahead))
+
+    def _overtakers(self) -> list[int]:
+        fast = {name for name, _ in self._overtakings}
+        return [place for place, step in enumerate(self._steps) if step.name in fast]
+
+    def _steps_that_could_pass(self, first: int) -> Sequence[Step]:
+        """What happens while a step is held back for as long as possible, if the run then passes."""
+        if (run := self._play(_Reversing(self._choices, first, None))) is None:
+            return ()
+        held = (place for place, step in enumerate(run.steps) if step.name == self._steps[first].name)
+        return run.steps[first : next(held, None)]
 
     def _play(self, chooser: "_Reversing") -> Run[Any] | None:
         """The run, if it passes."""

@@ -45,8 +45,12 @@ def narrate(engine: Engine[Any], shrunk: Shrunk) -> tuple[Run[Any], Story]:
 def _listen(engine: Engine[Any], run: Run[Any], names: Collection[str]) -> tuple[Run[Any], Narrator, dict[str, Step]]:
     last = len(run.steps) - MOST_STEPS
     wanted: Container[int] = {n for n, step in enumerate(run.steps, 1) if n > last or step.name in names}
-    narrator = engine.narrator(wanted)
-    again = engine.play(run.case, Repeat(choices_of(run.steps)), [narrator])
+    for looks in (True, False):
+        narrator, choices = engine.narrator(wanted), choices_of(run.steps)
+        narrator.looks_at_frames = looks
+        again = engine.play(run.case, Repeat(choices), [narrator])
+        if (again.law, choices_of(again.steps)) == (run.law, choices):
+            break
     return again, narrator, {step.name: step for step in again.steps}
 
 

@@ -2,6 +2,7 @@
 
 import queue
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pykka
 
@@ -100,6 +101,27 @@ def two_independent_races():
     threading.Thread(target=lambda: [*(second.is_set() for _ in range(9)), second.set()]).start()
     seen = [first.is_set(), second.is_set()]
     assert all(seen)
+
+
+def in_a_pool():
+    box = {"n": 0}
+
+    def add():
+        seen = box["n"]
+        box["n"] = seen + 1
+
+    with ThreadPoolExecutor(2, thread_name_prefix="adder") as pool:
+        for _ in range(2):
+            pool.submit(add)
+    assert box["n"] == 2
+
+
+def drops_its_pool():
+    """The worker ends when the pool dies, so whoever keeps the pool alive changes the run."""
+    done, pool = threading.Event(), ThreadPoolExecutor(1)
+    pool.submit(done.set)
+    del pool
+    assert done.is_set()
 
 
 def always_fails():

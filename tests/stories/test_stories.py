@@ -34,6 +34,17 @@ def test_the_race_may_be_with_a_step_that_the_run_never_came_to(failure):
     ]
 
 
+def test_the_race_is_between_steps_that_share_something_where_there_is_such_a_pair(failure):
+    sides = marked(failure("in_a_pool"))
+    assert sorted(each.split()[1] for each in sides) == ["reads", "writes"]
+    assert {each.split()[0] for each in sides} == {"adder_0", "adder_1"}
+
+
+def test_telling_a_run_does_not_change_it(failure):
+    story = failure("drops_its_pool")
+    assert ("The race: " in story, "not deterministic" in story) == (True, False)
+
+
 @pytest.mark.parametrize("name", ["always_fails", "two_independent_races"])
 def test_no_race_is_named_unless_its_reversal_passes(failure, name):
     story = failure(name)

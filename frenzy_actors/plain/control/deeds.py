@@ -101,7 +101,7 @@ def deed_of(op: Op, use: Use | None, in_users_code: bool, *, vital: bool = False
             return "ends"
         case Verb.MAY_SEND | Verb.ALIVE if vital:
             return f"checks that {op.what} is alive"
-        case _ if not in_users_code:
+        case _ if not (in_users_code or vital):
             return None
         case Verb.SLEEP:
             return f"wakes at {op.due or op.since:g} s" if op.timed_out else None

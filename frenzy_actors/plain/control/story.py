@@ -50,7 +50,7 @@ class ThreadNarrator(Narrator):
     def afterward(cls, steps: Sequence[Op]) -> "ThreadNarrator":
         """For a run that cannot be played again. It knows less."""
         narrator = cls(range(len(steps) - MOST_STEPS, len(steps) + 1))
-        narrator._sights = {op: _Sight(number, op.since, place=op.place) for number, op in enumerate(steps, 1)}
+        narrator._sights = {op: _Sight(number, op.since) for number, op in enumerate(steps, 1)}
         return narrator
 
     def before_step(self, run: Paused, step: Step | Line) -> None:
@@ -59,7 +59,7 @@ class ThreadNarrator(Narrator):
         owner, before = step.owner, self._latest.get(step.actor)
         sight = self._sights[step] = _Sight(len(self._sights) + 1, max(owner.controller.now(), step.due))
         self._latest[step.actor] = step
-        if sight.number not in self._wanted:
+        if sight.number not in self._wanted or not self.looks_at_frames:
             return
         if (call := call_of(owner.thread)) is not None:
             sight.use, sight.values = use_of(step, call, before), values_in(call.frame)
@@ -78,6 +78,8 @@ class ThreadNarrator(Narrator):
 
     def story(self, raced: Collection[Step] = ()) -> Story:
         story, delivered = Story(), 0
+        for op, sight in self._sights.items():
+            sight.place = sight.place or op.place
         overtaken = _overtaken_checks(list(self._sights))
         telling = {*raced, *overtaken}
         #: For each step, the latest of its thread that is told.

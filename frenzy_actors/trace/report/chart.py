@@ -160,7 +160,16 @@ class _Rows:
         if line.kind == "finish":
             text, kind, sender = f"finishes {text}", "step", None
         return Row(
-            str(line.n), self._lane(line.to), text, line.t, kind, sender, cause or None, fate, events or (), line.site
+            str(line.n),
+            self._lane(line.to),
+            text,
+            round(line.t, 6),
+            kind,
+            sender,
+            cause or None,
+            fate,
+            events or (),
+            line.site,
         )
 
     def _lane(self, name: str) -> int:
