@@ -17,3 +17,20 @@ def main() -> None:
     account.deposit()
     thread.join()
     assert account.balance == 20
+
+
+class LockedAccount(Account):
+    lock = threading.Lock()
+
+    def deposit(self) -> None:
+        with self.lock:
+            self.balance += 10
+
+
+def fixed() -> None:
+    account = LockedAccount()
+    thread = threading.Thread(target=account.deposit)
+    thread.start()
+    account.deposit()
+    thread.join()
+    assert account.balance == 20

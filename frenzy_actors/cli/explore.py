@@ -45,9 +45,10 @@ _BOUNDS = ("order", "max_delay", "lose", "duplicate", "max_steps")
 def _parser() -> Parser:
     parser = Parser(
         "frenzy explore",
-        "Play a program's messages in one order after another. If a run fails, shrink it and record it.",
-        "examples:\n  frenzy explore --bug ghost-move\n  frenzy explore color-wars --strategy exhaustive\n"
-        "  frenzy explore program.py -- its own arguments",
+        "Run a program's threads or actors in one order after another. If a run fails, shrink it and record it.",
+        "examples:\n  frenzy explore program.py:main --report race.html\n"
+        "  frenzy explore program.py -- its own arguments\n"
+        "  frenzy explore --bug ghost-move\n  frenzy explore color-wars --strategy exhaustive",
     )
     add = parser.add_argument
     add(
@@ -74,18 +75,18 @@ def _parser() -> Parser:
     add(
         "--order",
         choices=("pairwise", "causal"),
-        help="which order of mail is kept (default pairwise; plain pykka is causal)",
+        help="which order of messages is kept (default pairwise; threads and pykka are causal)",
     )
     add(
         "--max-delay",
         type=number(0, math.inf),
         metavar="S",
-        help="how late anything may be (default inf; 0 for plain pykka)",
+        help="how far a timer may overtake ready work (default inf; 0 for threads and pykka)",
     )
     add("--lose", type=whole(0, 10**6), default=0, metavar="N", help="lose up to N messages a run")
     add("--duplicate", type=whole(0, 10**6), default=0, metavar="N", help="double up to N messages a run")
     add("--max-steps", type=whole(1, 10**9), metavar="N", help="a run with more steps is stuck")
-    parser.flag("--allow-crashes", "a plain pykka actor's death is no failure")
+    parser.flag("--allow-crashes", "the crash of a thread or a pykka actor is no failure")
     watch = parser.add_mutually_exclusive_group()
     watch.add_argument(
         "--watch", action="append", metavar="PACKAGE", help="watch shared state in this package too (may be repeated)"
@@ -98,7 +99,7 @@ def _parser() -> Parser:
     parser.flag("--list-bugs", "list those bugs")
     add("--jobs", type=whole(1, MOST_JOBS), metavar="N", help="processes to use (default: all cores)")
     add("--output", type=Path, metavar="FILE", help="where to record a failure (default failure.jsonl, if free)")
-    add("--report", type=Path, metavar="FILE.html", help="also explain a failure in one page")
+    add("--report", type=Path, metavar="FILE.html", help="also write an HTML report of a failure")
     parser.flag("--json", "print the result as JSON")
     return parser
 

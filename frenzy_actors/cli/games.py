@@ -25,7 +25,7 @@ OVERVIEW = f"""\
 where to begin:
   to play                frenzy --waves, or frenzy menu
   to learn about races   frenzy lab
-  to test pykka code     frenzy explore program.py:main, or pytest --frenzy-runs 100
+  to test your threads   frenzy explore program.py:main, or pytest --frenzy-runs 100
 
 other commands, each with its own --help:
   frenzy menu            pick a game and see the best scores

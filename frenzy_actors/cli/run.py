@@ -1,4 +1,4 @@
-"""`frenzy run`: a plain pykka program or a system, once, on real threads."""
+"""`frenzy run`: a program with threads or actors, once, on real threads."""
 
 import math
 import signal
@@ -24,7 +24,8 @@ REPEAT_SECONDS = 1.0
 def _parser() -> Parser:
     parser = Parser(
         "frenzy run",
-        "Run a pykka program on real threads, and record it if asked to. A crash or a deadlock is exit status 1.",
+        "Run your program once on real threads, and record its messages if asked to.\n"
+        "A crash, a deadlock or a broken law is exit status 1.",
         "example:\n  frenzy run server.py --trace run.jsonl -- --port 8000",
     )
     parser.add_argument(

@@ -25,6 +25,11 @@ _SKIPPED = [
 class Breakpoint(Observer, pdb.Pdb):
     def __init__(self, trace: Recording, number: int, until: int | None, notify: Callable[[str], None]) -> None:
         line = next((line for line in trace if line.n == number), None)
+        if line is None and next(iter(trace), None) is None:
+            raise BadInput(
+                f"{trace.path}: --break stops at a message, and this run sent none. "
+                "Put breakpoint() in your code, and replay without --break"
+            )
         if line is None or (until is not None and until < number):
             raise BadInput(f"{trace.path}: the replay ends before delivery {number}")
         if line.dropped or (line.kind is None and line.to in OUTSIDE):

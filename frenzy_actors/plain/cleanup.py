@@ -33,7 +33,13 @@ def is_bystander(thread: threading.Thread) -> bool:
 
 def foreign_names(members: Sequence[ThreadState]) -> list[str]:
     ours = {threading.main_thread(), threading.current_thread(), *(each.thread for each in members)}
-    return [printable(each.name) for each in real.all_threads() if each not in ours and is_bystander(each)]
+    others = (each for each in real.all_threads() if each not in ours and not _serves_a_process_pool(each))
+    return [printable(each.name) for each in others if is_bystander(each)]
+
+
+def _serves_a_process_pool(thread: threading.Thread) -> bool:
+    """Such a pool is the search's own, since a run that uses one is refused."""
+    return type(thread).__module__ == "concurrent.futures.process" or thread.name == "QueueFeederThread"
 
 
 def with_on_stop(run: RunState) -> Iterator[pykka.ActorRef[Any]]:

@@ -43,7 +43,9 @@ def plain_bounds(
     allow_crashes: bool = False,
 ) -> Bounds:
     if order not in (None, "causal"):
-        raise BadInput(f"a plain pykka program has real mailboxes, so its order is 'causal', not {reprlib.repr(order)}")
+        raise BadInput(
+            f"threads and pykka actors have real queues, so their order is 'causal', not {reprlib.repr(order)}"
+        )
     if lose or duplicate:
         raise BadInput("pykka neither loses nor doubles a message, so lose and duplicate are only for a System")
     return Bounds(

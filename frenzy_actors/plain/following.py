@@ -43,7 +43,7 @@ class RecordedRun:
     def __init__(self, trace: Recording) -> None:
         header = trace.header
         if header.mode != PLAIN:
-            raise BadInput(f"{trace.path}: this is a run of {quoted(header.game)}, not of a plain pykka program")
+            raise BadInput(f"{trace.path}: this is a run of {quoted(header.game)}, not of a threaded or pykka program")
         try:
             options = msgspec.convert(header.options, _Options)
             self.schedule = [options.threads[index] for index in options.schedule] if options.schedule else None

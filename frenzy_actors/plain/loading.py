@@ -45,6 +45,11 @@ def load_target(
     found = _FILE.fullmatch(reference) or _MODULE.fullmatch(reference)
     if found is None and (script := _command(reference)) is not None:
         reference, found = script, _SCRIPT.fullmatch(script)
+    if found is None and ".py::" in reference:
+        raise BadInput(
+            f"{quoted(reference, 200)} names a pytest test: give it to pytest with --frenzy-runs 100, "
+            "or name a function that takes no arguments with one colon"
+        )
     if found is None:
         raise BadInput(
             f"a target is named as module:name, file.py:name or file.py, such as bank:system, not {quoted(reference)}"

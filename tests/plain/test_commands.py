@@ -163,3 +163,19 @@ def test_a_damaged_schedule_is_refused(frenzy):
     frenzy("explore", "counting.py", "--jobs", 1)
     written("bad.jsonl", Path("failure.jsonl").read_text().replace('"schedule":[0', '"schedule":[99'))
     frenzy("trace", "replay", "bad.jsonl", "--system", "counting.py").refused("line 1", "damaged")
+
+
+def test_a_pytest_name_as_a_target_is_sent_to_pytest(frenzy):
+    frenzy("explore", "test_bank.py::test_deposit").refused("pytest", "--frenzy-runs", "one colon")
+
+
+def test_a_run_with_no_message_says_how_to_stop_in_it(frenzy):
+    target = "examples.deposits:main"
+    assert frenzy("explore", target, "--jobs", 1, "--seed", 0).status == 1
+    frenzy("trace", "replay", "failure.jsonl", "--system", target, "--break", 1).refused("sent none", "breakpoint()")
+
+
+def test_the_threads_of_the_searchs_own_pool_are_not_in_the_verdict():
+    program = "import threading\ndef main():\n    assert threading.Event().wait(1)\n"
+    ran = in_process_of_its_own("explore", f"{written('late.py', program)}:main", "--jobs", 2)
+    assert (ran.status, "from before the run" in ran.out) == (1, False)
