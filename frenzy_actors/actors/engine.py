@@ -33,6 +33,7 @@ from .schedulers.replay import replay_watched
 from .schedulers.threads import ThreadScheduler
 from .schedulers.virtual import VirtualScheduler
 from .searchable import Case, Searchable
+from .states.attempt import STILL_CLOCK
 from .states.search import StateSearch, can_search
 from .story import tell_story
 
@@ -191,7 +192,7 @@ class ActorEngine(Engine[Case]):
         if self.program.forever and has_goals(self.program.laws()):
             assumed.append("Laws.eventually is not judged in a run that is cut off. The search by states judges it.")
         if self._in_one_process and self._read_clock and self.bounds.max_delay == math.inf:
-            assumed.append("in an exhaustive search the clock, which handlers read, moves only to a timer's time.")
+            assumed.append(STILL_CLOCK)
         return assumed
 
     def _assumptions_of_any_search(self) -> list[str]:

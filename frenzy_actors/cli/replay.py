@@ -11,30 +11,35 @@ from ..core.outcome import ReplayDiffers
 from ..core.tuning import tune_process
 from ..debugger.breaking import Breakpoint
 from ..games.arcade import Arcade
-from ..lab.exercise import Exercise
+from ..lab.actor_scenario import ActorScenario
 from ..plain.loading import Output
 from ..plain.program import PlainProgram
 from ..targets import BuiltIn, engine_for
-from ..trace.format import PLAIN
 from ..trace.reader import Trace
 from .report import FAILED, FINISHED, describe, notify, print_json, report_outcome
 from .signals import Signals
-from .systems import with_program
+from .systems import needs_naming, with_program
 
 
 def replay(trace: Trace, arguments: argparse.Namespace) -> int:
     if arguments.window and (arguments.break_at or arguments.json):
         raise BadInput("--window goes with neither --break nor --json")
     if arguments.window:
-        header = trace.header
-        if arguments.system is None and (header.mode in ("system", PLAIN) or header.options.get("own_file")):
+        if arguments.system is None and needs_naming(trace):
             return _in_window(trace, arguments, None)
         # Its output is discarded, since it is run again at every step.
         return with_program(
-            trace, arguments.system, arguments.theirs, "discarded", partial(_in_window, trace, arguments)
+            trace,
+            arguments.system,
+            arguments.theirs,
+            "discarded",
+            partial(_in_window, trace, arguments),
+            arguments.course,
         )
     output: Output = "aside" if arguments.json else "kept"
-    return with_program(trace, arguments.system, arguments.theirs, output, partial(_to_the_end, trace, arguments))
+    return with_program(
+        trace, arguments.system, arguments.theirs, output, partial(_to_the_end, trace, arguments), arguments.course
+    )
 
 
 def _to_the_end(trace: Trace, arguments: argparse.Namespace, program: Searchable | PlainProgram) -> int:
@@ -83,7 +88,7 @@ def _in_window(trace: Trace, arguments: argparse.Namespace, program: Searchable 
                 system=arguments.system,
                 glides=not desk.saves.settings.reduced_motion,
             )
-            if isinstance(program, Exercise) and until is None:  # begin in the student's own code
+            if isinstance(program, ActorScenario) and until is None:  # begin in the student's own code
                 timeline.load(1.0)
                 ours = program.our_actors()
                 debugger.go_to(next((line.n for line in timeline.lines if line.to not in ours), 1))

@@ -39,7 +39,7 @@ from .arguments import Parser, seconds, split_arguments, whole
 from .replay import replay
 from .report import FAILED, FINISHED, notify, print_json
 from .streams import output_is_discarded, write_utf8
-from .systems import game_of, with_program
+from .systems import game_of, needs_naming, with_program
 
 MOST_ACTORS_LISTED = 20
 
@@ -82,6 +82,7 @@ def _parser(name: str) -> Parser:
         add("--break", type=_delivery, dest="break_at", metavar="N", help="enter the debugger at delivery N")
     if name in ("why", "check", "replay", "export"):
         add("--system", metavar="TARGET", help="your own program: module:name, file.py:name, file.py or file.py::test")
+        add("--course", type=Path, metavar="FOLDER", help="for a trace of a teacher's own lesson")
     if name in ("stats", "check", "replay"):
         parser.flag("--json", "print the result as JSON")
     return parser
@@ -183,7 +184,7 @@ def _why(trace: Trace, arguments: argparse.Namespace) -> int:
     if trace.header.mode == PLAIN:
         print("\n".join(why_plain(trace, arguments.number)))
     else:
-        game = game_of(trace, arguments.system, trace.header.bug, arguments.theirs)
+        game = game_of(trace, arguments.system, trace.header.bug, arguments.theirs, arguments.course)
         print("\n".join(explain(trace, game, arguments.number)))
     return FINISHED
 
@@ -192,7 +193,9 @@ def _check(trace: Trace, arguments: argparse.Namespace) -> int:
     if trace.header.mode == PLAIN:  # it has no laws, so only its end can tell of a failure
         verdict = Verdict(sum(1 for _ in trace), (), None, None)
     else:
-        verdict = check_laws(trace, game_of(trace, arguments.system, trace.header.bug, arguments.theirs))
+        verdict = check_laws(
+            trace, game_of(trace, arguments.system, trace.header.bug, arguments.theirs, arguments.course)
+        )
     failure = (trace.end or {}).get("failure")
     if arguments.json:
         violations = plain(verdict.violations)
@@ -235,12 +238,12 @@ def _export(trace: Trace, arguments: argparse.Namespace) -> int:
 
 def _told_anew(trace: Trace, arguments: argparse.Namespace) -> Story | None:
     """The source and the values, from the program that was named or from a built-in game."""
-    named, header = arguments.system is not None, trace.header
-    if not named and (header.mode in ("system", PLAIN) or header.options.get("own_file")):
+    named = arguments.system is not None
+    if not named and needs_naming(trace):
         return None
     try:
         tell = partial(narrate, trace=trace, selection=_selection(arguments))
-        return with_program(trace, arguments.system, arguments.theirs, "discarded", tell)
+        return with_program(trace, arguments.system, arguments.theirs, "discarded", tell, arguments.course)
     except BadInput:
         if named:
             raise

@@ -26,6 +26,8 @@ class Kind(Enum):
     #: A fair scheduler can repeat the failure's deliveries for ever.
     LIVELOCK = "livelock", "Livelock: {reason}"
     DEADLOCK = "deadlock", "Deadlock: {reason}"
+    #: A lesson of the lab found one of its laws broken. The law's own name then stands in `failure.law`.
+    LAW = "law", "{reason}"
     #: The program did something that the search cannot schedule, so there is no verdict on it.
     UNCONTROLLED = "uncontrolled", "Uncontrolled: {actor} {reason}"
 
@@ -69,6 +71,8 @@ class RunFailure:
     #: The name of the exception's type, and whether a search or a trace called for it.
     exception: str | None = None
     injected: bool = False
+    #: The name of the law that was broken.
+    broken: str | None = None
     #: The message that a plain actor was handling.
     handling: str | None = None
     #: The user's part of the traceback, outermost first.
@@ -83,7 +87,7 @@ class RunFailure:
 
     @property
     def law(self) -> str:
-        return self.kind.law
+        return self.broken or self.kind.law
 
     @property
     def signature(self) -> Hashable:

@@ -1,14 +1,16 @@
-"""What a puzzle is, and the three kinds of run behind one."""
+"""A puzzle that can be played, and the four kinds of run behind one."""
 
 import importlib
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import ClassVar
 
 from ..actors.engine import ActorEngine
 from ..actors.messages import Start
 from ..actors.schedulers.offers import DeliveryStep
 from ..actors.searchable import Case
+from ..core.errors import BadInput
 from ..debugger.actor_driver import ActorDriver, Opening
 from ..debugger.driver import Driver
 from ..debugger.plain_driver import PlainDriver
@@ -18,68 +20,85 @@ from ..games.catalogue import BUGS, game_engine
 from ..plain.engine import PlainEngine
 from ..plain.playing import Case as PlainCase
 from ..plain.program import PlainProgram
-from .exercise import Exercise
-from .exercises import EXERCISES
+from .actor_scenario import ActorScenario
+from .interface import Puzzle
+from .lesson import Lesson
+from .line_driver import LineDriver
+
+#: A puzzle's run is stuck after this many deliveries.
+MOST_DELIVERIES = 200
 
 
 @dataclass(frozen=True, kw_only=True)
-class Puzzle:
+class Playable(Puzzle):
+    kind: ClassVar[str] = "actors"
+
     name: str
-    title: str
-    #: The field's name for this kind of race.
-    topic: str
-    story: str
-    #: The law to break.
-    law: str
-    #: After a win: why it broke, and how to fix it.
-    why: str
-    fix: str
+    #: The lesson that has its exercise.
+    lesson: Lesson | None = None
     #: The actor whose code is on show at first.
-    suspect: str
+    suspect: str | None = None
 
     def driver(self) -> Driver:
         raise NotImplementedError
 
     @cached_property
-    def par(self) -> int:
-        """The fewest moves that win."""
+    def fewest_moves(self) -> int:
+        """Its par."""
+        if self.par is not None:
+            return self.par
         moves = shortest_win(self.driver())
-        assert moves is not None
+        if not moves:
+            cause = "no order breaks a law" if moves is None else "it fails before the first move"
+            broken = self.driver().picture([]).broken
+            detail = f": {broken.text}" if broken else ""
+            raise BadInput(f"the first scenario of {self.name} is no puzzle, since {cause}{detail}")
         return len(moves)
-
-    @property
-    def has_exercise(self) -> bool:
-        return self.name in EXERCISES
 
     @property
     def game(self) -> Arcade | None:
         return None
 
     @property
-    def system(self) -> str | None:
-        """What `--system` must name to replay one of its traces."""
-        return None
+    def replay_words(self) -> list[str]:
+        """What a replay of one of its traces needs, to find the program."""
+        return [] if self.lesson is None else self.lesson.course_words
+
+
+def puzzle_of(lesson: Lesson) -> Playable:
+    if lesson.exercise.kind == "threads":
+        return ThreadsPuzzle(**vars(lesson.puzzle), name=lesson.name, lesson=lesson)
+    scenario = ActorScenario(lesson)
+    suspect = next((name for name in scenario.cast() if name not in scenario.our_actors()), None)
+    return ActorsPuzzle(**vars(lesson.puzzle), name=lesson.name, lesson=lesson, suspect=suspect)
 
 
 def _is_start(step: DeliveryStep) -> bool:
     return type(step.delivery.body) is Start
 
 
-@dataclass(frozen=True, kw_only=True)
-class StarterPuzzle(Puzzle):
-    """The first scenario of the exercise of its name."""
-
-    #: Whether the actors have started before the player's first move.
-    started: bool = True
+class ActorsPuzzle(Playable):
+    """The first scenario of its lesson."""
 
     def driver(self) -> Driver:
-        bounds = EXERCISES[self.name]
-        engine = ActorEngine(partial(Exercise, self.name), replace(bounds, lose=min(1, bounds.lose)))
+        assert self.lesson is not None
+        bounds = replace(self.lesson.bounds, lose=min(1, self.lesson.bounds.lose), max_steps=MOST_DELIVERIES)
+        engine = ActorEngine(partial(ActorScenario, self.lesson), bounds)
         return ActorDriver(engine, engine.cases(0)[0], Opening(lambda step: self.started and _is_start(step)))
 
 
+class ThreadsPuzzle(Playable):
+    """The first scenario of its lesson, a line at a time."""
+
+    kind = "threads"
+
+    def driver(self) -> Driver:
+        assert self.lesson is not None
+        return LineDriver(self.lesson)
+
+
 @dataclass(frozen=True, kw_only=True)
-class GamePuzzle(Puzzle):
+class GamePuzzle(Playable):
     """One of a game's hardest moments, with the planted bug of its name."""
 
     moment: str
@@ -112,8 +131,10 @@ class GamePuzzle(Puzzle):
 
 
 @dataclass(frozen=True, kw_only=True)
-class PlainPuzzle(Puzzle):
+class PlainPuzzle(Playable):
     """The program of its name in plain_programs/."""
+
+    kind = "pykka"
 
     #: The kinds of step that are left to the player.
     verbs: Collection[str] = ("send",)
@@ -125,3 +146,7 @@ class PlainPuzzle(Puzzle):
     @property
     def system(self) -> str:
         return f"{__package__}.plain_programs.{self.name.replace('-', '_')}:main"
+
+    @property
+    def replay_words(self) -> list[str]:
+        return ["--system", self.system]

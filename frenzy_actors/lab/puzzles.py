@@ -1,79 +1,14 @@
-"""The puzzles, in three chapters. Stars are saved under their names."""
+"""The puzzles that are no lesson's first scenario: those in the games, and those on plain pykka."""
 
-from ..core.errors import BadInput, quoted
-from .puzzle import GamePuzzle, PlainPuzzle, Puzzle, StarterPuzzle
+from .puzzle import GamePuzzle, PlainPuzzle
 
-_MESSAGES = (
-    StarterPuzzle(
-        name="sandwich",
-        title="The sandwich",
-        topic="Overtaking",
-        story="You are the scheduler: no message arrives until you click it. The chef sends bread to the plate, and "
-        "then sends the mouse for cheese. The bread has a head start. What could go wrong?",
-        law="The bread goes under the cheese.",
-        why="Mail keeps its order only from one sender to one receiver. The bread and the cheese had different "
-        "senders, so the head start meant nothing.",
-        fix="Wait for the plate to say that the bread is laid, and only then send for the cheese.",
-        suspect="chef",
-    ),
-    StarterPuzzle(
-        name="start-order",
-        title="Opening time",
-        topic="Start order",
-        story="The cook is started first, and lights the stove. The guest is started last, and orders soup. On the "
-        "programmer's laptop the stove has been hot in time, every time.",
-        law="Nothing is cooked on a cold stove.",
-        why="To be started first is not to be ready first. Each actor gets going when its thread does, and the waiter "
-        "passed the order on without knowing.",
-        fix="Hold the orders until the cook says Ready. A longer wait only makes the race rarer.",
-        suspect="waiter",
-        started=False,
-    ),
-    StarterPuzzle(
-        name="lost-update",
-        title="Two tellers",
-        topic="Lost update",
-        story="Ann pays in 10 and Bob pays in 20. Each reads the balance, adds to it, and writes it back. The auditor "
-        "looks once all the mail is delivered. Make some money vanish.",
-        law="Every deposit counts.",
-        why="Both tellers read 100 before either wrote, so the second write wiped out the first. The account takes "
-        "one message at a time, but a read and a write are two.",
-        fix="Send the change, not the result: one Add message, which the account applies in one handler.",
-        suspect="ann",
-    ),
-    StarterPuzzle(
-        name="charged-twice",
-        title="Charged twice",
-        topic="Timeout and retry",
-        story="If the bank is slow to answer, the shop takes its request for lost and sends it again. A timer is just "
-        "another envelope, and you decide how slow the bank is.",
-        law="Each order is charged once.",
-        why="A timeout says that no answer has come, not that nothing has happened. The first request was only late, "
-        "and the bank obeyed both.",
-        fix="Make a repeat harmless: the bank remembers each order's number, and charges it only the first time.",
-        suspect="bank",
-    ),
-    StarterPuzzle(
-        name="two-phase-commit",
-        title="Lost in the post",
-        topic="Two-phase commit",
-        story="Two databases vote, and stay locked until they hear the decision. This time you may lose one message: "
-        "click the cross on its envelope. The coordinator asks again for a missing vote, so choose well.",
-        law="Every database decides.",
-        why="The coordinator repeated its question until it was answered, but sent its decision only once. A database "
-        "that has voted yes cannot decide alone, so it stays locked.",
-        fix="Repeat the decision too, until each database has acknowledged it.",
-        suspect="coordinator",
-    ),
-)
-
-_ARCADE = (
+ARCADE = (
     GamePuzzle(
         name="ghost-move",
         title="The ghost",
         topic="Mail outlives its sender",
-        story="This is the real Frenzy, with one bad line. The player is about to eat an enemy, and the board tells "
-        "an eaten enemy to stop. Make the dead walk.",
+        story="This is the real Frenzy, with one bad line. The player and an enemy are about to step onto each "
+        "other. Make the dead walk.",
         law="A piece that has left the board never moves.",
         why="Eaten tells the enemy to stop, but cannot call back a turn that it has had, or a move that it has sent.",
         fix="The receiver decides. The board looks the sender up when the move arrives, and ignores one that has gone.",
@@ -85,8 +20,8 @@ _ARCADE = (
         name="late-spawn",
         title="The late guest",
         topic="Permission expires",
-        story="Two clicks are on their way, and the first is right on the player. The board refuses clicks once the "
-        "game is over. For any other, it has the spawner fetch an enemy.",
+        story="Two clicks are on their way, and the first is right on the player, which ends the game. The board "
+        "refuses clicks once the game is over. Get an enemy in anyway.",
         law="Nothing lands after the game is over.",
         why="The board checked that the game was running, and then took a trip through another actor before it acted. "
         "The game ended meanwhile.",
@@ -99,8 +34,8 @@ _ARCADE = (
         name="double-spend",
         title="Two for one",
         topic="A race with oneself",
-        story="The purse holds 100 cheese, and the player orders two cats at 100 each. The board checks the purse for "
-        "each, and sends itself the bill.",
+        story="The purse holds 100 cheese, and the player orders two cats at 100 each. The board checks the purse "
+        "for each. Get both.",
         law="The purse never goes below zero.",
         why="A message to yourself is not handled next. The second purchase got in before the first bill, and saw a "
         "purse that was still full.",
@@ -127,8 +62,8 @@ _ARCADE = (
         name="junction",
         title="The junction",
         topic="Arrival order",
-        story="Three colours are one step from the middle cell. By the rules, orange wins such a tie, so the board "
-        "asks orange first. Cheat orange out of its cell.",
+        story="Three colours are one step from the middle cell. By the rules, orange wins such a tie. Cheat orange "
+        "out of its cell.",
         law="A tie goes to orange, then pink, then blue.",
         why="The board asked in the order of the tie rule, but three senders may answer in any order, and it gave the "
         "cell to the first claim that came.",
@@ -139,13 +74,13 @@ _ARCADE = (
     ),
 )
 
-_PLAIN = (
+PLAIN_PYKKA = (
     PlainPuzzle(
         name="ask-cycle",
         title="After you",
         topic="Ask cycle",
-        story="From here on the code is plain pykka. Ann has flour and Bob has eggs. To bake, each asks the other for "
-        "a loan, and ask() blocks until the answer comes.",
+        story="From here on the code is plain pykka. Ann has flour and Bob has eggs, and each needs a loan from the"
+        " other to bake. Keep both ovens cold.",
         law="Nobody waits for ever.",
         why="An actor that is blocked in ask() reads no mail. Each one's question lies in the mailbox of the other, "
         "who is waiting too.",
@@ -181,8 +116,8 @@ _PLAIN = (
         name="proxy-counter",
         title="Counting crumbs",
         topic="Proxies hide messages",
-        story="Two mice each add a crumb to a tally, through a proxy. It looks like a plain attribute, and the tally "
-        "is an actor, so surely no lock is needed. Main checks the count at the end.",
+        story="Two mice each add a crumb to a tally. The tally is an actor, so surely no lock is needed. Main "
+        "checks the count at the end.",
         law="Two crumbs count as two.",
         why="Through a proxy, each read and each write of an attribute is a message of its own. Both mice read 0, so "
         "both wrote 1.",
@@ -190,13 +125,3 @@ _PLAIN = (
         suspect="Mouse",
     ),
 )
-
-CHAPTERS: dict[str, tuple[Puzzle, ...]] = {"Messages": _MESSAGES, "In the arcade": _ARCADE, "Plain pykka": _PLAIN}
-PUZZLES = {puzzle.name: puzzle for chapter in CHAPTERS.values() for puzzle in chapter}
-
-
-def named_puzzle(name: str) -> Puzzle:
-    puzzle = PUZZLES.get(name.lower().replace("_", "-"))
-    if puzzle is None:
-        raise BadInput(f"unknown puzzle {quoted(name)}; the puzzles are {', '.join(PUZZLES)}")
-    return puzzle

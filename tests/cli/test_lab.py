@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from frenzy_actors.lab.checking import check
+from frenzy_actors.lab.marking.checking import check
+from frenzy_actors.lab.marking.job import Job
 from tests.commands import SAVED_AS, ended, started, written
 from tests.lab.fixes import RIGHT, WRONG, program, receiving
 
@@ -15,6 +16,8 @@ def test_list_gives_each_puzzle_with_its_par_and_loads_no_pygame():
         ran = ended(process)
     puzzles = ran.json["puzzles"]
     assert (ran.status, len(puzzles) >= 12, sum(each["exercise"] for each in puzzles) >= 8) == (0, True, True)
+    assert {each["kind"] for each in puzzles} == {"actors", "pykka", "threads"}
+    assert sum(each["kind"] == "threads" and each["exercise"] for each in puzzles) >= 8
     assert (puzzles[0]["title"], puzzles[0]["par"]) == ("The sandwich", 3)
 
 
@@ -68,12 +71,12 @@ def test_a_search_that_is_cut_short_is_no_pass(frenzy):
     ids=["import", "init", "handler", "exit"],
 )
 def test_a_file_that_never_returns_is_told_where(fix, words):
-    mark = check("sandwich", Path(written("mine.py", program("sandwich", fix))), run_seconds=1.0)
+    mark = check(Job("sandwich", written("mine.py", program("sandwich", fix)), run_seconds=1.0))
     assert not mark.passed
     assert words in mark.verdict
 
 
 def test_the_wall_clock_is_no_way_round_a_long_timeout():
     on_the_wall = WRONG["charged-twice"][2][1].replace("self.now", "time.time()")
-    mark = check("charged-twice", Path(written("mine.py", program("charged-twice", f"import time{on_the_wall}"))))
+    mark = check(Job("charged-twice", (written("mine.py", program("charged-twice", f"import time{on_the_wall}")))))
     assert (mark.passed, mark.law) == (False, "each order is charged once")

@@ -5,7 +5,7 @@ Each is appended to the starter, so its classes take the place of the starter's.
 
 from textwrap import dedent
 
-from frenzy_actors.lab.exercise import starter_text
+from frenzy_actors.lab.course import our_course
 
 
 def receiving(actor, body, **fields):
@@ -23,7 +23,7 @@ def message(name, *fields):
 
 
 def program(name, fix):
-    return starter_text(name) + fix
+    return our_course().lesson(name).starter_text() + fix
 
 
 ADDING_ACCOUNT = message("Add", "amount") + receiving("Account", "self.balance += m.amount")
@@ -300,3 +300,33 @@ WRONG = {
         ("painted once", receiving("Board", GATHERING.format(when='"orange" in self.claims', more=""), claims={})),
     ],
 }
+
+# Those that retry, read the clock, or suit only small numbers.
+RIGHT["start-order"] += [
+    receiving("Waiter", POLLING.format(enough="self.ready", more=more).replace("0.1", wait), ready=False, **fields)
+    for more, wait, fields in (
+        ("self.tries += 1", "0.001", {"tries": 0}),
+        ("self.wait *= 3", "self.wait", {"wait": 1}),
+        ("", "self.random.random()", {"unseen": "iter([])"}),
+    )
+]
+WRONG["start-order"] += [
+    ("cold stove", receiving("Waiter", POLLING.format(enough=enough, more="self.tries += 1"), ready=0, tries=0))
+    for enough in ("self.ready or self.tries > 1000", "self.ready or self.now > 3600")
+]
+WRONG["junction"] += [
+    (
+        "painted once",
+        receiving("Board", GATHERING.format(when="len(self.claims) == 3 and self.now < 60", more=""), claims={}),
+    )
+]
+WRONG["charged-twice"] += [
+    (
+        "charged once",
+        receiving(
+            "Bank",
+            "if m.order in self.seen[-100:]:\n    return\nself.seen.append(m.order)\nsuper().receive(m)",
+            seen=[],
+        ),
+    )
+]

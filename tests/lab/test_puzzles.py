@@ -8,9 +8,13 @@ from frenzy_actors.actors.schedulers.controlled import ControlledScheduler
 from frenzy_actors.core.choice import Choice
 from frenzy_actors.debugger.attempt import Attempt
 from frenzy_actors.debugger.solving import shortest_win
-from frenzy_actors.lab.puzzles import PUZZLES
+from frenzy_actors.lab.course import our_course
 
-every_puzzle = pytest.mark.parametrize("puzzle", PUZZLES.values(), ids=PUZZLES)
+PUZZLES = our_course().puzzles
+every_puzzle = pytest.mark.parametrize(
+    "puzzle",
+    [pytest.param(each, id=name, marks=[pytest.mark.slow] * ((each.par or 0) > 7)) for name, each in PUZZLES.items()],
+)
 
 #: Counted from each story: the messages that must arrive before the law can break.
 PARS = {"sandwich": 3, "start-order": 4, "lost-update": 8, "charged-twice": 5, "ghost-move": 3, "philosophers": 4}
@@ -35,23 +39,25 @@ def test_no_fewer_moves_than_par_win(puzzle):
         position = driver.position(moves)
         return position.won or (more > 0 and any(wins_within([*moves, move], more - 1) for move in position.moves))
 
+    par = puzzle.fewest_moves
     with driver.searching():
-        assert not wins_within([], puzzle.par - 1)
-    assert puzzle.par == PARS.get(puzzle.name, puzzle.par)
+        assert not wins_within([], min(par - 1, 11))  # there are too many longer sequences
+    assert par == PARS.get(puzzle.name, par) == len(shortest_win(driver))
 
 
 @every_puzzle
 def test_hints_lead_to_a_win_at_par_whose_trace_replays_and_fails(puzzle, frenzy):
     attempt = Attempt(puzzle.driver())
-    assert puzzle.suspect in [each.name for each in attempt.picture.actors]
+    assert puzzle.kind == "threads" or puzzle.suspect in [each.name for each in attempt.picture.actors]
+    moves = attempt.hint()
     while attempt.picture.broken is None:
-        move = attempt.hint()[0]
+        move = moves.pop(0) if len(moves) > 4 else attempt.hint()[0]  # each hint is a search
         assert move.name in [each.name for each in attempt.picture.offered]
         attempt.make(move)
-    assert (len(attempt.moves), attempt.stars(puzzle.par), attempt.picture.offered) == (puzzle.par, 2, [])
+    assert (len(attempt.moves), attempt.stars(par := puzzle.fewest_moves), attempt.picture.offered) == (par, 2, [])
     assert attempt.picture.source is not None
     Path("win.jsonl").write_bytes(attempt.driver.trace(attempt.moves))
-    ran = frenzy("trace", "replay", "win.jsonl", *["--system", puzzle.system] * bool(puzzle.system))
+    ran = frenzy("trace", "replay", "win.jsonl", *puzzle.replay_words)
     assert (ran.status, "matches the record" in ran.out) == (1, True), ran.err
 
 
@@ -101,6 +107,30 @@ def test_a_deadlock_shows_who_waits_for_whom_and_where():
     assert (picture.broken.law, [row.text for row in picture.rows]) == ("deadlock", ["'bake'"] * 2)
     for source in (figure(picture, name).source for name in ("Ann", "Bob")):
         assert '.ask("lend")' in source.lines[min(source.marked) - source.first]
+
+
+def run_lines(name, *threads):
+    attempt = Attempt(PUZZLES[name].driver())
+    return deliver(attempt, *(f"{each}:" for each in threads))
+
+
+def test_a_thread_stands_at_a_line_with_its_variables_beside_the_shared_values():
+    picture = run_lines("tip-jar", "ann", "bob", "ann")
+    bob = figure(picture, "bob")
+    assert (picture.shared, figure(picture, "ann").ended) == ([("jar.coins", "2", True)], True)
+    assert bob.fields == [("tip", "3", False), ("coins", "0", False)]
+    assert bob.source.lines[min(bob.source.marked) - bob.source.first].strip() == "self.coins = coins + tip"
+
+
+def test_threads_show_what_they_hold_and_wait_for():
+    picture = run_lines("two-purses", *["ann", "bob"] * 3)
+    assert [(each.holds, each.waits_for, each.waits_on) for each in picture.actors] == [
+        (["purses[1].lock"], "purses[2].lock", "bob"),
+        (["purses[2].lock"], "purses[1].lock", "ann"),
+    ]
+    picture = run_lines("serving-hatch", *["bob"] * 3, *["ann"] * 3, "cook")
+    assert ("hatch.changed", "held by cook; asleep: bob, ann", True) in picture.shared
+    assert figure(picture, "ann").waits_for == "a notify on hatch.changed"
 
 
 def test_undo_takes_no_step_and_a_move_takes_one(monkeypatch):

@@ -146,3 +146,15 @@ def test_it_is_complete_only_if_it_had_the_runs_that_it_needed():
     assert enough.complete
     random_chooser = explore(system, runs=500)
     assert (random_chooser.complete, random_chooser.runs, "no proof" in random_chooser.verdict) == (False, 500, True)
+
+
+@pytest.mark.parametrize("strategy", ["exhaustive", "states"])
+def test_a_proof_says_that_a_deadline_with_no_timer_is_never_missed(strategy):
+    class Hurried(Actor):
+        def on_start(self):
+            assert self.now < 1
+
+        def receive(self, message): ...
+
+    found = explore(System("hurried", lambda: {"a": Hurried()}), strategy=strategy)
+    assert (found.complete, "a deadline that no timer marks is never missed" in found.verdict) == (True, True)

@@ -12,19 +12,24 @@ from frenzy_actors.debugger.solving import shortest_win
 from frenzy_actors.debugger.timeline import Timeline
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.rules import Options
-from frenzy_actors.lab.puzzles import PUZZLES
+from frenzy_actors.lab.course import load_course, our_course
+from frenzy_actors.lab.new_lesson import write_lesson
 from frenzy_actors.plain.loading import load_target
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.ui.lab.contents import Contents
-from frenzy_actors.ui.lab.puzzle_page import stars_of
+from frenzy_actors.ui.lab.puzzle_page import stars_of, topic_of
+from frenzy_actors.ui.paused.portraits import portrait
 from frenzy_actors.ui.replay_window import ReplayWindow
 from frenzy_actors.ui.saves import Saves, saves_path
 from frenzy_actors.ui.showcase import SCENES
 from tests.commands import ROOT, eventually
 from tests.driving import Table
+from tests.lab.test_puzzles import every_puzzle
 
 from .conftest import click, press, viewing
 from .test_screens import assert_tidy
+
+PUZZLES = our_course().puzzles
 
 
 def keys(page, *names):
@@ -55,16 +60,46 @@ def saved_win(name):
     return "win.jsonl"
 
 
-def test_every_puzzle_is_won_by_clicks_at_the_smallest_size(desk):
-    for name, puzzle in PUZZLES.items():
-        page = opened(desk, name)
-        for move in shortest_win(puzzle.driver()):
-            assert set(page.view.stage.envelopes) >= {each.name for each in page.attempt.picture.offered}, name
-            rect = page.view.stage.envelopes[move.name]
-            click(page.controls, (rect.right - 4, rect.top + 4) if move.fault else rect.center)
-            page.draw()
-        assert_tidy(page.controls, desk.window.surface)
-        assert stars_of(desk.saves, puzzle) == 3, name
+@every_puzzle
+def test_every_puzzle_is_won_by_clicks_at_the_smallest_size(puzzle, desk):
+    page = opened(desk, puzzle.name)
+    assert topic_of(desk.saves, puzzle) != puzzle.topic
+    for move in shortest_win(puzzle.driver()):
+        assert set(page.view.stage.envelopes) >= {each.name for each in page.attempt.picture.offered}
+        rect = page.view.stage.envelopes[move.name]
+        click(page.controls, (rect.right - 4, rect.top + 4) if move.fault else rect.center)
+        page.draw()
+    assert_tidy(page.controls, desk.window.surface)
+    assert (stars_of(desk.saves, puzzle), topic_of(desk.saves, puzzle)) == (3, puzzle.topic)
+
+
+def test_a_thread_keeps_its_number_while_another_waits(desk):
+    page = opened(desk, "cold-cache")
+    keys(page, "2", "1", "2", "1", "1", "2")
+    assert [(row.to, row.text) for row in page.attempt.picture.rows[3:]] == [
+        ("ann", "with self.lock:"),
+        ("bob", "recipe = self.fetch(dish)"),
+    ]
+
+
+def test_the_contents_reach_every_puzzle_of_a_long_course(desk):
+    for number in range(17):
+        write_lesson(f"lesson-{number}", "actors", Path("mine"))
+    contents, seen = Contents(desk, SCENES, course=(course := load_course(Path("mine")))), set()
+    desk.window._window.size = (800, 480)
+    for _ in course.puzzles:
+        contents.draw()
+        assert_tidy(contents.controls, desk.window.surface)
+        seen |= {contents.chosen.name} & {button.label for button in contents.controls.buttons}
+        press(contents.controls, "right")
+    assert seen == set(course.puzzles)
+    keys(contents, "3", "down")
+    assert contents.chosen.name == "serving-hatch"
+
+
+def test_actors_of_one_kind_have_one_face(desk):
+    faces = {pygame.image.tobytes(portrait(name, 40), "RGBA") for name in ("Sage", "Sage#2", "Sage-3", "Sage#4")}
+    assert len(faces) == 1
 
 
 def test_the_keyboard_delivers_undoes_hints_and_saves_and_the_stars_last(desk, capsys):

@@ -19,6 +19,10 @@ from .tables import NeedsDetail
 _FIRST_LOOK, _LOOK_GROWTH = 2000, 10
 #: Of the runs that end with timers still set, this many are played on to see whether they would ever come to rest.
 _MOST_OVERTIMES = 100
+STILL_CLOCK = (
+    "the clock, which is read, moves only when a timer fires in a complete search. So a deadline that no timer marks "
+    "is never missed. The strategy mixed also lets time pass."
+)
 
 
 class Attempt:
@@ -60,8 +64,8 @@ class Attempt:
             yield f"it is meant to run for ever, so no run ends at the system's seconds.{goals}"
         elif space.mail.has_later_timers and program.comes_to_rest:
             yield f"a run ends at the system's {self._case.seconds:g} s. Timers that were due later were not searched."
-        if space.detail.clock is not None and space.mail.has_timers:
-            yield "the clock, which is read, moves only to a timer's time."
+        if space.detail.clock is not None:
+            yield STILL_CLOCK
         yield from self._limits_waived
 
     @property

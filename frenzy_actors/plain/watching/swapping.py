@@ -27,6 +27,8 @@ _STANDARD = tuple(
     os.path.realpath(each) + os.sep for each in (sysconfig.get_path("stdlib"), os.path.dirname(os.__file__))
 )
 _SCRIPTS = os.path.realpath(sysconfig.get_path("scripts"))
+#: A module that has this global is never watched, as a lesson of the lab is not.
+UNWATCHED = "__frenzy_unwatched__"
 #: The search stands in for these, or uses them as it logs an access.
 _CONTROLLED = frozenset({"frenzy_actors", "threading", "queue", "importlib", "enum", "types", "re", "abc", "os"})
 
@@ -113,7 +115,7 @@ class Swap:
     def swap_in(self) -> None:
         for function in all_functions() if self.packages else _own_functions():
             code = function.__code__
-            if is_own(code.co_filename) or (
+            if (is_own(code.co_filename) and UNWATCHED not in function.__globals__) or (
                 self.packages and self._covers_module(function.__globals__.get("__name__"))
             ):
                 function.__code__ = self.watched(code, function.__globals__)

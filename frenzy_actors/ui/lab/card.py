@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pygame import Surface
 
-from ...lab.puzzles import PUZZLES
+from ...lab.course import our_course
 from ..canvas import art
 from ..card import Card, Form, Screen
 from ..paused.stage import SHELVES
@@ -26,11 +26,12 @@ class LabCard(Card):
         return [art(name, (side, side)) for name in ("robot", "envelope", "piggy")]
 
     def fill_in(self, form: Form) -> None:
-        earned = {puzzle.title: stars_of(self.saves, puzzle) for puzzle in PUZZLES.values()}
+        puzzles = our_course().puzzles
+        earned = {puzzle.title: stars_of(self.saves, puzzle) for puzzle in puzzles.values()}
         unsolved = [title for title, stars in earned.items() if not stars]
         canvas, row = form.canvas, form.row().union(form.row())
         canvas.box(row, SHELVES[0])
-        coming = next((each for each in PUZZLES.values() if each.title in unsolved), PUZZLES["sandwich"])
+        coming = next((each for each in puzzles.values() if each.title in unsolved), puzzles["sandwich"])
         canvas.in_a_row(cover(coming, canvas.px(54)), row.center, canvas.px(64))
         form.note(f"{len(earned) - len(unsolved)} of {len(earned)} puzzles solved")
         if unsolved:

@@ -35,8 +35,8 @@ KEYS = (
 
 
 class DrivingPage(Page):
-    def __init__(self, window: Window, attempt: Attempt, view: PausedView, name: str, system: str | None) -> None:
-        """A trace is saved under `name`, and `system` is what its replay needs."""
+    def __init__(self, window: Window, attempt: Attempt, view: PausedView, name: str, words: Sequence[str]) -> None:
+        """A trace is saved under `name`, and `words` are what its replay needs."""
         super().__init__(window)
         self.attempt, self.view = attempt, view
         self.selected: str | None = None
@@ -45,7 +45,7 @@ class DrivingPage(Page):
         self.keys: dict[str, str] = {}
         #: Stands in for the telling of the latest step, until the next.
         self.caption: str | None = None
-        self._name, self._system = name, system
+        self._name, self._words = name, words
         self._saved: dict[tuple[Choice, ...], Path] = {}
 
     @abstractmethod
@@ -65,7 +65,7 @@ class DrivingPage(Page):
         self.selected = offered[0].name if offered and self.selected else None
         self.hinted = self.caption = self.view.picked = None
         if not offered and self.attempt.picture.broken is None:
-            self.caption = "Nothing is left to deliver, and every law held. Undo, and try another order."
+            self.caption = "The run is over, and every law held. Undo, and try another order."
 
     def advance(self, seconds: float) -> bool:
         return self.view.stage.moving
@@ -101,8 +101,7 @@ class DrivingPage(Page):
                 self.controls.refuse(str(error))
                 return
             self._saved[moves] = path
-            system = ["--system", self._system] if self._system else []
-            print(f"Saved. Watch it: frenzy trace replay {shell_words(path, *system)} --window", flush=True)
+            print(f"Saved. Watch it: frenzy trace replay {shell_words(path, *self._words)} --window", flush=True)
         self.controls.refuse(f"Saved as {self._saved[moves].absolute()}")
 
     def compose(self, canvas: Canvas) -> None:
@@ -112,7 +111,7 @@ class DrivingPage(Page):
         undo, reset, save, *others = canvas.split(canvas.cut_bottom(room, 36, gap=6), *[1] * 6)
         hands = Hands(self.deliver, partial(self.deliver, fault="lost"), self.keys, self.selected, self.hinted)
         self.view.draw(canvas, controls, room, picture, self._pick, hands=hands, caption=self.caption)
-        nothing = None if self.attempt.moves else "Nothing has been delivered yet"
+        nothing = None if self.attempt.moves else "No step has been taken yet"
         controls.button(canvas, undo, "Undo", self.undo, ("u", "backspace"), nothing, repeats=True)
         controls.button(canvas, reset, "Reset", self.reset, ("r",), nothing)
         controls.button(canvas, save, "Save trace", self.save, ("s",))
@@ -154,7 +153,7 @@ class TakeoverPage(DrivingPage):
     """Goes on from a delivery of a trace, in any order."""
 
     def __init__(self, window: Window, attempt: Attempt, view: PausedView, after: str, system: str | None) -> None:
-        super().__init__(window, attempt, view, "another-order", system)
+        super().__init__(window, attempt, view, "another-order", ["--system", system] if system else [])
         self._after = after
         self.moved()
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from pygame import Rect, Surface
 
+from ...core.shell import shell_words
 from ...debugger.attempt import Attempt
-from ...lab.puzzle import Puzzle
+from ...lab.puzzle import Playable
 from ...search.verdict import counted
 from .. import theme
 from ..canvas import Canvas, art
@@ -19,6 +20,7 @@ from ..scene import AnyScene
 from ..sounds import Sound
 from ..widgets import ENTER
 from .driving import KEYS, DrivingPage
+from .threads_view import THREAD_KEYS, ThreadsView
 
 #: The broken law shows for this long before the lesson covers it.
 GLOAT_SECONDS = 1.3
@@ -38,22 +40,37 @@ _COVERS = {
     "stop-race": ("waiter", "kitchen"),
     "philosophers": ("sage", "fork"),
     "proxy-counter": ("mouse", "tally"),
+    "tip-jar": ("waiter", "account"),
+    "last-ticket": ("bob", "card"),
+    "cold-cache": ("cook", "database"),
+    "two-purses": ("bank", "account"),
+    "doorbell": ("courier", "envelope"),
+    "serving-hatch": ("cook", "plate"),
+    "notice-board": ("editor", "board"),
+    "tour-group": ("ann", "guest"),
+    "frenzy-threads": ("enemy", "player"),
 }
 
 
-def cover(puzzle: Puzzle, side: int) -> list[Surface]:
-    names = _COVERS[puzzle.name]
+def cover(puzzle: Playable, side: int) -> list[Surface]:
+    names = _COVERS.get(puzzle.name, ("robot", "envelope" if puzzle.kind == "actors" else "cat"))
     return [art(name, (side, side)) if name in ("envelope", "fork") else portrait(name, side) for name in names]
 
 
-def stars_of(saves: Saves, puzzle: Puzzle) -> int:
+def stars_of(saves: Saves, puzzle: Playable) -> int:
     return min(3, saves.best(f"lab/{puzzle.name}"))
 
 
+def topic_of(saves: Saves, puzzle: Playable) -> str:
+    """The name of a race is half its answer, so it shows only after a win."""
+    return puzzle.topic if stars_of(saves, puzzle) else "Not solved yet"
+
+
 class PuzzlePage(DrivingPage):
-    def __init__(self, desk: Desk, puzzle: Puzzle, scene: AnyScene | None) -> None:
-        view = PausedView(scene, glides=not desk.saves.settings.reduced_motion)
-        super().__init__(desk.window, Attempt(puzzle.driver()), view, puzzle.name, puzzle.system)
+    def __init__(self, desk: Desk, puzzle: Playable, scene: AnyScene | None) -> None:
+        self._on_threads = puzzle.kind == "threads"
+        view = ThreadsView() if self._on_threads else PausedView(scene, glides=not desk.saves.settings.reduced_motion)
+        super().__init__(desk.window, Attempt(puzzle.driver()), view, puzzle.name, puzzle.replay_words)
         self.puzzle = puzzle
         self.wants_next = False
         self.introducing = True
@@ -65,15 +82,22 @@ class PuzzlePage(DrivingPage):
 
     def moved(self) -> None:
         super().moved()
+        if self._on_threads:  # a thread keeps its column's number
+            columns = zip("123456789", self.attempt.picture.actors, strict=False)
+            self.keys = {step.name: key for key, thread in columns for step in thread.mail}
         self.lesson_at = None
         if not self.attempt.moves:
             self.view.picked = self.puzzle.suspect
-            self.caption = "Nothing arrives until you say so. Click an envelope, or press its number."
+            self.caption = (
+                "No thread runs its marked line until you say so. Click its button, or press its number."
+                if self._on_threads
+                else "Nothing arrives until you say so. Click an envelope, or press its number."
+            )
         elif self.attempt.picture.broken is None:
             self._sound("place")
         else:
             self._sound("win")
-            self._desk.saves.offer_score(f"lab/{self.puzzle.name}", self.attempt.stars(self.puzzle.par))
+            self._desk.saves.offer_score(f"lab/{self.puzzle.name}", self.attempt.stars(self.puzzle.fewest_moves))
             self.lesson_at = time.monotonic() + GLOAT_SECONDS
 
     def advance(self, seconds: float) -> bool:
@@ -98,12 +122,13 @@ class PuzzlePage(DrivingPage):
         face = canvas.put(cover(puzzle, canvas.px(42))[1], (title.left + canvas.px(8), title.centery), "midleft")
         left, width = face.right + canvas.px(8), title.right - face.right - canvas.px(12)
         canvas.text(puzzle.title, (left, title.centery - canvas.px(9)), theme.LARGE, width=width)
-        canvas.text(puzzle.topic, (left, title.centery + canvas.px(13)), theme.SMALL, theme.MUTED, width=width)
+        topic = topic_of(self._desk.saves, puzzle)
+        canvas.text(topic, (left, title.centery + canvas.px(13)), theme.SMALL, theme.MUTED, width=width)
         self._draw_law(canvas, law)
         canvas.box(score, theme.PANEL)
         room = canvas.inside(score, 12)
         canvas.text(f"Steps {len(self.attempt.moves)}", (room.left, room.centery - canvas.px(9)), theme.LARGE)
-        canvas.text(f"Par {puzzle.par}", (room.left, room.centery + canvas.px(13)), theme.SMALL, theme.MUTED)
+        canvas.text(f"Par {puzzle.fewest_moves}", (room.left, room.centery + canvas.px(13)), theme.SMALL, theme.MUTED)
         earned = stars(stars_of(self._desk.saves, puzzle), canvas.px(28))
         canvas.in_a_row(earned, (room.right - canvas.px(44), room.centery), canvas.px(30))
 
@@ -126,7 +151,8 @@ class PuzzlePage(DrivingPage):
         if self.introducing:
             self._draw_story(canvas)
         elif self.helping:
-            self.draw_help(canvas, self.puzzle.title, self.puzzle.story, (*KEYS, ("T", "A hint, which costs a star")))
+            keys = THREAD_KEYS if self._on_threads else KEYS
+            self.draw_help(canvas, self.puzzle.title, self.puzzle.story, (*keys, ("T", "A hint, which costs a star")))
         elif self._lesson_drawn:
             self._draw_lesson(canvas)
         else:
@@ -144,16 +170,18 @@ class PuzzlePage(DrivingPage):
 
     def _draw_lesson(self, canvas: Canvas) -> None:
         puzzle, attempt, controls = self.puzzle, self.attempt, self.controls
-        room = self.dialog(canvas, 700, 420 if puzzle.has_exercise else 368, theme.GREEN)
+        room = self.dialog(canvas, 700, 420 if puzzle.lesson else 368, theme.GREEN)
         canvas.in_a_row(
-            stars(attempt.stars(puzzle.par), canvas.px(50)), canvas.cut_top(room, 50, 2).center, canvas.px(58)
+            stars(attempt.stars(puzzle.fewest_moves), canvas.px(50)), canvas.cut_top(room, 50, 2).center, canvas.px(58)
         )
         canvas.text("You broke it!", canvas.cut_top(room, 36, gap=0).center, theme.TITLE, theme.GREEN, "center")
-        score = f"{len(attempt.moves)} steps, par {puzzle.par}, {'with a hint' if attempt.hinted else 'no hint'}"
+        hints = "with a hint" if attempt.hinted else "no hint"
+        score = f"{puzzle.topic}: {len(attempt.moves)} steps, par {puzzle.fewest_moves}, {hints}"
         canvas.text(score, canvas.cut_top(room, 22, gap=12).center, 15, theme.MUTED, "center")
         parts = [("Why", puzzle.why, 68), ("The fix", puzzle.fix, 48)]
-        if puzzle.has_exercise:
-            parts.append(("Your turn", f"Fix it yourself, in a terminal: frenzy lab start {puzzle.name}", 44))
+        if puzzle.lesson:
+            words = shell_words(puzzle.name, *puzzle.lesson.course_words)
+            parts.append(("Your turn", f"Fix it yourself, in a terminal: frenzy lab start {words}", 44))
         for heading, text, height in parts:
             left, right = canvas.split(canvas.cut_top(room, height), 1, 6)
             prose(canvas, heading, left, theme.BODY, theme.YELLOW, from_top=True)

@@ -16,6 +16,8 @@ INK = "#43261a"
 _FACES = {
     "chef": ("chef", "cook", "kitchen"),
     "basic-1": ("mouse", "pip"),
+    "helmet-1": ("courier",),
+    "ice": ("editor",),
     "sporty-1": ("squeak", "customer", "guest"),
     "single": ("waiter", "ann", "cat"),
     "double": ("bob", "coordinator"),
@@ -55,7 +57,7 @@ def stars(count: int, side: int) -> list[Surface]:
 
 def portrait(name: str, side: int) -> Surface:
     last = name.rpartition("/")[2]
-    kind = re.split(r"[-#\d]", last.lower())[0]
+    kind = re.split(r"[-_#\d]", last.lower())[0]
     serial = int(digits[1]) - 1 if (digits := re.search(r"(\d{1,6})$", last)) else 0
     if kind in ("player", "enemy"):
         return body(None if kind == "player" else "stairs", side)
@@ -65,4 +67,5 @@ def portrait(name: str, side: int) -> Surface:
     if kind in ("mouse", "cat"):
         faces = _MICE if kind == "mouse" else _CATS
         return art(faces[serial % len(faces)], (side, side))
-    return art(_BY_NAME.get(kind) or _CATS[(crc32(kind.encode(errors="replace")) + serial) % len(_CATS)], (side, side))
+    # Several of one kind share its face, and their names tell them apart.
+    return art(_BY_NAME.get(kind) or _CATS[crc32(kind.encode(errors="replace")) % len(_CATS)], (side, side))

@@ -1,0 +1,73 @@
+"""The two engines, as marking uses them: each run is announced to a watchdog, and an unfit file is refused."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from ...actors.engine import ActorEngine, ActorRun
+from ...actors.messages import Delivery
+from ...actors.schedulers.controlled import ControlledScheduler
+from ...actors.searchable import Case
+from ...core.choice import Chooser
+from ...core.inspection import Observer
+from ...plain.engine import PlainEngine
+from ...plain.playing import Case as PlainCase
+from ...plain.playing import PlainRun
+from ..actor_scenario import ActorScenario
+from ..lesson import Lesson
+from ..solution import Solution
+from ..thread_scenario import ThreadScenario
+from .sharing import SharingWatch
+
+#: A run that takes more steps than this is stuck.
+MAX_STEPS = 5000
+
+
+class OnActors(ActorEngine):
+    remarks_on_fifo = False  # to a student, "nothing overtook anything" would read as "there is no race"
+
+    def __init__(
+        self, lesson: Lesson, solution: Solution, number: int, tick: Callable[[], None], *, by_states: bool = False
+    ) -> None:
+        """A search by states sees a loop for what it is, and needs no limit on steps."""
+        bounds = replace(lesson.bounds, max_steps=None if by_states else MAX_STEPS)
+        super().__init__(partial(ActorScenario, lesson, solution, number, lesson.new_world()), bounds)
+        self._solution, self._tick = solution, tick
+        self._ours = ActorScenario(lesson, None, number).our_actors()
+
+    @property
+    def reads_clock(self) -> bool:
+        return self._read_clock
+
+    def begin(self, case: Case, lines: list[Delivery]) -> ControlledScheduler:
+        self._tick()
+        return super().begin(case, lines)
+
+    def play(self, case: Case, chooser: Chooser, observers: Sequence[Observer] = ()) -> ActorRun:
+        assert isinstance(case.program, ActorScenario)
+        watch = SharingWatch(chooser, case.program)
+        run = super().play(case, watch, observers)
+        watch.look()
+        if watch.changed is not None and len(watch.ran - self._ours) > 1:
+            raise self._solution.unfit(
+                f"a handler changes {watch.changed}, which all your actors share. Each has a thread of its own, "
+                "so keep it on self, and share by messages"
+            )
+        return run
+
+
+class OnThreads(PlainEngine):
+    remarks_on_fifo = False
+
+    def __init__(self, lesson: Lesson, solution: Solution, number: int, tick: Callable[[], None]) -> None:
+        self._scenario, self._tick = ThreadScenario(lesson, solution, number), tick
+        super().__init__(self._scenario, replace(lesson.bounds, max_steps=MAX_STEPS), watch=True)
+        self.reads_clock = False
+
+    def play(self, case: PlainCase, chooser: Chooser, observers: Sequence[Observer] = ()) -> PlainRun:
+        self._tick()
+        run = super().play(case, chooser, observers)
+        self.reads_clock |= any(each.clock_reads for each in run.controller.threads)
+        if self._scenario.unfit is not None:
+            raise self._scenario.unfit
+        return run

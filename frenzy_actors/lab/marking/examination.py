@@ -1,0 +1,196 @@
+"""Searches a student's code in each scenario of an exercise. Every limit here counts steps, runs or states.
+
+A small scenario is first played fairly, and then with each of that run's steps starved in turn, which shows whatever
+gives up after a while. Then comes the strongest of these that fits its limit:
+
+1. For actors, every state.
+2. Every order.
+3. Every order of the first few steps of each lane, as many as fit, and a sample of the other orders.
+
+A large scenario is only sampled. So is the timing of code that reads the clock. `Coverage` says which it was.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from ...actors.schedulers.offers import DeliveryStep
+from ...actors.states.objects import Refusal
+from ...core.choice import Chooser
+from ...core.engine import Engine, Run
+from ...search.dpor import Exhaustive
+from ...search.reporting import Report, shrink_and_report
+from ...search.verdict import Failure, counted
+from ..lesson import Lesson
+from ..solution import Solution
+from .choosers import LONGEST_BACK_OFF, Bounded, Fair, Shuffling, Starving
+from .engines import MAX_STEPS, OnActors, OnThreads
+
+#: A step is starved for up to this many others, and this many steps of a run are.
+STARVING, MOST_STARVED = 1200, 100
+#: For one scenario. The second of each is for code that polls, whose states and orders may well have no end.
+MOST_STATES, MOST_STATES_POLLING = 100_000, 6000
+MOST_ORDERS, MOST_ORDERS_POLLING = 2000, 250
+#: A sample ends at whichever of these comes first.
+SAMPLE_RUNS, SAMPLE_STEPS = 100, 6000
+DEPTHS = (1, 2, 3, 4, 6, 8, 11, 15, 20, 30)
+#: With no sign of polling, this depth is only a guard.
+DEEP = 200
+#: The most seconds that pass before each step, in the samples for code that reads the clock.
+PACES = (0.01, 0.5, 5.0, 100.0, 100_000.0)
+
+Marked = OnActors | OnThreads
+
+
+class CutShort(Exception):
+    """There is no verdict. Its text fits "The search was cut short: ..."."""
+
+
+@dataclass
+class Failed(Exception):
+    engine: Engine[Any]
+    run: Run[Any]
+    #: A shortest run, from the search by states.
+    is_shortest: bool = False
+
+
+@dataclass
+class Coverage:
+    """What has been played so far."""
+
+    runs: int = 0
+    orders: int = 0
+    states: int = 0
+    #: By title, the scenarios that were searched only so deep, and those that were only sampled, with the runs.
+    depths: dict[str, int] = field(default_factory=dict)
+    samples: dict[str, int] = field(default_factory=dict)
+    reads_clock: bool = False
+    #: The state whose races the file marks as harmless, and so hides from the search.
+    exempt: set[str] = field(default_factory=set)
+
+
+class Examination:
+    def __init__(self, lesson: Lesson, solution: Solution, most_runs: int, tick: Callable[[], None]) -> None:
+        self.coverage = Coverage()
+        #: The scenario that it is at.
+        self.title = ""
+        self._lesson, self._solution, self._most_runs, self._tick = lesson, solution, most_runs, tick
+        self._has_few_states = lesson.exercise.kind == "actors"
+        self._hot = frozenset[str]()
+
+    def search(self) -> None:
+        """Raises `Failed`, `CutShort`, or `BadInput` for a file that is unfit."""
+        exercise = self._lesson.exercise
+        kind = OnActors if exercise.kind == "actors" else OnThreads
+        for number, self.title in enumerate(exercise.titles):
+            engine: Marked = kind(self._lesson, self._solution, number, self._tick)
+            engine.hot = self._hot
+            with engine.ready():
+                length, polls = self._starve(engine)
+                if self.title in exercise.large:
+                    self.coverage.samples[self.title] = self._sample(engine, length)
+                elif not self._by_states(number, polls) and not self._by_orders(engine, polls):
+                    self._sample(engine, length)
+                if engine.reads_clock:
+                    self.coverage.reads_clock = True
+                    self._sample(engine, length, PACES)
+            self._hot = engine.hot
+
+    def report(self, failed: Failed, trace: Path) -> Failure:
+        engine, run = failed.engine, failed.run
+        with engine.ready():
+            if len(run.steps) >= MAX_STEPS:  # no shorter run is stuck, so there is nothing to shrink
+                return shrink_and_report(engine, 1, replace(Report.of(run), repeatable=False), None, trace)
+            return shrink_and_report(
+                engine, 1, Report.of(run), engine.detailed(run), trace, shortest=failed.is_shortest
+            )
+
+    def _starve(self, engine: Marked) -> tuple[int, bool]:
+        """Returns the length of a fair run, and whether anything polls."""
+        while (fair := self._play(engine, Fair())).needs_restart:
+            pass
+        polls, is_large = False, self.title in self._lesson.exercise.large
+        for step in () if is_large else fair.steps[:MOST_STARVED]:
+            chooser = Starving(step.name, STARVING, late=engine.reads_clock)
+            self._play(engine, chooser)
+            polls |= chooser.outlasted
+        return len(fair.steps), polls
+
+    def _sample(self, engine: Marked, length: int, paces: tuple[float, ...] = (0.0,)) -> int:
+        random, runs, steps = Random(self.title), 0, 0
+        while runs < SAMPLE_RUNS and steps < SAMPLE_STEPS:
+            chooser = Shuffling(random, 2 * length + 20, paces[runs % len(paces)])
+            runs, steps = runs + 1, steps + len(self._play(engine, chooser).steps)
+        return runs
+
+    def _by_states(self, number: int, polls: bool) -> bool:
+        if self._has_few_states:
+            engine = OnActors(self._lesson, self._solution, number, self._tick, by_states=True)
+            with suppress(Refusal):
+                most = MOST_STATES_POLLING if polls else MOST_STATES
+                found = engine.survey(engine.cases(0)[0], most, lambda states: self._tick())
+                if found.interrupted:
+                    raise KeyboardInterrupt
+                if found.failing is not None and not _backs_off_for_long(found.failing):
+                    raise Failed(engine, found.failing, is_shortest=True)
+                if found.complete:
+                    self.coverage.states += found.states + found.starting
+                    return True
+        self._has_few_states = False
+        return False
+
+    def _by_orders(self, engine: Marked, polls: bool) -> bool:
+        """Returns whether that was every order."""
+        limit = self.coverage.runs + MOST_ORDERS
+        if not polls and (found := self._exhaust(engine, DEEP, limit)) is not None:
+            deepest = DEEP
+        else:
+            found, limit = None, self.coverage.runs + MOST_ORDERS_POLLING * (1 if polls else 2)
+            for depth in DEPTHS:
+                if (deeper := self._exhaust(engine, depth, limit)) is None:
+                    break
+                found, deepest = deeper, depth
+                if not found[1]:
+                    break
+        if found is None:
+            raise CutShort(f"'{self.title}' has too many orders, even of each first step")
+        orders, is_bounded = found
+        self.coverage.orders += orders
+        if is_bounded:
+            self.coverage.depths[self.title] = deepest
+        return not is_bounded
+
+    def _exhaust(self, engine: Marked, depth: int, limit: int) -> tuple[int, bool] | None:
+        """The number of orders, and whether the depth left any out. None if the runs reach the limit first."""
+        search, is_bounded = Exhaustive(), False
+        while not search.done:
+            if self.coverage.runs >= limit:
+                return None
+            run = self._play(engine, chooser := Bounded(search, depth))
+            is_bounded |= chooser.was_reached
+            if run.needs_restart:
+                search = Exhaustive()
+            else:
+                search.finish_run(run.blocked)
+            if reason := run.incomplete_reason or search.incomplete_reason:
+                raise CutShort(reason)
+        return search.orders, is_bounded
+
+    def _play(self, engine: Engine[Any], chooser: Chooser) -> Run[Any]:
+        if self.coverage.runs >= self._most_runs:
+            raise CutShort(f"it reached its limit of {counted(self._most_runs, 'run')} with orders still to play")
+        run = engine.play(engine.cases(0)[0], chooser)
+        self.coverage.runs += 1
+        self.coverage.exempt |= {race.name for race in run.races if race.exempt}
+        engine.hot |= run.discovered
+        if run.law is not None:
+            raise Failed(engine, run)
+        return run
+
+
+def _backs_off_for_long(run: Run[Any]) -> bool:
+    """The search by states may starve a message until a back-off outgrows the run, which is no fault of the code."""
+    return sum(isinstance(step, DeliveryStep) and step.delay > LONGEST_BACK_OFF for step in run.steps) > 1
