@@ -197,6 +197,8 @@ class Judge:
         usual = tried.attempt
         if usual.failed and self._usual is not None:
             raise NotSearched(Reason.UNREPEATABLE, "it passed once and then failed, so it leaves state behind")
+        if usual.failed and not is_alone:
+            return self._report(first)
         if usual.failed:
             return Result(first.attempt if first.attempt.failed else usual, Note(Reason.FAILS))
         if failure.law == "crash" and all(each.attempt.others_were_ready for each in runs):

@@ -42,7 +42,7 @@ def count_to_two():
 
 
 def pytest_says(*words, folder=None, **more):
-    command = [sys.executable, "-m", "pytest", "-q", "-rA", "-p", "no:randomly", *LOAD, *words]
+    command = [sys.executable, "-m", "pytest", "-q", "-rA", *LOAD * ("PYTEST_PLUGINS" not in more), *words]
     done = subprocess.run(command, capture_output=True, text=True, env=environment(**more), timeout=110, cwd=folder)
     return done.stdout + done.stderr
 
