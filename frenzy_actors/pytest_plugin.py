@@ -77,7 +77,7 @@ def _option(config: pytest.Config, flags: Any, name: str, kind: type) -> Any:
     try:
         value = config.getini(f"frenzy_{name}")
         return None if value in (None, "", []) else kind(value)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, pytest.UsageError) as error:
         raise pytest.UsageError(f"the ini option frenzy_{name} is wrong: {error}") from None
 
 

@@ -35,8 +35,9 @@ class WiderFixtures:
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, object, object]:
         if fixturedef.scope == "function":
             return (yield)
-        if here.controlled is not None and self._item is not None:
-            self._item.addfinalizer(lambda: fixturedef.finish(request))
+        if here.controlled is not None:
+            if self._item is not None:
+                self._item.addfinalizer(lambda: fixturedef.finish(request))
             return (yield)
         actors, threads = set(pykka.ActorRegistry.get_all()), set(real.all_threads())
         value = yield

@@ -29,7 +29,10 @@ class Timeouts:
             def expire(*arguments: object) -> None:
                 __tracebackhide__ = True
                 self.expired = True
-                unwatched(handler, *arguments)  # it may come in the middle of a step, and must take none itself
+                try:
+                    unwatched(handler, *arguments)  # it may come in the middle of a step, and must take none itself
+                except pytest.fail.Exception as error:
+                    raise error.with_traceback(None) from None
                 self.expired = False  # it spares a debugger
 
             signal.signal(signal.SIGALRM, expire)
