@@ -17,9 +17,10 @@ from typing import Any
 
 from .containers import Mode
 from .expressions import Expressions
+from .operands import PatternSite
 from .scopes import Storage, bound_by
 from .site import Use
-from .sites import LoopSite, PatternSite, VariableSite, release_dropped
+from .sites import LoopSite, VariableSite, release_dropped
 
 #: A module that names one of these can tell when an object is freed.
 _LIFETIME_WORDS = frozenset({"__del__", "weakref", "gc"})
