@@ -10,7 +10,7 @@ from random import Random
 from typing import Any
 
 from ..core.choice import Bounds, Chooser, Step
-from ..core.choosers import Fifo, Repeat, choices_of, random_chooser
+from ..core.choosers import Collisions, Fifo, Repeat, choices_of, random_chooser
 from ..core.engine import Engine, Follower, Race, Run
 from ..core.errors import BadInput
 from ..core.record import Recording
@@ -23,6 +23,8 @@ from .verdict import Failure, Search, counted, describe_bounds, describe_races
 STRATEGIES = ("mixed", "random", "pct", "exhaustive", "states")
 #: A search that goes on from a long trace stops after this many deliveries.
 FOLLOWING_EFFORT = 1_000_000
+#: The runs of an exhaustive search that are played by chance, if there is a data race.
+PROBES = frozenset(first + each for first in (50, 150, 450) for each in range(8))
 
 
 def check_strategy(strategy: str, bounds: Bounds) -> None:
@@ -104,13 +106,15 @@ class _Searcher:
                         f"it reached its limit of {counted(self.most_runs, 'run')} with orders still to play"
                     )
                     return
-                run = self._play(case, chooser)
+                # The orders that fail may come last of very many, so a few runs go straight for the racy accesses.
+                is_probe = self.runs in PROBES and self.engine.has_racy_steps
+                run = self._play(case, Collisions(Random(f"{self.seed}/{self.runs}")) if is_probe else chooser)
                 if self.failure is not None:
                     return
                 self.incomplete_reason = self.incomplete_reason or run.incomplete_reason
                 if run.needs_restart:
                     chooser = Exhaustive()
-                else:
+                elif not is_probe:
                     chooser.finish_run(run.blocked)
             self.orders += chooser.orders
             self.incomplete_reason = self.incomplete_reason or chooser.incomplete_reason

@@ -3,10 +3,12 @@
 import _thread
 import types
 import weakref
-from functools import partial
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Any
 
-from .containers import WINDOWS, Mode, is_native, is_subclass_of_container
+from .containers import WINDOWS, Mode, is_native, is_plain_key, is_subclass_of_container
 
 _ENGINE = __name__.rpartition(".watching")[0] + "."
 _MISSING = object()
@@ -95,6 +97,27 @@ def peek(owner: object, name: str) -> Any:
         return object.__getattribute__(owner, name)
     except AttributeError:
         return None
+
+
+def will_be_cached(owner: object, name: str) -> bool:
+    """Whether reading it runs a `cached_property` and stores the result. From Python 3.12 on, no lock guards that."""
+    attribute = class_attribute(type(owner), name)
+    return (
+        type(attribute) is cached_property
+        and not hasattr(attribute, "lock")
+        and bool(type(owner).__dictoffset__)
+        and name not in object.__getattribute__(owner, "__dict__")
+    )
+
+
+def factory_for(box: Any, key: object) -> Callable[[], Any] | None:
+    """What a `defaultdict` will call for a missing key, if that is Python code, during which other threads may run."""
+    if class_attribute(type(box), "__missing__") is not defaultdict.__missing__ or not is_plain_key(key):
+        return None
+    factory = box.default_factory
+    initializer = class_attribute(factory, "__init__") if issubclass(type(factory), type) else factory
+    is_python = type(initializer) is types.FunctionType and not str(initializer.__module__).startswith(_ENGINE)
+    return factory if is_python and not dict.__contains__(box, key) else None
 
 
 def is_computed(attribute: object) -> bool:

@@ -13,7 +13,7 @@ from typing import Any
 
 from .calls import is_watched_call, watched
 from .containers import METHODS, STORING, Keyed, Mode, is_container, is_native
-from .kinds import Kind, class_attribute, kind_of, peek
+from .kinds import Kind, class_attribute, kind_of, peek, will_be_cached
 from .log import Log, active_log
 from .places import ANY_KEY
 from .site import NOTHING, Site, Use
@@ -63,6 +63,8 @@ class AttributeSite(Site):
         log.use(self)
         if self.name in log.stepping:
             return Methods(self, owner) if use is _CALL else Attributes(self, owner)
+        if use is _LOAD and not kind.loads(type(owner), name) and will_be_cached(owner, name):
+            return Attributes(self, owner)
         if use is _UPDATE and (_must_be_exact(self) or is_container(peek(owner, name))):
             return Attributes(self, owner)
         for mode in self.modes:

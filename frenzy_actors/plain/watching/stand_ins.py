@@ -10,7 +10,7 @@ from typing import Any
 
 from .calls import drop_our_frame, is_watched_call, log_attribute, log_method, watched
 from .containers import Mode, behind, is_container
-from .kinds import kind_of
+from .kinds import class_attribute, factory_for, kind_of, will_be_cached
 from .log import active_log
 from .site import Site, Use
 
@@ -36,6 +36,12 @@ class Attributes(_StandIn):
         site, owner = _parts(self)
         try:
             access = log_attribute(site, owner, name, Mode.GET)
+            if will_be_cached(owner, name):  # as the property does, but with a step before the store
+                value = class_attribute(type(owner), name).func(owner)
+                if (store := log_attribute(site, owner, name, Mode.SET, raw=True)) is not None:
+                    store.put(value)
+                object.__getattribute__(owner, "__dict__")[name] = value
+                return _updated(site, value)
             value = getattr(owner, name)
         except BaseException as error:
             drop_our_frame(error)
@@ -87,6 +93,10 @@ class Items(_StandIn):
         site, box = _parts(self)
         try:
             access = _log_item(site, box, "__getitem__", key)
+            if access is not None and (factory := factory_for(box, key)) is not None:  # a step before its store
+                value = factory()
+                self[key] = value
+                return _updated(site, value)
             value = box[key]
         except BaseException as error:
             drop_our_frame(error)

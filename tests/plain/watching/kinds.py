@@ -274,6 +274,28 @@ RACES |= {
 
 
 @race
+def the_factory_of_a_defaultdict(guard):
+    made = collections.defaultdict(lambda: Counter())
+    first, second = guarded(guard, *[lambda: made["a"]] * 2)
+    assert first is second
+
+
+def a_cached_property(guard):
+    class App:
+        @functools.cached_property
+        def settings(self):
+            return object()
+
+    app = App()
+    first, second = guarded(guard, *[lambda: app.settings] * 2)
+    assert first is second
+
+
+if sys.version_info >= (3, 12):  # before that it had a lock
+    race(a_cached_property)
+
+
+@race
 def an_ordered_dict_as_a_cache(guard):
     cache = collections.OrderedDict(a=1)
 

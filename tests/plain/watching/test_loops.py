@@ -2,6 +2,7 @@
 
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
@@ -114,6 +115,16 @@ def test_a_long_computation_does_not_let_a_timeout_expire():
         assert done.wait(1)
 
     assert explore(program, strategy="exhaustive").complete
+
+
+def test_a_race_among_a_thread_pools_many_orders_is_found_early():
+    def program():
+        counter = Counter()
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(Counter.add, [counter] * 2))
+        assert counter.count == 2
+
+    assert explore(program, strategy="exhaustive", runs=200).failure.law == "crash"
 
 
 def _count_to(laps):
