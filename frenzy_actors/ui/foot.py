@@ -3,7 +3,7 @@
 from pygame import Rect
 
 from . import keyboard, theme
-from .canvas import lettering
+from .canvas import lettering, text_width
 from .desk import Desk
 from .overlays import HELP_KEYS
 from .scene import AnyScene, Frame
@@ -41,7 +41,11 @@ class Foot:
         if rewound:
             left = self._draw_plate("Rewound: unranked", theme.BLUE).right
         at = (left + canvas.px(8), self._words.centery)
-        canvas.text(keyboard.localized(hint), at, theme.SMALL, theme.MUTED, width=self._words.right - at[0])
+        width = self._words.right - at[0]
+        hint = keyboard.localized(hint)
+        while ". " in hint and text_width(hint, canvas.px(theme.SMALL)) > width:
+            hint = hint[: hint.rindex(". ") + 1]  # a sentence is left out, and not cut short
+        canvas.text(hint, at, theme.SMALL, theme.MUTED, width=width)
 
     def draw_notice(self, notice: str) -> None:
         self._draw_plate(notice, theme.YELLOW)

@@ -1,5 +1,6 @@
 """Watching a run as its player saw it: the game's own scene, above a bar with pause, speed and scrubbing."""
 
+import math
 from functools import partial
 
 from pygame import Rect
@@ -7,11 +8,12 @@ from pygame import Rect
 from ..games.board import BoardSnapshot
 from ..games.reel import Reel, Rewind
 from . import theme
-from .canvas import Canvas, shape
+from .canvas import Canvas, shape, text_width
 from .desk import Desk
-from .page import Page
+from .overlays import HELP_KEYS
+from .page import Page, prose
 from .results import as_time
-from .scene import Frame
+from .scene import Culprit, Frame
 from .showcase import SCENES
 from .widgets import ENTER, Controls, Position
 
@@ -22,6 +24,19 @@ LOAD_SECONDS, HURRIED_LOAD_SECONDS = 0.012, 0.05
 BAR_HEIGHT = 72
 NO_TRACE = "This run is not recorded, so it cannot be rewound"
 
+_HELP = (
+    "This is the run as its player saw it, with long waits cut short. On the bar, a red mark is a loss and a green "
+    "one a win. You can play on from any moment: that starts a new, unranked run, and leaves this one as it is."
+)
+_KEYS = (
+    ("Space or P", "Pause and play"),
+    ("Left and Right", "Earlier and later; or turn the wheel, or drag the bar"),
+    ("Home and End", "The start and the end"),
+    ("Down and Up", "Slower and faster"),
+    ("Enter", "Play on from here, or from shortly before the game ended"),
+    ("M, F, V", "Sound, full screen, reduced motion"),
+    ("Esc", "Stop watching"),
+)
 _RING = (
     '<circle cx="50" cy="50" r="45" fill="none" stroke="#ffffff" stroke-width="8"/>'
     f'<circle cx="50" cy="50" r="45" fill="none" stroke="{theme.RED}" stroke-width="5"/>'
@@ -41,13 +56,17 @@ class Playback(Page):
         #: The moment to begin at, until the reel has reached it; and the position to which Play goes back from the end.
         self._awaited: float | None = since
         self._start = 0.0
+        #: The position of the loss, if the reel holds only the seconds before it and so cannot tell the run's time.
+        self._loss: float | None = None
+        self._words_below = False
 
     @classmethod
     def of_the_loss(cls, desk: Desk, reel: Reel) -> "Playback":
         """The last seconds before the reel's last ending, in slow motion."""
         page = cls(desk, reel)
         page._awaited, page.speed = None, page.scene.slow_motion
-        page.position = page._start = max(0.0, reel.positions[reel.endings[-1]] - page.scene.last_seconds)
+        page._loss = reel.positions[reel.endings[-1]]
+        page.position = page._start = max(0.0, page._loss - page.scene.last_seconds)
         return page
 
     @property
@@ -61,11 +80,14 @@ class Playback(Page):
         if not reel.snapshots:
             return loading
         if self._awaited is not None:
-            self.position = self._start = reel.position_of(self._awaited) if self._awaited else 0.0
+            if self._awaited == math.inf:
+                self.position = reel.length
+            else:
+                self.position = self._start = reel.position_of(self._awaited) if self._awaited else 0.0
             if reel.loaded or reel.snapshots[-1].at > self._awaited:
                 self._awaited = None
             return True
-        if not self.playing or self._window.minimized:
+        if not self.playing or self.helping or self._window.minimized:
             self._desk.play_music(None)
             return loading
         before, self.position = self.snapshot, min(reel.length, self.position + seconds * self.speed)
@@ -78,16 +100,30 @@ class Playback(Page):
     def seek(self, position: float) -> None:
         self.position, self._awaited = min(self.reel.length, max(0.0, position)), None
 
+    def seek_end(self) -> None:
+        """Which may mean waiting until the trace has been read."""
+        self.seek(self.reel.length)
+        if not self.reel.loaded:
+            self._awaited = math.inf
+
     def play_or_pause(self) -> None:
         self.playing = not self.playing
         if self.playing and self.reel.loaded and self.position == self.reel.length:
             self.seek(self._start)
 
+    @property
+    def _ending_to_undo(self) -> int | None:
+        """The ending that is past, or that the slow motion is about to show and it is too late to prevent."""
+        if self.snapshot.status != "running":
+            return max(each for each in self.reel.endings if each <= self.reel.index_at(self.position))
+        if self._loss is not None and self._start <= self.position <= self._loss:
+            return self.reel.endings[-1]
+        return None
+
     def play_on(self) -> None:
         reel, position = self.reel, self.position
         assert reel.trace is not None
-        if self.snapshot.status != "running":  # back to when something could still be done about it
-            ending = max(each for each in reel.endings if each <= reel.index_at(position))
+        if (ending := self._ending_to_undo) is not None:  # back to when something could still be done about it
             position = reel.positions[ending] - self.scene.rewind_seconds
             index = max(0, min(ending - 1, reel.index_at(position)))
             while reel.snapshots[index].status != "running" and index < ending - 1:
@@ -105,8 +141,7 @@ class Playback(Page):
         self.controls.key(("escape",), self.leave)
         self._desk.setting_keys(self.controls)
         if not self.reel.snapshots or self._awaited:
-            text = "Finding the moment..." if not self.reel.loaded else "There is nothing to see in this run."
-            canvas.text(text, above.center, theme.LARGE, theme.MUTED, "center")
+            self._draw_no_picture(canvas)
             return
         calm, now = self._desk.saves.settings.reduced_motion, self.reel.moment_at(self.position)
         stage = Canvas(canvas.surface, above, self.scene.design)
@@ -120,6 +155,20 @@ class Playback(Page):
         self._draw_buttons(canvas, canvas.cut_top(room, 31))
         if self.reel.trouble is not None and self.position == self.reel.length:
             canvas.tag(" ".join(self.reel.trouble.split()), (bar.centerx, bar.top - canvas.px(8)), theme.PALE_RED, 15)
+        if self.helping:
+            self.draw_help(canvas, "Watching a run", _HELP, _KEYS)
+
+    def _draw_no_picture(self, canvas: Canvas) -> None:
+        reel = self.reel
+        empty = reel.loaded and not reel.snapshots
+        room = canvas.dialog(canvas.area, 640, 250 if empty else 140)
+        heading = "There is nothing to see in this run" if empty else "Finding the moment..."
+        canvas.text(heading, canvas.cut_top(room, 34).midleft, 24, theme.YELLOW)
+        button = canvas.split(canvas.cut_bottom(room, theme.BUTTON_HEIGHT), 1, 1, 1)[1]
+        self.controls.button(canvas, button, self._way_out, self.leave, ("escape", *ENTER * empty), primary=empty)
+        if empty:
+            reason = reel.trouble or "Its recording stops before the game's first picture."
+            prose(canvas, reason, room, 15, theme.TEXT, from_top=True)
 
     def _mark_culprit(self, canvas: Canvas) -> None:
         reel, index = self.reel, self.reel.index_at(self.position)
@@ -132,11 +181,26 @@ class Playback(Page):
         if culprit is not None and (spot := self.scene.spots.get(culprit.name)) is not None:
             side = max(*spot.size, canvas.px(26)) + canvas.px(26)
             ring = canvas.put(shape(_RING, (side, side)), spot.center)
-            canvas.tag(culprit.deed, (ring.centerx, ring.top - canvas.px(2)), theme.PALE_RED, 15)
+            self._name_deed(canvas, culprit, ring)
+
+    def _name_deed(self, canvas: Canvas, culprit: Culprit, ring: Rect) -> None:
+        """Above the ring or below it. The words change sides only to keep off the player, or on the screen."""
+        size = (text_width(culprit.deed, canvas.px(15)) + canvas.px(20), canvas.px(32))
+        above, below = Rect((0, 0), size), Rect((0, 0), size)
+        above.midbottom, below.midtop = ring.midtop, ring.midbottom
+        victim = self.scene.spots.get(culprit.victim) if culprit.victim else None
+
+        def faults(plate: Rect) -> tuple[bool, bool]:
+            shown = plate.clamp(canvas.area)
+            return victim is not None and shown.colliderect(victim), shown.top != plate.top
+
+        if faults(above) != faults(below):
+            self._words_below = faults(below) < faults(above)
+        canvas.tag(culprit.deed, (below if self._words_below else above).midbottom, theme.PALE_RED, 15)
 
     def _draw_track(self, canvas: Canvas, row: Rect) -> None:
         reel, length = self.reel, self.reel.length or 1.0
-        rect, clock = canvas.split(row, 8.2, 1)
+        rect, clock, help_ = canvas.split(row, 8, 1.25, 0.9)
         track = rect.inflate(-canvas.px(14), -canvas.px(15))
 
         def x_of(position: float) -> float:
@@ -156,8 +220,13 @@ class Playback(Page):
         canvas.put(shape(knob, (canvas.px(21),) * 2), (x_of(self.position), rect.centery))
         self.controls.area(rect, drag, drags=True)
         self.controls.wheel(canvas.area, self._step)
-        text = f"{as_time(self.position)} of {as_time(reel.length)}{'' if reel.loaded else '+'}"
-        canvas.text(text, clock.midright, 15, theme.MUTED, "midright")
+        canvas.text(self._clock(), clock.center, 15, theme.MUTED, "center")
+        self.controls.button(canvas, help_, "Help", self.toggle_help, HELP_KEYS, size=theme.SMALL)
+
+    def _clock(self) -> str:
+        if self._loss is None:
+            return f"{as_time(self.position)} of {as_time(self.reel.length)}{'' if self.reel.loaded else '+'}"
+        return f"{self._loss - self.position:.1f} s to go" if self.position < self._loss else "The end"
 
     def _draw_buttons(self, canvas: Canvas, row: Rect) -> None:
         controls, button = self.controls, partial(self.controls.button, canvas, size=14)
@@ -171,10 +240,10 @@ class Playback(Page):
         button(slower, "Slower", partial(self._change_speed, -1), ("down", "-"))
         canvas.text(f"{self.speed:g}x", speed.center, theme.BODY, theme.YELLOW, "center")
         button(faster, "Faster", partial(self._change_speed, 1), ("up", "+", "="))
-        label = "Play on from here" if self.snapshot.status == "running" else "Rewind and play on"
+        label = "Play on from here" if self._ending_to_undo is None else "Rewind and play on"
         button(play_on, label, self.play_on, ENTER, None if self.reel.trace else NO_TRACE, primary=True, size=15)
         controls.key(("home",), partial(self.seek, 0.0))
-        controls.key(("end",), lambda: self.seek(self.reel.length))
+        controls.key(("end",), self.seek_end)
 
     def _step(self, steps: int) -> None:
         self.seek(self.position + steps * STEP_SECONDS * self.speed)

@@ -128,6 +128,8 @@ class Culprit:
 
     name: str
     deed: str
+    #: The player's own piece, which the words must not hide.
+    victim: str | None = None
 
 
 class Scene(ABC, Generic[Shown]):

@@ -168,6 +168,7 @@ class WindowView(View):
             controls.key(("escape",), partial(self._open, "pause"))
             controls.key(("t",), partial(self._watch, None))
             controls.key(("b",), self._look_back)
+            controls.key(("o",), partial(self._open, "settings"))
         scene.draw(frame, snapshot)
         if (snapshot.paused and not self._is_covered) or self.inspector is not None:
             scene.name_piece(canvas, controls.pointer)

@@ -22,7 +22,8 @@ from frenzy_actors.ui.canvas import text_width
 from frenzy_actors.ui.menu import Menu
 from frenzy_actors.ui.pace import PaceWatch
 from frenzy_actors.ui.scenes.cats_vs_mice.kitchen import packs
-from frenzy_actors.ui.scenes.frenzy.faces import moods
+from frenzy_actors.ui.scenes.frenzy import pieces
+from frenzy_actors.ui.scenes.frenzy.faces import face, moods
 from tests.driving import Table
 
 from .conftest import press, viewing
@@ -173,3 +174,12 @@ def test_the_window_says_when_it_stays_behind_the_pace_and_not_for_one_hiccup():
     assert "1.3 s late" in warning(5, 1.3)
     assert "60% of full speed" in warning(6, lost=0.4)
     assert warning(7) is None
+
+
+@pytest.mark.parametrize(("board", "size", "faces"), [(30, (700, 420), 0), (15, (700, 420), 1), (30, (1280, 820), 1)])
+def test_a_cell_that_is_too_small_for_both_shows_the_label_and_no_face(desk, monkeypatch, board, size, faces):
+    drawn = []
+    monkeypatch.setattr(pieces, "face", lambda *look: drawn.append(look) or face(*look))
+    with viewing(desk, game := Frenzy(Options(board)), size) as view:
+        view.draw(Table(game).snapshot, 1, None)
+    assert len(drawn) == faces

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from frenzy_actors.games.board import Pause, Restart, Resume
+from frenzy_actors.games.board import PLAYER, Pause, Restart, Resume
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level import Entry, Level
 from frenzy_actors.games.cats_vs_mice.level import Options as CatsOptions
@@ -14,10 +14,13 @@ from frenzy_actors.games.color_wars.messages import Place
 from frenzy_actors.games.color_wars.rules import Layout
 from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
 from frenzy_actors.games.frenzy.game import Frenzy
+from frenzy_actors.games.frenzy.messages import Spawn
 from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.games.reel import RecordedReel, Reel
 from frenzy_actors.trace.reader import Trace
+from frenzy_actors.ui import theme
+from frenzy_actors.ui.canvas import Canvas, text_width
 from frenzy_actors.ui.ledger import Ledger
 from frenzy_actors.ui.playback import Playback
 from frenzy_actors.ui.runs_page import RunsPage
@@ -120,7 +123,7 @@ def test_pause_speed_and_scrubbing(desk, frenzy):
         0,
     ]
     play = next(each.rect for each in playback.controls.buttons if each.label == "Play")
-    click(playback.controls, (desk.window.surface.width * 45 // 100, play.top - play.height // 2))
+    click(playback.controls, (desk.window.surface.width * 40 // 100, play.top - play.height // 2))
     assert playback.position == pytest.approx(reel.length / 2, abs=1)
     press(playback.controls, "return")
     assert playback.rewind.moment == pytest.approx(playback.position, abs=0.01)
@@ -198,3 +201,124 @@ def test_a_rewound_run_sets_no_record_and_opens_no_level(desk):
     table.scheduler.add("bot", game.bot())
     Ledger(game, desk.saves, ranked=False).note(won := table.play_out().snapshot)
     assert (won.status, Path("home/saves.json").exists()) == ("won", False)
+
+
+def test_the_slow_motion_counts_down_to_the_loss(desk, texts):
+    game, opening, _ = LOSSES["waves"]
+    with viewing(desk, game) as view:
+        lose(view, game, opening)
+        playback = Playback.of_the_loss(desk, Reel(game, 1, None, view._lately))
+    for seconds, clock in ((2, "1.5 s to go"), (60, "The end")):
+        playback.frame(seconds)
+        assert clock in texts
+
+
+@pytest.mark.parametrize("size", [(700, 420), (1600, 1000)])
+def test_the_words_on_a_culprit_never_hide_the_player(desk, monkeypatch, size):
+    plates, box = [], Canvas.box
+
+    def noting(canvas, rect, fill, *rest, **named):
+        if fill == theme.PALE_RED:
+            plates.append(rect)
+        box(canvas, rect, fill, *rest, **named)
+
+    monkeypatch.setattr(Canvas, "box", noting)
+    game = Frenzy(Options(9, motion="hunter"))
+    with viewing(desk, game, size):
+        for way in ("up", "down"):
+            table = Table(game).wait(0.1)
+            x, y = next(piece.cell for piece in table.snapshot.pieces if piece.name == PLAYER)
+            reel = Reel(game, 1, None, [table.send(Spawn((x, (y + (2 if way == "up" else -2)) % 9))).snapshot])
+            while table.snapshot.status == "running":
+                reel.add(table.wait(0.1).snapshot)
+            playback = Playback.of_the_loss(desk, reel)
+            playback.seek(reel.positions[-1] - 0.05)
+            plates.clear()
+            playback.draw()
+            assert [plate.colliderect(playback.scene.spots[PLAYER]) for plate in plates] == [False]
+
+
+def test_end_goes_to_the_end_of_a_run_that_is_still_being_read(desk, frenzy):
+    frenzy("--waves", "--bot", "--virtual", "--seed", 1, "--seconds", 20, "--trace", "t.jsonl")
+    desk.show("watch")
+    reel = RecordedReel(Path("t.jsonl"))
+    while not reel.snapshots:
+        reel.load(0.0001)
+    (playback := Playback(desk, reel)).draw()
+    press(playback.controls, "space", "end")
+    while not reel.loaded:
+        playback.frame(0)
+    assert playback.position == reel.length > 19
+    press(playback.controls, "space")
+    assert playback.position == 0
+
+
+def test_help_stops_the_run_until_it_is_closed(desk, texts):
+    table = Table(game := Frenzy(Options(7)))
+    desk.show("watch")
+    playback = Playback(desk, Reel(game, 1, None, [table.snapshot, table.wait(5).send(Pause()).snapshot]))
+    playback.frame(0)
+    tap("h")
+    playback.frame(1)
+    assert ("Home and End" in texts, playback.position) == (True, 0)
+    assert_tidy(playback.controls, desk.window.surface)
+    tap("escape")
+    playback.frame(1)
+    assert (playback.has_left, playback.position) == (False, 1)
+
+
+@pytest.mark.parametrize("key", ["return", "escape"])
+def test_a_run_with_no_picture_says_why_and_shows_the_way_out(desk, monkeypatch, key):
+    said = []
+    monkeypatch.setattr("frenzy_actors.ui.playback.prose", lambda _, text, *rest, **named: said.append(text))
+    desk.show("watch")
+    reel = Reel(Frenzy(Options(7)), 1, None)
+    reel.trouble = "line 2: damaged line"
+    (playback := Playback(desk, reel, way_out="Quit")).draw()
+    assert ([button.label for button in playback.controls.buttons], said) == (["Quit"], [reel.trouble])
+    press(playback.controls, key)
+    assert playback.has_left
+
+
+@pytest.mark.parametrize("size", [(700, 420), (1280, 820), (1600, 1000)])
+@pytest.mark.parametrize("name", LOSSES)
+def test_the_hint_of_a_rewound_run_is_not_cut_short(desk, monkeypatch, name, size):
+    spare, text = [], Canvas.text
+
+    def noting(canvas, words, at, size=theme.BODY, *rest, **named):
+        if words and view.scene.hint.startswith(words) and "width" in named:
+            spare.append(named["width"] - text_width(words, canvas.px(size)))
+        return text(canvas, words, at, size, *rest, **named)
+
+    with viewing(desk, game := LOSSES[name][0], size) as view:
+        monkeypatch.setattr(Canvas, "text", noting)
+        view.count_in(snapshot := Table(game).snapshot)
+        view.draw(snapshot, 0, None)
+    assert [room >= 0 for room in spare] == [True]
+
+
+def test_the_key_that_the_pause_menu_gives_for_the_settings_works_in_play_too(desk, texts):
+    with viewing(desk, game := Waves(Options(9))) as view:
+        view.receive(snapshot := Table(game).snapshot)
+        view.draw(snapshot, 0, None)
+        press(view.controls, "o")
+        view.draw(snapshot, 0, None)
+    assert ("Settings" in texts, view.sent) == (True, [Pause()])
+
+
+@pytest.mark.parametrize("name", LOSSES)
+def test_playing_on_during_the_slow_motion_goes_as_far_back_as_at_its_end(desk, name):
+    game, opening, _ = LOSSES[name]
+    with viewing(desk, game) as view:
+        lose(view, game, opening)
+        playback = Playback.of_the_loss(desk, Reel(game, 1, Path("t.jsonl"), view._lately))
+    moments = []
+    for seconds in (1, 60):
+        playback.frame(seconds)
+        playback.play_on()
+        moments.append(playback.rewind.moment)
+    assert moments[0] == moments[1]
+    if name != "color-wars":  # whose slow motion is the whole of this short game
+        playback.seek(0.25)
+        playback.play_on()
+        assert playback.rewind.moment == pytest.approx(playback.reel.snapshots[0].at + 0.25)

@@ -86,7 +86,8 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
             return None
         winner = max(reversed(COLOURS[1:]), key=snapshot.count)
         lead = snapshot.count(winner) - snapshot.count("orange")
-        return Culprit(winner, f"{winner.title()} beat you by {lead}" if lead else f"{winner.title()} tied with you")
+        deed = f"beat you by {lead}" if lead else "tied with you"
+        return Culprit(winner, f"{winner.title()} {deed}", "orange")
 
     def is_in_time(self, snapshot: ColorWarsSnapshot) -> bool:
         return snapshot.phase == "choosing"

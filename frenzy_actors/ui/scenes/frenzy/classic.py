@@ -91,7 +91,8 @@ class FrenzyScene(Scene[FrenzySnapshot]):
             yield "nibble"
 
     def culprit(self, snapshot: FrenzySnapshot) -> Culprit | None:
-        return Culprit(snapshot.death.eater, f"{snapshot.death.eater_label} ate you") if snapshot.death else None
+        death = snapshot.death
+        return Culprit(death.eater, f"{death.eater_label} ate you", death.victim) if death else None
 
     def _take_input(self, frame: Frame, snapshot: FrenzySnapshot) -> None:
         controls, grid = frame.controls, self.grid

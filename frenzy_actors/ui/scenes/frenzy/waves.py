@@ -89,7 +89,7 @@ class WavesScene(Scene[WavesSnapshot]):
         if (death := snapshot.death) is None:
             return None
         motion = next((piece.motion for piece in snapshot.pieces if piece.name == death.eater), None)
-        return Culprit(death.eater, f"A {_ENEMIES[motion][0]} ate you" if motion else "You were eaten")
+        return Culprit(death.eater, f"A {_ENEMIES[motion][0]} ate you" if motion else "You were eaten", death.victim)
 
     def _draw_grid(self, frame: Frame, snapshot: WavesSnapshot, clock: float) -> None:
         canvas, grid, frozen = frame.canvas, self.grid, snapshot.thaws is not None
