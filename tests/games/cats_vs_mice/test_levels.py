@@ -3,6 +3,7 @@ from itertools import pairwise
 
 import pytest
 
+from frenzy_actors.games.cats_vs_mice.bot import HumanCatsBot
 from frenzy_actors.games.cats_vs_mice.events import Ended, Left
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level_file import built_in
@@ -65,6 +66,11 @@ def test_each_later_level_keeps_to_its_idea():
     assert (rich.cheese >= 1000, {mouse.row for mouse in rich.mice if mouse.at < 5}) == (True, set(range(5)))
     assert sum(one.row != other.row for one, other in pairwise(columns.mice)) < 6
     assert [{mouse.kind for mouse in level.mice} for level in (relay, parade)] == [{"sporty"}, {"boss"}]
+
+
+def test_level_6_costs_a_player_with_human_limits_a_vacuum():
+    summary = played_by(6, HumanCatsBot()).finish()
+    assert (summary["status"], all(summary["vacuums"])) == ("won", False)
 
 
 def played(frenzy, level):
