@@ -24,7 +24,7 @@ def load_system(reference: str, arguments: Sequence[str] = ()) -> SystemProgram:
     system = load_target(reference, arguments)
     if not isinstance(system, System):
         raise BadInput(
-            f"{quoted(reference, 200)} is a plain pykka program, and this trace needs a frenzy_actors.System"
+            f"{quoted(reference, 200)} is a threaded or pykka program, and this trace needs a frenzy_actors.System"
         )
     return SystemProgram(system)
 
@@ -59,7 +59,7 @@ def program_of(
         raise BadInput(f"{trace.path}: name the program that made this trace: --system file.py, or file.py:function")
     program = load_target(reference, arguments, output)
     if not isinstance(program, PlainProgram):
-        raise BadInput(f"{trace.path}: this is a run of the plain pykka program {quoted(header.game)}, not of a System")
+        raise BadInput(f"{trace.path}: this is a run of the plain program {quoted(header.game)}, not of a System")
     return program
 
 

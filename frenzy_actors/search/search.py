@@ -148,9 +148,12 @@ class _Searcher:
             self._play(case, Repeat(followed[:kept], random_chooser(self.strategy, random)))
 
     def result(self) -> Search:
-        played = f"{counted(self.runs, 'run')} and {counted(self.deliveries, 'delivery', 'deliveries')}"
+        played = counted(self.runs, "run")
+        if self.deliveries:  # threads may send no message at all
+            played += f" and {counted(self.deliveries, 'delivery', 'deliveries')}"
         if self.failure is not None:
-            size = counted(self.failure.deliveries, "delivery", "deliveries")
+            delivered = self.failure.deliveries
+            size = counted(delivered, "delivery", "deliveries") if delivered else "these steps"
             headline = f"Run {self.failure.run:,} failed (seed {self.seed}). Shrunk to {size}:"
         elif self.complete:
             orders = "there is one order, and it passes" if self.orders == 1 else f"all {self.orders:,} orders pass"

@@ -102,7 +102,7 @@ def test_a_system_in_a_file_runs_and_replays(frenzy):
     target = f"{ROOT / 'examples' / 'bank.py'}:system"
     ran = frenzy("run", target, "--trace", "t.jsonl", "--json")
     assert frenzy("trace", "replay", "t.jsonl", "--system", target, "--json").json["digest"] == ran.json["digest"]
-    frenzy("trace", "replay", "t.jsonl", "--system", "counting:main").refused("plain pykka")
+    frenzy("trace", "replay", "t.jsonl", "--system", "counting:main").refused("threaded or pykka")
     frenzy("trace", "replay", SAMPLE, "--system", target).refused("not of a System")
 
 
