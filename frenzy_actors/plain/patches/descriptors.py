@@ -1,6 +1,6 @@
 """Pipes, and waiting on any descriptor, in a controlled run. Each call waits its turn, and then cannot block.
 
-control/world.py says how such waits are scheduled. An asyncio loop needs nothing more, since it waits in a selector.
+control/world.py says how such waits are scheduled. An asyncio loop waits in a selector, except on Windows.
 """
 
 import _io

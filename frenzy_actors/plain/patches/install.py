@@ -14,7 +14,21 @@ import pykka
 from .. import real
 from ..control.watchdog import sentry
 from ..state import here
-from . import actors, clocks, descriptors, events, futures, imports, locks, mailboxes, process, queues, sockets, threads
+from . import (
+    actors,
+    clocks,
+    descriptors,
+    events,
+    futures,
+    imports,
+    locks,
+    mailboxes,
+    proactor,
+    process,
+    queues,
+    sockets,
+    threads,
+)
 from .adoption import early_bindings
 from .patching import Patch, Rename, Undo, methods
 
@@ -78,6 +92,7 @@ _CONTROLLING: list[Patch] = [
     *imports.PATCHES,
     *descriptors.PATCHES,
     *sockets.PATCHES,
+    *proactor.PATCHES,
 ]
 
 
