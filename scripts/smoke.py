@@ -26,8 +26,8 @@ def main() -> int:
     if not arguments.here:
         become(__file__, "--here", *arguments.names, extra="dev")
 
-    from smoke_checks.checks import CHECKS
-    from smoke_checks.commands import Skipped
+    from smoke_checks import checks, threads  # noqa: F401 (importing them fills CHECKS)
+    from smoke_checks.commands import CHECKS, Skipped
 
     if unknown := set(arguments.names) - CHECKS.keys():
         parser.error(f"there is no check {', '.join(unknown)}; the checks are {', '.join(CHECKS)}")

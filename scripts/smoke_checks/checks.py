@@ -1,17 +1,14 @@
-"""The checks. Each begins in an empty folder with a copy of examples/, and raises if it fails."""
+"""The checks of the games, the trace tools, pykka and the lab."""
 
 import json
 import os
-import re
 import subprocess
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from .commands import FRENZY, Ran, Skipped, ended, frenzy, holds, run, same, started, wait_until
+from .commands import FRENZY, Skipped, check, ended, frenzy, holds, paste, run, same, started, wait_until
 
-CHECKS: dict[str, Callable[[], None]] = {}
 GAMES = (["15", "--waves"], ["color-wars"], ["cats-vs-mice"])
 GHOST_HUNT = ("explore", "--bug", "ghost-move", "--seed", 0)
 
@@ -44,6 +41,19 @@ def racy():
 def sound():
     deposit_twice(lambda account: account.deposit().get())
 """
+#: `frenzy`, which also writes a file once it has shown some of a run.
+WATCHER = """\
+import pathlib, runpy
+from frenzy_actors.ui.playback import Playback
+
+def compose(self, canvas, original=Playback.compose):
+    original(self, canvas)
+    if self.position > 0.5:
+        pathlib.Path("drawn").write_text("yes")
+
+Playback.compose = compose
+runpy.run_module("frenzy_actors", run_name="__main__")
+"""
 TESTS = """\
 import bank
 import pytest
@@ -56,11 +66,6 @@ def test_sound():
 def test_racy():
     bank.racy()
 """
-
-
-def check(function: Callable[[], None]) -> Callable[[], None]:
-    CHECKS[function.__name__] = function
-    return function
 
 
 @check
@@ -78,6 +83,19 @@ def windows() -> None:
         if "No display" in ran.err:
             raise Skipped("there is no display")
         holds(Path("t.jsonl").read_text(encoding="utf-8"), '"to":"view"')
+
+
+@check
+def watch() -> None:
+    """A run in a window is kept, and `frenzy watch` finds it and stays open until Ctrl-C."""
+    holds(frenzy("watch", status=2).err, "there is no run in")
+    played = frenzy("--waves", "--bot", "--seconds", 2, "--json")
+    if "No display" in played.err:
+        raise Skipped("there is no display")
+    [kept] = Path(os.environ["FRENZY_HOME"], "runs").glob("*.jsonl.gz")
+    same(frenzy("trace", "replay", kept, "--json").json["digest"], played.json["digest"])
+    Path("watcher.py").write_text(WATCHER)
+    _interrupt("drawn", "watch", command=(sys.executable, "watcher.py"))
 
 
 @check
@@ -145,7 +163,15 @@ def explore() -> None:
     hunt = (*GHOST_HUNT, "--output", "my race & more.jsonl")
     found = frenzy(*hunt, "--jobs", 2, status=1).out
     same(found, frenzy(*hunt, "--jobs", 1, status=1).out)
-    holds(_paste(found, "frenzy", "trace why").out, "Law 3")
+    holds(paste(found, "frenzy", "trace why").out, "Law 3")
+
+
+@check
+def states() -> None:
+    search = ("explore", "--strategy", "states", "--json")
+    proved = frenzy(*search, "examples.leader_election:system").json
+    same((proved["complete"], proved["states"] > 0), (True, True))
+    same(frenzy(*search, "examples.leader_election:trusting", status=1).json["failure"]["law"], "livelock")
 
 
 @check
@@ -170,7 +196,7 @@ def plain_pykka() -> None:
     frenzy("trace", "replay", "t.jsonl", "--system", f"{program}:sound")
     same(frenzy("explore", f"{program}:sound", "--runs", 200, "--jobs", 2, "--json").json["failure"], None)
     found = frenzy("explore", f"{program}:racy", "--seed", 0, "--jobs", 2, status=1, traceback=True).out
-    replayed = _paste(found, "frenzy", "trace replay", status=1)
+    replayed = paste(found, "frenzy", "trace replay", status=1)
     holds(replayed.out + replayed.err, "AssertionError")
 
 
@@ -180,7 +206,7 @@ def pytest_plugin() -> None:
     Path("test_bank.py").write_text(TESTS)
     report = run(sys.executable, "-m", "pytest", status=1, traceback=True).out
     holds(report, "1 failed, 1 passed")
-    holds(_paste(report, "pytest", "--frenzy-replay", status=1).out, "assert balance == 2")
+    holds(paste(report, "pytest", "--frenzy-replay", status=1).out, "assert balance == 2")
 
 
 @check
@@ -199,20 +225,9 @@ def _has_content(name: str) -> bool:
     return os.path.exists(name) and os.path.getsize(name) > 0
 
 
-def _paste(output: str, program: str, words: str, status: int = 0) -> Ran:
-    """Give the system's shell the first such command that the output suggests."""
-    hint = re.search(rf"{program} (.*{words}.*)", output)
-    assert hint, output
-    # cmd.exe looks for the program's name on PATH, as it would for `frenzy`.
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    module = "frenzy_actors" if program == "frenzy" else program
-    line = f"{Path(sys.executable).name} -m {module} {hint[1].strip()}"
-    return run(line, shell=True, env={**os.environ, "PATH": path}, status=status, traceback=True)
-
-
-def _interrupt(ready: str, *words: object) -> None:
+def _interrupt(ready: str, *words: object, command: tuple[str, ...] = FRENZY) -> None:
     apart: dict[str, Any] = {"start_new_session": True}
     if sys.platform == "win32":
         apart = {"creationflags": subprocess.CREATE_NO_WINDOW}
-    with started(sys.executable, Path(__file__).with_name("ctrl_c.py"), ready, *FRENZY, *words, **apart) as process:
+    with started(sys.executable, Path(__file__).with_name("ctrl_c.py"), ready, *command, *words, **apart) as process:
         ended(process, 130)

@@ -1,16 +1,21 @@
 """Runs commands in processes of their own, and judges how they ended."""
 
 import json
+import os
+import re
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 FRENZY = (sys.executable, "-m", "frenzy_actors")
 TIMEOUT = 120
+#: Each check begins in an empty folder with a copy of examples/, and raises if it fails.
+CHECKS: dict[str, Callable[[], None]] = {}
 
 
 class Skipped(Exception):
@@ -25,6 +30,11 @@ class Ran:
     @property
     def json(self) -> Any:
         return json.loads(self.out)
+
+
+def check(function: Callable[[], None]) -> Callable[[], None]:
+    CHECKS[function.__name__] = function
+    return function
 
 
 @contextmanager
@@ -54,6 +64,17 @@ def run(*words: object, status: int = 0, traceback: bool = False, **options: Any
 
 def frenzy(*words: object, status: int = 0, traceback: bool = False, **options: Any) -> Ran:
     return run(*FRENZY, *words, status=status, traceback=traceback, **options)
+
+
+def paste(output: str, program: str, words: str, status: int = 0) -> Ran:
+    """Give the system's shell the first such command that the output suggests."""
+    hint = re.search(rf"{program} (.*{words}.*)", output)
+    assert hint, output
+    # cmd.exe looks for the program's name on PATH, as it would for `frenzy`.
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    module = "frenzy_actors" if program == "frenzy" else program
+    line = f"{Path(sys.executable).name} -m {module} {hint[1].strip()}"
+    return run(line, shell=True, env={**os.environ, "PATH": path}, status=status, traceback=True)
 
 
 def same(found: object, expected: object) -> None:
