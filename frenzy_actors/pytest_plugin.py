@@ -45,7 +45,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     """Before any of the user's code is imported, so that the names and locks which it binds are ours."""
-    _start_if_asked(early_config, early_config.known_args_namespace)
+    if _VERSION >= OLDEST_PYTEST:  # an older one gives a warning of its own with an error that comes this early
+        _start_if_asked(early_config, early_config.known_args_namespace)
 
 
 def pytest_configure(config: pytest.Config) -> None:

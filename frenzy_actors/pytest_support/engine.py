@@ -14,7 +14,7 @@ from typing import Any
 import pytest
 
 from ..core.choice import Chooser, Step
-from ..core.choosers import Fairness, Fifo, Repeat, choices_of
+from ..core.choosers import Fairness, Repeat, choices_of
 from ..core.engine import Follower
 from ..core.failure import Kind, RunFailure
 from ..core.inspection import Observer
@@ -178,9 +178,7 @@ class PytestEngine(PlainEngine):
         if run.failure.kind is Kind.UNCONTROLLED:
             raise without_verdict(run.failure)
         if first is not None:
-            # Twice, since state may flip with each run. The same seed would draw the name of a file that is there
-            # by now, so a new one gets its chance too.
-            if not any(all(self._again(first, seed).law is None for seed in seeds) for seeds in ((0, 0), (1, 2))):
+            if not self._still_passes(first):
                 why = f"its first schedule passed, but not when played again, so it leaves state behind ({run.failure})"
                 raise NotSearched(Reason.UNREPEATABLE, why)
             world = run.controller.world
@@ -189,9 +187,22 @@ class PytestEngine(PlainEngine):
                 raise NotSearched(Reason.UNCONTROLLED, why)
         self.failing = failed
 
+    def _still_passes(self, first: Played) -> bool:
+        """Twice running, since state may flip with each run.
+
+        A first run may take steps that no other does, to fill a cache, and its seed may draw the name of a file that is
+        there by now. Neither must excuse a race, so the natural order with new seeds gets its chance too.
+        """
+        case = first.run.case
+        return (
+            all(self._again(first, 0).law is None for _ in range(2))
+            or all(self._play(case._replace(seed=case.seed + new), Natural()).run.law is None for new in (1, 2))
+            or all(self._again(first, new).law is None for new in (3, 4))
+        )
+
     def _again(self, played: Played, new_seed: int) -> PlainRun:
         case = played.run.case
-        chooser = Repeat(choices_of(played.run.steps), Fifo())
+        chooser = Repeat(choices_of(played.run.steps), Natural())
         return self._play(case._replace(seed=case.seed + new_seed), chooser).run
 
     def _play(self, case: Case, chooser: Chooser, observers: Sequence[Observer] = ()) -> Played:

@@ -221,7 +221,7 @@ class Judge:
             engine.schedules += 1
             engine.check(failed)
             failure = shrink_and_report(engine, 1, Report.of(failed.run), failed.run, self._trace)
-        size = counted(failure.deliveries, "delivery", "deliveries")
+        size = counted(failure.deliveries, "delivery", "deliveries") if failure.deliveries else "these steps"
         bounds = describe_bounds(engine.bounds, self._options.seed, engine.assumptions())
         return self._failed(f"The first run failed. Shrunk to {size}:\n\n{failure.story}\n\n{bounds}", failure)
 

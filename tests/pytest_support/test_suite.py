@@ -69,11 +69,12 @@ SUITE = """
         with ProcessPoolExecutor(1) as processes:
             assert processes.submit(abs, -1).result() == 1
 
-    def test_bare_thread():
-        import _thread
-        done = threading.Event()
-        _thread.start_new_thread(done.set, ())
-        assert done.wait(60)
+    def in_another_process(*job):
+        with ProcessPoolExecutor(1) as processes:
+            return processes.submit(*job).result()
+
+    def test_hidden_process_pool():
+        assert in_another_process(abs, -1) == 1
 
     def test_needs_real_time():
         before = os.times().elapsed
@@ -90,6 +91,12 @@ SUITE = """
 
     def test_race_beside_random_names(spool):
         (spool / str(random.random())).mkdir()
+        assert count_to_two() == 2, "an update was lost"
+
+    def test_race_after_filling_a_cache(cache=[]):
+        if not cache:
+            with threading.Lock():
+                cache.append(1)
         assert count_to_two() == 2, "an update was lost"
 
     def test_race_with_a_daemon():
@@ -161,7 +168,7 @@ def test_a_test_with_threads_runs_on_every_schedule(suite):
         ("state_flips", "cannot be repeated"),
         ("fixtures_thread", "cannot be controlled: .* its fixture pool"),
         ("process_pool", "cannot be controlled: .* process pool"),
-        ("bare_thread", "cannot be controlled: .* _thread"),
+        ("hidden_process_pool", "cannot be controlled: .* process pool"),
         ("starts_the_worker", "cannot be (repeated|controlled)"),
         ("uses_the_worker", "cannot be controlled"),
         pytest.param("needs_real_time", "cannot be controlled: it passes as usual", marks=posix_only),
@@ -181,6 +188,7 @@ def test_two_tests_do_not_draw_the_same_random_name(suite):
     [
         ("race", "an update was lost"),
         ("race_beside_random_names", "an update was lost"),
+        ("race_after_filling_a_cache", "an update was lost"),
         ("race_with_a_daemon", "an update was lost"),
         ("never_joins", "assert done"),
         ("always_hangs", "Deadlock"),
@@ -204,7 +212,7 @@ def test_with_the_marker_a_test_that_cannot_be_controlled_fails(suite):
 
 
 def test_the_summary_counts_each_test_once(suite):
-    assert re.search(r"10 tests searched, on \d+ schedules: 6 failed, 0 proved, 4 passed with no proof", suite.summary)
+    assert re.search(r"11 tests searched, on \d+ schedules: 7 failed, 0 proved, 4 passed with no proof", suite.summary)
     assert "13 tests not searched" in suite.summary
     assert "2 started no thread" in suite.summary
     assert "ZeroDivisionError" in suite.said_of("test_crash")
