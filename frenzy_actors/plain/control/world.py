@@ -1,7 +1,7 @@
 """Waits that the operating system ends: for a socket, a pipe or a semaphore between processes.
 
-Such a wait is a step like any other, whose gate is polled before every choice. All of them touch one resource, since
-the system does not say which descriptors are joined.
+Such a call first tries, in one step, and if it must wait, takes a second whose gate is polled before every choice.
+All such steps touch one resource, since the system does not say which descriptors are joined.
 
 A descriptor is the run's *own* if the run made both of its ends. Only the run's threads can make it ready, so the clock
 may jump while they wait for it. Any other is the *outside world*. When no thread can go on, the run waits for that in
@@ -65,14 +65,21 @@ class World:
         own: bool,
     ) -> bool:
         """Take a step once `is_ready()`. False if the time ran out first."""
-        gate, outside = Gate(SYSTEM, is_ready), self.has_children or not own
+        controller, outside = self._controller, self.has_children or not own
         if outside:
-            self.visitor, gate.open = self.visitor or me.name, gate.open and timeout == 0
+            self.visitor = self.visitor or me.name
         if verb is Verb.TRANSMIT:  # it may announce what the thread has just done, as asyncio's wake-up does
-            self._controller.touch(me, writes=(SYSTEM,))
-        self.waits[gate] = me, outside
+            controller.touch(me, writes=(SYSTEM,))
+        if timeout == 0 or not outside:
+            # First a try, which can always be taken, and so races with whoever else might use the data up.
+            op = controller.step(me, verb, what, (), (SYSTEM,))
+            if (ready := bool(is_ready())) or timeout == 0:
+                op.place, op.timed_out = mark(), not ready
+                return ready
+        gate = Gate(SYSTEM, is_ready)
+        gate.open, self.waits[gate] = False, (me, outside)
         try:
-            op = self._controller.step(me, verb, what, (), (SYSTEM,), gate, timeout)
+            op = controller.step(me, verb, what, (), (SYSTEM,), gate, timeout)
         finally:
             del self.waits[gate]
         op.place = mark()

@@ -46,8 +46,8 @@ class SocketPair:
     def get(self, timeout):
         reader = socket.socket(fileno=self._out.fileno())
         try:
-            reader.settimeout(timeout)
-            return reader.recv(1)[0] - 1
+            reader.settimeout(timeout or None)
+            return reader.recv(1, socket.MSG_DONTWAIT if timeout == 0 else 0)[0] - 1
         finally:
             reader.detach()
 
