@@ -59,7 +59,7 @@ class Watch(ABC):
 
     def look(self) -> bool:
         before, self._progress = self._progress, self.progress()
-        if self._progress is None or self._progress != before or is_debugging():
+        if self._progress is None or self._progress != before or is_held_by_debugger():
             self._looks, self._cpu = 0, time.process_time()
             return False
         self._looks += 1
@@ -174,7 +174,11 @@ def is_traced() -> bool:
 
 
 def is_debugging() -> bool:
-    """Whether a debugger follows the calling thread, or has stopped any other."""
+    return is_traced() or is_held_by_debugger()
+
+
+def is_held_by_debugger() -> bool:
+    """Whether a debugger has stopped any other thread. A tracer alone, such as a profiler's, does not count."""
     others = (top for ident, top in sys._current_frames().items() if ident != threading.get_ident())
     modules = (module_of(frame).partition(".")[0] for top in others for frame in frames_of(top))
-    return is_traced() or any(module in DEBUGGERS for module in modules)
+    return any(module in DEBUGGERS for module in modules)
