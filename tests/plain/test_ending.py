@@ -134,6 +134,29 @@ def test_a_tracer_on_every_thread_does_not_turn_the_watchdog_off(monkeypatch):
     assert verdict(program) == "uncontrolled"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no alarms")
+def test_a_wait_for_an_alarm_is_named(tmp_path):
+    (tmp_path / "alarm.py").write_text(
+        "import signal, threading\nrang = threading.Event()\n"
+        "signal.signal(signal.SIGALRM, lambda *arguments: rang.set())\nsignal.alarm(600)\nrang.wait()\n"
+    )
+    assert "Uncontrolled: main waits for a signal" in in_process_of_its_own("explore", "alarm.py").out
+
+
+def test_a_pool_that_is_freed_as_its_run_unwinds_prints_nothing_and_tells_only_of_the_submit(monkeypatch):
+    def program():
+        pool = concurrent.futures.ThreadPoolExecutor(1)
+        pool.submit(lambda pool=pool: time.sleep(1))
+        threading.Thread(target=lambda: 1 / 0).start()
+        del pool
+        time.sleep(2)
+
+    ignored = []
+    monkeypatch.setattr(sys, "unraisablehook", ignored.append)
+    story = explore(program).failure.story
+    assert (ignored, "in vain" in story) == ([], False)
+
+
 def serves_nobody():
     with socket.create_server(("127.0.0.1", 0)) as server:
         server.accept()

@@ -1,5 +1,6 @@
 """Locks, queues and inboxes behave in a search as Python's own do."""
 
+import functools
 import logging
 import math
 import queue
@@ -214,6 +215,17 @@ def test_a_lock_from_before_the_search_is_seen_and_then_put_back(two_locks):
 
     assert verdict(program) == "deadlock"
     assert {type(lock).__module__ for lock in two_locks()} == {"_thread"}
+
+
+def test_a_cached_property_may_sleep_while_another_thread_wants_it():
+    def program():
+        class Lazy:
+            value = functools.cached_property(lambda self: time.sleep(1) or 7)
+
+        lazy = Lazy()
+        return tuple(in_threads(lambda: lazy.value, lambda: lazy.value))
+
+    assert outcomes(program) == {(7, 7)}
 
 
 def logs_an_object_that_takes_a_lock():

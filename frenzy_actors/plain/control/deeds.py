@@ -1,6 +1,7 @@
 """The words for a step. A verb that has none here is told by its noun in operations.py."""
 
 import threading
+from concurrent.futures import Executor
 from typing import NamedTuple
 
 from ..calls import Call
@@ -51,6 +52,8 @@ def use_of(op: Op, call: Call, before: Op | None) -> Use | None:
         return Use("Thread", call.method, is_waiting=False, is_inner=True)
     if (name := op.owner.name_of(call.receiver)) is None:
         return None
+    if issubclass(type(call.receiver), Executor) and op.verb is not Verb.PUT:  # its locks are its own affair
+        return Use(name, call.method, is_waiting=False, is_inner=True)
     if isinstance(op.what, VisibleLock) and op.owner.name_of(op.what) is None:
         op.owner.run.names.share(op.what, name)
     goes_on = before is not None and (
@@ -115,10 +118,10 @@ def deed_of(op: Op, use: Use | None, in_users_code: bool, *, vital: bool = False
 
 
 def _use_deed(op: Op, use: Use) -> str | None:
-    if op.timed_out:
-        return f"times out in {use}" if op.due else f"calls {use} in vain"
     if use.is_inner:
         return None
+    if op.timed_out:
+        return f"times out in {use}" if op.due else f"calls {use} in vain"
     if op.verb in _WAKINGS:
         return f"goes on from {use}"
     if use.is_waiting:

@@ -8,16 +8,18 @@ may jump while they wait for it. Any other is the *outside world*. When no threa
 real time before it moves the clock, and it can no longer be a proof, since nobody chose when the answer came.
 """
 
+import signal
+import sys
 import threading
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING
 
 from ...core.failure import Kind, RunFailure
-from ...core.stacks import mark, site_of, top_frame
+from ...core.stacks import is_users, mark, site_of, top_frame
 from .. import cleanup, real
 from ..deadlock import any_cycle
 from ..operations import Verb
-from ..state import unwatched
+from ..state import MAIN, unwatched
 from .patience import patience
 from .steps import Gate
 from .thread import ControlledThread
@@ -114,6 +116,9 @@ class World:
             name, advice = next(iter(self.waits.values()))[0].name, "Connect to it from a thread inside the run."
             reason = "waits for the outside world, at a socket that no thread of the run connects to"
             return RunFailure(Kind.UNCONTROLLED, reason, actor=name, sites=sites, advice=[advice])
+        if failure.kind is Kind.DEADLOCK and _has_set_an_alarm():
+            advice = "Signals come in real time. Use a threading.Timer, or record the program with frenzy run."
+            return RunFailure(Kind.UNCONTROLLED, "waits for a signal", actor=MAIN, sites=sites, advice=[advice])
         if failure.kind is Kind.CRASH and not any(op.timed_out for op in controller.steps):
             return failure
         learned = controller.dependencies.learned
@@ -126,7 +131,7 @@ class World:
             return failure
         advice = "Virtual time does not wait for it. Start it inside the function, the test or a function's fixture."
         return RunFailure(
-            Kind.UNCONTROLLED, f"waits for {_OUTSIDER}", actor=failure.actor or "main", sites=sites, advice=[advice]
+            Kind.UNCONTROLLED, f"waits for {_OUTSIDER}", actor=failure.actor or MAIN, sites=sites, advice=[advice]
         )
 
     def poll(self) -> None:
@@ -166,3 +171,11 @@ class World:
             self._refresh()
         if not controller.offers.ready:  # only a wait in vain counts
             self._waited += real.clock() - began
+
+
+def _has_set_an_alarm() -> bool:
+    """One that the program's own handler is waiting for, and not a test runner's limit."""
+    if sys.platform == "win32" or not signal.getitimer(signal.ITIMER_REAL)[0]:
+        return False
+    code = getattr(signal.getsignal(signal.SIGALRM), "__code__", None)
+    return code is not None and is_users(code.co_filename) and "-packages" not in code.co_filename

@@ -1,19 +1,20 @@
 """Puts the patches in place, and takes them away again. A thread outside any run passes straight through them."""
 
 import concurrent.futures
+import functools
 import os
+import sys
 import threading
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
 from typing import Any
 
 import pykka
 
 from .. import real
 from ..control.watchdog import sentry
-from ..state import here
+from ..state import Abort, here
 from . import (
     actors,
     clocks,
@@ -58,6 +59,15 @@ def _lock_futures_in_order(self: Any, unordered: Any) -> None:
 for _stand_in in (locks.Lock, locks.RLock, threads.all_threads, threads.active_count):
     _stand_in.__module__ = "threading"  # for tools that list a module's own names
 
+
+class _QuietUnwinding:
+    """`Abort` may strike in a finalizer, such as a thread pool's, where Python would print it."""
+
+    def apply(self) -> Undo:
+        hook = sys.unraisablehook
+        return Rename(sys, "unraisablehook", lambda error: error.exc_type is Abort or hook(error)).apply()
+
+
 _WATCHING: list[Patch] = [
     Rename(threading, "Lock", locks.Lock),
     Rename(threading, "RLock", locks.RLock),
@@ -79,6 +89,8 @@ _WATCHING: list[Patch] = [
     *methods(pykka.ThreadingFuture, futures.FuturePatch),
     Rename(pykka.ThreadingActor, "_create_actor_inbox", staticmethod(mailboxes.create_inbox)),
     *[Rename(pykka.ActorRegistry, name, value) for name, value in actors.REGISTRY_PATCH.items()],
+    *([Rename(functools, "RLock", locks.RLock)] if hasattr(functools, "RLock") else []),  # `cached_property` in 3.11
+    _QuietUnwinding(),
     *queues.WATCHING,
     *process.WATCHING,
 ]
@@ -96,7 +108,7 @@ _CONTROLLING: list[Patch] = [
 ]
 
 
-@cache
+@functools.cache
 def _leave_runs_behind_at_a_fork() -> None:
     """A child process has none of the run's other threads, and must not write to its trace."""
     if hasattr(os, "register_at_fork"):
