@@ -128,7 +128,7 @@ class _Player(Observer):
             self._deeds.append((name, step.what.text))
             if self.rows and step is not self._move:
                 self.rows[-1] = self.rows[-1]._replace(events=(*self.rows[-1].events, step.what.text))
-        if self._drawn and step.verb is Verb.JOIN:  # the main thread may return, and take the objects with it
+        if self._drawn and step.verb is Verb.JOIN:  # before the main thread judges the values, which may change them
             self._note_shared(SharedValues(step.owner.controller))
 
     def finished(self, run: Paused) -> None:
@@ -136,7 +136,8 @@ class _Player(Observer):
         shared = SharedValues(run)
         self.key = (*map(_state_of, run.threads), shared.key(), *self._deeds)
         if self._drawn:
-            self._note_shared(shared)
+            if not all(each.ended for each in run.threads[1:]):
+                self._note_shared(shared)
             self.figures = [self._figure(each, shared) for each in run.threads[1:]]
 
     def _note_shared(self, shared: SharedValues) -> None:

@@ -120,6 +120,7 @@ def test_a_thread_stands_at_a_line_with_its_variables_beside_the_shared_values()
     assert (picture.shared, figure(picture, "ann").ended) == ([("jar.coins", "2", True)], True)
     assert bob.fields == [("tip", "3", False), ("coins", "0", False)]
     assert bob.source.lines[min(bob.source.marked) - bob.source.first].strip() == "self.coins = coins + tip"
+    assert run_lines("tip-jar", "ann", "bob", "ann", "bob").shared == [("jar.coins", "3", True)]
 
 
 def test_threads_show_what_they_hold_and_wait_for():
