@@ -43,6 +43,8 @@ class Program(ABC):
     comes_to_rest = forever = False
     #: Past this many deliveries a run is stuck.
     max_steps: int | None = None
+    #: A failure's story tells every delivery of a run that has no more than this.
+    told_in_full = 12
     #: The messages that may come from outside, and the events that may be announced.
     inputs: Sequence[type[Message]] = ()
     events: Sequence[type[Event]] = ()

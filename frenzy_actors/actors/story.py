@@ -26,7 +26,8 @@ def tell_story(
         return [*_abridged(way_in), "And then, again and again:", *_abridged(round_), printable(str(outcome.failure))]
     # Each side of the race is shown with the delivery that sent it.
     involved = (*involved, *raced, *(each.cause or 0 for each in deliveries if each.n in raced))
-    short = last <= MOST_LINES
+    short = last <= program.told_in_full
+    most = max(MOST_LINES, last) if short else MOST_LINES
     told = []
     for delivery in deliveries:
         if delivery.n > last and not outcome.summary["settled"]:  # what the failure left on its way
@@ -36,10 +37,10 @@ def tell_story(
         if vital or notable or short or delivery.n == last:
             told.append((delivery, vital))
     ordinary = [delivery for delivery, vital in told if not vital]
-    left_out = {delivery.n for delivery in ordinary[: max(0, len(told) - MOST_LINES)]}
+    left_out = {delivery.n for delivery in ordinary[: max(0, len(told) - most)]}
     lines = [f"  ... {len(left_out):,} earlier steps left out ..."] if left_out else []
     kept = [delivery for delivery, _ in told if delivery.n not in left_out]
-    lines += [_line(each) for place, each in enumerate(kept) if place >= len(kept) - 2 * MOST_LINES or each.n in raced]
+    lines += [_line(each) for place, each in enumerate(kept) if place >= len(kept) - 2 * most or each.n in raced]
     return [*lines, describe_violation(violations[0]) if violations else printable(f"Then: {outcome.failure}")]
 
 

@@ -25,6 +25,7 @@ _CALLERS = tuple(
         ("pluggy", ""),
         ("frenzy_actors", "pytest_plugin"),
         ("frenzy_actors", "api.py"),
+        ("frenzy_actors", "lab", "threads.py"),
     )
 )
 

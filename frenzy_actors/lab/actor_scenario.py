@@ -21,6 +21,7 @@ SECONDS = 1e8
 
 class ActorScenario(SystemProgram):
     mode = LAB
+    told_in_full = 48  # only the witnesses announce, so an abridged story would show the symptom alone
 
     def __init__(
         self, lesson: Lesson, solution: Solution | None = None, number: int = 0, world: World | None = None

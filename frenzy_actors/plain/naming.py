@@ -103,7 +103,7 @@ def _parts(path: _Path) -> list[_Path]:
     kind, name, length = type(value), path.name, path.length + 1
     if issubclass(kind, dict):
         items = islice(list(dict.items(value)), MOST_ITEMS)
-        return [_Path(each, f"{name}[{describe(key, 0)}]", length) for key, each in items]
+        return [_Path(each, f"{name}[{describe(key, 1)}]", length) for key, each in items]
     if kind is list or kind is tuple:
         return [_Path(each, f"{name}[{index}]", length) for index, each in enumerate(value[:MOST_ITEMS])]
     if issubclass(kind, type):

@@ -76,7 +76,10 @@ def test_a_file_that_never_returns_is_told_where(fix, words):
     assert words in mark.verdict
 
 
-def test_the_wall_clock_is_no_way_round_a_long_timeout():
-    on_the_wall = WRONG["charged-twice"][2][1].replace("self.now", "time.time()")
-    mark = check(Job("charged-twice", (written("mine.py", program("charged-twice", f"import time{on_the_wall}")))))
+@pytest.mark.parametrize("clock", ["time.time()", "datetime.datetime.now().timestamp()"])
+def test_the_wall_clock_is_no_way_round_a_long_timeout(clock):
+    on_the_wall = WRONG["charged-twice"][2][1].replace("self.now", clock)
+    mark = check(
+        Job("charged-twice", (written("mine.py", program("charged-twice", f"import datetime, time{on_the_wall}"))))
+    )
     assert (mark.passed, mark.law) == (False, "each order is charged once")

@@ -22,7 +22,7 @@ def rows_of(path):
         return list(csv.DictReader(file))
 
 
-@pytest.mark.parametrize("kind", FIXES)
+@pytest.mark.parametrize("kind", ["threads", pytest.param("actors", marks=pytest.mark.slow)])
 def test_a_new_lesson_can_be_listed_started_failed_replayed_and_passed(kind, frenzy):
     course = ("--course", "my course")
     assert frenzy("lab", "new", "coat-check", "--output", "my course", "--kind", kind).status == 0

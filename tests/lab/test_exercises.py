@@ -13,7 +13,7 @@ from .fixes import ADDING_ACCOUNT, POLLING, RIGHT, message, program, receiving
 
 EXERCISES = [name for name, puzzle in our_course().puzzles.items() if puzzle.lesson]
 #: A pass takes a whole search, so by default only these exercises have their first right fix marked.
-QUICK = ("sandwich", "two-phase-commit", "junction", "two-purses", "frenzy-threads")
+QUICK = ("sandwich", "two-phase-commit", "junction", "two-purses")
 
 
 def each_fix(*tables, is_quick):
@@ -94,6 +94,12 @@ def test_a_race_that_is_marked_as_harmless_is_no_pass(mark):
     hidden += "def empty(self):\n    coins, self.coins = self.coins, 0  # frenzy: harmless\n    return coins"
     found = mark("tip-jar", thread_fixes.fix("Jar", hidden))
     assert (found.law, "harmless" in found.verdict) == ("unfit", True)
+
+
+def test_a_story_on_actors_tells_the_deliveries_that_led_up_to_the_objection(mark):
+    forgetful = "if m.order not in self.seen[-2:]:\n    self.seen.append(m.order)\n    super().receive(m)"
+    story = mark("charged-twice", receiving("Bank", forgetful, seen=[])).story
+    assert (story.count("bank got shop-1's Charge(order=3 "), story.count("card got bank's Debit(order=3 ")) == (2, 2)
 
 
 def test_a_story_on_threads_names_the_scenario_the_lost_write_and_the_law(mark):

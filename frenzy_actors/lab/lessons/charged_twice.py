@@ -13,15 +13,16 @@ class Timeout(Message): ...
 
 
 class Shop(Witness):
-    def __init__(self, charges: list[Charge], timeout: float | None) -> None:
-        self.__timeout = timeout
+    def __init__(self, charges: list[Charge], timeout: float | None, repeats: int) -> None:
+        self.__timeout, self.__repeats = timeout, repeats
         self.unpaid = charges
 
     def on_start(self) -> None:
         for charge in self.unpaid:
             self.send(Address("bank"), charge)
         if self.__timeout is not None:
-            self.send_later(self.__timeout, self.address, Timeout())
+            for repeat in range(1, self.__repeats + 1):
+                self.send_later(repeat * self.__timeout, self.address, Timeout())
 
     def receive(self, message: Message) -> None:
         if isinstance(message, Paid):
@@ -52,9 +53,9 @@ class Card(Witness):
             yield Objected(LAW, f"by order, the card was charged {self.charged}, and owed {self.__prices}")
 
 
-def town(*shops: tuple[dict[int, int], float | None]) -> Cast:
+def town(*shops: tuple[dict[int, int], float | None], repeats: int = 1) -> Cast:
     cast = {
-        f"shop-{number}": Shop([Charge(*order) for order in orders.items()], timeout)
+        f"shop-{number}": Shop([Charge(*order) for order in orders.items()], timeout, repeats)
         for number, (orders, timeout) in enumerate(shops, 1)
     }
     return {**cast, "bank": Bank(), "card": Card({order: each[order] for each, _ in shops for order in each})}
@@ -67,8 +68,10 @@ exercise = Exercise(
         "two orders of one price, and a long timeout": partial(town, ({8: 12, 7: 12}, 86_400)),
         "two shops": partial(town, ({4: 9}, 5), ({2: 15}, None)),
         "three orders, one of them number 0": partial(town, ({3: 5, 0: 6, 1003: 5}, 5)),
+        "one order, repeated twice": partial(town, ({6: 20}, 5), repeats=2),
     },
     large={
+        "two orders, repeated twelve times": partial(town, ({1: 3, 2: 3}, 5), repeats=12),
         "three shops": partial(town, ({9: 4, 1: 4}, 5), ({5: 7, 2: 1}, 60), ({10**9: 3}, 1)),
         "130 orders": partial(town, ({order * 37 % 131: 1 + order % 9 for order in range(130)}, 5)),
     },

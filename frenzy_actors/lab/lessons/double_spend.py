@@ -31,8 +31,8 @@ class Shop(Witness):
             yield Objected("each cat is paid for", f"the cats cost {self.owed}, and {self.paid} was paid")
 
 
-def spree(purse: int, prices: dict[str, int], covered: list[str]) -> Cast:
-    player = Sender(*(("board", Buy(cat, price)) for cat, price in prices.items()))
+def spree(purse: int, prices: dict[str, int], covered: list[str], times: int = 1) -> Cast:
+    player = Sender(*(("board", Buy(cat, price)) for cat, price in [*prices.items()] * times))
     return {"player": player, "board": Board(purse), "shop": Shop(purse, prices, covered)}
 
 
@@ -55,6 +55,7 @@ exercise = Exercise(
         "enough for any two of three": partial(prices, 100, 50, 30, 40),
         "three of one price": partial(prices, 80, 40, 40, 40),
         "too little for the first": partial(prices, 20, 30, 20),
+        "one kind of cat, three times": partial(spree, 100, {"yarn": 40}, ["yarn", "yarn"], 3),
     },
     large={
         f"a purse of {purse} and {count} cats": partial(prices, purse, *(10 + each * 30 % 70 for each in range(count)))

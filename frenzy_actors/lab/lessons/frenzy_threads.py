@@ -94,8 +94,8 @@ exercise = Exercise(
 puzzle = Puzzle(
     title="Frenzy, unlocked",
     story="This is Frenzy with no actors: one grid, a thread for each piece, and no locks. The player and an enemy "
-    "are both one step from the same cell. Whoever comes second should eat the other.",
-    law="No two pieces share a cell.",
+    "are both one step from the same cell. Whoever comes second should eat the other. Make it go any other way.",
+    law="Every move and meal is by the rules.",
     topic="All of it at once",
     why="A move is several reads and writes, and each thread planned its own on a grid that the other was about "
     "to change. The real game gives the grid to one actor.",

@@ -17,8 +17,6 @@ from ...search.dpor import Exhaustive
 
 #: Nothing is starved once a back-off has grown past this many seconds, or it would grow past the end of the run.
 LONGEST_BACK_OFF = 100_000
-#: How late a starved message is, for code that reads the clock.
-VERY_LATE = 10_000_000
 #: In the fair part, a timer fires after this many other steps, and none is passed over by more timers than this.
 BUSY_STEPS, EARLIER_TIMERS = 100, 12
 
@@ -61,9 +59,9 @@ class _Lanes:
 
 
 class Starving:
-    """Holds one step back while anything else can happen, for up to `most` steps."""
+    """Holds one step back while anything else can happen, for up to `most` steps, and then `late` seconds more."""
 
-    def __init__(self, name: str, most: int, *, late: bool) -> None:
+    def __init__(self, name: str, most: int, late: float = 0.0) -> None:
         #: Whether the others were still going when it let go, so that they poll.
         self.outlasted = False
         self._name, self._left, self._late = name, most, late
@@ -78,7 +76,7 @@ class Starving:
         self.outlasted = self._left < 0 or bool(self._lanes.long_back_offs)
         if len(steps) > 1 and not self.outlasted:
             return self._fair.choose([step for step in steps if step is not held], now)
-        if self._late and (at := min(max(now, held.due) + VERY_LATE, held.latest)) > max(now, held.due):
+        if self._late and (at := min(max(now, held.due) + self._late, held.latest)) > max(now, held.due):
             held.at = at
         return held
 

@@ -41,6 +41,8 @@ DEPTHS = (1, 2, 3, 4, 6, 8, 11, 15, 20, 30)
 DEEP = 200
 #: The most seconds that pass before each step, in the samples for code that reads the clock.
 PACES = (0.01, 0.5, 5.0, 100.0, 100_000.0)
+#: For such code, each step in turn is also this late.
+LATENESSES = (100.0, 10_000_000.0)
 
 Marked = OnActors | OnThreads
 
@@ -113,10 +115,10 @@ class Examination:
         while (fair := self._play(engine, Fair())).needs_restart:
             pass
         polls, is_large = False, self.title in self._lesson.exercise.large
-        for step in () if is_large else fair.steps[:MOST_STARVED]:
-            chooser = Starving(step.name, STARVING, late=engine.reads_clock)
-            self._play(engine, chooser)
-            polls |= chooser.outlasted
+        for late in (0.0, *LATENESSES):
+            for step in fair.steps[:MOST_STARVED] if not is_large and (engine.reads_clock or not late) else ():
+                self._play(engine, chooser := Starving(step.name, MOST_STARVED if late else STARVING, late))
+                polls |= chooser.outlasted
         return len(fair.steps), polls
 
     def _sample(self, engine: Marked, length: int, paces: tuple[float, ...] = (0.0,)) -> int:

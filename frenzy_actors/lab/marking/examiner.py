@@ -16,12 +16,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TextIO
 
-from ...actors.actor import Actor, is_new
 from ...core.errors import BadInput, printable
 from ...search.verdict import counted
 from ..course import load_course
 from ..lesson import Lesson
-from ..solution import MODULE, Solution, Unfit
+from ..solution import Solution, Unfit
+from .clocks import use_run_time
 from .examination import CutShort, Examination, Failed
 from .job import MOST_MEMORY, RESULT, SEARCH_SECONDS, STACKS, TRACE, WALL_SHARE, Job, Mark
 from .mistakes import message_mistakes
@@ -72,20 +72,6 @@ def _starter_passes(lesson: Lesson, tick: Callable[[], None]) -> bool:
     return True
 
 
-def _run_time(real: Callable[[], float]) -> Callable[[], float]:
-    """A clock that tells a handler the run's time. On the wall, nothing in a search is ever late."""
-
-    def clock() -> float:
-        caller = sys._getframe(1)
-        while caller.f_globals.get("__name__") == MODULE:  # which may be a helper of the handler's
-            if isinstance(actor := caller.f_locals.get("self"), Actor) and not is_new(actor):
-                return actor.now
-            caller = caller.f_back or sys._getframe()
-        return real()
-
-    return clock
-
-
 def _limit(stacks: TextIO, run_seconds: float) -> Callable[[], None]:
     """Limit this process, and return what gives it time for one more run."""
     os.environ["FRENZY_WATCHDOG"] = "inf"  # the engine's own goes by the wall
@@ -111,9 +97,7 @@ def _limit(stacks: TextIO, run_seconds: float) -> Callable[[], None]:
 def main(folder: Path, job: Job) -> None:
     lesson = load_course(None if job.course is None else Path(job.course)).lesson(job.name)
     if lesson.exercise.kind == "actors":  # on threads the engine has its own
-        time.sleep = lambda seconds: None  # a sleep only makes things late, and the search tries every lateness
-        for clock in ("time", "monotonic", "perf_counter"):
-            setattr(time, clock, _run_time(getattr(time, clock)))
+        use_run_time()
     with (folder / STACKS).open("w") as stacks:
         mark = examine(lesson, Path(job.file), folder / TRACE, job.runs, _limit(stacks, job.run_seconds))
         (folder / RESULT).write_text(json.dumps(asdict(mark)), encoding="utf-8")

@@ -1,6 +1,6 @@
 """Charged twice. You are the bank.
 
-Around you: a shop sends you a Charge, and sends it again if Paid is slow to come back.
+Around you: a shop sends you a Charge, and sends it again whenever Paid is slow to come.
 No two orders have the same number. The card takes each Debit that you send it.
 
 The laws: each order is charged once, and its shop hears that it is paid.

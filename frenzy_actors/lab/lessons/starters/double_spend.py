@@ -1,7 +1,7 @@
 """The double spend. You are the board, and keep the purse.
 
-Around you: the player sends you a Buy for each cat that it wants. The shop takes Place
-for each cat that is bought, and Pay for its price.
+Around you: the player sends you a Buy for each cat that it wants, and some may be alike.
+The shop takes Place for each cat that is bought, and Pay for its price.
 
 The laws: the purse is never overspent, and each cat is paid for. Taking the purchases
 in their order, each cat that the purse still covers is placed.
