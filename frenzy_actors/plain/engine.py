@@ -57,8 +57,6 @@ def plain_bounds(
 
 
 class PlainEngine(Engine[Case]):
-    #: Whether a replay must repeat the text of each message, and not only its type.
-    compares_text = True
     discovers = True
 
     def __init__(self, program: PlainProgram, bounds: Bounds | None = None, watch: object = False) -> None:
@@ -125,7 +123,7 @@ class PlainEngine(Engine[Case]):
         return ThreadNarrator(wanted)
 
     def replay(self, trace: Recording, until: int | None = None, observers: Sequence[Observer] = ()) -> Outcome:
-        return replay(self.program, trace, until, observers, self.compares_text)
+        return replay(self.program, trace, until, observers)
 
     def follow(self, trace: Recording) -> tuple[Case, Follower]:
         recorded = RecordedRun(trace)

@@ -99,12 +99,10 @@ class _Comparison(Observer):
         self.differs, self.done = ReplayDiffers(number, recorded, replayed, self._trace.header.release), True
 
 
-def replay(
-    program: PlainProgram, trace: Recording, until: int | None, observers: Sequence[Observer], compares_text: bool
-) -> Outcome:
+def replay(program: PlainProgram, trace: Recording, until: int | None, observers: Sequence[Observer]) -> Outcome:
     recorded = RecordedRun(trace)
     comparison, bounds = (
-        _Comparison(recorded, until, compares_text and program.compares_text, observers),
+        _Comparison(recorded, until, program.compares_text, observers),
         recorded.bounds,
     )
     if not comparison.exact:  # on real threads the program went on after a crash, and for as long as it liked
