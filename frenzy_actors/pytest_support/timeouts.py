@@ -2,7 +2,7 @@
 
 import signal
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import pytest
@@ -22,7 +22,7 @@ class Timeouts:
     @pytest.hookimpl(wrapper=True, optionalhook=True)
     def pytest_timeout_set_timer(self, item: pytest.Item, settings: Any) -> Generator[None, object, object]:
         self._item, self._settings, before = item, settings, _alarm_handler()
-        with here.controlled.controller.aside() if here.controlled else nullcontext():  # its timer may be a thread
+        with _aside():
             result = yield
         if (handler := _alarm_handler()) is not before and callable(handler):
 
@@ -37,6 +37,11 @@ class Timeouts:
 
             signal.signal(signal.SIGALRM, expire)
         return result
+
+    @pytest.hookimpl(wrapper=True, optionalhook=True)
+    def pytest_timeout_cancel_timer(self) -> Generator[None, object, object]:
+        with _aside():
+            return (yield)
 
     def limit(self, item: pytest.Item) -> float | None:
         return float(self._settings.timeout) if self._item is item else None
@@ -65,6 +70,11 @@ class Timeouts:
     def _stop(self, item: pytest.Item) -> None:
         if self._item is item:
             item.config.hook.pytest_timeout_cancel_timer(item=item)
+
+
+def _aside() -> AbstractContextManager[object]:
+    """Its timer may be a thread, which is none of the test's."""
+    return here.controlled.controller.aside() if here.controlled else nullcontext()
 
 
 def _alarm_handler() -> object:

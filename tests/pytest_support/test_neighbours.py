@@ -63,7 +63,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def suite(folder):
-    return session_of(folder, SUITE, "--frenzy-runs=4")
+    return session_of(folder, SUITE, "--frenzy-runs=4", "--assert=plain")  # or pytest rewrites all of Hypothesis
 
 
 @pytest.mark.parametrize("test", ["test_examples", "test_frozen"])
@@ -85,6 +85,7 @@ def test_each_run_has_the_whole_timeout(suite, folder):
 def test_an_endless_test_fails_by_its_timeout_and_the_rest_go_on(suite):
     assert "Timeout" in suite.failure("test_endless")
     assert suite.runs["test_a_timers_thread_is_not_the_tests"] == 1
+    assert "1 started no thread" in suite.summary
 
 
 @posix_only
@@ -105,7 +106,7 @@ def test_a_main_thread_that_never_comes_back_is_named_past_the_capture():
 
 
 def installed(folder, *packages):
-    """In a folder of their own, where they change no other test."""
+    """In a folder of their own, where they change no other test. Its name decides whether they are watched."""
     if find_spec("pip") is None:
         pytest.skip("needs pip")
     subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", "--target", folder, *packages], check=True)
@@ -144,8 +145,10 @@ def test_it_lives_with_randomly_asyncio_and_cov():
             import covered
             together(covered.on_a_thread)
         """
-    path = installed("plugins", "pytest-randomly", "pytest-asyncio", "pytest-cov", f"pytest=={pytest.__version__}")
-    words = "--frenzy-runs=30", "--cov=covered"
+    path = installed(
+        "site-packages", "pytest-randomly", "pytest-asyncio", "pytest-cov", f"pytest=={pytest.__version__}"
+    )
+    words = "--frenzy-runs=30", "--cov=covered", "--assert=plain"
     ran = session_of(".", source, *words, files={"covered.py": "def on_a_thread():\n    return 1\n"}, PYTHONPATH=path)
     got = [ran.outcome(f"test_{name}") for name in ("random_name", "async", "async_race", "covered")]
     assert got == ["PASSED", "PASSED", "FAILED", "PASSED"], ran.output
@@ -157,7 +160,7 @@ def test_it_lives_with_randomly_asyncio_and_cov():
 @pytest.mark.skipif(sys.version_info >= (3, 12), reason="these pytests are older than this Python")
 @pytest.mark.parametrize("version", ["6.2.5", "8.1.2"])
 def test_an_old_pytest_is_untouched_unless_we_are_used(version):
-    more = {"PYTHONPATH": installed("old", f"pytest=={version}"), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    more = {"PYTHONPATH": installed("site-packages", f"pytest=={version}"), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     more["PYTEST_PLUGINS"] = "frenzy_actors.pytest_plugin"
     plain, marked = "@pytest.mark.no_frenzy\ndef test_it(): together(int)", "@pytest.mark.frenzy\ndef test_it(): ..."
     assert "1 passed in" in session_of(".", plain, **more).output
