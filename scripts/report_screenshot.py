@@ -12,7 +12,7 @@ from frenzy_actors.trace.report import write_report
 
 
 def draw_report(scratch: Path, picture: Path) -> None:
-    """The hang that docs/pykka.md opens with."""
+    """The hang in docs/first-race.md."""
     program, trace, page = load_target("examples/jukebox.py:test_volume"), scratch / "hang.jsonl", scratch / "hang.html"
     assert isinstance(program, PlainProgram)
     search(PlainEngine(program), trace=trace)

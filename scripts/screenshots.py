@@ -145,7 +145,7 @@ def replay(desk: Desk, path: Path) -> None:
 
 
 def deadlock(desk: Desk, path: Path) -> None:
-    """The hang in docs/threads.md."""
+    """The hang in docs/first-race.md."""
     program = load_target("examples/jukebox.py:test_volume")
     assert isinstance(program, PlainProgram)
     search(PlainEngine(program), trace=path)

@@ -16,7 +16,7 @@ _OTHERS = """\
 other forms, each with its own --help:
   frenzy lab list                  the puzzles, and which have an exercise
   frenzy lab start NAME            write an exercise's broken program
-  frenzy lab check NAME FILE...    search your fix in every order, or mark a class
+  frenzy lab check NAME FILE...    search your fix for races, or mark a class
   frenzy lab new NAME              write a puzzle and exercise, for a teacher to edit
 """
 

@@ -24,7 +24,7 @@ def add_course(parser: Parser) -> None:
 
 
 def check_command(words: Sequence[str]) -> int:
-    parser = Parser("frenzy lab check", "Play answers to an exercise in every order, under the exercise's laws.")
+    parser = Parser("frenzy lab check", "Search answers to an exercise for an order that breaks its laws.")
     add = parser.add_argument
     add("name", metavar="NAME", help="an exercise, as in frenzy lab list")
     add("files", type=Path, nargs="+", metavar="FILE", help="a program, which is run, or a folder of them")
