@@ -26,6 +26,17 @@ def tune_process() -> None:
 
 
 @contextmanager
+def no_collections() -> Iterator[None]:
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
+@contextmanager
 def one_core() -> Iterator[Callable[[int], None]]:
     """Threads started in this block, and those they start, share a core and seldom preempt each other.
 

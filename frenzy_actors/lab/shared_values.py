@@ -12,7 +12,7 @@ from ..plain.control.scheduler import ThreadController
 from ..plain.control.thread import ControlledThread
 from ..plain.deadlock import wait_text
 from ..plain.operations import Wait
-from ..plain.state import VisibleLock
+from ..plain.primitives import VisibleLock
 from .solution import MODULE
 
 _DATA = (int, float, str, bytes, type(None))

@@ -12,8 +12,9 @@ from ..core.failure import MOST_TOLD, Kind, RunFailure, Waiting
 from ..core.stacks import site_of, top_frame
 from .calls import call_of
 from .operations import Shared, Verb, Wait, phrase
+from .primitives import VisibleLock
 from .records import MessageRecord
-from .state import ThreadState, VisibleLock, titles
+from .state import ThreadState, titles
 
 _NAMED_WAITS = {
     Verb.LOCK: "{}",

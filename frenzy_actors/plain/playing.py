@@ -1,6 +1,5 @@
 """One controlled run, from its surroundings to its trace."""
 
-import gc
 import math
 import sys
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 
 from ..core.engine import Run
 from ..core.story import Story
+from ..core.tuning import no_collections
 from ..trace.format import PLAIN, encode_end, encode_header
 from ..trace.steps import story_lines
 from . import real
@@ -46,14 +46,8 @@ class Case(NamedTuple):
 def _alone() -> Iterator[None]:
     """The collector is off, since it would run `__del__` at other points in another run."""
     outer = here.controlled  # a test that is being searched may search too
-    with outer.controller.aside() if outer else _one_at_a_time:
-        collecting = gc.isenabled()
-        gc.disable()
-        try:
-            yield
-        finally:
-            if collecting:
-                gc.enable()
+    with outer.controller.aside() if outer else _one_at_a_time, no_collections():
+        yield
 
 
 def play(program: PlainProgram, case: Case, controller: ThreadController) -> "PlainRun":

@@ -6,8 +6,8 @@ import uuid
 import zlib
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +16,8 @@ from ..core.failure import Kind, RunFailure
 from ..core.stacks import sites_in
 from . import real
 from .naming import Names
-from .operations import Shared, Subject, Verb, Wait
+from .operations import Subject, Verb, Wait
+from .primitives import Primitive, VisibleLock
 from .program import call_program
 from .records import Lines, MessageRecord
 
@@ -74,42 +75,6 @@ def note_outsider(primitive: object) -> None:
     """A thread that is in no run uses a lock, a queue or the like, which a controlled run may be using too."""
     for run in () if here.raw else _in_progress[-1:]:
         run.used_by_outsider(primitive)
-
-
-class Primitive(Shared):
-    """One of the program's queues or conditions, as the subject of an operation."""
-
-    def __init__(self, primitive: object) -> None:
-        self.object = primitive
-
-
-class VisibleLock(Shared):
-    """What a run knows of a lock. The `real` one always tells the truth, so threads outside the run can share it."""
-
-    real: Any
-    #: A quiet lock is no step unless another thread holds it, which keeps runs short.
-    quiet = False
-    #: Its name among resources, unless it is older than the run.
-    key: Hashable = None
-    depth = 0
-    #: Whether it was taken by a `with`, so that surely nobody but its holder will release it.
-    scoped = False
-    #: The step in which it was taken quietly.
-    taken_in: object = None
-
-    def is_free(self) -> bool:
-        return self.holder is None if self.owned or self.quiet else not self.real.locked()
-
-    def taken_by(self, member: "ThreadState") -> None:
-        if not member.is_free:
-            self.holder, self.depth, self.scoped = member, 1, False
-            member.held.append(self)
-
-    def let_go(self) -> None:
-        holder, self.holder = self.holder, None
-        if holder is not None:
-            with suppress(ValueError):
-                holder.held.remove(self)
 
 
 class ThreadState(ABC):

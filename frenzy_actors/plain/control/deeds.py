@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..calls import Call
 from ..operations import Shared, Verb, phrase
-from ..state import VisibleLock
+from ..primitives import VisibleLock
 from .steps import Op
 
 #: `{}` stands for the step's own subject.

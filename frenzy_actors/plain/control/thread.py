@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 from ...core.stacks import mark
 from .. import real
 from ..operations import Verb, Wait
+from ..primitives import VisibleLock
 from ..records import MessageRecord
-from ..state import ThreadState, VisibleLock
+from ..state import ThreadState
 from .steps import Gate, Op
 
 if TYPE_CHECKING:

@@ -11,7 +11,8 @@ from ...core.stacks import is_users, mark, module_of
 from .. import real
 from ..control.steps import Gate
 from ..operations import Verb
-from ..state import Primitive, VisibleLock, here, note_outsider
+from ..primitives import Primitive, VisibleLock
+from ..state import here, note_outsider
 
 #: The other locks of the standard library, pykka and pytest, such as logging's, are quiet.
 _LOUD = ("threading", "queue", "concurrent", "sched", "frenzy_actors")

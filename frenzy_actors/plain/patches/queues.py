@@ -20,7 +20,8 @@ from .. import real
 from ..control.steps import Gate, Op
 from ..control.thread import ControlledThread
 from ..operations import Shared, Verb
-from ..state import Primitive, here, note_outsider, unwatched
+from ..primitives import Primitive
+from ..state import here, note_outsider, unwatched
 from . import locks
 from .patching import Patch, Rename, methods
 from .process import refuse

@@ -12,7 +12,8 @@ from .. import cleanup
 from ..deadlock import any_cycle, is_certain, is_likely
 from ..operations import Subject, Verb, Wait
 from ..patches.futures import wake_getters
-from ..state import Abort, Primitive, RunState, ThreadState, VisibleLock
+from ..primitives import Primitive, VisibleLock
+from ..state import Abort, RunState, ThreadState
 
 #: A wait that cannot be woken looks this often at whether its run is over.
 SLICE = 0.1

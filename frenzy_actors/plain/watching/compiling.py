@@ -6,7 +6,6 @@ been edited since, or that an import hook changed, is never run in place of what
 
 import ast
 import dis
-import gc
 import io
 import linecache
 import re
@@ -15,12 +14,12 @@ import tokenize
 import warnings
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping
-from contextlib import contextmanager
 from functools import lru_cache
 from itertools import pairwise
 from types import CodeType
 from typing import Any
 
+from ...core.tuning import no_collections
 from .nodes import CELL_TEST, OURS
 from .rewriter import Rewriter
 
@@ -45,7 +44,7 @@ def twins_in(file: str, names: dict[str, Any]) -> dict[CodeType, CodeType]:
 
 @lru_cache(maxsize=4096)
 def _twins(file: str, source: str, has_pytests_asserts: bool, config: Any) -> dict[CodeType, CodeType]:
-    with warnings.catch_warnings(), _no_collections():
+    with warnings.catch_warnings(), no_collections():  # a syntax tree is many objects and no garbage
         warnings.simplefilter("ignore")  # they were given when it was imported
         try:
             tree = ast.parse(source, file)
@@ -64,18 +63,6 @@ def _twins(file: str, source: str, has_pytests_asserts: bool, config: Any) -> di
         if len(alike) == 1 and alike[0].co_freevars == twin.co_freevars:
             twins[alike[0]] = twin
     return twins
-
-
-@contextmanager
-def _no_collections() -> Iterator[None]:
-    """A syntax tree is many objects and no garbage, and looking through it would take a third of the time."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def rewritten(tree: ast.Module, file: str, source: str, plain: CodeType) -> CodeType:
