@@ -168,11 +168,19 @@ def _stats(trace: Trace, arguments: argparse.Namespace) -> int:
         for name, kind in figures["types"].items()
     }
     _print_table("type", types)
+    _print_failure(trace)
     return FINISHED
 
 
+def _print_failure(trace: Trace) -> None:
+    if failure := (trace.end or {}).get("failure"):
+        print(printable(f"The run was cut short: {failure}"))
+
+
 def _print_table(title: str, rows: Mapping[str, Mapping[str, Any]]) -> None:
-    columns = list(next(iter(rows.values()), ()))
+    if not rows:
+        return
+    columns = list(next(iter(rows.values())))
     width = max(len(printable(name)) for name in (title, *rows))
     print(f"\n{title:<{width}}" + "".join(f"{column.replace('_', ' '):>14}" for column in columns))
     for name, row in rows.items():
@@ -210,9 +218,9 @@ def _check(trace: Trace, arguments: argparse.Namespace) -> int:
         )
     else:
         broken = [describe_violation(violation) for violation in verdict.violations]
-        print("\n".join(broken) or f"No law is broken in {verdict.deliveries:,} deliveries.")
-        if failure:
-            print(printable(f"The run was cut short: {failure}"))
+        if not (failure and trace.header.mode == PLAIN):
+            print("\n".join(broken) or f"No law is broken in {verdict.deliveries:,} deliveries.")
+        _print_failure(trace)
     return FAILED if verdict.violations or failure else FINISHED
 
 

@@ -14,7 +14,7 @@ from .shrink import Shrunk
 from .verdict import counted
 
 MOST_OVERTAKINGS = 3
-IN_ORDER = "Nothing overtook anything: it fails with every step in the order in which it arose."
+IN_ORDER = "It needs no unusual order: it fails with every step in the order in which it arose."
 
 
 def narrate(engine: Engine[Any], shrunk: Shrunk) -> tuple[Run[Any], Story]:

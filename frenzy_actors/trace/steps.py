@@ -86,5 +86,5 @@ def _fold(count: int, which: str) -> str:
 
 def _story_line(story: Story, told: Told, mark: str) -> str:
     number, site = f"#{told.n}" if told.delivers else "", f"  ({told.site})" if told.site else ""
-    text = told.text if told.step else f"never gets to this: {told.text}"
+    text = told.text if told.step else f"{told.text}, but the run fails before that"
     return printable(f"{mark} {number:>5} {story.name_of(told.thread)} {text}{site}")

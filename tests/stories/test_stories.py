@@ -30,7 +30,7 @@ def test_among_many_harmless_races_the_one_that_matters_is_named_with_its_except
 def test_the_race_may_be_with_a_step_that_the_run_never_came_to(failure):
     assert marked(failure("looks_too_soon")) == [
         "main calls done.is_set()",
-        "work never gets to this: calls done.set()",
+        "work calls done.set(), but the run fails before that",
     ]
 
 
@@ -103,3 +103,11 @@ def test_a_story_is_shortened_to_fit_its_line_and_keeps_its_race():
     story = trace.story()
     assert ([each.step for each in story.steps[:2]], story.steps[-1].step) == ([1, 2], 3000)
     assert len(story.steps) + story.left_out == 3000
+
+
+@pytest.mark.parametrize("command", ["check", "stats"])
+def test_a_failed_run_of_threads_with_no_messages_does_not_look_clean(failure, frenzy, command):
+    failure("looks_too_soon")
+    out = frenzy("trace", command, "f.jsonl").out
+    assert out.splitlines()[-1].startswith("The run was cut short: ")
+    assert "No law is broken" not in out
