@@ -116,6 +116,7 @@ def _new(words: Sequence[str]) -> int:
     name = plain_name(arguments.name)
     lesson, starter = write_lesson(name, arguments.kind, arguments.output)
     print(printable(f"Wrote {lesson}, and the broken program that students get, {starter}."))
+    print(f"They are copies of our lesson {MODELS[arguments.kind]}, for you to rewrite.")
     print(f"Play it: frenzy lab {shell_words(name, '--course', arguments.output)}")
     print(f"Mark the starter: frenzy lab check {shell_words(name, starter, '--course', arguments.output)}")
     return FINISHED

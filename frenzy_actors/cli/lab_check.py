@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import sys
 from collections.abc import Sequence
 from contextlib import closing
 from itertools import count
@@ -43,6 +44,8 @@ def check_command(words: Sequence[str]) -> int:
     files = find_answers(arguments.files) if is_class else [first]
     _check_outputs(arguments, is_class)
     job = Job(lesson.name, str(first), arguments.course and str(arguments.course), arguments.runs)
+    if sys.stderr.isatty() and not arguments.json:
+        notify("Searching. A failure usually shows at once, and a pass takes longer.")
     marks: dict[Path, Mark] = {}
     results, names = [], report_names(files)
     with closing(mark_all(job, files, arguments.jobs) if is_class else (check(job) for _ in files)) as marked:

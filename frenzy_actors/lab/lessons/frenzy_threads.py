@@ -50,7 +50,7 @@ def game(size: Cell, **pieces: Piece) -> None:
 
     def route(name: str) -> Iterator[Cell]:
         yield from pieces[name][1]
-        happens("has no step left")
+        happens("asks for one more step")
         for _ in range(GRACE if name not in screen.cells else 0):
             yield RIGHT
         require(name in screen.cells, "an eaten piece's thread ends", f"{name} keeps on asking for steps")

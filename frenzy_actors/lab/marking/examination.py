@@ -32,10 +32,10 @@ from .engines import MAX_STEPS, OnActors, OnThreads
 #: A step is starved for up to this many others, and this many steps of a run are.
 STARVING, MOST_STARVED = 1200, 100
 #: For one scenario. The second of each is for code that polls, whose states and orders may well have no end.
-MOST_STATES, MOST_STATES_POLLING = 100_000, 6000
-MOST_ORDERS, MOST_ORDERS_POLLING = 2000, 250
+MOST_STATES, MOST_STATES_POLLING = 100_000, 2000
+MOST_ORDERS, MOST_ORDERS_POLLING = 1200, 160
 #: A sample ends at whichever of these comes first.
-SAMPLE_RUNS, SAMPLE_STEPS = 100, 6000
+SAMPLE_RUNS, SAMPLE_STEPS = 100, 5000
 DEPTHS = (1, 2, 3, 4, 6, 8, 11, 15, 20, 30)
 #: With no sign of polling, this depth is only a guard.
 DEEP = 200
@@ -95,7 +95,7 @@ class Examination:
                 if self.title in exercise.large:
                     self.coverage.samples[self.title] = self._sample(engine, length)
                 elif not self._by_states(number, polls) and not self._by_orders(engine, polls):
-                    self._sample(engine, length)
+                    self._sample(engine, length, most=SAMPLE_RUNS // 2)
                 if engine.reads_clock:
                     self.coverage.reads_clock = True
                     self._sample(engine, length, PACES)
@@ -121,9 +121,9 @@ class Examination:
                 polls |= chooser.outlasted
         return len(fair.steps), polls
 
-    def _sample(self, engine: Marked, length: int, paces: tuple[float, ...] = (0.0,)) -> int:
+    def _sample(self, engine: Marked, length: int, paces: tuple[float, ...] = (0.0,), most: int = SAMPLE_RUNS) -> int:
         random, runs, steps = Random(self.title), 0, 0
-        while runs < SAMPLE_RUNS and steps < SAMPLE_STEPS:
+        while runs < most and steps < SAMPLE_STEPS:
             chooser = Shuffling(random, 2 * length + 20, paces[runs % len(paces)])
             runs, steps = runs + 1, steps + len(self._play(engine, chooser).steps)
         return runs
@@ -150,7 +150,7 @@ class Examination:
         if not polls and (found := self._exhaust(engine, DEEP, limit)) is not None:
             deepest = DEEP
         else:
-            found, limit = None, self.coverage.runs + MOST_ORDERS_POLLING * (1 if polls else 2)
+            found, limit = None, self.coverage.runs + MOST_ORDERS_POLLING * (1 if polls else 3)
             for depth in DEPTHS:
                 if (deeper := self._exhaust(engine, depth, limit)) is None:
                     break
