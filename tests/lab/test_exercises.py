@@ -82,10 +82,14 @@ def test_a_pass_says_what_it_rests_on(mark):
         "if isinstance(m, Laid): return\nself.looks += 1\nself.last = self.now\n"
         "self.send(Address('mouse'), Fetch()) if self.ready else self.send_later(self.looks, self.address, Fetch())"
     )
-    verdict = mark("sandwich", receiving("Chef", waits + polls, ready=False, looks=0)).verdict
+    bounded = mark("sandwich", receiving("Chef", waits + polls, ready=False, looks=0))
+    verdict = bounded.verdict
+    assert (bounded.passed, bounded.complete) == (True, False)
     assert verdict.startswith("The search is complete only up to a bound")
     assert ("messages of each kind" in verdict, "Only sampled: the times on the clock" in verdict) == (True, True)
-    verdict = mark("sandwich", RIGHT["sandwich"][0]).verdict
+    proved = mark("sandwich", RIGHT["sandwich"][0])
+    verdict = proved.verdict
+    assert (proved.passed, proved.complete) == (True, True)
     assert ("bound" in verdict.lower(), "sampled" in verdict) == (False, False)
 
 

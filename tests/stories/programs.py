@@ -71,6 +71,23 @@ def missed_notify():
     together(wait, wake)
 
 
+def woken_too_soon():
+    ready, dishes = threading.Condition(), []
+
+    def wait():
+        with ready:
+            if ready.wait(timeout=1):
+                assert dishes
+
+    def wake():
+        with ready:
+            ready.notify()
+        with ready:
+            dishes.append("soup")
+
+    together(wait, wake)
+
+
 def last_job():
     jobs = queue.Queue()
     jobs.put("print")

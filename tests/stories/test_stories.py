@@ -58,6 +58,7 @@ def test_no_race_is_named_unless_its_reversal_passes(failure, name):
         ("two_forks", ["teller-1 waits for forks[1], which teller-2 holds", "teller-2 takes forks[1]"]),
         ("two_semaphores", ["teller-1 calls printer.acquire()", "teller-2 waits for printer\n"]),
         ("missed_notify", ["teller-1 waits in ready.wait()", "teller-1 waits for ready to be notified"]),
+        ("woken_too_soon", ["teller-1 is woken by teller-2 in ready.wait()"]),
         ("last_job", ["calls jobs.empty()", "waits for an item from jobs"]),
     ],
 )

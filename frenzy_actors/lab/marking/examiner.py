@@ -45,7 +45,8 @@ def examine(lesson: Lesson, file: Path, trace: Path, most_runs: int, tick: Calla
             raise solution.unfit(f"it marks the race on {exempt[0]} as harmless, which hides it from the search")
         if _starter_passes(lesson, tick):
             raise Unfit(f"{file}: even the starter would pass. Does the file change Frenzy Actors itself?")
-        return Mark(describe_pass(lesson, examination.coverage), examination.coverage.runs, complete=True)
+        coverage = examination.coverage
+        return Mark(describe_pass(lesson, coverage), coverage.runs, passed=True, complete=not coverage.depths)
     except BadInput as error:
         verdict = "\n".join([str(error), *message_mistakes(os.path.abspath(file))])
         return Mark(verdict, examination.coverage.runs if examination else 0, law="unfit")

@@ -27,13 +27,12 @@ class Mark:
 
     verdict: str
     runs: int = 0
+    #: The check ran to its end, and no law was broken.
+    passed: bool = False
+    #: And it played every order of the small scenarios, with no bound on their depth.
     complete: bool = False
     #: The law that was broken, or a word such as `crash`, `stuck`, or `unfit` for a file that could not be searched.
     law: int | str | None = None
     story: str | None = None
     #: The counterexample, as the bytes of a trace file.
     trace: bytes | None = None
-
-    @property
-    def passed(self) -> bool:
-        return self.complete and self.law is None

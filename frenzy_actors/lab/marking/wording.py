@@ -28,7 +28,7 @@ def describe_pass(lesson: Lesson, coverage: Coverage) -> str:
         )
         lines = [
             f"The search is complete only up to a bound: no law was broken in {small} ({played}).",
-            f"Bound: in {len(coverage.depths)} of them your code has too many orders, as code that retries does. "
+            f"Bound: in {len(coverage.depths)} of them your code has too many orders to play them all. "
             f"Played were all orders of at least the first {first}, and a sample of the others. One step at a time was "
             f"starved, for up to {STARVING:,} others or a back-off of {LONGEST_BACK_OFF:,} s. Each run was then "
             "finished fairly.",

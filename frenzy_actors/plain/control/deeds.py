@@ -75,8 +75,10 @@ def noun_of(op: Op, use: Use | None) -> str:
         return op.noun()
     if op.timed_out:
         return f"timeout in {use}"
-    if op.verb in _WAKINGS or (use.is_waiting and op.verb is Verb.LOCK):
+    if op.verb in _WAKINGS:
         return f"waking in {use}"
+    if use.is_waiting and op.verb is Verb.LOCK:
+        return f"taking of the lock in {use}"
     return {"__enter__": f"taking of {use.name}", "__exit__": f"release of {use.name}"}.get(use.method, str(use))
 
 
@@ -109,7 +111,7 @@ def deed_of(op: Op, use: Use | None, in_users_code: bool, *, vital: bool = False
         case Verb.SLEEP:
             return f"wakes at {op.due or op.since:g} s" if op.timed_out else None
         case _ if use is not None:
-            return _use_deed(op, use)
+            return _use_deed(op, use, vital)
         case _ if op.timed_out:
             return f"has a {op.noun()}" if op.due else f"does not wait for {phrase(op.verb.wait, op.owner, op.what)}"
         case _ if op.verb in _DULL:
@@ -117,11 +119,13 @@ def deed_of(op: Op, use: Use | None, in_users_code: bool, *, vital: bool = False
     return phrase(_DEEDS[op.verb], op.owner, op.what) if op.verb in _DEEDS else f"makes its {op.noun()}"
 
 
-def _use_deed(op: Op, use: Use) -> str | None:
+def _use_deed(op: Op, use: Use, vital: bool) -> str | None:
     if use.is_inner:
-        return None
+        return f"takes the lock in {use}" if vital and op.verb is Verb.LOCK else None
     if op.timed_out:
         return f"times out in {use}" if op.due else f"calls {use} in vain"
+    if op.verb is Verb.CONDITION and op.after and isinstance(waker := op.after[-1], Op):
+        return f"is woken by {waker.owner.title} in {use}"
     if op.verb in _WAKINGS:
         return f"goes on from {use}"
     if use.is_waiting:
