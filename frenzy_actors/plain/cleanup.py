@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from types import FrameType
 from typing import Any
 
 import msgspec
@@ -22,8 +23,15 @@ GRACE_SECONDS = 1.0
 
 def has_foreign_threads(members: Sequence[ThreadState], caller: int) -> bool:
     ours = {caller, *(each.thread.ident for each in members)}
-    ours |= {each.ident for each in real.all_threads() if each.name == WATCHDOG}
-    return bool(sys._current_frames().keys() - ours)
+    ours |= {each.ident for each in real.all_threads() if not is_bystander(each)}
+    return any(ident not in ours and not _serves_xdist(frame) for ident, frame in sys._current_frames().items())
+
+
+def _serves_xdist(frame: FrameType) -> bool:
+    """Each worker of pytest-xdist has a thread that only reads its orders."""
+    while frame.f_code.co_name != "_thread_receiver" and frame.f_back is not None:
+        frame = frame.f_back
+    return frame.f_code.co_name == "_thread_receiver" and frame.f_globals.get("__name__") == "execnet.gateway_base"
 
 
 def is_bystander(thread: threading.Thread) -> bool:

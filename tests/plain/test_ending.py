@@ -124,14 +124,15 @@ def test_an_exception_that_one_thread_raises_in_another_is_that_threads():
 
 def test_a_tracer_on_every_thread_does_not_turn_the_watchdog_off(monkeypatch):
     monkeypatch.setenv("FRENZY_WATCHDOG", "0.2")
-    monkeypatch.setattr(threading, "_trace_hook", lambda frame, event, argument: None)
 
     def program():
         lock = _thread.allocate_lock()
         lock.acquire()
         lock.acquire(timeout=30)
 
-    assert verdict(program) == "uncontrolled"
+    with monkeypatch.context() as patch:
+        patch.setattr(threading, "_trace_hook", lambda frame, event, argument: None)
+        assert verdict(program) == "uncontrolled"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no alarms")

@@ -1,5 +1,6 @@
 """What the runs of a search show about shared state, and what its verdict must say was taken for granted."""
 
+import os
 import sys
 from types import FunctionType, ModuleType
 from typing import Any
@@ -104,6 +105,6 @@ class Coverage:
             + (f"the installed {_some(others)} (--watch adds a package)." if others else "other installed packages."),
         ]
         if swap.unreadable:
-            files = _some(sorted(map(short_path, swap.unreadable)))
+            files = _some(sorted(map(short_path, swap.unreadable), key=lambda path: (os.path.isabs(path), path)))
             said.append(f"No race is in {files}: not watched, since the source is missing or is not what was loaded.")
         return said

@@ -3,6 +3,7 @@
 import importlib
 import json
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -123,7 +124,7 @@ def test_a_file_that_was_edited_after_its_import_is_not_watched_and_the_verdict_
     Path("teller.py").write_text(PROGRAM.replace("+= 10", "+= 1000"))
     found = explore(module.main, strategy="exhaustive")
     assert found.failure is None
-    assert "No race is in teller.py: not watched" in found.verdict
+    assert re.search(r"No race is in teller.py.*: not watched", found.verdict)
 
 
 def test_a_script_is_watched_and_a_fix_is_proved_from_its_trace():
