@@ -288,7 +288,7 @@ class Scheduler(ABC):
         try:
             summary |= plain(self.program.summary(self.cast, self.actors))
             if settled and self.failure is None:
-                journal.laws.delivery = journal.laws.delivery or last
+                journal.laws.delivery = journal.laws.delivery or journal.count  # with what was dropped, as in a replay
                 judge_end(journal.laws, dict(summary))
                 if "eventually" not in not_judged:
                     judge_goals(journal.laws, self.actors)

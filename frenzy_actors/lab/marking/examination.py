@@ -17,6 +17,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from ...actors.engine import ActorRun
 from ...actors.schedulers.offers import DeliveryStep
 from ...actors.states.objects import Refusal
 from ...core.choice import Chooser
@@ -24,6 +25,7 @@ from ...core.engine import Engine, Run
 from ...search.dpor import Exhaustive
 from ...search.reporting import Report, shrink_and_report
 from ...search.verdict import Failure, counted
+from ..actor_scenario import SECONDS
 from ..lesson import Lesson
 from ..solution import Solution
 from .choosers import LONGEST_BACK_OFF, Bounded, Fair, Shuffling, Starving
@@ -188,9 +190,18 @@ class Examination:
         self.coverage.runs += 1
         self.coverage.exempt |= {race.name for race in run.races if race.exempt}
         engine.hot |= run.discovered
-        if run.law is not None:
+        if run.law is not None and not (self.title in self._lesson.exercise.large and _is_still_backing_off(run)):
             raise Failed(engine, run)
         return run
+
+
+def _is_still_backing_off(run: Run[Any]) -> bool:
+    """Whether its only fault is work left for a timer past the end, as when a crowd of orders shares one back-off."""
+    if not (isinstance(run, ActorRun) and run.failure is None and _backs_off_for_long(run)):
+        return False
+    summary = run.outcome.summary
+    is_undone = {each["law"] for each in summary["violations"]} <= {law for law, _ in summary["left_undone"]}
+    return is_undone and any(line.dropped and (line.due or 0) > SECONDS for line in run.lines)
 
 
 def _backs_off_for_long(run: Run[Any]) -> bool:
