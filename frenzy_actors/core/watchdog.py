@@ -174,7 +174,7 @@ def is_traced() -> bool:
 
 
 def is_debugging() -> bool:
-    return is_traced() or is_held_by_debugger()
+    return is_held_by_debugger() or is_traced()
 
 
 def is_held_by_debugger() -> bool:
