@@ -202,6 +202,7 @@ def test_replay_notices_a_timer_that_has_changed():
         replay(system(2), "run.jsonl")
 
 
+@pytest.mark.slow
 def test_a_function_that_runs_a_system_on_threads_can_be_searched_as_a_plain_program():
     def plays():
         assert run(System("test", lambda: {"a": says("b", 1, 2)(), "b": Scripted()})).ok

@@ -64,6 +64,7 @@ def test_the_same_seed_gives_the_same_run(name):
     assert with_bot(name, 5).until(20).finish() == with_bot(name, 5).until(20).finish()
 
 
+@pytest.mark.slow
 def test_the_laws_hold_and_nothing_gets_stuck_in_random_orders(name):
     runs = {"frenzy": 200, "color-wars": 200, "cats-vs-mice": 60, "cats-vs-mice endless": 20}.get(name, 80)
     played = [play_sample(subject(name, "mixed"), "mixed", 2026, run) for run in range(1, runs + 1)]

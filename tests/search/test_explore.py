@@ -41,6 +41,7 @@ def test_a_calm_schedule_never_shows_a_bug(bug):
 
 
 @pytest.mark.parametrize("bug", LAWS)
+@pytest.mark.slow
 def test_each_bug_is_found_shrunk_recorded_and_gone_from_the_real_game(frenzy, bug):
     """Seed 0 here; scripts/benchmark.py explore covers seeds 0 to 49."""
     ran = frenzy("explore", "--bug", bug, "--seed", 0, "--runs", 200, "--jobs", 1, "--json")
@@ -56,6 +57,7 @@ def test_each_bug_is_found_shrunk_recorded_and_gone_from_the_real_game(frenzy, b
     assert frenzy("explore", "--from", failure["trace"], "--without-bug", "--runs", 20).status == 0
 
 
+@pytest.mark.slow
 def test_from_follows_the_recorded_order_so_an_unfixed_bug_fails_again(frenzy):
     out = frenzy("explore", "--bug", "late-spawn", "--seed", 1, "--jobs", 1).out
     assert all(words in out for words in (" overtook ", "Law 6 is broken", "frenzy trace replay failure.jsonl"))
@@ -70,6 +72,7 @@ def test_from_reproduces_a_run_that_was_recorded_on_threads(frenzy):
     assert (found["failure"], found["deliveries"] >= len(lines_of("t.jsonl")) - 2) == (None, True)
 
 
+@pytest.mark.slow
 def test_the_answer_does_not_depend_on_the_number_of_jobs():
     words = ("explore", "--bug", "late-spawn", "--seed", 5, "--runs", 200, "--output", "f.jsonl", "--json")
     one, first_trace = in_process_of_its_own(*words, "--jobs", 1), events_in("f.jsonl")

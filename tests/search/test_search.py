@@ -187,6 +187,7 @@ def test_the_exhaustive_search_finds_each_planted_bug(frenzy, bug):
     assert "not deterministic" not in found["failure"]["story"]
 
 
+@pytest.mark.slow
 def test_the_hint_tells_fixed_from_unfixed_and_from_a_fix_that_only_moves_the_race():
     shutil.copy(ROOT / "examples" / "two_phase_commit.py", "commit.py")
     source = Path("commit.py").read_text()
