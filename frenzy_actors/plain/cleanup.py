@@ -13,6 +13,7 @@ import msgspec
 import pykka
 
 from ..core.errors import printable
+from ..core.stacks import frames_of, module_of
 from ..core.watchdog import WATCHDOG, raise_in
 from . import real
 from .state import Abort, RunState, ThreadState, unwatched
@@ -29,9 +30,10 @@ def has_foreign_threads(members: Sequence[ThreadState], caller: int) -> bool:
 
 def _serves_xdist(frame: FrameType) -> bool:
     """Each worker of pytest-xdist has a thread that only reads its orders."""
-    while frame.f_code.co_name != "_thread_receiver" and frame.f_back is not None:
-        frame = frame.f_back
-    return frame.f_code.co_name == "_thread_receiver" and frame.f_globals.get("__name__") == "execnet.gateway_base"
+    return any(
+        each.f_code.co_name == "_thread_receiver" and module_of(each) == "execnet.gateway_base"
+        for each in frames_of(frame)
+    )
 
 
 def is_bystander(thread: threading.Thread) -> bool:
