@@ -63,6 +63,10 @@ class Text(str):
     pass
 
 
+def deeply_nested():  # not kept in the module, where each search for early locks would walk it
+    return functools.reduce(lambda inner, _: (inner,), range(5000), ())
+
+
 FAULTY = {
     "list": ([1], "holds a list"),
     "set": (frozenset("ab"), "holds a frozenset"),
@@ -75,7 +79,7 @@ FAULTY = {
     "half a character": ("\ud800", "cannot be recorded"),
     "subclass": (Text("a"), "cannot be recorded"),
     "endless number": (10**5000, "cannot be recorded"),
-    "nested": (functools.reduce(lambda inner, _: (inner,), range(5000), ()), "nested more than"),
+    "nested": (deeply_nested, "nested more than"),
     "huge": ("x" * 17_000_000, "too large for the trace"),
 }
 
@@ -84,6 +88,7 @@ FAULTY = {
 @pytest.mark.parametrize("name", FAULTY)
 def test_a_value_that_no_trace_could_hold_fails_the_run_at_the_send_and_costs_no_other_line(virtual, name):
     value, cause = FAULTY[name]
+    value = value() if value is deeply_nested else value
 
     def then(self, message):
         with contextlib.suppress(TypeError):  # nor does it help to catch that, or to be expendable

@@ -11,7 +11,7 @@ import queue
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -21,6 +21,7 @@ from typing import Any, NamedTuple
 import pykka
 
 from ...core.stacks import is_users
+from ...core.tuning import no_collections
 from .. import real
 from ..watching.swapping import watched_packages
 from . import locks, queues
@@ -32,6 +33,9 @@ MOST_OBJECTS, MOST_ITEMS = 100_000, 2000
 #: Objects of these packages lead to the whole process, and guard nothing of the program's.
 _NOT_ENTERED = ("frenzy_actors", "logging", "_pytest", "pluggy", "typing", "unittest", "hypothesis", "importlib")
 _ATOMS = frozenset({str, bytes, int, float, bool, type(None)})
+_CONTAINERS = frozenset({dict, list, tuple, set, frozenset})
+_SKIPPED_KEYS = frozenset({"__builtins__", "_work_queue"})
+_ENDS = (ModuleType, queue.Queue, threading.Event, locks.Lock)
 
 
 class _Place(NamedTuple):
@@ -57,7 +61,8 @@ def early_bindings(renames: Iterable[Patch], roots: Iterable[object]) -> list[Pa
     """`roots` are walked besides the modules."""
     public = (each for each in renames if isinstance(each, Rename) and isinstance(each.target, ModuleType))
     walk = _Walk({id(getattr(each.target, each.name)): each.value for each in public if each.name[0] != "_"})
-    return [*walk.patches(roots), *_standard_locks()]
+    with no_collections():
+        return [*walk.patches(roots), *_standard_locks()]
 
 
 def _standard_locks() -> Iterator[Patch]:
@@ -97,6 +102,7 @@ class _Walk:
     def patches(self, roots: Iterable[object]) -> Iterator[Patch]:
         todo = deque([*roots, *self._modules.values()])
         seen = {id(each): each for each in todo}
+        settled: dict[int, object] = {}  # what has been met, and needs no stand-in
         while todo and len(seen) < MOST_OBJECTS:
             owner = todo.popleft()
             if issubclass(type(owner), threading.Condition) and locks.is_real(vars(owner).get("_lock")):
@@ -106,16 +112,18 @@ class _Walk:
             is_new_pool = type(owner) is concurrent.futures.ThreadPoolExecutor and not vars(owner)["_threads"]
             if is_new_pool and type(vars(owner)["_work_queue"]) is real.SimpleQueue:
                 yield Rename(owner, "_work_queue", queues.SimpleQueue())
-            for values, get, put in _holdings(owner):
+            for values, holder, (get, put) in _holdings(owner):
                 for key, value in values:
-                    if type(value) in _ATOMS or key == "_work_queue":
+                    if type(value) in _ATOMS or id(value) in settled or (type(key) is str and key in _SKIPPED_KEYS):
                         continue
-                    if (stand_in := self._stand_in(value)) is not None and put is not None:
-                        is_method = issubclass(type(owner), type) and type(stand_in) is FunctionType
-                        yield _Place(
-                            partial(get, key), partial(put, key), staticmethod(stand_in) if is_method else stand_in
-                        )
-                    elif id(value) not in seen and self._enters(value):
+                    if (stand_in := self._stand_in(value)) is None:
+                        settled[id(value)] = value
+                    elif put is not None:
+                        if issubclass(type(owner), type) and type(stand_in) is FunctionType:
+                            stand_in = staticmethod(stand_in)
+                        yield _Place(partial(get, holder, key), partial(put, holder, key), stand_in)
+                        continue
+                    if id(value) not in seen and self._enters(value):
                         seen[id(value)] = value
                         todo.append(value)
 
@@ -140,66 +148,67 @@ class _Walk:
 
     def _enters(self, value: Any) -> bool:
         kind = type(value)
+        if kind in _CONTAINERS:
+            return True
         if issubclass(kind, type):
             return vars(value).get("__module__") in self._modules
-        if issubclass(kind, ModuleType | queue.Queue | threading.Event | locks.Lock) or kind is threading.Thread:
+        if issubclass(kind, _ENDS) or kind is threading.Thread:
             return False
         module = value.__module__ if kind is FunctionType else kind.__module__
         return module in self._modules or str(module).partition(".")[0] not in _NOT_ENTERED
 
 
-#: Keys with their values, and how to get and put the value of a key.
-_Holding = tuple[Iterable[tuple[Any, Any]], Callable[..., Any], Callable[..., None] | None]
+class _Way(NamedTuple):
+    """How to get the value that a holder keeps under a key, and how to put one there, if that can be done."""
+
+    get: Callable[[Any, Any], Any]
+    put: Callable[[Any, Any, Any], None] | None
+
+
+_IN_CLASS = _Way(lambda owner, name: vars(owner)[name], type.__setattr__)
+_IN_DICT = _Way(dict.__getitem__, dict.__setitem__)
+_IN_LIST = _Way(list.__getitem__, list.__setitem__)
+_IN_FIELD = _Way(object.__getattribute__, object.__setattr__)
+_FIXED = _Way(getattr, None)
+
+#: Keys with their values, the holder of those, and the way to them.
+_Holding = tuple[Iterable[tuple[Any, Any]], Any, _Way]
 
 
 def _holdings(owner: Any) -> Iterator[_Holding]:
     """Where an object keeps other objects. No method of the user's is called."""
     kind = type(owner)
+    if kind is FunctionType:  # as most are, and most of those hold nothing
+        if owner.__defaults__ or owner.__kwdefaults__:
+            yield [("__defaults__", owner.__defaults__), ("__kwdefaults__", owner.__kwdefaults__)], owner, _IN_FIELD
+        for cell in owner.__closure__ or ():
+            with suppress(ValueError):  # it is empty
+                yield [("cell_contents", cell.cell_contents)], cell, _IN_FIELD
+        if owner.__dict__:
+            yield _items(owner.__dict__)
+        return
     if issubclass(kind, type):
-        yield list(vars(owner).items()), vars(owner).__getitem__, partial(type.__setattr__, owner)
+        yield list(vars(owner).items()), owner, _IN_CLASS
         return
     if issubclass(kind, dict):
         yield _items(owner)
     elif issubclass(kind, list):
-        yield (
-            enumerate(list.__getitem__(owner, slice(MOST_ITEMS))),
-            partial(list.__getitem__, owner),
-            partial(list.__setitem__, owner),
-        )
+        yield enumerate(list.__getitem__(owner, slice(MOST_ITEMS))), owner, _IN_LIST
     elif kind in (tuple, deque, set, frozenset):
-        yield enumerate(list(islice(owner, MOST_ITEMS))), getattr, None
-    elif kind is FunctionType:
-        yield _attributes(owner, "__defaults__", "__kwdefaults__")
-        for cell in owner.__closure__ or ():
-            with suppress(ValueError):  # it is empty
-                yield _attributes(cell, "cell_contents")
+        yield enumerate(list(islice(owner, MOST_ITEMS))), owner, _FIXED
     elif kind in (MethodType, partial, staticmethod, classmethod, property):
         parts = [getattr(owner, name, None) for name in ("__self__", "__func__", "func", "args", "keywords", "fget")]
-        yield enumerate(parts), getattr, None
+        yield enumerate(parts), owner, _FIXED
     if kind.__dictoffset__:
         with suppress(AttributeError):
             if isinstance(fields := object.__getattribute__(owner, "__dict__"), dict):
                 yield _items(fields)
-    for base in kind.__mro__:
+    for base in () if kind in _CONTAINERS else kind.__mro__:
         for name, slot in vars(base).items() if "__slots__" in vars(base) else ():
             if type(slot) is MemberDescriptorType:
                 with suppress(AttributeError):  # it is empty
-                    yield (
-                        [(name, slot.__get__(owner))],
-                        partial(object.__getattribute__, owner),
-                        partial(object.__setattr__, owner),
-                    )
+                    yield [(name, slot.__get__(owner))], owner, _IN_FIELD
 
 
-def _items(mapping: Mapping[Any, Any]) -> _Holding:
-    assert isinstance(mapping, dict)
-    items = [
-        each
-        for each in list(islice(dict.items(mapping), MOST_ITEMS))
-        if type(each[0]) is not str or each[0] != "__builtins__"
-    ]
-    return items, partial(dict.__getitem__, mapping), partial(dict.__setitem__, mapping)
-
-
-def _attributes(owner: object, *names: str) -> _Holding:
-    return [(name, getattr(owner, name)) for name in names], partial(getattr, owner), partial(setattr, owner)
+def _items(mapping: dict[Any, Any]) -> _Holding:
+    return list(islice(dict.items(mapping), MOST_ITEMS)), mapping, _IN_DICT

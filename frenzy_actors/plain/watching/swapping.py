@@ -99,12 +99,14 @@ class Swap:
     def watched(self, code: CodeType, names: dict[str, Any]) -> CodeType:
         if id(code) in _originals:
             return code
+        if (twin := _twin_of.get(id(code))) is not None and _originals[id(twin)][1] is code:
+            return twin
         key = code.co_filename, "@pytest_ar" in names
         if (twins := self._twins.get(key)) is None:
             twins = self._twins[key] = twins_in(code.co_filename, names)
             _originals.update((id(twin), (twin, original)) for original, twin in twins.items())
         if (twin := twins.get(code)) is not None:
-            _originals[id(twin)] = twin, code
+            _originals[id(twin)], _twin_of[id(code)] = (twin, code), twin
             return twin
         # What `dataclass` and its kin make has no file, and is nobody's own. A program that is typed in is.
         is_typed_in = names.get("__name__") == "__main__" and code.co_qualname.partition(".")[0] in names
@@ -152,6 +154,8 @@ _own_functions = Functions(is_own)
 _changing = real.RLock()
 #: Each twin with its original, by the twin's address.
 _originals: dict[int, tuple[CodeType, CodeType]] = {}
+#: Twins by the address of their original, so that a later search need not read every file again.
+_twin_of: dict[int, CodeType] = {}
 
 
 def is_in_place(packages: Sequence[str]) -> bool:
