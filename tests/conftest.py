@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from frenzy_actors.cli.main import main
+from frenzy_actors.plain.record import threads as recorded_threads
 
 from .commands import Ran
 
@@ -41,6 +42,14 @@ def no_actor_is_left():
     for thread in set(threading.enumerate()) - before:
         thread.join(10)
         assert not thread.is_alive(), thread.name
+
+
+@pytest.fixture(autouse=True)
+def earlier_native_threads_do_not_count(monkeypatch):
+    """SDL and numpy leave some in this process, and the recorder calls no deadlock that one of them might end."""
+    count = recorded_threads.native_threads
+    before = count()
+    monkeypatch.setattr(recorded_threads, "native_threads", lambda: count() - max(before, 0))
 
 
 @pytest.fixture

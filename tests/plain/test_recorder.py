@@ -13,7 +13,7 @@ from frenzy_actors import ReplayDiffers, replay, run
 from frenzy_actors.core import watchdog
 from frenzy_actors.core.describe import LONGEST, describe
 from frenzy_actors.plain.record import threads as watched
-from tests.commands import ended, eventually, lines_of, posix_only, started, written
+from tests.commands import ended, eventually, lines_of, linux_only, posix_only, started, written
 
 from . import programs
 from .programs import Worker, together
@@ -189,6 +189,23 @@ def test_a_signal_leaves_a_whole_trace_that_replays(name, frenzy):
     assert (
         frenzy("trace", "replay", "t.jsonl", "--system", "tests.plain.programs:never_ends", "--until", 50).status == 0
     )
+
+
+DOUBTFUL = {
+    "": "main waits for an event that no thread can set",
+    "libc.pthread_create(ctypes.byref(ctypes.c_ulong()), None, libc.pause, None)": "unless a native thread ends a wait",
+}
+
+
+@linux_only
+@pytest.mark.parametrize(("opening", "notice"), DOUBTFUL.items(), ids=["a server", "a native thread"])
+def test_a_wait_that_may_be_no_deadlock_gets_one_notice_and_goes_on(opening, notice):
+    written("waits.py", f"import ctypes, threading\nlibc = ctypes.CDLL(None)\n{opening}\nthreading.Event().wait()")
+    with started("run", "waits.py") as process:
+        assert notice in process.stderr.readline()
+        process.send_signal(signal.SIGINT)
+        ran = ended(process)
+    assert (ran.status, notice in ran.err) == (130, False)
 
 
 class Hostile:

@@ -78,6 +78,7 @@ class DeadlockWatch:
         self._main, self._notify = main, notify
         self._suspected: tuple[object, int] = (None, 0)
         self._handlers = _signal_handlers()
+        self._told: set[str] = set()
 
     @property
     def all_are_waiting(self) -> bool:
@@ -98,23 +99,30 @@ class DeadlockWatch:
         if not all(each.is_at_rest() or each.wait() for each in members) or self._may_be_woken(members):
             return []
         blocked = [each for each in blocked if each is self._main or not each.thread.daemon]
-        return [] if self._serves_for_ever(blocked) else blocked
+        if blocked and (doubt := self._doubt(blocked)):
+            if doubt not in self._told:
+                self._told.add(doubt)
+                self._notify(f"{doubt}. Ctrl-C ends the run.")
+            return []
+        return blocked
 
-    def _serves_for_ever(self, blocked: list[ThreadState]) -> bool:
-        """A server's main thread may wait for nothing but Ctrl-C."""
-        if blocked != [self._main] or (wait := self._main.wait()) is None or wait.verb is not Verb.EVENT:
-            return False
-        if self._suspected[1] == DOUBTFUL_TICKS:
-            self._notify(
-                "Every actor is idle, and main waits for an event that no thread can set. Ctrl-C ends the run."
-            )
-        return True
+    def _doubt(self, blocked: list[ThreadState]) -> str | None:
+        """Why these waits may be no deadlock, if the user would want to know."""
+        if native_threads() > 0:  # importing numpy is enough to start some
+            return "Every Python thread is waiting. That is a deadlock, unless a native thread ends a wait"
+        if blocked == [self._main] and (wait := self._main.wait()) is not None and wait.verb is Verb.EVENT:
+            return "Every actor is idle, and main waits for an event that no thread can set"  # as a server's may
+        return None
 
     def _may_be_woken(self, members: list[ThreadState]) -> bool:
         """Whether a signal's handler, or a thread that is not the run's, could end a wait."""
-        native = len(os.listdir("/proc/self/task")) if os.path.isdir("/proc/self/task") else 0
         foreign = cleanup.has_foreign_threads([*members, self._main], threading.get_ident())
-        return foreign or native > len(sys._current_frames()) or _signal_handlers() != self._handlers
+        return foreign or _signal_handlers() != self._handlers
+
+
+def native_threads() -> int:
+    """How many threads of the process Python does not know. Only Linux tells."""
+    return len(os.listdir("/proc/self/task")) - len(sys._current_frames()) if os.path.isdir("/proc/self/task") else 0
 
 
 def _signal_handlers() -> list[object]:
