@@ -95,10 +95,9 @@ def _is_event_type(kind: object) -> bool:
 def check(trace: Trace, program: Program) -> Verdict:
     laws = program.laws()
     needs_actors = sees_actors(laws) or has_goals(laws)
-    count, last_handled, last_ending, last_crash = 0, 0, None, None
+    count, last_ending, last_crash = 0, None, None
     for line, events in with_events(trace, program):
         count = line.n
-        last_handled = last_handled if line.dropped else count
         for event in () if needs_actors else events:
             laws.delivery = count
             try:
@@ -115,7 +114,7 @@ def check(trace: Trace, program: Program) -> Verdict:
         return Verdict(count, _violations_in_replay(trace, program), last_ending, last_crash)
     if trace.end is not None and trace.end.get("settled", True):
         try:
-            laws.delivery = laws.delivery or last_handled
+            laws.delivery = laws.delivery or count
             judge_end(laws, trace.end)
         except Exception as error:
             raise trace.damaged(f"the laws of {program.name} cannot judge this summary: {error!r}") from None
