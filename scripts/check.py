@@ -1,11 +1,14 @@
 """Install if need be, and run ruff, mypy, the import check and pytest. Arguments go to pytest."""
 
+import os
 import subprocess
 import sys
 
 from environment import PYTHON, ROOT, prepare
 
 prepare("dev")
+# The tests start hundreds of Pythons, and without cached bytecode each would compile the package again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 CHECKS: dict[str, list[object]] = {
     "ruff": [PYTHON, "-m", "ruff", "check", "."],
     "format": [PYTHON, "-m", "ruff", "format", "--check", "."],

@@ -19,6 +19,14 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals"
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc or /dev/full")
 
 
+def slow_except(cases, *quick):
+    """Parameters for a long test, of which only those at these places run without --slow."""
+    return [
+        pytest.param(*case if type(case) is tuple else [case], marks=[] if place in quick else [pytest.mark.slow])
+        for place, case in enumerate(cases)
+    ]
+
+
 @dataclass
 class Ran:
     status: int

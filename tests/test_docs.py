@@ -27,7 +27,9 @@ PYTEST = [sys.executable, "-m", "pytest", "-p", "no:randomly", *LOAD]
 PROMPT = "(Pdb) "
 SETTING_UP = re.compile(r"pip install |python scripts/(play|check|benchmark)\.py")
 
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+every_page = pytest.mark.parametrize(
+    "page", [pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (page.name == "search.md")) for page in PAGES]
+)
 
 
 def read(name):

@@ -6,7 +6,7 @@ import pytest
 
 from frenzy_actors.lab.course import our_course
 from frenzy_actors.lab.marking.examiner import examine
-from tests.commands import written
+from tests.commands import slow_except, written
 
 from . import fixes, thread_fixes
 from .fixes import ADDING_ACCOUNT, POLLING, RIGHT, message, program, receiving
@@ -45,7 +45,7 @@ def test_every_exercise_has_its_fixes():
     assert min(map(len, wrong.values())) >= 2
 
 
-@pytest.mark.parametrize("name", EXERCISES)
+@pytest.mark.parametrize("name", slow_except(EXERCISES, *range(0, len(EXERCISES), 3)))
 def test_a_starter_fails_and_is_no_better_for_doing_nothing(name, mark):
     idle = (
         "\nfor each in [each for each in globals().values() if getattr(each, '__module__', '') == __name__]:\n"

@@ -9,6 +9,7 @@ from frenzy_actors.core.choice import Choice
 from frenzy_actors.debugger.attempt import Attempt
 from frenzy_actors.debugger.solving import shortest_win
 from frenzy_actors.lab.course import our_course
+from tests.commands import slow_except
 
 PUZZLES = our_course().puzzles
 every_puzzle = pytest.mark.parametrize(
@@ -45,8 +46,9 @@ def test_no_fewer_moves_than_par_win(puzzle):
     assert par == PARS.get(puzzle.name, par) == len(shortest_win(driver))
 
 
-@every_puzzle
-def test_hints_lead_to_a_win_at_par_whose_trace_replays_and_fails(puzzle, frenzy):
+@pytest.mark.parametrize("name", slow_except(PUZZLES, 0, 10, 14))
+def test_hints_lead_to_a_win_at_par_whose_trace_replays_and_fails(name, frenzy):
+    puzzle = PUZZLES[name]
     attempt = Attempt(puzzle.driver())
     assert puzzle.kind == "threads" or puzzle.suspect in [each.name for each in attempt.picture.actors]
     moves = attempt.hint()

@@ -6,6 +6,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import pytest
+
 from tests.commands import written
 
 from .running import outcomes, pytest_says
@@ -143,6 +145,7 @@ class Case(unittest.TestCase):
 """
 
 
+@pytest.mark.slow
 def test_marked_tests_are_searched_and_each_counts_once():
     written("test_suite.py", SUITE)
     output = pytest_says()

@@ -8,6 +8,8 @@ from tests.commands import posix_only
 
 from .running import session_of
 
+pytestmark = pytest.mark.slow
+
 RUNS = 20
 SUITE = """
     import gc, random, signal, subprocess, sys, uuid, weakref

@@ -34,6 +34,7 @@ def test_the_bugs_are_listed(frenzy):
     assert all(bug["description"] for bug in bugs)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bug", LAWS)
 def test_a_calm_schedule_never_shows_a_bug(bug):
     engine = game_engine(BUGS[bug].name, bug)

@@ -15,6 +15,7 @@ from frenzy_actors.actors.system import SystemProgram
 from frenzy_actors.core.choosers import Fifo
 from frenzy_actors.core.options import actor_bounds
 from frenzy_actors.trace.reader import Trace
+from tests.commands import slow_except
 from tests.search.random_systems import TooMany, brute_force, real
 
 #: Raise this for a longer check.
@@ -23,7 +24,7 @@ SEEDS = int(os.environ.get("FRENZY_TEST_SEEDS", 40))
 TRICKY = (353, 368, 440, 441)
 
 
-@pytest.mark.parametrize(("lose", "duplicate"), [(0, 0), (1, 0), (0, 1), (1, 1)])
+@pytest.mark.parametrize(("lose", "duplicate"), slow_except([(0, 0), (1, 0), (0, 1), (1, 1)], 0))
 @pytest.mark.parametrize("max_delay", [0, math.inf])
 @pytest.mark.parametrize("order", ["pairwise", "causal"])
 def test_it_reaches_exactly_the_outcomes_that_brute_force_does(order, max_delay, lose, duplicate):
@@ -118,7 +119,7 @@ class Sender(Actor):
     ("senders", "each", "how", "orders"),
     [
         (6, 1, "at once", 720),
-        (4, 2, "at once", 2520),
+        pytest.param(4, 2, "at once", 2520, marks=pytest.mark.slow),
         (3, 2, "one by one", 90),
         (2, 5, "one by one", 252),
         (8, 5, "mail to itself", 1),

@@ -11,7 +11,7 @@ from examples import two_phase_commit
 from frenzy_actors import Actor, Address, BadInput, Laws, System, explore, replay
 from frenzy_actors.games.catalogue import BUGS
 from tests.actors.scripted import Heard, Say, Scripted, never, noting, pair, raising
-from tests.commands import ROOT, in_process_of_its_own, lines_of, written
+from tests.commands import ROOT, in_process_of_its_own, lines_of, slow_except, written
 
 B = Address("b")
 every_strategy = pytest.mark.parametrize("strategy", ["mixed", "random", "pct", "exhaustive"])
@@ -180,7 +180,7 @@ def test_an_unusable_option_is_refused_by_name(options):
         explore(with_timeout(1), **options)
 
 
-@pytest.mark.parametrize("bug", BUGS)
+@pytest.mark.parametrize("bug", slow_except(BUGS, 0))
 def test_the_exhaustive_search_finds_each_planted_bug(frenzy, bug):
     found = frenzy("explore", "--bug", bug, "--strategy", "exhaustive", "--json").json
     assert (type(found["failure"]["law"]), found["complete"]) == (int, False)

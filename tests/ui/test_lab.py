@@ -22,9 +22,8 @@ from frenzy_actors.ui.paused.portraits import portrait
 from frenzy_actors.ui.replay_window import ReplayWindow
 from frenzy_actors.ui.saves import Saves, saves_path
 from frenzy_actors.ui.showcase import SCENES
-from tests.commands import ROOT, eventually
+from tests.commands import ROOT, eventually, slow_except
 from tests.driving import Table
-from tests.lab.test_puzzles import every_puzzle
 
 from .conftest import click, press, viewing
 from .test_screens import assert_tidy
@@ -60,8 +59,9 @@ def saved_win(name):
     return "win.jsonl"
 
 
-@every_puzzle
-def test_every_puzzle_is_won_by_clicks_at_the_smallest_size(puzzle, desk):
+@pytest.mark.parametrize("name", slow_except(PUZZLES, 0, 5, 10, 14))
+def test_every_puzzle_is_won_by_clicks_at_the_smallest_size(name, desk):
+    puzzle = PUZZLES[name]
     page = opened(desk, puzzle.name)
     assert topic_of(desk.saves, puzzle) != puzzle.topic
     for move in shortest_win(puzzle.driver()):

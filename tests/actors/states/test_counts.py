@@ -10,6 +10,7 @@ from examples import paxos
 from frenzy_actors import Actor, Address, Crashed, Laws, System, explore
 from frenzy_actors.games.catalogue import BUGS, GAMES, game_engine
 from frenzy_actors.search.search import search
+from tests.commands import slow_except
 from tests.search.random_systems import TooMany, brute_force, real
 
 from .small import Note, Said, Sender, by_states, system
@@ -19,7 +20,7 @@ SEEDS = int(os.environ.get("FRENZY_TEST_SEEDS", 25))
 TRICKY = (353, 368, 440, 441)
 
 
-@pytest.mark.parametrize(("lose", "duplicate"), [(0, 0), (1, 0), (0, 1), (1, 1)])
+@pytest.mark.parametrize(("lose", "duplicate"), slow_except([(0, 0), (1, 0), (0, 1), (1, 1)], 0))
 @pytest.mark.parametrize("max_delay", [0, math.inf])
 @pytest.mark.parametrize("order", ["pairwise", "causal"])
 def test_it_reaches_exactly_the_outcomes_that_brute_force_does(order, max_delay, lose, duplicate):

@@ -1,3 +1,5 @@
+import pytest
+
 from frenzy_actors.games.board import Restart
 from frenzy_actors.games.cats_vs_mice.bot import HumanCatsBot
 from frenzy_actors.games.cats_vs_mice.endless import ENDLESS, Endless, EndlessLaws, make_wave
@@ -43,6 +45,7 @@ def test_doing_nothing_loses_and_the_command_says_in_which_wave(frenzy):
     assert frenzy("cats-vs-mice", "--endless", "--level", 1).status == 2
 
 
+@pytest.mark.slow
 def test_the_human_limited_bot_lasts_five_to_fifteen_minutes():
     table = Table(Endless(ENDLESS))
     table.scheduler.add("bot", HumanCatsBot())

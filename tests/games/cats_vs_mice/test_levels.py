@@ -7,7 +7,7 @@ from frenzy_actors.games.cats_vs_mice.bot import HumanCatsBot
 from frenzy_actors.games.cats_vs_mice.events import Ended, Left
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level_file import built_in
-from tests.commands import SAMPLES, SAVED_AS, written
+from tests.commands import SAMPLES, SAVED_AS, slow_except, written
 from tests.driving import Table
 
 from .greedy import Greedy
@@ -23,7 +23,7 @@ def played_by(number, bot):
     return table.play_out()
 
 
-@pytest.mark.parametrize("number", range(1, 10))
+@pytest.mark.parametrize("number", slow_except(range(1, 10), 0, 1))
 def test_the_bot_wins_and_doing_nothing_loses_in_a_row_whose_vacuum_has_finished(number):
     assert played_by(number, CatsVsMice(built_in(number)).bot()).finish()["status"] == "won"
     idle = played_by(number, None)
@@ -31,6 +31,7 @@ def test_the_bot_wins_and_doing_nothing_loses_in_a_row_whose_vacuum_has_finished
     assert idle.times(Left, reason="finished")[0] < idle.times(Ended)[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [4, 5])
 @pytest.mark.parametrize("chefs", [5, 10])
 def test_buying_only_chefs_and_single_yarn_cats_loses_levels_4_and_5(number, chefs):

@@ -76,6 +76,7 @@ def test_random_boards_follow_the_nearest_start_on_every_schedule():
     assert meetings.count(3) > 10
 
 
+@pytest.mark.slow
 def test_random_boards_follow_the_nearest_start_on_threads(monkeypatch):
     monkeypatch.setattr(rules, "ROUND_SECONDS", 0)
     for seed in range(200):

@@ -5,13 +5,14 @@ from random import Random
 import pytest
 
 from frenzy_actors.plain.patches.install import controlling
+from tests.commands import slow_except
 
 from .model import brute_force
 from .programs import FAMILIES, draw_program
 from .real import searched
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", slow_except(FAMILIES, *range(0, len(FAMILIES), 4)))
 def test_the_search_reaches_just_the_outcomes_of_brute_force(family):
     random, compared = Random(family), 0
     with controlling():
