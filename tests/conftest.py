@@ -1,4 +1,5 @@
 import os
+import signal
 import threading
 
 import pykka
@@ -14,6 +15,8 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 os.environ["SDL_AUDIODRIVER"] = "dummy"
+# A shell starts a background job with Ctrl-C ignored, and our own child processes would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_addoption(parser):
