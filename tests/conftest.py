@@ -20,12 +20,12 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_addoption(parser):
-    parser.addoption("--slow", action="store_true", help="also run the long searches, as CI does")
+    parser.addoption("--slow", action="store_true", help="also run the long searches and other slow tests, as CI does")
 
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("slow") and not item.config.getoption("--slow"):
-        pytest.skip("a long search: give --slow")
+        pytest.skip("a slow test: give --slow")
 
 
 @pytest.fixture(autouse=True)

@@ -25,10 +25,11 @@ BLOCK = re.compile(r"(?:<!-- (file|from): (\S+) -->\n)?```(\w+)\n(.*?)```", re.D
 FLAG = re.compile(r"(?<![\w-])--[a-z][a-z-]*")
 PYTEST = [sys.executable, "-m", "pytest", "-p", "no:randomly", *LOAD]
 PROMPT = "(Pdb) "
+SLOW_PAGES = ("search.md", "threads.md", "tracing.md")
 SETTING_UP = re.compile(r"pip install |python scripts/(play|check|benchmark)\.py")
 
 every_page = pytest.mark.parametrize(
-    "page", [pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (page.name == "search.md")) for page in PAGES]
+    "page", [pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (page.name in SLOW_PAGES)) for page in PAGES]
 )
 
 

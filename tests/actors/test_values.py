@@ -103,6 +103,7 @@ def test_a_value_that_no_trace_could_hold_fails_the_run_at_the_send_and_costs_no
     assert replay(system, "t.jsonl").failure == outcome.failure
 
 
+@pytest.mark.slow
 def test_a_message_and_its_events_share_a_line_and_only_a_trace_limits_them():
     system = pair(lambda self: self.send(B, Say("x" * 9_000_000)))
     assert "b announced a Heard whose field 'what'" in run(system, trace="t.jsonl").failure
@@ -122,6 +123,7 @@ def test_a_delay_is_checked_where_it_is_given(delay):
     assert "a sent a Say with a delay of" in run(pair(lambda self: self.send_later(delay, B, Say()))).failure
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "mistake",
     [

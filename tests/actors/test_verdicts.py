@@ -278,6 +278,7 @@ def test_a_handler_that_never_returns_is_reported_by_name_and_line(impatient, ho
     assert not replay(system, "t.jsonl").ok
 
 
+@pytest.mark.slow
 @both
 @pytest.mark.parametrize("method", ["see", "finish"])
 def test_so_is_a_law(impatient, virtual, method):
@@ -292,6 +293,7 @@ def test_the_patience_is_the_runs_seconds_and_five_more():
     assert stepper.patience == 12
 
 
+@pytest.mark.slow
 @both
 def test_a_handler_may_wait_in_the_debugger_for_as_long_as_it_likes(virtual):
     program = (

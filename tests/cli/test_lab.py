@@ -38,6 +38,7 @@ def test_bad_names_and_files_are_refused(frenzy):
     frenzy("lab").refused("no display")
 
 
+@pytest.mark.slow
 def test_a_counterexample_replays_with_the_students_file_and_no_longer_once_it_is_fixed(frenzy):
     written("my bank.py", program("lost-update", WRONG["lost-update"][0][1]))  # it sleeps for 30 s at each step
     ran = frenzy("lab", "check", "lost-update", "my bank.py", "--json")
@@ -60,6 +61,7 @@ def test_a_search_that_is_cut_short_is_no_pass(frenzy):
     assert (ran.status, ran.json["passed"], ran.json["complete"], ran.json["failure"]) == (1, False, False, None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fix", "words"),
     [

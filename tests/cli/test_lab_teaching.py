@@ -64,6 +64,7 @@ def test_new_overwrites_nothing_and_refuses_a_name_that_is_taken(frenzy):
     frenzy("lab", "list", "--course", "nowhere").refused("no such folder")
 
 
+@pytest.mark.slow
 def test_a_class_is_marked_whatever_its_answers_do(frenzy):
     Path("in/bob").mkdir(parents=True)
     answers = {

@@ -30,6 +30,7 @@ def is_running(pid):
         return False
 
 
+@pytest.mark.slow
 @linux_only
 @pytest.mark.parametrize(
     ("jobs", "deed", "number"),

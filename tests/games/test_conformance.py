@@ -47,7 +47,9 @@ def label(game):
 
 MODES = {label(game): game for entry in GAMES.values() for game in entry.usual_games()}
 
-pytestmark = pytest.mark.parametrize("name", MODES)
+pytestmark = pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name == "color-wars cuts")) for name in MODES]
+)
 
 
 def subject(name, strategy):
@@ -72,6 +74,7 @@ def test_the_laws_hold_and_nothing_gets_stuck_in_random_orders(name):
     assert sum(any(line.t > line.queued for line in run.lines) for run in played) > runs * 0.8
 
 
+@pytest.mark.slow
 def test_the_laws_hold_in_every_order_of_its_hardest_moments(name):
     found = search(subject(name, "exhaustive"), strategy="exhaustive")
     assert (found.failure, found.complete) == (None, True)

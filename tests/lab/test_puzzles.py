@@ -32,6 +32,7 @@ def figure(picture, name):
     return next(each for each in picture.actors if each.name == name)
 
 
+@pytest.mark.slow
 @every_puzzle
 def test_no_fewer_moves_than_par_win(puzzle):
     driver = puzzle.driver()

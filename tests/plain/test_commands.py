@@ -72,6 +72,7 @@ def test_each_form_of_target_is_searched_and_its_hints_work(frenzy, target):
     assert (fixed.status, "went on from there" in fixed.out) == (0, True)
 
 
+@pytest.mark.slow
 def test_workers_search_a_file_and_another_process_breaks_in_its_failure(frenzy):
     found = frenzy("explore", "tests.plain.programs:sets_of_refs", "--jobs", 2, "--json")
     assert (found.status, found.json["failure"]["law"]) == (1, "crash")

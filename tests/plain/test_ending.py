@@ -209,6 +209,7 @@ libc.pthread_mutex_lock(mutex)
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="it calls the C library")
 @pytest.mark.parametrize("other_thread", ["libc.pthread_mutex_unlock(mutex)", "None"], ids=["ends it", "does not"])
 def test_a_native_loop_on_the_main_thread_is_named_whether_or_not_another_thread(other_thread, tmp_path):

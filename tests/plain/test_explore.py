@@ -110,12 +110,14 @@ def test_a_crash_may_be_allowed():
     assert explore(programs.actor_dies, runs=5, allow_crashes=True).failure is None
 
 
+@pytest.mark.slow
 def test_a_run_without_end_is_stuck():
     failure = explore(programs.never_ends, max_steps=200).failure
     assert failure.law == "stuck"
     assert "ref.ask(int)" in failure.story
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("program", "words"),
     [
@@ -170,6 +172,7 @@ def test_executors_give_the_same_answer():
             assert explore(programs.two_stops, seed=3, executor=executor) == alone
 
 
+@pytest.mark.slow
 def test_a_failure_has_the_same_signature_in_every_process():
     code = "from tests.plain.test_explore import signature; print(signature())"
     for seed in "123":

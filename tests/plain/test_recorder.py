@@ -154,6 +154,7 @@ def test_a_long_handler_does_not_hold_the_trace_back(frenzy):
     assert frenzy("trace", "stats", "t.jsonl", "--json").json["crashes"] == 1
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_length_of_a_run():
     sizes = []
 
@@ -197,6 +198,7 @@ DOUBTFUL = {
 }
 
 
+@pytest.mark.slow
 @linux_only
 @pytest.mark.parametrize(("opening", "notice"), DOUBTFUL.items(), ids=["a server", "a native thread"])
 def test_a_wait_that_may_be_no_deadlock_gets_one_notice_and_goes_on(opening, notice):

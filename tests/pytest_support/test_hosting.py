@@ -47,6 +47,7 @@ def trace(recorded, monkeypatch):
     return lambda tool, *words, **more: in_process_of_its_own("trace", tool, "lost.jsonl", *words, **more)
 
 
+@pytest.mark.slow
 def test_a_replay_finds_the_recorded_test_in_its_file_and_keeps_its_json_apart(trace):
     ran = trace("replay", "--system", "test_it.py", "--json")
     assert (ran.status, "a deposit was lost" in ran.json["failure"]) == (1, True), ran.err

@@ -169,6 +169,7 @@ def test_marked_tests_are_searched_and_each_counts_once():
     assert (outcomes(fixed), "could not follow the trace" in fixed) == ([("test_hang", "PASSED")], True)
 
 
+@pytest.mark.slow
 def test_every_test_is_searched_on_request_and_under_xdist():
     written("test_all.py", "from tests.plain.programs import actor_dies as test_dies, two_stops as test_hangs")
     output = pytest_says("--frenzy-runs", "150", "-n", "2")
@@ -188,6 +189,7 @@ def test_unless_asked_for_it_loads_and_patches_nothing():
     assert outcomes(pytest_says()) == [("test_idle", "PASSED")]
 
 
+@pytest.mark.slow
 def test_a_skip_on_one_schedule_hides_no_failure_on_another():
     written(
         "test_skips.py",

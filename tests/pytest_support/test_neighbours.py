@@ -66,6 +66,7 @@ def suite(folder):
     return session_of(folder, SUITE, "--frenzy-runs=4", "--assert=plain")  # or pytest rewrites all of Hypothesis
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("test", ["test_examples", "test_frozen"])
 def test_it_is_searched_and_stays_green(suite, test):
     assert (suite.outcome(test), suite.said_of(test)) == ("PASSED", ""), suite.output

@@ -53,6 +53,7 @@ TOML = """
     """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "words",
     [[*FLAGS.split(), "--frenzy-report=races"], ["-c", "pyproject.toml", "-n", "1"]],
@@ -95,6 +96,7 @@ def test_a_flag_overrules_the_ini_file_and_a_marker_both():
     assert ran.outcome("test_watched") == "FAILED"
 
 
+@pytest.mark.slow
 def test_a_committed_schedule_is_followed_first_and_then_the_search_goes_on():
     session_of(".", "@pytest.mark.frenzy(trace='lost.jsonl')\ndef test_it(): assert count_to_two() == 2")
     kept = Path("lost.jsonl").read_bytes()
@@ -129,6 +131,7 @@ def test_a_committed_schedule_is_followed_first_and_then_the_search_goes_on():
     assert Path("elsewhere/lost.jsonl").read_bytes() == kept
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("word", "message"),
     [

@@ -80,6 +80,7 @@ def test_the_answer_does_not_depend_on_the_number_of_jobs():
     assert (in_process_of_its_own(*words, "--jobs", 3).json, events_in("f.jsonl")) == (one.json, first_trace)
 
 
+@pytest.mark.slow
 def test_a_game_that_gets_stuck_is_found(monkeypatch):
     monkeypatch.setattr(FrenzyBoard, "_put_off", lambda self, held: None)  # loses a turn that comes in a freeze
     failure = search(game_engine("frenzy"), runs=200).failure
@@ -116,6 +117,7 @@ def test_any_executor_gives_the_same_answer():
     assert explore("color-wars", runs=5).failure is None
 
 
+@pytest.mark.slow
 def test_the_commands_take_a_users_system_by_name_and_never_from_the_trace():
     shutil.copy(ROOT / "examples" / "bank.py", "mine.py")
     assert in_process_of_its_own("explore", "mine:system", "--jobs", 2, "--runs", 100, "--seed", 1).status == 1

@@ -42,6 +42,7 @@ def test_it_reaches_exactly_the_outcomes_that_brute_force_does(order, max_delay,
     assert racy >= 8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", ["random", "pct"])
 def test_chance_reaches_no_outcome_that_brute_force_does_not(strategy):
     for seed in (1, 2, 4, 5, 7, 8):  # these read no clock, which chance may stall
@@ -50,6 +51,7 @@ def test_chance_reaches_no_outcome_that_brute_force_does_not(strategy):
         assert set(outcomes) <= brute_force(seed, "pairwise", math.inf, 1, 0, most_states=10**6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", ["pairwise", "causal"])
 def test_every_trace_from_real_threads_is_a_path_that_the_stepper_can_follow(order):
     interval = sys.getswitchinterval()

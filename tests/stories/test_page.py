@@ -54,6 +54,7 @@ def test_it_opens_on_the_failure_and_the_race_with_their_lines(failure, opened):
     expect(page.locator("#wires .arrow.bad")).to_have_count(2)
 
 
+@pytest.mark.slow
 def test_the_keyboard_alone_steps_follows_searches_and_filters(failure, opened):
     failure("buried", "--no-watch")
     page = opened()
@@ -80,6 +81,7 @@ def test_the_keyboard_alone_steps_follows_searches_and_filters(failure, opened):
     expect(page.locator("dialog")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_the_address_links_to_a_step_however_far_down(opened):
     page = opened(SAMPLES / "release-0.2.0" / "cats-vs-mice.jsonl.gz", "#1000")
     expect(selected(page)).to_be_in_viewport()
@@ -99,6 +101,7 @@ def test_a_users_text_stays_text(failure, opened):
     assert (page.locator("img").count(), page.title().endswith(MARKUP)) == (0, True)
 
 
+@pytest.mark.slow
 def test_it_fits_a_phone_and_follows_the_readers_theme(failure, opened):
     failure("buried", "--no-watch")
     page = opened(width=360, scheme="dark")

@@ -93,6 +93,7 @@ def test_every_tool_names_the_line_and_the_cause_of_damage(frenzy, recorded, too
 JUNK = st.sampled_from([None, -1, 0, 1e300, 10**30, "", "x", "board", [], [[]], [9, 9], {}, {"event": 3}, True])
 
 
+@pytest.mark.slow
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.data())
 def test_no_edit_of_any_value_gives_a_traceback(frenzy, edited, data):

@@ -37,6 +37,7 @@ def set_layout(display):
     set_layout("us")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("layout", "plus", "minus"), [("fr", "50+21", 15), ("ru", "50+21", 20), ("cz", 10, 61)])
 def test_steering_goes_by_place_and_symbols_by_what_they_type(window, set_layout, layout, plus, minus):
     set_layout(layout)

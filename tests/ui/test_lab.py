@@ -218,6 +218,7 @@ def test_the_inspector_docks_beside_the_board_and_counts_each_actors_mail(desk):
         assert view._scheduler.journal.readers == []
 
 
+@pytest.mark.slow
 def test_the_menu_leads_to_the_lab_and_back_in_a_real_window(window):
     with window("menu") as real:
         for key, title in (("4", "Race lab"), ("Return", "Race lab: The sandwich"), ("Escape", "Race lab")):

@@ -81,6 +81,7 @@ def ask_to_close(real):
     x11.XCloseDisplay(connection)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("end", "status"),
     [
@@ -99,6 +100,7 @@ def test_every_way_out_leaves_a_whole_trace(window, end, status):
     assert (ran.status, ran.json["failure"], lines_of("t.jsonl")[-1]) == (status, None, {"end": ran.json})
 
 
+@pytest.mark.slow
 def test_clicks_win_level_1_of_color_wars_lose_level_2_and_retry_it(window, desk):
     game = ColorWars(ColorWarsOptions())
     table = Table(game, seed=1)
@@ -137,6 +139,7 @@ def test_clicks_win_level_1_of_color_wars_lose_level_2_and_retry_it(window, desk
     assert (saved()["best"], saved()["unlocked"]) == ({"color-wars": summary["score"]}, {"color-wars": 2})
 
 
+@pytest.mark.slow
 def test_clicks_buy_place_collect_and_cage_in_cats_vs_mice(window, desk):
     game = CatsVsMice(built_in(1))
     with window("cats-vs-mice", *RECORDED) as real, viewing(desk, game, real.size) as twin:
@@ -160,6 +163,7 @@ def test_clicks_buy_place_collect_and_cage_in_cats_vs_mice(window, desk):
         assert real.end().json["cats"] == []
 
 
+@pytest.mark.slow
 def test_the_menu_switches_games_and_leaves_no_thread_behind(window):
     with window("menu") as real:
         eventually(lambda: real.title == "Frenzy Actors")
@@ -173,6 +177,7 @@ def test_the_menu_switches_games_and_leaves_no_thread_behind(window):
         assert real.end().status == 0
 
 
+@pytest.mark.slow
 def test_the_stress_window_reports_its_frames(window):
     with window("stress", "--window", "--enemies", 50, "--seconds", 1.5, "--json") as real:
         figures = real.end().json
@@ -180,6 +185,7 @@ def test_the_stress_window_reports_its_frames(window):
     assert figures["snapshot_age_ms"].keys() == {"p50", "p99", "max"}
 
 
+@pytest.mark.slow
 def test_the_replay_window_opens_and_quits(window, frenzy):
     frenzy("--virtual", "--bot", "--seconds", 20, "--trace", "old.jsonl")
     with window("trace", "replay", "old.jsonl", "--window") as real:

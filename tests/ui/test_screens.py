@@ -52,6 +52,7 @@ def pixels(desk):
     return pygame.image.tobytes(desk.window.surface, "RGB")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", GAMES)
 def test_a_whole_game_draws_at_any_size_with_no_control_clipped_or_overlapping(desk, name):
     game, seconds = GAMES[name]
@@ -250,6 +251,7 @@ def test_winning_a_level_of_cats_vs_mice_opens_the_next(desk):
     assert (desk.saves.unlocked(game.name), view.next_game.options.number) == (2, 2)
 
 
+@pytest.mark.slow
 def test_the_blurbs_of_the_menu_and_the_cats_keep_to_their_room_at_any_size(desk, monkeypatch):
     paragraph, spills = Canvas.paragraph, []
 

@@ -131,6 +131,7 @@ def test_a_crash_gives_the_terminal_back_and_is_told_afterward():
         assert b"ZeroDivisionError" in tty.raw.rpartition(LEAVE_SCREEN)[2]
 
 
+@pytest.mark.slow
 def test_waves_shows_its_score_and_pickups():
     with terminal("--waves", "--terminal", "--seed", 1) as tty:
         tty.shows("Wave 1  Score 0  Combo x1", "Pickups:")

@@ -178,6 +178,7 @@ def events(count):
     return [event["event"] for line in kept(count) for event in line.events]
 
 
+@pytest.mark.slow
 def test_a_run_is_kept_with_no_flag_and_can_be_watched_and_played_on_unranked(window, frenzy):
     with window("color-wars", "--seed", 1) as real:
         eventually(lambda: "laid" in events(1))
@@ -280,6 +281,7 @@ def test_a_run_with_no_picture_says_why_and_shows_the_way_out(desk, monkeypatch,
     assert playback.has_left
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [(700, 420), (1280, 820), (1600, 1000)])
 @pytest.mark.parametrize("name", LOSSES)
 def test_the_hint_of_a_rewound_run_is_not_cut_short(desk, monkeypatch, name, size):

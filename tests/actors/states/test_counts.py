@@ -86,11 +86,13 @@ def test_two_registers_are_not_one():
     assert by_states(registers(2, "AB")).failure.law == "linearizable"
 
 
+@pytest.mark.slow
 def test_paxos_with_two_clients_has_its_known_states():
     found = by_states(paxos.system)
     assert (found.complete, found.states) == (True, 33_328)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", GAMES)
 def test_a_game_is_proved(name):
     assert by_states(name).complete

@@ -52,6 +52,7 @@ def test_the_human_limited_bot_lasts_five_to_fifteen_minutes():
     assert 300 <= table.play_out(901).times(Ended, status="lost")[0] <= 900
 
 
+@pytest.mark.slow
 def test_the_human_limited_bot_needs_a_vacuum_in_level_4_and_wins_it_with_fewer_stars():
     table = Table(CatsVsMice(built_in(4)))
     table.scheduler.add("bot", HumanCatsBot())

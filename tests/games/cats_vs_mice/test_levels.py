@@ -69,6 +69,7 @@ def test_each_later_level_keeps_to_its_idea():
     assert [{mouse.kind for mouse in level.mice} for level in (relay, parade)] == [{"sporty"}, {"boss"}]
 
 
+@pytest.mark.slow
 def test_level_6_costs_a_player_with_human_limits_a_vacuum():
     summary = played_by(6, HumanCatsBot()).finish()
     assert (summary["status"], all(summary["vacuums"])) == ("won", False)

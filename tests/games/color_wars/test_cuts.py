@@ -47,6 +47,7 @@ def test_a_retry_takes_the_cut_back():
     assert table.finish()["rows"] == ["OOOBBBBPPPPPPPP"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("level", [1, 2, 3, 4, 5, 10])
 def test_a_level_is_won_with_the_right_cut_and_never_without(level):
     layout = make_level(7, level)

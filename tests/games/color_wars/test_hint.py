@@ -12,6 +12,7 @@ def stars_from(table, cell, *before):
     return table.send(Restart(), *before, Place(cell)).play_out().snapshot.stars
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [ColorWars, Cuts])
 @pytest.mark.parametrize("level", [1, 6])
 def test_a_hint_marks_seven_cells_whose_best_would_have_three_stars_and_now_has_two(kind, level):

@@ -10,6 +10,7 @@ from tests.commands import SAMPLES, SAVED_AS, written
 CROSS = (SAMPLES / "cross.txt").read_text()
 
 
+@pytest.mark.slow
 def test_every_level_is_connected_and_winnable_and_the_difficulty_follows_the_curve():
     sizes, shares = {}, {}
     for level in (*range(1, 11), 25):

@@ -59,6 +59,7 @@ def test_the_cross_from_the_rules():
     assert table.times(Filled) == [0.07, 0.14]
 
 
+@pytest.mark.slow
 def test_random_boards_follow_the_nearest_start_on_every_schedule():
     meetings = []
     for seed in range(300):

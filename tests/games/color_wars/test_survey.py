@@ -51,6 +51,7 @@ def race(table, *, wins):
     return table.send(Place(next(each.cell for each in survey(layout_of(table)) if each.wins == wins))).play_out()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first_seed", [0, 100])
 def test_a_window_deals_only_fair_boards_and_shows_the_seed_that_gives_each(first_seed):
     game, seed = ColorWars(Options(4)).dealt(count(first_seed).__next__)

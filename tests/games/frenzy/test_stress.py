@@ -48,6 +48,7 @@ def test_the_board_has_fifty_cells_an_enemy_rounded_up():
     assert [default_size(enemies) for enemies in (1, 2, 500, 10_000)] == [8, 10, 159, 708]
 
 
+@pytest.mark.slow
 def test_a_thousand_threads_with_crashes_are_measured_and_replay_exactly(frenzy):
     ran = in_process_of_its_own(
         *("stress", "--enemies", 1000, "--interval", 0, "--seconds", 0.5, "--crash-rate", 0.02),
@@ -150,6 +151,7 @@ def test_mailboxes_stay_bounded_while_the_view_stalls():
     assert scheduler.outcome.ok
 
 
+@pytest.mark.slow
 @posix_only
 def test_a_suspended_run_does_not_rush_to_catch_up():
     words = ("stress", "--enemies", 5, "--size", 2000, "--interval", 100, "--seconds", 500, "--json")
@@ -211,6 +213,7 @@ def test_a_real_limit_on_memory_is_reported_the_same_way():
     assert re.search(r"refused a thread for enemy-\d+, with \d+ threads", ran.err)
 
 
+@pytest.mark.slow
 def test_eaten_and_crashed_enemies_are_freed_with_no_garbage_collection():
     gc.collect()
     gc.disable()

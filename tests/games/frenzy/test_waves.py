@@ -132,6 +132,7 @@ def test_a_pickup_fades_after_six_seconds():
     assert (table.times(Dropped), table.times(Faded)) == ([2], [8])
 
 
+@pytest.mark.slow
 def test_the_human_limited_bot_lasts_one_to_four_minutes_at_four_keys_a_second():
     tables = [waves(seed) for seed in range(1, 8)]
     for table in tables:

@@ -138,6 +138,7 @@ def _count_to(laps):
     assert counter.count == 2 * laps
 
 
+@pytest.mark.slow
 def test_an_update_is_lost_in_a_loop_of_more_laps_than_a_run_has_steps():
     assert explore(lambda: _count_to(5000), max_steps=2000).failure.law == "crash"
 

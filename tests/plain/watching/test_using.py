@@ -127,6 +127,7 @@ def test_a_file_that_was_edited_after_its_import_is_not_watched_and_the_verdict_
     assert re.search(r"No race is in teller.py.*: not watched", found.verdict)
 
 
+@pytest.mark.slow
 def test_a_script_is_watched_and_a_fix_is_proved_from_its_trace():
     Path("bank.py").write_text(PROGRAM + "main()\n")
     assert search("bank.py")["races"] == [{"name": "Account.balance", "sites": ["bank.py:7"] * 2, "exempt": False}]
@@ -139,6 +140,7 @@ def test_a_script_is_watched_and_a_fix_is_proved_from_its_trace():
     assert search("bank.py", "--from", "failure.jsonl")["complete"]
 
 
+@pytest.mark.slow
 def test_a_module_that_a_run_imports_is_watched_and_its_pyc_is_not():
     Path("bank.py").write_text(BANK)
     Path("late.py").write_text(MAIN.format(importing="from bank import Account"))
@@ -148,6 +150,7 @@ def test_a_module_that_a_run_imports_is_watched_and_its_pyc_is_not():
     assert b"weak" not in cached.read_bytes()
 
 
+@pytest.mark.slow
 def test_an_installed_package_is_named_in_the_verdict_until_it_is_watched():
     Path("site-packages").mkdir()
     Path("site-packages", "bank.py").write_text(BANK)
