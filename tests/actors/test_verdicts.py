@@ -260,6 +260,7 @@ def blocks(release):
     release.wait()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hang", [spins, blocks])
 @pytest.mark.parametrize("how", ["threads", "virtual", "mixed", "exhaustive"])
 def test_a_handler_that_never_returns_is_reported_by_name_and_line(impatient, how, hang):

@@ -60,6 +60,7 @@ def hint(text, title):
     return shlex.split(re.search(f"{title}: +frenzy (.*)", text)[1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", ["counting:main", "my folder/counting.py:main", "my folder/counting.py"])
 def test_each_form_of_target_is_searched_and_its_hints_work(frenzy, target):
     found = frenzy("explore", target, "--jobs", 1, "--", "--hurry")

@@ -54,12 +54,14 @@ def test_a_replay_finds_the_recorded_test_in_its_file_and_keeps_its_json_apart(t
     assert ran.err.count("the test's own output") == 1
 
 
+@pytest.mark.slow
 def test_a_replay_breaks_in_the_handler(trace):
     ran = trace("replay", "--system", TEST, "--break", 1, typed="p 'balance', self.balance\nc\n")
     assert "('balance', 0)" in ran.out, ran.err
     assert "The replay matches the record" in ran.out
 
 
+@pytest.mark.slow
 def test_a_report_takes_the_test(trace):
     ran = trace("export", "--to", "html", "--system", TEST)
     assert (ran.status, ran.out.lower().startswith("<!doctype html>"), "a deposit was lost" in ran.out) == (
@@ -69,6 +71,7 @@ def test_a_report_takes_the_test(trace):
     )
 
 
+@pytest.mark.slow
 def test_a_test_that_is_not_there_is_refused(trace):
     ran = trace("replay", "--system", "test_it.py::test_gone")
     assert (ran.status, "pytest could not collect 'test_it.py::test_gone'" in ran.err) == (2, True), ran.err

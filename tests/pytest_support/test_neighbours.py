@@ -72,6 +72,7 @@ def test_it_is_searched_and_stays_green(suite, test):
     assert (suite.outcome(test), suite.said_of(test)) == ("PASSED", ""), suite.output
 
 
+@pytest.mark.slow
 def test_a_race_is_found_under_hypothesis(suite):
     assert "The race:" in suite.failure("test_examples_race")
 

@@ -72,6 +72,7 @@ def test_each_option_holds_for_the_suite_and_the_summary_counts_the_proofs(words
     assert "ZeroDivisionError" in page.read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_a_flag_overrules_the_ini_file_and_a_marker_both():
     source = """
         def add_twice():

@@ -71,6 +71,7 @@ def test_a_trace_that_an_editor_saved_still_replays(frenzy, recorded, way):
     assert frenzy("trace", "replay", saved, "--json").json == lines_of(recorded)[-1]["end"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tool", TOOLS, ids=lambda tool: tool[0])
 def test_every_tool_names_the_line_and_the_cause_of_damage(frenzy, recorded, tool):
     rows = Path(recorded).read_text().splitlines(keepends=True)

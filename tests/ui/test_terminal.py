@@ -109,6 +109,7 @@ def test_a_signal_gives_the_terminal_back(number, status):
         assert (tty.status(), tty.is_restored(), b"Traceback" in tty.raw) == (status, True, False)
 
 
+@pytest.mark.slow
 def test_ctrl_z_gives_the_terminal_back_until_the_game_is_continued():
     with terminal("--terminal") as tty:
         tty.shows("[P]")

@@ -162,6 +162,7 @@ def test_an_installed_package_is_named_in_the_verdict_until_it_is_watched():
     assert "differs" not in frenzy("trace", "replay", "failure.jsonl", "--system", "user.py:main")
 
 
+@pytest.mark.slow
 def test_the_marker_watches_and_keeps_the_message_of_an_assert():
     marked = "import pytest\n@pytest.mark.frenzy({})\ndef test_{}():\n    main()\n"
     Path("test_bank.py").write_text(PROGRAM + marked.format("", "watched") + marked.format("watch=False", "not"))
