@@ -3,7 +3,8 @@
     python scripts/smoke.py [--here] [NAME ...]
 
 It opens each game's window for a few seconds. NAME picks checks, and --here uses this Python as it is, without
-making .venv, as is needed under Wine.
+making .venv, as is needed under Wine. There, run `winecfg -v win10` first: Python's process pool hangs if Wine
+reports Windows 7.
 """
 
 import argparse
