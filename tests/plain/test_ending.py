@@ -1,5 +1,6 @@
 """A program ends as Python ends it, and what cannot be controlled is named."""
 
+import _queue
 import _thread
 import atexit
 import concurrent.futures
@@ -191,6 +192,33 @@ def test_a_wait_for_a_thread_from_before_the_run_is_no_verdict_on_the_program(ti
     with concurrent.futures.ThreadPoolExecutor(1) as pool:
         pool.submit(int).result()
         assert verdict(lambda: pool.submit(int).result(timeout)) in ("uncontrolled", "cut short")
+
+
+@pytest.mark.parametrize(
+    ("make", "give", "take"),
+    [
+        (concurrent.futures.Future, lambda future: future.set_result(1), lambda future: future.result()),
+        (pykka.ThreadingFuture, lambda future: future.set(1), lambda future: future.get()),
+        (lambda: threading.Semaphore(0), lambda tickets: tickets.release(), lambda tickets: tickets.acquire()),
+        (lambda: threading.Event(), lambda event: event.set(), lambda event: event.wait()),
+    ],
+    ids=["a future", "pykka's future", "a semaphore", "an event"],
+)
+def test_such_a_thread_rules_out_a_proof_even_if_it_answers_before_the_wait(make, give, take):
+    def program():
+        shared, answered = make(), _thread.allocate_lock()  # the search sees neither that lock nor `jobs`
+        answered.acquire()
+        jobs.put(lambda: (give(shared), answered.release()))
+        answered.acquire()
+        take(shared)
+
+    jobs = _queue.SimpleQueue()
+    (thread := threading.Thread(target=lambda: [job() for job in iter(jobs.get, None)])).start()
+    try:
+        assert verdict(program) == "cut short"
+    finally:
+        jobs.put(None)
+        thread.join()
 
 
 @pytest.mark.parametrize(("status", "law"), [(0, None), (3, "crash")])

@@ -302,8 +302,8 @@ class ThreadController(RunState):
         self.fail(RunFailure(Kind.UNCONTROLLED, reason, actor=member.name, sites=sites, advice=advice))
 
     def used_by_outsider(self, primitive: object) -> None:
-        if id(primitive) in vars(self).get("states", ()):
-            self.world.note_outsider()
+        if world := vars(self).get("world"):  # the run may have been let go of meanwhile
+            world.note_outsider(primitive)
 
     def intruded(self, actor: str) -> None:
         if not self.closing:
@@ -324,6 +324,7 @@ class ThreadController(RunState):
     def close(self, failure: RunFailure | None) -> None:
         """Give the verdict. The first stands."""
         if not self.closing:
+            self.world.look_for_outsiders()
             self.failure, self.seconds = self.failure or self.world.review(failure), self.offers.now
             self.dependencies.note_blocked()
             for observer in self.observers:

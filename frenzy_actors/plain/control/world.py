@@ -54,6 +54,8 @@ class World:
         self.unpin_thread: Callable[[int], None] | None = None
         #: Whether a thread outside the run has used something that the run does.
         self.has_outsider = False
+        #: What such threads have used, by address and thread. It is kept so that nothing else gets its address.
+        self._used_outside: dict[tuple[int, int], object] = {}
         self._waited = 0.0
 
     def wait(
@@ -100,11 +102,16 @@ class World:
             if unpin and not each.ended:
                 unwatched(unpin, each.thread.native_id)
 
-    def note_outsider(self) -> None:
-        """From any thread: one that is not under control uses something that the run does."""
+    def note_outsider(self, primitive: object) -> None:
+        """From any thread: one that is not under control uses something, which the run may use now or later."""
+        self._used_outside[id(primitive), threading.get_native_id()] = primitive
+
+    def look_for_outsiders(self) -> bool:
         controller = self._controller
-        if not controller.closing and all(each.thread.ident != threading.get_ident() for each in controller.threads):
+        ours = {each.thread.native_id for each in controller.threads}  # which are not under control as they start
+        if any(address in controller.states and user not in ours for address, user in list(self._used_outside)):
             self.has_outsider, self.visitor = True, self.visitor or controller.main.name
+        return self.has_outsider
 
     def review(self, failure: RunFailure | None) -> RunFailure | None:
         """A failure is no verdict on the program if the run did not wait for someone outside it."""
@@ -125,9 +132,9 @@ class World:
         if _OUTSIDER not in learned and cleanup.has_foreign_threads(controller.threads, controller.caller):
             learned.add(_OUTSIDER)  # once in a search is enough
             give_up = real.clock() + OUTSIDER_SECONDS
-            while not self.has_outsider and real.clock() < give_up:
+            while not self.look_for_outsiders() and real.clock() < give_up:
                 real.sleep(POLL_SECONDS)
-        if not self.has_outsider:
+        if not self.look_for_outsiders():
             return failure
         advice = "Virtual time does not wait for it. Start it inside the function, the test or a function's fixture."
         return RunFailure(
