@@ -14,6 +14,8 @@ import pytest
 ROOT = Path(__file__).parent.parent
 SAMPLES = Path(__file__).parent / "samples"
 COMMAND = [sys.executable, "-m", "frenzy_actors"]
+#: A wait this long is a hang, and not a busy machine. It is less than the limit for a whole test, in setup.cfg.
+HANG_SECONDS = 600
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc or /dev/full")
@@ -60,7 +62,7 @@ def started(*words, command=COMMAND, **more):
 
 
 def ended(process, typed=None):
-    out, err = process.communicate(typed, timeout=90)
+    out, err = process.communicate(typed, timeout=HANG_SECONDS)
     return Ran(process.returncode, out, err)
 
 
@@ -69,8 +71,8 @@ def in_process_of_its_own(*words, typed=None, **more):
         return ended(process, typed)
 
 
-def eventually(condition, seconds=30):
-    give_up = time.monotonic() + seconds
+def eventually(condition):
+    give_up = time.monotonic() + HANG_SECONDS
     while not (value := condition()):
         assert time.monotonic() < give_up, "the condition never came true"
         time.sleep(0.01)

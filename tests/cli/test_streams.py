@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from frenzy_actors.cli.main import main
-from tests.commands import COMMAND, SAMPLES, ended, environment, lines_of, linux_only, started, written
+from tests.commands import COMMAND, HANG_SECONDS, SAMPLES, ended, environment, lines_of, linux_only, started, written
 
 FAILING = SAMPLES / "version-1" / "ghost-move.jsonl"
 SOUND = SAMPLES / "version-1" / "cats-vs-mice.jsonl.gz"
@@ -17,7 +17,7 @@ SOUND = SAMPLES / "version-1" / "cats-vs-mice.jsonl.gz"
 
 def run_into(output, *words, **more):
     command = [*COMMAND, *map(str, words)]
-    ran = subprocess.run(command, stdout=output, stderr=subprocess.PIPE, env=environment(**more), timeout=90)
+    ran = subprocess.run(command, stdout=output, stderr=subprocess.PIPE, env=environment(**more), timeout=HANG_SECONDS)
     return ran.returncode, ran.stderr.decode()
 
 

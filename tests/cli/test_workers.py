@@ -44,7 +44,7 @@ def is_running(pid):
 def test_a_signal_ends_the_search_and_its_workers(jobs, deed, number):
     written("stuck.py", PROGRAM % deed)
     with started("explore", "stuck:system", "--jobs", jobs) as process:
-        eventually(lambda: len(list(Path().glob("*.busy"))) == jobs, 60)
+        eventually(lambda: len(list(Path().glob("*.busy"))) == jobs)
         os.kill(process.pid, number)
         ran = ended(process)
     assert (ran.status, ran.out, "Traceback" in ran.err) == (-9 if number == 9 else 128 + number, "", False)

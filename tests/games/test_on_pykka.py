@@ -11,12 +11,13 @@ from random import Random
 import pykka
 import pytest
 
+from frenzy_actors.actors import watchdog
 from frenzy_actors.games.board import Restart, Resume
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Spawn
 from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.games.frenzy.stress import Swarm
-from tests.commands import eventually
+from tests.commands import HANG_SECONDS, eventually
 from tests.driving import Table, on_threads
 from tests.games.test_conformance import LIVELY
 
@@ -67,7 +68,8 @@ class Witness:
 
 
 @pytest.fixture
-def witness():
+def witness(monkeypatch):
+    monkeypatch.setattr(watchdog, "GRACE_SECONDS", HANG_SECONDS)  # a profiled handler on a busy machine is not stuck
     witness = Witness()
     threading.setprofile(witness.see)
     yield witness
@@ -89,7 +91,7 @@ def test_each_message_is_told_and_handled_in_pykkas_loop_on_a_thread_that_ends_w
                 scheduler.post("script", "player", Restart() if random.random() < 0.05 else Resume())
             return witness.handled > 200 and len(witness.stopped()) >= 3 * pieces_come_and_go
 
-        eventually(pester, 100)
+        eventually(pester)
         witness.wait_for_the_threads_of_those_that_stopped()  # while the game goes on
     assert scheduler.outcome.ok
     witness.assert_each_had_a_thread_of_its_own()

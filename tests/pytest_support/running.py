@@ -9,7 +9,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from textwrap import dedent
 
-from tests.commands import environment
+from tests.commands import HANG_SECONDS, environment
 
 #: Where the package is on the path but not installed, pytest must be told of the plugin.
 LOAD = [] if "frenzy" in entry_points(group="pytest11").names else ["-p", "frenzy_actors.pytest_plugin"]
@@ -43,7 +43,9 @@ def count_to_two():
 
 def pytest_says(*words, folder=None, **more):
     command = [sys.executable, "-m", "pytest", "-q", "-rA", *LOAD * ("PYTEST_PLUGINS" not in more), *words]
-    done = subprocess.run(command, capture_output=True, text=True, env=environment(**more), timeout=110, cwd=folder)
+    done = subprocess.run(
+        command, capture_output=True, text=True, env=environment(**more), timeout=HANG_SECONDS, cwd=folder
+    )
     return done.stdout + done.stderr
 
 

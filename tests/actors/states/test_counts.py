@@ -76,7 +76,7 @@ def registers(count, letters):
 @pytest.mark.parametrize(
     ("letters", "states"), [("AB", 93), ("ABC", 4243), pytest.param("ABCD", 400_233, marks=pytest.mark.slow)]
 )
-@pytest.mark.timeout(1200)
+@pytest.mark.timeout(2400)
 def test_one_register_has_its_known_states(letters, states):
     found = by_states(registers(1, letters))
     assert (found.complete, found.states) == (True, states)

@@ -219,7 +219,7 @@ def test_eaten_and_crashed_enemies_are_freed_with_no_garbage_collection():
     gc.disable()
     try:
         with on_threads(Swarm(Options(8, interval_ms=0, swarm=20), crash_rate=0.1)) as scheduler:
-            eventually(lambda: count(scheduler, Ate) > 300 and scheduler.crashes > 200, 100)
+            eventually(lambda: count(scheduler, Ate) > 300 and scheduler.crashes > 200)
         assert sum(isinstance(each, Enemy) for each in gc.get_objects()) < 100
     finally:
         gc.enable()

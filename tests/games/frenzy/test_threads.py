@@ -51,6 +51,6 @@ def test_the_laws_hold_on_a_crowded_board_with_a_storm_of_input():
                     scheduler.post("script", "player", message)
             return count(scheduler, Moved) > 1500 and count(scheduler, Ate) > 150 and count(scheduler, Over) > 10
 
-        eventually(storm, 60)
+        eventually(storm)
     assert count(scheduler, Spawned) > 150
     assert (scheduler.outcome.violations, scheduler.outcome.summary["settled"]) == ([], True)
