@@ -1,5 +1,6 @@
 """What every mode of every game must do. A new one joins by being in the catalogue, and needs a row in LIVELY."""
 
+import math
 import threading
 from random import Random
 
@@ -132,7 +133,7 @@ def test_the_timeline_shows_any_delivery_as_it_was_in_any_order(name, tmp_path, 
     scheduler.advance(14)
     writer.close(scheduler.finish().summary)
     timeline = Timeline(game, Trace(tmp_path / "run.jsonl"))
-    timeline.load(100)
+    timeline.load(math.inf)
     assert (timeline.loaded, timeline.trouble, len(timeline.lines)) == (True, None, scheduler.journal.count)
     for number in Random(0).sample(sorted(seen), 60):
         assert timeline.snapshot(number) == seen[number]

@@ -1,5 +1,6 @@
 """The lab's pages, the replay window on every kind of trace, and the inspector."""
 
+import math
 import shutil
 from pathlib import Path
 
@@ -48,7 +49,7 @@ def opened(desk, name):
 
 def replaying(desk, path, program=None):
     timeline = Timeline(program, Trace(Path(path)))
-    timeline.load(100)
+    timeline.load(math.inf)
     assert timeline.trouble is None
     return ReplayWindow(timeline, None, desk.window)
 

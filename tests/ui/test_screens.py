@@ -1,5 +1,6 @@
 """Every screen, drawn in this process with no display."""
 
+import math
 from itertools import combinations
 from pathlib import Path
 
@@ -183,7 +184,7 @@ def test_the_replay_window_steps_jumps_drags_plays_and_follows_a_piece(desk, fre
     frenzy("--virtual", "--bot", "--seed", 1, "--seconds", 30, "--trace", "t.jsonl")
     game = recorded_game(trace := Trace(Path("t.jsonl")), None)
     timeline, scene = Timeline(game, trace), SCENES[game.name, game.mode](game)
-    timeline.load(100)
+    timeline.load(math.inf)
     replay = ReplayWindow(timeline, scene, desk.window)
 
     def after(*keys):

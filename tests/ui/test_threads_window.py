@@ -1,5 +1,6 @@
 """The replay window on a run of threads that sent no message."""
 
+import math
 from pathlib import Path
 
 import pytest
@@ -20,7 +21,7 @@ def replaying(frenzy, desk):
     def open_window(name, system):
         frenzy("explore", f"{PROGRAMS}:{name}", "--seed", 0, "--jobs", 1, "--output", "f.jsonl")
         timeline = open_timeline(system and load_target(f"{PROGRAMS}:{system}"), Trace(Path("f.jsonl")))
-        timeline.load(100)
+        timeline.load(math.inf)
         return ReplayWindow(timeline, None, desk.window), timeline
 
     return open_window
@@ -72,6 +73,6 @@ def test_with_a_program_that_has_changed_the_record_still_shows(replaying):
 
 def test_a_trace_from_before_stories_shows_who_went_when(desk):
     timeline = open_timeline(None, Trace(SAMPLES / "release-0.2.0" / "plain-deadlock.jsonl"))
-    timeline.load(100)
+    timeline.load(math.inf)
     keys(window := ReplayWindow(timeline, None, desk.window), "end")
     assert [row.to for row in window.picture.rows] == ["main", "main", "take", "main", "take"]

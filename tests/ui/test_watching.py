@@ -1,6 +1,7 @@
 """The players' replay: slow motion, watching a kept run, and playing on."""
 
 import json
+import math
 from pathlib import Path
 
 import pytest
@@ -88,7 +89,7 @@ def test_playing_on_after_a_loss_goes_back_to_when_it_could_be_helped(desk, name
 @pytest.mark.parametrize("command", ["9 --waves", "color-wars --cuts", "cats-vs-mice --level 6"])
 def test_a_reel_shows_at_each_moment_what_the_game_showed(frenzy, command):
     frenzy(*command.split(), "--bot", "--virtual", "--seed", 1, "--seconds", 6, "--trace", "t.jsonl.gz")
-    (reel := RecordedReel(Path("t.jsonl.gz"))).load(100)
+    (reel := RecordedReel(Path("t.jsonl.gz"))).load(math.inf)
     table = Table(reel.game)
     table.scheduler.add("bot", reel.game.bot())
     for moment in (0.33, 1.13, 1.62):
@@ -107,7 +108,7 @@ def test_a_long_pause_is_cut_short():
 def test_pause_speed_and_scrubbing(desk, frenzy):
     frenzy("--waves", "--bot", "--virtual", "--seed", 1, "--seconds", 20, "--trace", "t.jsonl")
     desk.show("watch")
-    (reel := RecordedReel(Path("t.jsonl"))).load(100)
+    (reel := RecordedReel(Path("t.jsonl"))).load(math.inf)
     (playback := Playback(desk, reel)).frame(0)
 
     def after(seconds, *keys):
