@@ -46,7 +46,6 @@ class Verb(StrEnum):
     SIZE = "size", "look at a queue"
     DONE = "done", "task_done"
     TASKS = "tasks", "", "a queue's tasks to be done"
-    MUTEX = "mutex", "use of a queue's mutex"
     # The operating system
     RECEIVE = "receive", "read from {}", "data from {}"
     TRANSMIT = "transmit", "write to {}", "room in {}"
