@@ -7,10 +7,9 @@ from concurrent.futures import Executor
 from pathlib import Path
 
 from .actors.system import System
-from .core.options import check_whole
+from .core.options import MAX_STATES, Options
 from .core.outcome import Outcome
 from .search.search import search
-from .search.states import MAX_STATES
 from .search.verdict import Search
 from .targets import BuiltIn, engine_for
 from .trace.output import ensure_writable
@@ -22,14 +21,22 @@ FilePath = str | os.PathLike[str]
 Function = Callable[[], object]
 
 
-def run(system: System | Function, *, seed: int = 0, virtual: bool = False, trace: FilePath | None = None) -> Outcome:
+def run(
+    system: System | Function,
+    *,
+    seed: int = 0,
+    virtual: bool = False,
+    trace: FilePath | None = None,
+    keep_values: bool = False,
+) -> Outcome:
     """Run a system with a thread for each actor, or in virtual time, and record it if asked to."""
-    return engine_for(system).run(check_whole(seed, "seed"), virtual=virtual, trace=_writable(trace), notify=_log.error)
+    options = Options(seed=seed, watch=False, keep_values=keep_values)
+    return engine_for(system, options).run(options.seed, virtual=virtual, trace=_writable(trace), notify=_log.error)
 
 
 def replay(system: System | Function, trace: FilePath) -> Outcome:
     """Run a system again in a trace's order. Raises `ReplayDiffers` where it parts from the record."""
-    return engine_for(system).replay(Trace(Path(trace), _log.warning))
+    return engine_for(system, Options()).replay(Trace(Path(trace), _log.warning))
 
 
 def explore(
@@ -48,26 +55,30 @@ def explore(
     allow_crashes: bool = False,
     max_states: int = MAX_STATES,
     watch: bool | Sequence[str] = True,
+    keep_values: bool = False,
 ) -> Search:
     """Play a system, a function that uses plain pykka or a built-in game in one order after another, until a run fails.
 
     A function's shared state is watched in your own code. `watch` may name packages to add, or be False.
 
-    A failure is shrunk, and recorded in `trace`. An executor that uses other processes must be able
-    to pickle the system, so its `actors` and `laws` cannot be lambdas.
+    A failure is shrunk, and recorded in `trace`, with secrets masked unless `keep_values` is set. An executor that uses
+    other processes must be able to pickle the system, so its `actors` and `laws` cannot be lambdas.
     """
-    runs, seed = check_whole(runs, "runs", least=0), check_whole(seed, "seed")
-    max_states = check_whole(max_states, "max_states", least=1)
-    engine = engine_for(system, strategy, order, max_delay, lose, duplicate, max_steps, allow_crashes, watch)
-    return search(
-        engine,
-        strategy=strategy,
+    options = Options(
         runs=runs,
         seed=seed,
-        trace=_writable(trace),
-        executor=executor,
+        strategy=strategy,
         max_states=max_states,
+        order=order,
+        max_delay=max_delay,
+        max_steps=max_steps,
+        lose=lose,
+        duplicate=duplicate,
+        allow_crashes=allow_crashes,
+        watch=watch,
+        keep_values=keep_values,
     )
+    return search(engine_for(system, options), options, trace=_writable(trace), executor=executor)
 
 
 def _writable(file: FilePath | None) -> Path | None:

@@ -21,7 +21,9 @@ OPTIONS: list[tuple[str, type, str, str]] = [
     ("max_delay", float, "S", "let a timeout beat work that is ready by up to S seconds (default 0)"),
     ("watch", list, "PACKAGE", "also watch the shared state of this installed package; may be repeated"),
     ("no_watch", bool, "", "watch no shared state, not even in your own code"),
-    ("no_crashes", bool, "", "fail a test with no marker if one of its actors or threads crashes"),
+    ("no_crashes", bool, "", "fail a test with no marker even for a crash that comes in every order"),
+    ("seconds", float, "S", "end each test's search after S seconds, shrinking included"),
+    ("keep_values", bool, "", "write every value to traces and reports, though it may be a secret"),
     ("report", str, "FOLDER", "write a trace and an HTML report of each failure there"),
 ]
 

@@ -15,6 +15,7 @@ from frenzy_actors.actors.program import Cue
 from frenzy_actors.actors.schedulers.threads import ThreadScheduler
 from frenzy_actors.actors.schedulers.virtual import VirtualScheduler
 from frenzy_actors.cli.windowed import open_desk
+from frenzy_actors.core.options import Options as SearchOptions
 from frenzy_actors.debugger.timeline import Timeline
 from frenzy_actors.games.arcade import Arcade
 from frenzy_actors.games.board import Pause, Resume
@@ -133,7 +134,7 @@ def live(desk: Desk) -> None:
 
 def replay(desk: Desk, path: Path) -> None:
     """The run that docs/tracing.md walks through, as its law breaks."""
-    search(game_engine("frenzy", "ghost-move"), trace=path)
+    search(game_engine("frenzy", "ghost-move"), SearchOptions(), trace=path)
     trace = Trace(path)
     game = recorded_game(trace, trace.header.bug)
     timeline = Timeline(game, trace)
@@ -148,7 +149,7 @@ def deadlock(desk: Desk, path: Path) -> None:
     """The hang in docs/first-race.md."""
     program = load_target("examples/jukebox.py:test_volume")
     assert isinstance(program, PlainProgram)
-    search(PlainEngine(program), trace=path)
+    search(PlainEngine(program), SearchOptions(), trace=path)
     timeline = Timeline(program, Trace(path))
     timeline.load(60)
     window = ReplayWindow(timeline, None, desk.window)

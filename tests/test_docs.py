@@ -5,6 +5,7 @@ otherwise. The lines under it must begin its output, where `...` stands for any 
 An `sh` block may only install, or start one of the scripts that make the virtual environment.
 """
 
+import importlib
 import os
 import re
 import shlex
@@ -78,7 +79,7 @@ def test_its_commands_and_examples_work(page, frenzy):
                 names[name]()
 
 
-@pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name)
 def test_its_links_lead_to_a_file_and_a_heading(page):
     for file, anchor in re.findall(r'(?:\]\(|src=")(?!http)([^)"#]*)#?([^)"]*)', page.read_text(encoding="utf-8")):
         target = page.parent / file if file else page
@@ -86,6 +87,13 @@ def test_its_links_lead_to_a_file_and_a_heading(page):
         if anchor:
             headings = re.findall(r"^#+ (.+)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
+def test_the_install_without_the_window_has_every_other_dependency(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "scripts")
+    versions = importlib.import_module("versions")
+    wanted = [each for each in versions.requirements() if not each.startswith("pygame-ce")]
+    assert versions.without_the_window() == [["--no-deps", "."], wanted]
 
 
 def test_the_readme_lists_every_page():

@@ -14,6 +14,8 @@ from ..core.engine import Engine, Run, Survey
 from ..core.errors import BadInput
 from ..core.failure import RunFailure
 from ..core.inspection import Observer
+from ..core.masking import new_mask
+from ..core.options import Options
 from ..core.outcome import Outcome
 from ..core.record import Recording
 from ..core.story import Story
@@ -43,6 +45,21 @@ SHORT_RUNS, LONG_SHARE = 50, 0.2
 FRESH_INPUTS, FRESH_LENGTHS, FRESH_SECONDS = 150, (1, 2, 2, 3, 4), 1.0
 
 
+def actor_bounds(options: Options) -> Bounds:
+    if options.allow_crashes:
+        raise BadInput("allow_crashes is for plain threads and pykka. In a System, an expendable actor may crash")
+    if not isinstance(options.watch, bool) and options.watch:
+        raise BadInput("only a program of plain threads has shared state to watch; our own actors share none")
+    return Bounds(
+        order="causal" if options.order == "causal" else "pairwise",
+        max_delay=math.inf if options.max_delay is None else options.max_delay,
+        lose=options.lose,
+        duplicate=options.duplicate,
+        max_steps=options.max_steps,
+        impose_crashes=not options.can_prove,
+    )
+
+
 class ActorRun(Run[Case]):
     def __init__(self, case: Case, stepper: ControlledScheduler, lines: Sequence[Delivery], outcome: Outcome) -> None:
         self.case, self.steps, self.deliveries = case, stepper.taken, len(lines)
@@ -70,14 +87,15 @@ class ActorRun(Run[Case]):
 
 
 class ActorEngine(Engine[Case]):
-    def __init__(self, make_program: Callable[[], Searchable], bounds: Bounds) -> None:
+    def __init__(self, make_program: Callable[[], Searchable], bounds: Bounds, keep_values: bool = False) -> None:
+        self.keep_values = keep_values
         self._make_program = make_program
         self.bounds = replace(bounds, max_steps=bounds.max_steps or self.program.max_steps)
         self._read_clock = self._fired_timer = self._left_timers = self._in_one_process = False
         self._titles: list[str] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._make_program, self.bounds)  # a worker makes its own program
+        return type(self), (self._make_program, self.bounds, self.keep_values)  # a worker makes its own program
 
     @cached_property
     def program(self) -> Searchable:
@@ -96,6 +114,7 @@ class ActorEngine(Engine[Case]):
     def begin(self, case: Case, lines: list[Delivery]) -> ControlledScheduler:
         """A case before its first step. Its deliveries will be added to `lines`."""
         stepper = ControlledScheduler(case.program, case.seed, case.seconds, self.bounds, [lines.extend])
+        stepper.mask = new_mask(self.keep_values)
         stepper.shares_clock = self._read_clock and self._fired_timer
         for cue in case.cues:
             stepper.post(cue.sender, cue.to, cue.message, cue.at)
@@ -110,6 +129,7 @@ class ActorEngine(Engine[Case]):
 
         def drive(scheduler: Live) -> None:
             scheduler.on_crash = report
+            scheduler.mask = new_mask(self.keep_values)
             scheduler.advance(program.seconds, lambda: scheduler.drained)
 
         outcome = run_and_record(partial(kind, program, seed), drive, watched=kind.needs_watching, trace=trace)[1]
@@ -157,7 +177,7 @@ class ActorEngine(Engine[Case]):
         return can_search(self, case)
 
     def narrator(self, wanted: Container[int]) -> ActorNarrator:
-        return ActorNarrator(wanted)
+        return ActorNarrator(wanted, new_mask(self.keep_values))
 
     def replay(self, trace: Recording, until: int | None = None, observers: Sequence[Observer] = ()) -> Outcome:
         return replay_watched(self.program.as_recorded(trace), trace, until, observers)

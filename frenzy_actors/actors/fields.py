@@ -6,6 +6,7 @@ from types import MemberDescriptorType
 
 import pykka
 
+from ..core.masking import KEEP_ALL, Mask
 from ..core.values import shown
 from .drawn import Drawn
 from .messages import Address, Message
@@ -18,7 +19,7 @@ _DULL_IN_A_SNAPSHOT = {"at", "notice", "beat_at", "round_at", "next_spawn", "unr
 Fields = Mapping[str, str]
 
 
-def fields_of(actor: object) -> Fields:
+def fields_of(actor: object, mask: Mask = KEEP_ALL) -> Fields:
     """An actor's state. A board's is its snapshot. Names with two underscores are left out."""
     if isinstance(actor, Drawn):
         return snapshot_fields(actor.snapshot())
@@ -39,7 +40,10 @@ def fields_of(actor: object) -> Fields:
         for name, value in values.items()
         if "__" not in name and name not in _RUNTIME_FIELDS and not _is_namesake(name, value)
     )
-    return {name.lstrip("_"): shown(value) for name, value in islice(kept, MOST_FIELDS)}
+    return {
+        name.lstrip("_"): shown(value, mask=mask.under_field(type(actor), name))
+        for name, value in islice(kept, MOST_FIELDS)
+    }
 
 
 def _is_namesake(name: str, value: object) -> bool:

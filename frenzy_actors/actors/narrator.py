@@ -1,18 +1,23 @@
 """Takes down each handler's lines as it runs, and the fields that it leaves."""
 
-from collections.abc import Collection, Container
+import re
+from collections import ChainMap
+from collections.abc import Collection, Container, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 
 from ..core.choice import Step
 from ..core.errors import recordable
 from ..core.inspection import Paused
+from ..core.masking import Mask
 from ..core.narrator import Narrator, cite
 from ..core.record import Line
 from ..core.source import Footprints, Source, class_source
 from ..core.story import Story, Told
 from .fields import fields_of
 from .schedulers.offers import DeliveryStep
+
+_LITERAL = re.compile(r"""(["'])(.*?)\1""")
 
 
 @dataclass
@@ -26,7 +31,10 @@ class _Handling:
 class ActorNarrator(Narrator):
     """It listens to a replay too, in which a step's number is its delivery's."""
 
-    def __init__(self, wanted: Container[int]) -> None:
+    def __init__(self, wanted: Container[int], mask: Mask) -> None:
+        self.mask = mask
+        #: The text that the trace holds in any case: names, and whatever messages and events have carried so far.
+        self._written: dict[str, None] = {}
         self._wanted, self._count = wanted, 0
         self._handled: dict[int, _Handling] = {}
         self._in_progress = ExitStack()
@@ -39,10 +47,11 @@ class ActorNarrator(Narrator):
             handling = self._handled[id(step)] = _Handling(step, self._count)
             if (actor := run.actor_named(step.to if isinstance(step, Line) else step.actor)) is not None:
                 footprints = Footprints(actor)
-                self._in_progress.callback(_note, handling, actor, footprints)
+                self._in_progress.callback(self._note, handling, actor, footprints)
                 self._in_progress.enter_context(footprints.following())
 
     def delivered(self, run: Paused, line: Line) -> None:
+        self._written |= dict.fromkeys(_strings_in([line.sender, line.to, line.body, line.events]))
         self._in_progress.close()
 
     def finished(self, run: Paused) -> None:
@@ -56,10 +65,20 @@ class ActorNarrator(Narrator):
     def tell(self, step: Step, story: Story) -> Told:
         return _told(self._handled[id(step)], story)
 
+    def _note(self, handling: _Handling, actor: object, footprints: Footprints) -> None:
+        handling.source = source = footprints.source() or class_source(type(actor))
+        literals = {text for line in (source.lines if source else ()) for _, text in _LITERAL.findall(line)}
+        known = ChainMap(self._written, dict.fromkeys(literals))
+        fields = fields_of(actor, self.mask.without_text(but=known))
+        handling.values = {recordable(name): recordable(value, 200) for name, value in fields.items()}
 
-def _note(handling: _Handling, actor: object, footprints: Footprints) -> None:
-    handling.source = footprints.source() or class_source(type(actor))
-    handling.values = {recordable(name): recordable(value, 200) for name, value in fields_of(actor).items()}
+
+def _strings_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _strings_in(each)
 
 
 def _told(handling: _Handling, story: Story) -> Told:

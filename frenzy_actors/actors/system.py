@@ -5,8 +5,9 @@ from dataclasses import KW_ONLY, dataclass
 from random import Random
 from typing import Any
 
+from ..core.describe import describe_error
 from ..core.engine import ForAnotherEngine
-from ..core.errors import BadInput, describe_error, quoted
+from ..core.errors import BadInput, quoted
 from ..core.options import check_seconds, check_whole
 from ..core.record import Recording
 from .actor import Actor, Cast, is_new

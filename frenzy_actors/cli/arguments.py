@@ -61,6 +61,9 @@ class Parser(argparse.ArgumentParser):
     def add_trace(self) -> None:
         self.add_argument("--trace", type=Path, metavar="FILE", help="record every delivery; gzip if FILE ends in .gz")
 
+    def add_keep_values(self) -> None:
+        self.flag("--keep-values", "write every value, though it may be a secret")
+
     def flag(self, name: str, help: str) -> None:
         self.add_argument(name, action="store_true", help=help)
 

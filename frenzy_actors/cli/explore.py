@@ -1,12 +1,13 @@
 """`frenzy explore`."""
 
 import argparse
+import importlib
 import json
 import math
-import os
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
@@ -15,25 +16,27 @@ from ..actors.searchable import Searchable
 from ..core.engine import Engine
 from ..core.errors import BadInput
 from ..core.failure import RunFailure
+from ..core.options import MAX_STATES, STRATEGIES, Options
 from ..games.catalogue import BUGS, GAMES, named_game
 from ..games.frenzy.stress import Swarm
 from ..plain.control.watchdog import on_hang
 from ..plain.engine import PlainEngine
 from ..plain.following import RecordedRun
 from ..plain.loading import is_target, load_target
+from ..plain.patches import install
 from ..plain.program import PlainProgram
 from ..search.sampling import SMALLEST_BATCH
-from ..search.search import STRATEGIES, search
-from ..search.states import MAX_STATES, Interrupted
+from ..search.search import search
+from ..search.states import Interrupted
 from ..search.verdict import Failure, Search
 from ..targets import BuiltIn, engine_for
 from ..trace.format import PLAIN
-from ..trace.output import ensure_writable
+from ..trace.output import NewFile, ensure_writable
 from ..trace.reader import Trace
 from ..trace.report import is_report, write_report
-from .arguments import Parser, number, shell_words, split_arguments, whole
+from .arguments import Parser, draw_seed, number, shell_words, split_arguments, whole
 from .progress import progress_bar
-from .report import FAILED, FINISHED, notify, print_json
+from .report import FAILED, FINISHED, UNPROVED, notify, print_json
 from .signals import Signals
 from .systems import game_of, load_system
 from .workers import MOST_JOBS, cores, workers
@@ -60,9 +63,9 @@ def _parser() -> Parser:
     add(
         "--strategy",
         choices=STRATEGIES,
-        default="mixed",
         help="exhaustive plays every order, and states visits every state (default mixed)",
     )
+    parser.flag("--prove", "play every order, or with --strategy states every state, and exit 3 with no proof")
     add("--runs", type=whole(1, 10**9), default=1000, metavar="N", help="how many runs at most (default 1000)")
     add(
         "--max-states",
@@ -72,6 +75,7 @@ def _parser() -> Parser:
         help=f"how many states at most (default {MAX_STATES:,})",
     )
     parser.add_seed()
+    parser.set_defaults(seed=None)  # with --from it is the trace's
     add(
         "--order",
         choices=("pairwise", "causal"),
@@ -100,6 +104,7 @@ def _parser() -> Parser:
     add("--jobs", type=whole(1, MOST_JOBS), metavar="N", help="processes to use (default: all cores)")
     add("--output", type=Path, metavar="FILE", help="where to record a failure (default failure.jsonl, if free)")
     add("--report", type=Path, metavar="FILE.html", help="also write an HTML report of a failure")
+    parser.add_keep_values()
     parser.flag("--json", "print the result as JSON")
     return parser
 
@@ -115,25 +120,16 @@ def explore(words: Sequence[str]) -> int:
         raise BadInput("arguments after -- are for a program of your own, named before it")
     if own and arguments.bug:
         raise BadInput("--bug is for the built-in games")
-    output = arguments.output or _free_name()
     recorded = None if arguments.recorded is None else Trace(arguments.recorded, notify)
-    if recorded is not None:
-        arguments.seed = recorded.header.seed
-        if output.exists() and output.samefile(recorded.path):
-            raise BadInput(f"{output}: --output would overwrite the trace that --from reads")
-    if arguments.output:
-        ensure_writable(output)
-    if arguments.report:
-        if arguments.report.resolve() == output.resolve():
-            raise BadInput(f"{output}: --report and --output need a file each")
-        ensure_writable(arguments.report, "report", is_report)
-    with Signals() as signals, on_hang(partial(_last_words, arguments, sys.stdout)):
+    _check_outputs(arguments)
+    options = _options(arguments, recorded)
+    with Signals() as signals, on_hang(partial(_last_words, arguments.json, options.seed, sys.stdout)):
         try:
             signals.on_signal(_give_up)
-            engine = _engine(arguments, own, recorded)
-            found = _search(engine, arguments, recorded, output, signals)
+            engine = _engine(arguments, options, own, recorded)
+            found = _search(engine, options, arguments, recorded, signals)
         except Interrupted as stopped:
-            print_json(_as_json(stopped.found, arguments.seed)) if arguments.json else print(stopped.found.verdict)
+            print(json.dumps(_as_json(stopped.found, options.seed)) if arguments.json else stopped.found.verdict)
             return signals.status(FAILED)
         except KeyboardInterrupt:
             notify("The search was interrupted, so there is no verdict.")
@@ -142,12 +138,55 @@ def explore(words: Sequence[str]) -> int:
             notify("frenzy: a worker process died, so there is no verdict. --jobs 1 may show why.")
             return signals.status(FAILED)
     if arguments.json:
-        print_json(_as_json(found, arguments.seed))
+        print_json(_as_json(found, options.seed))
     else:
         print("\n".join([found.verdict, *_hints(found, arguments, own, plain=isinstance(engine, PlainEngine))]))
     if arguments.report:
         _report(found, arguments.report)
-    return FINISHED if found.failure is None else FAILED
+    if found.failure is not None:
+        return FAILED
+    if arguments.prove and not found.complete:
+        notify(f"frenzy: there is no proof: {found.unproved}.")
+        return UNPROVED
+    return FINISHED
+
+
+def _check_outputs(arguments: argparse.Namespace) -> None:
+    """Refuse now, and not once a rare race has been found."""
+    output, report = arguments.output, arguments.report
+    if output:
+        if arguments.recorded is not None and output.exists() and output.samefile(arguments.recorded):
+            raise BadInput(f"{output}: --output would overwrite the trace that --from reads")
+        ensure_writable(output)
+    if report:
+        if output and report.resolve() == output.resolve():
+            raise BadInput(f"{output}: --report and --output need a file each")
+        ensure_writable(report, "report", is_report)
+
+
+def _options(arguments: argparse.Namespace, recorded: Trace | None) -> Options:
+    strategy, seed = arguments.strategy, arguments.seed
+    if arguments.prove and strategy != "states":
+        if strategy not in (None, "exhaustive"):
+            notify(f"--strategy {strategy} only samples, so --prove uses exhaustive.")
+        strategy = "exhaustive"
+    if seed is None:
+        seed = draw_seed() if recorded is None else recorded.header.seed
+    elif recorded is not None and seed != recorded.header.seed:
+        notify(
+            f"The trace is followed with its own seed, {recorded.header.seed}. "
+            f"--seed {seed} draws any orders that are sampled after that."
+        )
+    return Options(
+        runs=arguments.runs,
+        seed=seed,
+        strategy=strategy or "mixed",
+        max_states=arguments.max_states,
+        allow_crashes=arguments.allow_crashes,
+        watch=arguments.watch or not arguments.no_watch,
+        keep_values=arguments.keep_values,
+        **{name: getattr(arguments, name) for name in _BOUNDS},
+    )
 
 
 def _report(found: Search, page: Path) -> None:
@@ -158,15 +197,17 @@ def _report(found: Search, page: Path) -> None:
         notify(f"The report is in {page}.")
 
 
-def _engine(arguments: argparse.Namespace, own: str | None, recorded: Trace | None) -> Engine[Any]:
+def _engine(arguments: argparse.Namespace, options: Options, own: str | None, recorded: Trace | None) -> Engine[Any]:
     target: object = load_target(own, arguments.theirs, "discarded") if own else None
-    options = {name: getattr(arguments, name) for name in (*_BOUNDS, "allow_crashes")}
     if isinstance(target, PlainProgram):
         if recorded is not None and (old := RecordedRun(recorded)).schedule is not None:
-            for name in ("max_delay", "max_steps", "allow_crashes"):  # a search's trace keeps its bounds by default
-                if options[name] is None or options[name] is False:
-                    options[name] = getattr(old.bounds, name)
-        return engine_for(target, watch=arguments.watch or not arguments.no_watch, **options)
+            options = replace(  # a search's trace keeps its bounds by default
+                options,
+                max_delay=old.bounds.max_delay if options.max_delay is None else options.max_delay,
+                max_steps=options.max_steps or old.bounds.max_steps,
+                allow_crashes=options.allow_crashes or old.bounds.allow_crashes,
+            )
+        return engine_for(target, options)
     if arguments.watch:
         raise BadInput("--watch is for a program of plain threads; our own actors share no state")
     make: Callable[[], Searchable]
@@ -178,7 +219,7 @@ def _engine(arguments: argparse.Namespace, own: str | None, recorded: Trace | No
         name = arguments.target or (BUGS[arguments.bug].name if arguments.bug else "frenzy")
         make = partial(named_game, name, arguments.bug)
     make().cast()  # so that a mistake shows here, and not in a worker
-    return engine_for(BuiltIn(make), arguments.strategy, **options)
+    return engine_for(BuiltIn(make), options)
 
 
 def _recorded_program(arguments: argparse.Namespace, own: str | None, recorded: Trace) -> Searchable:
@@ -195,36 +236,36 @@ def _recorded_program(arguments: argparse.Namespace, own: str | None, recorded: 
 
 
 def _search(
-    engine: Engine[Any], arguments: argparse.Namespace, recorded: Trace | None, output: Path, signals: Signals
+    engine: Engine[Any], options: Options, arguments: argparse.Namespace, recorded: Trace | None, signals: Signals
 ) -> Search:
-    runs, strategy = arguments.runs, arguments.strategy
-    shared = recorded is None and strategy not in ("exhaustive", "states")
-    most, unit = (arguments.max_states, "states") if strategy == "states" else (runs, "runs")
-    jobs = min(arguments.jobs or cores(), -(-runs // SMALLEST_BATCH)) if shared else 1
+    most, unit = (options.max_states, "states") if options.strategy == "states" else (options.runs, "runs")
+    jobs = 1
+    if recorded is None and not options.can_prove:
+        jobs = min(arguments.jobs or cores(), math.ceil(options.runs / SMALLEST_BATCH))
+    if isinstance(engine, PlainEngine) and sys.stderr.isatty():
+        with install.controlling():  # the program may use rich too, and the locks that it binds must be ours
+            importlib.import_module("rich.progress")
     signals.ignore()  # a worker whose start is cut short dies with a traceback
     with workers(jobs) as executor, progress_bar() as show:
         signals.on_signal(_give_up)
         try:
             return search(
                 engine,
-                strategy=strategy,
-                runs=runs,
-                seed=arguments.seed,
-                trace=output,
+                options,
+                trace=arguments.output or NewFile("failure"),
                 executor=executor,
                 recorded=recorded,
-                max_states=arguments.max_states,
                 progress=lambda done: show(f"{done:,} of {most:,} {unit}", done / most),
             )
         finally:
             signals.ignore()  # a second Ctrl-C must not leave the workers behind
 
 
-def _last_words(arguments: argparse.Namespace, output: TextIO, failure: RunFailure) -> None:
+def _last_words(as_json: bool, seed: int, output: TextIO, failure: RunFailure) -> None:
     """The main thread is lost in native code, so this is all the verdict that there will be."""
     story = "\n".join(failure.lines())
     found = Search(0, 0, Failure(0, failure.law, 0, None, story), verdict=story)
-    print(json.dumps(_as_json(found, arguments.seed)) if arguments.json else story, file=output, flush=True)
+    print(json.dumps(_as_json(found, seed)) if as_json else story, file=output, flush=True)
 
 
 def _as_json(found: Search, seed: int) -> dict[str, Any]:
@@ -270,15 +311,6 @@ def _list_bugs(*, as_json: bool) -> int:
     else:
         print("\n".join("{name:<16}{game:<14}{description}".format(**bug) for bug in bugs))
     return FINISHED
-
-
-def _free_name() -> Path:
-    """An earlier failure may be the only record of a rare race, so it is kept."""
-    path, number = Path("failure.jsonl"), 1
-    while os.path.lexists(path):
-        number += 1
-        path = Path(f"failure-{number}.jsonl")
-    return path
 
 
 def _give_up() -> None:

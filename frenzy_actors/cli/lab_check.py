@@ -5,7 +5,6 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import closing
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ from ..lab.lesson import Lesson
 from ..lab.marking.checking import check
 from ..lab.marking.classroom import check_sheet, find_answers, mark_all, report_names, write_failure, write_sheet
 from ..lab.marking.job import MOST_RUNS, Job, Mark
-from ..trace.output import ensure_writable, save_trace
+from ..trace.output import NewFile, ensure_writable, save_to
 from .arguments import Parser, shell_words, whole
 from .report import FAILED, FINISHED, notify, print_json
 
@@ -85,13 +84,11 @@ def _record(lesson: Lesson, mark: Mark, path: Path | None, stem: Path | None, is
         return None
     if path is None and stem is not None:
         path = Path(f"{stem}.jsonl")
-    names = (Path(f"{lesson.name}-failure{f'-{number}' if number > 1 else ''}.jsonl") for number in count(1))
     try:
-        save_trace(path := path or next(each for each in names if not os.path.lexists(each)), mark.trace)
+        return save_to(path or NewFile(f"{lesson.name}-failure"), mark.trace)
     except BadInput as error:
         notify(f"frenzy: {error}")
         return None
-    return path
 
 
 def _hand_back(stem: Path, file: Path, mark: Mark) -> Path | None:

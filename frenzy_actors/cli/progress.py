@@ -1,11 +1,9 @@
 """A progress bar on standard error, for a terminal only."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 REDRAW_SECONDS = 0.1
 
@@ -13,6 +11,12 @@ REDRAW_SECONDS = 0.1
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, float], None]]:
     """Gives a function that takes a caption and the fraction done."""
+    if not sys.stderr.isatty():
+        yield lambda caption, fraction: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
     console = Console(stderr=True)
     columns = (BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False))
     # No refresh thread, which would be counted among the threads and take turns at the GIL.

@@ -7,6 +7,7 @@ from functools import partial
 from ..actors.journal import CRASH_CONTEXT
 from ..actors.searchable import Searchable
 from ..core.errors import BadInput
+from ..core.options import Options
 from ..core.outcome import ReplayDiffers
 from ..core.tuning import tune_process
 from ..debugger.breaking import Breakpoint
@@ -45,7 +46,7 @@ def replay(trace: Trace, arguments: argparse.Namespace) -> int:
 def _to_the_end(trace: Trace, arguments: argparse.Namespace, program: Searchable | PlainProgram) -> int:
     breaks = [Breakpoint(trace, arguments.break_at, arguments.until, notify)] if arguments.break_at else []
     try:
-        outcome = engine_for(program if callable(program) else BuiltIn(lambda: program)).replay(
+        outcome = engine_for(program if callable(program) else BuiltIn(lambda: program), Options()).replay(
             trace, arguments.until, breaks
         )
     except ReplayDiffers as differs:

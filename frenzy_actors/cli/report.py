@@ -14,7 +14,10 @@ from ..core.record import Line
 from ..games.arcade import Arcade
 from ..trace.text import HEADING, describe_violation, log_rows
 
-FINISHED, FAILED, BAD_INPUT = 0, 1, 2
+FINISHED = 0
+FAILED = 1
+BAD_INPUT = 2
+UNPROVED = 3
 
 #: A stress test can crash thousands of enemies.
 MOST_CRASH_REPORTS = 3

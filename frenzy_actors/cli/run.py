@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from types import FrameType
 
 from ..actors.system import System
+from ..core.options import Options
 from ..core.outcome import Interrupted
 from ..plain.loading import load_target
 from ..plain.record.recorder import is_tidying_up
@@ -33,6 +34,7 @@ def _parser() -> Parser:
     )
     parser.add_seed()
     parser.add_trace()
+    parser.add_keep_values()
     parser.flag("--json", "print the result as JSON, and send the program's own output to standard error")
     return parser
 
@@ -43,10 +45,11 @@ def run(words: Sequence[str]) -> int:
     if arguments.trace is not None:
         ensure_writable(arguments.trace)
     target = load_target(arguments.target, theirs, "aside" if arguments.json else "kept")
+    engine = engine_for(target, Options(keep_values=arguments.keep_values))
     received: list[int] = []
     try:
         with _signals_as_ctrl_c(received):
-            outcome = engine_for(target).run(arguments.seed, virtual=False, trace=arguments.trace, notify=notify)
+            outcome = engine.run(arguments.seed, virtual=False, trace=arguments.trace, notify=notify)
     except Interrupted as interrupted:  # the program may raise it with no signal
         outcome, received = interrupted.outcome, [*received, signal.SIGINT]
     except KeyboardInterrupt:

@@ -24,7 +24,7 @@ from ..debugger.narrating import narrate
 from ..trace.format import PLAIN
 from ..trace.mermaid import to_mermaid
 from ..trace.output import save_export
-from ..trace.perfetto import to_perfetto
+from ..trace.perfetto import steps_to_perfetto, to_perfetto
 from ..trace.reader import Trace
 from ..trace.report.chart import chart_of
 from ..trace.report.page import is_report, to_html
@@ -67,6 +67,7 @@ def _parser(name: str) -> Parser:
     elif name == "export":
         add("--to", choices=("html", "svg", "perfetto", "mermaid"), required=True)
         add("--output", type=Path, metavar="OUT", help="the file to write (default: standard output)")
+        parser.add_keep_values()
         _filters(parser)
     elif name == "why":
         add(
@@ -234,6 +235,11 @@ def _export(trace: Trace, arguments: argparse.Namespace) -> int:
         raise BadInput("--system goes with --to html or svg")
     elif arguments.to == "mermaid":
         rows = to_mermaid(trace, selection, notify)
+    elif trace.header.mode == PLAIN and not any(trace):
+        story = story_of(trace, 0)
+        rows = steps_to_perfetto(
+            story, [each for each in story.steps if selection.has_step(each, story.name_of(each.thread))]
+        )
     else:
         rows = to_perfetto(selection.of(_while_read(trace)))
     if arguments.output is None:
@@ -250,7 +256,7 @@ def _told_anew(trace: Trace, arguments: argparse.Namespace) -> Story | None:
     if not named and needs_naming(trace):
         return None
     try:
-        tell = partial(narrate, trace=trace, selection=_selection(arguments))
+        tell = partial(narrate, trace=trace, selection=_selection(arguments), keep_values=arguments.keep_values)
         return with_program(trace, arguments.system, arguments.theirs, "discarded", tell, arguments.course)
     except BadInput:
         if named:

@@ -110,3 +110,5 @@ class Bounds:
     impose_crashes: bool = False
     #: Whether a plain actor's death is no failure.
     allow_crashes: bool = False
+    #: The fingerprints of crashes that are no failure in any case, each as many times as it may come.
+    expected_crashes: tuple[str, ...] = ()

@@ -112,6 +112,8 @@ class Engine(ABC, Generic[Case]):
     """A program and the bounds of its search. An executor's workers get it by pickle."""
 
     bounds: Bounds
+    #: Whether its traces and stories get every value, secrets included.
+    keep_values: bool
     #: The places, such as lines that race, at which runs switch threads besides the usual ones. The search adds what
     #: each run discovers, in the order of the runs, so that a run does not depend on which worker plays it.
     hot: frozenset[str] = frozenset()

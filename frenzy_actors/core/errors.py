@@ -20,11 +20,3 @@ def quoted(text: str, limit: int = 40) -> str:
 def recordable(text: str, limit: int = 20_000) -> str:
     """Free text, such as an exception's, in a form that any trace can hold."""
     return (text if len(text) <= limit else f"{text[:limit]}...").encode(errors="backslashreplace").decode()
-
-
-def describe_error(error: BaseException) -> str:
-    """An exception's type and text, even if its own `__str__` raises."""
-    try:
-        return recordable(f"{type(error).__name__}: {error}")
-    except Exception as second:
-        return f"{type(error).__name__}: (its text could not be printed: {type(second).__name__})"

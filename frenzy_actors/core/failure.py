@@ -1,8 +1,10 @@
 """Why a run failed, as a value. Code looks at its fields, and only people read its sentences."""
 
+import zlib
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum
+from functools import cached_property
 from typing import Any, Protocol
 
 from .errors import printable, recordable
@@ -95,6 +97,14 @@ class RunFailure:
         if self.kind in (Kind.CRASH, Kind.FAULT):
             return self.actor, self.exception or self.reason
         return self.law, tuple(sorted(each.actor for each in self.waits)) if self.is_cycle else None
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for two crashes of one type at one statement, whichever thread had them and wherever the line moves."""
+        site = self.sites[-1] if self.sites else None
+        if site is None:
+            return str(self.exception)
+        return f"{self.exception} in {site.function} {zlib.crc32(site.source.encode(errors='replace')):08x}"
 
     def __str__(self) -> str:
         during = "" if self.handling is None else f" in {self.handling}"

@@ -5,10 +5,13 @@ from collections.abc import Collection
 from linecache import getline
 from textwrap import dedent
 
+from msgspec.structs import replace
+
 from .choice import Step
 from .errors import recordable
 from .failure import MOST_TOLD, RunFailure
 from .inspection import Observer
+from .masking import Mask
 from .source import Source
 from .stacks import Site, short_path
 from .story import Excerpt, Story, Told
@@ -20,6 +23,7 @@ MOST_SOURCE_LINES, LONGEST_SOURCE_LINE = 40, 300
 class Narrator(Observer, ABC):
     #: Whether it looks at a thread's variables. Python may then keep their objects for longer, which can change a run.
     looks_at_frames = True
+    mask: Mask
 
     @abstractmethod
     def story(self, raced: Collection[Step] = ()) -> Story:
@@ -56,6 +60,13 @@ def cite_site(story: Story, told: Told, site: Site | None) -> Told:
     lines = dedent("".join(getline(site.file, number) for number in range(first, site.line + 1))).splitlines()
     told.site = recordable(str(site))
     return cite(story, told, Source(site.function, short_path(site.file), first, lines, [site.line]) if lines else None)
+
+
+def scrub_sources(story: Story, mask: Mask) -> None:
+    """A secret may stand in the code itself."""
+    story.sources = [
+        replace(each, lines=tuple(mask.scrub(line, is_source=True) for line in each.lines)) for each in story.sources
+    ]
 
 
 def tell_ends(story: Story, failure: RunFailure | None) -> None:

@@ -1,13 +1,19 @@
-"""Checks the numbers that callers give, where they give them."""
+"""What a search is asked to do. The command, the function and the marker each make one `Options`, which checks itself.
+
+Each engine turns it into its own `Bounds`, and refuses what it cannot honour.
+"""
 
 import math
 import operator
 import reprlib
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from .choice import Bounds
 from .errors import BadInput
 
+STRATEGIES = ("mixed", "random", "pct", "exhaustive", "states")
+MAX_STATES = 5_000_000
 #: Python refuses to write out a number that is much longer.
 LARGEST_WHOLE = 10**1000
 
@@ -33,22 +39,43 @@ def check_seconds(value: Any, name: str) -> float:
     raise BadInput(f"{name} must be a number of seconds, 0 or more, not {reprlib.repr(value)}")
 
 
-def actor_bounds(
-    strategy: str,
-    order: str | None = None,
-    max_delay: float | None = None,
-    lose: int = 0,
-    duplicate: int = 0,
-    max_steps: int | None = None,
-) -> Bounds:
-    """The bounds for our own actors."""
-    if order not in (None, "pairwise", "causal"):
-        raise BadInput(f"order must be 'pairwise' or 'causal', not {reprlib.repr(order)}")
-    return Bounds(
-        order="causal" if order == "causal" else "pairwise",
-        max_delay=math.inf if max_delay is None else check_seconds(max_delay, "max_delay"),
-        lose=check_whole(lose, "lose", least=0),
-        duplicate=check_whole(duplicate, "duplicate", least=0),
-        max_steps=None if max_steps is None else check_whole(max_steps, "max_steps", least=1),
-        impose_crashes=strategy not in ("exhaustive", "states"),
-    )
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    runs: int = 1000
+    seed: int = 0
+    strategy: str = "mixed"
+    max_states: int = MAX_STATES
+    #: None leaves these three to the engine.
+    order: str | None = None
+    max_delay: float | None = None
+    max_steps: int | None = None
+    lose: int = 0
+    duplicate: int = 0
+    allow_crashes: bool = False
+    #: Whether to watch shared state, or the packages to watch from the start besides the user's own code.
+    watch: bool | Sequence[str] = True
+    #: Whether traces and reports get every value, secrets included.
+    keep_values: bool = False
+
+    def __post_init__(self) -> None:
+        checked: dict[str, object] = {"seed": check_whole(self.seed, "seed")}
+        for name, least in (("runs", 0), ("max_states", 1), ("lose", 0), ("duplicate", 0)):
+            checked[name] = check_whole(getattr(self, name), name, least)
+        if self.max_steps is not None:
+            checked["max_steps"] = check_whole(self.max_steps, "max_steps", least=1)
+        if self.max_delay is not None:
+            checked["max_delay"] = check_seconds(self.max_delay, "max_delay")
+        vars(self).update(checked)  # as plain numbers, where numpy's or the like were given
+        if self.keep_values not in (True, False):
+            raise BadInput(f"keep_values must be True or False, not {reprlib.repr(self.keep_values)}")
+        if self.order not in (None, "pairwise", "causal"):
+            raise BadInput(f"order must be 'pairwise' or 'causal', not {reprlib.repr(self.order)}")
+        if self.strategy not in STRATEGIES:
+            raise BadInput(f"unknown strategy {self.strategy!r}; the strategies are {', '.join(STRATEGIES)}")
+        if self.can_prove and self.max_delay not in (None, 0, math.inf):
+            kind = "an exhaustive search" if self.strategy == "exhaustive" else "a search by states"
+            raise BadInput(f"{kind} takes a max_delay of 0 or inf, and nothing between")
+
+    @property
+    def can_prove(self) -> bool:
+        return self.strategy in ("exhaustive", "states")

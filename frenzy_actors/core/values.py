@@ -7,6 +7,8 @@ from itertools import islice
 import msgspec
 
 from .describe import describe
+from .masking import KEEP_ALL, Mask
+from .secrecy import Secrecy
 
 
 class Name(msgspec.Struct, frozen=True, gc=False):
@@ -15,26 +17,42 @@ class Name(msgspec.Struct, frozen=True, gc=False):
     name: str
 
 
-def shown(value: object, depth: int = 2, most: int = 6) -> str:
+def shown(value: object, depth: int = 2, most: int = 6, mask: Mask = KEEP_ALL) -> str:
     """A value in a few words, with no memory address in them."""
     if isinstance(value, Name):
         return value.name
     if isinstance(value, str):
-        return value[: 20 * most] or '""'
+        return mask.in_place_of(value) or mask.scrub(value)[: 20 * most] or '""'
+    if mask.secrecy is Secrecy.ALL:
+        return describe(value, mask=mask)
     if isinstance(value, float):
         return f"{value:.6g}"
+    kind = type(value)
     if isinstance(value, msgspec.Struct):
-        inside = (shown(getattr(value, name), depth - 1, most) for name in value.__struct_fields__[:most])
-        return f"{type(value).__name__}({', '.join(inside) if depth > 0 else '...'})"
-    if type(value) in (list, tuple, set, dict) and depth > 0:
+        names = value.__struct_fields__[:most]
+        inside = (shown(getattr(value, name), depth - 1, most, mask.under_field(kind, name)) for name in names)
+        return f"{kind.__name__}({', '.join(inside) if depth > 0 else '...'})"
+    if kind in (list, tuple, set, dict) and depth > 0:
         assert isinstance(value, Collection)
-        parts = [shown(each, depth - 1, most) for each in islice(value, most)]
-        if isinstance(value, dict):
-            parts = [f"{key}: {shown(each, depth - 1, most)}" for key, each in zip(parts, value.values(), strict=False)]
-        text = ", ".join([*(sorted(parts) if isinstance(value, set) else parts), *["..."] * (len(value) > most)])
-        return f"{{{text}}}" if isinstance(value, set | dict) else f"[{text}]"
-    if depth > 1 and type(value).__repr__ is object.__repr__ and not isinstance(value, enum.Enum):
-        public = [(key, each) for key, each in getattr(value, "__dict__", {}).items() if key[0] != "_"]
+        return _collection(value, depth - 1, most, mask)
+    if depth > 1 and kind.__repr__ is object.__repr__ and not isinstance(value, enum.Enum):
+        public = [(key, each) for key, each in getattr(value, "__dict__", {}).items() if key[0] != "_"][:most]
         if public:
-            return " ".join(f"{key}={shown(each, depth - 1, most)}" for key, each in public[:most])
-    return describe(value)
+            return " ".join(
+                f"{key}={shown(each, depth - 1, most, mask.under_field(kind, key))}" for key, each in public
+            )
+    return describe(value, mask=mask)
+
+
+def _collection(items: Collection[object], depth: int, most: int, mask: Mask) -> str:
+    parts = []
+    if isinstance(items, dict):
+        for key, each in islice(items.items(), most):
+            parts.append(f"{shown(key, depth, most, mask)}: {shown(each, depth, most, mask.under(key))}")
+    else:
+        parts += [shown(each, depth, most, mask) for each in islice(items, most)]
+    if isinstance(items, set):
+        parts.sort()
+    if len(items) > most:
+        parts.append("...")
+    return f"{{{', '.join(parts)}}}" if isinstance(items, set | dict) else f"[{', '.join(parts)}]"

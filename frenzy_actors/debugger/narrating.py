@@ -6,7 +6,8 @@ from ..actors.narrator import ActorNarrator
 from ..actors.schedulers.replay import replay_watched
 from ..actors.searchable import Searchable
 from ..core.inspection import Observer, Paused
-from ..core.narrator import cite, tell_ends
+from ..core.masking import Mask, new_mask
+from ..core.narrator import cite, scrub_sources, tell_ends
 from ..core.record import Line
 from ..core.source import function_source, source_at
 from ..core.story import MOST_STEPS, Story, Told
@@ -21,7 +22,7 @@ from ..trace.report.chart import within_limit
 from ..trace.selection import Selection
 
 
-def narrate(program: Searchable | PlainProgram, trace: Trace, selection: Selection) -> Story:
+def narrate(program: Searchable | PlainProgram, trace: Trace, selection: Selection, keep_values: bool = False) -> Story:
     """It tells the selected steps that lead up to the failure, or else the first. Raises `ReplayDiffers`."""
     numbers, ending = [line.n for line in within_limit(trace, selection.of(trace))], ending_of(trace)
     if (stored := trace.story()).steps:
@@ -31,16 +32,20 @@ def narrate(program: Searchable | PlainProgram, trace: Trace, selection: Selecti
         numbers = [*([n for n in numbers if n <= last] or numbers)[-MOST_STEPS:], *ending.involved]
     else:
         numbers = numbers[:MOST_STEPS]
+    mask = new_mask(keep_values)
     if isinstance(program, PlainProgram):
-        return _of_threads(program, trace, numbers)
-    narrator = ActorNarrator(set(numbers))
-    replay_watched(program, trace, max(numbers, default=0), [narrator])
-    return narrator.story()
+        story = _of_threads(program, trace, numbers, mask)
+    else:
+        narrator = ActorNarrator(set(numbers), mask)
+        replay_watched(program, trace, max(numbers, default=0), [narrator])
+        story = narrator.story()
+    scrub_sources(story, mask)
+    return story
 
 
-def _of_threads(program: PlainProgram, trace: Trace, numbers: Sequence[int]) -> Story:
-    recorded, handlers = RecordedRun(trace), _Handlers(numbers)
-    engine = PlainEngine(program, recorded.bounds)
+def _of_threads(program: PlainProgram, trace: Trace, numbers: Sequence[int], mask: Mask) -> Story:
+    recorded, handlers = RecordedRun(trace), _Handlers(numbers, mask)
+    engine = PlainEngine(program, recorded.bounds, keep_values=not mask.is_on)
     engine.replay(trace, None if recorded.schedule else max(numbers, default=None), [handlers])
     if not recorded.schedule:
         return handlers.story
@@ -54,7 +59,8 @@ def _of_threads(program: PlainProgram, trace: Trace, numbers: Sequence[int]) -> 
 class _Handlers(Observer):
     """A run on real threads has no one order of steps, so only its deliveries are told."""
 
-    def __init__(self, numbers: Sequence[int]) -> None:
+    def __init__(self, numbers: Sequence[int], mask: Mask) -> None:
+        self._mask = mask
         self.story = Story()
         self._wanted = set(numbers)
 
@@ -63,6 +69,6 @@ class _Handlers(Observer):
         if line.n in self._wanted:
             told, actor = Told(thread=line.to, step=line.n, t=line.t, n=line.n, delivers=True), run.actor_named(line.to)
             handler = None if actor is None or line.kind == "reply" else handler_of(actor, line.kind or "", line.type)
-            told.values = {} if actor is None else actor_values(actor)
+            told.values = {} if actor is None else actor_values(actor, self._mask)
             source = source_at(run.records[-1].place) or (None if handler is None else function_source(handler))
             self.story.steps.append(cite(self.story, told, source))

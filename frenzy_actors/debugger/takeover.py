@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..actors.engine import ActorEngine
+from ..actors.engine import ActorEngine, actor_bounds
 from ..actors.following import TraceFollower
 from ..actors.searchable import Searchable
 from ..core.choosers import choices_of
 from ..core.errors import BadInput
 from ..core.inspection import Observer, Paused
-from ..core.options import actor_bounds
+from ..core.options import Options
 from ..core.record import Line
 from ..plain.engine import PlainEngine
 from ..plain.following import ByMailbox, BySchedule, RecordedRun
@@ -27,7 +27,7 @@ def take_over(program: Searchable | PlainProgram, trace: Trace, lines: Sequence[
     """`lines` are the deliveries that are to stay as they were."""
     if isinstance(program, PlainProgram):
         return _take_over_threads(program, RecordedRun(trace), lines)
-    bounds = replace(actor_bounds("exhaustive"), impose_crashes=any(line.crashed for line in lines))
+    bounds = replace(actor_bounds(Options(strategy="exhaustive")), impose_crashes=any(line.crashed for line in lines))
     engine, follower = ActorEngine(lambda: program, bounds), TraceFollower(program, lines)
     case = engine.follow(trace)[0]
     if case.seconds != program.seconds_to_follow(0.0):

@@ -7,9 +7,9 @@ from typing import Any
 
 import msgspec
 
-from ..actors.engine import ActorEngine
+from ..actors.engine import ActorEngine, actor_bounds
 from ..core.errors import BadInput, printable, quoted
-from ..core.options import actor_bounds
+from ..core.options import Options
 from ..trace.reader import Trace
 from .arcade import Arcade
 from .entry import Entry
@@ -35,7 +35,7 @@ def named_game(name: str, bug: str | None = None) -> Arcade:
 
 def game_engine(name: str, bug: str | None = None, strategy: str = "mixed") -> ActorEngine:
     """A game, ready to be searched within the usual bounds."""
-    return ActorEngine(partial(named_game, name, bug), actor_bounds(strategy))
+    return ActorEngine(partial(named_game, name, bug), actor_bounds(Options(strategy=strategy)))
 
 
 def recorded_game(trace: Trace, bug: str | None) -> Arcade:

@@ -14,6 +14,7 @@ from types import FrameType
 
 from ..core.choice import Choice, Step
 from ..core.inspection import Envelope, Observer, Paused
+from ..core.options import Options
 from ..core.record import Line
 from ..core.source import Source, function_source
 from ..core.stacks import frames_of, is_users, top_frame
@@ -47,7 +48,7 @@ class ThreadsPicture(Picture):
 class LineDriver(Driver):
     def __init__(self, lesson: Lesson) -> None:
         self._program = ThreadScenario(lesson)
-        self._engine = PlainEngine(self._program, plain_bounds(max_steps=20_000))
+        self._engine = PlainEngine(self._program, plain_bounds(Options(max_steps=20_000)))
 
     def position(self, moves: Moves) -> Position:
         player, run = self._play(moves, drawn=False)

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import CodeType, ModuleType
 
-from ..core.errors import BadInput, describe_error, printable
+from ..core.describe import describe_error
+from ..core.errors import BadInput, printable
 from ..games.textfile import read_text
 from ..plain.watching.swapping import as_watched
 

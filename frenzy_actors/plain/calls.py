@@ -1,18 +1,13 @@
-"""Looks into a thread that stands still: which of the user's lines it is at, and what that line has called.
-
-Objects are read from where their fields are stored, so no code of the user's runs.
-"""
+"""Looks into a thread that stands still: which of the user's lines it is at, and what that line has called."""
 
 import threading
-from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import takewhile
 from linecache import getline
-from types import CodeType, FrameType, FunctionType, MemberDescriptorType
-from typing import Any, NamedTuple
+from types import CodeType, FrameType, FunctionType
+from typing import NamedTuple
 
 from ..core.stacks import Mark, frames_of, is_users, module_of, top_frame
 
-MOST_FIELDS = 200
 #: The functions of ours from which a program is called, or its run begun.
 _ENTRIES = ("call_program", "run_watched")
 _SCHEDULER, _WATCHING = f"{__package__}.control.scheduler", f"{__package__}.watching"
@@ -61,22 +56,3 @@ def _method(receiver: object, code: CodeType, caller: FrameType) -> str:
     names = [name for name, each in members if type(each) is FunctionType and each.__code__ is code] or [code.co_name]
     line = getline(caller.f_code.co_filename, caller.f_lineno or 0)
     return next((name for name in names if f".{name}(" in line), code.co_name if code.co_name in names else names[0])
-
-
-def stored(value: object) -> dict[str, Any]:
-    """An object's own fields."""
-    try:
-        fields = dict(islice(dict.copy(object.__getattribute__(value, "__dict__")).items(), MOST_FIELDS))
-    except (AttributeError, TypeError):
-        fields = dict(_slots(value))
-    return {name: each for name, each in fields.items() if type(name) is str and name.isidentifier()}
-
-
-def _slots(value: object) -> Iterator[tuple[str, Any]]:
-    for base in type(value).__mro__:
-        for name, slot in vars(base).items() if "__slots__" in vars(base) else ():
-            if type(slot) is MemberDescriptorType:
-                try:
-                    yield name, slot.__get__(value)
-                except AttributeError:  # it has not been set
-                    continue

@@ -2,7 +2,6 @@
 
 import gc
 import math
-import reprlib
 from collections.abc import Callable, Container, Hashable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -13,7 +12,8 @@ from ..core.choosers import Fifo
 from ..core.engine import Engine, Follower, Run
 from ..core.errors import BadInput
 from ..core.inspection import Observer
-from ..core.options import check_seconds, check_whole
+from ..core.masking import new_mask
+from ..core.options import Options
 from ..core.outcome import Interrupted, Outcome
 from ..core.record import Recording
 from ..trace.output import save_trace
@@ -34,35 +34,29 @@ from .watching.swapping import Swap, packages_to_watch
 YOUNG_OBJECTS = 5000
 
 
-def plain_bounds(
-    max_delay: float | None = None,
-    order: str | None = None,
-    lose: int = 0,
-    duplicate: int = 0,
-    max_steps: int | None = None,
-    allow_crashes: bool = False,
-) -> Bounds:
-    if order not in (None, "causal"):
-        raise BadInput(
-            f"threads and pykka actors have real queues, so their order is 'causal', not {reprlib.repr(order)}"
-        )
-    if lose or duplicate:
+def plain_bounds(options: Options) -> Bounds:
+    if options.order == "pairwise":
+        raise BadInput("threads and pykka actors have real queues, so their order is 'causal', not 'pairwise'")
+    if options.lose or options.duplicate:
         raise BadInput("pykka neither loses nor doubles a message, so lose and duplicate are only for a System")
     return Bounds(
         order="causal",
-        max_delay=0.0 if max_delay is None else check_seconds(max_delay, "max_delay"),
-        max_steps=MAX_STEPS if max_steps is None else check_whole(max_steps, "max_steps", least=1),
-        allow_crashes=bool(allow_crashes),
+        max_delay=options.max_delay or 0.0,
+        max_steps=options.max_steps or MAX_STEPS,
+        allow_crashes=bool(options.allow_crashes),
     )
 
 
 class PlainEngine(Engine[Case]):
     discovers = True
 
-    def __init__(self, program: PlainProgram, bounds: Bounds | None = None, watch: object = False) -> None:
+    def __init__(
+        self, program: PlainProgram, bounds: Bounds | None = None, watch: object = False, *, keep_values: bool = False
+    ) -> None:
+        self.keep_values = keep_values
         self.program = program
         self.watch(watch)
-        self.bounds = bounds or plain_bounds()
+        self.bounds = bounds or plain_bounds(Options())
         self._origins = (float(math.ceil(real.wall_clock())), float(math.ceil(real.monotonic())))
         self._learned: set[Hashable] = set()
         self._cut_timers = False
@@ -98,7 +92,7 @@ class PlainEngine(Engine[Case]):
 
     def run(self, seed: int, *, virtual: bool, trace: Path | None, notify: Callable[[str], None]) -> Outcome:
         if not virtual:
-            recorder = Recorder(self.program, seed, notify)
+            recorder = Recorder(self.program, seed, notify, self.keep_values)
             outcome = recorder.record(trace)
             if recorder.interrupted:
                 raise Interrupted(outcome)
@@ -109,7 +103,9 @@ class PlainEngine(Engine[Case]):
         return Outcome(played.summary)
 
     def play(self, case: Case, chooser: Chooser, observers: Sequence[Observer] = ()) -> PlainRun:
-        controller = ThreadController(case.seed, chooser, self.bounds, self._learned, observers)
+        controller = ThreadController(
+            case.seed, chooser, self.bounds, self._learned, observers, keep_values=self.keep_values
+        )
         run = play(self.program, case._replace(hot=self.hot) if case.hot is None else case, controller)
         if run.findings is not None:
             self._coverage.add(run.findings)
@@ -120,7 +116,7 @@ class PlainEngine(Engine[Case]):
         return run
 
     def narrator(self, wanted: Container[int]) -> ThreadNarrator:
-        return ThreadNarrator(wanted)
+        return ThreadNarrator(wanted, new_mask(self.keep_values))
 
     def replay(self, trace: Recording, until: int | None = None, observers: Sequence[Observer] = ()) -> Outcome:
         return replay(self.program, trace, until, observers)

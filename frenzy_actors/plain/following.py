@@ -29,12 +29,14 @@ class _Options(msgspec.Struct):
     max_delay: _Clock | None = None
     max_steps: Annotated[int, msgspec.Meta(ge=1)] | None = None
     allow_crashes: bool = False
+    expected_crashes: tuple[str, ...] = ()
     #: The thread that took each step, as an index into `threads`. A run on real threads has none.
     schedule: list[Count] | None = None
     threads: list[str] = []
     hot: frozenset[str] = frozenset()
     #: The packages that were watched besides the user's own code. Null if nothing was.
     watch: tuple[str, ...] | None = None
+    masked: bool = False
 
 
 class RecordedRun:
@@ -50,12 +52,14 @@ class RecordedRun:
         except (msgspec.ValidationError, IndexError) as error:
             raise BadInput(f"{trace.path}, line 1: damaged line: {printable(str(error))}") from None
         self.trace = trace
+        self.is_masked = options.masked
         self.case = Case(header.seed, options.clocks, options.hot, options.watch)
         self.bounds = Bounds(
             order="causal",
             max_delay=math.inf if options.max_delay is None else options.max_delay,
             max_steps=options.max_steps,
             allow_crashes=options.allow_crashes,
+            expected_crashes=options.expected_crashes,
         )
 
     def follower(self) -> Follower:

@@ -14,10 +14,11 @@ from itertools import count, islice
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
-from ..core.describe import describe
+from ..core.describe import describe, stored
 from ..core.errors import recordable
+from ..core.masking import Mask
 from ..core.stacks import is_users
-from .calls import program_frames, stored
+from .calls import program_frames
 
 #: The search for one name looks at this many objects from each thread, and this many items of each container.
 MOST_VISITED, MOST_ITEMS = 5000, 64
@@ -38,7 +39,8 @@ class _Path(NamedTuple):
 class Names:
     """Each name is given once, and stays for the whole run."""
 
-    def __init__(self) -> None:
+    def __init__(self, mask: Mask) -> None:
+        self._mask = mask
         #: By a thread's name in the trace, the user's own, where that is another.
         self.threads: dict[str, str] = {}
         #: By id, with a function that returns the object for as long as it lives.
@@ -54,7 +56,7 @@ class Names:
     def of(self, value: object, threads: Iterable[threading.Thread]) -> str | None:
         """What the first of these threads that can reach an object calls it."""
         if id(value) not in self._objects or self._objects[id(value)][0]() is not value:
-            name = next(filter(None, (_search(value, _variables(thread)) for thread in threads)), None)
+            name = next(filter(None, (_search(value, _variables(thread), self._mask) for thread in threads)), None)
             self._objects[id(value)] = _reference(value), name and self._unique(name)
         return self._objects[id(value)][1]
 
@@ -64,7 +66,7 @@ class Names:
             self._objects[id(part)] = _reference(part), name
 
     def _unique(self, name: str) -> str:
-        name = recordable(name, LONGEST_NAME)
+        name = recordable(self._mask.scrub(name), LONGEST_NAME)
         names = (name if number == 1 else f"{name}#{number}" for number in count(1))
         self._taken.add(free := next(each for each in names if each not in self._taken))
         return free
@@ -86,7 +88,7 @@ def _variables(thread: threading.Thread) -> Iterator[_Path]:
                     yield _Path(value, type(value).__name__ if name == "self" else name)
 
 
-def _search(wanted: object, roots: Iterable[_Path]) -> str | None:
+def _search(wanted: object, roots: Iterable[_Path], mask: Mask) -> str | None:
     paths, seen = deque(roots), set[int]()
     while paths and len(seen) < MOST_VISITED:
         path = paths.popleft()
@@ -94,16 +96,16 @@ def _search(wanted: object, roots: Iterable[_Path]) -> str | None:
             return path.name
         if id(path.value) not in seen:
             seen.add(id(path.value))
-            paths.extend(_parts(path))
+            paths.extend(_parts(path, mask))
     return None
 
 
-def _parts(path: _Path) -> list[_Path]:
+def _parts(path: _Path, mask: Mask) -> list[_Path]:
     value: Any = path.value
     kind, name, length = type(value), path.name, path.length + 1
     if issubclass(kind, dict):
         items = islice(list(dict.items(value)), MOST_ITEMS)
-        return [_Path(each, f"{name}[{describe(key, 1)}]", length) for key, each in items]
+        return [_Path(each, f"{name}[{describe(key, 1, mask.under(name))}]", length) for key, each in items]
     if kind is list or kind is tuple:
         return [_Path(each, f"{name}[{index}]", length) for index, each in enumerate(value[:MOST_ITEMS])]
     if issubclass(kind, type):

@@ -1,5 +1,6 @@
 """The operations that a thread can do to something shared, and the words for each."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias
 
@@ -83,6 +84,9 @@ class Shared:
     def deed(self) -> str | None:
         """For an access to shared state: what its thread did, such as "reads account.balance: 0"."""
         return None
+
+    def keep_text_if_among(self, raced: Sequence[object]) -> None:
+        """For an access to shared state: withhold the text in its values, unless one of these touched the same."""
 
     def name_in(self, thread: "ThreadState") -> str:
         return thread.name_of(self) or thread.run.lock_name(self)

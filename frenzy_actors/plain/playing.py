@@ -121,19 +121,27 @@ class PlainRun(Run[Case]):
         return summarize(self.name, controller, self._encoded[1], settled=not controller.ending.unfinished)
 
     def story(self, told: Story | None = None) -> list[str]:
-        told, failure = told or ThreadNarrator.afterward(self.controller.steps).story(), self.controller.failure
+        told, failure = (
+            told or ThreadNarrator.afterward(self.controller.steps, self.controller.mask).story(),
+            self.controller.failure,
+        )
         return [*story_lines(told), *(["\n".join(failure.lines())] if failure else ())]
 
     def trace(self) -> bytes:
         bounds, threads = self.controller.bounds, dict[str, int]()
-        options = {
+        options: dict[str, object] = {
             "clocks": self.case.origins,
             "max_delay": None if bounds.max_delay == math.inf else bounds.max_delay,
             "max_steps": bounds.max_steps,
             "allow_crashes": bounds.allow_crashes,
             "schedule": [threads.setdefault(step.actor, len(threads)) for step in self.steps],
             "threads": list(threads),
-        } | ({"hot": sorted(self.case.hot)} if self.case.hot else {})
+            "masked": self.controller.mask.is_on,
+        }
+        if self.case.hot:
+            options["hot"] = sorted(self.case.hot)
+        if bounds.expected_crashes:
+            options["expected_crashes"] = bounds.expected_crashes
         if self.case.watch is not None:
             options["watch"] = list(self.case.watch)
         header = encode_header({"game": self.name, "mode": PLAIN, "options": options}, self.case.seed)

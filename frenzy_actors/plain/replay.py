@@ -13,6 +13,7 @@ from dataclasses import replace
 from ..core.choice import Step
 from ..core.errors import printable
 from ..core.inspection import Observer, Paused
+from ..core.masking import may_be_same
 from ..core.outcome import Outcome, ReplayDiffers
 from ..core.record import Line, Recording
 from .control.scheduler import MAX_STEPS, ThreadController
@@ -24,9 +25,13 @@ from .program import PlainProgram
 STEPS_A_LINE = 100
 
 
+def _body(line: Line) -> str:
+    return str((line.body or {}).get("text"))
+
+
 def _text(line: Line) -> str:
     verb = "" if line.kind != "reply" else "raised " if line.raised else "returned "
-    text = f"{line.sender} -> {line.to} {verb}{(line.body or {}).get('text')}{' [dropped]' if line.dropped else ''}"
+    text = f"{line.sender} -> {line.to} {verb}{_body(line)}{' [dropped]' if line.dropped else ''}"
     return printable(f"{text} ({line.site})" if line.site else text)
 
 
@@ -69,7 +74,7 @@ class _Comparison(Observer):
         recorded = expected.popleft()
         if (
             any(getattr(line, key) != getattr(recorded, key) for key in ("kind", "sender", "to", "type", "raised"))
-            or (self._compares_text and line.body != recorded.body)
+            or (self._compares_text and not may_be_same(_body(line), _body(recorded)))
             or (line.dropped != recorded.dropped and not self._cut_short)
         ):
             self._differ(recorded.n, _text(recorded), _text(line))
@@ -107,7 +112,9 @@ def replay(program: PlainProgram, trace: Recording, until: int | None, observers
     )
     if not comparison.exact:  # on real threads the program went on after a crash, and for as long as it liked
         bounds = replace(bounds, max_steps=MAX_STEPS + STEPS_A_LINE * len(comparison.lines), allow_crashes=True)
-    controller = ThreadController(recorded.case.seed, comparison, bounds, set(), [comparison])
+    controller = ThreadController(
+        recorded.case.seed, comparison, bounds, set(), [comparison], keep_values=not recorded.is_masked
+    )
     if not comparison.exact:
         controller.ending.last_ticks = sys.maxsize
     run = play(program, recorded.case, controller)

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..core.describe import describe_error
 from ..core.failure import Kind, RunFailure
+from ..core.masking import new_mask
 from ..core.stacks import sites_in
 from . import real
 from .naming import Names
@@ -28,6 +29,7 @@ MAIN = "main"
 #: The sender of whatever comes from a thread that the run did not start.
 FOREIGN = "outside"
 LONGEST_NAME = 48
+LONGEST_ERROR = 400
 MOST_FRAMES = 6
 
 
@@ -185,8 +187,9 @@ class ThreadState(ABC):
 class RunState(ABC):
     """One run of a plain program, while it lasts."""
 
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, keep_values: bool) -> None:
         self.seed = seed
+        self.mask = new_mask(keep_values)
         #: The threads that have not ended, oldest first.
         self.members: dict[str, ThreadState] = {}
         #: The letters, in the order in which their handlers began.
@@ -206,7 +209,7 @@ class RunState(ABC):
         self.registry_lock: Any = real.RLock()
         #: What the program registered with `atexit`.
         self.at_exit: list[partial[object]] = []
-        self.names = Names()
+        self.names = Names(new_mask(keep_values))  # its own, since names are looked for at no fixed point of a run
         self._lock_numbers: dict[int, int] = {}
 
     @abstractmethod
@@ -268,7 +271,7 @@ def crash_of(member: ThreadState, error: BaseException) -> RunFailure:
     record = member.record
     return RunFailure(
         Kind.CRASH,
-        describe_error(error).splitlines()[0],
+        describe_error(error, member.run.mask, LONGEST_ERROR).splitlines()[0],
         actor=member.name,
         exception=type(error).__name__,
         handling=None
@@ -295,7 +298,7 @@ def summarize(name: str, run: RunState, lines: Lines, *, settled: bool) -> dict[
         "settled": settled and (failure is None or failure.law == "crash"),
         "failure": failure and failure.lines()[0],
         "law": failure and failure.law,
-        "details": failure.lines()[1:] if failure else [],
+        "details": [run.mask.scrub(line) for line in failure.lines()[1:]] if failure else [],
         "involved": sorted(each.n for each in failure.deliveries if each.n) if failure else [],
     } | (failure.as_keys() if failure else {})
 

@@ -5,9 +5,10 @@ import gc
 import sys
 import threading
 import warnings
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
@@ -18,16 +19,16 @@ from ..core.choosers import Fairness, Repeat, choices_of
 from ..core.engine import Follower
 from ..core.failure import Kind, RunFailure
 from ..core.inspection import Observer
+from ..core.options import Options
 from ..core.record import Recording
 from ..plain.control.scheduler import ThreadController
 from ..plain.control.steps import Op
 from ..plain.control.survivors import set_free
-from ..plain.engine import PlainEngine
+from ..plain.engine import PlainEngine, plain_bounds
 from ..plain.operations import Verb
 from ..plain.patches.patching import Rename
 from ..plain.playing import Case, PlainRun
 from ..plain.state import MAIN, here
-from .options import Options
 from .program import Attempt, PytestProgram
 from .summary import Reason
 
@@ -50,6 +51,10 @@ class TimedOut(Exception):
 
     def __init__(self, error: BaseException) -> None:
         self.error = error
+
+
+class CrashWasARace(Exception):
+    """A schedule has passed without a crash that the first one had, and that was taken to be on purpose."""
 
 
 class Natural:
@@ -88,12 +93,15 @@ def without_verdict(failure: RunFailure) -> NotSearched:
 class PytestEngine(PlainEngine):
     __test__ = False
 
-    def __init__(self, test: PytestProgram, options: Options) -> None:
-        super().__init__(test, options.bounds, options.watch)
-        self.test, self._seed = test, options.seed
-        #: The first run that passed, and the reports to give if none fails: a skip gives way to a pass.
+    def __init__(self, test: PytestProgram, options: Options, after_each_run: Callable[[], None]) -> None:
+        super().__init__(test, plain_bounds(options), options.watch, keep_values=options.keep_values)
+        self.test = test
+        self._seed = options.seed
+        self._after_each_run = after_each_run
+        #: The first run that passed, the reports to give if none fails (a skip gives way to a pass), and the latest.
         self.first: Played | None = None
         self.passed: Attempt | None = None
+        self.latest: Played | None = None
         #: The failure, once it has been checked. Later it is the latest run that failed alike, as that is shrunk.
         self.failing: Played | None = None
         #: How many schedules were played up to the failure, and the crashes that they allowed.
@@ -102,6 +110,12 @@ class PytestEngine(PlainEngine):
         #: Why the schedules that passed were not wholly ours to choose.
         self.gap: str | None = None
         self.follower: Follower | None = None
+        #: Whether the latest schedule saw a data race at which none has switched threads yet.
+        self.has_untried_race = False
+        #: Where the test has raised, in each run that failed. None stands for any other failure.
+        self.failed_at: set[tuple[str, int] | None] = set()
+        #: Whether only the crashes of the first run are allowed, and only for as long as every run has them.
+        self.expects_crashes = False
         self._left_garbage = False
         self._sparing: ThreadController | None = None
 
@@ -114,12 +128,14 @@ class PytestEngine(PlainEngine):
         case, self.follower = super().follow(trace)
         return case, self.follower
 
-    def play_first(self, chooser: Chooser, number: int = 0, *, spares: bool = False) -> Played:
-        """Most tests start no thread, so this spares them the watching, and lets the collector run until one starts.
+    def play_first(
+        self, chooser: Chooser, number: int = 0, *, real_seconds: float = 0.0, spares: bool = False
+    ) -> Played:
+        """Most tests start no thread. Until one starts the collector runs, and time is real for `real_seconds`.
 
         If it `spares` the threads that it leaves, they stay until another run has shown that it starts its own.
         """
-        case = self.draw(Random(f"first/{self._seed}/{number}"), 0)._replace(watch=None)
+        case = self.draw(Random(f"first/{self._seed}/{number}"), 0)
         function, start, collects = self.test.function, threading.Thread.start, gc.isenabled()
 
         def start_thread(thread: threading.Thread) -> None:
@@ -128,6 +144,7 @@ class PytestEngine(PlainEngine):
 
         def run_test() -> None:
             assert here.controlled is not None
+            here.controlled.controller.real_seconds_left = real_seconds
             if spares:
                 self._sparing = here.controlled.controller
                 self._sparing.unwinding.spares = True
@@ -163,13 +180,24 @@ class PytestEngine(PlainEngine):
         controller = passed.run.controller
         self.schedules += 1
         self.first = self.first or passed
+        self.latest = passed
         if self.passed is None or (self.passed.skipped and not passed.attempt.skipped):
             self.passed = passed.attempt
+        self.has_untried_race = bool(passed.run.discovered and passed.run.races)
         self.crashes.update(dict.fromkeys(map(str, controller.crashes)))
+        expected, came = Counter(self.bounds.expected_crashes), Counter(_fingerprints(passed))
+        if expected - came and self.expects_crashes and not passed.attempt.skipped:
+            self.bounds = replace(self.bounds, expected_crashes=tuple((expected & came).elements()))
+            raise CrashWasARace
         if controller.world.has_outsider:
             self.gap = "it shares work with a thread that was started outside the test"
         elif controller.world.visitor is not None:
             self.gap = self.gap or "it waits for the outside world, whose timing nobody chose"
+
+    def allow_only_the_crashes_of(self, first: Played) -> None:
+        """Many suites crash a thread on purpose, and that comes in every order. Any other crash is a race."""
+        self.bounds = replace(self.bounds, allow_crashes=False, expected_crashes=_fingerprints(first))
+        self.expects_crashes = True
 
     def check(self, failed: Played) -> None:
         """Keep a failure as the test's, or raise `NotSearched` if the schedule is not to blame."""
@@ -178,16 +206,18 @@ class PytestEngine(PlainEngine):
         if run.failure.kind is Kind.UNCONTROLLED:
             raise without_verdict(run.failure)
         if first is not None:
-            if not self._still_passes(first):
+            if not self.still_passes(first):
                 why = f"its first schedule passed, but not when played again, so it leaves state behind ({run.failure})"
                 raise NotSearched(Reason.UNREPEATABLE, why)
             world = run.controller.world
-            if (world.has_children or world.visitor) and all(self._again(failed, seed).law is None for seed in (0, 1)):
+            if (world.has_children or world.visitor) and all(
+                self.again(failed, seed).run.law is None for seed in (0, 1)
+            ):
                 why = f"one schedule both failed and passed, by the timing of the outside world ({run.failure})"
                 raise NotSearched(Reason.UNCONTROLLED, why)
         self.failing = failed
 
-    def _still_passes(self, first: Played) -> bool:
+    def still_passes(self, first: Played) -> bool:
         """Twice running, since state may flip with each run.
 
         A first run may take steps that no other does, to fill a cache, and its seed may draw the name of a file that is
@@ -195,15 +225,15 @@ class PytestEngine(PlainEngine):
         """
         case = first.run.case
         return (
-            all(self._again(first, 0).law is None for _ in range(2))
+            all(self.again(first, 0).run.law is None for _ in range(2))
             or all(self._play(case._replace(seed=case.seed + new), Natural()).run.law is None for new in (1, 2))
-            or all(self._again(first, new).law is None for new in (3, 4))
+            or all(self.again(first, new).run.law is None for new in (3, 4))
         )
 
-    def _again(self, played: Played, new_seed: int) -> PlainRun:
+    def again(self, played: Played, new_seed: int = 0) -> Played:
         case = played.run.case
         chooser = Repeat(choices_of(played.run.steps), Natural())
-        return self._play(case._replace(seed=case.seed + new_seed), chooser).run
+        return self._play(case._replace(seed=case.seed + new_seed), chooser)
 
     def _play(self, case: Case, chooser: Chooser, observers: Sequence[Observer] = ()) -> Played:
         left_garbage, self._left_garbage = self._left_garbage, True
@@ -214,6 +244,9 @@ class PytestEngine(PlainEngine):
                 raise
             raise TimedOut(error) from None
         attempt = self.test.attempt
+        if run.law is not None:
+            self.failed_at.add(attempt.failed_at)
+        self._after_each_run()
         if self.test.timeouts.expired and attempt.failed_in and (raised := attempt.failed_in[0].excinfo):
             raise TimedOut(raised.value)
         sparing = self._sparing
@@ -249,6 +282,10 @@ class PytestEngine(PlainEngine):
                         gc.collect()
         finally:
             sys.unraisablehook = hook
+
+
+def _fingerprints(played: Played) -> tuple[str, ...]:
+    return tuple(each.fingerprint for each in played.run.controller.crashes)
 
 
 def _ignore(unraisable: Any) -> None: ...

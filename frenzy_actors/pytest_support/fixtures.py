@@ -2,23 +2,18 @@
 
 import threading
 from collections.abc import Generator
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import suppress
 from typing import Any
 
 import pykka
 import pytest
-from _pytest.skipping import evaluate_skip_marks
 
+from ..core import pytest_internals as internals
 from ..plain import real
 from ..plain.cleanup import is_bystander
 from ..plain.state import here
 
 STOP_SECONDS = 5.0
-
-
-def captured(item: pytest.Item, when: str) -> AbstractContextManager[object]:
-    capture = item.config.pluginmanager.get_plugin("capturemanager")
-    return nullcontext() if capture is None else capture.item_capture(when, item)
 
 
 class WiderFixtures:
@@ -35,9 +30,9 @@ class WiderFixtures:
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, object, object]:
         if fixturedef.scope == "function":
             return (yield)
-        if here.controlled is not None:
+        if here.member is not None:
             if self._item is not None:
-                self._item.addfinalizer(lambda: fixturedef.finish(request))
+                self._item.addfinalizer(lambda: internals.tear_down_fixture(fixturedef, request))
             return (yield)
         actors, threads = set(pykka.ActorRegistry.get_all()), set(real.all_threads())
         value = yield
@@ -50,35 +45,31 @@ class WiderFixtures:
     def prepare(self, item: Any) -> None:
         """Set them up once, outside the runs, unless they start actors."""
         self._item = item
-        with captured(item, "setup"), suppress(Exception, pytest.skip.Exception, pytest.fail.Exception):
-            if evaluate_skip_marks(item) is None:  # pytest keeps any error, and the first run reports it
-                self._set_up(item)
+        with internals.captured(item, "setup"), suppress(Exception, pytest.skip.Exception, pytest.fail.Exception):
+            if not internals.is_marked_to_skip(item):  # pytest keeps any error, and the first run reports it
+                internals.set_up_fixtures(item, self._wider_names(item))
         self.stop_actors(item)
 
     def stop_actors(self, item: Any) -> None:
-        with captured(item, "setup"):
+        with internals.captured(item, "setup"):
             for definition, (started, request) in self._actors.items():
-                if definition.argname in item.fixturenames and definition.cached_result is not None:
-                    definition.finish(request)
+                if definition.argname in item.fixturenames and internals.is_set_up(definition):
+                    internals.tear_down_fixture(definition, request)
                     for ref in reversed(started):
                         ref.stop(timeout=STOP_SECONDS)
 
     def with_a_thread(self, item: Any) -> str | None:
         """The name of a fixture that this test asks for, and whose thread is running."""
         for definition, threads in self._threads.items():
-            is_used = definition in item._fixtureinfo.name2fixturedefs.get(definition.argname, ())
-            if is_used and not getattr(definition, "_autouse", False) and any(map(real.is_alive, threads)):
+            is_used = definition in internals.definitions_of(item, definition.argname)
+            if is_used and not internals.is_autouse(definition) and any(map(real.is_alive, threads)):
                 return str(definition.argname)
         return None
 
-    def _set_up(self, item: Any) -> None:
-        state = item.session._setupstate
-        state.setup(item.parent)
-        state.stack[item] = [], None  # only a test that is being set up may ask for a fixture
-        try:
-            for name in list(item.fixturenames):
-                definitions = item._fixtureinfo.name2fixturedefs.get(name)
-                if definitions and definitions[-1].scope != "function" and definitions[-1] not in self._actors:
-                    item._request.getfixturevalue(name)
-        finally:
-            state.teardown_exact(item.parent)
+    def _wider_names(self, item: Any) -> list[str]:
+        names = []
+        for name in item.fixturenames:
+            definitions = internals.definitions_of(item, name)
+            if definitions and definitions[-1].scope != "function" and definitions[-1] not in self._actors:
+                names.append(name)
+        return names

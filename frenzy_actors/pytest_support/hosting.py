@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import pytest
 
+from ..core import pytest_internals as internals
 from ..core.errors import BadInput, printable, quoted
 from ..plain.loading import Output
 from ..plain.patches import install
@@ -58,6 +59,12 @@ class _Host(Generic[Answer]):
         self.collected, name = len(tests), self._recorded.partition("::")[2]
         chosen = tests if len(tests) == 1 else [item for item in tests if item.nodeid.partition("::")[2] == name]
         session.items[:] = chosen[:1]
+        try:
+            for item in session.items:
+                internals.check(item)
+        except BadInput as error:
+            self.raised = error
+            session.items.clear()
         session.config.pluginmanager.register(_Runner(session.config, self._work))  # the last to come goes first
 
     def _work(self, test: "_Lent") -> None:

@@ -1,45 +1,63 @@
-"""Decides one test's result. A test that is green stays green, unless it has a race.
+"""Decides one test's result. A test that is red stays red. One that is green stays green, unless it has a race.
 
-1. The first run is under control, in the order that real threads mostly take. If it passes and starts no thread, that
-   is all. If it passes and does, the search begins, and `PytestEngine.check` looks at any failure that it finds.
+1. The first run is under control, in the order that real threads mostly take, and in real time until a thread starts.
+   If it passes and starts none, that is all. If it passes and does, the search begins, and `PytestEngine.check` looks
+   at any failure that it finds.
 2. If the first run fails, a few other schedules are tried. If one passes, that is a race, to be checked likewise.
 3. If none passes, or the test cannot be controlled, the control itself may be to blame: its virtual time, say. The
    test is run as usual, and if it passes then, the summary names it as not searched.
+4. Virtual time may also be what makes a test pass, since computing takes none. So a test that has passed in it is run
+   once more, on real threads. That comes last, so that the search has the run which fills the caches.
 
 Half a run can leave state that fails the next. So a test that is unlikely to be searchable, or that needs real
 randomness, is run as usual first. With a marker the user has asked for a search, so nothing is run as usual, and a
 test that cannot be searched fails.
 """
 
+import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
-from ..core.choice import Chooser
+from ..core.choice import Bounds, Chooser
 from ..core.choosers import Fifo, Repeat, choices_of, random_chooser
 from ..core.failure import Kind
+from ..core.options import Options
 from ..core.watchdog import can_wake_caller
-from ..plain import cleanup
+from ..plain import cleanup, real
 from ..plain.control.patience import patience
 from ..plain.following import RecordedRun
+from ..search.budget import Budget
 from ..search.reporting import Report, shrink_and_report
 from ..search.search import search
-from ..search.verdict import Failure, counted, describe_bounds
+from ..search.verdict import UNTRIED_RACE, Failure, Search, counted, describe_bounds
 from ..trace.reader import Trace
-from .engine import MainLast, Natural, NotSearched, Played, PytestEngine, TimedOut, without_verdict
+from .engine import CrashWasARace, MainLast, Natural, NotSearched, Played, PytestEngine, TimedOut, without_verdict
 from .examples import draws_examples
 from .fixtures import WiderFixtures
-from .options import Options
+from .options import Plan
 from .program import Attempt, PytestProgram
+from .reminder import Reminder
 from .summary import Note, Reason
-from .usual import names_a_process_pool, run_as_usual, try_as_usual
+from .usual import names_a_process_pool, run_as_usual, run_on_real_threads, try_as_usual
 
 #: A test that sleeps for longer than this counts on virtual time, and is never run as usual.
 LONGEST_USUAL_SECONDS = 60
 #: A schedule that reaches its timeout is taken to be endless if the first was this many times quicker.
 ENDLESS_RATIO = 20
+#: A test that has passed under control hangs on real threads if it takes this many times as long, and so many seconds.
+HANG_RATIO = 10
+HANG_SECONDS = 30
+#: With no budget, a failure is shrunk for this long.
+SHRINKING_SECONDS = 20
 RANDOM_PROBES = 3
 MOST_CRASHES_TOLD = 3
+LEAVES_STATE = "it passed once and then failed, so it leaves state behind"
+CRASH_IS_A_RACE = (
+    "This crash comes only in some orders, so it is a race. "
+    "If it is meant, mark the test with @pytest.mark.frenzy(allow_crashes=True)."
+)
 
 
 @dataclass(frozen=True)
@@ -57,26 +75,45 @@ class Result:
 
 class Judge:
     def __init__(
-        self, test: PytestProgram, options: Options, fixtures: WiderFixtures, trace: Path, *, is_marked: bool
+        self, test: PytestProgram, plan: Plan, fixtures: WiderFixtures, trace: Path, *, is_marked: bool
     ) -> None:
-        self._test, self._options, self._fixtures, self._trace = test, options, fixtures, trace
+        self._test = test
+        self._plan = plan
+        self._fixtures = fixtures
+        self._trace = trace
         self._is_marked = is_marked
-        self._engine = PytestEngine(test, options)
+        self._engine = PytestEngine(test, plan.options, Reminder(test.name).after_a_run)
+        shrinking = SHRINKING_SECONDS if plan.seconds == math.inf else math.inf
+        self._budget = Budget(plan.seconds, shrinking=shrinking, clock=real.clock)
         #: The first whole run, if that was a usual one, and the name of a fixture that has a thread running.
         self._usual: Attempt | None = None
         self._threaded_fixture: str | None = None
-        self._remark: str | None = None
+        #: What the summary is to say of a test that passes.
+        self._remarks: list[str] = []
+        self._counts_real_run = False
 
     def judge(self, recorded: RecordedRun | None) -> Result:
         """With a `recorded` run, only that is followed."""
         self._fixtures.prepare(self._test.item)
         self._threaded_fixture = self._fixtures.with_a_thread(self._test.item)
+        result = self._under_control(recorded)
+        first = self._engine.first
+        if self._is_marked or self._usual or first is None or result.attempt is not self._engine.passed:
+            return result
+        if result.note.reason in (Reason.NO_THREAD, Reason.SKIPPED) and first.attempt.waited < self._real_seconds():
+            return result  # its one run was in real time
+        if self._needs_real_threads(first):
+            return self._on_real_threads(result, first)
+        why = f"it waits for {first.attempt.waited:,.0f} s, so it was run only in virtual time"
+        return replace(result, note=replace(result.note, why="; ".join(filter(None, (result.note.why, why)))))
+
+    def _under_control(self, recorded: RecordedRun | None) -> Result:
         try:
             if recorded is not None:
-                return self._follow(recorded, self._options.runs, self._options.strategy)
+                return self._follow(recorded)
             return self._usual_first() or self._follow_committed() or self._search()
         except NotSearched as stopped:
-            note = Note(stopped.reason, stopped.why)
+            note = Note(stopped.reason, stopped.why, self._engine.schedules)
         except TimedOut as stopped:
             if (result := self._timed_out(stopped.error)) is not None:
                 return result
@@ -91,6 +128,48 @@ class Judge:
         usual = run_as_usual(self._test).attempt
         story = f"It was first begun under control, and broken off: {note.why}. If that left state behind which has "
         return Result(usual, note, story=f"{story}now failed it, mark it no_frenzy." if usual.failed else None)
+
+    def _real_seconds(self) -> float:
+        """How long a test may wait in real time. It must be able to reach its timeout, as it does without us."""
+        if self._is_marked:
+            return 0.0
+        limit = self._test.timeouts.limit(self._test.item) or math.inf
+        return math.inf if limit <= LONGEST_USUAL_SECONDS else LONGEST_USUAL_SECONDS
+
+    def _needs_real_threads(self, first: Played) -> bool:
+        if self._is_marked or self._usual:
+            return False
+        waited = first.attempt.waited
+        return waited < self._real_seconds() or waited >= (self._test.timeouts.limit(self._test.item) or math.inf)
+
+    def _on_real_threads(self, result: Result, first: Played) -> Result:
+        """For a test that has passed in virtual time."""
+        engine, note, waited = self._engine, result.note, first.attempt.waited
+        spare = patience() if note.reason is Reason.UNREPEATABLE else HANG_SECONDS
+        limit = 2 * waited + HANG_RATIO * first.attempt.seconds + spare
+        with engine.quietly():
+            usual = run_on_real_threads(self._test, limit)
+            if usual is not None and not usual.failed:
+                note = replace(note, schedules=note.schedules + self._counts_real_run)
+                return replace(result, attempt=result.attempt if usual.skipped else usual, note=note)
+            if self._is_left_state(first, usual):
+                if note.reason is Reason.UNREPEATABLE:
+                    return result
+                return replace(result, note=Note(Reason.UNREPEATABLE, LEAVES_STATE, engine.schedules))
+        story = "It passes in virtual time, where computing takes no time. This run was on real threads, in real time."
+        failed = Note(Reason.FAILS, schedules=engine.schedules)
+        if usual is None:
+            return Result(Attempt(), failed, f"The test had not ended after {limit:.0f} s.", story)
+        return Result(usual, failed, story=story)
+
+    def _is_left_state(self, first: Played, usual: Attempt | None) -> bool:
+        """Whether earlier runs are why a test has failed or hung on real threads: it then does under control too."""
+        engine = self._engine
+        engine.failed_at.clear()
+        with suppress(TimedOut):
+            if engine.still_passes(first):
+                return False
+        return usual is None or not engine.failed_at or not engine.failed_at.isdisjoint({None, usual.failed_at})
 
     def _usual_first(self) -> Result | None:
         item = self._test.item
@@ -116,58 +195,102 @@ class Judge:
         first = self._engine.first
         if first is not None and first.run.controller.world.has_outsider:
             raise NotSearched(Reason.UNCONTROLLED, "it starts no thread itself, and uses one from outside the test")
-        return Result(attempt, Note(Reason.NO_THREAD, "it has the frenzy marker" * self._is_marked))
+        return Result(attempt, Note(Reason.NO_THREAD, "it has the frenzy marker" if self._is_marked else ""))
 
     def _follow_committed(self) -> Result | None:
-        if self._options.replay is None:
+        """A trace that passes has no bearing on the search that follows."""
+        engine, path = self._engine, self._plan.replay
+        if path is None:
             return None
-        result, follower = self._follow(RecordedRun(Trace(self._options.replay)), 1, "mixed"), self._engine.follower
-        if follower is not None and follower.followed < follower.total:
-            self._remark = (
-                f"it could follow {self._options.replay.name} only to step {follower.followed:,} of {follower.total:,}"
+        recorded = RecordedRun(Trace(path))
+        bounds = recorded.bounds
+        if not self._plan.options.allow_crashes:
+            bounds = replace(bounds, allow_crashes=False, expected_crashes=())
+        found = self._search_from(recorded, bounds, replace(self._plan.options, strategy="mixed", runs=1))
+        follower = engine.follower
+        assert follower is not None
+        if found.failure is not None:
+            return self._failed(found.verdict, found.failure)
+        if follower.followed == follower.total:
+            self._remarks.append(f"it followed all of {path.name}, and the failure did not come back")
+        else:
+            self._remarks.append(
+                f"it could follow {path.name} only to step {follower.followed:,} of {follower.total:,}, so that trace "
+                "no longer tests this code and shows no fix"
             )
-        return result if result.note.reason is Reason.FAILED else None
+        engine.hot = frozenset()
+        return None
 
-    def _follow(self, recorded: RecordedRun, runs: int, strategy: str) -> Result:
-        engine = self._engine
-        engine.bounds = recorded.bounds
-        if self._options.replay is not None and not self._options.bounds.allow_crashes:
-            engine.bounds = replace(recorded.bounds, allow_crashes=False)
-        try:
-            found = search(
-                engine,
-                strategy=strategy,
-                runs=runs,
-                seed=self._options.seed,
-                trace=self._trace,
-                recorded=recorded.trace,
-            )
-        finally:
-            engine.bounds = self._options.bounds
+    def _follow(self, recorded: RecordedRun) -> Result:
+        found = self._search_from(recorded, recorded.bounds, self._plan.options)
         if found.failure is not None:
             return self._failed(found.verdict, found.failure)
         return self._passed(Reason.PROVED if found.complete else Reason.SAMPLED, found.verdict)
 
+    def _search_from(self, recorded: RecordedRun, bounds: Bounds, options: Options) -> Search:
+        engine = self._engine
+        own, engine.bounds = engine.bounds, bounds
+        try:
+            return search(engine, options, trace=self._trace, recorded=recorded.trace, budget=self._budget)
+        finally:
+            engine.bounds = own
+
     def _search(self) -> Result:
-        engine, options = self._engine, self._options
-        first = engine.play_first(Natural(), spares=not self._is_marked)
+        engine = self._engine
+        first = self._play_first(Natural(), spares=not self._is_marked)
         if first.run.failure is not None:
             return self._failed_at_once(first)
         engine.count(first)
-        if len(first.run.controller.threads) == 1:
+        if len(first.run.controller.threads) == 1 and not self._plan.prove:
             return self._without_threads(self._usual or first.attempt)
-        is_exhaustive = options.strategy == "exhaustive"
-        runs = options.runs if is_exhaustive else options.runs - 1
-        if not runs:
-            return self._passed(Reason.SAMPLED)
-        with engine.quietly():
-            found = search(engine, strategy=options.strategy, runs=runs, seed=options.seed, trace=self._trace)
+        engine.hot |= first.run.discovered
+        if engine.bounds.allow_crashes and not self._is_marked:
+            engine.allow_only_the_crashes_of(first)
+        options = self._plan.options
+        if not options.can_prove:
+            # The run on real threads is one of the schedules, but a data race needs two under control.
+            self._counts_real_run = options.runs > 2 and self._needs_real_threads(first)
+            options = replace(options, runs=options.runs - 1 - self._counts_real_run)
+        try:
+            with engine.quietly():
+                found = search(engine, options, trace=self._trace, budget=self._budget)
+        except CrashWasARace:
+            return self._crashed_in_one_order(first)
         if found.failure is not None:
             return self._failed(found.verdict, found.failure)
-        if is_exhaustive and not found.complete:
-            self._remark = self._remark or engine.gap or "its exhaustive search was cut short, which proves nothing"
-            return self._passed(Reason.SAMPLED, found.verdict if self._is_marked else None)
-        return self._passed(Reason.PROVED if found.complete else Reason.SAMPLED)
+        return self._found_nothing(found, options)
+
+    def _play_first(self, chooser: Chooser, number: int = 0, *, spares: bool = False) -> Played:
+        return self._engine.play_first(chooser, number, real_seconds=self._real_seconds(), spares=spares)
+
+    def _found_nothing(self, found: Search, options: Options) -> Result:
+        engine = self._engine
+        if found.complete and engine.gap is None:
+            return self._passed(Reason.PROVED)
+        if engine.has_untried_race:
+            self._remarks.append(f"its last schedule {UNTRIED_RACE}")
+        if not options.can_prove:
+            if found.runs < options.runs:
+                self._remarks.append(f"its budget of {self._plan.seconds:g} s was spent")
+            return self._passed(Reason.SAMPLED)
+        why = engine.gap or found.unproved
+        if self._plan.prove and engine.passed is not None and not engine.passed.skipped:
+            note = Note(Reason.FAILED, f"there is no proof: {why}", engine.schedules)
+            return Result(Attempt(), note, f"This test must be proved, and there is no proof: {why}.", found.verdict)
+        if engine.gap is None:
+            self._remarks.append(f"its exhaustive search was cut short, which proves nothing: {why}")
+        return self._passed(Reason.SAMPLED, found.verdict if self._is_marked else None)
+
+    def _crashed_in_one_order(self, first: Played) -> Result:
+        """The engine no longer allows the crash, so the first schedule now fails."""
+        engine = self._engine
+        with engine.quietly():
+            again = engine.again(first)
+        if again.run.failure is None:
+            why = f"a crash came in its first run only, so it leaves state behind ({first.run.controller.crashes[0]})"
+            raise NotSearched(Reason.UNREPEATABLE, why)
+        engine.first = engine.latest
+        return self._report(again)
 
     def _failed_at_once(self, first: Played) -> Result:
         engine, failure, controller = self._engine, first.run.failure, first.run.controller
@@ -183,7 +306,7 @@ class Judge:
         runs = [first]
         with engine.quietly():
             for number, chooser in enumerate([] if is_alone else self._probes(failure.kind), 1):
-                runs.append(other := engine.play_first(chooser, number))
+                runs.append(other := self._play_first(chooser, number))
                 if other.run.failure is None:
                     engine.count(other)
                     return self._report(first)
@@ -196,7 +319,7 @@ class Judge:
             return self._report(first)
         usual = tried.attempt
         if usual.failed and self._usual is not None:
-            raise NotSearched(Reason.UNREPEATABLE, "it passed once and then failed, so it leaves state behind")
+            raise NotSearched(Reason.UNREPEATABLE, LEAVES_STATE)
         if usual.failed and not is_alone:
             return self._report(first)
         if usual.failed:
@@ -205,7 +328,7 @@ class Judge:
             return self._report(first)  # it does not wait for a thread, and is lucky
         if self._usual is None and failure.kind is Kind.CRASH:
             with engine.quietly():
-                if engine.play_first(Repeat(choices_of(first.run.steps), Fifo())).run.failure is None:
+                if self._play_first(Repeat(choices_of(first.run.steps), Fifo())).run.failure is None:
                     return Result(first.attempt, Note(Reason.FAILS))  # only the first time, as it would without us
         self._usual = self._usual or usual
         raise NotSearched(Reason.UNCONTROLLED, f"it passes as usual, but on no schedule that was tried ({failure})")
@@ -220,9 +343,10 @@ class Judge:
         with engine.quietly(), engine.ready():
             engine.schedules += 1
             engine.check(failed)
-            failure = shrink_and_report(engine, 1, Report.of(failed.run), failed.run, self._trace)
+            detailed = engine.detailed(failed.run)
+            failure = shrink_and_report(engine, 1, Report.of(failed.run), detailed, self._trace, self._budget)
         size = counted(failure.deliveries, "delivery", "deliveries") if failure.deliveries else "these steps"
-        bounds = describe_bounds(engine.bounds, self._options.seed, engine.assumptions())
+        bounds = describe_bounds(engine.bounds, self._plan.options.seed, engine.assumptions())
         return self._failed(f"The first run failed. Shrunk to {size}:\n\n{failure.story}\n\n{bounds}", failure)
 
     def _timed_out(self, error: BaseException) -> Result | None:
@@ -244,12 +368,14 @@ class Judge:
         attempt, error = Attempt(), None
         if (last := failing.attempt.failed_in) is None:
             error = failing.run.failure.lines()[0]
+            if failing.run.failure.kind is Kind.CRASH and self._engine.expects_crashes:
+                story = f"{story}\n\n{CRASH_IS_A_RACE}"
         else:
             attempt.phases = failing.attempt.phases[: failing.attempt.phases.index(last) + 1]
         if crashes := failing.run.controller.crashes:  # which may be how it all began
             told = (line for crash in crashes[:MOST_CRASHES_TOLD] for line in crash.lines())
             story = "\n".join([story, "", "Crashes that were allowed in this run:", *told])
-        note = Note(Reason.FAILED, schedules=self._engine.schedules)
+        note = Note(Reason.FAILED, "; ".join(self._remarks), self._engine.schedules)
         return Result(attempt, note, error, story, None if failure is None else failure.trace)
 
     def _passed(self, reason: Reason, warning: str | None = None) -> Result:
@@ -257,7 +383,8 @@ class Judge:
         assert engine.passed is not None
         if engine.passed.skipped:
             return Result(engine.passed, Note(Reason.SKIPPED))
-        note = Note(reason, self._remark or engine.gap or "", engine.schedules, list(engine.crashes))
+        why = "; ".join(filter(None, (*self._remarks, engine.gap)))
+        note = Note(reason, why, engine.schedules, list(engine.crashes))
         return Result(self._usual or engine.passed, note, warning=warning)
 
 

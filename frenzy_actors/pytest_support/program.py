@@ -1,9 +1,5 @@
 """One test as a program that can be run again and again. Its setup, call and teardown are one run, since fixtures
-start threads.
-
-pytest offers no public way to run a test twice, so this uses the same few private attributes as the plugins
-that rerun flaky tests.
-"""
+start threads."""
 
 import random
 import sys
@@ -11,12 +7,14 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, Literal
 
 import pytest
-from _pytest.skipping import xfailed_key
 
+from ..core import pytest_internals as internals
 from ..core.failure import Kind, RunFailure
+from ..core.stacks import sites_in
 from ..plain.control.scheduler import ThreadController
 from ..plain.control.thread import ControlledThread
 from ..plain.patches.patching import Rename
@@ -41,6 +39,8 @@ class Attempt:
     failed_in: Phase | None = None
     others_were_ready: bool = False
     drew_at_random: bool = False
+    #: How far the virtual clock had moved when the test ended.
+    waited: float = 0.0
 
     @property
     def ended(self) -> bool:
@@ -49,6 +49,13 @@ class Attempt:
     @property
     def failed(self) -> bool:
         return any(report.failed for report in [*self.subtests, *(report for _, report in self.phases)])
+
+    @property
+    def failed_at(self) -> tuple[str, int] | None:
+        """The file and the line that raised what failed it."""
+        raised = (call.excinfo for call, report in self.phases if report.failed and call.excinfo is not None)
+        sites = [site for excinfo in islice(raised, 1) for site in sites_in(excinfo.tb)]
+        return (sites[-1].file, sites[-1].line) if sites else None
 
     @property
     def skipped(self) -> bool:
@@ -91,8 +98,7 @@ class PytestProgram(PlainProgram):
         #: Whether an exception would go into a report.
         self.is_in_a_phase = False
         self._controller: ThreadController | None = None
-        self._properties = len(item.user_properties)
-        self._sections = len(item._report_sections)
+        self._renew = internals.renewer(item)
 
     @contextmanager
     def surroundings(self) -> Iterator[None]:
@@ -120,12 +126,7 @@ class PytestProgram(PlainProgram):
         if here.controlled is not None:
             self._controller = here.controlled.controller
             self._controller.unwinding.abort = _Abort
-        item._initrequest()
-        del item._report_sections[self._sections :]
-        del item.user_properties[self._properties :]
-        if item.cls is not None:  # a new instance, as each test has
-            vars(item).pop("_instance", None)
-            item._obj = None
+        self._renew()
         hooks_for, drawn = item.session.gethookproxy, random.getstate()
         item.session.gethookproxy = lambda path: _Unreported(hooks_for(path), self._see_subtest)
         try:
@@ -135,6 +136,8 @@ class PytestProgram(PlainProgram):
         finally:
             del item.session.gethookproxy
             self.attempt.drew_at_random = random.getstate() != drawn
+            if self._controller is not None:
+                self.attempt.waited = self._controller.now()
 
     def _see_subtest(self, report: pytest.TestReport) -> None:
         self.attempt.subtests.append(report)
@@ -170,8 +173,7 @@ class PytestProgram(PlainProgram):
         if call.excinfo is not None:
             expected = hasattr(report, "wasxfail") and not call.excinfo.errisinstance(pytest.xfail.Exception)
             return crash_of(me, call.excinfo.value) if report.failed or expected else None
-        xfail = self.item.stash.get(xfailed_key, None)
-        if not report.failed or (xfail is not None and xfail.strict):  # which may yet fail on another schedule
+        if not report.failed or internals.is_strict_xfail(self.item):  # which may yet fail on another schedule
             return None
         return RunFailure(Kind.FAULT, f"A hook failed the test's {call.when}", advice=report.longreprtext.splitlines())
 

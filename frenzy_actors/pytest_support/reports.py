@@ -3,9 +3,8 @@
 from typing import Any
 
 import pytest
-from _pytest.runner import check_interactive_exception
 
-from .fixtures import captured
+from ..core import pytest_internals as internals
 from .program import LEAVING, Attempt, Phase, When
 
 STORY = "the schedule that failed"
@@ -20,7 +19,8 @@ def failed(item: pytest.Item, error: str | BaseException, when: When = "call") -
             pytest.fail(error, pytrace=False)
         raise error
 
-    return Attempt([*[_passed(item, "setup")] * (when == "call"), _made(item, pytest.CallInfo.from_call(fail, when))])
+    setup = [_passed(item, "setup")] if when == "call" else []
+    return Attempt([*setup, _made(item, pytest.CallInfo.from_call(fail, when))])
 
 
 def add_story(attempt: Attempt, story: str) -> None:
@@ -47,12 +47,12 @@ def log(item: Any, attempt: Attempt, seconds: float, nextitem: pytest.Item | Non
                 item.ihook.pytest_runtest_logreport(report=subtest)
         _log(item, call, report)
     stopping = item.session.shouldfail or item.session.shouldstop
-    with captured(item, "teardown"):
+    with internals.captured(item, "teardown"):
         last = pytest.CallInfo.from_call(
-            lambda: item.session._setupstate.teardown_exact(None if stopping else nextitem), "teardown", LEAVING
+            lambda: internals.tear_down_for(item, None if stopping else nextitem), "teardown", LEAVING
         )
     _log(item, *(teardown if last.excinfo is None else _made(item, last)))
-    item._request, item.funcargs = False, None
+    internals.let_go_of_fixtures(item)
 
 
 def _passed(item: pytest.Item, when: When) -> Phase:
@@ -65,5 +65,5 @@ def _made(item: pytest.Item, call: pytest.CallInfo[None]) -> Phase:
 
 def _log(item: pytest.Item, call: pytest.CallInfo[None], report: pytest.TestReport) -> None:
     item.ihook.pytest_runtest_logreport(report=report)
-    if check_interactive_exception(call, report):
+    if internals.is_worth_a_debugger(call, report):
         item.ihook.pytest_exception_interact(node=item, call=call, report=report)

@@ -9,6 +9,7 @@ from typing import Any
 
 import pytest
 
+from ..core import pytest_internals as internals
 from ..core.errors import BadInput, printable, quoted
 from ..core.failure import RunFailure
 from ..plain.control.watchdog import last_words, sentry
@@ -20,7 +21,7 @@ from . import reports
 from .files import hand_over, trace_path
 from .fixtures import WiderFixtures
 from .judge import Judge, Result
-from .options import closest_marker, marked_options, suite_options
+from .options import closest_marker, marked_plan, suite_plan
 from .program import LEAVING, PytestProgram
 from .summary import Note, Reason
 from .timeouts import Timeouts
@@ -50,7 +51,7 @@ class Searcher:
     def configure(self, suite: Mapping[str, Any]) -> None:
         self._suite = suite
         with _as_usage_error():
-            suite_options(suite)
+            suite_plan(suite)
 
     def patch_until_the_end(self) -> None:
         if not self._patched:
@@ -100,6 +101,10 @@ class Searcher:
         if not isinstance(item, pytest.Function):
             self._leave_to_pytest(Reason.NOT_A_FUNCTION)
             return None
+        try:
+            internals.check(item)
+        except BadInput as missing:
+            pytest.exit(str(missing), pytest.ExitCode.USAGE_ERROR)
         item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
         last_words.append(lambda failure: self._say_last_words(item, failure))
         try:
@@ -120,18 +125,20 @@ class Searcher:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when == "teardown" and self._note is not None:
-            vars(report)["frenzy"], self._note = self._note.encode(), None
+            vars(report)["frenzy"] = self._note.encode()
+            report.user_properties += self._note.properties()
+            self._note = None
 
     def _leave_to_pytest(self, reason: Reason) -> None:
         self._note = Note(reason)
         sentry.dismiss()  # the test may count threads
 
     def _judge(self, item: pytest.Function, marker: pytest.Mark | None) -> Result:
-        options = suite_options(self._suite) if marker is None else marked_options(self._suite, marker, item)
+        plan = suite_plan(self._suite) if marker is None else marked_plan(self._suite, marker, item)
         folder, recorded = self._report_folder, self._recorded
         ours = trace_path(item, folder, is_replay=recorded is not None)
         test, is_marked = PytestProgram(item, self._timeouts), marker is not None or recorded is not None
-        result = Judge(test, options, self._fixtures, options.trace or ours, is_marked=is_marked).judge(recorded)
+        result = Judge(test, plan, self._fixtures, plan.trace or ours, is_marked=is_marked).judge(recorded)
         if result.warning is not None:
             item.warn(pytest.PytestWarning(result.warning))
         story = result.story
@@ -146,8 +153,7 @@ class Searcher:
 
     def _say_last_words(self, item: pytest.Item, failure: RunFailure) -> None:
         """The process is about to end, and whatever pytest has captured would end with it."""
-        if (capture := self._config.pluginmanager.get_plugin("capturemanager")) is not None:
-            capture.suspend(in_=True)
+        internals.stop_capturing(self._config)
         opening = f"\nfrenzy: pytest must end, since {printable(item.nodeid)} is in native code that does not return."
         closing = "Mark the test no_frenzy to run it as usual."
         print(opening, *failure.lines(), closing, sep="\n", file=sys.__stderr__, flush=True)

@@ -1,8 +1,10 @@
 """What became of each test, and the summary of that at the end. A note travels on its test's last report, as plain
 values, which is how it gets from xdist's workers to the terminal."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from enum import Enum
 from typing import Any
@@ -43,16 +45,30 @@ class Note:
     def encode(self) -> dict[str, Any]:
         return asdict(self) | {"reason": self.reason.name}
 
+    def properties(self) -> list[tuple[str, object]]:
+        """For JUnit XML."""
+        result = self.reason.name.lower() if self.reason in _SEARCHED else "not searched"
+        reason = printable(f"{self.reason.value}: {self.why}" if self.why else self.reason.value)
+        return [("frenzy_schedules", self.schedules), ("frenzy_result", result), ("frenzy_reason", reason)]
+
     @classmethod
     def decode(cls, values: Mapping[str, Any]) -> "Note":
         return cls(**{**values, "reason": Reason[values["reason"]]})
 
 
 def write_summary(terminal: Any, reports: Sequence[Any]) -> None:
-    notes = {terminal.config.cwd_relative_nodeid(each.nodeid): Note.decode(each.frenzy) for each in reports}
+    notes = {_as_typed(terminal.config, each.nodeid): Note.decode(each.frenzy) for each in reports}
     terminal.section("frenzy")
     for line in _lines(dict(sorted(notes.items())), verbose=terminal.verbosity > 0):
         terminal.write_line(printable(line))
+
+
+def _as_typed(config: Any, test: str) -> str:
+    """A test's id begins at the root folder, and its name on the command line at the working one."""
+    file, colons, name = test.partition("::")
+    with suppress(ValueError):  # it is on another drive
+        file = os.path.relpath(config.rootpath / file, config.invocation_params.dir).replace(os.sep, "/")
+    return file + colons + name
 
 
 def _lines(notes: Mapping[str, Note], *, verbose: bool) -> Iterator[str]:
@@ -60,7 +76,7 @@ def _lines(notes: Mapping[str, Note], *, verbose: bool) -> Iterator[str]:
     for test, note in notes.items():
         groups[note.reason][test] = note
     searched = sum(len(groups[reason]) for reason in _SEARCHED)
-    schedules = sum(note.schedules for note in notes.values())
+    schedules = sum(note.schedules for note in notes.values() if note.reason in _SEARCHED)
     yield (
         f"{counted(searched, 'test')} searched, on {counted(schedules, 'schedule')}: "
         f"{len(groups[Reason.FAILED]):,} failed, {len(groups[Reason.PROVED]):,} proved, "

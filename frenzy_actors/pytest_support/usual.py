@@ -5,21 +5,27 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from random import SystemRandom
 from types import CodeType
 from typing import Any
 
 import pykka
 import pytest
 
+from ..core import pytest_internals as internals
 from ..core.watchdog import WATCHDOG, wake_caller, woken_by
 from ..plain.cleanup import interrupt, is_bystander
 from ..plain.control.watchdog import sentry
 from ..plain.patches.patching import Rename
 from ..plain.patches.process import is_in_process_pool
-from ..plain.state import Abort
+from ..plain.program import PlainProgram
+from ..plain.record.recorder import Recorder
+from ..plain.state import Abort, unwatched
 from .program import Attempt, PytestProgram
 
 AFTER_EXPIRY_SECONDS = 0.5
+#: How long the threads that a test leaves get to finish their work.
+LINGER_SECONDS = 1.0
 _POOL_NAMES = frozenset({"ProcessPoolExecutor", "Pool"})
 
 
@@ -84,11 +90,32 @@ def try_as_usual(test: PytestProgram, limit: float | None) -> Usual | None:
     return None if expired else usual
 
 
+def run_on_real_threads(test: PytestProgram, limit: float) -> Attempt | None:
+    """As usual, but that its threads then end as those of any run do. A pool that is kept in a module would otherwise
+    be left with workers from outside, and no later test that uses it could be searched. None if it did not end."""
+    attempts = []
+
+    def run() -> None:
+        with _time_limit(test, limit) as expired:
+            attempt = test.run_as_usual()
+        if not expired:
+            attempts.append(attempt)
+
+    sentry.dismiss()  # the test may count threads
+    recorder = Recorder(PlainProgram(run), SystemRandom().getrandbits(32), lambda text: None, keep_values=True)
+    recorder.ends_deadlocks = False  # the time limit does that, in a way that lets pytest tear the test down
+    recorder.linger = LINGER_SECONDS
+    recorder.record(None)
+    if recorder.interrupted:
+        raise KeyboardInterrupt
+    return attempts[0] if attempts else None
+
+
 @contextmanager
 def _time_limit(test: PytestProgram, seconds: float | None) -> Iterator[list[bool]]:
     """Fails the phase that is running, and then any that follows it and hangs too. The list is not empty if so."""
     expired: list[bool] = []
-    ended = threading.Event()
+    ended = unwatched(threading.Event)
 
     def fail() -> None:
         if test.is_in_a_phase:
@@ -102,18 +129,18 @@ def _time_limit(test: PytestProgram, seconds: float | None) -> Iterator[list[boo
     if seconds is None:
         yield expired
         return
-    watchdog = threading.Thread(target=keep_watch, name=WATCHDOG, daemon=True)
+    watchdog = unwatched(threading.Thread, target=keep_watch, name=WATCHDOG, daemon=True)
     with woken_by(fail):
-        watchdog.start()
+        unwatched(watchdog.start)
         try:
             yield expired
         finally:
             ended.set()
-            watchdog.join()
+            unwatched(watchdog.join)
 
 
 def names_a_process_pool(item: Any) -> bool:
     """A guess, from the test's own code and its fixtures'. It only decides which kind of run comes first."""
-    fixtures = [each[-1].func for each in item._fixtureinfo.name2fixturedefs.values() if each]
+    fixtures = [each.func for name in item.fixturenames for each in internals.definitions_of(item, name)[-1:]]
     codes = [getattr(each, "__code__", None) for each in (item.function, *fixtures)]
     return any(isinstance(code, CodeType) and not _POOL_NAMES.isdisjoint(code.co_names) for code in codes)

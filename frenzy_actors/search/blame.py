@@ -20,6 +20,7 @@ from typing import Any, NamedTuple
 from ..core.choice import Choice, Step
 from ..core.choosers import Fairness, choices_of
 from ..core.engine import Engine, Run
+from .budget import Budget
 from .happens_before import HappensBefore
 from .shrink import Shrunk
 
@@ -49,14 +50,15 @@ class Blame:
     is_thorough: bool
 
 
-def blame(engine: Engine[Any], shrunk: Shrunk) -> Blame:
+def blame(engine: Engine[Any], shrunk: Shrunk, budget: Budget) -> Blame:
     if len(shrunk.run.steps) > LONGEST_RUN:
         return Blame(None, None, 0, False)
-    return _Trial(engine, shrunk).run()
+    return _Trial(engine, shrunk, budget).run()
 
 
 class _Trial:
-    def __init__(self, engine: Engine[Any], shrunk: Shrunk) -> None:
+    def __init__(self, engine: Engine[Any], shrunk: Shrunk, budget: Budget) -> None:
+        self._budget = budget
         self._engine, self._failing = engine, shrunk.run
         self._steps, self._choices = shrunk.run.steps, choices_of(shrunk.run.steps)
         self._overtaken = shrunk.overtakings
@@ -123,6 +125,8 @@ class _Trial:
         """The run, if it passes."""
         run = self._engine.play(self._failing.case, chooser)
         self._spent += max(len(run.steps), run.deliveries) + 100 if run.repeatable else EFFORT
+        if self._budget.is_spent:
+            self._spent = EFFORT
         return run if run.law is None and not chooser.gave_up else None
 
 

@@ -1,6 +1,5 @@
 """Hands over a failure: shrunk, told, recorded, and replayed to be sure that it is real."""
 
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,11 +11,17 @@ from ..core.failure import Kind
 from ..core.outcome import ReplayDiffers
 from ..core.story import Story
 from ..trace.format import with_story
-from ..trace.output import save_trace
+from ..trace.output import NewFile, save_to
 from ..trace.reader import Trace
+from .budget import UNLIMITED, Budget
 from .shrink import shrink
 from .telling import narrate
 from .verdict import Failure
+
+#: The rest of the time is for finding the race, and for telling and checking the run.
+SHRINKING_SHARE = 0.6
+LITTLE_TIME = "Shrinking ran out of time, so a simpler run may fail too, or one that shows the race better."
+NO_TIME = "The time ran out, so this run was not shrunk, and its trace was not tried in a replay."
 
 
 @dataclass(frozen=True)
@@ -49,38 +54,52 @@ def shrink_and_report(
     number: int,
     report: Report,
     run: Run[Any] | None,
-    path: Path | None,
+    place: Path | NewFile | None,
+    budget: Budget = UNLIMITED,
     *,
     shortest: bool = False,
 ) -> Failure:
     """`run` is the failing run, or a second playing of it; None if it cannot be played again."""
+    if budget.is_spent:
+        return _saved(number, report, [*report.story, NO_TIME], place)
     order: list[str] = []
+    remarks = []
     repeats = run is not None and report.matches(run)
     is_loop = run is not None and run.failure is not None and run.failure.kind is Kind.LIVELOCK  # no one run shows it
     if run is not None and repeats and run.repeatable and not is_loop:
-        shrunk = shrink(engine, run, shortest=shortest)
-        again, told = narrate(engine, shrunk)
+        budget = budget.for_shrinking()
+        for_shrinking = budget.share(SHRINKING_SHARE)
+        shrunk = shrink(engine, run, for_shrinking, shortest=shortest)
+        was_cut_short = for_shrinking.is_spent
+        again, told = narrate(engine, shrunk, budget)
+        if was_cut_short or (budget.is_spent and told.race is None):
+            remarks.append(LITTLE_TIME)
         repeats = report.matches(again)
         report, order = (Report.of(again, told), told.order) if repeats else (Report.of(shrunk.run), [])
-    story = [*report.story[:-1], *order, *report.story[-1:]]
-    if isinstance(report.trace, str):
-        return Failure(number, report.law, report.deliveries, None, "\n".join([*story, f"No trace: {report.trace}"]))
-    if report.repeatable:
+    if report.repeatable and isinstance(report.trace, bytes):
         difference = _replay(engine, report.trace)
         if difference is not None or not repeats:
             where = difference or f"Played again with the same choices, it did not fail by step {report.deliveries:,}."
-            story += ["The program is not deterministic, so this trace may not replay.", where]
-    if path is not None:
-        save_trace(path, report.trace)
+            remarks += ["The program is not deterministic, so this trace may not replay.", where]
+    return _saved(number, report, [*report.story[:-1], *order, *report.story[-1:], *remarks], place)
+
+
+def _saved(number: int, report: Report, story: list[str], place: Path | NewFile | None) -> Failure:
+    """A trace that cannot be written must not cost the user the story too."""
+    path = None
+    if isinstance(report.trace, str):
+        story.append(f"No trace: {report.trace}")
+    elif place is not None:
+        try:
+            path = save_to(place, report.trace)
+        except BadInput as error:
+            story.append(f"No trace: {error}")
     return Failure(number, report.law, report.deliveries, path, "\n".join(story))
 
 
 def _replay(engine: Engine[Any], trace: bytes) -> str | None:
-    with tempfile.TemporaryDirectory(prefix="frenzy-") as folder:
-        path = Path(folder, "failure.jsonl")
-        path.write_bytes(trace)
-        try:
-            engine.replay(Trace(path))
-        except ReplayDiffers as differs:
-            return str(differs)
-        return None
+    try:
+        engine.replay(Trace(Path("failure.jsonl"), data=trace))
+    except ReplayDiffers as differs:
+        return str(differs)
+    return None

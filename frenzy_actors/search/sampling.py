@@ -16,6 +16,7 @@ from typing import Any
 
 from ..core.choosers import Collisions, random_chooser
 from ..core.engine import Engine, Race, Run
+from .budget import UNLIMITED, Budget
 from .reporting import Report
 
 #: Batches grow, and more are out at once, as the search goes on, so that an early failure wastes little.
@@ -26,7 +27,7 @@ LINGER_SECONDS = 5.0
 
 @dataclass(frozen=True)
 class Batch:
-    """It ends early at a run that fails or discovers something."""
+    """It ends early at a run that fails, discovers something or spends the budget."""
 
     last_run: int
     deliveries: int
@@ -44,12 +45,12 @@ def play_sample(engine: Engine[Any], strategy: str, seed: int, number: int) -> R
 
 
 def batches(
-    engine: Engine[Any], strategy: str, runs: int, seed: int, executor: Executor | None
+    engine: Engine[Any], strategy: str, runs: int, seed: int, executor: Executor | None, budget: Budget = UNLIMITED
 ) -> Generator[Batch, None, None]:
     first = 1
-    while first <= runs:
+    while first <= runs and not budget.is_spent:
         if executor is None or (first <= SMALLEST_BATCH and engine.discovers):
-            played = (_play_batch(engine, strategy, seed, span) for span in [next(_spans(first, runs))])
+            played = (_play_batch(engine, strategy, seed, span, budget) for span in [next(_spans(first, runs))])
         else:
             played = _on_executor(executor, engine, strategy, seed, _spans(first, runs))
         with closing(played):
@@ -91,13 +92,13 @@ def _oldest(futures: deque[Future[Batch]]) -> Batch:
     return batch
 
 
-def _play_batch(engine: Engine[Any], strategy: str, seed: int, numbers: range) -> Batch:
+def _play_batch(engine: Engine[Any], strategy: str, seed: int, numbers: range, budget: Budget = UNLIMITED) -> Batch:
     deliveries, races = 0, frozenset[Race]()
     with engine.ready():
         for number in numbers:
             run = play_sample(engine, strategy, seed, number)
             deliveries += run.deliveries
             races |= run.races
-            if run.law is not None or run.discovered:
+            if run.law is not None or run.discovered or budget.is_spent:
                 return Batch(number, deliveries, None if run.law is None else Report.of(run), run.discovered, races)
     return Batch(numbers[-1], deliveries, races=races)

@@ -1,6 +1,5 @@
 """The search for a race: run after run, each in another order, until one fails."""
 
-import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
@@ -9,55 +8,45 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from ..core.choice import Bounds, Chooser, Step
+from ..core.choice import Chooser, Step
 from ..core.choosers import Collisions, Fifo, Repeat, choices_of, random_chooser
 from ..core.engine import Engine, Follower, Race, Run
-from ..core.errors import BadInput
+from ..core.options import Options
 from ..core.record import Recording
+from ..trace.output import NewFile
+from .budget import UNLIMITED, Budget
 from .dpor import Exhaustive
 from .reporting import Report, shrink_and_report
 from .sampling import batches, play_sample
-from .states import MAX_STATES, search_states
-from .verdict import Failure, Search, counted, describe_bounds, describe_races
+from .states import search_states
+from .verdict import UNTRIED_RACE, Failure, Search, counted, describe_bounds, describe_races
 
-STRATEGIES = ("mixed", "random", "pct", "exhaustive", "states")
 #: A search that goes on from a long trace stops after this many deliveries.
 FOLLOWING_EFFORT = 1_000_000
 #: The runs of an exhaustive search that are played by chance, if there is a data race.
 PROBES = frozenset(first + each for first in (50, 150, 450) for each in range(8))
 
 
-def check_strategy(strategy: str, bounds: Bounds) -> None:
-    if strategy not in STRATEGIES:
-        raise BadInput(f"unknown strategy {strategy!r}; the strategies are {', '.join(STRATEGIES)}")
-    if strategy in ("exhaustive", "states") and bounds.max_delay not in (0, math.inf):
-        kind = "an exhaustive search" if strategy == "exhaustive" else "a search by states"
-        raise BadInput(f"{kind} takes a max_delay of 0 or inf, and nothing between")
-
-
 def search(
     engine: Engine[Any],
+    options: Options,
     *,
-    strategy: str = "mixed",
-    runs: int = 1000,
-    seed: int = 0,
-    trace: Path | None = None,
+    trace: Path | NewFile | None = None,
     executor: Executor | None = None,
     recorded: Recording | None = None,
-    max_states: int = MAX_STATES,
+    budget: Budget = UNLIMITED,
     progress: Callable[[int], None] = lambda runs: None,
 ) -> Search:
     """Search afresh, or from a `recorded` run. A failure is written to `trace`. `progress` gets runs or states."""
-    check_strategy(strategy, engine.bounds)
-    if strategy == "states":  # a recorded run is one of its case's paths
-        cases = engine.cases(seed) if recorded is None else [engine.follow(recorded)[0]]
-        return search_states(engine, cases, seed=seed, max_states=max_states, trace=trace, progress=progress)
-    searcher = _Searcher(engine, strategy, runs, seed, trace, progress)
+    if options.strategy == "states":  # a recorded run is one of its case's paths
+        cases = engine.cases(options.seed) if recorded is None else [engine.follow(recorded)[0]]
+        return search_states(engine, cases, options, trace, progress)
+    searcher = _Searcher(engine, options.strategy, options.runs, options.seed, trace, budget, progress)
     with engine.ready():
         if recorded is not None:
             searcher.follow(recorded)
-        elif strategy == "exhaustive":
-            searcher.exhaust(engine.cases(seed))
+        elif options.strategy == "exhaustive":
+            searcher.exhaust(engine.cases(options.seed))
         else:
             searcher.sample(executor)
     return searcher.result()
@@ -69,7 +58,8 @@ class _Searcher:
     strategy: str
     most_runs: int
     seed: int
-    path: Path | None
+    path: Path | NewFile | None
+    budget: Budget
     progress: Callable[[int], None]
     runs: int = 0
     deliveries: int = 0
@@ -81,21 +71,28 @@ class _Searcher:
     #: The case that an exhaustive search was last at.
     case: Any = None
     races: set[Race] = field(default_factory=set)
+    #: Whether the latest run saw a data race at which no run has switched threads yet.
+    has_untried_race: bool = False
     remarks: list[str] = field(default_factory=list)
 
     def sample(self, executor: Executor | None) -> None:
-        engine, report = self.engine, None
-        with closing(batches(engine, self.strategy, self.most_runs, self.seed, executor)) as played:
+        engine, earlier_runs = self.engine, self.runs
+        report = None
+        with closing(batches(engine, self.strategy, self.most_runs, self.seed, executor, self.budget)) as played:
             for batch in played:
-                self.runs, self.deliveries, report = batch.last_run, self.deliveries + batch.deliveries, batch.report
+                self.runs = earlier_runs + batch.last_run
+                self.deliveries += batch.deliveries
+                report = batch.report
                 self.races |= batch.races
+                self.has_untried_race = bool(batch.discovered and batch.races)
                 self.progress(self.runs)
                 if report is not None:
                     break
         if report is not None:
-            again = play_sample(engine, self.strategy, self.seed, self.runs) if report.repeatable else None
-            again = again and engine.detailed(again)
-            self.failure = shrink_and_report(engine, self.runs, report, again, self.path)
+            again = None
+            if report.repeatable and not self.budget.is_spent:
+                again = engine.detailed(play_sample(engine, self.strategy, self.seed, self.runs - earlier_runs))
+            self.failure = shrink_and_report(engine, self.runs, report, again, self.path, self.budget)
 
     def exhaust(self, cases: Sequence[Any]) -> None:
         for case in cases:
@@ -105,6 +102,9 @@ class _Searcher:
                     self.incomplete_reason = (
                         f"it reached its limit of {counted(self.most_runs, 'run')} with orders still to play"
                     )
+                    return
+                if self.budget.is_spent:
+                    self.incomplete_reason = f"it spent its {self.budget.seconds:g} s with orders still to play"
                     return
                 # The orders that fail may come last of very many, so a few runs go straight for the racy accesses.
                 is_probe = self.runs in PROBES and self.engine.has_racy_steps
@@ -132,17 +132,28 @@ class _Searcher:
             else f"The program could not follow the trace past step {follower.followed:,} of {follower.total:,}."
         )
         end = recorded.end or {}
-        if self.failure is not None or (whole and not (end.get("violations") or end.get("failure"))):
+        had_failed = bool(end.get("violations") or end.get("failure"))
+        if self.failure is not None or (whole and not had_failed and self.strategy != "exhaustive"):
             return
         # The program has changed. That may have fixed the race, or only moved it.
-        self.remarks[-1] += " The failure did not come back, so the search went on from there." * whole
-        self.remarks[-1] += " The search went on from there." * (not whole)
+        afresh = not whole and self.engine.discovers  # a trace of threads has no input that is worth keeping
+        if afresh:
+            self.remarks[-1] += " That does not show a fix, so the search began afresh."
+        elif whole and had_failed:
+            self.remarks[-1] += " The failure did not come back, so the search went on from there."
+        else:
+            self.remarks[-1] += " The search went on from there."
         case = self.engine.widened(case)
         if self.strategy == "exhaustive":
             self.exhaust([case])
             return
+        if afresh:
+            self.sample(None)
+            return
         followed = choices_of(run.steps[: chooser.followed_steps])
         while self.failure is None and self.runs < max(2, self.most_runs) and self.deliveries < FOLLOWING_EFFORT:
+            if self.budget.is_spent:
+                return
             random = Random(f"{self.seed}/{self.runs}")
             kept = random.choice((len(followed), random.randint(0, len(followed)), 0))
             self._play(case, Repeat(followed[:kept], random_chooser(self.strategy, random)))
@@ -170,8 +181,10 @@ class _Searcher:
         bounds = describe_bounds(self.engine.bounds, self.seed, self.engine.assumptions())
         story = [] if self.failure is None else ["", self.failure.story, ""]
         races = tuple(sorted(self.races))
-        verdict = "\n".join([*self.remarks, headline, *story, *describe_races(races), bounds])
-        return Search(self.runs, self.deliveries, self.failure, self.complete, verdict, races=races)
+        unproved = None if self.complete or self.failure else self.incomplete_reason or "it only sampled the orders"
+        untried = [f"The last run {UNTRIED_RACE}."] if self.has_untried_race and self.failure is None else []
+        verdict = "\n".join([*self.remarks, headline, *story, *describe_races(races), *untried, bounds])
+        return Search(self.runs, self.deliveries, self.failure, self.complete, verdict, races=races, unproved=unproved)
 
     def _play(self, case: Any, chooser: Chooser) -> Run[Any]:
         run = self.engine.play(case, chooser)
@@ -179,11 +192,11 @@ class _Searcher:
         self.deliveries += run.deliveries
         self.engine.hot |= run.discovered
         self.races |= run.races
+        self.has_untried_race = bool(run.discovered and run.races)
         self.progress(self.runs)
         if run.law is not None:
-            self.failure = shrink_and_report(
-                self.engine, self.runs, Report.of(run), self.engine.detailed(run), self.path
-            )
+            detailed = self.engine.detailed(run)
+            self.failure = shrink_and_report(self.engine, self.runs, Report.of(run), detailed, self.path, self.budget)
         return run
 
 

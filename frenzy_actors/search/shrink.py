@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 from ..core.choice import Chooser, Fault, Step
 from ..core.choosers import Repeat, choices_of, random_chooser
 from ..core.engine import Engine, Run
+from .budget import Budget
 
 Item = TypeVar("Item")
 
@@ -53,9 +54,9 @@ class Shrunk:
         )
 
 
-def shrink(engine: Engine[Any], failing: Run[Any], *, shortest: bool = False) -> Shrunk:
+def shrink(engine: Engine[Any], failing: Run[Any], budget: Budget, *, shortest: bool = False) -> Shrunk:
     """A run that is known to be a `shortest` one is never made longer for the sake of calm."""
-    return _Shrinker(engine, failing, len(failing.steps) if shortest else math.inf).run()
+    return _Shrinker(engine, failing, budget, len(failing.steps) if shortest else math.inf).run()
 
 
 def without_parts(items: Sequence[Item]) -> Iterator[list[Item]]:
@@ -106,8 +107,10 @@ class _Observed:
 
 
 class _Shrinker:
-    def __init__(self, engine: Engine[Any], failing: Run[Any], longest: float) -> None:
-        self._engine, self._longest = engine, longest
+    def __init__(self, engine: Engine[Any], failing: Run[Any], budget: Budget, longest: float) -> None:
+        self._engine = engine
+        self._budget = budget
+        self._longest = longest
         self._signature = (failing.law, failing.signature)
         self._best = Shrunk(failing, ())
         self._random = Random(0)
@@ -121,7 +124,7 @@ class _Shrinker:
         self._best = again
         self._remove_reorderings(room=0)
         free_rounds = FREE_ROUNDS
-        while self._spent < EFFORT and any(map(self._simpler_case, FRESH_SCHEDULES)):
+        while self._may_go_on() and any(map(self._simpler_case, FRESH_SCHEDULES)):
             if free_rounds and self._engine.size(self._best.run.case) > LARGE_CASE:
                 self._spent, free_rounds = 0, free_rounds - 1
             self._remove_reorderings(room=0)
@@ -131,12 +134,15 @@ class _Shrinker:
         self._release_sooner()
         return self._best
 
+    def _may_go_on(self) -> bool:
+        return self._spent < EFFORT and not self._budget.is_spent
+
     def _simpler_case(self, fresh: int) -> bool:
         run, departures = self._best.run, self._best.departures
         size = (len(run.steps), self._engine.size(run.case))
         for case in chain([run.case] if fresh else [], self._engine.simpler(run)):
             for attempt in range(1 + fresh):
-                if self._spent >= EFFORT:
+                if not self._may_go_on():
                     return False
                 chooser = random_chooser("mixed", self._random) if attempt else _Departing(departures)
                 found = self._play(case, chooser, size[0])
@@ -147,7 +153,7 @@ class _Shrinker:
 
     def _remove_reorderings(self, room: int) -> None:
         most_steps = len(self._best.run.steps) + room
-        while self._spent < EFFORT:
+        while self._may_go_on():
             before = len(self._best.departures)
             for kind in ("times", "faults", "holds"):
                 self._drop_departures(kind, most_steps)
@@ -157,9 +163,9 @@ class _Shrinker:
     def _drop_departures(self, kind: str, most_steps: int) -> None:
         """Try without all of them, then without each half, and so on, keeping each cut that works."""
         size = len(getattr(self._best.departures, kind))
-        while size and self._spent < EFFORT:
+        while size and self._may_go_on():
             first = 0
-            while self._spent < EFFORT:
+            while self._may_go_on():
                 departures = self._best.departures
                 items = list(getattr(departures, kind).items())
                 if first >= len(items):
@@ -177,7 +183,7 @@ class _Shrinker:
         most_steps = len(self._best.run.steps) + 4
         for name in list(self._best.departures.holds):
             stride = len(self._best.run.steps)
-            while stride and self._spent < EFFORT:
+            while stride and self._may_go_on():
                 run, departures = self._best.run, self._best.departures
                 names = [step.name for step in run.steps]
                 if name not in departures.holds:

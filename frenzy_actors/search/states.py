@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from ..core.engine import Engine, Survey
+from ..core.options import Options
+from ..trace.output import NewFile
 from .reporting import Report, shrink_and_report
 from .verdict import Search, counted, describe_bounds
-
-MAX_STATES = 5_000_000
 
 
 class Interrupted(KeyboardInterrupt):
@@ -23,14 +23,13 @@ class Interrupted(KeyboardInterrupt):
 def search_states(
     engine: Engine[Any],
     cases: Sequence[Any],
-    *,
-    seed: int = 0,
-    max_states: int = MAX_STATES,
-    trace: Path | None = None,
-    progress: Callable[[int], None] = lambda states: None,
+    options: Options,
+    trace: Path | NewFile | None,
+    progress: Callable[[int], None],
 ) -> Search:
     """`progress` gets the number of states so far, on another thread. What it raises ends the search."""
     total: Survey[Any] = Survey()
+    max_states = options.max_states
     for case in cases:
         if total.states >= max_states:
             total = replace(total, is_full=True)
@@ -51,12 +50,23 @@ def search_states(
         failure = shrink_and_report(engine, 1, Report.of(run), run, trace, shortest=True)
         total = replace(total, states=total.states + total.starting)
     story = [] if failure is None else ["", failure.story, ""]
-    bounds = describe_bounds(engine.bounds, seed, total.assumptions)
+    bounds = describe_bounds(engine.bounds, options.seed, total.assumptions)
     verdict = "\n".join([_headline(total, max_states), *total.advice, *story, bounds])
-    found = Search(int(failure is not None), total.steps, failure, total.complete, verdict, states=total.states)
+    unproved = None if total.complete or failure else _unproved(total, max_states)
+    found = Search(
+        int(failure is not None), total.steps, failure, total.complete, verdict, total.states, unproved=unproved
+    )
     if total.interrupted:
         raise Interrupted(found)
     return found
+
+
+def _unproved(total: Survey[Any], max_states: int) -> str:
+    if total.interrupted:
+        return "it was interrupted"
+    if total.is_full:
+        return f"it reached its limit of {counted(max_states, 'state')}"
+    return "a run is still going at the system's seconds, and shows no sign of ending"
 
 
 def _headline(total: Survey[Any], max_states: int) -> str:
@@ -67,16 +77,14 @@ def _headline(total: Survey[Any], max_states: int) -> str:
             f"A failure was found among {states}. A shortest way to it has {counted(len(total.failing.steps), 'step')}:"
         )
     if total.is_full or total.interrupted:
-        reason = (
-            "it was interrupted" if total.interrupted else f"it reached its limit of {counted(max_states, 'state')}"
-        )
+        reason = _unproved(total, max_states)
         return (
             f"The search was cut short: {reason}. No law was broken in {states}{starting}, up to "
             f"{counted(total.depth, 'step')} from the beginning, which proves nothing."
         )
     if total.is_cut_off:
         return (
-            f"The search was cut short: a run is still going at the system's seconds, and shows no sign of ending. No "
+            f"The search was cut short: {_unproved(total, max_states)}. No "
             f"law is broken until then, in {states}{starting}, but there may be a livelock in which no state repeats."
         )
     return f"The search is complete: no law is broken and there is no livelock in {states}{starting}."

@@ -7,9 +7,10 @@ from ..core.choice import Step
 from ..core.choosers import Repeat, choices_of
 from ..core.engine import Engine, Run
 from ..core.errors import printable
-from ..core.narrator import Narrator, tell_ends
+from ..core.narrator import Narrator, scrub_sources, tell_ends
 from ..core.story import MOST_STEPS, Story
 from .blame import Blame, blame
+from .budget import Budget
 from .shrink import Shrunk
 from .verdict import counted
 
@@ -17,18 +18,32 @@ MOST_OVERTAKINGS = 3
 IN_ORDER = "It needs no unusual order: it fails with every step in the order in which it arose."
 
 
-def narrate(engine: Engine[Any], shrunk: Shrunk) -> tuple[Run[Any], Story]:
+def narrate(engine: Engine[Any], shrunk: Shrunk, budget: Budget) -> tuple[Run[Any], Story]:
     """The run as it went this time, which a program that is not deterministic may have changed, and its story."""
-    found = blame(engine, shrunk)
+    found = blame(engine, shrunk, budget)
     run, narrator, steps = _listen(engine, shrunk.run, found.race or ())
     story = narrator.story([steps[name] for name in found.race or () if name in steps])
     tell_ends(story, run.failure)
     story.order = [IN_ORDER] if not shrunk.overtakings and engine.remarks_on_fifo else []
     if found.race is None or found.reversed is None:
         story.order += _without_a_race(shrunk, found, narrator, steps)
-        return run, story
-    first, second = found.race
-    others, other_steps = (narrator, steps) if second in steps else _listen(engine, found.reversed, [second])[1:]
+    else:
+        _tell_race(engine, shrunk, found.race, found.reversed, narrator, steps, story)
+    scrub_sources(story, narrator.mask)
+    return run, story
+
+
+def _tell_race(
+    engine: Engine[Any],
+    shrunk: Shrunk,
+    names: tuple[str, str],
+    reversed_run: Run[Any],
+    narrator: Narrator,
+    steps: dict[str, Step],
+    story: Story,
+) -> None:
+    first, second = names
+    others, other_steps = (narrator, steps) if second in steps else _listen(engine, reversed_run, [second])[1:]
     if first in steps and second in other_steps:
         told = {each.step: each for each in story.steps}
         early, late = narrator.tell(steps[first], story), others.tell(other_steps[second], story)
@@ -39,7 +54,6 @@ def narrate(engine: Engine[Any], shrunk: Shrunk) -> tuple[Run[Any], Story]:
         verb = "overtook" if shrunk.overtakings else "came before"
         race = f"{narrator.phrase(steps[first])} {verb} {others.phrase(other_steps[second])}"
         story.order.append(printable(f"The race: {race}. Played the other way round, the run passes."))
-    return run, story
 
 
 def _listen(engine: Engine[Any], run: Run[Any], names: Collection[str]) -> tuple[Run[Any], Narrator, dict[str, Step]]:

@@ -9,6 +9,7 @@ from ..core.choice import Bounds
 from ..core.engine import Race
 
 MOST_RACES_TOLD = 8
+UNTRIED_RACE = "saw a data race, and no run was left to try it"
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Search:
     states: int | None = None
     #: The data races that were seen. One alone fails nothing.
     races: tuple[Race, ...] = ()
+    #: Why a search that found no failure is no proof. It fits "There is no proof: ...".
+    unproved: str | None = None
 
 
 def counted(number: int, noun: str, nouns: str = "") -> str:

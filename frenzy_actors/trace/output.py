@@ -13,7 +13,9 @@ import shutil
 import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from ..core.errors import BadInput
@@ -68,6 +70,34 @@ def save_trace(path: Path, data: bytes) -> None:
     """Write a whole trace, given as plain JSON Lines."""
     with _writing(path, "trace"), open_trace(path) as file:
         file.write(data)
+
+
+@dataclass(frozen=True)
+class NewFile:
+    """`stem.jsonl`, or else `stem-2.jsonl` and so on. An earlier failure may be the only record of a rare race."""
+
+    stem: str
+
+    def save(self, data: bytes) -> Path:
+        """The name is taken as the file is made, so two searches in one folder never take the same."""
+        for number in count(1):
+            path = Path(f"{self.stem}.jsonl" if number == 1 else f"{self.stem}-{number}.jsonl")
+            with _writing(path, "trace"), suppress(FileExistsError):
+                path.touch(exist_ok=False)
+                break
+        try:
+            save_trace(path, data)
+        except BadInput:
+            path.unlink(missing_ok=True)
+            raise
+        return path
+
+
+def save_to(place: Path | NewFile, data: bytes) -> Path:
+    if isinstance(place, NewFile):
+        return place.save(data)
+    save_trace(place, data)
+    return place
 
 
 def save_export(path: Path, chunks: Iterable[bytes], is_export: Callable[[Path], bool]) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from ..core.record import Line
+from ..core.story import Story, Told
 from .selection import labels_in
 
 
@@ -32,8 +33,17 @@ class _Slice:
 
 
 def to_perfetto(lines: Iterable[Line]) -> Iterator[str]:
+    return _document(_Tracks().events(lines))
+
+
+def steps_to_perfetto(story: Story, steps: Iterable[Told]) -> Iterator[str]:
+    """For threads that sent no message: a slice a step."""
+    return _document(_Tracks().steps(story, steps))
+
+
+def _document(events: Iterable[dict[str, Any]]) -> Iterator[str]:
     yield '{"displayTimeUnit": "ms", "traceEvents": ['
-    for index, event in enumerate(_Tracks().events(lines)):
+    for index, event in enumerate(events):
         # Perfetto's scanner loses its place at a string that ends in a backslash, which is an enemy's label.
         yield ("," if index else "") + msgspec.json.encode(event).decode().replace("\\\\", "\\u005c")
     yield "]}"
@@ -84,6 +94,17 @@ class _Tracks:
             yield leaves
             arrives = None if line.kind is None else (here.end if line.kind == "reply" else here.start) / 1e6
             yield here.anchor("f", line, arrives) | {"bp": "e"}
+        yield from self._names()
+
+    def steps(self, story: Story, steps: Iterable[Told]) -> Iterator[dict[str, Any]]:
+        end = 0
+        for told in steps:
+            here = self._place(story.name_of(told.thread), told.t, 0, after=end)
+            end = here.end
+            yield _draw(here, told.text, "step", {"step": told.step, "site": told.site, "values": told.values})
+        yield from self._names()
+
+    def _names(self) -> Iterator[dict[str, Any]]:
         for name, track in self._tracks.items():
             shown = f"{name} ({self._labels[name]})" if name in self._labels else name
             yield {"ph": "M", "name": "thread_name", "pid": 1, "tid": track, "args": {"name": shown}}

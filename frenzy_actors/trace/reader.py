@@ -1,6 +1,6 @@
 """Reads a trace a line at a time, whole or cut off, plain or gzipped, finished or still growing."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ class _Stamp(msgspec.Struct):
 def is_trace(path: Path) -> bool:
     """Whether a file begins as a trace of any version does."""
     try:
-        first = next(_split(path), (0, b""))[1]
+        first = next(_split(path, read_chunks(path, None)), (0, b""))[1]
         return msgspec.json.decode(first, type=_Stamp).format == FORMAT
     except (BadInput, *_UNREADABLE):
         return False
@@ -33,15 +33,19 @@ def is_trace(path: Path) -> bool:
 class Trace:
     """A trace file. Each iteration reads it afresh, so memory stays flat however long it is."""
 
-    def __init__(self, path: Path, notify: Callable[[str], None] = lambda text: None) -> None:
+    def __init__(
+        self, path: Path, notify: Callable[[str], None] = lambda text: None, *, data: bytes | None = None
+    ) -> None:
+        """With `data`, no file is read, and `path` only names the trace."""
         self.path = path
+        self._data = data
         #: The summary that a finished run ends with, known once an iteration has reached it.
         self.end: dict[str, Any] | None = None
         self._story = msgspec.Raw()
         self._notify = notify
         self._noticed = False
         self._number = 1
-        self.header = self._read_header(next(_split(path), (1, b""))[1])
+        self.header = self._read_header(next(self._split(), (1, b""))[1])
 
     def __iter__(self) -> Iterator[Line]:
         return self.lines()
@@ -49,7 +53,7 @@ class Trace:
     def lines(self, while_waiting: Callable[[], None] | None = None) -> Iterator[Line]:
         """The deliveries. With `while_waiting`, wait for a running game to write more."""
         decode = msgspec.json.Decoder(Line).decode
-        raws = _split(self.path, while_waiting)
+        raws = self._split(while_waiting)
         next(raws, None)
         count = 0
         for number, raw in raws:
@@ -89,6 +93,9 @@ class Trace:
         """The error for the line that was read last."""
         return BadInput(f"{self.path}, line {abs(self._number)}: damaged line: {printable(cause)}")
 
+    def _split(self, while_waiting: Callable[[], None] | None = None) -> Iterator[tuple[int, bytes]]:
+        return _split(self.path, read_chunks(self.path, while_waiting) if self._data is None else [self._data])
+
     def _read_end(self, raw: bytes) -> bool:
         try:
             last = msgspec.json.decode(raw, type=End)
@@ -119,11 +126,11 @@ class Trace:
             raise self.damaged(str(error)) from None
 
 
-def _split(path: Path, while_waiting: Callable[[], None] | None = None) -> Iterator[tuple[int, bytes]]:
+def _split(path: Path, chunks: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
     """The lines that are not blank, with their numbers; negative for a last line with no newline."""
     number = 0
     rest = b""
-    for chunk in read_chunks(path, while_waiting):
+    for chunk in chunks:
         *whole, rest = (rest + chunk).split(b"\n") if b"\n" in chunk else [rest + chunk]
         yield from [(at, raw) for at, raw in enumerate(whole, number + 1) if raw.strip()]
         number += len(whole)

@@ -30,10 +30,11 @@ class Tool(Protocol):
 
 class Ours:
     def find(self, race: type[Race], seed: int) -> bool:
+        from frenzy_actors.core.options import Options
         from frenzy_actors.search.sampling import batches
         from frenzy_actors.targets import engine_for
 
-        engine = engine_for(partial(on_threads, race, False), watch=True)
+        engine = engine_for(partial(on_threads, race, False), Options())
         with engine.ready():
             return any(batch.report for batch in batches(engine, "mixed", MOST_RUNS, seed, None))
 

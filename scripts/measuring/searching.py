@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from frenzy_actors import explore
+from frenzy_actors.core.options import Options
 from frenzy_actors.games.catalogue import BUGS, GAMES, game_engine
 from frenzy_actors.search.search import search
 
@@ -29,7 +30,7 @@ def searching(runs: int) -> Iterator[Row]:
 
 def bugs(runs: int) -> Iterator[Row]:
     for bug, game in BUGS.items():
-        searches = [search(game_engine(game.name, bug), runs=201, seed=seed) for seed in range(50)]
+        searches = [search(game_engine(game.name, bug), Options(runs=201, seed=seed)) for seed in range(50)]
         yield Row(f"`{bug}`: most runs needed, seeds 0 to 49", [max(each.runs for each in searches)], at_most=200)
         longest = max(each.failure.deliveries for each in searches if each.failure)
         yield Row(f"`{bug}`: most deliveries after shrinking", [longest], at_most=40 if game.name == "frenzy" else None)

@@ -102,6 +102,16 @@ def test_a_files_name_stays_text_in_the_sheet_and_each_report_has_a_name_of_its_
     assert list(report_names([Path("a/b.py"), Path("A-b.py")]).values()) == ["a-b", "A-b-2"]
 
 
+@pytest.mark.parametrize("delimiter", [",", ";", "\t"])
+def test_no_cell_is_a_formula_whatever_a_spreadsheet_splits_on(delimiter):
+    verdict = 'no;=1+1;"=2+2"; @a\t+3\n=4+4\r-5,=6'
+    write_sheet(Path("marks.csv"), {Path("a;=7+7;.py"): Mark(verdict, law="x;=8")})
+    with open("marks.csv", encoding="utf-8-sig", newline="") as file:
+        cells = [cell for row in csv.reader(file, delimiter=delimiter) for cell in row]
+    assert [cell for cell in cells if cell.strip('" ').startswith(tuple("=+-@"))] == []
+    assert rows_of("marks.csv")[0]["verdict"].replace("'", "") == verdict
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux holds a process to its limit on memory")
 def test_an_answer_that_asks_for_too_much_memory_is_refused_it():
     mark = check(Job("sandwich", written("mine.py", program("sandwich", receiving("Chef", "bytes(2**31)")))))

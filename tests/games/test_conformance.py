@@ -6,12 +6,12 @@ from random import Random
 
 import pytest
 
-from frenzy_actors.actors.engine import ActorEngine
+from frenzy_actors.actors.engine import ActorEngine, actor_bounds
 from frenzy_actors.actors.messages import Event
 from frenzy_actors.actors.running import start_recording
 from frenzy_actors.actors.schedulers.threads import ThreadScheduler
 from frenzy_actors.actors.schedulers.virtual import VirtualScheduler
-from frenzy_actors.core.options import actor_bounds
+from frenzy_actors.core.options import Options
 from frenzy_actors.debugger.timeline import Timeline
 from frenzy_actors.games.board import Pause, Resume
 from frenzy_actors.games.catalogue import GAMES, named_game
@@ -54,7 +54,7 @@ pytestmark = pytest.mark.parametrize(
 
 
 def subject(name, strategy):
-    return ActorEngine(lambda: MODES[name], actor_bounds(strategy))
+    return ActorEngine(lambda: MODES[name], actor_bounds(Options(strategy=strategy)))
 
 
 def with_bot(name, seed):
@@ -77,7 +77,7 @@ def test_the_laws_hold_and_nothing_gets_stuck_in_random_orders(name):
 
 @pytest.mark.slow
 def test_the_laws_hold_in_every_order_of_its_hardest_moments(name):
-    found = search(subject(name, "exhaustive"), strategy="exhaustive")
+    found = search(subject(name, "exhaustive"), Options(strategy="exhaustive"))
     assert (found.failure, found.complete) == (None, True)
 
 

@@ -70,7 +70,7 @@ def test_each_form_of_target_is_searched_and_its_hints_work(frenzy, target):
     assert (replayed.status, "arguments ['--hurry']" in replayed.out, "matches" in replayed.out) == (1, True, True)
     assert frenzy(*hint(found.out, "Check a fix")).status == 1
     fixed = frenzy("explore", "--runs", 20, *hint(found.out, "Check a fix")[1:], "wait")
-    assert (fixed.status, "went on from there" in fixed.out) == (0, True)
+    assert (fixed.status, "does not show a fix" in fixed.out) == (0, True)
 
 
 @pytest.mark.slow

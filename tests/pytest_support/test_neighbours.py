@@ -69,7 +69,7 @@ def suite(folder):
 @pytest.mark.slow
 @pytest.mark.parametrize("test", ["test_examples", "test_frozen"])
 def test_it_is_searched_and_stays_green(suite, test):
-    assert (suite.outcome(test), suite.said_of(test)) == ("PASSED", ""), suite.output
+    assert (suite.outcome(test), "cannot be" in suite.said_of(test)) == ("PASSED", False), suite.output
 
 
 @pytest.mark.slow

@@ -115,6 +115,14 @@ def test_a_committed_schedule_is_followed_first_and_then_the_search_goes_on():
         @followed
         def test_rewritten(): together(int)
 
+        @followed(runs=2)
+        def test_moved():
+            total = [0]
+            def add():
+                total[0] += 1
+            together(add, add)
+            assert total == [2]
+
         @followed(runs=10)
         def test_fixed():
             ran()
@@ -127,7 +135,10 @@ def test_a_committed_schedule_is_followed_first_and_then_the_search_goes_on():
     got = [ran.outcome(f"test_{name}") for name in ("too_few_runs", "regressed", "rewritten", "fixed", "missing")]
     assert got == ["PASSED", "FAILED", "PASSED", "PASSED", "ERROR"], ran.output
     assert "could follow lost.jsonl only to step" in ran.said_of("test_rewritten")
+    assert "shows no fix" in ran.said_of("test_rewritten")
+    assert "followed all of lost.jsonl, and the failure did not come back" in ran.said_of("test_fixed")
     assert ran.runs["test_fixed"] > 10
+    assert ran.outcome("test_moved") == "FAILED"
     assert "gone.jsonl" in ran.failure("test_missing")
     assert Path("elsewhere/lost.jsonl").read_bytes() == kept
 

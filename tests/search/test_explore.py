@@ -12,6 +12,7 @@ import frenzy_actors
 from examples import bank
 from frenzy_actors import BadInput, ReplayDiffers, System, explore, replay, run
 from frenzy_actors.core.choosers import Fifo
+from frenzy_actors.core.options import Options
 from frenzy_actors.games.catalogue import BUGS, game_engine
 from frenzy_actors.games.frenzy.board import FrenzyBoard
 from frenzy_actors.search.search import search
@@ -83,7 +84,7 @@ def test_the_answer_does_not_depend_on_the_number_of_jobs():
 @pytest.mark.slow
 def test_a_game_that_gets_stuck_is_found(monkeypatch):
     monkeypatch.setattr(FrenzyBoard, "_put_off", lambda self, held: None)  # loses a turn that comes in a freeze
-    failure = search(game_engine("frenzy"), runs=200).failure
+    failure = search(game_engine("frenzy"), Options(runs=200)).failure
     assert (failure.law, "made no progress" in failure.story) == ("stuck", True)
 
 

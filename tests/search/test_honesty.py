@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 from frenzy_actors import Actor, Address, Event, Message, System, explore, run
-from frenzy_actors.actors.engine import ActorEngine
+from frenzy_actors.actors.engine import ActorEngine, actor_bounds
 from frenzy_actors.actors.searchable import Case
 from frenzy_actors.actors.system import SystemProgram
 from frenzy_actors.core.choosers import Fifo
-from frenzy_actors.core.options import actor_bounds
+from frenzy_actors.core.options import Options
 from frenzy_actors.trace.reader import Trace
 from tests.commands import slow_except
 from tests.search.random_systems import TooMany, brute_force, real
@@ -61,7 +61,9 @@ def test_every_trace_from_real_threads_is_a_path_that_the_stepper_can_follow(ord
             outcomes = []
             system = real(seed, outcomes, timers=(0.0002, 0.0005, 0.001))
             assert run(system, trace="t.jsonl").ok
-            engine = ActorEngine(partial(SystemProgram, system), actor_bounds("exhaustive", order))
+            engine = ActorEngine(
+                partial(SystemProgram, system), actor_bounds(Options(strategy="exhaustive", order=order))
+            )
             case, follower = engine.follow(Trace(Path("t.jsonl")))
             engine.play(case, ThenCalm(follower))
             assert follower.followed == follower.total >= 3, seed
@@ -83,7 +85,7 @@ def test_the_calm_chooser_plays_what_virtual_time_does():
         outcomes = []
         system = real(seed, outcomes)
         digest = run(system, virtual=True).digest
-        engine = ActorEngine(partial(SystemProgram, system), actor_bounds("exhaustive"))
+        engine = ActorEngine(partial(SystemProgram, system), actor_bounds(Options(strategy="exhaustive")))
         assert engine.play(Case(engine.program, 0, 60), Fifo()).outcome.digest == digest
         assert outcomes[1] == outcomes[0], seed
 

@@ -13,8 +13,9 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
-from ...core.errors import describe_error
+from ...core.describe import describe_error
 from ...core.failure import Kind, RunFailure
+from ...core.masking import Mask
 from ...core.outcome import Outcome
 from ...core.record import RUNTIME
 from ...core.stacks import sites_in
@@ -44,6 +45,8 @@ class Scheduler(ABC):
     def __init__(self, program: Program, seed: int, readers: Sequence[Reader] = ()) -> None:
         self.program = program
         self.seed = seed
+        #: For the text of crashes and broken laws. Messages and events stay whole, since a replay needs them.
+        self.mask = Mask()
         self.cast: Cast = program.cast()
         self.journal = Journal(program.laws(), readers, self._judging_failed)
         #: The living actors and their contexts, by name.
@@ -122,7 +125,7 @@ class Scheduler(ABC):
     def fail_by(self, error: BaseException, culprit: str, deed: str) -> None:
         """End the run for an exception that no handler raised."""
         if self.failure is None and not self._sealed:
-            reason = f"{deed}: {describe_error(error)}"
+            reason = f"{deed}: {describe_error(error, self.mask)}"
             self.fail(RunFailure(Kind.FAULT, reason, actor=culprit, exception=type(error).__name__))
             self._report(culprit, error, True, [])
 
@@ -239,7 +242,7 @@ class Scheduler(ABC):
         context = actor._context
         context.discard()
         context.stopping = True
-        delivery.crashed = delivery.crashed or describe_error(error)
+        delivery.crashed = delivery.crashed or describe_error(error, self.mask)
         self.crashes += 1
         fatal = not actor.expendable or error is context.mistake
         if fatal:
@@ -266,7 +269,7 @@ class Scheduler(ABC):
             self.on_crash(Crash(name, report, fatal, last))
             str(error)  # the traceback module hides a failure of this
         except Exception as second:
-            self.fail(f"the crash of {name} could not be reported: {describe_error(second)}")
+            self.fail(f"the crash of {name} could not be reported: {describe_error(second, self.mask)}")
 
     def _tell_of_crash(self, parent: str, child: str, now: float) -> None:
         self._route([Delivery(RUNTIME, parent, Crashed(child))], None, now)
@@ -302,7 +305,9 @@ class Scheduler(ABC):
         self.outcome = self.outcome or Outcome(
             summary
             | {
-                "violations": plain(journal.laws.violations),
+                "violations": [
+                    each | {"text": self.mask.scrub(each["text"])} for each in plain(journal.laws.violations)
+                ],
                 "digest": str(journal.digest),
                 "messages": {"sent": self.sent, "handled": self.handled, "dropped": self.dropped},
                 "settled": settled and self.failure is None,

@@ -10,9 +10,10 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from ...core.errors import describe_error
+from ...core.describe import describe_error
 from ...core.failure import Kind, RunFailure
 from ...core.inspection import Observer
+from ...core.masking import may_be_same
 from ...core.outcome import Outcome, ReplayDiffers
 from ...core.record import OUTSIDE, Line, Recording
 from ...core.watchdog import is_traced
@@ -127,7 +128,11 @@ class Replay(Scheduler):
         # A board that crashed halfway through a handler left a state that the replay never enters.
         for key in ("digest", "messages") if outcome.failure else outcome.summary:
             # What could not be judged on threads has been judged now.
-            if key in end and end[key] != outcome.summary[key] and not (key in _JUDGED and "not_judged" in end):
+            if (
+                key in end
+                and not _is_alike(key, end[key], outcome.summary[key])
+                and not (key in _JUDGED and "not_judged" in end)
+            ):
                 recorded, replayed = (f"{key} = {each[key]!r:.400}" for each in (end, outcome.summary))
                 raise ReplayDiffers(None, recorded, replayed, self._trace.header.release)
         return outcome
@@ -211,6 +216,11 @@ def replay_watched(program: Program, trace: Recording, until: int | None, observ
     for observer in observers:
         observer.finished(replay)
     return replay.outcome
+
+
+def _is_alike(key: str, recorded: object, replayed: object) -> bool:
+    """A secret in the text of a broken law may be masked in either."""
+    return recorded == replayed or (key == "violations" and may_be_same(str(recorded), str(replayed)))
 
 
 def _key(delivery: Delivery) -> _Key:

@@ -23,8 +23,9 @@ from .job import Job, Mark
 COLUMNS = ("file", "passed", "law", "verdict")
 #: The most that a spreadsheet keeps in one cell.
 LONGEST_CELL = 32_000
-#: A cell that a spreadsheet would take for a formula.
-_FORMULA = re.compile(r"\s*[=+\-@]")
+#: Where a spreadsheet could see a formula begin. One that splits on semicolons or tabs does not see our quotes, so to
+#: it a cell also begins after each of those, and after each line break.
+_FORMULA = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=(?:"|[^\S\t\r\n])*[=+\-@])|^(?=\s+[=+\-@])')
 _NOTE = """ -->
 <html lang="en"><meta charset="utf-8"><title>{title}</title>
 <body style="font: 17px/1.5 system-ui, sans-serif; max-width: 52em; margin: 3em auto; padding: 0 1em">
@@ -99,7 +100,7 @@ def write_sheet(path: Path, marks: Mapping[Path, Mark]) -> None:
 
 
 def _as_text(cell: str) -> str:
-    return ("'" + cell if _FORMULA.match(cell) else cell)[:LONGEST_CELL]
+    return _FORMULA.sub("'", cell[:LONGEST_CELL])[:LONGEST_CELL]
 
 
 def report_names(files: Sequence[Path]) -> dict[Path, str]:

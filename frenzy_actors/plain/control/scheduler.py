@@ -51,9 +51,16 @@ _ACCESSES = frozenset({Verb.READ, Verb.WRITE})
 
 class ThreadController(RunState):
     def __init__(
-        self, seed: int, chooser: Chooser, bounds: Bounds, learned: set[Hashable], observers: Sequence[Observer] = ()
+        self,
+        seed: int,
+        chooser: Chooser,
+        bounds: Bounds,
+        learned: set[Hashable],
+        observers: Sequence[Observer] = (),
+        *,
+        keep_values: bool = False,
     ) -> None:
-        super().__init__(seed)
+        super().__init__(seed, keep_values)
         self.chooser, self.bounds, self.observers = chooser, bounds, observers
         #: Random search skips the chooser when only one step is enabled, and records no dependencies.
         self.is_sampling = isinstance(chooser, RandomChooser)
@@ -79,6 +86,9 @@ class ThreadController(RunState):
         self.discovered: set[str] = set()
         #: The accesses to shared state, if that is watched.
         self.log: Log | None = None
+        #: While this is above 0, the run has one thread, its clocks are the real ones, and it may wait for so long.
+        self.real_seconds_left = 0.0
+        self.has_read_real_time = False
         self.registry_lock = nullcontext()
         self.main = self.admit(MAIN, threading.current_thread())
         self.main.done.test = lambda: self.returned
@@ -108,6 +118,8 @@ class ThreadController(RunState):
         if timeout is not None:
             if not timeout <= threading.TIMEOUT_MAX:
                 return self._step_or_overflow(op, timeout)
+            if self.real_seconds_left and gate is not None and not gate.open:
+                self._wait_in_real_time(timeout)
             op.deadline = round(offers.now + max(timeout, 1e-9), 9) if timeout > 0 else offers.now
             self.dependencies.sets_timer(me)
         elif (
@@ -144,6 +156,25 @@ class ThreadController(RunState):
         if op.timed_out:
             real.Lock().acquire(timeout=timeout)
         return op
+
+    def _wait_in_real_time(self, seconds: float) -> None:
+        if seconds >= self.real_seconds_left:
+            self._leave_real_time()
+        elif seconds > 0 and not self.world.waits:  # the wait for a socket or a pipe is real in any case
+            self.real_seconds_left -= seconds
+            holder, self.holder = self.holder, None  # so that the watchdog does not count it
+            try:
+                real.sleep(seconds)
+            finally:
+                self.progress += 1
+                self.holder = holder
+
+    def _leave_real_time(self) -> None:
+        """The virtual clocks go on from where the real ones stand."""
+        self.real_seconds_left = 0.0
+        if self.has_read_real_time:
+            with self.aside():
+                self.origins = real.wall_clock() - self.offers.now, real.monotonic() - self.offers.now
 
     def discover(self, place: str) -> None:
         if place not in self.hot:
@@ -241,6 +272,8 @@ class ThreadController(RunState):
         parent = here.controlled if self.threads else None
         if parent is not None and self.over:
             self.unwinding.unwind(parent)
+        if self.real_seconds_left:
+            self._leave_real_time()
         member = self.members[name] = ControlledThread(self, name)
         member.thread, member.op = thread, Op(member, Verb.BEGIN)
         self.threads.append(member)
@@ -285,10 +318,12 @@ class ThreadController(RunState):
 
     def crashed(self, member: ThreadState, error: BaseException) -> None:
         if not self.closing:
-            if self.bounds.allow_crashes:
-                self.crashes.append(crash_of(member, error))
+            crash = crash_of(member, error)
+            earlier = sum(each.fingerprint == crash.fingerprint for each in self.crashes)
+            if self.bounds.allow_crashes or earlier < self.bounds.expected_crashes.count(crash.fingerprint):
+                self.crashes.append(crash)
             else:
-                self.fail(crash_of(member, error))
+                self.fail(crash)
 
     def fail(self, failure: RunFailure) -> None:
         """End the run, from the thread whose turn it is. That thread is unwound."""

@@ -12,13 +12,14 @@ from ...core.choice import Step
 from ...core.errors import recordable
 from ...core.failure import RunFailure
 from ...core.inspection import Paused
+from ...core.masking import Mask
 from ...core.narrator import Narrator, cite, cite_site
 from ...core.record import Line
 from ...core.source import Source, function_source, source_at
 from ...core.stacks import Mark, site_at
 from ...core.story import MOST_STEPS, Story, Told
 from ..calls import call_of
-from ..operations import Verb
+from ..operations import Shared, Verb
 from ..records import MessageRecord
 from ..values import actor_values, handler_of, values_in
 from .deeds import Use, deed_of, noun_of, use_of
@@ -40,16 +41,17 @@ class _Sight:
 
 
 class ThreadNarrator(Narrator):
-    def __init__(self, wanted: Container[int]) -> None:
+    def __init__(self, wanted: Container[int], mask: Mask) -> None:
+        self.mask = mask
         self._wanted = wanted
         self._sights: dict[Op, _Sight] = {}
         self._latest: dict[str, Op] = {}
         self._crashes = 0
 
     @classmethod
-    def afterward(cls, steps: Sequence[Op]) -> "ThreadNarrator":
+    def afterward(cls, steps: Sequence[Op], mask: Mask) -> "ThreadNarrator":
         """For a run that cannot be played again. It knows less."""
-        narrator = cls(range(len(steps) - MOST_STEPS, len(steps) + 1))
+        narrator = cls(range(len(steps) - MOST_STEPS, len(steps) + 1), mask)
         narrator._sights = {op: _Sight(number, op.since) for number, op in enumerate(steps, 1)}
         return narrator
 
@@ -62,10 +64,10 @@ class ThreadNarrator(Narrator):
         if sight.number not in self._wanted or not self.looks_at_frames:
             return
         if (call := call_of(owner.thread)) is not None:
-            sight.use, sight.values = use_of(step, call, before), values_in(call.frame)
+            sight.use, sight.values = use_of(step, call, before), values_in(call.frame, self.mask)
             sight.place = call.place
         elif owner.actor is not None:
-            sight.values = actor_values(owner.actor)
+            sight.values = actor_values(owner.actor, self.mask)
 
     def finished(self, run: Paused) -> None:
         assert isinstance(run, ThreadController)
@@ -80,6 +82,8 @@ class ThreadNarrator(Narrator):
         story, delivered = Story(), 0
         for op, sight in self._sights.items():
             sight.place = sight.place or op.place
+            if isinstance(op.what, Shared):
+                op.what.keep_text_if_among([each.what for each in raced if isinstance(each, Op)])
         overtaken = _overtaken_checks(list(self._sights))
         telling = {*raced, *overtaken}
         #: For each step, the latest of its thread that is told.

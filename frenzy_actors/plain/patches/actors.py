@@ -6,6 +6,7 @@ tests/plain/ runs programs through each of them, so a change in pykka's internal
 import queue
 import sys
 import threading
+import weakref
 from collections.abc import Callable, Hashable
 from typing import Any
 
@@ -16,7 +17,7 @@ from ...core.engine import ForAnotherEngine
 from .. import real
 from ..control.thread import ControlledThread
 from ..operations import Verb
-from ..state import Abort, RunState, ThreadState, here, is_clean_exit
+from ..state import LONGEST_ERROR, Abort, RunState, ThreadState, here, is_clean_exit
 from .events import event_key, write_event
 from .mailboxes import Mailbox
 from .queues import queue_state
@@ -65,6 +66,7 @@ def _take_in(me: ThreadState, actor: Any) -> None:
         object.__setattr__(actor, "actor_inbox", mailbox)
         if isinstance(me, ControlledThread) and isinstance(inbox, queue.Queue | real.SimpleQueue):
             queue_state(me, inbox).mailbox = mailbox
+    mailbox.actor = weakref.ref(actor)
     mailbox.actor_name, mailbox.stopped = me.name_child(type(actor).__name__), actor.actor_stopped
     if isinstance(me, ControlledThread):
         flag = actor.actor_stopped
@@ -81,7 +83,7 @@ def _note_crash(actor: Any, error: BaseException | None) -> None:
         if me.run.over:
             raise Abort
         if me.record is not None:
-            me.record.crashed = me.record.crashed or describe_error(error)
+            me.record.crashed = me.record.crashed or describe_error(error, me.run.mask, LONGEST_ERROR)
         me.run.crashed(me, error)
 
 

@@ -71,8 +71,11 @@ def _virtual_clock(origin: int, in_ns: bool, original: Function) -> Function:
             if caller in _COUNT_DOWN and origin == _MONOTONIC:
                 return offers.now + me.clock_reads * 1e-12
             offers.clock_reads += 1
-            if me.clock_reads % CLOCK_READS == 0:
+            if me.clock_reads % CLOCK_READS == 0 and not controller.real_seconds_left:
                 _sleep(me, 0.001 * 1.1 ** min(me.clock_reads // CLOCK_READS, 100))
+        if controller.real_seconds_left:
+            controller.has_read_real_time = True
+            return original()
         start, seconds = controller.origins[origin], offers.now + offers.clock_reads * READ_SECONDS
         return int(start) * 10**9 + round((start % 1 + seconds) * 1e9) if in_ns else start + seconds
 

@@ -8,14 +8,14 @@ from typing import Any
 import pykka
 from pykka._threading import ThreadingFutureResult
 
-from ...core.describe import describe, describe_error
+from ...core.describe import describe_error, describe_reply
 from ...core.stacks import mark, raised_at
 from .. import real
 from ..control.steps import Gate
 from ..control.thread import ControlledThread
 from ..operations import Verb
 from ..records import MessageRecord
-from ..state import Abort, RunState, here, note_outsider, unwatched
+from ..state import LONGEST_ERROR, Abort, RunState, here, note_outsider, unwatched
 from .locks import adopt
 
 _ORIGINAL = dict(vars(pykka.ThreadingFuture))
@@ -71,7 +71,10 @@ def _resolve(future: Any, value: Any, exc_info: Any) -> None:
         )
     if record is not None:
         now, since = me.run.now(), record.awaited
-        text = describe(value) if exc_info is None else describe_error(exc_info[1] or exc_info[0]())
+        if exc_info is None:
+            text = describe_reply(value, record.message, me.run.mask)
+        else:
+            text = describe_error(exc_info[1] or exc_info[0](), me.run.mask, LONGEST_ERROR)
         reply = MessageRecord(
             "reply", me.name, record.sender, record.type, text, record, now, None, None, None, now, 0.0
         )

@@ -2,6 +2,7 @@
 
 import queue
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -22,6 +23,7 @@ class Mailbox(Shared):
         self.run = run
         #: Filled in when the actor's reference is made.
         self.actor_name = ""
+        self.actor: Callable[[], object] = lambda: None
         self.stopped: Any = None
         self._inbox = inbox
         #: The records in the inbox, by id, since the inbox cannot be asked.
@@ -54,7 +56,7 @@ class Mailbox(Shared):
             sender, cause = me.name, me.record
             if cause is not None:
                 cause.sent += 1
-        type_name, text = describe_message(message)
+        type_name, text = describe_message(message, self.run.mask, self.actor())
         kind = "tell" if future is None else "ask"
         record = MessageRecord(
             kind, sender, self.actor_name, type_name, text, cause, self.run.now(), mark(3), message, future

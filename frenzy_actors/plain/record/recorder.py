@@ -4,6 +4,7 @@ The program's threads only append records to a list and say what they are waitin
 writes the list out, and looks for a deadlock, a few times a second.
 """
 
+import math
 import sys
 import threading
 from collections.abc import Callable
@@ -42,10 +43,13 @@ def is_tidying_up() -> bool:
 
 
 class Recorder(RunState):
-    def __init__(self, program: PlainProgram, seed: int, notify: Callable[[str], None]) -> None:
-        super().__init__(seed)
+    def __init__(self, program: PlainProgram, seed: int, notify: Callable[[str], None], keep_values: bool) -> None:
+        super().__init__(seed, keep_values)
         #: Whether Ctrl-C, or a signal, cut the run short.
         self.interrupted = False
+        self.ends_deadlocks = True
+        #: How long to wait for the other threads, once the function has returned.
+        self.linger = math.inf
         self._program, self._notify = program, notify
         self._began = real.clock()
         self._lines = Lines()
@@ -108,7 +112,7 @@ class Recorder(RunState):
     def record(self, trace: Path | None) -> Outcome:
         with ExitStack() as leaving:
             if trace is not None:
-                options = {"clocks": [real.wall_clock(), real.monotonic()]}
+                options = {"clocks": [real.wall_clock(), real.monotonic()], "masked": self.mask.is_on}
                 header = encode_header({"game": self._program.name, "mode": PLAIN, "options": options}, self.seed)
                 self._writer = TraceWriter(trace, header, lambda text: self._notify(f"{text}. {SEQUEL}"))
                 leaving.callback(self._writer.close, None)
@@ -183,7 +187,10 @@ class Recorder(RunState):
                 self._finished = True
 
     def _await_quiet(self) -> None:
+        give_up = real.clock() + self.linger
         while not self.closing and not self._is_quiet():
+            if real.clock() > give_up:
+                self._close()
             real.sleep(TICK / 25)
 
     def _end_process_pools(self) -> None:
@@ -238,7 +245,8 @@ class Recorder(RunState):
         for ref in cleanup.with_on_stop(self):
             with suppress(Exception):
                 ref.stop(timeout=max(give_up - real.clock(), 0))
-        while self._settled and not self.failure and not self.over:
+        last_moment = real.clock() + self.linger
+        while self._settled and not self.failure and not self.over and real.clock() < last_moment:
             if not any(map(self._holds_up_the_exit, self._others())):
                 self._run_exit_handlers()
                 break
@@ -255,7 +263,8 @@ class Recorder(RunState):
                 continue
             self._write_records(None)
             self._ended[:] = [each for each in self._ended if real.is_alive(each)]
-            if blocked := self._watch.deadlocked(self._others() + [self._main] * (self._exiting or not self.returned)):
+            main = [self._main] if self._exiting or not self.returned else []
+            if (blocked := self._watch.deadlocked(self._others() + main)) and self.ends_deadlocks:
                 self._fail(deadlock_of(blocked))
                 self._settled = False
                 self._close()

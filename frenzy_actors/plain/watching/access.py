@@ -2,29 +2,71 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from ...core.describe import describe
+from ...core.masking import Mask
 from ..operations import Shared
 from ..state import ThreadState
-from .containers import WRITES, Mode, conflict
+from .containers import KEYED, WRITES, Mode, conflict
 from .places import Place
 from .site import Site
 
 _OPERATORS = frozenset({"__getitem__", "__setitem__", "__delitem__", "__contains__", "__iadd__"})
 
 
+class _Words(NamedTuple):
+    """A value with its text, and with only the type and length of that. Which is told is known after the run."""
+
+    whole: str
+    bare: str
+
+    @classmethod
+    def of(cls, value: object, depth: int, mask: Mask) -> Self:
+        whole = describe(value, depth, mask)
+        return cls(whole, whole if type(value) is int else describe(value, depth, mask.without_text()))
+
+
 class Access(Shared):
     def __init__(self, site: Site, mode: Mode, call: str, args: Sequence[Any], witness: "Witness") -> None:
         self.site, self.mode = site, mode
-        #: What was read, written or returned, as text. It is taken at once, since the object may change.
-        self.value: str | None = None
         #: The other thread's write that this one overwrote, though its own thread had read the place before that.
         self.overwrote: Access | None = None
         self.thread = self.title = ""
         self._touched: list[tuple[Place, Mode, Hashable]] = []
         self._call, self._witness = call, witness
-        self._arguments = [describe(each, 1) for each in args[:3]]
+        #: What was read, written or returned. It is put in words at once, since the object may change.
+        self._value: _Words | None = None
+        self._keeps_text = True
+        self._mask = witness.mask.under(site.where.text)
+        self._argument_words = []
+        for each in args[:3]:
+            self._argument_words.append(_Words.of(each, 1, self._mask))
+            self._mask = self._mask.under(each)  # a key
+
+    @property
+    def value(self) -> str | None:
+        return None if self._value is None else self._told(self._value)
+
+    @property
+    def _arguments(self) -> list[str]:
+        return [self._told(each) for each in self._argument_words]
+
+    def _told(self, words: _Words) -> str:
+        if not self._keeps_text:
+            return words.bare
+        fields = [(place.kind, key) for place, _, key in self._touched if type(key) is str and not place.is_items]
+        if any(self._mask.under_field(*each).secrecy > self._mask.secrecy for each in fields):  # its class hides it
+            return words.bare
+        return words.whole
+
+    def keep_text_if_among(self, raced: Sequence[object]) -> None:
+        theirs = [touch for each in raced if isinstance(each, Access) for touch in each._touched]
+        self._keeps_text = any(
+            place is its_place and (key == its_key or mode not in KEYED or its_mode not in KEYED)
+            for place, mode, key in self._touched
+            for its_place, its_mode, its_key in theirs
+        )
 
     def name_in(self, thread: ThreadState) -> str:
         """What it touched, without the way in which it did."""
@@ -61,13 +103,14 @@ class Access(Shared):
         return f"writes {subject} = {value}"
 
     def got(self, value: object) -> None:
-        self.value = describe(value, 2)
+        self._value = _Words.of(value, 2, self._mask)
 
     put = got
 
     def raised(self, error: BaseException) -> None:
         if isinstance(error, Exception):
-            self.value = f"it raises {type(error).__name__}"
+            text = f"it raises {type(error).__name__}"
+            self._value = _Words(text, text)
 
     def returned(self, value: object) -> None:
         if value is not None or self.mode not in WRITES:
@@ -91,7 +134,8 @@ def _without_key(text: str) -> str:
 class Witness:
     """Notices a lost update: a thread reads a place, another writes it, and the first writes without reading again."""
 
-    def __init__(self) -> None:
+    def __init__(self, mask: Mask) -> None:
+        self.mask = mask
         self._written: dict[Hashable, Access] = {}
         #: For each thread and place that it has read: the write that it saw.
         self._seen: dict[tuple[str, Hashable], Access | None] = {}

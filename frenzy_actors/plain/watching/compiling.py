@@ -19,6 +19,7 @@ from itertools import pairwise
 from types import CodeType
 from typing import Any
 
+from ...core.pytest_internals import rewrite_asserts
 from ...core.tuning import no_collections
 from .nodes import CELL_TEST, OURS
 from .rewriter import Rewriter
@@ -49,7 +50,7 @@ def _twins(file: str, source: str, has_pytests_asserts: bool, config: Any) -> di
         try:
             tree = ast.parse(source, file)
             if has_pytests_asserts:
-                sys.modules["_pytest.assertion.rewrite"].rewrite_asserts(tree, source.encode(), file, config)
+                rewrite_asserts(tree, source.encode(), file, config)
             plain = compile(tree, file, "exec", dont_inherit=True)
             watched = rewritten(tree, file, source, plain)
         except (SyntaxError, ValueError, RecursionError):

@@ -61,7 +61,7 @@ class Log:
         #: The globals of each module that has been used.
         self.modules: list[dict[str, Any]] = []
         self.spinning = Spinning(self)
-        self._witness = Witness()
+        self._witness = Witness(controller.mask)
         self._steps = 0
         self._in_a_row: dict[ControlledThread, int] = {}
         self._carried: dict[ControlledThread, list[tuple[Site, Place, Mode, Hashable]]] = {}

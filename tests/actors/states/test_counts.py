@@ -8,6 +8,7 @@ import pytest
 
 from examples import paxos
 from frenzy_actors import Actor, Address, Crashed, Laws, System, explore
+from frenzy_actors.core.options import Options
 from frenzy_actors.games.catalogue import BUGS, GAMES, game_engine
 from frenzy_actors.search.search import search
 from tests.commands import slow_except
@@ -101,7 +102,7 @@ def test_a_game_is_proved(name):
 @pytest.mark.slow
 @pytest.mark.parametrize("bug", BUGS)
 def test_a_planted_bug_is_found(bug):
-    failure = search(game_engine(BUGS[bug].name, bug, "states"), strategy="states").failure
+    failure = search(game_engine(BUGS[bug].name, bug, "states"), Options(strategy="states")).failure
     assert "not deterministic" not in failure.story
 
 

@@ -9,6 +9,7 @@ import pytest
 from examples import leader_election, paxos
 from frenzy_actors import Actor, BadInput, Laws, explore, replay, run
 from frenzy_actors.actors.states import search as states
+from frenzy_actors.core.options import Options
 from frenzy_actors.search.search import search
 from frenzy_actors.search.states import Interrupted
 from frenzy_actors.targets import engine_for
@@ -169,7 +170,7 @@ def test_ctrl_c_stops_it_and_it_says_how_far_it_got():
 
     pressed = []
     with pytest.raises(Interrupted, match="it was interrupted") as stop:
-        search(engine_for(raced(Counter, 1), "states"), strategy="states", progress=press)
+        search(engine_for(raced(Counter, 1), options := Options(strategy="states")), options, progress=press)
     assert (stop.value.found.complete, stop.value.found.states >= pressed[0]) == (False, True)
 
 

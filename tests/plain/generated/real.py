@@ -9,6 +9,7 @@ from contextlib import closing
 
 import pykka
 
+from frenzy_actors.core.options import Options
 from frenzy_actors.plain.engine import PlainEngine, plain_bounds
 from frenzy_actors.plain.program import PlainProgram
 from frenzy_actors.search.dpor import Exhaustive
@@ -149,7 +150,9 @@ class Real:
 def searched(program, most_runs=20_000):
     """None if it takes more runs than that."""
     latest, watch = [None], any(repr(name) in str(program) for name in shared.NAMES)
-    engine = PlainEngine(PlainProgram(lambda: latest[0].run()), plain_bounds(program.max_delay), watch)
+    engine = PlainEngine(
+        PlainProgram(lambda: latest[0].run()), plain_bounds(Options(max_delay=program.max_delay)), watch
+    )
     with engine.ready():
         return _outcomes(engine, program, latest, most_runs)
 
