@@ -8,6 +8,9 @@ import pytest
 
 from . import programs
 
+#: By Python, and by pytest 8 in each phase of a test.
+SET_BY_OTHERS = ("__warningregistry__", "excepthook")
+
 
 @pytest.fixture(autouse=True)
 def no_patch_is_left():
@@ -16,5 +19,5 @@ def no_patch_is_left():
     before = [dict(vars(owner)) for owner in owners]
     yield
     for owner, was in zip(owners, before, strict=True):
-        now = {**vars(owner), "__warningregistry__": was.get("__warningregistry__")}
+        now = {**vars(owner), **{name: was.get(name) for name in SET_BY_OTHERS}}
         assert [name for name in {*was, *now} if now.get(name) is not was.get(name)] == [], owner
