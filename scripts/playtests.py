@@ -6,8 +6,6 @@ from collections.abc import Callable
 from typing import Any
 
 from frenzy_actors.actors.schedulers.virtual import VirtualScheduler
-from frenzy_actors.games.arcade import Arcade
-from frenzy_actors.games.bot import Bot
 from frenzy_actors.games.cats_vs_mice.bot import CatsBot, HumanCatsBot
 from frenzy_actors.games.cats_vs_mice.endless import ENDLESS, Endless
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
@@ -16,6 +14,8 @@ from frenzy_actors.games.cats_vs_mice.rules import LEVELS
 from frenzy_actors.games.frenzy.rules import DEFAULT_SIZE, Options
 from frenzy_actors.games.frenzy.waves.bot import HumanWavesBot, WavesBot
 from frenzy_actors.games.frenzy.waves.game import Waves
+from frenzy_actors.games.kit.arcade import Arcade
+from frenzy_actors.games.kit.bot import Bot
 
 LONGEST_SECONDS = 1800
 

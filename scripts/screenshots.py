@@ -17,8 +17,6 @@ from frenzy_actors.actors.schedulers.virtual import VirtualScheduler
 from frenzy_actors.cli.windowed import open_desk
 from frenzy_actors.core.options import Options as SearchOptions
 from frenzy_actors.debugger.timeline import Timeline
-from frenzy_actors.games.arcade import Arcade
-from frenzy_actors.games.board import Pause, Resume
 from frenzy_actors.games.catalogue import game_engine, recorded_game
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level_file import built_in
@@ -30,6 +28,8 @@ from frenzy_actors.games.frenzy.messages import Spawn
 from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.games.frenzy.waves.bot import HumanWavesBot
 from frenzy_actors.games.frenzy.waves.game import Waves
+from frenzy_actors.games.kit.arcade import Arcade
+from frenzy_actors.games.kit.board import Pause, Resume
 from frenzy_actors.games.reel import Reel
 from frenzy_actors.plain.engine import PlainEngine
 from frenzy_actors.plain.loading import load_target

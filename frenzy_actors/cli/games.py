@@ -9,8 +9,8 @@ from ..core.errors import BadInput
 from ..core.release import RELEASE
 from ..core.tuning import tune_process
 from ..games.catalogue import GAMES
-from ..games.entry import Entry
 from ..games.frenzy import rules
+from ..games.kit.entry import Entry
 from .arguments import Parser, whole
 from .play import add_play_options, play_game
 from .report import BAD_INPUT, notify

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ..actors.schedulers.base import Scheduler
 from ..core.outcome import Outcome
-from ..games.arcade import Arcade
-from ..games.script import Script
+from ..games.kit.arcade import Arcade
+from ..games.kit.script import Script
 from .report import describe, notify, print_json, report_trouble
 
 

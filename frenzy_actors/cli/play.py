@@ -12,9 +12,9 @@ from ..actors.schedulers.threads import ThreadScheduler
 from ..actors.schedulers.virtual import VirtualScheduler
 from ..core.errors import BadInput
 from ..core.tuning import tune_process
-from ..games.arcade import Arcade
 from ..games.frenzy.game import Frenzy
-from ..games.script import Script, load_script
+from ..games.kit.arcade import Arcade
+from ..games.kit.script import Script, load_script
 from ..trace.output import ensure_writable
 from .arguments import Parser, draw_seed, seconds
 from .no_pygame import NO_PYGAME, is_about_pygame

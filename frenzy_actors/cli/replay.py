@@ -11,7 +11,7 @@ from ..core.options import Options
 from ..core.outcome import ReplayDiffers
 from ..core.tuning import tune_process
 from ..debugger.breaking import Breakpoint
-from ..games.arcade import Arcade
+from ..games.kit.arcade import Arcade
 from ..lab.actor_scenario import ActorScenario
 from ..plain.loading import Output
 from ..plain.program import PlainProgram

@@ -11,7 +11,7 @@ from ..actors.schedulers.base import Crash, Scheduler
 from ..core.errors import printable
 from ..core.outcome import Outcome
 from ..core.record import Line
-from ..games.arcade import Arcade
+from ..games.kit.arcade import Arcade
 from ..trace.text import HEADING, describe_violation, log_rows
 
 FINISHED = 0

@@ -9,7 +9,7 @@ from ..actors.schedulers.continued import ContinuedScheduler
 from ..actors.schedulers.threads import ThreadScheduler
 from ..core.errors import BadInput
 from ..core.outcome import ReplayDiffers
-from ..games.arcade import Arcade
+from ..games.kit.arcade import Arcade
 from ..games.reel import Rewind
 from ..trace.reader import Trace
 from ..ui.desk import Desk

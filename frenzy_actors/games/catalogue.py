@@ -11,8 +11,8 @@ from ..actors.engine import ActorEngine, actor_bounds
 from ..core.errors import BadInput, printable, quoted
 from ..core.options import Options
 from ..trace.reader import Trace
-from .arcade import Arcade
-from .entry import Entry
+from .kit.arcade import Arcade
+from .kit.entry import Entry
 
 #: Each game's folder, both here and in ui/scenes, in the menu's order.
 FOLDERS = ("frenzy", "color_wars", "cats_vs_mice")

@@ -13,9 +13,9 @@ from ..actors.schedulers.replay import Replay
 from ..core.errors import BadInput
 from ..core.outcome import ReplayDiffers
 from ..trace.reader import Trace
-from .arcade import Arcade
-from .board import BOARD, Board, BoardSnapshot
 from .catalogue import GAMES, recorded_game
+from .kit.arcade import Arcade
+from .kit.board import BOARD, Board, BoardSnapshot
 
 #: The longest wait that is shown: while the game stands still, and while it runs.
 LONGEST_STILL, LONGEST_QUIET = 1.5, 6.0

@@ -17,7 +17,7 @@ from ..actors.actor import Actor
 from ..actors.messages import Message
 from ..core.choice import Bounds
 from ..core.errors import BadInput, printable
-from ..games.textfile import read_text
+from ..games.kit.textfile import read_text
 from ..plain.watching.swapping import UNWATCHED
 from .interface import Exercise, Puzzle
 from .solution import Solution, compile_file, describe_failure

@@ -15,8 +15,8 @@ from ..debugger.actor_driver import ActorDriver, Opening
 from ..debugger.driver import Driver
 from ..debugger.plain_driver import PlainDriver
 from ..debugger.solving import shortest_win
-from ..games.arcade import Arcade
 from ..games.catalogue import BUGS, game_engine
+from ..games.kit.arcade import Arcade
 from ..plain.engine import PlainEngine
 from ..plain.playing import Case as PlainCase
 from ..plain.program import PlainProgram

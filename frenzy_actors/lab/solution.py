@@ -11,7 +11,7 @@ from types import CodeType, ModuleType
 
 from ..core.describe import describe_error
 from ..core.errors import BadInput, printable
-from ..games.textfile import read_text
+from ..games.kit.textfile import read_text
 from ..plain.watching.swapping import as_watched
 
 MODULE = "your_program"

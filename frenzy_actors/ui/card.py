@@ -7,7 +7,7 @@ from functools import partial
 
 from pygame import Rect, Surface
 
-from ..games.arcade import Arcade
+from ..games.kit.arcade import Arcade
 from . import theme
 from .canvas import Canvas
 from .demo import Demo

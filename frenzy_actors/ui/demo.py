@@ -6,9 +6,9 @@ from typing import Any
 from ..actors.messages import Message
 from ..actors.program import Cue
 from ..actors.schedulers.virtual import VirtualScheduler
-from ..games.arcade import Arcade
-from ..games.board import PLAYER, BoardSnapshot
-from ..games.bot import Bot
+from ..games.kit.arcade import Arcade
+from ..games.kit.board import PLAYER, BoardSnapshot
+from ..games.kit.bot import Bot
 from .canvas import Canvas
 from .scene import Frame
 from .widgets import Controls

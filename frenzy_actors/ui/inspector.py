@@ -10,7 +10,7 @@ from pygame import Rect
 from ..actors.messages import Delivery
 from ..actors.recording import as_line
 from ..actors.schedulers.live import RealTime
-from ..games.board import Look
+from ..games.kit.board import Look
 from ..trace.text import brief_text
 from . import theme
 from .canvas import Canvas, art, ease_out

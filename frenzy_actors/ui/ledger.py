@@ -5,9 +5,9 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from ..games.arcade import Arcade
-from ..games.board import BoardSnapshot
-from ..games.records import Footage, Rating, Run
+from ..games.kit.arcade import Arcade
+from ..games.kit.board import BoardSnapshot
+from ..games.kit.records import Footage, Rating, Run
 from .saves import Saves
 
 

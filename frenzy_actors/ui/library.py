@@ -16,7 +16,7 @@ from ..actors.messages import Delivery
 from ..actors.running import start_recording
 from ..actors.schedulers.base import Scheduler
 from ..core.errors import BadInput
-from ..games.records import RUN_FILE
+from ..games.kit.records import RUN_FILE
 from ..trace.reader import is_trace
 from .saves import Saves, saves_path
 

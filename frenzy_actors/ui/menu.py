@@ -5,7 +5,7 @@ from functools import partial
 
 from pygame import Rect
 
-from ..games.arcade import Arcade
+from ..games.kit.arcade import Arcade
 from ..games.reel import Rewind
 from . import theme
 from .canvas import Canvas

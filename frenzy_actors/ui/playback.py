@@ -5,7 +5,7 @@ from functools import partial
 
 from pygame import Rect
 
-from ..games.board import BoardSnapshot
+from ..games.kit.board import BoardSnapshot
 from ..games.reel import Reel, Rewind
 from . import theme
 from .canvas import Canvas, shape, text_width

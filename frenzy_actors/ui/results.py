@@ -7,7 +7,7 @@ from random import Random
 
 from pygame import Rect, Surface
 
-from ..games.records import MOST_STARS, Run
+from ..games.kit.records import MOST_STARS, Run
 from . import theme
 from .canvas import Canvas, Point, shape
 from .ledger import Ledger

@@ -17,8 +17,8 @@ import platformdirs
 
 from ..core.errors import BadInput
 from ..games.frenzy import rules as frenzy
-from ..games.records import Count, Footage, Rating, Run
-from ..games.textfile import read_text
+from ..games.kit.records import Count, Footage, Rating, Run
+from ..games.kit.textfile import read_text
 
 VERSION = 3
 TABLE_ROWS = 10

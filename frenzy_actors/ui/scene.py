@@ -13,9 +13,9 @@ from typing import Any, Generic, TypeVar
 from pygame import Rect
 
 from ..actors.messages import Message
-from ..games.arcade import Arcade
-from ..games.board import BoardSnapshot, TogglePause
-from ..games.records import Footage
+from ..games.kit.arcade import Arcade
+from ..games.kit.board import BoardSnapshot, TogglePause
+from ..games.kit.records import Footage
 from . import theme
 from .canvas import Canvas, Size, lettering
 from .ledger import Ledger

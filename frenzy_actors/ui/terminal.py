@@ -10,11 +10,11 @@ import blessed
 
 from ..actors.messages import Message
 from ..actors.schedulers.threads import ThreadScheduler
-from ..games.board import PLAYER, Cell, Pause, Restart, Resume, TogglePause
 from ..games.frenzy.game import Frenzy, status_text
 from ..games.frenzy.messages import Faster, FrenzySnapshot, Move, Slower, Spawn
 from ..games.frenzy.rules import PLAYER_LABEL, STEPS, Direction, Piece
 from ..games.frenzy.waves.messages import WavesSnapshot
+from ..games.kit.board import PLAYER, Cell, Pause, Restart, Resume, TogglePause
 from .ledger import Ledger
 from .saves import Saves
 from .view import View

@@ -2,7 +2,7 @@
 
 from pygame import Rect
 
-from ..games.board import Cell
+from ..games.kit.board import Cell
 from .widgets import Position
 
 

@@ -10,8 +10,8 @@ from ..actors.actor import Actor
 from ..actors.messages import Message
 from ..actors.schedulers.live import RealTime
 from ..core.tuning import one_core
-from ..games.arcade import Arcade
-from ..games.board import BOARD, PLAYER, BoardSnapshot, Look
+from ..games.kit.arcade import Arcade
+from ..games.kit.board import BOARD, PLAYER, BoardSnapshot, Look
 from .ledger import Ledger
 from .theme import NOTICE_SECONDS
 

@@ -16,9 +16,9 @@ from pygame import Rect
 
 from ..actors.schedulers.live import RealTime
 from ..core.errors import BadInput
-from ..games.arcade import Arcade
-from ..games.board import BoardSnapshot, Pause, Restart, Resume
-from ..games.records import Footage
+from ..games.kit.arcade import Arcade
+from ..games.kit.board import BoardSnapshot, Pause, Restart, Resume
+from ..games.kit.records import Footage
 from ..games.reel import RecordedReel, Reel, Rewind
 from . import overlays, theme
 from .canvas import Canvas

@@ -13,7 +13,6 @@ from frenzy_actors.actors.schedulers.threads import ThreadScheduler
 from frenzy_actors.actors.schedulers.virtual import VirtualScheduler
 from frenzy_actors.core.options import Options
 from frenzy_actors.debugger.timeline import Timeline
-from frenzy_actors.games.board import Pause, Resume
 from frenzy_actors.games.catalogue import GAMES, named_game
 from frenzy_actors.games.cats_vs_mice.endless import Endless
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
@@ -25,6 +24,7 @@ from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.rules import Options as FrenzyOptions
 from frenzy_actors.games.frenzy.waves.game import Waves
+from frenzy_actors.games.kit.board import Pause, Resume
 from frenzy_actors.search.sampling import play_sample
 from frenzy_actors.search.search import search
 from frenzy_actors.trace.reader import Trace

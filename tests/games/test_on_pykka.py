@@ -12,11 +12,11 @@ import pykka
 import pytest
 
 from frenzy_actors.actors import watchdog
-from frenzy_actors.games.board import Restart, Resume
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Spawn
 from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.games.frenzy.stress import Swarm
+from frenzy_actors.games.kit.board import Restart, Resume
 from tests.commands import HANG_SECONDS, eventually
 from tests.driving import Table, on_threads
 from tests.games.test_conformance import LIVELY

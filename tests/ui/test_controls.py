@@ -5,13 +5,13 @@ import time
 import pygame
 import pytest
 
-from frenzy_actors.games.board import Pause, Resume
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level_file import built_in
 from frenzy_actors.games.cats_vs_mice.messages import Place
 from frenzy_actors.games.frenzy.messages import Move
 from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.games.frenzy.waves.game import Waves
+from frenzy_actors.games.kit.board import Pause, Resume
 from frenzy_actors.ui.menu import Menu
 from frenzy_actors.ui.widgets import Controls
 from tests.driving import Table

@@ -6,7 +6,6 @@ import pygame
 import pytest
 
 from frenzy_actors.actors.messages import Delivery
-from frenzy_actors.games.board import Pause, Restart
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level import Entry, Level
 from frenzy_actors.games.cats_vs_mice.level import Options as CatsOptions
@@ -16,7 +15,8 @@ from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Move, Spawn
 from frenzy_actors.games.frenzy.rules import Options, Piece
 from frenzy_actors.games.frenzy.waves.game import Waves
-from frenzy_actors.games.records import Rating
+from frenzy_actors.games.kit.board import Pause, Restart
+from frenzy_actors.games.kit.records import Rating
 from frenzy_actors.ui import music
 from frenzy_actors.ui.canvas import text_width
 from frenzy_actors.ui.menu import Menu

@@ -6,12 +6,12 @@ import subprocess
 
 import pytest
 
-from frenzy_actors.games.board import Pause, Restart, Resume
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level_file import built_in
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Spawn
 from frenzy_actors.games.frenzy.rules import Options
+from frenzy_actors.games.kit.board import Pause, Restart, Resume
 from tests.commands import events_in, eventually, lines_of
 from tests.driving import Table
 

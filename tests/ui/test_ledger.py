@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from frenzy_actors.games.board import Restart
 from frenzy_actors.games.cats_vs_mice.endless import ENDLESS, Endless
 from frenzy_actors.games.color_wars.game import ColorWars
 from frenzy_actors.games.color_wars.messages import Place, Reveal
@@ -10,7 +9,8 @@ from frenzy_actors.games.color_wars.rules import Layout, Options
 from frenzy_actors.games.color_wars.survey import survey
 from frenzy_actors.games.frenzy.rules import Options as FrenzyOptions
 from frenzy_actors.games.frenzy.waves.game import Waves
-from frenzy_actors.games.records import Rating
+from frenzy_actors.games.kit.board import Restart
+from frenzy_actors.games.kit.records import Rating
 from frenzy_actors.ui.ledger import Ledger
 from frenzy_actors.ui.saves import Saves
 from tests.driving import Table

@@ -3,7 +3,6 @@
 import pygame
 import pytest
 
-from frenzy_actors.games.board import Restart
 from frenzy_actors.games.cats_vs_mice.endless import ENDLESS, Endless
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level import Entry, Level, Options
@@ -15,6 +14,7 @@ from frenzy_actors.games.color_wars.rules import Layout
 from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
 from frenzy_actors.games.frenzy.rules import Options as FrenzyOptions
 from frenzy_actors.games.frenzy.waves.game import Waves
+from frenzy_actors.games.kit.board import Restart
 from frenzy_actors.ui import menu
 from frenzy_actors.ui.card import Card
 from frenzy_actors.ui.scenes.cats_vs_mice.dialogs import newcomer

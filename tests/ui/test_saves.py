@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from frenzy_actors.games.records import Rating, Run
+from frenzy_actors.games.kit.records import Rating, Run
 from frenzy_actors.ui.saves import Saves, saves_path
 from tests.commands import SAMPLES, written
 

@@ -8,7 +8,6 @@ import pygame
 import pytest
 
 from frenzy_actors.debugger.timeline import Timeline
-from frenzy_actors.games.board import Pause, Resume, TogglePause
 from frenzy_actors.games.catalogue import recorded_game
 from frenzy_actors.games.cats_vs_mice import rules as cats_rules
 from frenzy_actors.games.cats_vs_mice.endless import ENDLESS, Endless
@@ -22,6 +21,7 @@ from frenzy_actors.games.frenzy.messages import Faster, Move, Spawn
 from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.games.frenzy.stress import Swarm
 from frenzy_actors.games.frenzy.waves.game import Waves
+from frenzy_actors.games.kit.board import Pause, Resume, TogglePause
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.ui import sounds
 from frenzy_actors.ui.canvas import Canvas, art

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from frenzy_actors.games.board import PLAYER, Pause, Restart, Resume
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level import Entry, Level
 from frenzy_actors.games.cats_vs_mice.level import Options as CatsOptions
@@ -18,6 +17,7 @@ from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Spawn
 from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.games.frenzy.waves.game import Waves
+from frenzy_actors.games.kit.board import PLAYER, Pause, Restart, Resume
 from frenzy_actors.games.reel import RecordedReel, Reel
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.ui import theme

@@ -10,8 +10,8 @@ from typing import Literal, assert_never
 
 from ...actors.actor import AnyActor
 from ...actors.messages import Address, Message
-from ..board import PLAYER, SPAWNER, Pause, Restart, Restarted, Resume
-from ..rounds import Answers, RoundBoard
+from ..kit.board import PLAYER, SPAWNER, Pause, Restart, Restarted, Resume
+from ..kit.rounds import Answers, RoundBoard
 from . import rules
 from .events import Beat, Beaten, Ended, Left, WaveBegan
 from .floor import Floor

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from ...actors.messages import Message
-from ..board import Cell, Restart
-from ..bot import Bot
-from ..human import HumanLimits, Limits
+from ..kit.board import Cell, Restart
+from ..kit.bot import Bot
+from ..kit.human import HumanLimits, Limits
 from . import rules
 from .messages import Cage, CatsSnapshot, CatState, Collect, MouseState, Place
 from .rules import TILE

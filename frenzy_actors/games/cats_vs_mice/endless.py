@@ -7,9 +7,10 @@ from typing import Any
 from ...actors.actor import Actor, Cast
 from ...actors.messages import Event
 from ...actors.searchable import Scenario
-from ..arcade import random_moments
-from ..board import BOARD, PLAYER, SPAWNER, Player
-from ..records import Run
+from ..kit.arcade import random_moments
+from ..kit.board import BOARD, PLAYER, SPAWNER
+from ..kit.player import Player
+from ..kit.records import Run
 from .board import CatsBoard
 from .events import Ended, Opened, WaveBegan
 from .game import CatsVsMice

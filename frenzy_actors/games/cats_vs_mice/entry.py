@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from ...core.errors import BadInput
-from ..entry import Entry, Option
+from ..kit.entry import Entry, Option
 from .bugs.double_spend import DoubleSpend
 from .endless import ENDLESS, Endless
 from .game import CatsVsMice

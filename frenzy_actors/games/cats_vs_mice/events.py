@@ -6,7 +6,7 @@ Positions are in 1/1200 tile.
 from typing import Literal
 
 from ...actors.messages import Event
-from ..board import Cell, Paused, Restarted, Resumed
+from ..kit.board import Cell, Paused, Restarted, Resumed
 from .rules import TILE
 
 Weapon = Literal["shot", "pounce", "vacuum"]

@@ -9,7 +9,7 @@ from collections import deque
 from msgspec.structs import replace
 
 from ...actors.messages import Event
-from ..board import Cell
+from ..kit.board import Cell
 from . import events, rules
 from .level import Entry
 from .messages import CatState, Flourish, MouseState, ShotState, VacuumState

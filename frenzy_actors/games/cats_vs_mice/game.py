@@ -11,10 +11,11 @@ from ...actors.messages import Message
 from ...actors.program import Cue
 from ...actors.searchable import Case, Scenario
 from ...core.errors import quoted
-from ..arcade import Arcade, random_moments
-from ..board import BOARD, PLAYER, SPAWNER, Look, Player, Restart
-from ..records import Rating
-from ..script import Action, Actions, parse_cell
+from ..kit.arcade import Arcade, random_moments
+from ..kit.board import BOARD, PLAYER, SPAWNER, Look, Restart
+from ..kit.player import Player
+from ..kit.records import Rating
+from ..kit.script import Action, Actions, parse_cell
 from . import rules
 from .board import CatsBoard
 from .bot import CatsBot

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...actors.laws import Laws
 from ...actors.messages import Event
-from ..board import Cell, Paused, Restarted, Resumed
+from ..kit.board import Cell, Paused, Restarted, Resumed
 from .events import (
     Beat,
     Beaten,

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import BadInput, printable, quoted
-from ..textfile import read_text
+from ..kit.textfile import read_text
 from .level import LATEST_SECONDS, Entry, Level, Options
 from .rules import FIRST_CHEESE, MICE, MOST_MICE, ROWS
 from .toml_text import WrittenFloat, parse_toml

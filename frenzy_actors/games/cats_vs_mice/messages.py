@@ -5,8 +5,8 @@ from typing import Literal
 import msgspec
 
 from ...actors.messages import Message, plain
-from ..board import BoardSnapshot, Cell, Pause, Restart, Resume, TogglePause
-from ..rounds import Answer
+from ..kit.board import BoardSnapshot, Cell, Pause, Restart, Resume, TogglePause
+from ..kit.rounds import Answer
 from .level import Entry
 
 

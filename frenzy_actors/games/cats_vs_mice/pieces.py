@@ -4,7 +4,7 @@ from abc import abstractmethod
 from typing import assert_never
 
 from ...actors.actor import Actor
-from ..rounds import Answer
+from ..kit.rounds import Answer
 from . import rules
 from .level import Entry, Level
 from .messages import Arrivals, Bite, Cook, Lane, Leave, Pounce, Prompt, Sweep, Throw, Touching, Wait, Walk

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from ...actors.messages import Message
 from ...actors.program import Cue
 from ...actors.searchable import Case, Searchable
-from ..board import PLAYER, Pause, Restart, Resume
+from ..kit.board import PLAYER, Pause, Restart, Resume
 from .level import Entry, Level, Options
 from .messages import Cage, Place
 

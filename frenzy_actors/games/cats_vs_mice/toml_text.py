@@ -5,7 +5,7 @@ import tomllib
 from typing import Any, Self
 
 from ...core.errors import printable, quoted
-from ..textfile import line_at
+from ..kit.textfile import line_at
 
 #: The parser's memory grows with the square of a dotted key's parts. A level needs no dotted key at all.
 MOST_DOTS = 8

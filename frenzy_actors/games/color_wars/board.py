@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from typing import assert_never
 
 from ...actors.messages import Address
-from ..board import SPAWNER, Cell, Pause, Restart, Restarted, Resume
-from ..rounds import Answers, RoundBoard
+from ..kit.board import SPAWNER, Cell, Pause, Restart, Restarted, Resume
+from ..kit.rounds import Answers, RoundBoard
 from . import rules
 from .events import Ended, Filled, Hinted, Laid, Planted, Revealed
 from .messages import (

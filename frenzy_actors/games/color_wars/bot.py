@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...actors.messages import Message
-from ..bot import Bot
+from ..kit.bot import Bot
 from .messages import ColorWarsSnapshot, NewRivals, NextLevel, Place
 from .rules import Layout
 from .survey import survey

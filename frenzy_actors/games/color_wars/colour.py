@@ -3,7 +3,7 @@
 from typing import assert_never
 
 from ...actors.actor import Actor
-from ..board import Cell
+from ..kit.board import Cell
 from .messages import Claim, Grow, Plant
 from .rules import line_cells, neighbours
 

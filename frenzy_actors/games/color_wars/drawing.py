@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from ...core.errors import BadInput, quoted
-from ..board import Cell
-from ..textfile import read_text
+from ..kit.board import Cell
+from ..kit.textfile import read_text
 from .rules import FEWEST_LINE_CELLS, LARGEST_DRAWING, MOST_LINE_CELLS, Layout, as_rows
 from .sheet import MARKS, Row, is_comment, sheet_rows
 

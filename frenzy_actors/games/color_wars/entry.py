@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from ..entry import Entry, Option
+from ..kit.entry import Entry, Option
 from .bugs.junction import Junction
 from .cuts.game import Cuts
 from .drawing import load_drawing

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from ...actors.messages import Event
-from ..board import Cell, Paused, Restarted, Resumed
+from ..kit.board import Cell, Paused, Restarted, Resumed
 from .rules import Colour
 
 

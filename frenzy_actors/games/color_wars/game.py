@@ -10,10 +10,11 @@ from ...actors.actor import Cast
 from ...actors.messages import Message
 from ...actors.schedulers.virtual import VirtualScheduler
 from ...actors.searchable import Case, Scenario
-from ..arcade import Arcade, random_moments
-from ..board import BOARD, PLAYER, SPAWNER, Cell, Look, Player, Restart
-from ..records import Rating
-from ..script import Action, Actions, parse_cell
+from ..kit.arcade import Arcade, random_moments
+from ..kit.board import BOARD, PLAYER, SPAWNER, Cell, Look, Restart
+from ..kit.player import Player
+from ..kit.records import Rating
+from ..kit.script import Action, Actions, parse_cell
 from . import rules
 from .board import ColorWarsBoard
 from .bot import ColorWarsBot

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...actors.laws import Laws
 from ...actors.messages import Event
-from ..board import Cell
+from ..kit.board import Cell
 from .events import CellCut, Ended, Filled, Laid, Planted
 
 COLOURED_ONCE, TOUCHES_FRONT, NEAREST_START, ENDS_ONCE, ONE_CUT = range(1, 6)

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from ..board import SPAWNER, Cell
+from ..kit.board import SPAWNER, Cell
 from .patterns import FAMILIES, draw_pattern
 from .prospects import Prospects
 from .rules import LAST_LEVEL, NO_SHADOWING_LEVEL, OPEN_SHARE, Layout, line_cells, neighbours

@@ -3,8 +3,8 @@
 from typing import Literal
 
 from ...actors.messages import Message
-from ..board import BoardSnapshot, Cell, Pause, Restart, Resume, TogglePause
-from ..rounds import Answer
+from ..kit.board import BoardSnapshot, Cell, Pause, Restart, Resume, TogglePause
+from ..kit.rounds import Answer
 from .rules import LINE, Colour, Layout
 
 Phase = Literal["preparing", "choosing", "racing", "won", "lost"]

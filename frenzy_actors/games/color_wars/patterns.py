@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import pairwise
 from random import Random
 
-from ..board import Cell
+from ..kit.board import Cell
 from .rules import LARGEST_FIELD, as_rows, neighbours
 
 Link = tuple[Cell, Cell]

@@ -6,7 +6,7 @@ quick enough to try hundreds of rivals' starts while a level is made.
 
 from collections.abc import Sequence
 
-from ..board import Cell
+from ..kit.board import Cell
 from .rules import line_cells
 
 

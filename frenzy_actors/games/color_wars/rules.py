@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from ...actors.messages import Message
-from ..board import Cell
+from ..kit.board import Cell
 
 Colour = Literal["orange", "pink", "blue"]
 

@@ -13,7 +13,7 @@ from typing import assert_never
 
 from ...actors.actor import Actor
 from ...actors.messages import Address, Crashed
-from ..board import PLAYER, SPAWNER, Cell, Pause, Restart, Restarted, Resume
+from ..kit.board import PLAYER, SPAWNER, Cell, Pause, Restart, Restarted, Resume
 from . import rules
 from .enemy import Enemy
 from .events import Ate, Ignored, Moved, Over, Pace, Removed, Spawned

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from ...actors.messages import Message
-from ..board import PLAYER, Cell, Restart
-from ..bot import Bot
+from ..kit.board import PLAYER, Cell, Restart
+from ..kit.bot import Bot
 from .messages import FrenzySnapshot, Move
 from .rules import STEPS, distance, neighbour
 

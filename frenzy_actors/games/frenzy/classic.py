@@ -1,6 +1,6 @@
 """The classic game: an enemy every 6 s and at each click, at a pace that the player sets."""
 
-from ..board import SPAWNER, Cell
+from ..kit.board import SPAWNER, Cell
 from . import rules
 from .board import EnemyFactory, FrenzyBoard
 from .enemy import Enemy

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from ...core.errors import BadInput
-from ..entry import Entry, Option
+from ..kit.entry import Entry, Option
 from .bugs.check_then_act import CheckThenAct
 from .bugs.ghost_move import GhostMove
 from .bugs.late_spawn import LateSpawn

@@ -1,7 +1,7 @@
 """The facts that Frenzy's board announces. Traces store them, so their names and fields are fixed."""
 
 from ...actors.messages import Event
-from ..board import Cell, Paused, Restarted, Resumed
+from ..kit.board import Cell, Paused, Restarted, Resumed
 from .messages import Origin
 
 _ORIGINS = {"start": "", "timer": " on the timer", "click": " by a click", "refill": " as a replacement"}

@@ -8,9 +8,10 @@ from typing import Any, get_args
 from ...actors.actor import Cast
 from ...actors.messages import Address, Event, Message
 from ...actors.searchable import Case, Scenario
-from ..arcade import Arcade, random_moments
-from ..board import BOARD, PLAYER, SPAWNER, Look, Player, Restart
-from ..script import Action, Actions, parse_cell
+from ..kit.arcade import Arcade, random_moments
+from ..kit.board import BOARD, PLAYER, SPAWNER, Look, Restart
+from ..kit.player import Player
+from ..kit.script import Action, Actions, parse_cell
 from . import rules
 from .board import FrenzyBoard
 from .bot import FrenzyBot

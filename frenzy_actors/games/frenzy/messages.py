@@ -3,7 +3,7 @@
 from typing import Literal
 
 from ...actors.messages import Crashed, Message
-from ..board import BoardSnapshot, Cell, Pause, Restart, Resume, TogglePause
+from ..kit.board import BoardSnapshot, Cell, Pause, Restart, Resume, TogglePause
 from .rules import Direction, Motion, Piece
 
 Origin = Literal["start", "timer", "click", "refill"]

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from random import Random
 
-from ..board import Cell
+from ..kit.board import Cell
 from .rules import STEPS, Direction, Motion, distance, neighbour, offset
 
 _CLOCKWISE = tuple(STEPS)

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from ...actors.messages import INSTANT, Message
-from ..board import Cell
+from ..kit.board import Cell
 
 SMALLEST, DEFAULT_SIZE, LARGEST = 7, 15, 30
 FIRST_PACE_MS, PACE_STEP_MS, FASTEST_MS, SLOWEST_MS = 800, 100, 100, 2000

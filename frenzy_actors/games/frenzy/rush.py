@@ -1,6 +1,6 @@
 """Rush: enemies come ever sooner, and the pace rises by itself."""
 
-from ..board import SPAWNER
+from ..kit.board import SPAWNER
 from . import rules
 from .board import FrenzyBoard
 from .messages import Held, Move, Quicken, Summon

@@ -19,7 +19,7 @@ from ...core.errors import BadInput
 from ...core.outcome import Outcome
 from ...core.tuning import one_core
 from ...trace.measures import Durations
-from ..board import BOARD
+from ..kit.board import BOARD
 from . import rules
 from .enemy import Enemy
 from .events import Ate, Moved, Removed, Spawned

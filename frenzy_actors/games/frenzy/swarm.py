@@ -1,6 +1,6 @@
 """Frenzy with no player and a fixed number of enemies, which the stress test runs."""
 
-from ..board import Pause, Resume
+from ..kit.board import Pause, Resume
 from .classic import ClassicBoard
 from .messages import Summon, Vacancy
 from .rules import Piece

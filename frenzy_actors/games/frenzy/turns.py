@@ -9,7 +9,7 @@ because of a freeze is sent round again as `Held`. Pausing can therefore neither
 double one.
 """
 
-from ..board import Board
+from ..kit.board import Board
 from .events import Ignored
 from .messages import Held, ToBoard, Turn
 from .timetable import Timetable

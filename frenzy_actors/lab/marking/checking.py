@@ -12,7 +12,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ...core.errors import printable
-from ...games.textfile import read_text
+from ...games.kit.textfile import read_text
 from .job import RESULT, SEARCH_SECONDS, STACKS, TRACE, WALL_SHARE, Job, Mark
 
 _PACKAGE = Path(__file__).parents[2]

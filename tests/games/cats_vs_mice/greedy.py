@@ -1,5 +1,5 @@
-from frenzy_actors.games.bot import Bot
 from frenzy_actors.games.cats_vs_mice.messages import Collect, Place
+from frenzy_actors.games.kit.bot import Bot
 
 
 class Greedy(Bot):

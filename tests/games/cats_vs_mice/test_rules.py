@@ -8,12 +8,12 @@ from frenzy_actors.actors.schedulers.controlled import ControlledScheduler
 from frenzy_actors.actors.schedulers.threads import ThreadScheduler
 from frenzy_actors.core.choice import Bounds, Choice
 from frenzy_actors.core.choosers import Fifo, Repeat
-from frenzy_actors.games.board import Pause, Paused, Restart, Restarted, Resume, Resumed
 from frenzy_actors.games.cats_vs_mice import events as e
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.laws import CatsLaws
 from frenzy_actors.games.cats_vs_mice.level import Entry, Level, Options
 from frenzy_actors.games.cats_vs_mice.messages import Cage, Collect, Place, ToggleSpeed
+from frenzy_actors.games.kit.board import Pause, Paused, Restart, Restarted, Resume, Resumed
 from tests.driving import Table, judge, shuffled
 
 LATE = (9999, "basic", 4)  # keeps a level from being won

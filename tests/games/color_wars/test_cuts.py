@@ -1,6 +1,5 @@
 import pytest
 
-from frenzy_actors.games.board import Restart
 from frenzy_actors.games.color_wars.cuts.game import Cuts
 from frenzy_actors.games.color_wars.cuts.plans import best_plan, make_level
 from frenzy_actors.games.color_wars.events import CellCut, Filled, Laid, Planted
@@ -8,6 +7,7 @@ from frenzy_actors.games.color_wars.laws import ColorWarsLaws
 from frenzy_actors.games.color_wars.messages import Cut, Place, Reveal
 from frenzy_actors.games.color_wars.rules import Layout, Options, without
 from frenzy_actors.games.color_wars.survey import survey
+from frenzy_actors.games.kit.board import Restart
 from tests.commands import written
 from tests.driving import Table, judge
 

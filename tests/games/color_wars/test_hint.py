@@ -1,10 +1,10 @@
 import pytest
 
-from frenzy_actors.games.board import Restart
 from frenzy_actors.games.color_wars.cuts.game import Cuts
 from frenzy_actors.games.color_wars.game import ColorWars
 from frenzy_actors.games.color_wars.messages import Cut, Hint, NewRivals, NextLevel, Place
 from frenzy_actors.games.color_wars.rules import Layout, Options
+from frenzy_actors.games.kit.board import Restart
 from tests.driving import Table
 
 

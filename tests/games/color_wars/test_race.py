@@ -4,7 +4,6 @@ from random import Random
 import pytest
 
 from frenzy_actors.actors.program import Cue
-from frenzy_actors.games.board import Pause, Restart, Resume
 from frenzy_actors.games.color_wars import rules
 from frenzy_actors.games.color_wars.events import Ended, Filled, Laid, Planted
 from frenzy_actors.games.color_wars.game import ColorWars
@@ -13,6 +12,7 @@ from frenzy_actors.games.color_wars.messages import NewRivals, NextLevel, Place,
 from frenzy_actors.games.color_wars.prospects import Prospects
 from frenzy_actors.games.color_wars.rules import Layout, Options
 from frenzy_actors.games.color_wars.spawner import survey
+from frenzy_actors.games.kit.board import Pause, Restart, Resume
 from tests.commands import eventually
 from tests.driving import Table, judge, on_threads, shuffled
 

@@ -5,12 +5,12 @@ from random import Random
 
 import pytest
 
-from frenzy_actors.games.board import Restart
 from frenzy_actors.games.color_wars.game import ColorWars
 from frenzy_actors.games.color_wars.messages import NewRivals, NextLevel, Place
 from frenzy_actors.games.color_wars.prospects import Prospects
 from frenzy_actors.games.color_wars.rules import Layout, Options, as_rows, line_cells, neighbours
 from frenzy_actors.games.color_wars.survey import survey
+from frenzy_actors.games.kit.board import Restart
 from tests.driving import Table
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from frenzy_actors.games.board import Paused, Restarted, Resumed
 from frenzy_actors.games.frenzy.events import Ate, Moved, Over, Removed, Spawned
 from frenzy_actors.games.frenzy.laws import FrenzyLaws
+from frenzy_actors.games.kit.board import Paused, Restarted, Resumed
 from tests.driving import judge
 
 START = [Spawned("player", "P", (0, 0), "start"), Spawned("enemy-1", "a", (1, 0), "click")]

@@ -4,12 +4,12 @@ from random import Random
 import pytest
 
 from frenzy_actors.actors.messages import Event
-from frenzy_actors.games.board import Pause, Restart, Resume, TogglePause
 from frenzy_actors.games.frenzy.events import Ate, Ignored, Moved, Over, Pace, Removed, Spawned
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Faster, Move, Slower, Spawn
 from frenzy_actors.games.frenzy.routes import Spiral
 from frenzy_actors.games.frenzy.rules import Options
+from frenzy_actors.games.kit.board import Pause, Restart, Resume, TogglePause
 from tests.driving import Table
 
 STEP = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}

@@ -11,7 +11,6 @@ from frenzy_actors.actors import watchdog
 from frenzy_actors.actors.actor import Actor
 from frenzy_actors.actors.schedulers import clock
 from frenzy_actors.actors.schedulers.threads import throttle
-from frenzy_actors.games.board import BOARD, BoardSnapshot, Look
 from frenzy_actors.games.frenzy.enemy import Enemy
 from frenzy_actors.games.frenzy.events import Ate, Moved
 from frenzy_actors.games.frenzy.game import Frenzy
@@ -19,6 +18,7 @@ from frenzy_actors.games.frenzy.messages import Spawn
 from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.games.frenzy.stress import Swarm, default_size
 from frenzy_actors.games.frenzy.swarm import SwarmBoard
+from frenzy_actors.games.kit.board import BOARD, BoardSnapshot, Look
 from tests.actors.scripted import run_clock_stands_until
 from tests.commands import (
     ended,

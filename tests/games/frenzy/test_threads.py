@@ -3,11 +3,11 @@ from random import Random
 
 import pykka
 
-from frenzy_actors.games.board import Restart, Restarted
 from frenzy_actors.games.frenzy.events import Ate, Moved, Over, Spawned
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Move, Spawn
 from frenzy_actors.games.frenzy.rules import Options
+from frenzy_actors.games.kit.board import Restart, Restarted
 from tests.commands import eventually
 from tests.driving import count, on_threads
 

@@ -4,7 +4,6 @@ from random import Random
 
 import pytest
 
-from frenzy_actors.games.board import BOARD, Pause, Restart, Resume
 from frenzy_actors.games.frenzy.events import Ate, Moved, Over, Pace, Removed, Spawned
 from frenzy_actors.games.frenzy.messages import Move
 from frenzy_actors.games.frenzy.routes import draw_route
@@ -23,6 +22,7 @@ from frenzy_actors.games.frenzy.waves.events import (
 from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.games.frenzy.waves.laws import WavesLaws
 from frenzy_actors.games.frenzy.waves.messages import Pickup
+from frenzy_actors.games.kit.board import BOARD, Pause, Restart, Resume
 from tests.driving import Table, judge
 
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from ....actors.actor import Cast
 from ....actors.messages import Address, Message
-from ...board import BOARD
+from ...kit.board import BOARD
 from ..board import CatsBoard
 from ..game import CatsVsMice
 

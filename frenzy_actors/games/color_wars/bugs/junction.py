@@ -1,7 +1,7 @@
 from typing import Any, cast
 
 from ....actors.actor import Cast
-from ...board import BOARD
+from ...kit.board import BOARD
 from ..board import ColorWarsBoard
 from ..game import ColorWars
 from ..messages import Claim

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ....actors.messages import Address, Message
-from ...board import Cell
+from ...kit.board import Cell
 from ..board import ColorWarsBoard
 from ..bot import ColorWarsBot
 from ..events import CellCut

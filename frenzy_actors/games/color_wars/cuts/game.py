@@ -8,7 +8,7 @@ from ....actors.actor import Cast
 from ....actors.messages import Message
 from ....actors.program import Cue
 from ....actors.searchable import Case
-from ...board import BOARD, PLAYER, SPAWNER, Cell, Restart
+from ...kit.board import BOARD, PLAYER, SPAWNER, Cell, Restart
 from ..game import ColorWars
 from ..messages import ColorWarsSnapshot, Cut
 from ..rules import Options, line_cells

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from random import Random
 
-from ...board import Cell
+from ...kit.board import Cell
 from ..levels import SAMPLE, is_open
 from ..messages import Plan
 from ..patterns import FAMILIES, draw_pattern

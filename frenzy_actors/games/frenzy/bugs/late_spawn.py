@@ -2,7 +2,7 @@ from typing import Any
 
 from ....actors.actor import Cast
 from ....actors.messages import Address, Message
-from ...board import BOARD, SPAWNER, Cell
+from ...kit.board import BOARD, SPAWNER, Cell
 from ..board import FrenzyBoard
 from ..classic import ClassicBoard
 from ..game import Frenzy

@@ -11,7 +11,7 @@ from typing import Any
 from msgspec.structs import asdict
 
 from ....actors.messages import INSTANT
-from ...board import PLAYER, SPAWNER, Cell
+from ...kit.board import PLAYER, SPAWNER, Cell
 from ..board import FrenzyBoard
 from ..messages import Held, Move, Origin, ToBoard, Turn
 from ..rules import SAFE_DISTANCE, STEPS, Motion, Options, Piece, distance, neighbour

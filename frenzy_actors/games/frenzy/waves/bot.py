@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from ....actors.messages import Message
-from ...board import PLAYER, Cell
-from ...human import HumanLimits, Limits
+from ...kit.board import PLAYER, Cell
+from ...kit.human import HumanLimits, Limits
 from ..bot import FrenzyBot
 from ..messages import FrenzySnapshot, Move
 from ..rules import STEPS

@@ -1,7 +1,7 @@
 """The facts that Waves adds to Frenzy's. Traces store them, so their names and fields are fixed."""
 
 from ....actors.messages import Event
-from ...board import Cell
+from ...kit.board import Cell
 from .. import events
 from .rules import PickupKind
 

@@ -7,9 +7,9 @@ from typing import Any
 from ....actors.messages import Message
 from ....actors.program import Cue
 from ....actors.searchable import Case, Scenario
-from ...arcade import random_moments
-from ...board import PLAYER, Pause, Restart, Resume
-from ...records import Run
+from ...kit.arcade import random_moments
+from ...kit.board import PLAYER, Pause, Restart, Resume
+from ...kit.records import Run
 from ..game import Frenzy
 from ..messages import Faster, FrenzySnapshot, Move
 from ..rules import SMALLEST, STEPS, Options, distance, neighbour

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ....actors.messages import Event
-from ...board import Cell, Restarted
+from ...kit.board import Cell, Restarted
 from ..events import Ate, Moved, Removed
 from ..laws import FrenzyLaws
 from .events import Blocked, Dropped, Faded, Scored, Thawed, Took, WaveBegan, WaveCleared

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from ....actors.messages import Message
-from ...board import Cell
+from ...kit.board import Cell
 from ..messages import FrenzySnapshot
 from .rules import PickupKind
 

@@ -5,14 +5,14 @@ import math
 from msgspec.structs import replace
 from pygame import Rect
 
-from ....games.arcade import Arcade
 from ....games.cats_vs_mice.endless import ENDLESS, Endless
 from ....games.cats_vs_mice.game import CatsVsMice
 from ....games.cats_vs_mice.level import Entry, Level, Options
 from ....games.cats_vs_mice.level_file import built_in
 from ....games.cats_vs_mice.messages import CatsSnapshot, Place
 from ....games.cats_vs_mice.rules import COLUMNS, LEVELS, ROWS
-from ....games.records import MOST_STARS
+from ....games.kit.arcade import Arcade
+from ....games.kit.records import MOST_STARS
 from ...canvas import Canvas
 from ...card import CampaignCard, Form
 from ...demo import Demo

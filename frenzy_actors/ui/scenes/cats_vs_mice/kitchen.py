@@ -7,10 +7,10 @@ from operator import attrgetter
 
 from pygame import BLEND_RGBA_MULT, RLEACCEL, Rect, Surface
 
-from ....games.board import Cell
 from ....games.cats_vs_mice import rules
 from ....games.cats_vs_mice.messages import CatsSnapshot, CatState, Flourish, MouseState, ShotState
 from ....games.cats_vs_mice.rules import COLUMNS, ROWS, TILE
+from ....games.kit.board import Cell
 from ... import theme
 from ...canvas import art, ease_out, lettering, shape
 from ...scene import Frame

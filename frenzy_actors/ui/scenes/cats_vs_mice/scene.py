@@ -5,11 +5,11 @@ from functools import partial
 
 from pygame import Rect
 
-from ....games.board import Cell
 from ....games.cats_vs_mice import rules
 from ....games.cats_vs_mice.endless import Endless
 from ....games.cats_vs_mice.game import CatsVsMice
 from ....games.cats_vs_mice.messages import Cage, CatsSnapshot, Collect, Place, ToggleSpeed
+from ....games.kit.board import Cell
 from ... import theme
 from ...canvas import art
 from ...results import CELEBRATION_SECONDS

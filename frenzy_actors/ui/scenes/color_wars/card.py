@@ -2,11 +2,11 @@
 
 from pygame import Rect
 
-from ....games.arcade import Arcade
 from ....games.color_wars.cuts.game import Cuts
 from ....games.color_wars.game import ColorWars
 from ....games.color_wars.messages import ColorWarsSnapshot
 from ....games.color_wars.rules import HIGHEST_LEVEL, Options
+from ....games.kit.arcade import Arcade
 from ...canvas import Canvas
 from ...card import CampaignCard, Form
 from ...demo import Demo

@@ -6,8 +6,8 @@ from functools import partial
 from pygame import Rect, Surface
 
 from ....actors.messages import Message
-from ....games.board import Cell
 from ....games.color_wars.messages import ColorWarsSnapshot, Cut
+from ....games.kit.board import Cell
 from ... import theme
 from ...canvas import ease_out, shape
 from ...scene import Frame

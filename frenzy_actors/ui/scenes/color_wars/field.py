@@ -7,9 +7,9 @@ from random import Random
 
 from pygame import Color, Rect, Surface
 
-from ....games.board import Cell
 from ....games.color_wars.messages import ColorWarsSnapshot, Prospect
 from ....games.color_wars.rules import LINE, ROUND_SECONDS, Colour, line_cells, neighbours
+from ....games.kit.board import Cell
 from ... import theme
 from ...canvas import Size, shape
 from ...scene import Frame

@@ -6,10 +6,10 @@ from functools import partial
 from pygame import Rect, Surface
 
 from ....actors.messages import Message
-from ....games.board import Cell, Restart
 from ....games.color_wars.game import ColorWars
 from ....games.color_wars.messages import ColorWarsSnapshot, Hint, NewRivals, NextLevel, Place, Reveal
 from ....games.color_wars.rules import COLOURS, LAST_LEVEL, snap
+from ....games.kit.board import Cell, Restart
 from ... import theme
 from ...ledger import Ledger
 from ...results import CELEBRATION_SECONDS, award_stars, confetti, draw_stars

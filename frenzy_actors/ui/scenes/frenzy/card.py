@@ -4,13 +4,13 @@ from functools import partial
 
 from pygame import Rect
 
-from ....games.arcade import Arcade
-from ....games.board import Pause, Resume
 from ....games.frenzy import rules
 from ....games.frenzy.bot import FrenzyBot
 from ....games.frenzy.game import Frenzy
 from ....games.frenzy.messages import FrenzySnapshot, Spawn
 from ....games.frenzy.waves.game import Waves
+from ....games.kit.arcade import Arcade
+from ....games.kit.board import Pause, Resume
 from ... import theme
 from ...canvas import Canvas
 from ...card import Card, Form

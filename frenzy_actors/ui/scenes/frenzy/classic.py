@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from pygame import Rect
 
-from ....games.board import PLAYER, Restart
 from ....games.frenzy import rules
 from ....games.frenzy.game import Frenzy, status_text
 from ....games.frenzy.messages import Faster, FrenzySnapshot, Meal, Move, Slower, Spawn
+from ....games.kit.board import PLAYER, Restart
 from ... import theme
 from ...scene import Culprit, Frame, Scene
 from ...sounds import Sound

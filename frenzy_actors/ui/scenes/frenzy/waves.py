@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from pygame import Rect
 
-from ....games.board import PLAYER
 from ....games.frenzy.messages import Meal
 from ....games.frenzy.rules import Motion
 from ....games.frenzy.waves import rules
 from ....games.frenzy.waves.game import Waves
 from ....games.frenzy.waves.messages import WavesSnapshot
+from ....games.kit.board import PLAYER
 from ... import theme
 from ...canvas import Canvas, lettering
 from ...results import CELEBRATION_SECONDS, draw_run

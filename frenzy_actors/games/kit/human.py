@@ -5,7 +5,7 @@ from collections import deque
 from dataclasses import dataclass
 from typing import ClassVar
 
-from ..actors.messages import INSTANT, Address, Message
+from ...actors.messages import INSTANT, Address, Message
 from .board import BOARD, PLAYER, Look
 from .bot import Bot, Seen
 

@@ -4,8 +4,8 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar, TypeVar
 
-from ..actors.actor import Actor
-from ..actors.messages import Address, Message
+from ...actors.actor import Actor
+from ...actors.messages import Address, Message
 from .board import BOARD, PLAYER, BoardSnapshot, Look
 
 Seen = TypeVar("Seen", bound=BoardSnapshot)

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Mapping
 from typing import TypeVar
 
-from ..actors.messages import Address, Message
+from ...actors.messages import Address, Message
 from .board import Board
 
 Input = TypeVar("Input", bound=Message)

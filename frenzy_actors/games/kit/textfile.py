@@ -6,8 +6,8 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from ..core.errors import BadInput
-from ..trace.unpacking import wide_encoding
+from ...core.errors import BadInput
+from ...trace.unpacking import wide_encoding
 
 LARGEST_FILE = 2 * 1024 * 1024
 

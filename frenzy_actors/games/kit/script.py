@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..actors.messages import Message
-from ..actors.program import Cue
-from ..core.errors import BadInput, quoted
+from ...actors.messages import Message
+from ...actors.program import Cue
+from ...core.errors import BadInput, quoted
 from .board import PLAYER, Cell, Pause, Restart, Resume
 from .textfile import read_text
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import msgspec
 
-from ..actors.actor import Cast
-from ..actors.messages import Message
-from ..actors.program import Cue
-from ..actors.searchable import Scenario, Searchable
-from ..core.record import Recording
+from ...actors.actor import Cast
+from ...actors.messages import Message
+from ...actors.program import Cue
+from ...actors.searchable import Scenario, Searchable
+from ...core.record import Recording
 from .board import BOARD, PLAYER, AnyBoard, Board, BoardSnapshot, Look, Pause, Resume
 from .bot import Bot
 from .records import Rating, Run

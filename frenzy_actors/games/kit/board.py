@@ -1,11 +1,11 @@
-"""What every game's board and player actors have in common."""
+"""What every game's board actor has in common, and the messages that every board takes."""
 
 from abc import abstractmethod
 from typing import Any, TypeVar
 
-from ..actors.actor import Actor
-from ..actors.drawn import Drawn
-from ..actors.messages import Address, Event, Message, Unrecorded
+from ...actors.actor import Actor
+from ...actors.drawn import Drawn
+from ...actors.messages import Address, Event, Message, Unrecorded
 
 #: A column and a row, from 0 at the top left.
 Cell = tuple[int, int]
@@ -139,14 +139,3 @@ class Board(Actor[Played | Look], Drawn):
 
 
 AnyBoard = Board[Any]
-
-
-class Player(Actor[Played]):
-    """The controller: all input passes through here, so it reaches the board in one order."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._board: Address[Played] = Address(BOARD)
-
-    def receive(self, message: Played) -> None:
-        self.send(self._board, message)

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from frenzy_actors.core.errors import BadInput
-from frenzy_actors.games.textfile import read_text
+from frenzy_actors.games.kit.textfile import read_text
 from tests.commands import written
 
 

@@ -1,0 +1,1 @@
+"""What the games share: the board and player actors, bots, scripts, and how a game declares itself."""
