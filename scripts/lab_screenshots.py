@@ -6,7 +6,7 @@ from frenzy_actors.debugger.solving import shortest_win
 from frenzy_actors.lab.course import our_course
 from frenzy_actors.ui.desk import Desk
 from frenzy_actors.ui.lab.contents import Contents
-from frenzy_actors.ui.showcase import SCENES
+from frenzy_actors.ui.scenes.catalogue import SCENES
 
 
 def draw_lab(desk: Desk, save: Callable[[Desk, str], None]) -> None:

@@ -37,12 +37,12 @@ from frenzy_actors.plain.program import PlainProgram
 from frenzy_actors.search.search import search
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.ui.desk import Desk
-from frenzy_actors.ui.inspector import Inspector
-from frenzy_actors.ui.menu import Menu
-from frenzy_actors.ui.playback import Playback
-from frenzy_actors.ui.replay_window import ReplayWindow
-from frenzy_actors.ui.showcase import SCENES
-from frenzy_actors.ui.window_view import WindowView
+from frenzy_actors.ui.menu.menu import Menu
+from frenzy_actors.ui.play.inspector import Inspector
+from frenzy_actors.ui.play.window_view import WindowView
+from frenzy_actors.ui.replay.playback import Playback
+from frenzy_actors.ui.replay.replay_window import ReplayWindow
+from frenzy_actors.ui.scenes.catalogue import SCENES
 
 FOLDER = Path(sys.argv[1]).resolve()
 #: Added in a pause, so that none eats another as it lands.

@@ -17,7 +17,7 @@ import pytest
 import frenzy_actors
 from frenzy_actors.cli.main import COMMANDS
 from frenzy_actors.games.catalogue import GAMES
-from frenzy_actors.ui.window import Window
+from frenzy_actors.ui.kit.window import Window
 from tests.commands import ROOT, in_process_of_its_own
 from tests.pytest_support.running import LOAD
 

@@ -41,9 +41,9 @@ def _in_window(words: Sequence[str]) -> int:
     arguments = parser.parse_args(words)
     course = load_course(arguments.course)
     puzzle = None if arguments.name is None else course.puzzle(arguments.name)
+    from ..ui.kit.window import NoDisplay
     from ..ui.lab.contents import Contents
-    from ..ui.showcase import SCENES
-    from ..ui.window import NoDisplay
+    from ..ui.scenes.catalogue import SCENES
     from .windowed import open_desk
 
     try:

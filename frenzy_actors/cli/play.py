@@ -75,8 +75,8 @@ def play_unseen(play: Play, signals: Signals, *, virtual: bool, to_the_end: bool
 
 
 def play_in_terminal(play: Play, signals: Signals) -> int:
-    from ..ui.saves import Saves, saves_path
-    from ..ui.terminal import TerminalView
+    from ..ui.play.terminal import TerminalView
+    from ..ui.store.saves import Saves, saves_path
 
     if not isinstance(play.game, Frenzy):
         raise BadInput(f"--terminal is for Frenzy only; {play.game.title} needs a window")

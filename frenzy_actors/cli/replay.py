@@ -71,9 +71,9 @@ def _to_the_end(trace: Trace, arguments: argparse.Namespace, program: Searchable
 def _in_window(trace: Trace, arguments: argparse.Namespace, program: Searchable | PlainProgram | None) -> int:
     until = arguments.until
     from ..debugger.step_timeline import open_timeline
-    from ..ui.replay_window import ReplayWindow
-    from ..ui.showcase import SCENES
-    from ..ui.window import NoDisplay
+    from ..ui.kit.window import NoDisplay
+    from ..ui.replay.replay_window import ReplayWindow
+    from ..ui.scenes.catalogue import SCENES
     from .windowed import open_desk
 
     make_scene = SCENES.get((program.name, program.mode)) if isinstance(program, Arcade) else None

@@ -115,9 +115,9 @@ def _behind_bar(run: Stress, trace: Path | None, signals: Signals) -> tuple[dict
 def _in_window(
     run: Stress, swarm: Swarm, trace: Path | None, signals: Signals
 ) -> tuple[dict[str, Any], Outcome] | None:
-    from ..ui.scenes.swarm import SwarmScene
-    from ..ui.window import NoDisplay
-    from ..ui.window_view import WindowView
+    from ..ui.kit.window import NoDisplay
+    from ..ui.play.window_view import WindowView
+    from ..ui.scenes.frenzy.swarm import SwarmScene
     from .windowed import open_desk
 
     assert isinstance(run.scheduler, RealTime)

@@ -6,8 +6,8 @@ from pathlib import Path
 from ..core.errors import BadInput
 from ..core.tuning import tune_process
 from ..games.reel import RecordedReel
-from ..ui.library import Library
-from ..ui.saves import Saves, saves_path
+from ..ui.store.library import Library
+from ..ui.store.saves import Saves, saves_path
 from .arguments import Parser
 from .report import FAILED, FINISHED, notify
 from .signals import Signals
@@ -17,8 +17,8 @@ def watch(words: Sequence[str]) -> int:
     parser = Parser("frenzy watch", "Watch a run as its player saw it, and play on from any moment.")
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a game's trace (default: your latest run)")
     reel = RecordedReel(parser.parse_args(words).file or _latest(), notify)
-    from ..ui.playback import Playback  # pygame takes a while to load
-    from ..ui.window import NoDisplay
+    from ..ui.kit.window import NoDisplay
+    from ..ui.replay.playback import Playback  # pygame takes a while to load
     from .windowed import open_desk, play_at
 
     tune_process()

@@ -12,15 +12,15 @@ from ..core.outcome import ReplayDiffers
 from ..games.kit.arcade import Arcade
 from ..games.reel import Rewind
 from ..trace.reader import Trace
+from ..ui.audio.sounds import Speaker
 from ..ui.desk import Desk
-from ..ui.library import Library, Recording
-from ..ui.menu import Menu
-from ..ui.rewinding import Rewinding
-from ..ui.saves import Saves, saves_path
-from ..ui.showcase import SCENES
-from ..ui.sounds import Speaker
-from ..ui.window import NoDisplay, Window
-from ..ui.window_view import WindowView
+from ..ui.kit.window import NoDisplay, Window
+from ..ui.menu.menu import Menu
+from ..ui.play.window_view import WindowView
+from ..ui.replay.rewinding import Rewinding
+from ..ui.scenes.catalogue import SCENES
+from ..ui.store.library import Library, Recording
+from ..ui.store.saves import Saves, saves_path
 from .arguments import draw_seed
 from .plan import Play
 from .report import FAILED, FINISHED, notify

@@ -1,4 +1,8 @@
-"""The view actors, their widgets and one scene a game. The only package that imports pygame."""
+"""The view actors and every other screen. The only package that imports pygame.
+
+From the bottom up: `kit`; `audio` and `store`; `desk`; `scenes`; `paused`; `replay` and `lab`; `play`; `menu`.
+Each imports only from those before it.
+"""
 
 import os
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from .library import Library
-from .saves import LOUDEST, Saves
-from .sounds import Sound, Speaker
-from .widgets import Controls
-from .window import Window
+from .audio.sounds import Sound, Speaker
+from .kit.widgets import Controls
+from .kit.window import Window
+from .store.library import Library
+from .store.saves import LOUDEST, Saves
 
 
 @dataclass(frozen=True)

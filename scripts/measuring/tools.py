@@ -21,8 +21,8 @@ from frenzy_actors.games.cats_vs_mice.messages import Place
 from frenzy_actors.games.color_wars.levels import make_level
 from frenzy_actors.trace.measures import Durations
 from frenzy_actors.trace.reader import Trace
+from frenzy_actors.ui.play.window_view import WindowView
 from frenzy_actors.ui.scenes.cats_vs_mice.scene import CatsScene
-from frenzy_actors.ui.window_view import WindowView
 
 from .figures import Row, figures_of, stress, timed
 

@@ -37,7 +37,7 @@ def test_all_that_needs_no_window_works():
         "lab start ghost-move",
     ]
     assert [status for status, _ in without_pygame(*commands)] == [0] * len(commands)
-    import_terminal = "import sys; sys.modules['pygame'] = None; import frenzy_actors.ui.terminal"
+    import_terminal = "import sys; sys.modules['pygame'] = None; import frenzy_actors.ui.play.terminal"
     assert in_process_of_its_own(command=[sys.executable, "-c", import_terminal]).status == 0
 
 

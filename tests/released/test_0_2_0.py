@@ -16,7 +16,7 @@ import pytest
 
 import frenzy_actors
 from frenzy_actors.games.kit.records import Rating
-from frenzy_actors.ui.saves import Saves
+from frenzy_actors.ui.store.saves import Saves
 from tests.commands import SAMPLES, environment, written
 from tests.pytest_support.running import LOAD
 

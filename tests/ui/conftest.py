@@ -8,9 +8,9 @@ import pytest
 
 from frenzy_actors.actors.schedulers.threads import ThreadScheduler
 from frenzy_actors.cli.windowed import open_desk
-from frenzy_actors.ui.canvas import Canvas
-from frenzy_actors.ui.showcase import SCENES
-from frenzy_actors.ui.window_view import WindowView
+from frenzy_actors.ui.kit.canvas import Canvas
+from frenzy_actors.ui.play.window_view import WindowView
+from frenzy_actors.ui.scenes.catalogue import SCENES
 from tests.commands import ended, events_in, eventually, lines_of, started
 
 

@@ -8,7 +8,7 @@ from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Spawn
 from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.games.frenzy.stress import Swarm
-from frenzy_actors.ui.canvas import Canvas
+from frenzy_actors.ui.kit.canvas import Canvas
 from tests.driving import Table
 
 from .conftest import click, press, viewing

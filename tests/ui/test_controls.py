@@ -12,8 +12,8 @@ from frenzy_actors.games.frenzy.messages import Move
 from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.games.kit.board import Pause, Resume
-from frenzy_actors.ui.menu import Menu
-from frenzy_actors.ui.widgets import Controls
+from frenzy_actors.ui.kit.widgets import Controls
+from frenzy_actors.ui.menu.menu import Menu
 from tests.driving import Table
 
 from .conftest import post, tap, viewing

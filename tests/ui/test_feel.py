@@ -17,10 +17,10 @@ from frenzy_actors.games.frenzy.rules import Options, Piece
 from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.games.kit.board import Pause, Restart
 from frenzy_actors.games.kit.records import Rating
-from frenzy_actors.ui import music
-from frenzy_actors.ui.canvas import text_width
-from frenzy_actors.ui.menu import Menu
-from frenzy_actors.ui.pace import PaceWatch
+from frenzy_actors.ui.audio import music
+from frenzy_actors.ui.kit.canvas import text_width
+from frenzy_actors.ui.menu.menu import Menu
+from frenzy_actors.ui.play.pace import PaceWatch
 from frenzy_actors.ui.scenes.cats_vs_mice.kitchen import packs
 from frenzy_actors.ui.scenes.frenzy import pieces
 from frenzy_actors.ui.scenes.frenzy.faces import face, moods

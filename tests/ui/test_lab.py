@@ -20,9 +20,9 @@ from frenzy_actors.trace.reader import Trace
 from frenzy_actors.ui.lab.contents import Contents
 from frenzy_actors.ui.lab.puzzle_page import stars_of, topic_of
 from frenzy_actors.ui.paused.portraits import portrait
-from frenzy_actors.ui.replay_window import ReplayWindow
-from frenzy_actors.ui.saves import Saves, saves_path
-from frenzy_actors.ui.showcase import SCENES
+from frenzy_actors.ui.replay.replay_window import ReplayWindow
+from frenzy_actors.ui.scenes.catalogue import SCENES
+from frenzy_actors.ui.store.saves import Saves, saves_path
 from tests.commands import ROOT, eventually, slow_except
 from tests.driving import Table
 

@@ -11,8 +11,8 @@ from frenzy_actors.games.frenzy.rules import Options as FrenzyOptions
 from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.games.kit.board import Restart
 from frenzy_actors.games.kit.records import Rating
-from frenzy_actors.ui.ledger import Ledger
-from frenzy_actors.ui.saves import Saves
+from frenzy_actors.ui.store.ledger import Ledger
+from frenzy_actors.ui.store.saves import Saves
 from tests.driving import Table
 
 

@@ -9,9 +9,9 @@ from frenzy_actors.actors.schedulers.virtual import VirtualScheduler
 from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.games.kit.records import Footage, Rating, Run
-from frenzy_actors.ui import library as module
-from frenzy_actors.ui.library import Library
-from frenzy_actors.ui.saves import Saves, saves_path
+from frenzy_actors.ui.store import library as module
+from frenzy_actors.ui.store.library import Library
+from frenzy_actors.ui.store.saves import Saves, saves_path
 from tests.commands import written
 
 

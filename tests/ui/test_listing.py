@@ -1,4 +1,4 @@
-from frenzy_actors.ui import theme
+from frenzy_actors.ui.kit import theme
 from frenzy_actors.ui.paused.listing import coloured
 
 LINES = [

@@ -15,10 +15,10 @@ from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
 from frenzy_actors.games.frenzy.rules import Options as FrenzyOptions
 from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.games.kit.board import Restart
-from frenzy_actors.ui import menu
-from frenzy_actors.ui.card import Card
+from frenzy_actors.ui.menu import menu
 from frenzy_actors.ui.scenes.cats_vs_mice.dialogs import newcomer
 from frenzy_actors.ui.scenes.cats_vs_mice.header import Schedule
+from frenzy_actors.ui.scenes.kit.card import Card
 from tests.driving import Table
 
 from .conftest import click, press, tap, viewing

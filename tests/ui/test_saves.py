@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from frenzy_actors.games.kit.records import Rating, Run
-from frenzy_actors.ui.saves import Saves, saves_path
+from frenzy_actors.ui.store.saves import Saves, saves_path
 from tests.commands import SAMPLES, written
 
 PATH = Path("saves.json")
@@ -48,7 +48,7 @@ def test_version_1_still_opens_whole():
 
 
 def test_games_that_save_at_once_lose_nothing(monkeypatch):
-    monkeypatch.setattr("frenzy_actors.ui.saves.LOCK_SECONDS", 60)
+    monkeypatch.setattr("frenzy_actors.ui.store.saves.LOCK_SECONDS", 60)
     games = [opened()[0] for _ in range(3)]
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(lambda n: [games[n].offer_score(f"{n}/{key}", 1) for key in range(10)], range(3)))

@@ -23,11 +23,11 @@ from frenzy_actors.games.frenzy.stress import Swarm
 from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.games.kit.board import Pause, Resume, TogglePause
 from frenzy_actors.trace.reader import Trace
-from frenzy_actors.ui import sounds
-from frenzy_actors.ui.canvas import Canvas, art
-from frenzy_actors.ui.menu import Menu
-from frenzy_actors.ui.replay_window import ReplayWindow
-from frenzy_actors.ui.showcase import CARDS, SCENES
+from frenzy_actors.ui.audio import sounds
+from frenzy_actors.ui.kit.canvas import Canvas, art
+from frenzy_actors.ui.menu.menu import CARDS, Menu
+from frenzy_actors.ui.replay.replay_window import ReplayWindow
+from frenzy_actors.ui.scenes.catalogue import SCENES
 from tests.driving import Table
 
 from .conftest import button, click, press, viewing
@@ -176,7 +176,7 @@ def test_a_further_card_in_the_menu_leaves_the_others_their_shape(desk, monkeypa
         return rect.width / rect.height
 
     usual = shape_of_a_button()
-    monkeypatch.setattr("frenzy_actors.ui.menu.CARDS", [*CARDS, CARDS[0]])
+    monkeypatch.setattr("frenzy_actors.ui.menu.menu.CARDS", [*CARDS, CARDS[0]])
     assert shape_of_a_button() == pytest.approx(usual, rel=0.05)
 
 

@@ -20,11 +20,11 @@ from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.games.kit.board import PLAYER, Pause, Restart, Resume
 from frenzy_actors.games.reel import RecordedReel, Reel
 from frenzy_actors.trace.reader import Trace
-from frenzy_actors.ui import theme
-from frenzy_actors.ui.canvas import Canvas, text_width
-from frenzy_actors.ui.ledger import Ledger
-from frenzy_actors.ui.playback import Playback
-from frenzy_actors.ui.runs_page import RunsPage
+from frenzy_actors.ui.kit import theme
+from frenzy_actors.ui.kit.canvas import Canvas, text_width
+from frenzy_actors.ui.menu.runs_page import RunsPage
+from frenzy_actors.ui.replay.playback import Playback
+from frenzy_actors.ui.store.ledger import Ledger
 from tests.commands import SAMPLES, eventually, written
 from tests.driving import Table
 
@@ -272,7 +272,7 @@ def test_help_stops_the_run_until_it_is_closed(desk, texts):
 @pytest.mark.parametrize("key", ["return", "escape"])
 def test_a_run_with_no_picture_says_why_and_shows_the_way_out(desk, monkeypatch, key):
     said = []
-    monkeypatch.setattr("frenzy_actors.ui.playback.prose", lambda _, text, *rest, **named: said.append(text))
+    monkeypatch.setattr("frenzy_actors.ui.replay.playback.prose", lambda _, text, *rest, **named: said.append(text))
     desk.show("watch")
     reel = Reel(Frenzy(Options(7)), 1, None)
     reel.trouble = "line 2: damaged line"

@@ -3,9 +3,9 @@ import pytest
 
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.rules import Options
-from frenzy_actors.ui.menu import Menu
-from frenzy_actors.ui.widgets import Controls
-from frenzy_actors.ui.window import Window
+from frenzy_actors.ui.kit.widgets import Controls
+from frenzy_actors.ui.kit.window import Window
+from frenzy_actors.ui.menu.menu import Menu
 
 from .conftest import viewing
 

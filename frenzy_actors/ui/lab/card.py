@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pygame import Surface
 
 from ...lab.course import our_course
-from ..canvas import art
-from ..card import Card, Form, Screen
+from ..kit.canvas import art
 from ..paused.stage import SHELVES
-from ..saves import Saves
+from ..scenes.kit.card import Card, Form, Screen
+from ..store.saves import Saves
 from .contents import TITLE, Contents, Scenes
 from .puzzle_page import cover, stars_of
 

@@ -9,15 +9,15 @@ from pygame import Rect
 from ...core.errors import BadInput
 from ...lab.course import Course, our_course
 from ...lab.puzzle import Playable
-from .. import theme
-from ..canvas import Canvas
 from ..desk import Desk
-from ..page import Page, prose
+from ..kit import theme
+from ..kit.canvas import Canvas
+from ..kit.page import Page, prose
+from ..kit.widgets import ARROWS, ENTER
 from ..paused.portraits import stars
 from ..paused.stage import SHELVES
-from ..results import star
-from ..scene import AnyScene
-from ..widgets import ARROWS, ENTER
+from ..scenes.kit.results import star
+from ..scenes.kit.scene import AnyScene
 from .puzzle_page import PuzzlePage, cover, stars_of, topic_of
 
 Scenes = Mapping[tuple[str, str], Callable[[Any], AnyScene]]

@@ -9,17 +9,17 @@ from ...core.shell import shell_words
 from ...debugger.attempt import Attempt
 from ...lab.puzzle import Playable
 from ...search.verdict import counted
-from .. import theme
-from ..canvas import Canvas, art
+from ..audio.sounds import Sound
 from ..desk import Desk
-from ..page import prose
+from ..kit import theme
+from ..kit.canvas import Canvas, art
+from ..kit.page import prose
+from ..kit.widgets import ENTER
+from ..paused.driving import KEYS, DrivingPage
 from ..paused.portraits import portrait, stars
 from ..paused.view import PausedView
-from ..saves import Saves
-from ..scene import AnyScene
-from ..sounds import Sound
-from ..widgets import ENTER
-from .driving import KEYS, DrivingPage
+from ..scenes.kit.scene import AnyScene
+from ..store.saves import Saves
 from .threads_view import THREAD_KEYS, ThreadsView
 
 #: The broken law shows for this long before the lesson covers it.

@@ -8,14 +8,14 @@ from pygame import Rect
 
 from ...debugger.picture import Field, Figure, Picture
 from ...lab.line_driver import ThreadsPicture
-from .. import theme
-from ..canvas import Canvas, lettering
-from ..page import prose
+from ..kit import theme
+from ..kit.canvas import Canvas, lettering
+from ..kit.page import prose
+from ..kit.widgets import Controls
 from ..paused.listing import Listing
 from ..paused.portraits import INK, icon, portrait
 from ..paused.stage import ALARM, FAINT, SHELVES, WOOD, Hands
 from ..paused.view import PausedView
-from ..widgets import Controls
 
 THREAD_KEYS = (
     ("Its button, or 1 to 9", "Let that thread run its marked line"),

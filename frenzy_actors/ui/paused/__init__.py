@@ -1,1 +1,1 @@
-"""Draws the picture of a paused run, for the lab and the replay window."""
+"""Draws a paused run and lets the viewer drive it, for the lab and the replay window."""

@@ -11,10 +11,10 @@ from pygame import Rect, Vector2
 
 from ...core.record import OUTSIDE, RUNTIME
 from ...debugger.picture import Picture, Row
-from .. import theme
-from ..canvas import Canvas, Point, lettering, shape
-from ..page import on_click
-from ..widgets import Controls
+from ..kit import theme
+from ..kit.canvas import Canvas, Point, lettering, shape
+from ..kit.page import on_click
+from ..kit.widgets import Controls
 from .portraits import portrait
 
 ROW = 21

@@ -9,9 +9,9 @@ from pygments.lexers.python import PythonLexer
 from pygments.token import Token, is_token_subtype
 
 from ...core.source import Source
-from .. import theme
-from ..canvas import Canvas, lettering
-from ..widgets import Controls
+from ..kit import theme
+from ..kit.canvas import Canvas, lettering
+from ..kit.widgets import Controls, draw_thumb
 
 LINE, INDENT = 1.27, 3.2
 #: No more characters of a line are shown.
@@ -111,11 +111,3 @@ class Listing:
 
 def _first_comment(rows: list[_Row]) -> int:
     return next((index for index, (_, _, words) in enumerate(rows) if words and words[0][1][0] == "#"), 0)
-
-
-def draw_thumb(canvas: Canvas, room: Rect, top: int, fit: int, count: int) -> None:
-    """A scroll bar at the right of `room`, if not everything fits."""
-    if count > fit:
-        thumb = Rect(room.right, room.top, canvas.px(5), max(canvas.px(20), room.height * fit // count))
-        thumb.top += (room.height - thumb.height) * top // (count - fit)
-        canvas.box(thumb, theme.OUTLINE, radius=2)

@@ -5,11 +5,11 @@ from zlib import crc32
 
 from pygame import Surface
 
-from .. import theme
-from ..canvas import art, shape
-from ..results import star
+from ..kit import theme
+from ..kit.canvas import art, shape
 from ..scenes.color_wars.field import HUES, token
 from ..scenes.frenzy.pieces import body
+from ..scenes.kit.results import star
 
 INK = "#43261a"
 

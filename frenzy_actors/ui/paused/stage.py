@@ -9,12 +9,11 @@ from pygame import Rect, Surface
 
 from ...core.inspection import Envelope
 from ...debugger.picture import Field, Figure, Picture
-from .. import theme
-from ..canvas import Canvas, ease_out, lettering, paint, shape
-from ..page import on_click
-from ..widgets import Controls
+from ..kit import theme
+from ..kit.canvas import Canvas, ease_out, lettering, paint, shape
+from ..kit.page import on_click
+from ..kit.widgets import Controls, draw_thumb
 from .chart import draw_arrow
-from .listing import draw_thumb
 from .portraits import INK, icon, portrait
 
 FLIGHT_SECONDS = 0.4

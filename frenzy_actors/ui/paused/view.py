@@ -6,11 +6,11 @@ import pygame
 from pygame import Rect, Surface
 
 from ...debugger.picture import Picture
-from .. import theme
-from ..canvas import Canvas, lettering
-from ..page import prose
-from ..scene import AnyScene, Frame
-from ..widgets import Controls
+from ..kit import theme
+from ..kit.canvas import Canvas, lettering
+from ..kit.page import prose
+from ..kit.widgets import Controls
+from ..scenes.kit.scene import AnyScene, Frame
 from .chart import draw_chart
 from .listing import Listing
 from .stage import Hands, Stage

@@ -13,10 +13,10 @@ from ....games.cats_vs_mice.messages import CatsSnapshot, Place
 from ....games.cats_vs_mice.rules import COLUMNS, LEVELS, ROWS
 from ....games.kit.arcade import Arcade
 from ....games.kit.records import MOST_STARS
-from ...canvas import Canvas
-from ...card import CampaignCard, Form
-from ...demo import Demo
-from ...saves import Saves
+from ...kit.canvas import Canvas
+from ...store.saves import Saves
+from ..kit.card import CampaignCard, Form
+from ..kit.demo import Demo
 from .kitchen import LEFT, RIGHT, TOP, Kitchen
 
 _MICE = ("basic", "helmet", "sporty")

@@ -10,12 +10,12 @@ from ....games.cats_vs_mice.game import CatsVsMice
 from ....games.cats_vs_mice.level import Options
 from ....games.cats_vs_mice.level_file import built_in
 from ....games.cats_vs_mice.messages import Begin, CatsSnapshot
-from ... import theme
-from ...canvas import art
-from ...ledger import Ledger
-from ...results import as_time, award_stars, confetti, draw_run
-from ...scene import Frame
-from ...widgets import ENTER
+from ...kit import theme
+from ...kit.canvas import art
+from ...kit.widgets import ENTER
+from ...store.ledger import Ledger
+from ..kit.results import as_time, award_stars, confetti, draw_run
+from ..kit.scene import Frame
 
 INTRODUCTION_BEATS = rules.beats(9)
 

@@ -9,9 +9,9 @@ from pygame import Rect
 from ....games.cats_vs_mice import endless, rules
 from ....games.cats_vs_mice.level import Options
 from ....games.cats_vs_mice.messages import CatsSnapshot
-from ... import theme
-from ...canvas import art, shape
-from ...scene import Frame
+from ...kit import theme
+from ...kit.canvas import art, shape
+from ..kit.scene import Frame
 
 CAGE = "cage"
 #: As a share of the progress bar. Waves that are closer than this have one flag between them.

@@ -11,10 +11,10 @@ from ....games.cats_vs_mice import rules
 from ....games.cats_vs_mice.messages import CatsSnapshot, CatState, Flourish, MouseState, ShotState
 from ....games.cats_vs_mice.rules import COLUMNS, ROWS, TILE
 from ....games.kit.board import Cell
-from ... import theme
-from ...canvas import art, ease_out, lettering, shape
-from ...scene import Frame
-from ...tiles import Tiles
+from ...kit import theme
+from ...kit.canvas import art, ease_out, lettering, shape
+from ..kit.scene import Frame
+from ..kit.tiles import Tiles
 
 #: The room around the floor, in tiles.
 LEFT, RIGHT, TOP = 1.75, 1.0, 0.69

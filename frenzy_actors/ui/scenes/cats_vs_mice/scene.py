@@ -10,12 +10,12 @@ from ....games.cats_vs_mice.endless import Endless
 from ....games.cats_vs_mice.game import CatsVsMice
 from ....games.cats_vs_mice.messages import Cage, CatsSnapshot, Collect, Place, ToggleSpeed
 from ....games.kit.board import Cell
-from ... import theme
-from ...canvas import art
-from ...results import CELEBRATION_SECONDS
-from ...scene import Culprit, Frame, Scene
-from ...sounds import Sound
-from ...widgets import ARROWS, ENTER, Position
+from ...audio.sounds import Sound
+from ...kit import theme
+from ...kit.canvas import art
+from ...kit.widgets import ARROWS, ENTER, Position
+from ..kit.results import CELEBRATION_SECONDS
+from ..kit.scene import Culprit, Frame, Scene
 from .dialogs import draw_introduction, draw_results, draw_start, newcomer
 from .header import CAGE, EndlessSchedule, Schedule, draw_header
 from .kitchen import Kitchen

@@ -7,11 +7,11 @@ from ....games.color_wars.game import ColorWars
 from ....games.color_wars.messages import ColorWarsSnapshot
 from ....games.color_wars.rules import HIGHEST_LEVEL, Options
 from ....games.kit.arcade import Arcade
-from ...canvas import Canvas
-from ...card import CampaignCard, Form
-from ...demo import Demo
-from ...saves import Saves
-from ...tiles import Tiles
+from ...kit.canvas import Canvas
+from ...store.saves import Saves
+from ..kit.card import CampaignCard, Form
+from ..kit.demo import Demo
+from ..kit.tiles import Tiles
 from .field import draw_field
 
 

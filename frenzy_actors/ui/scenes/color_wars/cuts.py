@@ -8,10 +8,10 @@ from pygame import Rect, Surface
 from ....actors.messages import Message
 from ....games.color_wars.messages import ColorWarsSnapshot, Cut
 from ....games.kit.board import Cell
-from ... import theme
-from ...canvas import ease_out, shape
-from ...scene import Frame
-from ...sounds import Sound
+from ...audio.sounds import Sound
+from ...kit import theme
+from ...kit.canvas import ease_out, shape
+from ..kit.scene import Frame
 from .field import token_side
 from .scene import ColorWarsScene
 

@@ -10,10 +10,10 @@ from pygame import Color, Rect, Surface
 from ....games.color_wars.messages import ColorWarsSnapshot, Prospect
 from ....games.color_wars.rules import LINE, ROUND_SECONDS, Colour, line_cells, neighbours
 from ....games.kit.board import Cell
-from ... import theme
-from ...canvas import Size, shape
-from ...scene import Frame
-from ...tiles import Tiles
+from ...kit import theme
+from ...kit.canvas import Size, shape
+from ..kit.scene import Frame
+from ..kit.tiles import Tiles
 from .worlds import World, world_of
 
 HUES: dict[Colour, str] = {"orange": theme.ORANGE, "blue": theme.BLUE, "pink": theme.PINK}

@@ -10,13 +10,13 @@ from ....games.color_wars.game import ColorWars
 from ....games.color_wars.messages import ColorWarsSnapshot, Hint, NewRivals, NextLevel, Place, Reveal
 from ....games.color_wars.rules import COLOURS, LAST_LEVEL, snap
 from ....games.kit.board import Cell, Restart
-from ... import theme
-from ...ledger import Ledger
-from ...results import CELEBRATION_SECONDS, award_stars, confetti, draw_stars
-from ...scene import Culprit, Frame, Scene
-from ...sounds import Sound
-from ...tiles import Tiles
-from ...widgets import ARROWS, ENTER, Position
+from ...audio.sounds import Sound
+from ...kit import theme
+from ...kit.widgets import ARROWS, ENTER, Position
+from ...store.ledger import Ledger
+from ..kit.results import CELEBRATION_SECONDS, award_stars, confetti, draw_stars
+from ..kit.scene import Culprit, Frame, Scene
+from ..kit.tiles import Tiles
 from .field import HUES, LARGEST_CELL, draw_field, draw_shimmer, lines_of, token, token_side
 from .worlds import world_of
 

@@ -11,11 +11,11 @@ from ....games.frenzy.messages import FrenzySnapshot, Spawn
 from ....games.frenzy.waves.game import Waves
 from ....games.kit.arcade import Arcade
 from ....games.kit.board import Pause, Resume
-from ... import theme
-from ...canvas import Canvas
-from ...card import Card, Form
-from ...demo import Demo
-from ...saves import Saves
+from ...kit import theme
+from ...kit.canvas import Canvas
+from ...store.saves import Saves
+from ..kit.card import Card, Form
+from ..kit.demo import Demo
 from .pieces import PAINTS, GridPicture
 
 DEMO_SIZE = 9

@@ -8,10 +8,10 @@ from ....games.frenzy import rules
 from ....games.frenzy.game import Frenzy, status_text
 from ....games.frenzy.messages import Faster, FrenzySnapshot, Meal, Move, Slower, Spawn
 from ....games.kit.board import PLAYER, Restart
-from ... import theme
-from ...scene import Culprit, Frame, Scene
-from ...sounds import Sound
-from ...widgets import ARROWS, ENTER
+from ...audio.sounds import Sound
+from ...kit import theme
+from ...kit.widgets import ARROWS, ENTER
+from ..kit.scene import Culprit, Frame, Scene
 from .pieces import GridPicture, body
 
 MEAL_ROWS = 4

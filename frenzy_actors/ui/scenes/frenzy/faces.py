@@ -6,8 +6,8 @@ from typing import Literal
 from pygame import Surface
 
 from ....games.frenzy.rules import STEPS, Direction, Piece, distance, neighbour
-from ... import theme
-from ...canvas import shape
+from ...kit import theme
+from ...kit.canvas import shape
 
 Mood = Literal["calm", "fierce", "afraid", "pleased", "asleep", "eaten"]
 

@@ -7,9 +7,9 @@ from pygame import Surface
 from ....games.frenzy.rules import distance
 from ....games.frenzy.waves import rules
 from ....games.frenzy.waves.messages import Flourish, WavesSnapshot
-from ... import theme
-from ...canvas import ease_out, lettering, shape
-from ...scene import Frame
+from ...kit import theme
+from ...kit.canvas import ease_out, lettering, shape
+from ..kit.scene import Frame
 from .pieces import POP_SECONDS, GridPicture
 
 HUES: dict[rules.PickupKind, str] = {"freeze": "#9fe6ff", "shield": "#ffffff", "blast": theme.ORANGE}

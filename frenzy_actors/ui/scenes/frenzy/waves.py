@@ -10,12 +10,12 @@ from ....games.frenzy.waves import rules
 from ....games.frenzy.waves.game import Waves
 from ....games.frenzy.waves.messages import WavesSnapshot
 from ....games.kit.board import PLAYER
-from ... import theme
-from ...canvas import Canvas, lettering
-from ...results import CELEBRATION_SECONDS, draw_run
-from ...scene import Culprit, Frame, Scene
-from ...sounds import Sound
-from ...widgets import ARROWS, ENTER
+from ...audio.sounds import Sound
+from ...kit import theme
+from ...kit.canvas import Canvas, lettering
+from ...kit.widgets import ARROWS, ENTER
+from ..kit.results import CELEBRATION_SECONDS, draw_run
+from ..kit.scene import Culprit, Frame, Scene
 from .classic import seed_text, steer
 from .faces import face
 from .pickups import HUES, PURPOSES, badge, draw_flourish, draw_pickup

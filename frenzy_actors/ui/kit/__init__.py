@@ -1,0 +1,1 @@
+"""The window, drawing, input and widgets, from which every screen is made."""

@@ -1,0 +1,1 @@
+"""The menu of games, and the list of kept runs."""

@@ -1,0 +1,305 @@
+"""The view actor in a window: a game's scene, with the foot bar and the dialogs that every game has.
+
+The game is paused for as long as anything covers it: a dialog, a question, a replay or the count
+before a rewound run goes on.
+"""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from pygame import Rect
+
+from ...actors.schedulers.live import RealTime
+from ...core.errors import BadInput
+from ...games.kit.arcade import Arcade
+from ...games.kit.board import BoardSnapshot, Pause, Restart, Resume
+from ...games.kit.records import Footage
+from ...games.reel import RecordedReel, Reel, Rewind
+from ..desk import Desk
+from ..kit import theme
+from ..kit.canvas import Canvas
+from ..kit.widgets import Controls
+from ..replay.playback import Playback
+from ..scenes.kit.scene import FOOT_HEIGHT, AnyScene, Frame
+from ..store.ledger import Ledger
+from ..store.library import Recording
+from . import overlays
+from .foot import Foot
+from .inspector import WIDTH, Inspector
+from .pace import PaceWatch
+from .view import View
+
+Dialog = Literal["pause", "help", "settings"]
+
+#: How far back the slow motion of a loss can be wound. It needs no recording.
+REMEMBERED_SECONDS = 30.0
+COUNT_FROM, COUNT_SECONDS = 3, 0.6
+NOT_RECORDED = "This run is not being recorded"
+
+
+class WindowView(View):
+    def __init__(
+        self,
+        game: Arcade,
+        scheduler: RealTime,
+        scene: AnyScene,
+        desk: Desk,
+        *,
+        sets_records: bool,
+        on_flip: Callable[[float], None] = lambda snapshot_at: None,
+    ) -> None:
+        super().__init__(game, scheduler, Ledger(game, desk.saves, ranked=sets_records))
+        self.look_seconds = scene.look_seconds
+        #: What the player has left for, unless it was to quit.
+        self.wants_menu = False
+        self.again: tuple[Arcade, int] | None = None
+        self.next_game: Arcade | Rewind | None = None
+        #: Whether playing again must stay in this run, since a trace or a summary of all of it was asked for.
+        self.stays = True
+        self.controls = Controls()
+        self.inspector: Inspector | None = None
+        self.playback: Playback | None = None
+        self._scene = scene
+        self._desk = desk
+        self._on_flip = on_flip
+        self._pace = PaceWatch(scheduler)
+        self._recording: Recording | None = None
+        self._lately: deque[BoardSnapshot] = deque()
+        self._dialogs: list[Dialog] = []
+        self._paused_for_dialog = self._rewound = self._told_of_recording = False
+        self._drawn: tuple[BoardSnapshot | None, str | None] = (None, None)
+        self._animate_until = self._count_until = self._presented = 0.0
+        desk.show(game.title)
+        desk.play_music(game.name if scene.playable else None)  # now, since making the tune takes a moment
+
+    def keep_in(self, recording: Recording | None) -> None:
+        self._recording, self.ledger.file = recording, recording.path.name if recording else None
+
+    def count_in(self, snapshot: BoardSnapshot) -> None:
+        """Begin a rewound run: stand still at this picture for a moment, and then go on."""
+        self.snapshot, self._rewound, self._paused_for_dialog = snapshot, True, True
+        self._count_until = self._scheduler.now() + COUNT_FROM * COUNT_SECONDS
+        self.forward(Pause())
+
+    @property
+    def caption(self) -> str | None:
+        """How the run stands, for the list of kept runs."""
+        if self.snapshot is None:
+            return None
+        return self._game.caption(self.snapshot) + (" (rewound)" if self._rewound else "")
+
+    def receive(self, message: BoardSnapshot) -> None:
+        before = self.snapshot
+        super().receive(message)
+        if not self._scene.playable:
+            return
+        if before is not None:
+            self._pace.lose(self._scene.time_lost(before, message))
+        if before is None or "running" in (before.status, message.status):  # nothing after the end pushes it out
+            self._lately.append(message)
+        while len(self._lately) > 2 and self._lately[1].at < self._lately[-1].at - REMEMBERED_SECONDS:
+            self._lately.popleft()
+
+    def present(self) -> None:
+        window, snapshot, now = self._desk.window, self.snapshot, self._scheduler.now()
+        seconds, self._presented = now - self._presented, now
+        if self.playback is not None:
+            self._present_playback(self.playback, seconds)
+        # Events wait until the first frame has declared the controls that they are meant for.
+        elif snapshot is not None:
+            had_input = self._drawn[0] is not None and window.poll(self.controls, partial(self._after_key, snapshot))
+            self._present_game(snapshot, now, had_input)
+        if window.closed:
+            self.leave()
+        self._pause_for_dialog()
+
+    def rest(self) -> None:
+        self._desk.window.wait_for_frame(self._scheduler.reserve_cpu_after)
+
+    def _after_key(self, snapshot: BoardSnapshot) -> None:
+        """In a dialog, each of several quick keys must see what the last one did."""
+        if self._dialogs or self._paused_for_dialog:
+            self._pause_for_dialog()
+            self.draw(snapshot, self._scheduler.now(), None)
+
+    def _present_playback(self, playback: Playback, seconds: float) -> None:
+        playback.frame(seconds)
+        if playback.rewind is not None:
+            self._switch(playback.rewind)
+        elif playback.has_left:
+            self.playback, self._animate_until = None, math.inf
+
+    def _present_game(self, snapshot: BoardSnapshot, now: float, had_input: bool) -> None:
+        window, scene, (before, notice_before) = self._desk.window, self._scene, self._drawn
+        if window.minimized and scene.under_way(snapshot) and not (self._dialogs or snapshot.paused):
+            self._open("pause")
+        audible = scene.playable and snapshot.status == "running" and not window.minimized
+        self._desk.play_music(self._game.name if audible else None)
+        if self._recording is not None and self._recording.stopped and not self._told_of_recording:
+            self._told_of_recording = True
+            self.controls.refuse("The recording of this run has stopped. Play goes on.")
+        self._pace.sample(now)
+        notice = self.controls.refusal or self.notice or self._pace.warning
+        returned = self._animate_until == math.inf
+        if snapshot is not before or returned:
+            self._animate_until = max(now + scene.linger_seconds, self._count_until + COUNT_SECONDS)
+        if before is not None and snapshot is not before and scene.playable:
+            self._desk.play_sounds(scene.sounds(before, snapshot))
+        if had_input or now < self._animate_until or notice != notice_before or self.inspector:
+            covered = returned or self.inspector or self._is_covered or self._paused_for_dialog
+            plain = not (had_input or notice != notice_before or covered)
+            if not (plain and scene.touch_up(self._frame(snapshot, now), snapshot)):
+                self.draw(snapshot, now, notice)
+            window.flip()
+            self._on_flip(snapshot.at)
+            self._drawn = (snapshot, notice)
+
+    def draw(self, snapshot: BoardSnapshot, now: float, notice: str | None) -> None:
+        frame, scene, controls = self._frame(snapshot, now), self._scene, self.controls
+        canvas, surface = frame.canvas, frame.canvas.surface
+        whole = Canvas(surface, surface.get_rect(), (scene.design[0], scene.design[1] + FOOT_HEIGHT))
+        surface.fill(theme.BACKGROUND)
+        controls.clear()
+        if scene.playable:
+            controls.key(("escape",), partial(self._open, "pause"))
+            controls.key(("t",), partial(self._watch, None))
+            controls.key(("b",), self._look_back)
+            controls.key(("o",), partial(self._open, "settings"))
+        scene.draw(frame, snapshot)
+        if (snapshot.paused and not self._is_covered) or self.inspector is not None:
+            scene.name_piece(canvas, controls.pointer)
+        foot = Foot(replace(frame, canvas=whole), canvas.area.height)
+        foot.draw_buttons(self._desk, scene, self._inspect, bool(self.inspector), partial(self._open, "help"))
+        if self.inspector is not None:
+            dock = Rect(canvas.area.topright, (surface.width - canvas.area.width, canvas.area.height))
+            self.inspector.draw(Canvas(surface, surface.get_rect()), controls, dock, scene.spots)
+        if notice is None:
+            foot.draw_hint(scene.hint if snapshot.status == "running" else "", rewound=self._rewound)
+        self._draw_dialog(replace(frame, canvas=whole), canvas)
+        self._desk.setting_keys(controls)
+        controls.draw_question(whole, surface.get_rect())
+        if notice is not None:
+            foot.draw_notice(notice)
+
+    def _draw_dialog(self, frame: Frame, over_the_game: Canvas) -> None:
+        settings, help_ = partial(self._open, "settings"), partial(self._open, "help")
+        match self._dialogs[-1:]:
+            case ["pause"]:
+                heading = "Paused" if frame.under_way else self._game.title
+                restart = self._restart if self._scene.restarts else None
+                overlays.draw_pause_menu(frame, heading, self._close, settings, help_, restart)
+            case ["help"]:
+                overlays.draw_help(frame, self._scene, self._game.title, self._close, settings)
+            case ["settings"]:
+                overlays.draw_settings(frame.canvas, self.controls, self._desk, self._close)
+            case _ if frame.now < self._count_until:
+                overlays.draw_countdown(over_the_game, math.ceil((self._count_until - frame.now) / COUNT_SECONDS))
+
+    def _frame(self, snapshot: BoardSnapshot, now: float) -> Frame:
+        surface, scene, saves = self._desk.window.surface, self._scene, self._desk.saves
+        design = (scene.design[0], scene.design[1] + FOOT_HEIGHT)
+        canvas = Canvas(surface, surface.get_rect(), design)
+        canvas.area.height -= canvas.px(FOOT_HEIGHT)
+        if self.inspector is not None:
+            canvas.area.width -= Canvas(surface, surface.get_rect()).px(WIDTH)
+            canvas = Canvas(surface, canvas.area, scene.design)
+        return Frame(
+            canvas,
+            self.controls,
+            now,
+            self._scheduler.seed,
+            send=self.forward,
+            quit=self.leave,
+            best=saves.best(self._game.score_key),
+            reduced_motion=saves.settings.reduced_motion,
+            switch=self._switch,
+            ledger=self.ledger,
+            under_way=scene.under_way(snapshot),
+            covered=self._is_covered or self._paused_for_dialog,
+            again=self._again,
+            to_menu=self._to_menu,
+            look_back=self._look_back,
+            watch=self._watch,
+            unwatchable=None if self._trace else NOT_RECORDED,
+        )
+
+    # Dialogs
+
+    @property
+    def _is_covered(self) -> bool:
+        counting = self._scheduler.now() < self._count_until
+        return bool(self._dialogs or self.controls.question or self.playback or counting)
+
+    def _open(self, dialog: Dialog) -> None:
+        self._dialogs.append(dialog)
+        self._pause_for_dialog()
+
+    def _close(self) -> None:
+        del self._dialogs[-1:]
+        self._pause_for_dialog()
+
+    def _pause_for_dialog(self) -> None:
+        """Pause while the game is covered, and resume afterward unless the player had paused."""
+        if self._is_covered and not self._paused_for_dialog and self.snapshot is not None and not self.snapshot.paused:
+            self._paused_for_dialog = True
+            self.forward(Pause())
+        elif self._paused_for_dialog and not self._is_covered:
+            self._paused_for_dialog = False
+            self.forward(Resume())
+
+    def _inspect(self) -> None:
+        if self.inspector is not None:
+            self.inspector.close()
+        self.inspector = None if self.inspector else Inspector(self._scheduler)
+
+    # Replays
+
+    @property
+    def _trace(self) -> Path | None:
+        return None if self._recording is None or self._recording.stopped else self._recording.path
+
+    def _look_back(self) -> None:
+        reel = Reel(self._game, self._scheduler.seed, self._trace, self._lately)
+        if reel.endings and self.snapshot is not None and self.snapshot.status in ("over", "lost"):
+            self._show(Playback.of_the_loss(self._desk, reel))
+        else:
+            self.controls.refuse("Slow motion is for after a loss")
+
+    def _watch(self, footage: Footage | None) -> None:
+        path = self._trace if footage is None else self._desk.library.folder / footage.file
+        try:
+            if path is None or not path.exists():
+                self.controls.refuse(NOT_RECORDED if footage is None else "That run is no longer kept")
+            else:
+                self._show(Playback(self._desk, RecordedReel(path), footage.since if footage else self.ledger.since))
+        except BadInput as error:
+            self.controls.refuse(str(error))
+
+    def _show(self, playback: Playback) -> None:
+        self.playback, playback.controls.pointer = playback, self.controls.pointer
+
+    # Ways out
+
+    def _again(self) -> None:
+        self.again = None if self.stays else self._game.again(self._scheduler.seed)
+        if self.again is None:
+            self.forward(Restart())
+        else:
+            self.leave()
+
+    def _restart(self) -> None:
+        self._close()
+        self._again()
+
+    def _switch(self, game: Arcade | Rewind) -> None:
+        self.next_game = game
+        self.leave()
+
+    def _to_menu(self) -> None:
+        self.wants_menu = True
+        self.leave()

@@ -1,0 +1,1 @@
+"""What the scenes and menu cards of all games are made from."""

@@ -1,0 +1,1 @@
+"""What is kept on disk: the saves and the recorded runs. Nothing here needs pygame."""
