@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 from contextlib import contextmanager
+from itertools import combinations
 
 import pygame
 import pytest
@@ -155,3 +156,20 @@ def texts(monkeypatch):
 def click(controls, position):
     for kind in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
         controls.handle(pygame.Event(kind, button=1, pos=position))
+
+
+def assert_tidy(controls, surface):
+    rects = [each.rect for each in controls.buttons]
+    assert all(surface.get_rect().contains(rect) for rect in rects)
+    assert not any(one.colliderect(other) for one, other in combinations(rects, 2))
+
+
+def pixels(desk):
+    return pygame.image.tobytes(desk.window.surface, "RGB")
+
+
+def keys(page, *names):
+    for name in names:
+        page.draw()
+        press(page.controls, name)
+    page.draw()

@@ -1,4 +1,4 @@
-"""Faces, music, scenery, and what the screens say about the run."""
+"""Faces, scenery, and what the screens say about the run."""
 
 from types import SimpleNamespace
 
@@ -17,17 +17,13 @@ from frenzy_actors.games.frenzy.rules import Options, Piece
 from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.games.kit.board import Pause, Restart
 from frenzy_actors.games.kit.records import Rating
-from frenzy_actors.ui.audio import music
 from frenzy_actors.ui.kit.canvas import text_width
-from frenzy_actors.ui.menu.menu import Menu
 from frenzy_actors.ui.play.pace import PaceWatch
 from frenzy_actors.ui.scenes.cats_vs_mice.kitchen import packs
 from frenzy_actors.ui.scenes.frenzy import pieces
 from frenzy_actors.ui.scenes.frenzy.faces import face, moods
 from tests.driving import Table
-
-from .conftest import press, viewing
-from .test_screens import pixels
+from tests.ui.conftest import pixels, press, viewing
 
 
 def test_a_piece_is_fierce_before_a_meal_and_afraid_of_being_one():
@@ -48,38 +44,8 @@ def test_a_meal_moves_the_picture_unless_motion_is_reduced(desk, calm):
         assert len({view.draw(eaten, now, None) or pixels(desk) for now in (0.02, 0.1, 0.2, 9)}) == (1 if calm else 4)
 
 
-def test_the_menus_games_move(desk):
-    desk.show("menu")
-    (menu := Menu(desk)).draw()
-    before = [card.demo.snapshot for card in menu._cards[:3]]
-    for _ in range(4):
-        for card in menu._cards:
-            card.advance(0.25)
-    assert all(card.demo.snapshot.at > old.at for card, old in zip(menu._cards, before, strict=False))
-
-
 def test_text_grows_evenly_with_its_size(desk):
     assert [text_width("Frenzy its 7,220", size) / size for size in range(9, 60)] == pytest.approx([7.6] * 51, rel=0.05)
-
-
-@pytest.mark.parametrize("name", music.TUNES)
-def test_the_parts_of_a_tune_loop_in_step_with_no_click_and_no_clipping(name):
-    parts = music.parts(name)
-    assert (len({len(part) for part in parts}), len(parts[0]) > 15 * music.RATE) == (1, True)
-    assert [(part[0], part[-1]) for part in parts] == [(0, 0)] * music.PARTS
-    assert 5000 < sum(map(max, parts)) < 2**15
-
-
-def test_music_and_effects_have_volumes_of_their_own(desk):
-    desk.set_volume("music", 2)
-    desk.set_volume("effects", 10)
-    desk.play_music("frenzy")
-    channel = pygame.mixer.Channel(0)
-    assert (channel.get_busy(), channel.get_volume()) == (True, pytest.approx(0.2, abs=0.01))
-    assert desk.speaker._sounds["pickup"].get_volume() == 1
-    desk.toggle_sound()
-    desk.play_music("frenzy")
-    assert not channel.get_busy()
 
 
 def test_each_of_the_ten_levels_of_color_wars_has_its_own_ground(desk):

@@ -10,8 +10,7 @@ from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.games.frenzy.stress import Swarm
 from frenzy_actors.ui.kit.canvas import Canvas
 from tests.driving import Table
-
-from .conftest import click, press, viewing
+from tests.ui.conftest import click, press, viewing
 
 
 @pytest.fixture

@@ -14,8 +14,7 @@ from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.games.kit.board import Pause, Restart, Resume
 from tests.commands import events_in, eventually, lines_of
 from tests.driving import Table
-
-from .conftest import button, click, press, viewing
+from tests.ui.conftest import button, click, press, viewing
 
 #: X key codes, named for what they are on a US keyboard.
 W, A, S, D, Q, P, ENTER = 25, 38, 39, 40, 24, 33, 36

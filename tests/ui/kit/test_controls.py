@@ -15,8 +15,7 @@ from frenzy_actors.games.kit.board import Pause, Resume
 from frenzy_actors.ui.kit.widgets import Controls
 from frenzy_actors.ui.menu.menu import Menu
 from tests.driving import Table
-
-from .conftest import post, tap, viewing
+from tests.ui.conftest import post, tap, viewing
 
 DOWN, UP = pygame.KEYDOWN, pygame.KEYUP
 

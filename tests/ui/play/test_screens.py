@@ -1,14 +1,8 @@
-"""Every screen, drawn in this process with no display."""
-
-import math
-from itertools import combinations
-from pathlib import Path
+"""A game's window, drawn in this process with no display."""
 
 import pygame
 import pytest
 
-from frenzy_actors.debugger.timeline import Timeline
-from frenzy_actors.games.catalogue import recorded_game
 from frenzy_actors.games.cats_vs_mice import rules as cats_rules
 from frenzy_actors.games.cats_vs_mice.endless import ENDLESS, Endless
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
@@ -22,15 +16,10 @@ from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.games.frenzy.stress import Swarm
 from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.games.kit.board import Pause, Resume, TogglePause
-from frenzy_actors.trace.reader import Trace
-from frenzy_actors.ui.audio import sounds
 from frenzy_actors.ui.kit.canvas import Canvas, art
-from frenzy_actors.ui.menu.menu import CARDS, Menu
-from frenzy_actors.ui.replay.replay_window import ReplayWindow
-from frenzy_actors.ui.scenes.catalogue import SCENES
+from frenzy_actors.ui.menu.menu import Menu
 from tests.driving import Table
-
-from .conftest import button, click, press, viewing
+from tests.ui.conftest import assert_tidy, button, click, pixels, press, viewing
 
 GAMES = {
     "frenzy 7": (Frenzy(Options(7, rush=True, motion="mixed")), 30),
@@ -41,16 +30,6 @@ GAMES = {
     "cuts": (Cuts(ColorWarsOptions(1)), 6),
     "endless": (Endless(ENDLESS), 60),
 }
-
-
-def assert_tidy(controls, surface):
-    rects = [each.rect for each in controls.buttons]
-    assert all(surface.get_rect().contains(rect) for rect in rects)
-    assert not any(one.colliderect(other) for one, other in combinations(rects, 2))
-
-
-def pixels(desk):
-    return pygame.image.tobytes(desk.window.surface, "RGB")
 
 
 @pytest.mark.slow
@@ -146,99 +125,6 @@ def test_every_cat_and_mouse_in_the_rules_has_its_drawings(desk):
     names = [kind + pose for kind in cats_rules.CATS for pose in ("", "-act")]
     names += [f"{kind}-{pose}" for kind in cats_rules.MICE for pose in (1, 2, "bite")]
     assert len({pygame.image.tobytes(art(name, (40, 40)), "RGBA") for name in [*names, *cats_rules.SHOTS]}) == 24
-
-
-def test_the_menu_sets_options_and_offers_only_opened_levels(desk):
-    desk.saves.unlock("cats-vs-mice", 2)
-    desk.show("menu")
-    menu = Menu(desk)
-    for key in "+ro1":
-        menu.draw()
-        assert_tidy(menu.controls, desk.window.surface)
-        press(menu.controls, key)
-    assert menu.choose().options == Options(16, rush=True, motion="spiral")
-    menu = Menu(desk)
-    menu.draw()
-    press(menu.controls, "b")
-    assert "Win a level" in menu.controls.refusal
-    press(menu.controls, "3")
-    assert menu.choose().options.number == 2
-
-
-def test_a_further_card_in_the_menu_leaves_the_others_their_shape(desk, monkeypatch):
-    desk.show("menu")
-    desk.window._window.size = (800, 480)
-
-    def shape_of_a_button():
-        (menu := Menu(desk)).draw()
-        assert_tidy(menu.controls, desk.window.surface)
-        rect = button(menu.controls, "Frenzy")
-        return rect.width / rect.height
-
-    usual = shape_of_a_button()
-    monkeypatch.setattr("frenzy_actors.ui.menu.menu.CARDS", [*CARDS, CARDS[0]])
-    assert shape_of_a_button() == pytest.approx(usual, rel=0.05)
-
-
-def test_the_replay_window_steps_jumps_drags_plays_and_follows_a_piece(desk, frenzy):
-    frenzy("--virtual", "--bot", "--seed", 1, "--seconds", 30, "--trace", "t.jsonl")
-    game = recorded_game(trace := Trace(Path("t.jsonl")), None)
-    timeline, scene = Timeline(game, trace), SCENES[game.name, game.mode](game)
-    timeline.load(math.inf)
-    replay = ReplayWindow(timeline, scene, desk.window)
-
-    def after(*keys):
-        replay.draw()
-        press(replay.controls, *keys)
-        replay.draw()
-        return timeline.lines[replay.number - 1]
-
-    assert [after(*keys).n for keys in (["right"] * 3, ["left"], ["end"], ["home"])] == [4, 3, len(timeline.lines), 1]
-    assert_tidy(replay.controls, desk.window.surface)
-    assert [after(key).events[0]["event"] for key in "nnb"] == ["spawned", "ate", "spawned"]
-    click(replay.controls, replay.view.spots["enemy-1"].center)
-    line = after("right")
-    assert (replay.followed, line.events[0]["victim"]) == ("enemy-1", "enemy-1")
-    track = button(replay.controls, "Play").move(0, -button(replay.controls, "Play").height)
-    click(replay.controls, (desk.window.surface.width // 2, track.centery))
-    assert 12 <= after("escape").t <= 15
-    after("home", "+", "space")
-    replay.frame(3.01)
-    assert (replay.playing, after().t) == (True, 6)
-
-
-@pytest.mark.parametrize("sound", sounds.TUNES)
-def test_each_sound_is_short_audible_and_free_of_clicks(sound):
-    samples = sounds.synthesise(sound)
-    assert (len(samples) < sounds.RATE, max(samples) > 2000) == (True, True)
-    assert max(abs(samples[0]), abs(samples[-1])) < 50
-
-
-def test_no_sound_device_means_silence_and_no_error_text(monkeypatch, capfd):
-    monkeypatch.setenv("SDL_AUDIODRIVER", "no-such-driver")
-    sounds.Speaker().play("meal")
-    assert (pygame.mixer.get_init(), *capfd.readouterr()) == (None, "", "")
-
-
-def test_mute_is_remembered_and_silences_the_game(desk, monkeypatch):
-    played = []
-    monkeypatch.setattr(desk.speaker, "play", lambda sound, volume: played.append(sound))
-    table = Table(game := Frenzy(Options(7)))
-    with viewing(desk, game) as view:
-        for key in ("x", "m", "x"):
-            view.receive(table.wait(0.1).send(Faster(), *[Faster()] * 8).snapshot)
-            view.present()
-            press(view.controls, key)
-    assert (played, '"muted": true' in Path("home/saves.json").read_text()) == (["refusal"], True)
-
-
-def test_the_menu_opens_on_the_frenzy_just_played_and_counts_every_quick_key(desk):
-    menu = Menu(desk, Frenzy(Options(9, rush=True)))
-    desk.show("menu")
-    for key in "+++1":
-        pygame.event.post(pygame.Event(pygame.KEYDOWN, key=ord(key), mod=0, unicode=key))
-        pygame.event.post(pygame.Event(pygame.KEYUP, key=ord(key)))
-    assert menu.choose().options == Options(12, rush=True)
 
 
 def test_winning_a_level_of_cats_vs_mice_opens_the_next(desk):

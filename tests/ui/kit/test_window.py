@@ -6,8 +6,7 @@ from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.ui.kit.widgets import Controls
 from frenzy_actors.ui.kit.window import Window
 from frenzy_actors.ui.menu.menu import Menu
-
-from .conftest import viewing
+from tests.ui.conftest import viewing
 
 
 @pytest.mark.parametrize("desktop", [(800, 480), (1024, 600), (1366, 768), (1080, 1920), (3840, 2160)])

@@ -12,8 +12,7 @@ from frenzy_actors.trace.reader import Trace
 from frenzy_actors.ui.replay.replay_window import ReplayWindow
 from tests.commands import SAMPLES
 from tests.stories.conftest import PROGRAMS
-
-from .test_lab import keys
+from tests.ui.conftest import keys
 
 
 @pytest.fixture

@@ -27,9 +27,7 @@ from frenzy_actors.ui.replay.playback import Playback
 from frenzy_actors.ui.store.ledger import Ledger
 from tests.commands import SAMPLES, eventually, written
 from tests.driving import Table
-
-from .conftest import click, press, tap, viewing
-from .test_screens import assert_tidy
+from tests.ui.conftest import assert_tidy, click, press, tap, viewing
 
 TWO_MICE = Level("a", 0, (Entry(0, "sporty", 0), Entry(50, "sporty", 0)))
 #: A game, how to lose it, and what the mark on the culprit says.

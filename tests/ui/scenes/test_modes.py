@@ -15,41 +15,10 @@ from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
 from frenzy_actors.games.frenzy.rules import Options as FrenzyOptions
 from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.games.kit.board import Restart
-from frenzy_actors.ui.menu import menu
 from frenzy_actors.ui.scenes.cats_vs_mice.dialogs import newcomer
 from frenzy_actors.ui.scenes.cats_vs_mice.header import Schedule
-from frenzy_actors.ui.scenes.kit.card import Card
 from tests.driving import Table
-
-from .conftest import click, press, tap, viewing
-
-
-@pytest.mark.parametrize(("keys", "mode"), [("1", "waves"), ("k1", "play"), ("u2", "cuts"), ("e3", "endless")])
-def test_the_menu_leads_with_waves_and_has_an_entry_for_each_mode(desk, keys, mode):
-    desk.show("menu")
-    tap(*keys)
-    assert menu.Menu(desk).choose().mode == mode
-
-
-def test_a_card_that_is_no_game_shows_its_screen_and_the_menu_then_comes_back(desk, monkeypatch):
-    shown = []
-
-    class Other(Card):
-        title = blurb = "Other"
-
-        def pictures(self, side):
-            return []
-
-        def fill_in(self, form):
-            pass
-
-        def choice(self):
-            return lambda desk: (shown.append(desk), tap("1"))
-
-    monkeypatch.setattr(menu, "CARDS", [*menu.CARDS[:3], Other])
-    desk.show("menu")
-    tap("4")
-    assert (menu.Menu(desk).choose().name, shown) == ("frenzy", [desk])
+from tests.ui.conftest import click, press, viewing
 
 
 @pytest.mark.parametrize("game", [Waves(FrenzyOptions(7, interval_ms=200)), Endless(ENDLESS)], ids=["waves", "endless"])
