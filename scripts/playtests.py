@@ -5,14 +5,16 @@ import statistics
 from collections.abc import Callable
 from typing import Any
 
+from human_bots import HumanCatsBot, HumanWavesBot
+
 from frenzy_actors.actors.schedulers.virtual import VirtualScheduler
-from frenzy_actors.games.cats_vs_mice.bot import CatsBot, HumanCatsBot
+from frenzy_actors.games.cats_vs_mice.bot import CatsBot
 from frenzy_actors.games.cats_vs_mice.endless import ENDLESS, Endless
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level_file import built_in
 from frenzy_actors.games.cats_vs_mice.rules import LEVELS
 from frenzy_actors.games.frenzy.rules import DEFAULT_SIZE, Options
-from frenzy_actors.games.frenzy.waves.bot import HumanWavesBot, WavesBot
+from frenzy_actors.games.frenzy.waves.bot import WavesBot
 from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.games.kit.arcade import Arcade
 from frenzy_actors.games.kit.bot import Bot

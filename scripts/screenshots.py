@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import pygame
+from human_bots import HumanWavesBot
 from lab_screenshots import draw_lab
 from PIL import Image
 from report_screenshot import draw_report
@@ -26,7 +27,6 @@ from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Spawn
 from frenzy_actors.games.frenzy.rules import Options
-from frenzy_actors.games.frenzy.waves.bot import HumanWavesBot
 from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.games.kit.arcade import Arcade
 from frenzy_actors.games.kit.board import Pause, Resume

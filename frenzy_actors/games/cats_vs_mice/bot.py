@@ -2,12 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from msgspec.structs import replace
-
 from ...actors.messages import Message
 from ..kit.board import Cell, Restart
 from ..kit.bot import Bot
-from ..kit.human import HumanLimits, Limits
 from . import rules
 from .messages import Cage, CatsSnapshot, CatState, Collect, MouseState, Place
 from .rules import TILE
@@ -34,26 +31,6 @@ class CatsBot(Bot[CatsSnapshot]):
 
     def go_on(self, snapshot: CatsSnapshot) -> Message | None:
         return Restart() if snapshot.status == "lost" else None
-
-
-class HumanCatsBot(HumanLimits[CatsSnapshot], CatsBot):
-    limits = Limits(reaction_seconds=2, actions_a_second=2, slips=0.1)
-    #: Slow hands alone hardly matter here: with the income of ten chefs, it wins with no vacuum.
-    most_chefs = 5
-
-    def perceive(self, earlier: CatsSnapshot, now: CatsSnapshot) -> CatsSnapshot:
-        return replace(now, mice=earlier.mice, piles=tuple(pile for pile in now.piles if pile in earlier.piles))
-
-    def slip(self, meant: Message) -> Message:
-        """A cat goes in the row beside the one that was meant."""
-        if not isinstance(meant, Place):
-            return meant
-        column, row = meant.cell
-        beside = [each for each in (row - 1, row + 1) if 0 <= each < rules.ROWS]
-        return Place(meant.cat, (column, self.random.choice(beside)))
-
-    def actions_for(self, message: Message) -> int:
-        return 1 if isinstance(message, Collect) else 2  # a card, and then a tile
 
 
 def _wishes(snapshot: CatsSnapshot, purse: int, most_chefs: int) -> Iterator[Place]:

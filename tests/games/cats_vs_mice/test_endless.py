@@ -1,11 +1,11 @@
 import pytest
 
-from frenzy_actors.games.cats_vs_mice.bot import HumanCatsBot
 from frenzy_actors.games.cats_vs_mice.endless import ENDLESS, Endless, EndlessLaws, make_wave
 from frenzy_actors.games.cats_vs_mice.events import Ended, Entered, Opened, WaveBegan
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level_file import built_in
 from frenzy_actors.games.kit.board import Restart
+from scripts.human_bots import HumanCatsBot
 from tests.driving import Table, judge
 
 HP = {"basic": 100, "helmet": 150, "sporty": 80, "boss": 1000}

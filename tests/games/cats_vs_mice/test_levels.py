@@ -3,10 +3,10 @@ from itertools import pairwise
 
 import pytest
 
-from frenzy_actors.games.cats_vs_mice.bot import HumanCatsBot
 from frenzy_actors.games.cats_vs_mice.events import Ended, Left
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level_file import built_in
+from scripts.human_bots import HumanCatsBot
 from tests.commands import SAMPLES, SAVED_AS, slow_except, written
 from tests.driving import Table
 

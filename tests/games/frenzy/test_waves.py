@@ -8,7 +8,6 @@ from frenzy_actors.games.frenzy.events import Ate, Moved, Over, Pace, Removed, S
 from frenzy_actors.games.frenzy.messages import Move
 from frenzy_actors.games.frenzy.routes import draw_route
 from frenzy_actors.games.frenzy.rules import STEPS, Options, distance, neighbour
-from frenzy_actors.games.frenzy.waves.bot import HumanWavesBot
 from frenzy_actors.games.frenzy.waves.events import (
     Blocked,
     Dropped,
@@ -23,6 +22,7 @@ from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.games.frenzy.waves.laws import WavesLaws
 from frenzy_actors.games.frenzy.waves.messages import Pickup
 from frenzy_actors.games.kit.board import BOARD, Pause, Restart, Resume
+from scripts.human_bots import HumanWavesBot
 from tests.driving import Table, judge
 
 
