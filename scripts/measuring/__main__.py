@@ -25,7 +25,6 @@ USUAL = (
     states.many_states,
     growth.growth,
     plain.plain_search,
-    plain.against_release,
     plain.plain_recording,
     races.classic_races,
     races.watching,

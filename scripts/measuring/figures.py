@@ -1,7 +1,6 @@
 """Running what is measured, and setting out the results."""
 
 import json
-import shutil
 import statistics
 import subprocess
 import sys
@@ -10,8 +9,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-LAST_RELEASE, LAST_RELEASE_COMMIT = "release 0.2.0", "0fcaac4"
 
 
 @dataclass(frozen=True)
@@ -60,27 +57,15 @@ def figures_of(module: str, *words: object, folder: Path | None = None) -> Any:
     return json.loads(done.stdout)
 
 
-def stress(enemies: int, interval: int, seconds: float, *more: object, folder: Path | None = None) -> Any:
+def stress(enemies: int, interval: int, seconds: float, *more: object) -> Any:
     words = ("--enemies", enemies, "--interval", interval, "--seconds", seconds, *more)
-    return held(figures_of("frenzy_actors", "stress", "--json", *words, folder=folder), enemies)
+    return held(figures_of("frenzy_actors", "stress", "--json", *words), enemies)
 
 
 def timed(work: Callable[[], object]) -> float:
     began = time.perf_counter()
     work()
     return time.perf_counter() - began
-
-
-def unpack_release(folder: Path) -> bool:
-    """Put the last release's package in a folder, where `python -m` finds it first."""
-    command = ["git", "archive", "--output", str(Path("release.zip").resolve()), LAST_RELEASE_COMMIT, "frenzy_actors"]
-    try:
-        subprocess.run(command, cwd=Path(__file__).parents[2], check=True, capture_output=True)
-    except (OSError, subprocess.CalledProcessError):
-        print(f"The rows on {LAST_RELEASE} are left out: they need git, and a clone with its history.", file=sys.stderr)
-        return False
-    shutil.unpack_archive("release.zip", folder)
-    return True
 
 
 def held(figures: Any, enemies: int) -> Any:

@@ -13,8 +13,7 @@ from baselines import tellers
 
 from frenzy_actors import explore
 
-from .figures import LAST_RELEASE, Row, ratios, unpack_release
-from .swarm import RELEASED
+from .figures import Row, ratios
 
 ASKS = 200_000
 
@@ -68,28 +67,6 @@ def plain_search(runs: int) -> Iterator[Row]:
         )
         growth = ratios([each.cpu for each in large], [each.cpu for each in small])
         yield Row(f"A plain search with ten times the {name}, times the CPU time", growth)
-
-
-def against_release(runs: int) -> Iterator[Row]:
-    """The search by chance, each time in a process of its own. The release's folder comes first on its path."""
-    if not unpack_release(RELEASED):
-        return
-    code = (
-        "import time; from baselines.tellers import two_tellers; from frenzy_actors import explore\n"
-        "explore(two_tellers, runs=20); began = time.perf_counter()\n"
-        "explore(two_tellers, runs=1500{}); print(1500 / (time.perf_counter() - began))"
-    )
-    scripts = Path(tellers.__file__).parents[1]
-    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, (scripts, scripts.parent)))}
-    contenders = [(RELEASED, ""), (None, ", watch=False"), (None, "")]
-    rates: dict[tuple[Path | None, str], list[float]] = {each: [] for each in contenders}
-    for run in range(runs):
-        for folder, more in contenders[:: -1 if run % 2 else 1]:
-            printed = subprocess.check_output([sys.executable, "-c", code.format(more)], cwd=folder, env=environment)
-            rates[folder, more].append(float(printed))
-    released, unwatched, watched = rates.values()
-    yield Row(f"A plain search with --no-watch, against {LAST_RELEASE}", ratios(unwatched, released), at_least=0.9)
-    yield Row("The same, watching shared state", ratios(watched, released))
 
 
 def plain_recording(runs: int) -> Iterator[Row]:

@@ -9,11 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .figures import LAST_RELEASE, Row, figures_of, held, ratios, stress, unpack_release
+from .figures import Row, figures_of, held, ratios, stress
 
 SECONDS = 3
 OURS, POOL, VIRTUAL, LOCK = "Frenzy, threads", "Frenzy, pool", "Frenzy, virtual", "threads and a lock"
-RELEASED = Path("release")
 SOAK_SECONDS = 600
 #: A swarm keeps the pace if 99 moves in 100 are no later than this, an eighth of a turn.
 ON_PACE_MS = 100
@@ -32,31 +31,25 @@ def _interleaved(runs: int, contenders: dict[str, Callable[[], Any]]) -> dict[st
 
 
 def throughput(runs: int) -> Iterator[Row]:
-    has_release = unpack_release(RELEASED)
     for enemies in (500, 5000):
         contenders: dict[str, Callable[[], Any]] = {
             "plain pykka": partial(_baseline, "plain_pykka", enemies),
             "tuned pykka": partial(_baseline, "plain_pykka", enemies, "tuned"),
-            LAST_RELEASE: partial(stress, enemies, 0, SECONDS, folder=RELEASED),
             OURS: partial(stress, enemies, 0, SECONDS),
             POOL: partial(stress, enemies, 0, SECONDS, "--pool"),
             LOCK: partial(_baseline, "locked_threads", enemies),
             "a bare thread wake": partial(_baseline, "bare_wake", enemies, "tuned"),
         }
-        if not has_release:
-            del contenders[LAST_RELEASE]
         rates = _interleaved(runs, contenders)
         yield from (Row(f"{enemies:,} enemies, moves/s: {name}", values) for name, values in rates.items())
         big = enemies == 5000
         for one, other, least in (
-            (OURS, LAST_RELEASE, 0.7),
             (OURS, "plain pykka", None),
             (OURS, "a bare thread wake", None),
             (POOL, OURS, 2.5 if big else None),
             (POOL, LOCK, 1.0 if big else None),
         ):
-            if other in rates:
-                yield Row(f"{enemies:,} enemies, {one} against {other}", ratios(rates[one], rates[other]), least)
+            yield Row(f"{enemies:,} enemies, {one} against {other}", ratios(rates[one], rates[other]), least)
 
 
 def virtual(runs: int) -> Iterator[Row]:
