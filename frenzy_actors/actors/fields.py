@@ -9,20 +9,19 @@ import pykka
 from ..core.masking import KEEP_ALL, Mask
 from ..core.values import shown
 from .drawn import Drawn
-from .messages import Address, Message
+from .messages import Address
 
 MOST_FIELDS = 24
 _RUNTIME_FIELDS = {"sender", "actor_urn", "actor_inbox", "actor_ref", "actor_stopped", "_actor_ref"}
 _CLASS_SETTINGS = {"expendable", "use_daemon_thread", "pykka_traversable"}
-_DULL_IN_A_SNAPSHOT = {"at", "notice", "beat_at", "round_at", "next_spawn", "unranked", "flourishes", "rows"}
 
 Fields = Mapping[str, str]
 
 
 def fields_of(actor: object, mask: Mask = KEEP_ALL) -> Fields:
-    """An actor's state. A board's is its snapshot. Names with two underscores are left out."""
+    """An actor's state. Names with two underscores are left out."""
     if isinstance(actor, Drawn):
-        return snapshot_fields(actor.snapshot())
+        return actor.shown_fields()
     values: dict[str, object] = {}
     for owner in reversed(type(actor).__mro__):
         if owner not in pykka.ThreadingActor.__mro__ and not owner.__module__.startswith("frenzy_actors.actors"):
@@ -49,13 +48,3 @@ def fields_of(actor: object, mask: Mask = KEEP_ALL) -> Fields:
 def _is_namesake(name: str, value: object) -> bool:
     """The address of the board in a field named `board` says nothing."""
     return isinstance(value, Address) and value.name == name.lstrip("_")
-
-
-def snapshot_fields(snapshot: Message) -> Fields:
-    names = [name for name in snapshot.__struct_fields__ if name not in _DULL_IN_A_SNAPSHOT]
-    names.sort(key=lambda name: isinstance(getattr(snapshot, name), bool | None))
-    return {name: _in_a_snapshot(getattr(snapshot, name)) for name in names}
-
-
-def _in_a_snapshot(value: object) -> str:
-    return str(len(value)) if type(value) is tuple else shown(value)  # the game's own picture shows the pieces

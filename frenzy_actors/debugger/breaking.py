@@ -43,9 +43,9 @@ class Breakpoint(Observer, pdb.Pdb):
     def before_step(self, run: Paused, step: Step | Line) -> None:
         if isinstance(step, Line) and step.n == self._number:
             self._notify(f"Breaking at {summarize(step)}. Step with n or s, and go on with c.")
-            # A board's `receive` only passes the message on to `play`.
-            plays = isinstance(run.actor_named(step.to), Drawn) and step.type not in ("Look", "Start")
-            self._run, self._function = run, "play" if plays else None
+            actor = run.actor_named(step.to)
+            self._run = run
+            self._function = actor.handler_name(step.type) if isinstance(actor, Drawn) else None
             sys.settrace(self._await_users_code)
 
     def _await_users_code(self, frame: FrameType, event: str, argument: object) -> Any:

@@ -105,7 +105,7 @@ class Picture:
     ran: str | None = None
     source: Source | None = None
     broken: Broken | None = None
-    #: The game's own picture, and the time at which to draw it.
+    #: A `Drawn` actor's own picture, and the time at which to draw it.
     snapshot: Any = None
     now: float = 0.0
 

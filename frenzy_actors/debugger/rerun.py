@@ -12,7 +12,7 @@ from typing import Any
 
 from ..actors.actor import handle
 from ..actors.drawn import Drawn
-from ..actors.fields import Fields, fields_of, snapshot_fields
+from ..actors.fields import Fields, fields_of
 from ..actors.messages import Delivery, Event
 from ..actors.program import Program
 from ..actors.schedulers.replay import Replay
@@ -25,9 +25,9 @@ from ..plain.program import PlainProgram
 from ..plain.values import handler_of
 from ..trace.reader import Trace
 
-#: The board is copied after this many of its deliveries, or more where copies take long.
+#: A `Drawn` actor is copied after this many of its deliveries, or more where copies take long.
 CHECKPOINT_EVERY = 400
-#: Following a handler's lines is slow, so past this delivery only a board's are marked.
+#: Following a handler's lines is slow, so past this delivery only a `Drawn` actor's are marked.
 MOST_FOLLOWED = 5000
 
 
@@ -82,8 +82,8 @@ class Rerun(Observer):
 
 
 class ActorRerun(Rerun):
-    """A board is too large to note at each delivery. Its state depends only on the messages that it has
-    handled, so going back is a matter of copying an earlier board and handing it those again."""
+    """A `Drawn` actor is too large to note at each delivery. Its state depends only on the messages that it has
+    handled, so going back is a matter of taking an earlier copy and handing it those again."""
 
     def __init__(self, program: Program, trace: Trace) -> None:
         super().__init__()
@@ -91,10 +91,10 @@ class ActorRerun(Rerun):
         self._known: dict[str, object] = {}
         self._note_births(0)
         drawn: dict[str, Any] = {name: each for name, each in self._replay.cast.items() if isinstance(each, Drawn)}
-        self._board_name = next(iter(drawn), "")
-        self._board: Any = drawn.get(self._board_name)
-        self._board_mail: list[Delivery] = []
-        self._checkpoints: list[tuple[int, Any]] = [] if self._board is None else [(0, deepcopy(self._board))]
+        self._drawn_name = next(iter(drawn), "")
+        self._drawn: Any = drawn.get(self._drawn_name)
+        self._drawn_mail: list[Delivery] = []
+        self._checkpoints: list[tuple[int, Any]] = [] if self._drawn is None else [(0, deepcopy(self._drawn))]
         self._next_checkpoint = CHECKPOINT_EVERY
         self._cursor: tuple[int, Any] | None = None
 
@@ -105,7 +105,7 @@ class ActorRerun(Rerun):
 
     def step(self, line: Line) -> Sequence[Event]:
         actor = None if line.dropped else self._replay.actors.get(line.to)
-        followed = actor is not None and actor is not self._board and line.n <= MOST_FOLLOWED
+        followed = actor is not None and actor is not self._drawn and line.n <= MOST_FOLLOWED
         footprints = Footprints(actor) if followed else None
         with footprints.following() if footprints else nullcontext():
             delivery = self._replay.step(line)
@@ -114,13 +114,13 @@ class ActorRerun(Rerun):
         self._note_births(line.n)
         if footprints:
             self.sources[line.n] = footprints.source()
-        if actor is not None and actor is not self._board:
+        if actor is not None and actor is not self._drawn:
             self.note(line.to, actor, line.n)
-        elif self._board is not None and actor is not None and line.crashed is None:
-            self._board_mail.append(delivery)
-            if len(self._board_mail) == self._next_checkpoint:
+        elif self._drawn is not None and actor is not None and line.crashed is None:
+            self._drawn_mail.append(delivery)
+            if len(self._drawn_mail) == self._next_checkpoint:
                 began = time.perf_counter()
-                self._checkpoints.append((len(self._board_mail), deepcopy(self._board)))
+                self._checkpoints.append((len(self._drawn_mail), deepcopy(self._drawn)))
                 self._next_checkpoint += max(CHECKPOINT_EVERY, round((time.perf_counter() - began) * 100_000))
         return delivery.events
 
@@ -135,31 +135,32 @@ class ActorRerun(Rerun):
         self._replay.finish()
 
     def fields(self, name: str, number: int) -> Fields | None:
-        snapshot = self.snapshot(number) if name == self._board_name else None
-        return super().fields(name, number) if snapshot is None else snapshot_fields(snapshot)
+        if self._drawn is not None and name == self._drawn_name:
+            return fields_of(self._drawn_at(number))
+        return super().fields(name, number)
 
     def source(self, line: Line) -> Source | None:
-        if line.to != self._board_name:
+        if line.to != self._drawn_name:
             return super().source(line)
-        footprints = Footprints(self._board_at(line.n - 1))
+        footprints = Footprints(self._drawn_at(line.n - 1))
         with footprints.following():
-            self._board_at(line.n)
+            self._drawn_at(line.n)
         return footprints.source() or super().source(line)
 
     def snapshot(self, number: int) -> Any:
-        return None if self._board is None else self._board_at(number).snapshot()
+        return None if self._drawn is None else self._drawn_at(number).snapshot()
 
-    def _board_at(self, number: int) -> Any:
-        wanted = bisect_right(self._board_mail, number, key=lambda delivery: delivery.n)
+    def _drawn_at(self, number: int) -> Any:
+        wanted = bisect_right(self._drawn_mail, number, key=lambda delivery: delivery.n)
         nearest = self._checkpoints[bisect_right(self._checkpoints, wanted, key=itemgetter(0)) - 1]
         if self._cursor is None or not nearest[0] - 1 <= self._cursor[0] <= wanted:
             self._cursor = deepcopy(nearest)
-        handled, board = self._cursor
-        for delivery in self._board_mail[handled:wanted]:
-            handle(board._context, delivery)
-            board._context.discard()
-        self._cursor = (wanted, board)
-        return board
+        handled, copy = self._cursor
+        for delivery in self._drawn_mail[handled:wanted]:
+            handle(copy._context, delivery)
+            copy._context.discard()
+        self._cursor = (wanted, copy)
+        return copy
 
 
 class PlainRerun(Rerun):

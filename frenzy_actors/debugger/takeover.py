@@ -19,7 +19,7 @@ from .actor_driver import ActorDriver
 from .driver import Driver
 from .plain_driver import USUAL_VERBS, PlainDriver
 
-#: A game goes on for this long past the end of its trace.
+#: A program with no end of its own goes on for this long past the end of its trace.
 MORE_SECONDS = 60.0
 
 

@@ -92,7 +92,7 @@ class Timeline:
         return max(1, bisect_right(self.times, seconds))
 
     def snapshot(self, number: int) -> Any:
-        """The game just after a delivery, if it has a board."""
+        """The picture that a `Drawn` actor gives just after a delivery, if there is one."""
         return self._rerun.snapshot(number)
 
     def picture(self, number: int, numbers: Sequence[int]) -> Picture:

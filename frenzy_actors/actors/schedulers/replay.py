@@ -31,7 +31,7 @@ _Key = tuple[int | None, str, float | None]
 
 
 def decode_input(program: Program, line: Line) -> Message | None:
-    """A recorded message from outside, if it is one that the game takes."""
+    """A recorded message from outside, if it is one that the program takes."""
     kinds: tuple[type[Message], ...] = (Start, Crashed, *program.inputs)
     for kind in kinds:
         if kind.__name__ == line.type:
@@ -125,7 +125,7 @@ class Replay(Scheduler):
             seconds if isinstance(seconds, float | int) else self._now,
             settled=end.get("settled") is True,
         )
-        # A board that crashed halfway through a handler left a state that the replay never enters.
+        # An actor that crashed halfway through a handler left a state that the replay never enters.
         for key in ("digest", "messages") if outcome.failure else outcome.summary:
             # What could not be judged on threads has been judged now.
             if (

@@ -195,6 +195,8 @@ class CatsSnapshot(BoardSnapshot):
     #: The latest wave, in Endless.
     wave: int
 
+    unlisted = (*BoardSnapshot.unlisted, "beat_at", "flourishes")
+
     @property
     def unused_vacuums(self) -> list[int]:
         """Their rows."""

@@ -131,6 +131,8 @@ class ColorWarsSnapshot(BoardSnapshot):
     #: Whether the rivals have been placed anew, so that the seed no longer deals this board.
     new_rivals: bool
 
+    unlisted = (*BoardSnapshot.unlisted, "rows", "round_at", "unranked")
+
     @property
     def share(self) -> int:
         """Orange's percentage of the line cells, rounded down."""

@@ -94,3 +94,5 @@ class FrenzySnapshot(BoardSnapshot):
     next_spawn: float | None
     #: Which game of the run this is. Each restart draws on from the same seed.
     game: int
+
+    unlisted = (*BoardSnapshot.unlisted, "unranked", "next_spawn")

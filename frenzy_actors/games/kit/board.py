@@ -1,11 +1,13 @@
 """What every game's board actor has in common, and the messages that every board takes."""
 
 from abc import abstractmethod
-from typing import Any, TypeVar
+from collections.abc import Mapping
+from typing import Any, ClassVar, TypeVar
 
 from ...actors.actor import Actor
 from ...actors.drawn import Drawn
-from ...actors.messages import Address, Event, Message, Unrecorded
+from ...actors.messages import Address, Event, Message, Start, Unrecorded
+from ...core.values import shown
 
 #: A column and a row, from 0 at the top left.
 Cell = tuple[int, int]
@@ -63,6 +65,9 @@ class BoardSnapshot(Unrecorded):
     paused: bool
     notice: Notice | None
 
+    #: The fields that only the drawing needs, which the debugger leaves out.
+    unlisted: ClassVar[tuple[str, ...]] = ("at", "notice")
+
 
 Played = TypeVar("Played", bound=Message)
 
@@ -103,6 +108,18 @@ class Board(Actor[Played | Look], Drawn):
     def presentable(self) -> bool:
         """Whether a snapshot may be taken now."""
         return True
+
+    def shown_fields(self) -> Mapping[str, str]:
+        """The snapshot's fields, with the flags last. Pieces are only counted, since the game's picture shows them."""
+        snapshot = self.snapshot()
+        fields = [
+            (name, getattr(snapshot, name)) for name in snapshot.__struct_fields__ if name not in snapshot.unlisted
+        ]
+        fields.sort(key=lambda field: isinstance(field[1], bool | None))
+        return {name: str(len(value)) if type(value) is tuple else shown(value) for name, value in fields}
+
+    def handler_name(self, message_type: str) -> str | None:
+        return None if message_type in (Look.__name__, Start.__name__) else "play"
 
     def receive(self, message: Played | Look) -> None:
         if type(message) is Look:

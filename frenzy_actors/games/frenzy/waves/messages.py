@@ -41,3 +41,5 @@ class WavesSnapshot(FrenzySnapshot):
     #: When the enemies will move again, while they are frozen.
     thaws: float | None
     flourishes: tuple[Flourish, ...]
+
+    unlisted = (*FrenzySnapshot.unlisted, "flourishes")
