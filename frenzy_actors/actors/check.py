@@ -14,6 +14,7 @@ import msgspec
 from ..core.errors import BadInput, printable
 from ..core.outcome import ReplayDiffers, Violation
 from ..core.record import Line
+from ..trace.migration import wrote_null_for_floats
 from ..trace.reader import Trace
 from ..trace.text import describe_violation
 from ..trace.why import explain
@@ -44,8 +45,7 @@ def with_events(trace: Trace, program: Program) -> Iterator[tuple[Line, list[Eve
             if not line.inexact:
                 events = decode(line.events) if line.events else []
         except (msgspec.ValidationError, TypeError) as error:
-            # Release 0.1.0 marked no line as inexact, and wrote null for a float that is not finite.
-            if not (program.validated and trace.header.release == "0.1.0"):
+            if not (program.validated and wrote_null_for_floats(trace.header)):
                 advice = " Are its fields right, and is its type in System(events=...)?" * (program.mode == "system")
                 raise trace.damaged(f"not an event of {program.name}: {error}.{advice}") from None
         if events is None:

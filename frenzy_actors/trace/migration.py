@@ -17,6 +17,11 @@ def is_old(header: Header) -> bool:
     return header.release in ("0.1.0", "0.2.0")
 
 
+def wrote_null_for_floats(header: Header) -> bool:
+    """Release 0.1.0 wrote null for a float that is not finite, and marked no such line as inexact."""
+    return header.release == "0.1.0"
+
+
 def migrate_line(line: Line) -> None:
     line.injected |= line.crashed == _INJECTED
 

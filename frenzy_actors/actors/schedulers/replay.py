@@ -17,6 +17,7 @@ from ...core.masking import may_be_same
 from ...core.outcome import Outcome, ReplayDiffers
 from ...core.record import OUTSIDE, Line, Recording
 from ...core.watchdog import is_traced
+from ...trace.migration import wrote_null_for_floats
 from ...trace.text import effects, summarize
 from .. import watchdog
 from ..actor import handle
@@ -189,10 +190,8 @@ class Replay(Scheduler):
         return None
 
     def _same(self, value: object, delivery: Delivery, recorded: object) -> bool:
-        # Release 0.1.0 wrote null for a float that is not finite.
-        return bool(
-            (plain(value) if self._trace.header.release == "0.1.0" else as_recorded(value, delivery)) == recorded
-        )
+        written = plain(value) if wrote_null_for_floats(self._trace.header) else as_recorded(value, delivery)
+        return bool(written == recorded)
 
     def _differs(self, line: Line, replayed: str) -> ReplayDiffers:
         return ReplayDiffers(line.n, _in_full(line), replayed, self._trace.header.release)
