@@ -20,6 +20,6 @@ def draw_lab(desk: Desk, save: Callable[[Desk, str], None]) -> None:
         page = contents.page_of(puzzles[name])
         page.introducing = page.view.glides = False
         for move in (shortest_win(page.puzzle.driver()) or [])[:moves]:
-            page.deliver(next(each for each in page.attempt.picture.offered if each.name == move.name))
+            page.deliver(next(each for each in page.history.picture.offered if each.name == move.name))
         page.draw()
         save(desk, picture)

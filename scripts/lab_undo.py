@@ -12,8 +12,8 @@ from frenzy_actors.actors.engine import ActorEngine
 from frenzy_actors.actors.system import SystemProgram
 from frenzy_actors.core.choice import Bounds, Choice
 from frenzy_actors.debugger.actor_driver import ActorDriver, Opening
-from frenzy_actors.debugger.attempt import Attempt
 from frenzy_actors.debugger.driver import Driver
+from frenzy_actors.debugger.move_history import MoveHistory
 from frenzy_actors.debugger.plain_driver import PlainDriver
 from frenzy_actors.plain.engine import PlainEngine
 from frenzy_actors.plain.playing import Case
@@ -62,17 +62,17 @@ def timed(act: Callable[[], None]) -> float:
     return (time.process_time() - began) * 1000
 
 
-def measure(name: str, attempt: Attempt) -> None:
+def measure(name: str, history: MoveHistory) -> None:
     def move() -> None:
-        attempt.make(Choice(attempt.picture.offered[0].name))
+        history.make(Choice(history.picture.offered[0].name))
 
     for length in LENGTHS:
-        moves = [timed(move) for _ in range(length - len(attempt.moves))][-REPEATS:]
-        undos, redos = zip(*[(timed(attempt.undo), timed(move)) for _ in range(REPEATS)], strict=True)
+        moves = [timed(move) for _ in range(length - len(history.moves))][-REPEATS:]
+        undos, redos = zip(*[(timed(history.undo), timed(move)) for _ in range(REPEATS)], strict=True)
         undo, onward, redo = map(statistics.median, (undos, moves, redos))
         print(f"{name:<6}{length:>4} steps: undo {undo:.3f} ms, move {onward:.1f} ms, move after undo {redo:.1f} ms")
 
 
 if __name__ == "__main__":
-    measure("own", Attempt(own()))
-    measure("plain", Attempt(plain()))
+    measure("own", MoveHistory(own()))
+    measure("plain", MoveHistory(plain()))

@@ -6,7 +6,7 @@ import pytest
 
 from frenzy_actors.actors.schedulers.controlled import ControlledScheduler
 from frenzy_actors.core.choice import Choice
-from frenzy_actors.debugger.attempt import Attempt
+from frenzy_actors.debugger.move_history import MoveHistory
 from frenzy_actors.debugger.solving import shortest_win
 from frenzy_actors.lab.course import our_course
 from tests.commands import slow_except
@@ -21,11 +21,11 @@ every_puzzle = pytest.mark.parametrize(
 PARS = {"sandwich": 3, "start-order": 4, "lost-update": 8, "charged-twice": 5, "ghost-move": 3, "philosophers": 4}
 
 
-def deliver(attempt, *wanted):
+def deliver(history, *wanted):
     """Deliver the envelopes that are named as "receiver:text"."""
     for each in wanted:
-        attempt.make(Choice(next(e.name for e in attempt.picture.offered if f"{e.to}:{e.text}".startswith(each))))
-    return attempt.picture
+        history.make(Choice(next(e.name for e in history.picture.offered if f"{e.to}:{e.text}".startswith(each))))
+    return history.picture
 
 
 def figure(picture, name):
@@ -50,16 +50,16 @@ def test_no_fewer_moves_than_par_win(puzzle):
 @pytest.mark.parametrize("name", slow_except(PUZZLES, 0, 10, 14))
 def test_hints_lead_to_a_win_at_par_whose_trace_replays_and_fails(name, frenzy):
     puzzle = PUZZLES[name]
-    attempt = Attempt(puzzle.driver())
-    assert puzzle.kind == "threads" or puzzle.suspect in [each.name for each in attempt.picture.actors]
-    moves = attempt.hint()
-    while attempt.picture.broken is None:
-        move = moves.pop(0) if len(moves) > 4 else attempt.hint()[0]  # each hint is a search
-        assert move.name in [each.name for each in attempt.picture.offered]
-        attempt.make(move)
-    assert (len(attempt.moves), attempt.stars(par := puzzle.fewest_moves), attempt.picture.offered) == (par, 2, [])
-    assert attempt.picture.source is not None
-    Path("win.jsonl").write_bytes(attempt.driver.trace(attempt.moves))
+    history = MoveHistory(puzzle.driver())
+    assert puzzle.kind == "threads" or puzzle.suspect in [each.name for each in history.picture.actors]
+    moves = history.hint()
+    while history.picture.broken is None:
+        move = moves.pop(0) if len(moves) > 4 else history.hint()[0]  # each hint is a search
+        assert move.name in [each.name for each in history.picture.offered]
+        history.make(move)
+    assert (len(history.moves), history.stars(par := puzzle.fewest_moves), history.picture.offered) == (par, 2, [])
+    assert history.picture.source is not None
+    Path("win.jsonl").write_bytes(history.driver.trace(history.moves))
     ran = frenzy("trace", "replay", "win.jsonl", *puzzle.replay_words)
     assert (ran.status, "matches the record" in ran.out) == (1, True), ran.err
 
@@ -77,19 +77,21 @@ def test_some_order_keeps_the_law(puzzle):
 
 
 def test_a_hint_says_when_no_win_is_left_and_stars_count_par_and_hints():
-    attempt = Attempt(PUZZLES["sandwich"].driver())
-    deliver(attempt, "chef:Order", "plate:Bread")
-    assert (attempt.hint(), attempt.stars(3)) == (None, 0)
-    attempt.reset()
-    deliver(attempt, "chef:Order", "mouse:Fetch", "plate:Cheese")
-    assert (attempt.stars(3), attempt.stars(2)) == (3, 2)
+    history = MoveHistory(PUZZLES["sandwich"].driver())
+    deliver(history, "chef:Order", "plate:Bread")
+    assert (history.hint(), history.stars(3)) == (None, 0)
+    history.reset()
+    deliver(history, "chef:Order", "mouse:Fetch", "plate:Cheese")
+    assert (history.stars(3), history.stars(2)) == (3, 2)
 
 
 def test_the_picture_has_fields_mail_source_and_sends():
-    picture = deliver(attempt := Attempt(PUZZLES["lost-update"].driver()), "ann:Deposit", "bob:Deposit", "account:Read")
+    picture = deliver(
+        history := MoveHistory(PUZZLES["lost-update"].driver()), "ann:Deposit", "bob:Deposit", "account:Read"
+    )
     assert [(each.sender, each.text) for each in figure(picture, "account").mail] == [("bob", "Read")]
     assert [(row.n, row.sent) for row in picture.rows] == [(1, None), (2, 1), (3, 1), (4, 2)]
-    picture = deliver(attempt, "ann:Balance(100)", "account:Write(110)")
+    picture = deliver(history, "ann:Balance(100)", "account:Write(110)")
     assert figure(picture, "account").fields == [("balance", "110", True)]
     assert figure(picture, "bob").fields == [("in_hand", "20", False)]
     source = picture.source
@@ -97,12 +99,14 @@ def test_the_picture_has_fields_mail_source_and_sends():
 
 
 def test_mail_that_must_wait_says_why():
-    picture = deliver(Attempt(PUZZLES["start-order"].driver()), "guest-1:Start", "waiter:Order")
+    picture = deliver(MoveHistory(PUZZLES["start-order"].driver()), "guest-1:Start", "waiter:Order")
     assert [each.held for each in figure(picture, "cook").mail] == [None, "cook gets no mail until it has started"]
 
 
 def test_a_deadlock_shows_who_waits_for_whom_and_where():
-    picture = deliver(Attempt(PUZZLES["ask-cycle"].driver()), "Ann:'bake'", "Bob:'bake'", "Ann:'lend'", "Bob:'lend'")
+    picture = deliver(
+        MoveHistory(PUZZLES["ask-cycle"].driver()), "Ann:'bake'", "Bob:'bake'", "Ann:'lend'", "Bob:'lend'"
+    )
     assert [(each.name, each.waits_on, len(each.mail)) for each in picture.actors[1:]] == [
         ("Ann", "Bob", 1),
         ("Bob", "Ann", 1),
@@ -113,8 +117,8 @@ def test_a_deadlock_shows_who_waits_for_whom_and_where():
 
 
 def run_lines(name, *threads):
-    attempt = Attempt(PUZZLES[name].driver())
-    return deliver(attempt, *(f"{each}:" for each in threads))
+    history = MoveHistory(PUZZLES[name].driver())
+    return deliver(history, *(f"{each}:" for each in threads))
 
 
 def test_a_thread_stands_at_a_line_with_its_variables_beside_the_shared_values():
@@ -138,20 +142,20 @@ def test_threads_show_what_they_hold_and_wait_for():
 
 
 def test_undo_takes_no_step_and_a_move_takes_one(monkeypatch):
-    attempt, taken, take = Attempt(PUZZLES["lost-update"].driver()), [], ControlledScheduler.take
+    history, taken, take = MoveHistory(PUZZLES["lost-update"].driver()), [], ControlledScheduler.take
     moves = shortest_win(PUZZLES["lost-update"].driver())
     monkeypatch.setattr(
         ControlledScheduler, "take", lambda stepper, letter: (taken.append(letter), take(stepper, letter))
     )
     pictures = []
     for move in moves:
-        pictures.append(attempt.picture)
-        attempt.make(move)
-    won = attempt.picture
-    while attempt.moves:
-        attempt.undo()
-        assert attempt.picture is pictures.pop()
+        pictures.append(history.picture)
+        history.make(move)
+    won = history.picture
+    while history.moves:
+        history.undo()
+        assert history.picture is pictures.pop()
     assert len(taken) == len(moves)
     for move in moves:
-        attempt.make(move)
-    assert attempt.picture == won
+        history.make(move)
+    assert history.picture == won

@@ -110,9 +110,9 @@ class CatsLaws(Laws):
         elif purse < 0:
             self.broken(PURSE, f"the purse fell to {purse}", self._paid_at)
 
-    def _living(self, name: str, deed: str) -> _Mouse | None:
+    def _living(self, name: str, action: str) -> _Mouse | None:
         if name not in self._mice:
-            self.broken(MICE_ADD_UP, f"{name} {deed} while not on the floor", self._beaten.get(name, 0))
+            self.broken(MICE_ADD_UP, f"{name} {action} while not on the floor", self._beaten.get(name, 0))
         return self._mice.get(name)
 
     def _walked(self, event: Walked) -> None:

@@ -203,11 +203,11 @@ class ColorWarsBoard(RoundBoard[Input]):
     def _cut_out(self, clicked: Cell) -> None:
         self.refuse("Cutting is for the mode called Cuts")
 
-    def _grey_cell_near(self, clicked: Cell, deed: str) -> Cell | None:
+    def _grey_cell_near(self, clicked: Cell, action: str) -> Cell | None:
         """The cell that a click means. If there is none, the player is told why."""
         cell = rules.snap(clicked, self._owners)
         if self.paused:
-            self.refuse(f"Nothing is {deed} while the game is paused")
+            self.refuse(f"Nothing is {action} while the game is paused")
         elif cell is None:
             self.refuse("That is too far from any line")
         elif (owner := self._owners[cell]) is not None:

@@ -123,14 +123,14 @@ class FrenzyLaws(Laws):
         if len(self._departed) > _DEPARTURES:
             del self._departed[next(iter(self._departed))]
 
-    def _absent(self, name: str, deed: str) -> None:
+    def _absent(self, name: str, action: str) -> None:
         when = "after it had left the board" if name in self._departed else "while not on the board"
-        self.broken(EATEN_ONCE, f"{name} {deed} {when}", self._departed.get(name, 0))
+        self.broken(EATEN_ONCE, f"{name} {action} {when}", self._departed.get(name, 0))
 
     def _count(self, consumption: int) -> None:
         if consumption != self._meals:
             self.broken(CONSUMPTION, f"Consumption is {consumption} after {self._meals} meals by the player")
 
-    def _while_frozen(self, deed: str) -> None:
+    def _while_frozen(self, action: str) -> None:
         state = "over" if self._over else "paused"
-        self.broken(FROZEN, f"{deed} while the game was {state}", max(0, self._over or self._paused))
+        self.broken(FROZEN, f"{action} while the game was {state}", max(0, self._over or self._paused))

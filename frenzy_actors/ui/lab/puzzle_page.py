@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pygame import Rect, Surface
 
 from ...core.shell import shell_words
-from ...debugger.attempt import Attempt
+from ...debugger.move_history import MoveHistory
 from ...lab.puzzle import Playable
 from ...search.verdict import counted
 from ..audio.sounds import Sound
@@ -70,7 +70,7 @@ class PuzzlePage(DrivingPage):
     def __init__(self, desk: Desk, puzzle: Playable, scene: AnyScene | None) -> None:
         self._on_threads = puzzle.kind == "threads"
         view = ThreadsView() if self._on_threads else PausedView(scene, glides=not desk.saves.settings.reduced_motion)
-        super().__init__(desk.window, Attempt(puzzle.driver()), view, puzzle.name, puzzle.replay_words)
+        super().__init__(desk.window, MoveHistory(puzzle.driver()), view, puzzle.name, puzzle.replay_words)
         self.puzzle = puzzle
         self.wants_next = False
         self.introducing = True
@@ -83,37 +83,37 @@ class PuzzlePage(DrivingPage):
     def moved(self) -> None:
         super().moved()
         if self._on_threads:  # a thread keeps its column's number
-            columns = zip("123456789", self.attempt.picture.actors, strict=False)
+            columns = zip("123456789", self.history.picture.actors, strict=False)
             self.keys = {step.name: key for key, thread in columns for step in thread.mail}
         self.lesson_at = None
-        if not self.attempt.moves:
+        if not self.history.moves:
             self.view.picked = self.puzzle.suspect
             self.caption = (
                 "No thread runs its marked line until you say so. Click its button, or press its number."
                 if self._on_threads
                 else "Nothing arrives until you say so. Click an envelope, or press its number."
             )
-        elif self.attempt.picture.broken is None:
+        elif self.history.picture.broken is None:
             self._sound("place")
         else:
             self._sound("win")
-            self._desk.saves.offer_score(f"lab/{self.puzzle.name}", self.attempt.stars(self.puzzle.fewest_moves))
+            self._desk.saves.offer_score(f"lab/{self.puzzle.name}", self.history.stars(self.puzzle.fewest_moves))
             self.lesson_at = time.monotonic() + GLOAT_SECONDS
 
     def advance(self, seconds: float) -> bool:
         return super().advance(seconds) or (self.lesson_at is not None and not self._lesson_drawn)
 
     def hint(self) -> None:
-        moves = self.attempt.hint()
+        moves = self.history.hint()
         if not moves:
             self.caption = "No order wins from here: the search has tried them all. Undo a step, and ask again."
             return
         self.hinted = self.selected = moves[0].name
-        envelope = next(each for each in self.attempt.picture.offered if each.name == self.hinted)
-        deed = f"{'Lose' if moves[0].fault else 'Deliver'} {envelope.text} from {envelope.sender} to {envelope.to}"
+        envelope = next(each for each in self.history.picture.offered if each.name == self.hinted)
+        action = f"{'Lose' if moves[0].fault else 'Deliver'} {envelope.text} from {envelope.sender} to {envelope.to}"
         if envelope.kind == "step":
-            deed = f"Let {envelope.to} take its step"
-        self.caption = f"Hint: {deed}. You can win in {counted(len(moves), 'more step')}."
+            action = f"Let {envelope.to} take its step"
+        self.caption = f"Hint: {action}. You can win in {counted(len(moves), 'more step')}."
 
     def draw_head(self, canvas: Canvas, room: Rect) -> None:
         puzzle = self.puzzle
@@ -127,13 +127,13 @@ class PuzzlePage(DrivingPage):
         self._draw_law(canvas, law)
         canvas.box(score, theme.PANEL)
         room = canvas.inside(score, 12)
-        canvas.text(f"Steps {len(self.attempt.moves)}", (room.left, room.centery - canvas.px(9)), theme.LARGE)
+        canvas.text(f"Steps {len(self.history.moves)}", (room.left, room.centery - canvas.px(9)), theme.LARGE)
         canvas.text(f"Par {puzzle.fewest_moves}", (room.left, room.centery + canvas.px(13)), theme.SMALL, theme.MUTED)
         earned = stars(stars_of(self._desk.saves, puzzle), canvas.px(28))
         canvas.in_a_row(earned, (room.right - canvas.px(44), room.centery), canvas.px(30))
 
     def _draw_law(self, canvas: Canvas, rect: Rect) -> None:
-        won = self.attempt.picture.broken is not None
+        won = self.history.picture.broken is not None
         canvas.box(rect, theme.RAISED, theme.GREEN if won else theme.YELLOW)
         lead, colour = ("You broke this law", theme.GREEN) if won else ("Break this law", theme.YELLOW)
         canvas.text(lead, (rect.centerx, rect.centery - canvas.px(12)), theme.SMALL, colour, "center")
@@ -141,7 +141,7 @@ class PuzzlePage(DrivingPage):
 
     def draw_buttons(self, canvas: Canvas, rects: Sequence[Rect]) -> None:
         controls = self.controls
-        if self.attempt.picture.broken is None:
+        if self.history.picture.broken is None:
             controls.button(canvas, rects[0], "Hint", self.hint, ("t",))
         else:
             controls.button(canvas, rects[0], "Lesson", self._show_lesson, ("l", *ENTER), primary=True)
@@ -169,14 +169,14 @@ class PuzzlePage(DrivingPage):
         self.controls.button(canvas, begin, "Begin", self._begin, (*ENTER, "space"), primary=True, size=theme.LARGE)
 
     def _draw_lesson(self, canvas: Canvas) -> None:
-        puzzle, attempt, controls = self.puzzle, self.attempt, self.controls
+        puzzle, history, controls = self.puzzle, self.history, self.controls
         room = self.dialog(canvas, 700, 420 if puzzle.lesson else 368, theme.GREEN)
         canvas.in_a_row(
-            stars(attempt.stars(puzzle.fewest_moves), canvas.px(50)), canvas.cut_top(room, 50, 2).center, canvas.px(58)
+            stars(history.stars(puzzle.fewest_moves), canvas.px(50)), canvas.cut_top(room, 50, 2).center, canvas.px(58)
         )
         canvas.text("You broke it!", canvas.cut_top(room, 36, gap=0).center, theme.TITLE, theme.GREEN, "center")
-        hints = "with a hint" if attempt.hinted else "no hint"
-        score = f"{puzzle.topic}: {len(attempt.moves)} steps, par {puzzle.fewest_moves}, {hints}"
+        hints = "with a hint" if history.hinted else "no hint"
+        score = f"{puzzle.topic}: {len(history.moves)} steps, par {puzzle.fewest_moves}, {hints}"
         canvas.text(score, canvas.cut_top(room, 22, gap=12).center, 15, theme.MUTED, "center")
         parts = [("Why", puzzle.why, 68), ("The fix", puzzle.fix, 48)]
         if puzzle.lesson:

@@ -13,7 +13,7 @@ from ...core.choice import Choice, Fault
 from ...core.errors import BadInput
 from ...core.inspection import Envelope
 from ...core.shell import shell_words
-from ...debugger.attempt import Attempt
+from ...debugger.move_history import MoveHistory
 from ...trace.output import save_trace
 from ..kit import theme
 from ..kit.canvas import Canvas
@@ -35,10 +35,10 @@ KEYS = (
 
 
 class DrivingPage(Page):
-    def __init__(self, window: Window, attempt: Attempt, view: PausedView, name: str, words: Sequence[str]) -> None:
+    def __init__(self, window: Window, history: MoveHistory, view: PausedView, name: str, words: Sequence[str]) -> None:
         """A trace is saved under `name`, and `words` are what its replay needs."""
         super().__init__(window)
-        self.attempt, self.view = attempt, view
+        self.history, self.view = history, view
         self.selected: str | None = None
         self.hinted: str | None = None
         #: The digit of each envelope on offer, which it keeps for as long as it is.
@@ -57,14 +57,14 @@ class DrivingPage(Page):
 
     def moved(self) -> None:
         """The position has changed."""
-        offered = self.attempt.picture.offered
+        offered = self.history.picture.offered
         names = [each.name for each in offered]
-        kept = {name: key for name, key in self.keys.items() if name in names and self.attempt.moves}
+        kept = {name: key for name, key in self.keys.items() if name in names and self.history.moves}
         free = (key for key in "123456789" if key not in kept.values())
         self.keys = kept | dict(zip((name for name in names if name not in kept), free, strict=False))
         self.selected = offered[0].name if offered and self.selected else None
         self.hinted = self.caption = self.view.picked = None
-        if not offered and self.attempt.picture.broken is None:
+        if not offered and self.history.picture.broken is None:
             self.caption = "The run is over, and every law held. Undo, and try another order."
 
     def advance(self, seconds: float) -> bool:
@@ -75,28 +75,28 @@ class DrivingPage(Page):
             self.controls.refuse(envelope.held)
         elif fault is not None and fault not in envelope.faults:
             self.controls.refuse("This one cannot be lost")
-        elif envelope in self.attempt.picture.offered:  # or else it is a second click within one frame
+        elif envelope in self.history.picture.offered:  # or else it is a second click within one frame
             try:
-                self.attempt.make(Choice(envelope.name, fault))
+                self.history.make(Choice(envelope.name, fault))
             except BadInput as error:
                 self.controls.refuse(str(error))
             self.moved()
 
     def undo(self) -> None:
-        self.attempt.undo()
+        self.history.undo()
         self.moved()
 
     def reset(self) -> None:
-        self.attempt.reset()
+        self.history.reset()
         self.moved()
 
     def save(self) -> None:
-        moves = tuple(self.attempt.moves)
+        moves = tuple(self.history.moves)
         if moves not in self._saved:
             names = (Path(f"{self._name}{f'-{number}' * (number > 1)}.jsonl") for number in count(1))
             path = next(name for name in names if not os.path.lexists(name))
             try:
-                save_trace(path, self.attempt.driver.trace(moves))
+                save_trace(path, self.history.driver.trace(moves))
             except BadInput as error:
                 self.controls.refuse(str(error))
                 return
@@ -105,13 +105,13 @@ class DrivingPage(Page):
         self.controls.refuse(f"Saved as {self._saved[moves].absolute()}")
 
     def compose(self, canvas: Canvas) -> None:
-        controls, picture = self.controls, self.attempt.picture
+        controls, picture = self.controls, self.history.picture
         room = canvas.inside(canvas.area, 10)
         self.draw_head(canvas, canvas.cut_top(room, 52, gap=6))
         undo, reset, save, *others = canvas.split(canvas.cut_bottom(room, 36, gap=6), *[1] * 6)
         hands = Hands(self.deliver, partial(self.deliver, fault="lost"), self.keys, self.selected, self.hinted)
         self.view.draw(canvas, controls, room, picture, self._pick, hands=hands, caption=self.caption)
-        nothing = None if self.attempt.moves else "No step has been taken yet"
+        nothing = None if self.history.moves else "No step has been taken yet"
         controls.button(canvas, undo, "Undo", self.undo, ("u", "backspace"), nothing, repeats=True)
         controls.button(canvas, reset, "Reset", self.reset, ("r",), nothing)
         controls.button(canvas, save, "Save trace", self.save, ("s",))
@@ -130,30 +130,30 @@ class DrivingPage(Page):
         self.view.picked = None if name == self.view.picked else name
 
     def _pick_next(self) -> None:
-        names = [None, *(actor.name for actor in self.attempt.picture.actors)]
+        names = [None, *(actor.name for actor in self.history.picture.actors)]
         self.view.picked = (
             names[(names.index(self.view.picked) + 1) % len(names)] if self.view.picked in names else None
         )
 
     def _select(self, way: int) -> None:
-        names = [each.name for each in self.attempt.picture.offered]
+        names = [each.name for each in self.history.picture.offered]
         if names:
             index = names.index(self.selected) + way if self.selected in names else min(way, 0)
             self.selected, self.hinted = names[index % len(names)], None
 
     def _deliver_selected(self, fault: Fault | None) -> None:
-        chosen = next((each for each in self.attempt.picture.offered if each.name == self.selected), None)
+        chosen = next((each for each in self.history.picture.offered if each.name == self.selected), None)
         if chosen is not None:
             self.deliver(chosen, fault)
-        elif self.attempt.picture.offered:
+        elif self.history.picture.offered:
             self._select(1)
 
 
 class TakeoverPage(DrivingPage):
     """Goes on from a delivery of a trace, in any order."""
 
-    def __init__(self, window: Window, attempt: Attempt, view: PausedView, after: str, system: str | None) -> None:
-        super().__init__(window, attempt, view, "another-order", ["--system", system] if system else [])
+    def __init__(self, window: Window, history: MoveHistory, view: PausedView, after: str, system: str | None) -> None:
+        super().__init__(window, history, view, "another-order", ["--system", system] if system else [])
         self._after = after
         self.moved()
 
@@ -163,7 +163,7 @@ class TakeoverPage(DrivingPage):
         title = canvas.text("You are the scheduler", room.midleft, 22, theme.YELLOW)
         text = f"Taken over after {self._after}. Click an envelope to deliver it."
         canvas.text(text, (title.right + canvas.px(16), room.centery), 15, theme.MUTED)
-        canvas.text(f"Steps {len(self.attempt.moves)}", room.midright, theme.LARGE, anchor="midright")
+        canvas.text(f"Steps {len(self.history.moves)}", room.midright, theme.LARGE, anchor="midright")
 
     def draw_buttons(self, canvas: Canvas, rects: Sequence[Rect]) -> None:
         self.controls.button(canvas, rects[0], "Help", self.toggle_help, ("h", "f1", "?"))

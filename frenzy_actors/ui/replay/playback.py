@@ -180,11 +180,11 @@ class Playback(Page):
         if culprit is not None and (spot := self.scene.spots.get(culprit.name)) is not None:
             side = max(*spot.size, canvas.px(26)) + canvas.px(26)
             ring = canvas.put(shape(_RING, (side, side)), spot.center)
-            self._name_deed(canvas, culprit, ring)
+            self._draw_caption(canvas, culprit, ring)
 
-    def _name_deed(self, canvas: Canvas, culprit: Culprit, ring: Rect) -> None:
+    def _draw_caption(self, canvas: Canvas, culprit: Culprit, ring: Rect) -> None:
         """Above the ring or below it. The words change sides only to keep off the player, or on the screen."""
-        size = (text_width(culprit.deed, canvas.px(15)) + canvas.px(20), canvas.px(32))
+        size = (text_width(culprit.caption, canvas.px(15)) + canvas.px(20), canvas.px(32))
         above, below = Rect((0, 0), size), Rect((0, 0), size)
         above.midbottom, below.midtop = ring.midtop, ring.midbottom
         victim = self.scene.spots.get(culprit.victim) if culprit.victim else None
@@ -195,7 +195,7 @@ class Playback(Page):
 
         if faults(above) != faults(below):
             self._words_below = faults(below) < faults(above)
-        canvas.tag(culprit.deed, (below if self._words_below else above).midbottom, theme.PALE_RED, 15)
+        canvas.tag(culprit.caption, (below if self._words_below else above).midbottom, theme.PALE_RED, 15)
 
     def _draw_track(self, canvas: Canvas, row: Rect) -> None:
         reel, length = self.reel, self.reel.length or 1.0

@@ -7,7 +7,7 @@ from functools import partial
 from pygame import Rect
 
 from ...core.errors import BadInput
-from ...debugger.attempt import Attempt
+from ...debugger.move_history import MoveHistory
 from ...debugger.picture import Picture
 from ...debugger.timeline import Timeline
 from ...trace.selection import concerns
@@ -156,13 +156,13 @@ class ReplayWindow(Page):
         timeline = self._timeline
         self.go_to(self.number)
         try:
-            attempt = Attempt(timeline.take_over(self.number))
+            history = MoveHistory(timeline.take_over(self.number))
         except BadInput as error:
             self.controls.refuse(str(error))
             return
         view = PausedView(self.view.scene, timeline.seed, glides=self.view.glides)
         self.takeover = TakeoverPage(
-            self._window, attempt, view, f"{timeline.unit.lower()} {self.number:,}", self._system
+            self._window, history, view, f"{timeline.unit.lower()} {self.number:,}", self._system
         )
 
     def compose(self, canvas: Canvas) -> None:

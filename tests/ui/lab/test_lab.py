@@ -33,7 +33,7 @@ def test_every_puzzle_is_won_by_clicks_at_the_smallest_size(name, desk):
     page = opened(desk, puzzle.name)
     assert topic_of(desk.saves, puzzle) != puzzle.topic
     for move in shortest_win(puzzle.driver()):
-        assert set(page.view.stage.envelopes) >= {each.name for each in page.attempt.picture.offered}
+        assert set(page.view.stage.envelopes) >= {each.name for each in page.history.picture.offered}
         rect = page.view.stage.envelopes[move.name]
         click(page.controls, (rect.right - 4, rect.top + 4) if move.fault else rect.center)
         page.draw()
@@ -44,7 +44,7 @@ def test_every_puzzle_is_won_by_clicks_at_the_smallest_size(name, desk):
 def test_a_thread_keeps_its_number_while_another_waits(desk):
     page = opened(desk, "cold-cache")
     keys(page, "2", "1", "2", "1", "1", "2")
-    assert [(row.to, row.text) for row in page.attempt.picture.rows[3:]] == [
+    assert [(row.to, row.text) for row in page.history.picture.rows[3:]] == [
         ("ann", "with self.lock:"),
         ("bob", "recipe = self.fetch(dish)"),
     ]
@@ -75,7 +75,7 @@ def test_the_keyboard_delivers_undoes_hints_and_saves_and_the_stars_last(desk, c
     keys(page, "1", "2", "t")
     assert "No order wins" in page.caption
     keys(page, "u", "t", "return", "down", "return", "l")
-    assert "the plate was bare" in page.attempt.picture.broken.text
+    assert "the plate was bare" in page.history.picture.broken.text
     assert_tidy(page.controls, desk.window.surface)
     keys(page, "s", "s", "return")
     assert (page.wants_next, [each.name for each in Path().glob("*.jsonl")]) == (True, ["sandwich.jsonl"])
@@ -102,7 +102,7 @@ def test_an_envelope_keeps_its_number(desk):
 def test_mail_that_must_wait_is_refused_with_the_reason(desk):
     page = opened(desk, "double-spend")
     click(page.controls, page.view.stage.envelopes["player>board:Place#2"].center)
-    assert (page.attempt.moves, "keeps its order" in page.controls.refusal) == ([], True)
+    assert (page.history.moves, "keeps its order" in page.controls.refusal) == ([], True)
 
 
 @pytest.mark.slow

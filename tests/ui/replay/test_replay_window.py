@@ -100,10 +100,10 @@ def test_taking_over_a_broken_run_can_mend_it(desk):
     replay.go_to(replay.picture.current if replay.picture.broken is None else replay.picture.broken.rows[0])
     keys(replay, "t")
     page = replay.takeover
-    page.deliver(next(each for each in page.attempt.picture.offered if each.text == "Eaten"))
+    page.deliver(next(each for each in page.history.picture.offered if each.text == "Eaten"))
     page.draw()
-    enemy = next(each for each in page.attempt.picture.actors if each.name == "enemy-1")
-    assert (enemy.ended, page.attempt.picture.broken) == (True, None)
+    enemy = next(each for each in page.history.picture.actors if each.name == "enemy-1")
+    assert (enemy.ended, page.history.picture.broken) == (True, None)
 
 
 @pytest.mark.parametrize("with_system", [True, False])
@@ -117,17 +117,17 @@ def test_a_plain_deadlock_shows_who_waits_and_can_be_taken_over(with_system, des
     assert sum(len(each.fields) for each in picture.actors) == 2 * with_system
     if with_system:
         keys(replay, "home", "t")
-        attempt = (page := replay.takeover).attempt
-        while attempt.picture.offered:
-            page.deliver(min(attempt.picture.offered, key=lambda each: each.sender == "main"))
-        assert (attempt.picture.broken, "every law held" in page.caption) == (None, True)
+        history = (page := replay.takeover).history
+        while history.picture.offered:
+            page.deliver(min(history.picture.offered, key=lambda each: each.sender == "main"))
+        assert (history.picture.broken, "every law held" in page.caption) == (None, True)
 
 
 def test_a_plain_run_from_real_threads_is_taken_over_where_it_stood(desk, frenzy):
     frenzy("run", system := PUZZLES["proxy-counter"].system, "--trace", "t.jsonl")
     replay = replaying(desk, "t.jsonl", load_target(system))
     keys(replay, "end", "t")
-    taken = replay.takeover.attempt.picture
+    taken = replay.takeover.history.picture
     assert [row.text for row in taken.rows if row.to == "Tally"] == [
         row.text for row in replay.picture.rows if row.to == "Tally"
     ]

@@ -56,11 +56,11 @@ def test_taking_over_before_the_race_can_avoid_the_deadlock(replaying):
     window, timeline = replaying("two_forks", "two_forks")
     window.go_to(timeline.notable[0] - 1)
     keys(window, "t")
-    attempt = window.takeover.attempt
-    while offered := attempt.picture.offered:
-        holders = [each.name for each in attempt.picture.actors if each.holds]
-        attempt.make(Choice(max(offered, key=lambda each: each.to in holders).name))
-    assert (attempt.picture.broken, len(attempt.moves) >= 2) == (None, True)
+    history = window.takeover.history
+    while offered := history.picture.offered:
+        holders = [each.name for each in history.picture.actors if each.holds]
+        history.make(Choice(max(offered, key=lambda each: each.to in holders).name))
+    assert (history.picture.broken, len(history.moves) >= 2) == (None, True)
 
 
 def test_with_a_program_that_has_changed_the_record_still_shows(replaying):

@@ -53,7 +53,7 @@ def lose(view, game, opening):
 
 @pytest.mark.parametrize("name", LOSSES)
 def test_one_key_shows_a_loss_in_slow_motion_with_its_culprit_marked_and_needs_no_recording(desk, texts, name):
-    game, opening, deed = LOSSES[name]
+    game, opening, caption = LOSSES[name]
     with viewing(desk, game, (700, 420)) as view:
         lost = lose(view, game, opening)
         view.draw(lost, lost.at + 2, None)
@@ -64,7 +64,7 @@ def test_one_key_shows_a_loss_in_slow_motion_with_its_culprit_marked_and_needs_n
         assert (playback.snapshot.status, playback.position - start <= 0.5) == ("running", True)
         texts.clear()
         playback.frame(60)
-        assert (playback.snapshot, playback.playing, any(deed in text for text in texts)) == (lost, False, True)
+        assert (playback.snapshot, playback.playing, any(caption in text for text in texts)) == (lost, False, True)
         assert_tidy(playback.controls, desk.window.surface)
         press(playback.controls, "return")
         assert "not recorded" in playback.controls.refusal

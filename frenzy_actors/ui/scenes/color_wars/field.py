@@ -14,7 +14,7 @@ from ...kit import theme
 from ...kit.canvas import Size, shape
 from ..kit.scene import Frame
 from ..kit.tiles import Tiles
-from .worlds import World, world_of
+from .backdrops import Backdrop, backdrop_of
 
 HUES: dict[Colour, str] = {"orange": theme.ORANGE, "blue": theme.BLUE, "pink": theme.PINK}
 #: About how many ornaments a ground with no lines on it would have.
@@ -50,10 +50,10 @@ def lines_of(rows: tuple[str, ...]) -> Collection[Cell]:
 
 
 @lru_cache(maxsize=3)
-def _scenery(rows: tuple[str, ...], side: int, world: World, size: Size, corner: Cell) -> Surface:
+def _scenery(rows: tuple[str, ...], side: int, backdrop: Backdrop, size: Size, corner: Cell) -> Surface:
     """The ground and the grey lines, whose first cell is at `corner`."""
     picture, lines, random = Surface(size), lines_of(rows), Random(len(rows) + len(lines_of(rows)))
-    picture.fill(world.ground)
+    picture.fill(backdrop.ground)
     left, top = corner
     taken = set(lines)
     for y in range(-(top // side), (size[1] - top) // side - 1):
@@ -61,13 +61,13 @@ def _scenery(rows: tuple[str, ...], side: int, world: World, size: Size, corner:
             block = {(x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1)}
             if taken.isdisjoint(block) and random.random() < min(0.25, ORNAMENTS * side**2 / math.prod(size)):
                 taken |= block | {near for cell in block for near in neighbours(cell)}
-                ornament = shape(random.choice(world.ornaments), (min(2 * side, size[1] // 9),) * 2)
+                ornament = shape(random.choice(backdrop.ornaments), (min(2 * side, size[1] // 9),) * 2)
                 picture.blit(ornament, ornament.get_rect(center=(left + (x + 1) * side, top + (y + 1) * side)))
-    shadow, darker = Color(world.ground).lerp("#000000", 0.45), Color(world.lines).lerp(world.ground, 0.1)
+    shadow, darker = Color(backdrop.ground).lerp("#000000", 0.45), Color(backdrop.lines).lerp(backdrop.ground, 0.1)
     for x, y in lines:
         picture.fill(shadow, (left + x * side, top + y * side + max(1, side // 6), side, side))
     for x, y in lines:
-        picture.fill(world.lines if (x + y) % 2 else darker, (left + x * side, top + y * side, side, side))
+        picture.fill(backdrop.lines if (x + y) % 2 else darker, (left + x * side, top + y * side, side, side))
     return picture
 
 
@@ -80,9 +80,9 @@ def draw_field(
     if snapshot.cut is not None:  # or every ornament would move at the cut
         x, y = snapshot.cut
         rows = (*rows[:y], rows[y][:x] + LINE + rows[y][x + 1 :], *rows[y + 1 :])
-    canvas.surface.blit(_scenery(rows, side, world := world_of(snapshot.level), ground.size, corner), ground)
+    canvas.surface.blit(_scenery(rows, side, backdrop := backdrop_of(snapshot.level), ground.size, corner), ground)
     if snapshot.cut is not None:
-        canvas.surface.fill(world.ground, tiles.cell_rect(snapshot.cut))
+        canvas.surface.fill(backdrop.ground, tiles.cell_rect(snapshot.cut))
     for cell in snapshot.hint:
         canvas.put(shape(_HINTED, (side, side)), tiles.cell_rect(cell).center)
     mapped = snapshot.phase != "racing" and snapshot.phase != "won" and snapshot.prospects

@@ -17,8 +17,8 @@ from ...store.ledger import Ledger
 from ..kit.results import CELEBRATION_SECONDS, award_stars, confetti, draw_stars
 from ..kit.scene import Culprit, Frame, Scene
 from ..kit.tiles import Tiles
+from .backdrops import backdrop_of
 from .field import HUES, LARGEST_CELL, draw_field, draw_shimmer, lines_of, token, token_side
-from .worlds import world_of
 
 #: How long a win shows on the field before its card comes up.
 CARD_AFTER_SECONDS = 0.6
@@ -86,8 +86,8 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
             return None
         winner = max(reversed(COLOURS[1:]), key=snapshot.count)
         lead = snapshot.count(winner) - snapshot.count("orange")
-        deed = f"beat you by {lead}" if lead else "tied with you"
-        return Culprit(winner, f"{winner.title()} {deed}", "orange")
+        result = f"beat you by {lead}" if lead else "tied with you"
+        return Culprit(winner, f"{winner.title()} {result}", "orange")
 
     def is_in_time(self, snapshot: ColorWarsSnapshot) -> bool:
         return snapshot.phase == "choosing"
@@ -146,7 +146,7 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
         if ledger is not None and row.right - title.right > canvas.px(76):
             rating = ledger.ratings.get(snapshot.level or 1)
             draw_stars(canvas, (row.right - canvas.px(35), row.centery), rating.stars if rating else 0, canvas.px(22))
-        canvas.text(world_of(snapshot.level).name, canvas.cut_top(room, 18, gap=2).midleft, 14, theme.MUTED)
+        canvas.text(backdrop_of(snapshot.level).name, canvas.cut_top(room, 18, gap=2).midleft, 14, theme.MUTED)
         row = canvas.cut_top(room, 24, gap=6)
         canvas.text(
             f"Score {_score(frame, snapshot):,}",

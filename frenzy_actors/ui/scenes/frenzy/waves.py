@@ -193,7 +193,7 @@ class WavesScene(Scene[WavesSnapshot]):
         assert culprit is not None
         facts = (("Meals", str(snapshot.consumption)), ("Best combo", f"x{max(1, snapshot.best_combo)}"))
         run = self._game.run_so_far(snapshot)
-        draw_run(frame, frame.ledger, run, culprit.deed, "points", facts, death.at + DEATH_SECONDS)
+        draw_run(frame, frame.ledger, run, culprit.caption, "points", facts, death.at + DEATH_SECONDS)
         frame.controls.no_steering()
 
 

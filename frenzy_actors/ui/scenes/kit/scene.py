@@ -127,7 +127,7 @@ class Culprit:
     """The piece that a game was lost to, by its actor's name, and what it did."""
 
     name: str
-    deed: str
+    caption: str
     #: The player's own piece, which the words must not hide.
     victim: str | None = None
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class World:
+class Backdrop:
     name: str
     ground: str
     lines: str
@@ -25,9 +25,9 @@ def _dots(colour: str, radius: float, *centres: tuple[int, int]) -> str:
     return "".join(f'<circle cx="{x}" cy="{y}" r="{radius}" fill="{colour}"/>' for x, y in centres)
 
 
-WORLDS = (
-    World("Drawing board", "#1c2240", "#596184", (_drawn("#2c3560", "M50 34v32M34 50h32", 6),)),
-    World(
+BACKDROPS = (
+    Backdrop("Drawing board", "#1c2240", "#596184", (_drawn("#2c3560", "M50 34v32M34 50h32", 6),)),
+    Backdrop(
         "Meadow",
         "#16301f",
         "#6c7d70",
@@ -36,7 +36,7 @@ WORLDS = (
             _dots("#56805c", 12, (50, 32), (68, 45), (61, 66), (39, 66), (32, 45)) + _dots("#a39a4a", 9, (50, 51)),
         ),
     ),
-    World(
+    Backdrop(
         "Lagoon",
         "#0d2e38",
         "#667f86",
@@ -45,7 +45,7 @@ WORLDS = (
             _filled("#2a6e70", "M12 50q26-30 56-4l20-16v40L68 54q-30 26-56-4z") + _dots("#0d2e38", 4, (30, 47)),
         ),
     ),
-    World(
+    Backdrop(
         "Desert",
         "#38291a",
         "#877d70",
@@ -54,7 +54,7 @@ WORLDS = (
             _drawn("#57402a", "M8 68Q34 34 60 68M48 54Q70 34 92 62", 6),
         ),
     ),
-    World(
+    Backdrop(
         "Circuit",
         "#0c241f",
         "#637a76",
@@ -63,7 +63,7 @@ WORLDS = (
             _drawn("#1c4a3c", "M22 74h22l20-40h14", 6) + _dots("#5c7a3e", 8, (20, 74), (80, 34)),
         ),
     ),
-    World(
+    Backdrop(
         "Glacier",
         "#22374d",
         "#8492a3",
@@ -72,7 +72,7 @@ WORLDS = (
             _filled("#34506e", "M4 82 40 20l20 34 12-16 24 44z") + _filled("#5f7e9e", "M40 20l13 22-9-3-6 7-10-5z"),
         ),
     ),
-    World(
+    Backdrop(
         "Old town",
         "#2a2130",
         "#787080",
@@ -82,7 +82,7 @@ WORLDS = (
             + _filled("#80704a", "M37 22h9v11h-9zM54 42h9v11h-9zM37 62h9v11h-9z"),
         ),
     ),
-    World(
+    Backdrop(
         "Volcano",
         "#2e1214",
         "#7a6a6c",
@@ -91,7 +91,7 @@ WORLDS = (
             _drawn("#6e2620", "M14 34l24 14 10 22 22-6 16 16M38 48l22-22", 5),
         ),
     ),
-    World(
+    Backdrop(
         "Crystal cave",
         "#20163d",
         "#726c92",
@@ -100,7 +100,7 @@ WORLDS = (
             _filled("#352566", "M40 88V30l11-18 11 18v58zM18 88V58l9-12 9 12v30zM66 88V50l9-12 9 12v38z"),
         ),
     ),
-    World(
+    Backdrop(
         "Deep space",
         "#07080f",
         "#5f6478",
@@ -113,6 +113,6 @@ WORLDS = (
 )
 
 
-def world_of(level: int | None) -> World:
+def backdrop_of(level: int | None) -> Backdrop:
     """They come round again after the last."""
-    return WORLDS[((level or 1) - 1) % len(WORLDS)]
+    return BACKDROPS[((level or 1) - 1) % len(BACKDROPS)]

@@ -6,7 +6,7 @@ from .picture import Picture
 from .solving import shortest_win
 
 
-class Attempt:
+class MoveHistory:
     """It keeps each picture, so an undo takes no time however long the run is."""
 
     def __init__(self, driver: Driver) -> None:
