@@ -28,9 +28,9 @@ from ..trace.selection import Selection
 from ..trace.steps import story_of
 from .driver import Driver
 from .narrating import narrate
-from .picture import MOST_ACTORS, MOST_ROWS, Broken, Field, Figure, Picture, Row
+from .picture import MOST_ACTORS, Broken, Field, Figure, Picture, Row
 from .plain_driver import USUAL_VERBS, PlainDriver
-from .timeline import RECORDED, ROWS_AHEAD, Timeline
+from .timeline import RECORDED, Timeline
 
 
 def open_timeline(program: Searchable | PlainProgram | None, trace: Trace, until: int | None = None) -> Timeline:
@@ -83,11 +83,6 @@ class StepTimeline(Timeline):
 
     def picture(self, number: int, numbers: Sequence[int]) -> Picture:
         steps = self._story.steps
-        near = [each for each in numbers if each <= number][ROWS_AHEAD - MOST_ROWS :]
-        near += [each for each in numbers if each > number][:ROWS_AHEAD]
-        rows = [
-            Row(n, self.lines[n - 1].to, self.lines[n - 1].to, steps[n - 1].text, n) for n in sorted({number, *near})
-        ]
         before = {each.name: {field[:2] for field in each.fields} for each in self._figures(max(1, number - 1))}
         figures = [
             replace(
@@ -99,12 +94,17 @@ class StepTimeline(Timeline):
         ]
         broken = self.broken.get(number)
         source = self._source(self._ends[0] if broken and self._ends else steps[number - 1])
+        rows = self._rows_around(number, numbers)
         return Picture(figures, rows, number, self.lines[number - 1].to, source, broken, now=steps[number - 1].t)
 
     def take_over(self, number: int) -> Driver:
         if not self._choices:
             raise BadInput("The program no longer makes this run")
         return PlainDriver(self._engine(), RecordedRun(self.trace).case, USUAL_VERBS, self._opening(number))
+
+    def _row(self, number: int) -> Row:
+        line = self.lines[number - 1]
+        return Row(number, line.to, line.to, line.type, sent=number)
 
     def _engine(self) -> PlainEngine:
         assert isinstance(self.program, PlainProgram)
@@ -123,28 +123,25 @@ class StepTimeline(Timeline):
         if self._choices:
             with suppress(BadInput):
                 return self._played(number)
-        story, past, ahead = self._story, self._story.steps[:number], self._story.steps[number:]
-        ends = {each.thread: each for each in self._ends} if not ahead else {}
-        latest, following = {each.thread: each for each in past}, {each.thread: each for each in reversed(ahead)}
-        figures = []
-        for thread in list(dict.fromkeys(each.thread for each in (*story.steps, *self._ends)))[:MOST_ACTORS]:
-            name, end, told = story.name_of(thread), ends.get(thread), following.get(thread) or latest.get(thread)
-            figures.append(
-                Figure(
-                    name,
-                    [
-                        Field(*each, changed=False)
-                        for each in (latest[thread].values if thread in latest else {}).items()
-                    ],
-                    [Envelope(f"{thread}/{told.step}", name, name, told.text, "step")]
-                    if told and thread in following
-                    else [],
-                    waits_for=end.waits_for if end else None,
-                    waits_on=story.name_of(end.on) if end and end.on else None,
-                    source=self._source(end or told),
-                )
-            )
-        return figures
+        threads = dict.fromkeys(each.thread for each in (*self._story.steps, *self._ends))
+        return [self._recorded_figure(thread, number) for thread in list(threads)[:MOST_ACTORS]]
+
+    def _recorded_figure(self, thread: str, number: int) -> Figure:
+        """A thread just after a step, as far as the story tells."""
+        story = self._story
+        name = story.name_of(thread)
+        latest = next((each for each in reversed(story.steps[:number]) if each.thread == thread), None)
+        following = next((each for each in story.steps[number:] if each.thread == thread), None)
+        ends = self._ends if number == len(story.steps) else []
+        end = next((each for each in reversed(ends) if each.thread == thread), None)
+        return Figure(
+            name,
+            [Field(*each, changed=False) for each in latest.values.items()] if latest else [],
+            [Envelope(f"{thread}/{following.step}", name, name, following.text, "step")] if following else [],
+            waits_for=end.waits_for if end else None,
+            waits_on=story.name_of(end.on) if end and end.on else None,
+            source=self._source(end or following or latest),
+        )
 
     def _source(self, told: Told | None) -> Source | None:
         excerpt = None if told is None else self._story.source_of(told)

@@ -97,8 +97,9 @@ class Timeline:
 
     def picture(self, number: int, numbers: Sequence[int]) -> Picture:
         """The run just after a delivery. Its chart has only that one and these `numbers`."""
-        line, rerun, end = self.lines[number - 1], self._rerun, bisect_right(numbers, number) + ROWS_AHEAD
-        rows = [self._row(each) for each in sorted({number, *numbers[max(0, end - MOST_ROWS) : end]})]
+        line = self.lines[number - 1]
+        rerun = self._rerun
+        rows = self._rows_around(number, numbers)
         names = list(self._mail)
         if len(names) > FEW_ACTORS:
             near = [line.to, *(name for row in reversed(rows) if row.n <= number for name in (row.to, row.sender))]
@@ -128,6 +129,10 @@ class Timeline:
         """A run that has gone as this one did up to a delivery. It needs the program."""
         assert self.program is not None
         return take_over(self.program, self.trace, self.lines[:number])
+
+    def _rows_around(self, number: int, numbers: Sequence[int]) -> list[Row]:
+        end = bisect_right(numbers, number) + ROWS_AHEAD
+        return [self._row(each) for each in sorted({number, *numbers[max(0, end - MOST_ROWS) : end]})]
 
     def _row(self, number: int) -> Row:
         return row_of(self.lines[number - 1], self._events.get(number))
