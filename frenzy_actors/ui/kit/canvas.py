@@ -139,6 +139,9 @@ class Canvas:
     def px(self, length: float) -> int:
         return max(1, round(length * self.scale))
 
+    def square(self, side: float) -> Size:
+        return self.px(side), self.px(side)
+
     def put(self, picture: Surface, at: Point, anchor: str = "center", alpha: float = 1.0) -> Rect:
         rect = picture.get_rect(**{anchor: (round(at[0]), round(at[1]))})
         if alpha >= 1:
@@ -199,9 +202,9 @@ class Canvas:
         """Tint an area with a translucent colour."""
         self.surface.blit(_wash(rect.size, colour), rect)
 
-    def bar(self, rect: Rect, fraction: float, colour: str) -> None:
+    def bar(self, rect: Rect, fraction: float, colour: str, trough: str = theme.BACKGROUND) -> None:
         radius = rect.height // 2
-        pygame.draw.rect(self.surface, theme.BACKGROUND, rect, border_radius=radius)
+        pygame.draw.rect(self.surface, trough, rect, border_radius=radius)
         if fraction > 0:
             width = max(rect.height, round(rect.width * min(1.0, fraction)))
             pygame.draw.rect(self.surface, colour, (*rect.topleft, width, rect.height), border_radius=radius)

@@ -10,7 +10,7 @@ from pygame import Rect
 from ...core.errors import printable
 from . import theme
 from .canvas import Canvas, lettering, text_width
-from .widgets import ENTER, Controls, Position
+from .widgets import ENTER, HELP_KEYS, Controls, Position
 from .window import Window
 
 Value = TypeVar("Value")
@@ -93,7 +93,7 @@ class Page(ABC):
             canvas.text(key, left.midleft, 15, theme.YELLOW)
             canvas.text(meaning, right.midleft, 15, theme.MUTED, width=right.width)
         back = canvas.cut_bottom(room, theme.BUTTON_HEIGHT)
-        self.controls.button(canvas, back, "Back", self.toggle_help, ("escape", "h", "f1", "?", *ENTER), primary=True)
+        self.controls.button(canvas, back, "Back", self.toggle_help, ("escape", *HELP_KEYS, *ENTER), primary=True)
 
 
 def prose(canvas: Canvas, text: str, room: Rect, size: float, colour: str, *, from_top: bool = False) -> None:

@@ -10,13 +10,13 @@ from ...games.reel import Reel, Rewind
 from ..desk import Desk
 from ..kit import theme
 from ..kit.canvas import Canvas, shape, text_width
-from ..kit.page import Page, prose
-from ..kit.widgets import ENTER, HELP_KEYS, Controls, Position
+from ..kit.page import prose
+from ..kit.widgets import ENTER, HELP_KEYS, Controls
 from ..scenes.catalogue import SCENES
 from ..scenes.kit.results import as_time
 from ..scenes.kit.scene import Culprit, Frame
+from .transport import TransportPage
 
-SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 STEP_SECONDS = 1.0
 #: How much of a frame goes to reading the trace: while the picture can move, and while it waits.
 LOAD_SECONDS, HURRIED_LOAD_SECONDS = 0.012, 0.05
@@ -42,13 +42,16 @@ _RING = (
 )
 
 
-class Playback(Page):
+class Playback(TransportPage):
+    speeds = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
+
     def __init__(self, desk: Desk, reel: Reel, since: float = 0.0, way_out: str = "Back") -> None:
         """It begins at the run's time `since`."""
         super().__init__(desk.window)
         self.reel = reel
         self.scene = SCENES[reel.game.name, reel.game.mode](reel.game)
-        self.position, self.speed, self.playing = 0.0, 1.0, True
+        self.position = 0.0
+        self.playing = True
         #: Set if the viewer leaves in order to play on.
         self.rewind: Rewind | None = None
         self._desk, self._way_out = desk, way_out
@@ -198,26 +201,13 @@ class Playback(Page):
         canvas.tag(culprit.caption, (below if self._words_below else above).midbottom, theme.PALE_RED, 15)
 
     def _draw_track(self, canvas: Canvas, row: Rect) -> None:
-        reel, length = self.reel, self.reel.length or 1.0
+        reel = self.reel
         rect, clock, help_ = canvas.split(row, 8, 1.25, 0.9)
-        track = rect.inflate(-canvas.px(14), -canvas.px(15))
-
-        def x_of(position: float) -> float:
-            return track.left + track.width * position / length
-
-        def drag(at: Position) -> None:
-            self.seek(length * (at[0] - track.left) / track.width)
-
-        canvas.bar(track, self.position / length, theme.YELLOW)
-        for ending in reel.endings:
-            colour = theme.GREEN if reel.snapshots[ending].status == "won" else theme.RED
-            mark = Rect(
-                x_of(reel.positions[ending]) - canvas.px(2), rect.top + canvas.px(2), canvas.px(5), canvas.px(20)
-            )
-            canvas.box(mark, colour, radius=2)
-        knob = f'<circle cx="50" cy="50" r="42" fill="{theme.TEXT}" stroke="{theme.PANEL}" stroke-width="12"/>'
-        canvas.put(shape(knob, (canvas.px(21),) * 2), (x_of(self.position), rect.centery))
-        self.controls.area(rect, drag, drags=True)
+        marks = [
+            (reel.positions[ending], theme.GREEN if reel.snapshots[ending].status == "won" else theme.RED, 5)
+            for ending in reel.endings
+        ]
+        self.draw_scrub_bar(canvas, rect, self.position, reel.length, marks, self.seek)
         self.controls.wheel(canvas.area, self._step)
         canvas.text(self._clock(), clock.center, 15, theme.MUTED, "center")
         self.controls.button(canvas, help_, "Help", self.toggle_help, HELP_KEYS, size=theme.SMALL)
@@ -229,16 +219,12 @@ class Playback(Page):
 
     def _draw_buttons(self, canvas: Canvas, row: Rect) -> None:
         controls, button = self.controls, partial(self.controls.button, canvas, size=14)
-        leave, back, play, ahead, slower, speed, faster, play_on = canvas.split(
-            row, 1, 1.15, 1.2, 1.2, 1.25, 0.5, 1.05, 2.2
-        )
+        leave, back, play, ahead, speed, play_on = canvas.split(row, 1, 1.15, 1.2, 1.2, 3, 2.2)
         button(leave, self._way_out, self.leave, ("escape", "b", "t"))
         button(back, "Earlier", partial(self._step, -1), ("left",), repeats=True)
-        button(play, "Pause" if self.playing else "Play", self.play_or_pause, ("space", "p", "pad x"), name="Play")
+        self.draw_play_button(canvas, play, ("space", "p", "pad x"))
         button(ahead, "Later", partial(self._step, 1), ("right",), repeats=True)
-        button(slower, "Slower", partial(self._change_speed, -1), ("down", "-"))
-        canvas.text(f"{self.speed:g}x", speed.center, theme.BODY, theme.YELLOW, "center")
-        button(faster, "Faster", partial(self._change_speed, 1), ("up", "+", "="))
+        self.draw_speed(canvas, speed, ("down", "-"), ("up", "+", "="))
         label = "Play on from here" if self._ending_to_undo is None else "Rewind and play on"
         button(play_on, label, self.play_on, ENTER, None if self.reel.trace else NO_TRACE, primary=True, size=15)
         controls.key(("home",), partial(self.seek, 0.0))
@@ -246,6 +232,3 @@ class Playback(Page):
 
     def _step(self, steps: int) -> None:
         self.seek(self.position + steps * STEP_SECONDS * self.speed)
-
-    def _change_speed(self, way: int) -> None:
-        self.speed = SPEEDS[min(len(SPEEDS) - 1, max(0, SPEEDS.index(self.speed) + way))]

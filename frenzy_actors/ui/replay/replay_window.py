@@ -13,15 +13,13 @@ from ...debugger.timeline import Timeline
 from ...trace.selection import concerns
 from ..kit import theme
 from ..kit.canvas import Canvas
-from ..kit.page import Page
-from ..kit.widgets import Position
+from ..kit.widgets import HELP_KEYS
 from ..kit.window import Window
 from ..paused.driving import TakeoverPage
-from ..paused.portraits import icon
 from ..paused.view import PausedView
 from ..scenes.kit.scene import AnyScene
+from .transport import TransportPage
 
-SPEEDS = (0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 16.0)
 #: A run that is not a game has no pace of its own, and plays at this many deliveries a second.
 DELIVERIES_A_SECOND = 2.0
 LOAD_SECONDS = 0.02
@@ -46,7 +44,9 @@ _KEYS = (
 )
 
 
-class ReplayWindow(Page):
+class ReplayWindow(TransportPage):
+    speeds = (0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 16.0)
+
     def __init__(
         self,
         timeline: Timeline,
@@ -59,8 +59,6 @@ class ReplayWindow(Page):
     ) -> None:
         super().__init__(window)
         self.number = 1
-        self.playing = False
-        self.speed = 1.0
         self.view = PausedView(scene, timeline.seed, glides=glides)
         #: The page on which the viewer has taken over, once this frame's events are done with.
         self.takeover: TakeoverPage | None = None
@@ -144,13 +142,10 @@ class ReplayWindow(Page):
             self.go_to(self.number)
             self.controls.refuse(f"There is none {'after' if way > 0 else 'before'} this")
 
-    def _play_or_pause(self) -> None:
+    def play_or_pause(self) -> None:
         playing = not self.playing
         self.go_to(1 if playing and self.number == len(self._timeline.lines) else self.number)
         self.playing, self._playhead, self._played_from = playing, self._place(self.number), self.number
-
-    def _change_speed(self, way: int) -> None:
-        self.speed = SPEEDS[min(len(SPEEDS) - 1, max(0, SPEEDS.index(self.speed) + way))]
 
     def _take_over(self) -> None:
         timeline = self._timeline
@@ -199,44 +194,32 @@ class ReplayWindow(Page):
         if self.view.scene is not None:
             button(game, "Game", self.view.enlarge, ("z",), checked=self.view.enlarged)
         button(take, "Take over", self._take_over, ("t",), NO_PROGRAM if timeline.program is None else None)
-        button(help_, "Help", self.toggle_help, ("h", "f1", "?"))
+        button(help_, "Help", self.toggle_help, HELP_KEYS)
         button(leave, "Quit", self.leave, ("q",))
 
     def _draw_timeline(self, canvas: Canvas, rect: Rect) -> None:
         timeline = self._timeline
-        track, length = rect.inflate(-canvas.px(16), -canvas.px(14)), self._place(len(timeline.lines)) or 1.0
+        notable = timeline.notable[:: 1 + len(timeline.notable) // MOST_MARKS]
+        marks = [(self._place(number), theme.GREEN, 2) for number in notable]
+        marks += [(self._place(number), theme.RED, 7) for number in timeline.broken]
+        length = self._place(len(timeline.lines))
+        self.draw_scrub_bar(canvas, rect, self._place(self.number), length, marks, self._seek)
 
-        def x_of(number: int) -> int:
-            return track.left + round(track.width * self._place(number) / length)
-
-        def drag(position: Position) -> None:
-            self.go_to(self._number_at(length * (position[0] - track.left) / track.width + 0.5 * (not self._timed)))
-
-        canvas.box(track, theme.RAISED, radius=5)
-        for number in timeline.notable[:: 1 + len(timeline.notable) // MOST_MARKS]:
-            canvas.surface.fill(theme.GREEN, (x_of(number), track.top, canvas.px(1.5), track.height))
-        knob = Rect(0, 0, canvas.px(12), rect.height)
-        knob.center = (x_of(self.number), rect.centery)
-        canvas.box(knob, theme.YELLOW, radius=5)
-        for number in timeline.broken:
-            canvas.put(icon("lose", canvas.px(16)), (x_of(number), rect.centery))
-        self.controls.area(rect, drag, drags=True)
+    def _seek(self, place: float) -> None:
+        self.go_to(self._number_at(place if self._timed else round(place)))
 
     def _draw_buttons(self, canvas: Canvas, row: Rect) -> None:
         controls, timeline = self.controls, self._timeline
-        rects = iter(canvas.split(row, 1.1, 1.55, 1, 1.25, 1.1, 1.25, 0.9, 0.9, 0.45, 0.9))
+        rects = iter(canvas.split(row, 1.1, 1.55, 1, 1.25, 1.1, 1.25, 0.9, 2.6))
         button = partial(controls.button, canvas, size=14)
         button(next(rects), "Start", partial(self.go_to, 1), ("home",))
         button(next(rects), "Previous event", partial(self._step, -1, timeline.notable), ("b",))
         button(next(rects), "Back", partial(self._step, -1), ("left",), repeats=True, name="Step back")
-        label = "Pause" if self.playing else "Play"
-        button(next(rects), label, self._play_or_pause, ("space",), primary=True, name="Play")
+        self.draw_play_button(canvas, next(rects), ("space",), primary=True)
         button(next(rects), "Step", partial(self._step, 1), ("right",), repeats=True)
         button(next(rects), "Next event", partial(self._step, 1, timeline.notable), ("n",))
         button(next(rects), "End", lambda: self.go_to(len(timeline.lines)), ("end",))
-        button(next(rects), "Slower", partial(self._change_speed, -1), ("-",))
-        canvas.text(f"{self.speed:g}x", next(rects).center, anchor="center")
-        button(next(rects), "Faster", partial(self._change_speed, 1), ("+", "="))
+        self.draw_speed(canvas, next(rects), ("-",), ("+", "="))
         controls.key(("up",), partial(self._step, -1, timeline.eventful), repeats=True)
         controls.key(("down",), partial(self._step, 1, timeline.eventful), repeats=True)
         controls.key(("escape",), partial(self._follow, None))
