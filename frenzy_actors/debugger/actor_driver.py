@@ -33,7 +33,9 @@ class ActorDriver(Driver):
 
     def __init__(self, engine: ActorEngine, case: Case, opening: Chooser, extras: tuple[str, ...] = ()) -> None:
         """Actors whose names begin with one of `extras` are left out of the picture while they have no mail."""
-        self._engine, self._case, self._extras = engine, case, extras
+        self._engine = engine
+        self._case = case
+        self._extras = extras
         self._begin()
         while (steps := self._stepper.steps()) and (step := opening.choose(steps, self._stepper.now())):
             assert isinstance(step, DeliveryStep)
@@ -49,11 +51,14 @@ class ActorDriver(Driver):
 
     def picture(self, moves: Moves) -> Picture:
         self._reach(moves[:-1])
-        stepper, before, source = self._stepper, None, None
+        stepper = self._stepper
+        before = None
+        source = None
         if moves:
             chosen = self._find(moves[-1])
             actor = None if chosen.fault == "lost" else stepper.actors.get(chosen.actor)
-            before, footprints = None if actor is None else fields_of(actor), Footprints(actor)
+            before = None if actor is None else fields_of(actor)
+            footprints = Footprints(actor)
             with footprints.following():
                 self._take(chosen)
             self._moves.append(moves[-1])

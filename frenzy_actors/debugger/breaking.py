@@ -38,7 +38,8 @@ class Breakpoint(Observer, pdb.Pdb):
         if line.kind in ("reply", "finish") or (line.kind and str((line.body or {}).get("text")).startswith(".")):
             raise BadInput(f"{trace.path}: delivery {number} runs no handler of yours to break in: {summarize(line)}")
         pdb.Pdb.__init__(self, skip=_SKIPPED, nosigint=True)
-        self._number, self._notify = number, notify
+        self._number = number
+        self._notify = notify
 
     def before_step(self, run: Paused, step: Step | Line) -> None:
         if isinstance(step, Line) and step.n == self._number:

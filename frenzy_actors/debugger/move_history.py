@@ -25,11 +25,13 @@ class MoveHistory:
 
     def undo(self) -> None:
         if self.moves:
-            del self.moves[-1], self._pictures[-1]
+            del self.moves[-1]
+            del self._pictures[-1]
 
     def reset(self) -> None:
         """Begin afresh, as if no hint had been given."""
-        del self.moves[:], self._pictures[1:]
+        del self.moves[:]
+        del self._pictures[1:]
         self.hinted = False
 
     def hint(self) -> list[Choice] | None:

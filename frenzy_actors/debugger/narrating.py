@@ -24,7 +24,8 @@ from ..trace.selection import Selection
 
 def narrate(program: Searchable | PlainProgram, trace: Trace, selection: Selection, keep_values: bool = False) -> Story:
     """It tells the selected steps that lead up to the failure, or else the first. Raises `ReplayDiffers`."""
-    numbers, ending = [line.n for line in within_limit(trace, selection.of(trace))], ending_of(trace)
+    numbers = [line.n for line in within_limit(trace, selection.of(trace))]
+    ending = ending_of(trace)
     if (stored := trace.story()).steps:
         return stored
     if ending.failures:
@@ -44,7 +45,8 @@ def narrate(program: Searchable | PlainProgram, trace: Trace, selection: Selecti
 
 
 def _of_threads(program: PlainProgram, trace: Trace, numbers: Sequence[int], mask: Mask) -> Story:
-    recorded, handlers = RecordedRun(trace), _Handlers(numbers, mask)
+    recorded = RecordedRun(trace)
+    handlers = _Handlers(numbers, mask)
     engine = PlainEngine(program, recorded.bounds, keep_values=not mask.is_on)
     engine.replay(trace, None if recorded.schedule else max(numbers, default=None), [handlers])
     if not recorded.schedule:
@@ -67,7 +69,8 @@ class _Handlers(Observer):
     def delivered(self, run: Paused, line: Line) -> None:
         assert isinstance(run, ThreadController)
         if line.n in self._wanted:
-            told, actor = Told(thread=line.to, step=line.n, t=line.t, n=line.n, delivers=True), run.actor_named(line.to)
+            told = Told(thread=line.to, step=line.n, t=line.t, n=line.n, delivers=True)
+            actor = run.actor_named(line.to)
             handler = None if actor is None or line.kind == "reply" else handler_of(actor, line.kind or "", line.type)
             told.values = {} if actor is None else actor_values(actor, self._mask)
             source = source_at(run.records[-1].place) or (None if handler is None else function_source(handler))

@@ -15,7 +15,8 @@ from ..core.values import shown
 from ..trace.text import brief_text, event_text
 
 #: A picture holds at most this many of each, so its size does not grow with the run.
-MOST_ACTORS, MOST_ROWS = 24, 40
+MOST_ACTORS = 24
+MOST_ROWS = 40
 #: An actor that has ended stays in the picture for as long as it is in this many of the latest rows.
 LATELY = 8
 
@@ -53,13 +54,14 @@ class Figure:
     def of(cls, seen: Inspection, before: Fields | None) -> "Figure":
         """`before` has its fields before the latest step, if that may have changed them."""
         actor = seen.object
-        kind, fields = (
-            actor
-            if isinstance(actor, Still)
-            else (None, seen.values)
-            if actor is None
-            else (type(actor), fields_of(actor))
-        )
+        if isinstance(actor, Still):
+            kind, fields = actor
+        elif actor is None:
+            kind = None
+            fields = seen.values
+        else:
+            kind = type(actor)
+            fields = fields_of(actor)
         compared = [
             Field(name, value, before is not None and before.get(name) != value) for name, value in fields.items()
         ]

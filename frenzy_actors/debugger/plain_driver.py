@@ -35,7 +35,10 @@ class PlainDriver(Driver):
     """Threads cannot be kept paused or copied, so each picture plays the run again."""
 
     def __init__(self, engine: PlainEngine, case: Case, verbs: Collection[str], opening: Moves = ()) -> None:
-        self._engine, self._case, self._verbs, self._opening = engine, case, verbs, opening
+        self._engine = engine
+        self._case = case
+        self._verbs = verbs
+        self._opening = opening
 
     def position(self, moves: Moves) -> Position:
         player, run = self._play(moves, drawn=False)
@@ -43,7 +46,9 @@ class PlainDriver(Driver):
 
     def picture(self, moves: Moves) -> Picture:
         player, run = self._play(moves, drawn=True)
-        failure, actors, rows = run.failure, player.figures, player.rows
+        failure = run.failure
+        actors = player.figures
+        rows = player.rows
         broken = None if failure is None else Broken(failure.law, str(failure), (len(rows),))
         telling = sorted(actors, key=lambda each: (not (failure and each.waits_for), each.name != player.ran))
         sources = [
@@ -78,7 +83,8 @@ class _Player(Observer):
         self.rows: list[Row] = []
         self.ran: str | None = None
         self.mover: str | None = None
-        self._opening, self._verbs = Repeat(opening), verbs
+        self._opening = Repeat(opening)
+        self._verbs = verbs
         self._move: Op | None = None
         self._before: dict[str, Fields] = {}
         self._rows_before_step: list[int] = []
@@ -99,12 +105,15 @@ class _Player(Observer):
     def before_step(self, run: Paused, step: Step | Line) -> None:
         self._rows_before_step.append(number := len(self.rows))
         assert isinstance(step, Op)
-        name, controller, is_move = step.owner.title, step.owner.controller, step is self._move
+        name = step.owner.title
+        controller = step.owner.controller
+        is_move = step is self._move
         # The opening of a run with no messages would otherwise leave no row.
         if step.verb is not Verb.SEND and (is_move or (step.verb in self._verbs and not controller.records)):
             self.rows.append(Row(number + 1, name, name, step_text(step), number + 1))
         if is_move and not self.moves_left:
-            self.mover, self.ran = name, step.message.to if step.verb is Verb.SEND else name
+            self.mover = name
+            self.ran = step.message.to if step.verb is Verb.SEND else name
             self._before = {
                 each.title: fields_of(each.actor) if each.actor else values_of(each) for each in controller.threads
             }
@@ -113,13 +122,16 @@ class _Player(Observer):
         assert isinstance(run, ThreadController)
         if self._drawing:  # mail that is still unread at the end stays in its mailbox, and is no row
             sent = self._row_at(run.records[-1].offered_at)
-            row, titles = row_of(line), {each.name: each.title for each in run.threads}
+            row = row_of(line)
+            titles = {each.name: each.title for each in run.threads}
             row = row._replace(sender=titles.get(row.sender, row.sender), to=titles.get(row.to, row.to))
             self.rows.append(row._replace(n=len(self.rows) + 1, sent=len(self.rows) if sent is None else sent))
 
     def finished(self, run: Paused) -> None:
         assert isinstance(run, ThreadController)
-        self._drawing, everyone, movers = False, inspect(run, self.offered), {op.owner.title for op in self.offered}
+        self._drawing = False
+        everyone = inspect(run, self.offered)
+        movers = {op.owner.title for op in self.offered}
         busy = sorted(everyone, key=lambda each: (each.name not in movers, each.ended))[:MOST_ACTORS]
         for each in (each for each in everyone if any(each is other for other in busy)):
             mail = [replace(envelope, sent=self._row_at(envelope.sent)) for envelope in each.mail]

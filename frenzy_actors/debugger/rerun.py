@@ -76,7 +76,8 @@ class Rerun(Observer):
 
     def note(self, name: str, actor: object, number: int) -> None:
         self.kinds[name] = type(actor)
-        history, fields = self.history[name], fields_of(actor)
+        history = self.history[name]
+        fields = fields_of(actor)
         if not history or history[-1][1] != fields:
             history.append((number, fields))
 
@@ -168,7 +169,8 @@ class PlainRerun(Rerun):
 
     def __init__(self, program: PlainProgram, trace: Trace) -> None:
         super().__init__()
-        self._program, self._trace = program, trace
+        self._program = program
+        self._trace = trace
         self._latest: dict[str, tuple[object, int]] = {}
 
     def finish(self) -> None:

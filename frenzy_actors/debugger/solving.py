@@ -12,7 +12,8 @@ def shortest_win(driver: Driver, made: Moves = ()) -> list[Choice] | None:
         start = driver.position(made)
         if start.won:
             return []
-        queue, seen = deque([(list(made), start)]), {start.key}
+        queue = deque([(list(made), start)])
+        seen = {start.key}
         while queue:
             moves, position = queue.popleft()
             for move in position.moves:

@@ -43,7 +43,8 @@ class StepTimeline(Timeline):
 
     def __init__(self, program: Searchable | PlainProgram | None, trace: Trace, until: int | None = None) -> None:
         super().__init__(program, trace, until)
-        self._story, self._ends = Story(), list[Told]()
+        self._story = Story()
+        self._ends = list[Told]()
         #: The run's choices, if the program still makes that run.
         self._choices: Sequence[Choice] = ()
         self._played = lru_cache(maxsize=64)(self._play)
@@ -59,7 +60,8 @@ class StepTimeline(Timeline):
         except BadInput as trouble:
             self.trouble = trouble
             return
-        story, steps = self._story, self._story.steps[: self._until]
+        story = self._story
+        steps = self._story.steps[: self._until]
         for number, told in enumerate(steps, 1):
             name = story.name_of(told.thread)
             self.lines.append(Line(number, told.t, told.t, 0.0, name, name, told.text, None))
@@ -78,7 +80,8 @@ class StepTimeline(Timeline):
             except ReplayDiffers as differs:
                 self.trouble = differs
                 return
-            self._story, recorded = narrate(self.program, self.trace, Selection()), RecordedRun(self.trace)
+            self._story = narrate(self.program, self.trace, Selection())
+            recorded = RecordedRun(self.trace)
             self._choices = choices_of(self._engine().play(recorded.case, BySchedule(recorded.schedule or ())).steps)
 
     def picture(self, number: int, numbers: Sequence[int]) -> Picture:

@@ -28,7 +28,8 @@ def take_over(program: Searchable | PlainProgram, trace: Trace, lines: Sequence[
     if isinstance(program, PlainProgram):
         return _take_over_threads(program, RecordedRun(trace), lines)
     bounds = replace(actor_bounds(Options(strategy="exhaustive")), impose_crashes=any(line.crashed for line in lines))
-    engine, follower = ActorEngine(lambda: program, bounds), TraceFollower(program, lines)
+    engine = ActorEngine(lambda: program, bounds)
+    follower = TraceFollower(program, lines)
     case = engine.follow(trace)[0]
     if case.seconds != program.seconds_to_follow(0.0):
         case = replace(case, seconds=case.seconds + MORE_SECONDS)
@@ -51,7 +52,8 @@ def _take_over_threads(program: PlainProgram, recorded: RecordedRun, lines: Sequ
 
 class _UpTo(Observer):
     def __init__(self, number: int) -> None:
-        self._number, self.done = number, not number
+        self._number = number
+        self.done = not number
 
     def delivered(self, run: Paused, line: Line) -> None:
         self.done = line.n >= self._number

@@ -41,7 +41,8 @@ class Timeline:
     unit = "Delivery"
 
     def __init__(self, program: Searchable | PlainProgram | None, trace: Trace, until: int | None = None) -> None:
-        self.program, self.trace = program, trace
+        self.program = program
+        self.trace = trace
         self.seed = trace.header.seed
         self.lines: list[Line] = []
         #: For each line, the latest time so far. Threads commit slightly out of the order of time.
@@ -55,7 +56,8 @@ class Timeline:
         self.loaded = False
         #: Why the replay stopped short, if it did.
         self.trouble: ReplayDiffers | BadInput | None = None
-        self._until, self._unread = until, iter(trace)
+        self._until = until
+        self._unread = iter(trace)
         self._rerun = Rerun()
         if program is not None:
             self._rerun = (
@@ -84,7 +86,8 @@ class Timeline:
                 else:
                     self._note(line, self._rerun.step(line))
         except (ReplayDiffers, BadInput) as trouble:
-            self.loaded, self.trouble = True, trouble
+            self.loaded = True
+            self.trouble = trouble
         self._mark_violations()
 
     def number_at(self, seconds: float) -> int:
@@ -106,7 +109,8 @@ class Timeline:
             names = [name for name in dict.fromkeys(near) if name in self._mail][:FEW_ACTORS]
             names.sort(key=lambda name: (name.partition("-")[0], len(name), name))
         lately = {name for each in self.lines[max(0, number - LATELY) : number] for name in (each.to, each.sender)}
-        before, source = rerun.fields(line.to, number - 1), rerun.source(line)
+        before = rerun.fields(line.to, number - 1)
+        source = rerun.source(line)
         actors = [
             Figure.of(
                 Inspection(

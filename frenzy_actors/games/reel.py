@@ -17,8 +17,10 @@ from .catalogue import GAMES, recorded_game
 from .kit.arcade import Arcade
 from .kit.board import BOARD, Board, BoardSnapshot
 
-#: The longest wait that is shown: while the game stands still, and while it runs.
-LONGEST_STILL, LONGEST_QUIET = 1.5, 6.0
+#: The longest wait that is shown while the game stands still.
+LONGEST_STILL = 1.5
+#: And while it runs.
+LONGEST_QUIET = 6.0
 #: After the last snapshot, for its animations to end.
 TAIL_SECONDS = 1.0
 #: Of the snapshots within one frame of a screen, only the last is kept.
@@ -45,7 +47,9 @@ def played_game(trace: Trace) -> Arcade:
 
 class Reel:
     def __init__(self, game: Arcade, seed: int, trace: Path | None, snapshots: Iterable[BoardSnapshot] = ()) -> None:
-        self.game, self.seed, self.trace = game, seed, trace
+        self.game = game
+        self.seed = seed
+        self.trace = trace
         self.snapshots: list[BoardSnapshot] = []
         self.positions: list[float] = []
         #: The index of each snapshot with which a game ends.
@@ -58,17 +62,22 @@ class Reel:
 
     @property
     def length(self) -> float:
-        return self.positions[-1] + TAIL_SECONDS * self.loaded if self.positions else 0.0
+        if not self.positions:
+            return 0.0
+        return self.positions[-1] + TAIL_SECONDS if self.loaded else self.positions[-1]
 
     def load(self, seconds: float) -> None:
         """Read further, for about this long, if there is more."""
 
     def add(self, snapshot: BoardSnapshot) -> None:
-        position, status = 0.0, "running"
+        position = 0.0
+        status = "running"
         if self.snapshots:
-            last, position = self.snapshots[-1], self.positions[-1]
+            last = self.snapshots[-1]
+            position = self.positions[-1]
             longest = LONGEST_STILL if last.paused or last.status != "running" else LONGEST_QUIET
-            position, status = position + min(longest, max(0.0, snapshot.at - last.at)), last.status
+            position = position + min(longest, max(0.0, snapshot.at - last.at))
+            status = last.status
             if status == snapshot.status and int(last.at * FRAMES_A_SECOND) == int(snapshot.at * FRAMES_A_SECOND):
                 self.snapshots[-1] = snapshot
                 return
@@ -96,7 +105,8 @@ class RecordedReel(Reel):
         trace = Trace(path, notify)
         super().__init__(played_game(trace), trace.header.seed, path)
         self.loaded = False
-        self._replay, self._lines = Replay(self.game, trace), iter(trace)
+        self._replay = Replay(self.game, trace)
+        self._lines = iter(trace)
         self._shown = 0
 
     def load(self, seconds: float) -> None:
@@ -114,4 +124,5 @@ class RecordedReel(Reel):
                     self._shown = board.version
                     self.add(board.snapshot())
         except (ReplayDiffers, BadInput) as trouble:
-            self.loaded, self.trouble = True, str(trouble)
+            self.loaded = True
+            self.trouble = str(trouble)

@@ -113,7 +113,8 @@ class CatsBoard(RoundBoard[Input]):
         return self._status == "running" and not self.paused
 
     def _begin_beat(self) -> None:
-        floor, prompt = self._floor, Prompt(self._beat)
+        floor = self._floor
+        prompt = Prompt(self._beat)
         self._round(
             "walking",
             {
@@ -269,8 +270,11 @@ class CatsBoard(RoundBoard[Input]):
         for name in (*(cat.name for cat in floor.cats.values()), *floor.mice, *floor.vacuums):
             self.send(Address(name), Leave())
         self.announce(Restarted())
-        self._floor, self._double_speed, self.notice = Floor(self._options.level.cheese), False, None
-        self._met, self._wave = {}, 0
+        self._floor = Floor(self._options.level.cheese)
+        self._double_speed = False
+        self.notice = None
+        self._met = {}
+        self._wave = 0
         self._open_level()
         self._begin_level()
 
@@ -282,7 +286,8 @@ class CatsBoard(RoundBoard[Input]):
 
     def _begin_level(self) -> None:
         self.pause_or_resume(Resume())
-        self._status, self._beat = "running", 0
+        self._status = "running"
+        self._beat = 0
         self._begin_beat()
 
     def _add(self, kind: str, actor: AnyActor) -> str:

@@ -55,7 +55,8 @@ def _wishes(snapshot: CatsSnapshot, purse: int, most_chefs: int) -> Iterator[Pla
     for lane in sorted(lanes, key=lambda lane: lane.firepower):
         for cell in free([lane.row], range(CHEF_COLUMNS, rules.COLUMNS - 3))[:1]:
             iced = any(cat.kind == "ice" for cat in lane.cats)
-            if purse >= 200 + 150 * (chefs >= most_chefs):  # keeping back the price of a Sleepy Cat
+            kept_back = 150 if chefs >= most_chefs else 0  # the price of a Sleepy Cat
+            if purse >= 200 + kept_back:
                 yield Place("double" if iced or not lane.firepower else "ice", cell)
 
 
@@ -72,10 +73,12 @@ class _Lane:
         self._front = max((cat.cell[0] + 1 for cat in self.cats if cat.kind != "sleepy"), default=1) * TILE
         traps = [cat.cell[0] * TILE for cat in self.cats if cat.kind == "sleepy"]
         trapped = self._pack() if self.mice and any(trap < self.mice[0].x for trap in traps) else []
-        self.shortfall = owed = 0.0
+        self.shortfall = 0.0
+        owed = 0.0
         self.seconds_left = 1e9
         for mouse in self.mice:
-            owed += max(0, mouse.hp - rules.POUNCE_DAMAGE * (mouse in trapped)) / len(mouse.rows)
+            hp = mouse.hp - rules.POUNCE_DAMAGE if mouse in trapped else mouse.hp
+            owed += max(0, hp) / len(mouse.rows)
             beats_left = max(0, mouse.x - self._front) / mouse.speed + 2 * rules.BITE_BEATS
             self.shortfall = max(self.shortfall, owed - self.firepower * beats_left)
             self.seconds_left = min(self.seconds_left, beats_left * rules.BEAT_SECONDS)

@@ -21,10 +21,15 @@ from .rules import BEAT_SECONDS, MICE, ROWS, beats
 
 ENDLESS = Options(Level("Endless", 200, ()))
 
-#: The wait for the first wave, the time from one to the next, and the part of it in which mice enter.
-CALM_BEATS, WAVE_BEATS, ENTERING_BEATS = beats(15), beats(25), beats(16)
+#: The wait for the first wave.
+CALM_BEATS = beats(15)
+#: The time from one wave to the next.
+WAVE_BEATS = beats(25)
+#: The part of that time in which mice enter.
+ENTERING_BEATS = beats(16)
 #: Every fifth wave is a big one.
-BIG_EVERY, BIG_FACTOR = 5, 1.5
+BIG_EVERY = 5
+BIG_FACTOR = 1.5
 #: The wave in which each kind first comes. Bosses come in big waves only.
 FIRST_WAVES = {"basic": 1, "helmet": 4, "sporty": 7, "boss": 10}
 #: Each mouse is a thread, and waves of this many are far past what a full floor can stop.
@@ -45,13 +50,16 @@ def make_wave(seed: int, wave: int) -> list[Entry]:
     kinds = [kind for kind, first in FIRST_WAVES.items() if first <= wave and kind != "boss"]
     bosses = 0 if wave % BIG_EVERY else wave // FIRST_WAVES["boss"]
     mice = [Entry(2.0 * (index % 8), "boss", random.randint(1, ROWS - 2)) for index in range(bosses)]
-    left, beat, kind = weight_of(wave) - bosses * MICE["boss"].hp, 0, kinds[-1]
+    left = weight_of(wave) - bosses * MICE["boss"].hp
+    beat = 0
+    kind = kinds[-1]
     while left >= MICE["basic"].hp / 2 and len(mice) < MOST_IN_A_WAVE:
         row = random.randrange(ROWS)
         for index in range(min(random.randint(1, 1 + wave // 4), max(1, int(left // MICE[kind].hp)))):
             mice.append(Entry(min(beat + 4 * index, ENTERING_BEATS) * BEAT_SECONDS, kind, row))
             left -= MICE[kind].hp
-        beat, kind = random.randrange(ENTERING_BEATS), random.choice(kinds)
+        beat = random.randrange(ENTERING_BEATS)
+        kind = random.choice(kinds)
     return mice
 
 
@@ -92,7 +100,8 @@ class EndlessBoard(CatsBoard):
 class EndlessLaws(CatsLaws):
     def __init__(self, first_wave: int) -> None:
         super().__init__()
-        self._first_wave = self._next_wave = first_wave
+        self._first_wave = first_wave
+        self._next_wave = self._first_wave
 
     def see(self, event: Event) -> None:
         super().see(event)

@@ -124,14 +124,16 @@ class Floor:
         if cat is None or cat.name != victim:  # another mouse has just finished it
             return
         hp = max(0, cat.hp - rules.MICE[mouse.kind].bite)
-        self.mice[name], self.cats[cat.cell] = replace(mouse, bit_at=self.now), replace(cat, hp=hp)
+        self.mice[name] = replace(mouse, bit_at=self.now)
+        self.cats[cat.cell] = replace(cat, hp=hp)
         self.events.append(events.Bit(name, cat.name, hp))
         self._flourish("bite", cat.cell[1], cat.cell[0] * TILE + CAT_RIGHT)
         if hp == 0:
             self.take_cat(cat, "beaten")
 
     def enter(self, name: str, entry: Entry) -> None:
-        kind, x = rules.MICE[entry.kind], rules.MOUSE_HOLE
+        kind = rules.MICE[entry.kind]
+        x = rules.MOUSE_HOLE
         rows = kind.rows(entry.row)
         self.mice[name] = MouseState(name, entry.kind, rows, x, x, kind.length, kind.hp, kind.speed)
         self.events.append(events.Entered(name, entry.kind, rows, x, kind.length))

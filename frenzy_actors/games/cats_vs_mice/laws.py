@@ -25,7 +25,9 @@ from .events import (
 
 ONE_A_TILE, PURSE, MICE_ADD_UP, NOTHING_PASSES, ONE_HIT, FROZEN = range(1, 7)
 
-_TILE, _BODY_LEFT, _BODY_RIGHT = 1200, 300, 900
+_TILE = 1200
+_BODY_LEFT = 300
+_BODY_RIGHT = 900
 
 
 @dataclass(slots=True)
@@ -41,7 +43,8 @@ class CatsLaws(Laws):
         self._open(0)
 
     def _open(self, cheese: int) -> None:
-        self._purse, self._paid_at = cheese, 0
+        self._purse = cheese
+        self._paid_at = 0
         self._cats: dict[Cell, tuple[str, int]] = {}
         self._mice: dict[str, _Mouse] = {}
         self._beaten: dict[str, int] = {}
@@ -99,7 +102,8 @@ class CatsLaws(Laws):
 
     def finish(self, summary: Mapping[str, Any]) -> None:
         self._count(summary["cheese"])
-        alive, beaten = len(summary["mice"]), summary["beaten"]
+        alive = len(summary["mice"])
+        beaten = summary["beaten"]
         if (alive, beaten) != (len(self._mice), len(self._beaten)):
             entered = len(self._mice) + len(self._beaten)
             self.broken(MICE_ADD_UP, f"{entered} mice entered; the board has {alive} alive and {beaten} beaten")
@@ -119,7 +123,8 @@ class CatsLaws(Laws):
         if (mouse := self._living(event.piece, "walked")) is None:
             return
         # The columns whose cat the nose is now beyond the near side of, and the tail had not cleared.
-        first, last = (event.x - _BODY_RIGHT) // _TILE + 1, (mouse.x + mouse.length - _BODY_LEFT) // _TILE
+        first = (event.x - _BODY_RIGHT) // _TILE + 1
+        last = (mouse.x + mouse.length - _BODY_LEFT) // _TILE
         for cell in ((column, row) for row in mouse.rows for column in range(first, last + 1)):
             if cell in self._cats:
                 self.broken(NOTHING_PASSES, f"{event.piece} walked through {self._cats[cell][0]}", self._cats[cell][1])

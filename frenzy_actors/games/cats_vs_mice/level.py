@@ -8,7 +8,8 @@ from .rules import MICE, ROWS, beats
 
 LATEST_SECONDS = 86_400
 #: This many mice within this many seconds are a big wave.
-WAVE_MICE, WAVE_SECONDS = 5, 6
+WAVE_MICE = 5
+WAVE_SECONDS = 6
 
 
 class Entry(msgspec.Struct, frozen=True):

@@ -25,7 +25,8 @@ def built_in(number: int) -> Options:
 def load_level(path: Path) -> Level:
     try:
         table = _table(parse_toml(read_text(path)), ("name", "cheese", "mice"), required=("mice",))
-        name, mice = table.get("name", _name_of(path)), table["mice"]
+        name = table.get("name", _name_of(path))
+        mice = table["mice"]
         if not isinstance(name, str):
             raise ValueError(f"name must be text in quotes, not {_shown(name)}")
         cheese = _cheese(table.get("cheese", FIRST_CHEESE))
@@ -95,7 +96,8 @@ def _number(value: object, name: str, most: int, *, whole: bool = False) -> floa
     if value < 0:
         raise ValueError(f"{name} is negative: {_shown(value)}; it must be from 0 to {most:,}")
     if value > most or (whole and value != int(value)):
-        raise ValueError(f"{name} must be a {'whole ' * whole}number from 0 to {most:,}, not {_shown(value)}")
+        kind = "whole number" if whole else "number"
+        raise ValueError(f"{name} must be a {kind} from 0 to {most:,}, not {_shown(value)}")
     return float(value)
 
 

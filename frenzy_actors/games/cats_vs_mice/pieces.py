@@ -23,7 +23,8 @@ class Mouse(Actor[Lane | Touching | Leave]):
             case Lane():
                 self.reply(Walk(message.speed if message.gap is None else min(message.speed, message.gap)))
             case Touching() if message.cat != self._victim or message.beat >= self._ready:
-                self._victim, self._ready = message.cat, message.beat + rules.BITE_BEATS
+                self._victim = message.cat
+                self._ready = message.beat + rules.BITE_BEATS
                 self.reply(Bite(message.cat))
             case Touching():
                 self.reply(Wait())

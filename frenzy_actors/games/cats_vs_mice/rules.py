@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-ROWS, COLUMNS = 5, 9
+ROWS = 5
+COLUMNS = 9
 TILE = 1200
 BEAT_SECONDS = 0.1
 LEVELS = 9
@@ -20,13 +21,22 @@ def per_beat(tiles_a_second: float) -> int:
     return round(tiles_a_second * TILE * BEAT_SECONDS)
 
 
-FIRST_CHEESE, CHEESE_DROP = 50, 25
+FIRST_CHEESE = 50
+CHEESE_DROP = 25
 CAT_HP = 100
-CAT_LEFT, CAT_CENTRE, CAT_RIGHT = TILE // 4, TILE // 2, 3 * TILE // 4
-COOK_BEATS, THROW_BEATS, BITE_BEATS = beats(10), beats(3), beats(3)
+CAT_LEFT = TILE // 4
+CAT_CENTRE = TILE // 2
+CAT_RIGHT = 3 * TILE // 4
+COOK_BEATS = beats(10)
+THROW_BEATS = beats(3)
+BITE_BEATS = beats(3)
 POUNCE_DAMAGE = 150
-SHOT_SPEED, VACUUM_SPEED, SLOWEST = per_beat(5 / 6), per_beat(5 / 3), per_beat(1 / 24)
-MOUSE_HOLE, FAR_END, FEAST = 19 * TILE // 2, 10 * TILE, -TILE // 2
+SHOT_SPEED = per_beat(5 / 6)
+VACUUM_SPEED = per_beat(5 / 3)
+SLOWEST = per_beat(1 / 24)
+MOUSE_HOLE = 19 * TILE // 2
+FAR_END = 10 * TILE
+FEAST = -TILE // 2
 
 
 @dataclass(frozen=True)

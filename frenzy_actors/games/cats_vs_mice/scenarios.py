@@ -15,7 +15,8 @@ from .messages import Cage, Place
 #: Enough cheese for one cat, and a mouse that enters beside it.
 LEVEL = Level("One purse", 100, (Entry(0, "basic", 0),))
 CAT = Place("single", (8, 0))
-FIRST_BEAT, TWO_BEATS = 0.05, 0.15
+FIRST_BEAT = 0.05
+TWO_BEATS = 0.15
 
 
 def hardest_moments(make: Callable[[Options], Searchable]) -> list[Case]:

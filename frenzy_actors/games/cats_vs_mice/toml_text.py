@@ -11,7 +11,8 @@ from ..kit.textfile import line_at
 MOST_DOTS = 8
 MOST_DIGITS = 1000
 
-_DOUBLE, _SINGLE = "\u201c\u201d\u201e\u00ab\u00bb", "\u2018\u2019\u201a"
+_DOUBLE = "\u201c\u201d\u201e\u00ab\u00bb"
+_SINGLE = "\u2018\u2019\u201a"
 #: A comment or a string. One that is never closed runs to the end, so that no text is scanned twice.
 _TEXT = re.compile(
     "|".join(

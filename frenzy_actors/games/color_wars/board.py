@@ -53,10 +53,16 @@ class ColorWarsBoard(RoundBoard[Input]):
         self._hint: tuple[Cell, ...] = ()
         self._hinted_cut: Cell | None = None
         self._new_rivals = False
-        self._round = self._score = self._points = self._best_cells = 0
-        self._round_at = self._cut_at = 0.0
-        #: Whether this level has scored, and whether its map has been seen.
-        self._scored = self._unranked = False
+        self._round = 0
+        self._score = 0
+        self._points = 0
+        self._best_cells = 0
+        self._round_at = 0.0
+        self._cut_at = 0.0
+        #: Whether this level has scored.
+        self._scored = False
+        #: Whether its map has been seen.
+        self._unranked = False
 
     def on_start(self) -> None:
         self.open_round({SPAWNER: Lay(self._level)})
@@ -123,7 +129,9 @@ class ColorWarsBoard(RoundBoard[Input]):
                     self.open_round({SPAWNER: Survey()})
             case NextLevel() if self._phase == "won" and self._campaign:
                 self._level += 1
-                self._scored = self._unranked = self._new_rivals = False
+                self._scored = False
+                self._unranked = False
+                self._new_rivals = False
                 self.open_round({SPAWNER: Lay(self._level)})
             case NextLevel():
                 self.refuse("Win this level first" if self._campaign else "A board file is one level")
@@ -138,12 +146,16 @@ class ColorWarsBoard(RoundBoard[Input]):
     def settle(self, answers: Answers) -> None:
         match answers.get(SPAWNER):
             case Laying() as laying:
-                self._laying, self._map, self._hint, self._hinted_cut = laying, _NO_MAP, (), None
+                self._laying = laying
+                self._map = _NO_MAP
+                self._hint = ()
+                self._hinted_cut = None
                 self._set_up()
             case Surveyed() as surveyed if self._phase == "choosing":
                 self._give_hint(surveyed)
             case Surveyed() as surveyed:
-                self._map, self._unranked = surveyed, True
+                self._map = surveyed
+                self._unranked = True
                 self.announce(Revealed())
             case _:
                 for colour in COLOURS:
@@ -180,10 +192,15 @@ class ColorWarsBoard(RoundBoard[Input]):
         return any(self._owners.get(beyond, "") is None for cell in front for beyond in rules.neighbours(cell))
 
     def _set_up(self) -> None:
-        layout = self._field = self._layout
-        self._cut, self._best_cells = None, 0
+        layout = self._layout
+        self._field = layout
+        self._cut = None
+        self._best_cells = 0
         self._owners = dict.fromkeys(rules.line_cells(layout.rows))
-        self._fillings, self._round, self._points, self._phase = [], 0, 0, "choosing"
+        self._fillings = []
+        self._round = 0
+        self._points = 0
+        self._phase = "choosing"
         self.announce(Laid(self._level if self._campaign else None, layout.rows))
         assert layout.blue is not None
         assert layout.pink is not None
@@ -224,7 +241,8 @@ class ColorWarsBoard(RoundBoard[Input]):
         if winner == "orange":
             self._best_cells = max([self._laying.best, *(each.cells for each in survey(self._field) if each.wins)])
             if not (self._scored or self._unranked):
-                self._points, self._scored = 100 * self._count("orange") // len(self._owners), True
+                self._points = 100 * self._count("orange") // len(self._owners)
+                self._scored = True
                 self._score += self._points
         self._phase = "won" if winner == "orange" else "lost"
         self.announce(Ended(self._phase, winner, self._points, self._score))

@@ -38,7 +38,9 @@ class Filled(Event):
     cells: tuple[Cell, ...]
 
     def __str__(self) -> str:
-        cells = " ".join(str(list(cell)) for cell in self.cells[:4]) + " and more" * (len(self.cells) > 4)
+        cells = " ".join(str(list(cell)) for cell in self.cells[:4])
+        if len(self.cells) > 4:
+            cells += " and more"
         return f"{self.piece} took {cells} in round {self.round}"
 
 

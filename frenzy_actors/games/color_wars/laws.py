@@ -30,7 +30,10 @@ class ColorWarsLaws(Laws):
     def see(self, event: Event) -> None:
         match event:
             case Laid():
-                self._level, self._starts, self._taken, self._ended = event.level, {}, {}, None
+                self._level = event.level
+                self._starts = {}
+                self._taken = {}
+                self._ended = None
                 self._cut = None
                 self._lines = {(x, y) for y, row in enumerate(event.rows) for x, mark in enumerate(row) if mark == "#"}
             case Planted():
@@ -89,7 +92,8 @@ class ColorWarsLaws(Laws):
     def _nearest(self) -> dict[Cell, str]:
         best: dict[Cell, tuple[int, int]] = {}
         for colour, start in self._starts.items():
-            distances, queue = {start: 0}, deque([start])
+            distances = {start: 0}
+            queue = deque([start])
             while queue:
                 cell = queue.popleft()
                 claim = (distances[cell], _TIES.index(colour))

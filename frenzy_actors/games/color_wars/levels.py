@@ -85,7 +85,8 @@ def is_open(layout: Layout) -> bool:
 def is_fair(layout: Layout, level: int) -> bool:
     if level < NO_SHADOWING_LEVEL:
         return is_open(layout)
-    prospects, rivals = _facing(layout), (layout.blue, layout.pink)
+    prospects = _facing(layout)
+    rivals = (layout.blue, layout.pink)
     beside = (cell for cell in prospects.cells if cell not in rivals and set(rivals) & set(neighbours(cell)))
     return is_open(layout) and not any(prospects.result(cell)[1] for cell in beside)
 

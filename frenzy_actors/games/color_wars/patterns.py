@@ -69,7 +69,8 @@ def boxes(width: int, height: int, random: Random) -> list[Link]:
 def maze(width: int, height: int, random: Random) -> list[Link]:
     """A maze, with enough extra passages to give it loops."""
     unseen = {(x, y) for x in range(width + 1) for y in range(height + 1)} - {(0, 0)}
-    links, trail = [], [(0, 0)]
+    links = []
+    trail = [(0, 0)]
     while trail:
         if onward := [point for point in neighbours(trail[-1]) if point in unseen]:
             point = random.choice(onward)

@@ -15,13 +15,15 @@ class Prospects:
         self.cells = line_cells(rows)
         self._stride = max(map(len, rows)) + 1  # the spare column keeps growth from wrapping
         self._lines = sum(self._bit(cell) for cell in self.cells)
-        self._blue = self._pink = 0
+        self._blue = 0
+        self._pink = 0
         #: For each round, the cells that no rival had taken before it.
         self._open: list[int] = []
 
     def face(self, blue: Cell, pink: Cell, cut: Cell | None = None) -> None:
         """Set the rivals' starts, and the cell that is cut out, if any."""
-        self._blue, self._pink = self._bit(blue), self._bit(pink)
+        self._blue = self._bit(blue)
+        self._pink = self._bit(pink)
         grey = self._lines & ~(self._blue | self._pink | (0 if cut is None else self._bit(cut)))
         self._open = []
         while not self._open or grey != self._open[-1]:
@@ -37,7 +39,9 @@ class Prospects:
 
     def result(self, start: Cell) -> tuple[int, bool]:
         """The cells that orange would take from a start, and whether that wins."""
-        orange, rounds, stride = self._bit(start), iter(self._open), self._stride
+        orange = self._bit(start)
+        rounds = iter(self._open)
+        stride = self._stride
         before = 0
         while orange != before:
             before = orange

@@ -15,19 +15,25 @@ Colour = Literal["orange", "pink", "blue"]
 COLOURS: tuple[Colour, ...] = ("orange", "pink", "blue")
 
 ROUND_SECONDS = 0.07
-LAST_LEVEL, HIGHEST_LEVEL = 10, 9999
+LAST_LEVEL = 10
+HIGHEST_LEVEL = 9999
 LARGEST_FIELD = 50
-LARGEST_DRAWING, MOST_LINE_CELLS, FEWEST_LINE_CELLS = 100, 2500, 3
+LARGEST_DRAWING = 100
+MOST_LINE_CELLS = 2500
+FEWEST_LINE_CELLS = 3
 SNAP_CELLS = 1
 
 #: The share of the best winning placement's cells that two stars need, and three.
 STAR_SHARES = (0.8, 0.95)
 #: How many cells a hint marks.
 HINT_CELLS = 7
-#: On a fair board, each rival would take this share with no orange. From this level, no start beside one wins.
-OPEN_SHARE, NO_SHADOWING_LEVEL = 0.2, 5
+#: On a fair board, each rival would take this share with no orange.
+OPEN_SHARE = 0.2
+#: From this level on, no start beside a rival wins.
+NO_SHADOWING_LEVEL = 5
 
-LINE, EMPTY = "#", "."
+LINE = "#"
+EMPTY = "."
 
 
 class Layout(Message):
@@ -57,7 +63,8 @@ def as_rows(cells: Container[Cell], columns: int, rows: int) -> tuple[str, ...]:
 def without(layout: Layout, cut: Cell | None) -> Layout:
     if cut is None:
         return layout
-    (x, y), rows = cut, list(layout.rows)
+    x, y = cut
+    rows = list(layout.rows)
     rows[y] = rows[y][:x] + EMPTY + rows[y][x + 1 :]
     return Layout(tuple(rows), layout.blue, layout.pink)
 

@@ -16,7 +16,8 @@ class Spawner(Actor[Lay | Survey]):
     def __init__(self, options: Options) -> None:
         super().__init__()
         self._options = options
-        self._campaign = self._level = 0
+        self._campaign = 0
+        self._level = 0
         self._layout = Layout(())
         self._seed: int | None = None
 
@@ -28,7 +29,9 @@ class Spawner(Actor[Lay | Survey]):
         match message:
             case Lay():
                 laying = self._lay(message.level)
-                self._layout, self._seed, self._level = laying.layout, laying.seed, message.level
+                self._layout = laying.layout
+                self._seed = laying.seed
+                self._level = message.level
                 self.reply(laying)
             case Survey():
                 self.reply(self._survey())
@@ -36,7 +39,8 @@ class Spawner(Actor[Lay | Survey]):
                 assert_never(message)
 
     def _lay(self, level: int) -> Laying:
-        drawing, again = self._options.board, level == self._level
+        drawing = self._options.board
+        again = level == self._level
         if drawing is not None:
             return Laying(complete(Layout(drawing.rows) if again else drawing, self.random))
         return self._deal_again(level) if again else self._deal(level)

@@ -25,7 +25,8 @@ def survey(layout: Layout) -> tuple[Prospect, ...]:
     cells = line_cells(layout.rows)
     numbers = {cell: number for number, cell in enumerate(cells)}
     links = [[numbers[each] for each in neighbours(cell) if each in numbers] for cell in cells]
-    rivals, never = (numbers[layout.blue], numbers[layout.pink]), 2 * len(cells)
+    rivals = (numbers[layout.blue], numbers[layout.pink])
+    never = 2 * len(cells)
     to_blue, to_pink = (_distances(links, rival, never) for rival in rivals)
     deadlines = list(map(min, to_blue, to_pink))
     blue = sum(1 << cell for cell in range(len(cells)) if to_blue[cell] < to_pink[cell])
@@ -80,10 +81,12 @@ def _separator(links: Links, cell: int) -> list[int]:
 
 def _rings(links: Links, centre: int) -> Iterator[list[int]]:
     """The cells at each distance from the centre, nearest first."""
-    ring, seen = [centre], {centre}
+    ring = [centre]
+    seen = {centre}
     while ring:
         yield ring
-        inner, ring = ring, []
+        inner = ring
+        ring = []
         for cell in inner:
             for beyond in links[cell]:
                 if beyond not in seen:

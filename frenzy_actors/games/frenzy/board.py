@@ -54,7 +54,9 @@ class FrenzyBoard(TurnBoard):
         self._grid = Grid(options.size)
         self._enemies: dict[str, Address[Turn | Eaten]] = {}
         self._interval_ms = options.interval_ms
-        self._born = self._eaten = self._consumption = 0
+        self._born = 0
+        self._eaten = 0
+        self._consumption = 0
         self._meals: deque[Meal] = deque(maxlen=MEALS_SHOWN)
         self._death: Meal | None = None
         self._unranked = False
@@ -173,7 +175,9 @@ class FrenzyBoard(TurnBoard):
 
     def _add_enemy(self, cell: Cell, by: Origin) -> Piece:
         self._born += 1
-        name, label, motion = f"enemy-{self._born}", self.random.choice(rules.LABELS), self._draw_motion()
+        name = f"enemy-{self._born}"
+        label = self.random.choice(rules.LABELS)
+        motion = self._draw_motion()
         route = draw_route(motion, self.random, self._grid.size, cell, self._player_cell())
         piece = Piece(name, label, cell, motion, None, self.now, route.next)
         self._enemies[name] = self.spawn(name, self._make_enemy(self.address, route))
@@ -201,7 +205,9 @@ class FrenzyBoard(TurnBoard):
             return
         self.announce(Restarted())
         self._clear_up()
-        self._death, self._consumption, self.notice = None, 0, None
+        self._death = None
+        self._consumption = 0
+        self.notice = None
         self._games += 1
         self._place_player()
         self._begin_game(self.now)

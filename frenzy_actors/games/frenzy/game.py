@@ -123,7 +123,8 @@ class Frenzy(Arcade):
         # Most clicks fall on a piece or in its way, so that pieces meet within a move or two.
         if not snapshot.pieces:  # the player was eaten, and then every enemy crashed
             return {Restart(): 20}
-        size, piece = self.options.size, random.choice(snapshot.pieces)
+        size = self.options.size
+        piece = random.choice(snapshot.pieces)
         step = random.choice(list(STEPS))
         return {
             Spawn((random.randrange(size), random.randrange(size))): 4,

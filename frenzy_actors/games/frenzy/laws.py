@@ -32,7 +32,9 @@ class FrenzyLaws(Laws):
         self._departed: dict[str, int] = {}
         self._meal_at: tuple[str, Cell] | None = None
         self._meals = 0
-        self._paused = self._over = 0  # the delivery that began each, while it holds
+        #: The deliveries that began the pause and ended the game, while each holds.
+        self._paused = 0
+        self._over = 0
         self._restarting = False
 
     def see(self, event: Event) -> None:
@@ -42,7 +44,8 @@ class FrenzyLaws(Laws):
             if (piece := self._pieces.get(event.piece)) is None:
                 self._absent(event.piece, "moved")
                 return
-            before, cell = piece.cell, event.cell
+            before = piece.cell
+            cell = event.cell
             across, down = cell[0] - before[0], cell[1] - before[1]
             if across * across + down * down != 1 and (across, down) not in self._round_the_edge:
                 self.broken(ONE_STEP, f"{piece.name} went from {list(before)} to {list(cell)}", piece.landed)
@@ -63,7 +66,9 @@ class FrenzyLaws(Laws):
             case Over():
                 self._over = self.delivery or -1
             case Restarted():
-                self._over, self._meals, self._restarting = 0, 0, True
+                self._over = 0
+                self._meals = 0
+                self._restarting = True
 
     def finish(self, summary: Mapping[str, Any]) -> None:
         shown = {enemy["id"]: tuple(enemy["cell"]) for enemy in summary["enemies"]}
@@ -101,7 +106,8 @@ class FrenzyLaws(Laws):
             if self._meal_at != (piece.name, cell):
                 self.broken(SAME_PIECES, f"{self._meal_at[0]} ate a piece without landing on it")
             self._meal_at = None
-        piece.cell, piece.landed = cell, self.delivery
+        piece.cell = cell
+        piece.landed = self.delivery
 
     def _ate(self, event: Ate) -> None:
         if self._paused or self._over:

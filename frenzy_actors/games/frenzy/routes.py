@@ -25,7 +25,8 @@ class Stairs(Route):
     """Along one diagonal: horizontal, vertical, horizontal, and so on."""
 
     def __init__(self, horizontal: Direction, vertical: Direction) -> None:
-        self.next, self._other = horizontal, vertical
+        self.next = horizontal
+        self._other = vertical
 
     def advance(self, player: Cell | None) -> None:
         self.next, self._other = self._other, self.next
@@ -102,7 +103,8 @@ class Dodger(Watcher):
     """Away from a player who is near."""
 
     def steer(self, player: Cell) -> Direction:
-        size, here = self._size, self._cell
+        size = self._size
+        here = self._cell
         if distance(here, player, size) > _DODGE_STEPS:
             return self.next
         return max(

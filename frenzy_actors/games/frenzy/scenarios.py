@@ -13,7 +13,8 @@ from .messages import Move, Spawn
 from .rules import SMALLEST, Options
 
 #: With this seed the player starts at PLAYER_CELL, the first enemy steps right and the second steps left.
-SEED, PLAYER_CELL = 6, (4, 6)
+SEED = 6
+PLAYER_CELL = (4, 6)
 ONE_TURN = 0.9
 
 

@@ -30,7 +30,8 @@ from .swarm import SwarmBoard
 
 CELLS_AN_ENEMY = 50
 #: Without the pool: the most enemies, and the widest board.
-MOST_THREADS, WIDEST_FOR_THREADS = 20_000, 2_000
+MOST_THREADS = 20_000
+WIDEST_FOR_THREADS = 2_000
 WAYS: dict[str, type[Live]] = {"threads": ThreadScheduler, "pool": Pool, "virtual": VirtualScheduler}
 
 
@@ -77,14 +78,22 @@ class Stress:
         self.scheduler.journal.readers.append(self._read)
         self.enemies = swarm.options.swarm
         self.seconds = seconds
-        self.population = self.moves = self.meals = self.peak_threads = 0
-        self.late, self.frames, self.snapshot_ages = Durations(), Durations(), Durations()
+        self.population = 0
+        self.moves = 0
+        self.meals = 0
+        self.peak_threads = 0
+        self.late = Durations()
+        self.frames = Durations()
+        self.snapshot_ages = Durations()
         #: The run's time at which the population was first full.
         self.full_at: float | None = None
         #: When each turn was due that has been answered with a move, by the turn's delivery.
         self._dues: dict[int | None, float] = {}
-        self._enemy_seconds = self._counted_to = 0.0
-        self._began = self._began_counting = self._ended = time.perf_counter()
+        self._enemy_seconds = 0.0
+        self._counted_to = 0.0
+        self._began = time.perf_counter()
+        self._began_counting = self._began
+        self._ended = self._began
         self._last_flip: float | None = None
 
     @property
@@ -118,13 +127,16 @@ class Stress:
     def report(self, outcome: Outcome) -> dict[str, Any]:
         """The object that `stress --json` prints. Call it as soon as the scheduler has finished."""
         stop_seconds = time.perf_counter() - self._ended
-        scheduler, full_at = self.scheduler, self.full_at
+        scheduler = self.scheduler
+        full_at = self.full_at
         end = outcome.summary["seconds"]
         seconds = 0.0 if full_at is None else max(0.0, end - full_at)
         if self._virtual:
-            start, wall = self._began_counting - self._began, self._ended - self._began_counting
+            start = self._began_counting - self._began
+            wall = self._ended - self._began_counting
         else:
-            start, wall = self._wall(0, end - seconds), self._wall(end - seconds, end)
+            start = self._wall(0, end - seconds)
+            wall = self._wall(end - seconds, end)
         self._count_population(end)
         counted = self._counted_to - (full_at or 0.0)  # past the end, if meals were still landing after Ctrl-C
         viewed = {"frame_ms": self.frames.in_ms(), "snapshot_age_ms": self.snapshot_ages.in_ms()}
@@ -166,7 +178,8 @@ class Stress:
             self._measure_lateness(batch)
 
     def _measure_lateness(self, batch: Sequence[Delivery]) -> None:
-        dues, clock = self._dues, self.scheduler.clock
+        dues = self._dues
+        clock = self.scheduler.clock
         wall = clock.wall_seconds if clock.skips else None
         late = []
         for delivery in batch:
@@ -183,7 +196,8 @@ class Stress:
         self.population += 1 if isinstance(event, Spawned) else -1
         self.meals += isinstance(event, Ate)
         if self.full_at is None and self.population == self.enemies:
-            self.full_at = self._counted_to = now
+            self.full_at = now
+            self._counted_to = self.full_at
             self.scheduler.deadline = min(self.scheduler.deadline, now + self.seconds)
 
     def _count_population(self, now: float) -> None:

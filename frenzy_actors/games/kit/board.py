@@ -12,7 +12,9 @@ from ...core.values import shown
 #: A column and a row, from 0 at the top left.
 Cell = tuple[int, int]
 
-BOARD, PLAYER, SPAWNER = "board", "player", "spawner"
+BOARD = "board"
+PLAYER = "player"
+SPAWNER = "spawner"
 
 
 class Look(Message):

@@ -69,7 +69,8 @@ class RoundBoard(Board[Input | Answer | Tick]):
             if len(self._answers) < len(self._asked):
                 return
             answers = {name: self._answers[name] for name in self._asked}
-            self._asked, self._answers = [], {}
+            self._asked = []
+            self._answers = {}
             self.settle(answers)
         else:
             self._waiting_input.append(message)

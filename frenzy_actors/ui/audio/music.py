@@ -113,7 +113,8 @@ def _pitch(note: str) -> int:
 def _over_chords(tune: Tune, pattern: str) -> list[int | str]:
     steps: list[int | str] = []
     for chord in tune.chords.split():
-        root, triad = _pitch(chord.removesuffix("m")), (0, 3 if chord.endswith("m") else 4, 7)
+        root = _pitch(chord.removesuffix("m"))
+        triad = (0, 3 if chord.endswith("m") else 4, 7)
         steps += [
             step if step in "-." else root + 12 * (int(step) // 3) + triad[int(step) % 3] for step in pattern.split()
         ]
@@ -135,7 +136,8 @@ def _part(voice: Voice, steps: list[int | str], step_samples: int) -> "array[int
 
 @cache
 def _note(voice: Voice, pitch: int, count: int) -> "array[int]":
-    wave, stride = _wave(voice), _WAVE_SAMPLES * 440 * 2 ** ((pitch - 69) / 12) / RATE
+    wave = _wave(voice)
+    stride = _WAVE_SAMPLES * 440 * 2 ** ((pitch - 69) / 12) / RATE
     shaped = enumerate(_envelope(voice, count))
     return array("h", [int(wave[int(index * stride) % _WAVE_SAMPLES] * loudness) for index, loudness in shaped])
 

@@ -38,7 +38,8 @@ def synthesise(sound: Sound) -> "array[int]":
     loudness, notes = TUNES[sound]
     samples = array("h")
     for first, last, seconds in notes:
-        count, phase = int(RATE * seconds), 0.0
+        count = int(RATE * seconds)
+        phase = 0.0
         for index in range(count):
             along = index / count
             phase += math.tau * (first + (last - first) * along) / RATE

@@ -20,8 +20,10 @@ Size = tuple[int, int]
 _FONT_SCALE = 1.1
 #: Text is set this much larger and then shrunk, since whole pixels space small letters unevenly.
 _OVERSIZE = 3
-#: The room above the baseline and the height of a line, as shares of the size. The font's own has more above.
-_ASCENT, _LINE = 0.92, 1.2
+#: The room above the baseline, as a share of the size. The font's own is more.
+_ASCENT = 0.92
+#: The height of a line, as a share of the size.
+_LINE = 1.2
 
 
 @lru_cache(maxsize=64)
@@ -34,8 +36,10 @@ def _font(size: int, *, spaced: bool = False) -> pygame.Font:
 
 
 def _set(font: pygame.Font, text: str, colour: str, wrap_at: int = 0) -> Surface:
-    large, size = font.render(text, True, colour, wraplength=wrap_at), font.point_size / _FONT_SCALE
-    spare, top = font.get_height() - round(_LINE * size), font.get_ascent() - round(_ASCENT * size)
+    large = font.render(text, True, colour, wraplength=wrap_at)
+    size = font.point_size / _FONT_SCALE
+    spare = font.get_height() - round(_LINE * size)
+    top = font.get_ascent() - round(_ASCENT * size)
     trimmed = large.subsurface(
         Rect(0, top, large.width, large.height - spare).clip(large.get_rect()) or large.get_rect()
     )
@@ -45,7 +49,8 @@ def _set(font: pygame.Font, text: str, colour: str, wrap_at: int = 0) -> Surface
 @lru_cache(maxsize=2048)
 def lettering(text: str, size: int, colour: str, width: int | None = None) -> Surface:
     """A line of text, cut short with dots if it is wider than `width`."""
-    font, text = _font(size), printable(text[:400])
+    font = _font(size)
+    text = printable(text[:400])
     if width is not None and font.size(text)[0] > width * _OVERSIZE:
         while text and font.size(text + "...")[0] > width * _OVERSIZE:
             text = text[:-1]
@@ -228,7 +233,8 @@ class Canvas:
         """Side-by-side parts of `rect`, with a gap between each two."""
         gap = self.px(theme.GAP)
         unit = (rect.width - gap * (len(shares) - 1)) / sum(shares)
-        parts, left = [], float(rect.left)
+        parts = []
+        left = float(rect.left)
         for share in shares:
             parts.append(Rect(round(left), rect.top, round(left + share * unit) - round(left), rect.height))
             left += share * unit + gap

@@ -55,8 +55,12 @@ class Switchboard:
 
     def clear(self) -> None:
         """Begin a frame, or put whatever was declared so far out of reach behind a dialog."""
-        self.buttons, self._areas, self._wheels, self._keys = [], {}, [], {}
-        self.first, self._steers = None, False
+        self.buttons = []
+        self._areas = {}
+        self._wheels = []
+        self._keys = {}
+        self.first = None
+        self._steers = False
 
     def refuse(self, reason: str) -> None:
         """It shows for a moment, or until the next key or click, which may well make it untrue."""
@@ -117,7 +121,8 @@ class Switchboard:
             button = self._button_at(event.pos)
             if button is not None and button.label == self._pressed:
                 self._press(button)
-            self._pressed = self._dragging = None
+            self._pressed = None
+            self._dragging = None
 
     def handle_pad(self, name: str, down: bool) -> None:
         if down:
@@ -142,7 +147,9 @@ class Switchboard:
         return next((each for each in self.buttons if each.label == label), None)
 
     def _mouse_down(self, position: Position) -> None:
-        self.pointer, self._focused, self._refusal = position, None, _NO_REFUSAL
+        self.pointer = position
+        self._focused = None
+        self._refusal = _NO_REFUSAL
         if (button := self._button_at(position)) is not None:
             self._pressed = button.label
             return
@@ -154,7 +161,8 @@ class Switchboard:
 
     def _key_down(self, event: pygame.Event) -> None:
         if not event.mod & (pygame.KMOD_CTRL | pygame.KMOD_LALT | pygame.KMOD_GUI):
-            name, direction = keyboard.meaning(event, self._keys), keyboard.meaning(event, _DIRECTIONS)
+            name = keyboard.meaning(event, self._keys)
+            direction = keyboard.meaning(event, _DIRECTIONS)
             name = "shift tab" if name == "tab" and event.mod & pygame.KMOD_SHIFT else name
             self._down(event.key, name, direction if direction in _DIRECTIONS else None)
 
@@ -173,7 +181,8 @@ class Switchboard:
         elif name in self._keys:
             act, repeats = self._keys[name]
             if repeats or not repeated:
-                self._focused, self._refusal = None, _NO_REFUSAL
+                self._focused = None
+                self._refusal = _NO_REFUSAL
                 act()
         elif name in ARROWS:
             self._focus_toward(*ARROWS[name])

@@ -22,7 +22,8 @@ BUTTONS = {
 }
 _AXES = {pygame.CONTROLLER_AXIS_LEFTX: ("left", "right"), pygame.CONTROLLER_AXIS_LEFTY: ("up", "down")}
 #: Of a stick's 32,767. It lets go nearer the middle than it takes hold, so that a trembling thumb is one press.
-PUSHED, LET_GO = 19_000, 13_000
+PUSHED = 19_000
+LET_GO = 13_000
 
 
 class Gamepads:
@@ -41,7 +42,8 @@ class Gamepads:
         elif event.type in (pygame.CONTROLLERBUTTONDOWN, pygame.CONTROLLERBUTTONUP) and event.button in BUTTONS:
             yield BUTTONS[event.button], event.type == pygame.CONTROLLERBUTTONDOWN
         elif event.type == pygame.CONTROLLERAXISMOTION and event.axis in _AXES:
-            before, way = self._pushed.pop(event.axis, None), _AXES[event.axis][event.value > 0]
+            before = self._pushed.pop(event.axis, None)
+            way = _AXES[event.axis][event.value > 0]
             if abs(event.value) >= (LET_GO if way == before else PUSHED):
                 self._pushed[event.axis] = way
             if before != (after := self._pushed.get(event.axis)):

@@ -6,7 +6,8 @@ directions form a stack instead: hold Left and tap Up, and Left goes on.
 
 from collections.abc import Container, Hashable
 
-REPEAT_AFTER_SECONDS, REPEAT_EVERY_SECONDS = 0.19, 0.095
+REPEAT_AFTER_SECONDS = 0.19
+REPEAT_EVERY_SECONDS = 0.095
 #: A turn that is pressed this long before it can be taken is kept.
 EARLY_SECONDS = 0.3
 
@@ -22,7 +23,8 @@ class HeldKeys:
         """Returns whether the key was down already, so that this is the system's repeat."""
         if key in self._down:
             return True
-        self._down[key], self._early = direction, None
+        self._down[key] = direction
+        self._early = None
         if direction is not None:
             self._repeat_at = now + REPEAT_AFTER_SECONDS
         return False
@@ -40,7 +42,8 @@ class HeldKeys:
         self._early = (direction, now)
 
     def take_early(self, now: float) -> str | None:
-        early, self._early = self._early, None
+        early = self._early
+        self._early = None
         return early[0] if early is not None and now - early[1] <= EARLY_SECONDS else None
 
     def due(self, wanted: Container[str], now: float) -> str | None:

@@ -20,7 +20,8 @@ _CAPS = {"return": "Enter", "escape": "Esc"}
 def meaning(event: pygame.Event, declared: Container[str]) -> str:
     """The declared name that a key press stands for, or else the key's own name."""
     place = _US_KEYS.get(event.dict.get("scancode"), "")
-    typed, own_name = event.unicode.lower(), pygame.key.name(event.key)
+    typed = event.unicode.lower()
+    own_name = pygame.key.name(event.key)
     by_place = place.isdigit() or not _types_latin(event) or _steers(place, declared)
     candidates = (f"place {place}", typed, own_name, place if by_place else "")
     return next((name for name in candidates if name in declared), own_name)

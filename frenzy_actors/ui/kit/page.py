@@ -98,8 +98,10 @@ class Page(ABC):
 
 def prose(canvas: Canvas, text: str, room: Rect, size: float, colour: str, *, from_top: bool = False) -> None:
     """Wrapped text in the middle of `room`, cut short with dots if it does not fit."""
-    step, size = canvas.px(size * 1.32), canvas.px(size)
-    lines, most = [""], max(1, room.height // step)
+    step = canvas.px(size * 1.32)
+    size = canvas.px(size)
+    lines = [""]
+    most = max(1, room.height // step)
     for word in printable(text[:1000]).split():
         if lines[-1] and len(lines) < most and text_width(f"{lines[-1]} {word}", size) > room.width:
             lines.append("")

@@ -25,10 +25,14 @@ PINK = "#ff70c8"
 #: Every screen is laid out to fit this, and so fits any window. At 800 by 480 its scale is 0.8.
 DESIGN = (1000, 600)
 
-GAP, MARGIN = 8, 16
+GAP = 8
+MARGIN = 16
 RADIUS = 10
 BUTTON_HEIGHT = 38
 
-SMALL, BODY, LARGE, TITLE = 13, 16, 20, 32
+SMALL = 13
+BODY = 16
+LARGE = 20
+TITLE = 32
 
 NOTICE_SECONDS = 2.5

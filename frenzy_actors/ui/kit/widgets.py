@@ -62,7 +62,8 @@ class Controls(Switchboard):
         self.key(("escape", "n"), partial(self._answer, False))
 
     def _answer(self, yes: bool) -> None:
-        question, self.question = self.question, None
+        question = self.question
+        self.question = None
         if yes and question is not None:
             question.act()
 
@@ -139,7 +140,9 @@ class Controls(Switchboard):
         parts = [lettering(label, canvas.px(size), colour, rect.width - canvas.px(8))]
         if checked is not None:
             box = _BOX.format(fill=theme.YELLOW if checked else "none", line=theme.YELLOW if checked else colour)
-            parts.insert(0, shape(box + _TICK * checked, (canvas.px(size + 2),) * 2))
+            if checked:
+                box += _TICK
+            parts.insert(0, shape(box, canvas.square(size + 2)))
         if keys and not self.inert:
             cap = f"[{keyboard.cap(keys[0], self._keys)}]"
             parts.append(lettering(cap, canvas.px(size - 3), colour if off or primary else theme.MUTED))

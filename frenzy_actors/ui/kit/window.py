@@ -19,7 +19,8 @@ from .widgets import Controls, Position
 FRAME_SECONDS = 1 / 60
 #: Even when frames are slow, the actors get this long between two of them.
 SHORTEST_REST = 0.004
-SMALLEST, USUAL = (700, 420), (1280, 820)
+SMALLEST = (700, 420)
+USUAL = (1280, 820)
 #: The room that a title bar and borders need.
 _FRAME = (16, 44)
 
@@ -87,7 +88,8 @@ class Window:
         self.desktop: Size = pygame.display.get_desktop_sizes()[0]
         #: Set when the player wants to quit altogether.
         self.closed = False
-        self.full_screen = self.minimized = False
+        self.full_screen = False
+        self.minimized = False
         self._held = HeldKeys()
         self._gamepads = Gamepads()
         self._window: pygame.Window | None = None
@@ -142,7 +144,8 @@ class Window:
     def _in_pixels(self, position: Position) -> Position:
         """On a high-density screen the pointer is measured in points, each of several pixels."""
         assert self._window is not None
-        (width, height), surface = self._window.size, self.surface
+        width, height = self._window.size
+        surface = self.surface
         return position[0] * surface.width // width, position[1] * surface.height // height
 
     def flip(self) -> None:

@@ -29,7 +29,8 @@ class LabCard(Card):
         puzzles = our_course().puzzles
         earned = {puzzle.title: stars_of(self.saves, puzzle) for puzzle in puzzles.values()}
         unsolved = [title for title, stars in earned.items() if not stars]
-        canvas, row = form.canvas, form.row().union(form.row())
+        canvas = form.canvas
+        row = form.row().union(form.row())
         canvas.box(row, SHELVES[0])
         coming = next((each for each in puzzles.values() if each.title in unsolved), puzzles["sandwich"])
         canvas.in_a_row(cover(coming, canvas.px(54)), row.center, canvas.px(64))

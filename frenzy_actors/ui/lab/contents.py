@@ -23,7 +23,8 @@ from .puzzle_page import PuzzlePage, cover, stars_of, topic_of
 Scenes = Mapping[tuple[str, str], Callable[[Any], AnyScene]]
 
 TITLE = "Race lab"
-ACROSS, DOWN = 5, 3
+ACROSS = 5
+DOWN = 3
 
 
 class _Row(NamedTuple):
@@ -36,9 +37,12 @@ class _Row(NamedTuple):
 class Contents(Page):
     def __init__(self, desk: Desk, scenes: Scenes, way_out: str = "Menu", course: Course | None = None) -> None:
         super().__init__(desk.window)
-        self._desk, self._scenes, self._way_out = desk, scenes, way_out
+        self._desk = desk
+        self._scenes = scenes
+        self._way_out = way_out
         course = course or our_course()
-        self._parts, self._puzzles = list(course.parts), list(course.puzzles.values())
+        self._parts = list(course.parts)
+        self._puzzles = list(course.puzzles.values())
         self._rows = [
             _Row(part, "" if first else chapter, puzzles[first : first + ACROSS])
             for part, chapters in course.parts.items()
@@ -51,7 +55,8 @@ class Contents(Page):
         desk.show(TITLE)
 
     def open(self, puzzle: Playable) -> None:
-        self.chosen, self.opening = puzzle, True
+        self.chosen = puzzle
+        self.opening = True
 
     def page_of(self, puzzle: Playable) -> PuzzlePage:
         game = puzzle.game
@@ -60,7 +65,8 @@ class Contents(Page):
     def advance(self, seconds: float) -> bool:
         while self.opening and not self._window.closed:
             try:
-                page, _ = self.page_of(self.chosen), self.chosen.fewest_moves
+                page = self.page_of(self.chosen)
+                _ = self.chosen.fewest_moves  # solving it now shows whether it can be played
             except BadInput as error:  # a teacher's puzzle that cannot be played
                 self.controls.refuse(str(error))
                 self.opening = False
@@ -73,7 +79,9 @@ class Contents(Page):
         return False
 
     def compose(self, canvas: Canvas) -> None:
-        controls, room, current = self.controls, canvas.column(1100), self._row_of_chosen()
+        controls = self.controls
+        room = canvas.column(1100)
+        current = self._row_of_chosen()
         room.inflate_ip(0, min(0, canvas.px(600) - room.height))
         self._draw_head(canvas, canvas.cut_top(room, 48, gap=2), current.part)
         keys, play, leave = canvas.split(canvas.cut_bottom(room, 36), 3, 1, 1)
@@ -115,7 +123,8 @@ class Contents(Page):
 
     def _draw_puzzle(self, canvas: Canvas, rect: Rect, puzzle: Playable) -> None:
         self.controls.plate(canvas, rect, puzzle.name, partial(self.open, puzzle), chosen=puzzle is self.chosen)
-        room, saves = canvas.inside(rect, 6), self._desk.saves
+        room = canvas.inside(rect, 6)
+        saves = self._desk.saves
         words = canvas.cut_bottom(room, 60, gap=2)
         canvas.box(room, SHELVES[0], radius=7)
         side = min(room.height - canvas.px(6), canvas.px(74))

@@ -108,7 +108,8 @@ class PuzzlePage(DrivingPage):
         if not moves:
             self.caption = "No order wins from here: the search has tried them all. Undo a step, and ask again."
             return
-        self.hinted = self.selected = moves[0].name
+        self.hinted = moves[0].name
+        self.selected = self.hinted
         envelope = next(each for each in self.history.picture.offered if each.name == self.hinted)
         action = f"{'Lose' if moves[0].fault else 'Deliver'} {envelope.text} from {envelope.sender} to {envelope.to}"
         if envelope.kind == "step":
@@ -120,7 +121,8 @@ class PuzzlePage(DrivingPage):
         title, law, score = canvas.split(room, 1.2, 2, 1.25)
         canvas.box(title, theme.PANEL)
         face = canvas.put(cover(puzzle, canvas.px(42))[1], (title.left + canvas.px(8), title.centery), "midleft")
-        left, width = face.right + canvas.px(8), title.right - face.right - canvas.px(12)
+        left = face.right + canvas.px(8)
+        width = title.right - face.right - canvas.px(12)
         canvas.text(puzzle.title, (left, title.centery - canvas.px(9)), theme.LARGE, width=width)
         topic = topic_of(self._desk.saves, puzzle)
         canvas.text(topic, (left, title.centery + canvas.px(13)), theme.SMALL, theme.MUTED, width=width)
@@ -135,7 +137,8 @@ class PuzzlePage(DrivingPage):
     def _draw_law(self, canvas: Canvas, rect: Rect) -> None:
         won = self.history.picture.broken is not None
         canvas.box(rect, theme.RAISED, theme.GREEN if won else theme.YELLOW)
-        lead, colour = ("You broke this law", theme.GREEN) if won else ("Break this law", theme.YELLOW)
+        lead = "You broke this law" if won else "Break this law"
+        colour = theme.GREEN if won else theme.YELLOW
         canvas.text(lead, (rect.centerx, rect.centery - canvas.px(12)), theme.SMALL, colour, "center")
         canvas.text(self.puzzle.law, (rect.centerx, rect.centery + canvas.px(9)), 18, theme.TEXT, "center", rect.width)
 
@@ -159,7 +162,8 @@ class PuzzlePage(DrivingPage):
             self.view.draw_tip(canvas, controls)
 
     def _draw_story(self, canvas: Canvas) -> None:
-        room, puzzle = self.dialog(canvas, 620, 400, theme.YELLOW), self.puzzle
+        room = self.dialog(canvas, 620, 400, theme.YELLOW)
+        puzzle = self.puzzle
         canvas.in_a_row(cover(puzzle, canvas.px(84)), canvas.cut_top(room, 84, gap=4).center, canvas.px(96))
         canvas.text(puzzle.title, canvas.cut_top(room, 40).center, theme.TITLE, theme.YELLOW, "center")
         back, begin = canvas.split(canvas.cut_bottom(room, 44, gap=12), 1, 2)
@@ -169,7 +173,9 @@ class PuzzlePage(DrivingPage):
         self.controls.button(canvas, begin, "Begin", self._begin, (*ENTER, "space"), primary=True, size=theme.LARGE)
 
     def _draw_lesson(self, canvas: Canvas) -> None:
-        puzzle, history, controls = self.puzzle, self.history, self.controls
+        puzzle = self.puzzle
+        history = self.history
+        controls = self.controls
         room = self.dialog(canvas, 700, 420 if puzzle.lesson else 368, theme.GREEN)
         canvas.in_a_row(
             stars(history.stars(puzzle.fewest_moves), canvas.px(50)), canvas.cut_top(room, 50, 2).center, canvas.px(58)

@@ -48,7 +48,8 @@ class ThreadsView(PausedView):
     ) -> None:
         assert isinstance(picture, ThreadsPicture)
         assert hands is not None
-        room, self.stage.envelopes = room.copy(), {}
+        room = room.copy()
+        self.stage.envelopes = {}
         _draw_news(canvas, canvas.cut_top(room, 34, gap=6), picture, caption)
         _draw_shared(canvas, room, picture.shared)
         columns = canvas.split(room, *[1] * len(picture.actors)) if picture.actors else []
@@ -68,11 +69,13 @@ class ThreadsView(PausedView):
             why = "The run is over" if picture.broken else f"{thread.name} cannot go on. {text}"
             controls.plate(canvas, rect, thread.name, lambda: None, objection=why)
         else:
-            text, self.stage.envelopes[step.name] = step.text, rect
+            text = step.text
+            self.stage.envelopes[step.name] = rect
             controls.plate(canvas, rect, thread.name, partial(hands.deliver, step), chosen=step.name == hands.selected)
             if step.name == hands.hinted:
                 canvas.box(rect.inflate(canvas.px(6), canvas.px(6)), "#ffffff00", theme.GREEN)
-        badge, key = (rect.left + canvas.px(20), rect.centery), step and hands.keys.get(step.name)
+        badge = (rect.left + canvas.px(20), rect.centery)
+        key = step and hands.keys.get(step.name)
         if key:
             canvas.put(icon("key", canvas.px(24)), badge)
             canvas.text(key, (badge[0], badge[1] + 1), 14, INK, "center")
@@ -82,7 +85,8 @@ class ThreadsView(PausedView):
 
 
 def _draw_news(canvas: Canvas, panel: Rect, picture: Picture, caption: str | None) -> None:
-    is_broken, text = caption is None and picture.broken is not None, caption or ""
+    is_broken = caption is None and picture.broken is not None
+    text = caption or ""
     if caption is None and picture.broken is not None:
         text = picture.broken.text
     elif caption is None and picture.rows:
@@ -94,7 +98,8 @@ def _draw_news(canvas: Canvas, panel: Rect, picture: Picture, caption: str | Non
 
 def _draw_shared(canvas: Canvas, room: Rect, fields: Sequence[Field]) -> None:
     """It takes its place from the top of `room`. Two rows are always kept, so that the columns do not jump."""
-    margin, label = canvas.px(5), canvas.px(66)
+    margin = canvas.px(5)
+    label = canvas.px(66)
     rows = _in_rows(canvas, fields, room.width - 4 * margin - label, 15)[:MOST_ROWS_OF_CHIPS]
     panel = canvas.cut_top(room, max(2, len(rows)) * CHIP_HEIGHT + 14, gap=6)
     canvas.box(panel, WOOD)
@@ -109,12 +114,14 @@ def _draw_thread(canvas: Canvas, rect: Rect, thread: Figure, *, has_run: bool) -
     canvas.box(rect, SHELVES[1], theme.ORANGE if has_run else None, radius=7)
     room = canvas.inside(rect, 5)
     face = canvas.put(portrait(thread.name, room.height), room.midleft, "midleft", 0.35 if thread.ended else 1)
-    left, step = face.right + canvas.px(8), canvas.px(17)
+    left = face.right + canvas.px(8)
+    step = canvas.px(17)
     ink = FAINT if thread.ended else INK
     name = canvas.text(thread.name, (left, room.centery - step), theme.BODY, ink, width=room.right - left)
     if thread.holds:
         lock = canvas.put(icon("held", canvas.px(14)), (name.right + canvas.px(10), name.centery), "midleft")
-        at, text = lock.right + canvas.px(4), f"holds {', '.join(thread.holds)}"
+        at = lock.right + canvas.px(4)
+        text = f"holds {', '.join(thread.holds)}"
         canvas.text(text, (at, name.centery), 14, ALARM, width=max(1, room.right - at))
     for index, row in enumerate(_in_rows(canvas, thread.fields, room.right - left, theme.SMALL)[:2]):
         _draw_fields(canvas, row, left, room.centery + index * step + canvas.px(1), room.right, theme.SMALL)

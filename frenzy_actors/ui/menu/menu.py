@@ -56,11 +56,14 @@ class Menu:
     def _wait_for_choice(self) -> Arcade | Screen | None:
         window = self._desk.window
         self._desk.show("Frenzy Actors")
-        refusal, stale, moved_at = None, True, time.monotonic()
+        refusal = None
+        stale = True
+        moved_at = time.monotonic()
         while not (self._chosen or window.closed):
             still = self._desk.saves.settings.reduced_motion or window.minimized
             if not still and (seconds := time.monotonic() - moved_at) >= DEMO_SECONDS:
-                stale, moved_at = True, moved_at + seconds
+                stale = True
+                moved_at = moved_at + seconds
                 for card in self._cards:
                     card.advance(min(seconds, 0.25))
             if stale or refusal != self.controls.refusal:
@@ -73,7 +76,8 @@ class Menu:
         return self._chosen
 
     def draw(self) -> None:
-        surface, controls = self._desk.window.surface, self.controls
+        surface = self._desk.window.surface
+        controls = self.controls
         surface.fill(theme.BACKGROUND)
         crowding = max(1, len(self._cards) / CARDS_AT_FULL_SIZE)
         canvas = Canvas(surface, surface.get_rect(), (round(theme.DESIGN[0] * crowding), theme.DESIGN[1]))
@@ -97,7 +101,8 @@ class Menu:
             canvas.tag(controls.refusal, (room.centerx, head.bottom), theme.YELLOW, theme.BODY)
 
     def _draw_foot(self, canvas: Canvas, row: Rect) -> None:
-        controls, desk = self.controls, self._desk
+        controls = self.controls
+        desk = self._desk
         runs, settings, sound, leave = canvas.split(row, 1, 1, 1, 1)
         desk.setting_keys(controls)
         controls.button(canvas, runs, "Watch a run", partial(setattr, self, "_chosen", _pick_a_run), ("t",))
@@ -124,7 +129,8 @@ class Menu:
         self._in_settings = not self._in_settings
 
     def _pick(self, card: Card) -> None:
-        self._chosen, self._first = card.choice(), card
+        self._chosen = card.choice()
+        self._first = card
 
 
 def _pick_a_run(desk: Desk) -> Rewind | None:

@@ -35,7 +35,8 @@ class RunsPage(Page):
     def advance(self, seconds: float) -> bool:
         self._desk.play_music(None if self._window.minimized else "menu")
         if self._opening:
-            self._opening, run = False, self.runs[self.chosen]
+            self._opening = False
+            run = self.runs[self.chosen]
             since = self._desk.saves.behind_records().get(run.path.name, 0.0)
             try:
                 playback = Playback(self._desk, RecordedReel(run.path), since)
@@ -49,7 +50,8 @@ class RunsPage(Page):
         return False
 
     def compose(self, canvas: Canvas) -> None:
-        controls, room = self.controls, canvas.column(900)
+        controls = self.controls
+        room = canvas.column(900)
         room.inflate_ip(0, min(0, canvas.px(576) - room.height))
         head = canvas.cut_top(room, 48, gap=6)
         title = canvas.text(TITLE, head.midleft, 36, theme.YELLOW)
@@ -103,7 +105,8 @@ class RunsPage(Page):
         self.chosen = max(0, min(len(self.runs) - 1, self.chosen + rows))
 
     def _open(self, index: int) -> None:
-        self.chosen, self._opening = index, True
+        self.chosen = index
+        self._opening = True
 
 
 def _title_of(run: KeptRun) -> str:

@@ -65,7 +65,8 @@ def draw_chart(
     """A click on a name picks that actor, and one on a row goes there."""
     canvas.box(panel, theme.PANEL)
     room = canvas.inside(panel, 8)
-    head, step = canvas.cut_top(room, 40, gap=6), canvas.px(ROW)
+    head = canvas.cut_top(room, 40, gap=6)
+    step = canvas.px(ROW)
     rows = _visible(picture, max(1, room.height // step))
     names = _lanes(picture, rows)
     has_arrows = not rows or any(row.sent != row.n for row in rows)
@@ -101,16 +102,18 @@ def draw_chart(
             bottom = min(room.bottom, room.top + step * (len(rows) + 1.5))
             _dots(canvas, (lanes[envelope.sender], y_of(envelope.sent)), (lanes[envelope.to], bottom))
     for row in rows:
-        y, past = y_of(row.n), row.n <= picture.current
+        y = y_of(row.n)
+        past = row.n <= picture.current
         colour = theme.YELLOW if row.n == picture.current else theme.TEXT if past else theme.DISABLED
         colour = theme.RED if row.fate and past else colour
         canvas.text(str(row.n), (room.left + canvas.px(4), y), theme.SMALL, theme.MUTED if past else colour)
         text = f"{row.fate}: {row.text}" if row.fate else row.text
         canvas.text(text, (room.right - words, y), theme.SMALL, colour, width=words - canvas.px(3))
         if row.sent == row.n and row.to in lanes:
-            canvas.put(shape(_DOT.format(colour), (canvas.px(11),) * 2), (lanes[row.to], y))
+            canvas.put(shape(_DOT.format(colour), canvas.square(11)), (lanes[row.to], y))
         elif row.to in lanes:
-            end, sent = (lanes[row.to], y), y - step * 0.6 if row.sent is None else y_of(row.sent)
+            end = (lanes[row.to], y)
+            sent = y - step * 0.6 if row.sent is None else y_of(row.sent)
             start = (lanes.get(row.sender, end[0] - canvas.px(16)), sent)
             _arrow(canvas, start, end, colour, arrives=row.fate not in ("lost", "dropped"))
     if not rows:
@@ -119,7 +122,8 @@ def draw_chart(
 
 def _dots(canvas: Canvas, start: Point, end: Point) -> None:
     """Mail that is still on its way."""
-    dot, count = shape(_DOT.format(theme.BLUE), (canvas.px(3),) * 2), round(math.dist(start, end) / canvas.px(7))
+    dot = shape(_DOT.format(theme.BLUE), canvas.square(3))
+    count = round(math.dist(start, end) / canvas.px(7))
     for index in range(1, count):
         canvas.put(dot, _between(start, end, index / count))
 
@@ -129,7 +133,7 @@ def _between(start: Point, end: Point, along: float) -> Point:
 
 
 def _arrow(canvas: Canvas, start: Point, end: Point, colour: str, *, arrives: bool) -> None:
-    canvas.put(shape(_DOT.format(colour), (canvas.px(6),) * 2), start)
+    canvas.put(shape(_DOT.format(colour), canvas.square(6)), start)
     if start[0] == end[0]:
         bend = start[0] + canvas.px(17)
         draw_arrow(
@@ -139,15 +143,17 @@ def _arrow(canvas: Canvas, start: Point, end: Point, colour: str, *, arrives: bo
         end = end if arrives else _between(start, end, 0.8)
         draw_arrow(canvas, [start, end], colour, arrives)
     if not arrives:
-        canvas.put(shape(_CROSS, (canvas.px(12),) * 2), end)
+        canvas.put(shape(_CROSS, canvas.square(12)), end)
 
 
 def draw_arrow(canvas: Canvas, points: Sequence[Point], colour: str, head: bool = True, weight: float = 2) -> None:
-    tip, way = Vector2(points[-1]), Vector2(points[-1]) - points[-2]
+    tip = Vector2(points[-1])
+    way = Vector2(points[-1]) - points[-2]
     if way.length() < 1:
         return
     way.scale_to_length(canvas.px(5 + 2 * weight))
-    for start, end in pairwise([*map(Vector2, points[:-1]), tip - way * 0.6 * head]):
+    shaft_end = tip - way * 0.6 if head else tip
+    for start, end in pairwise([*map(Vector2, points[:-1]), shaft_end]):
         pygame.draw.aaline(canvas.surface, colour, start, end, canvas.px(weight))
     if head:
         corners = [tip, tip - way + way.rotate(90) * 0.45, tip - way - way.rotate(90) * 0.45]

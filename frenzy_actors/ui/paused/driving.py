@@ -38,14 +38,16 @@ class DrivingPage(Page):
     def __init__(self, window: Window, history: MoveHistory, view: PausedView, name: str, words: Sequence[str]) -> None:
         """A trace is saved under `name`, and `words` are what its replay needs."""
         super().__init__(window)
-        self.history, self.view = history, view
+        self.history = history
+        self.view = view
         self.selected: str | None = None
         self.hinted: str | None = None
         #: The digit of each envelope on offer, which it keeps for as long as it is.
         self.keys: dict[str, str] = {}
         #: Stands in for the telling of the latest step, until the next.
         self.caption: str | None = None
-        self._name, self._words = name, words
+        self._name = name
+        self._words = words
         self._saved: dict[tuple[Choice, ...], Path] = {}
 
     @abstractmethod
@@ -63,7 +65,9 @@ class DrivingPage(Page):
         free = (key for key in "123456789" if key not in kept.values())
         self.keys = kept | dict(zip((name for name in names if name not in kept), free, strict=False))
         self.selected = offered[0].name if offered and self.selected else None
-        self.hinted = self.caption = self.view.picked = None
+        self.hinted = None
+        self.caption = None
+        self.view.picked = None
         if not offered and self.history.picture.broken is None:
             self.caption = "The run is over, and every law held. Undo, and try another order."
 
@@ -93,7 +97,9 @@ class DrivingPage(Page):
     def save(self) -> None:
         moves = tuple(self.history.moves)
         if moves not in self._saved:
-            names = (Path(f"{self._name}{f'-{number}' * (number > 1)}.jsonl") for number in count(1))
+            names = (
+                Path(f"{self._name}-{number}.jsonl" if number > 1 else f"{self._name}.jsonl") for number in count(1)
+            )
             path = next(name for name in names if not os.path.lexists(name))
             try:
                 save_trace(path, self.history.driver.trace(moves))
@@ -105,7 +111,8 @@ class DrivingPage(Page):
         self.controls.refuse(f"Saved as {self._saved[moves].absolute()}")
 
     def compose(self, canvas: Canvas) -> None:
-        controls, picture = self.controls, self.history.picture
+        controls = self.controls
+        picture = self.history.picture
         room = canvas.inside(canvas.area, 10)
         self.draw_head(canvas, canvas.cut_top(room, 52, gap=6))
         undo, reset, save, *others = canvas.split(canvas.cut_bottom(room, 36, gap=6), *[1] * 6)
@@ -139,7 +146,8 @@ class DrivingPage(Page):
         names = [each.name for each in self.history.picture.offered]
         if names:
             index = names.index(self.selected) + way if self.selected in names else min(way, 0)
-            self.selected, self.hinted = names[index % len(names)], None
+            self.selected = names[index % len(names)]
+            self.hinted = None
 
     def _deliver_selected(self, fault: Fault | None) -> None:
         chosen = next((each for each in self.history.picture.offered if each.name == self.selected), None)

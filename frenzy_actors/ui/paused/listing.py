@@ -13,7 +13,8 @@ from ..kit import theme
 from ..kit.canvas import Canvas, lettering
 from ..kit.widgets import Controls, draw_thumb
 
-LINE, INDENT = 1.27, 3.2
+LINE = 1.27
+INDENT = 3.2
 #: No more characters of a line are shown.
 LONGEST_LINE = 400
 #: The first kind that a token belongs to gives its colour.
@@ -50,7 +51,8 @@ def _laid_out(lines: tuple[str, ...], first: int, size: int, width: int) -> list
         line = line.expandtabs(4)
         margin = min(width // 2, round((len(line) - len(line.lstrip())) * INDENT * size / theme.SMALL))
         rows.append((number, True, []))
-        x, room = margin, LONGEST_LINE
+        x = margin
+        room = LONGEST_LINE
         for whole, colour in words:
             word = whole[:room]
             room -= len(word)
@@ -83,20 +85,24 @@ class Listing:
         canvas.text(source.title, head.midleft, 14, theme.YELLOW, width=aside.left - head.left - canvas.px(8))
         gutter = canvas.px(12 + 7.5 * len(str(source.first + len(source.lines))))
         for points in (15, theme.SMALL):  # the larger, if every line then fits whole
-            step, size = canvas.px(points * LINE), canvas.px(points)
+            step = canvas.px(points * LINE)
+            size = canvas.px(points)
             rows = _laid_out(tuple(source.lines), source.first, size, room.width - gutter - canvas.px(6))
             fit = room.height // step
             if len(rows) == len(source.lines) <= fit:
                 break
         if source != self._source or self._top is None:
             last = max((index for index, row in enumerate(rows) if row[0] in source.marked), default=0)
-            self._source, self._top = source, last + 1 - fit if source.marked else _first_comment(rows) + 4 - fit
-        top = self._top = max(0, min(self._top, len(rows) - fit))
+            self._source = source
+            self._top = last + 1 - fit if source.marked else _first_comment(rows) + 4 - fit
+        top = max(0, min(self._top, len(rows) - fit))
+        self._top = top
         controls.wheel(panel, lambda lines: setattr(self, "_top", top + 2 * lines))
         controls.key(("page up",), lambda: setattr(self, "_top", top - fit // 2), repeats=True)
         controls.key(("page down",), lambda: setattr(self, "_top", top + fit // 2), repeats=True)
         for index, (number, opens, words) in enumerate(rows[top : top + fit]):
-            strip, marked = Rect(room.left, room.top + index * step, room.width, step), number in source.marked
+            strip = Rect(room.left, room.top + index * step, room.width, step)
+            marked = number in source.marked
             if marked:
                 canvas.wash(strip, theme.YELLOW + "22")
                 canvas.surface.fill(theme.YELLOW, (*strip.topleft, canvas.px(3), step))

@@ -34,7 +34,8 @@ _FACES = {
     "robot": ("main", "bot", "script", "view", "thread", "dice"),
 }
 _BY_NAME = {name: face for face, names in _FACES.items() for name in names}
-_CATS, _MICE = ("single", "double", "ice", "chef"), ("basic-1", "helmet-1", "sporty-1")
+_CATS = ("single", "double", "ice", "chef")
+_MICE = ("basic-1", "helmet-1", "sporty-1")
 
 _ICONS = {
     "timer": f'<circle cx="50" cy="50" r="43" fill="#ffffff" stroke="{INK}" stroke-width="10"/>'

@@ -17,9 +17,16 @@ from .chart import draw_arrow
 from .portraits import INK, icon, portrait
 
 FLIGHT_SECONDS = 0.4
-LOWEST_SHELF, HIGHEST_SHELF = 56, 120
-ENVELOPE_HEIGHT, NARROWEST, WIDEST = 42, 74, 190
-SHELVES, WOOD, HOLE, FAINT, ALARM = ("#f9ead0", "#f0d9ae"), "#a9713f", "#c9965c", "#80603f", "#c4281c"
+LOWEST_SHELF = 56
+HIGHEST_SHELF = 120
+ENVELOPE_HEIGHT = 42
+NARROWEST = 74
+WIDEST = 190
+SHELVES = ("#f9ead0", "#f0d9ae")
+WOOD = "#a9713f"
+HOLE = "#c9965c"
+FAINT = "#80603f"
+ALARM = "#c4281c"
 HOLDING = "#17663f"
 _PAPERS = {"message": "#fffdf6", "timer": "#dcefff", "step": "#dcfbe6"}
 
@@ -68,13 +75,18 @@ class Stage:
         glides: bool,
     ) -> None:
         canvas.box(panel, WOOD)
-        room, actors = canvas.inside(panel, 5), picture.actors
+        room = canvas.inside(panel, 5)
+        actors = picture.actors
         fit = max(1, min(len(actors), room.height // canvas.px(LOWEST_SHELF)))
         self._follow(picture, hands, fit, glides)
-        top = self._top = max(0, min(self._top, len(actors) - fit))
+        top = max(0, min(self._top, len(actors) - fit))
+        self._top = top
         controls.wheel(panel, lambda rows: setattr(self, "_top", top + rows))
-        self.envelopes, self.portraits, self.tip = {}, {}, []
-        shown, holes = actors[top : top + fit], []
+        self.envelopes = {}
+        self.portraits = {}
+        self.tip = []
+        shown = actors[top : top + fit]
+        holes = []
         margin = canvas.px(16 if any(actor.waits_on for actor in actors) else 4)
         for index, actor in enumerate(shown):
             shelf = Rect(
@@ -125,14 +137,16 @@ class Stage:
 
     def _follow(self, picture: Picture, hands: Hands | None, fit: int, glides: bool) -> None:
         """Set the mail flying when the picture changes, and scroll to what has changed."""
-        wanted, selected = None, None if hands is None else hands.hinted or hands.selected
+        wanted = None
+        selected = None if hands is None else hands.hinted or hands.selected
         if picture is not self._picture:
             before = [each for actor in (self._picture.actors if self._picture else ()) for each in actor.mail]
             self._before = {
                 each.name: (each, self.envelopes[each.name]) for each in before if each.name in self.envelopes
             }
             self._moved_at = time.monotonic() if glides and self._picture else 0.0
-            self._picture, wanted = picture, picture.ran
+            self._picture = picture
+            wanted = picture.ran
             self._leafed.clear()
         if selected != self._selected:
             self._selected = selected
@@ -160,7 +174,7 @@ class Stage:
         holds = [f"holds {', '.join(actor.holds)}"][: spare - len(waits)] if actor.holds else []
         lines = _flowed(canvas, actor.fields, room.width, spare - len(waits) - len(holds))
         y = room.centery - (step * (len(lines) + len(waits) + len(holds))) // 2
-        name = actor.name + " (ended)" * actor.ended
+        name = f"{actor.name} (ended)" if actor.ended else actor.name
         canvas.text(name, (room.left, y), theme.BODY, FAINT if actor.ended else INK, width=room.width)
         for text in (*holds, *waits):
             y += step
@@ -180,9 +194,11 @@ class Stage:
     def _draw_waits(self, canvas: Canvas, room: Rect, actors: Sequence[Figure]) -> None:
         for actor in actors:
             if actor.waits_on in self.portraits and actor.waits_on != actor.name:
-                start, end = self.portraits[actor.name], self.portraits[actor.waits_on or ""]
+                start = self.portraits[actor.name]
+                end = self.portraits[actor.waits_on or ""]
                 down = end.top > start.top
-                x, off = room.left + canvas.px(13 if down else 5), canvas.px(7 if down else -14)
+                x = room.left + canvas.px(13 if down else 5)
+                off = canvas.px(7 if down else -14)
                 bends = [(x, start.centery + off), (x, end.centery - off)]
                 points = [(start.left + canvas.px(6), bends[0][1]), *bends, (end.left + canvas.px(9), bends[1][1])]
                 draw_arrow(canvas, points, ALARM, weight=3)
@@ -190,7 +206,8 @@ class Stage:
     def _draw_envelope(
         self, canvas: Canvas, controls: Controls, rect: Rect, envelope: Envelope, key: str | None, hands: Hands | None
     ) -> None:
-        held, hovered = hands is not None and envelope.held is not None, controls.hovering(rect)
+        held = hands is not None and envelope.held is not None
+        hovered = controls.hovering(rect)
         origin = "its next step" if envelope.kind == "step" else f"from {envelope.sender}"
         if hovered and (held or lettering(envelope.text, canvas.px(14), INK).width > rect.width - canvas.px(18)):
             self.tip = [envelope.text, origin, *([envelope.held] if envelope.held else [])]
@@ -199,7 +216,8 @@ class Stage:
             canvas.box(rect.inflate(canvas.px(10), canvas.px(10)), glow, INK, radius=9)
         paper = "#e3c79b" if held else _PAPERS[envelope.kind]
         canvas.put(_paper(rect.size, paper, FAINT if held else INK, canvas.px(2)), rect.center)
-        width, ink = rect.width - canvas.px(12), FAINT if held else INK
+        width = rect.width - canvas.px(12)
+        ink = FAINT if held else INK
         text = envelope.text if lettering(envelope.text, canvas.px(14), ink).width <= width else _brief(envelope.text)
         canvas.text(text, (rect.centerx, rect.centery - canvas.px(7)), 14, ink, "center", width)
         if _width(canvas, origin) > width:
@@ -247,13 +265,17 @@ def _paper(size: tuple[int, int], fill: str, ink: str, line: int) -> Surface:
 
 def _places(canvas: Canvas, hole: Rect, mail: Sequence[Envelope]) -> list[tuple[Envelope, Rect]]:
     """Where each envelope lies. If not all fit, there is room left to count the rest."""
-    gap, height = canvas.px(8), min(hole.height, canvas.px(ENVELOPE_HEIGHT))
+    gap = canvas.px(8)
+    height = min(hole.height, canvas.px(ENVELOPE_HEIGHT))
     rows = max(1, min(len(mail), (hole.height + gap // 2) // (height + gap // 2)))
-    across, width = -(-len(mail) // rows) or 1, hole.width - gap
+    across = -(-len(mail) // rows) or 1
+    width = hole.width - gap
     if across > (most := max(1, width // canvas.px(NARROWEST))):
-        across, width = most, width - canvas.px(26)
+        across = most
+        width = width - canvas.px(26)
         mail = mail[: across * rows]
-    each_width, rows = min(canvas.px(WIDEST), (width + gap) // across - gap), -(-len(mail) // across)
+    each_width = min(canvas.px(WIDEST), (width + gap) // across - gap)
+    rows = -(-len(mail) // across)
     top = hole.centery - (rows * (height + gap // 2) - gap // 2) // 2
     places = (divmod(index, across) for index in range(len(mail)))
     return [
@@ -285,7 +307,8 @@ def _flowed(canvas: Canvas, fields: Sequence[Field], width: int, most: int) -> l
     lines: list[list[Field]] = []
     unfolded = [part for field in fields for part in _unfolded(canvas, field, width)]
     for order in (unfolded, fields, sorted(fields, key=lambda field: not field.changed)):
-        lines, x = [], width
+        lines = []
+        x = width
         for field in order:
             length = _width(canvas, field.name) + _width(canvas, field.value) + canvas.px(4)
             if x + length > width:

@@ -79,7 +79,9 @@ class PausedView:
     def draw_tip(self, canvas: Canvas, controls: Controls) -> None:
         """The whole of whatever the pointer is on."""
         if self.stage.tip and controls.pointer is not None:
-            size, step, width = canvas.px(theme.SMALL), canvas.px(17), canvas.px(480)
+            size = canvas.px(theme.SMALL)
+            step = canvas.px(17)
+            width = canvas.px(480)
             words = [
                 lettering(text, size, theme.MUTED if n else theme.TEXT, width) for n, text in enumerate(self.stage.tip)
             ]
@@ -140,10 +142,14 @@ class PausedView:
 
 def _draw_news(canvas: Canvas, panel: Rect, picture: Picture, caption: str | None) -> None:
     row = next((row for row in picture.rows if row.n == picture.current), None)
-    colour, text = theme.TEXT, caption or ""
+    colour = theme.TEXT
+    text = caption or ""
     if caption is None and picture.broken is not None:
         at = max(picture.broken.rows, default=picture.current)
-        colour, text = theme.RED, picture.broken.text + f" (at {at:,})" * (at != picture.current)
+        colour = theme.RED
+        text = picture.broken.text
+        if at != picture.current:
+            text += f" (at {at:,})"
     elif caption is None and row is not None:
         text = f"{row.to} got {row.text} from {row.sender}"
         if row.sent == row.n:

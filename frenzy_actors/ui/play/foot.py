@@ -13,15 +13,19 @@ BUTTONS_WIDTH = 384
 
 class Foot:
     def __init__(self, frame: Frame, top: int) -> None:
-        canvas, self._frame = frame.canvas, frame
+        canvas = frame.canvas
+        self._frame = frame
         self._rect = Rect(0, top, canvas.area.width, canvas.area.height - top)
-        row, width = canvas.inside(self._rect, 5), canvas.px(BUTTONS_WIDTH)
+        row = canvas.inside(self._rect, 5)
+        width = canvas.px(BUTTONS_WIDTH)
         self._buttons = Rect(row.right - width, row.top, width, row.height)
         self._words = Rect(row.topleft, (row.width - width - canvas.px(theme.GAP), row.height))
 
     def draw_buttons(self, desk: Desk, scene: AnyScene, inspect: Act, inspecting: bool, help_: Act) -> None:
-        frame, small = self._frame, theme.SMALL
-        canvas, controls = frame.canvas, frame.controls
+        frame = self._frame
+        small = theme.SMALL
+        canvas = frame.canvas
+        controls = frame.controls
         canvas.surface.fill(theme.PANEL, self._rect)
         rects = canvas.split(self._buttons, 1.25, 1.1, 0.9, 0.95)
         if scene.playable:
@@ -29,14 +33,13 @@ class Foot:
             controls.button(canvas, rects[0], "Sound", desk.toggle_sound, ("m",), checked=audible, size=small)
         controls.button(canvas, rects[1], "Inspect", inspect, ("i",), chosen=inspecting, size=small)
         controls.button(canvas, rects[2], "Help", help_, HELP_KEYS, size=small)
-        objection, asks = (
-            None if scene.playable else "The menu is for games",
-            frame.asks("Leave this game for the menu?"),
-        )
+        objection = None if scene.playable else "The menu is for games"
+        asks = frame.asks("Leave this game for the menu?")
         controls.button(canvas, rects[3], "Menu", frame.to_menu, ("g",), objection, size=small, asks=asks)
 
     def draw_hint(self, hint: str, *, rewound: bool) -> None:
-        canvas, left = self._frame.canvas, self._words.left
+        canvas = self._frame.canvas
+        left = self._words.left
         if rewound:
             left = self._draw_plate("Rewound: unranked", theme.BLUE).right
         at = (left + canvas.px(8), self._words.centery)
@@ -50,7 +53,8 @@ class Foot:
         self._draw_plate(notice, theme.YELLOW)
 
     def _draw_plate(self, text: str, colour: str) -> Rect:
-        canvas, room = self._frame.canvas, self._words
+        canvas = self._frame.canvas
+        room = self._words
         words = lettering(text, canvas.px(15), theme.INK, room.width - canvas.px(20))
         plate = Rect(room.topleft, (words.width + canvas.px(20), room.height))
         canvas.box(plate, colour, radius=7)

@@ -17,11 +17,15 @@ from ..kit.canvas import Canvas, art, ease_out
 from ..kit.widgets import Controls, draw_thumb
 from ..paused.portraits import portrait
 
-WIDTH, ROW, LOG_ROWS = 270, 21, 5
+WIDTH = 270
+ROW = 21
+LOG_ROWS = 5
 #: Rates and waits are measured over this many periods of this length.
-PERIODS, PERIOD_SECONDS = 8, 0.25
+PERIODS = 8
+PERIOD_SECONDS = 0.25
 #: A message takes microseconds, so its flight is shown afterward and slowly.
-FLIGHT_SECONDS, MOST_FLIGHTS = 0.6, 80
+FLIGHT_SECONDS = 0.6
+MOST_FLIGHTS = 80
 _COLUMNS = (2.5, 1, 0.8, 1.3)
 
 
@@ -69,7 +73,8 @@ class Inspector:
     def draw(self, canvas: Canvas, controls: Controls, panel: Rect, spots: Mapping[str, Rect]) -> None:
         """`spots` says where the game has drawn each piece."""
         self._read()
-        scheduler, small = self._scheduler, theme.SMALL
+        scheduler = self._scheduler
+        small = theme.SMALL
         canvas.surface.fill(theme.SUNKEN, panel)
         room = canvas.inside(panel, 10)
         heading = f"{len(scheduler.actors):,} actors, {threading.active_count():,} threads"
@@ -93,17 +98,22 @@ class Inspector:
     ) -> dict[str, Rect]:
         """Returns where each row's portrait is. The first, which is the board's, does not scroll."""
         _cells(canvas, canvas.cut_top(room, ROW, gap=0), ("actor", "per s", "mail", "wait ms"), theme.MUTED)
-        fit, count = max(2, room.height // canvas.px(ROW)), len(self._scheduler.actors)
-        top = self._top = max(0, min(self._top, count - fit))
+        fit = max(2, room.height // canvas.px(ROW))
+        count = len(self._scheduler.actors)
+        top = max(0, min(self._top, count - fit))
+        self._top = top
         controls.wheel(room, lambda rows: setattr(self, "_top", self._top + 3 * rows))
         controls.key((",",), lambda: setattr(self, "_top", self._top - fit + 1), repeats=True)
         controls.key((".",), lambda: setattr(self, "_top", self._top + fit - 1), repeats=True)
         draw_thumb(canvas, room.move(canvas.px(3), 0), top, fit, count)
-        states, places = self._scheduler.inspect(top + fit)[0], {}
+        states = self._scheduler.inspect(top + fit)[0]
+        places = {}
         for state in (*states[:1], *states[top + 1 :]):
-            row, name = canvas.cut_top(room, ROW, gap=0), state.name
+            row = canvas.cut_top(room, ROW, gap=0)
+            name = state.name
             wait = max(waits.get(name, 0.0) for _, _, waits in self._periods)
-            mail, rate = state.mailbox + self._timers.get(name, 0), self.rate(name)
+            mail = state.mailbox + self._timers.get(name, 0)
+            rate = self.rate(name)
             cells = (name, f"{rate:,.{int(rate < 100)}f}", f"{mail:,}", f"{wait * 1000:,.{int(wait < 0.1)}f}")
             if controls.hovering(row):
                 canvas.box(row.inflate(canvas.px(6), 0), theme.RAISED, radius=5)
@@ -116,12 +126,15 @@ class Inspector:
         return places
 
     def _draw_flights(self, canvas: Canvas, places: Mapping[str, Rect], pieces: Container[str]) -> None:
-        now, envelope = time.monotonic(), art("envelope", (canvas.px(20),) * 2)
+        now = time.monotonic()
+        envelope = art("envelope", canvas.square(20))
         for since, each in self._flights:
             along = (now - since) / FLIGHT_SECONDS
             ends = {each.sender, each.to}
             if along < 1 and len(ends & places.keys()) == 2 and any(name in pieces for name in ends):
-                (x, y), (end_x, end_y), way = places[each.sender].center, places[each.to].center, ease_out(along)
+                x, y = places[each.sender].center
+                end_x, end_y = places[each.to].center
+                way = ease_out(along)
                 bow = canvas.px(60) * way * (1 - way) * (1 if end_x > x else -1)  # so that there and back differ
                 canvas.put(envelope, (x + (end_x - x) * way, y + (end_y - y) * way + bow), alpha=4 - 4 * along)
 

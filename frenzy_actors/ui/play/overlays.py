@@ -29,8 +29,9 @@ def _open(canvas: Canvas, controls: Controls, width: float, height: float) -> Re
 
 
 def draw_pause_menu(frame: Frame, heading: str, back: Act, settings: Act, help_: Act, restart: Act | None) -> None:
-    canvas, controls = frame.canvas, frame.controls
-    room = _open(canvas, controls, 360, 378 + 48 * (restart is not None))
+    canvas = frame.canvas
+    controls = frame.controls
+    room = _open(canvas, controls, 360, 378 if restart is None else 426)
     canvas.text(heading, canvas.cut_top(room, 44, gap=10).center, theme.TITLE, theme.YELLOW, "center", room.width)
     row = partial(canvas.cut_top, room, 40)
     controls.button(canvas, row(), "Back to the game", back, ("escape", *ENTER, "p", "space"), primary=True, size=18)
@@ -44,13 +45,15 @@ def draw_pause_menu(frame: Frame, heading: str, back: Act, settings: Act, help_:
 
 
 def draw_help(frame: Frame, scene: AnyScene, title: str, back: Act, settings: Act) -> None:
-    canvas, controls = frame.canvas, frame.controls
+    canvas = frame.canvas
+    controls = frame.controls
     rows: list[Sequence[tuple[str, str]]] = []
     if scene.playable:
         ways_out = (("G", "The menu of games"), (controls.cap("q"), "Quit"))
         rows = [*([key] for key in (*scene.keys, ("Gamepad", scene.pad))), (), *_EVERY_GAME, ways_out]
     room = _open(canvas, controls, 840, 216 + 24 * len(rows))
-    opening, way_back = ("How to play", "Back to the game") if scene.playable else ("About", "Back")
+    opening = "How to play" if scene.playable else "About"
+    way_back = "Back to the game" if scene.playable else "Back"
     canvas.text(f"{opening} {title}", canvas.cut_top(room, 30).midleft, 24, theme.YELLOW)
     canvas.paragraph(scene.how_to_play, canvas.cut_top(room, 70), 15, theme.TEXT)
     for keys in rows:
@@ -66,9 +69,11 @@ def draw_help(frame: Frame, scene: AnyScene, title: str, back: Act, settings: Ac
 
 
 def draw_settings(canvas: Canvas, controls: Controls, desk: Desk, back: Act) -> None:
-    room, settings = _open(canvas, controls, 560, 392), desk.saves.settings
+    room = _open(canvas, controls, 560, 392)
+    settings = desk.saves.settings
     canvas.text("Settings", canvas.cut_top(room, 44, gap=10).center, theme.TITLE, theme.YELLOW, "center")
-    row, button = partial(canvas.cut_top, room, 40), partial(controls.button, canvas)
+    row = partial(canvas.cut_top, room, 40)
+    button = partial(controls.button, canvas)
     for name, volume, keys in (("music", settings.music, "12"), ("effects", settings.effects, "34")):
         label, less, meter, more = canvas.split(row(), 1.1, 1, 2.6, 1)
         canvas.text(name.title(), label.midleft, 18, theme.DISABLED if settings.muted else theme.TEXT)

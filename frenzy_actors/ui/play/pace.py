@@ -14,7 +14,8 @@ class PaceWatch:
         #: What to tell the player, while the run is behind.
         self.warning: str | None = None
         self._scheduler = scheduler
-        self._sampled = self._lost = 0.0
+        self._sampled = 0.0
+        self._lost = 0.0
         self._was_behind = False
 
     def lose(self, seconds: float) -> None:
@@ -35,4 +36,6 @@ class PaceWatch:
             self.warning = (
                 f"This computer is behind the pace: about {max(0, 1 - self._lost / seconds):.0%} of full speed"
             )
-        self._sampled, self._lost, self._was_behind = now, 0.0, behind
+        self._sampled = now
+        self._lost = 0.0
+        self._was_behind = behind

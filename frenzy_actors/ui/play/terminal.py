@@ -56,8 +56,10 @@ class TerminalView(View):
         self._aim: Cell | None = None
         self._scrolled = 0
         self._suspending = False
-        #: Whether it is waiting for a yes to Q, and whether it paused the game to ask.
-        self._asking = self._paused_to_ask = False
+        #: Whether it is waiting for a yes to Q.
+        self._asking = False
+        #: Whether it paused the game to ask.
+        self._paused_to_ask = False
         self._on_screen: list[str] = []
         self._screen_size = (0, 0)
 
@@ -121,7 +123,8 @@ class TerminalView(View):
         if self.snapshot is None or self.snapshot.status != "running":
             self.leave()
             return
-        self._asking, self._paused_to_ask = True, not self.snapshot.paused
+        self._asking = True
+        self._paused_to_ask = not self.snapshot.paused
         self.forward(Pause())
 
     def _answer(self, key: str) -> None:
@@ -136,7 +139,8 @@ class TerminalView(View):
         terminal = self._terminal
         changes: list[str] = []
         if self._screen_size != (size := (terminal.width, terminal.height)):
-            self._screen_size, self._on_screen = size, []
+            self._screen_size = size
+            self._on_screen = []
             changes.append(terminal.clear)
         for row, line in enumerate(lines):
             if self._on_screen[row : row + 1] != [line]:
@@ -150,7 +154,8 @@ class TerminalView(View):
         return paint(text) if self._coloured else text
 
     def _lines(self, snapshot: FrenzySnapshot, width: int, height: int) -> list[str]:
-        death, meals = snapshot.death, snapshot.meals[::-1]
+        death = snapshot.death
+        meals = snapshot.meals[::-1]
         self._scrolled = min(self._scrolled, max(0, len(meals) - MEALS_SHOWN))
         shown = (*meals[:1], *meals[1 + self._scrolled :][: MEALS_SHOWN - 1])
         status = self._styled("bold_green" if death is None else "bold_red", status_text(snapshot.status))
@@ -165,21 +170,32 @@ class TerminalView(View):
         ]
         keys: tuple[str, ...] = KEYS
         if isinstance(snapshot, WavesSnapshot):
-            head[2], keys = self._waves_line(snapshot), WAVES_KEYS
+            head[2] = self._waves_line(snapshot)
+            keys = WAVES_KEYS
             news += f" That is number {self.ledger.place} in your top ten." if self.ledger.place else ""
-        question = "Quit, and end this game? Y quits, and N keeps playing." * self._asking
-        foot = [self._styled("bold_yellow", question or self.notice or news or "Paused" * snapshot.paused), *keys]
+        if self._asking:
+            news = "Quit, and end this game? Y quits, and N keeps playing."
+        elif self.notice:
+            news = self.notice
+        elif snapshot.paused and not news:
+            news = "Paused"
+        foot = [self._styled("bold_yellow", news), *keys]
         grid = self._grid(snapshot, (width - 1) // CELL_WIDTH, max(1, height - len(head) - len(foot)))
         return [*head, *grid, *foot][:height]
 
     def _waves_line(self, snapshot: WavesSnapshot) -> str:
         combo = snapshot.combo if snapshot.clock <= snapshot.combo_ends else 1
-        powers = "  Shield" * snapshot.shielded + "  Frozen" * (snapshot.thaws is not None)
-        return f"Wave {snapshot.wave}  Score {snapshot.score}  Combo x{max(1, combo)}{powers}"
+        line = f"Wave {snapshot.wave}  Score {snapshot.score}  Combo x{max(1, combo)}"
+        if snapshot.shielded:
+            line += "  Shield"
+        if snapshot.thaws is not None:
+            line += "  Frozen"
+        return line
 
     def _grid(self, snapshot: FrenzySnapshot, most_columns: int, most_rows: int) -> list[str]:
         """The board; or, where it does not fit, the part around the player, which the wrap makes seamless."""
-        size, pieces = self._size, {piece.cell: piece for piece in snapshot.pieces}
+        size = self._size
+        pieces = {piece.cell: piece for piece in snapshot.pieces}
         player = next((piece.cell for piece in snapshot.pieces if piece.name == PLAYER), None)
         centre = player or (snapshot.death.cell if snapshot.death else (0, 0))
         columns, rows = (
@@ -197,11 +213,14 @@ class TerminalView(View):
 
     def _cell(self, piece: Piece | None, aimed: bool) -> str:
         if piece is None:
-            text, style = " . ", "bright_black"
+            text = " . "
+            style = "bright_black"
         elif piece.motion is None or piece.next is None:
-            text, style = f"[{piece.label}]", "black_on_bright_yellow"
+            text = f"[{piece.label}]"
+            style = "black_on_bright_yellow"
         else:
-            text, style = _MOTION_MARKS[piece.motion] + piece.label + _ARROWS[piece.next], "black_on_green"
+            text = _MOTION_MARKS[piece.motion] + piece.label + _ARROWS[piece.next]
+            style = "black_on_green"
         return self._styled("bold_reverse", f"({text[1]})") if aimed else self._styled(style, text)
 
 

@@ -55,7 +55,8 @@ class View(Actor[BoardSnapshot]):
             self._keep_records(leaving=False)
             self.present()
             if not self._looking and scheduler.now() >= next_look:
-                self._looking, next_look = True, scheduler.now() + self.look_seconds
+                self._looking = True
+                next_look = scheduler.now() + self.look_seconds
                 scheduler.post(self.name, BOARD, Look())
             self.rest()
         scheduler.pump()

@@ -38,7 +38,8 @@ Dialog = Literal["pause", "help", "settings"]
 
 #: How far back the slow motion of a loss can be wound. It needs no recording.
 REMEMBERED_SECONDS = 30.0
-COUNT_FROM, COUNT_SECONDS = 3, 0.6
+COUNT_FROM = 3
+COUNT_SECONDS = 0.6
 NOT_RECORDED = "This run is not being recorded"
 
 
@@ -71,18 +72,25 @@ class WindowView(View):
         self._recording: Recording | None = None
         self._lately: deque[BoardSnapshot] = deque()
         self._dialogs: list[Dialog] = []
-        self._paused_for_dialog = self._rewound = self._told_of_recording = False
+        self._paused_for_dialog = False
+        self._rewound = False
+        self._told_of_recording = False
         self._drawn: tuple[BoardSnapshot | None, str | None] = (None, None)
-        self._animate_until = self._count_until = self._presented = 0.0
+        self._animate_until = 0.0
+        self._count_until = 0.0
+        self._presented = 0.0
         desk.show(game.title)
         desk.play_music(game.name if scene.playable else None)  # now, since making the tune takes a moment
 
     def keep_in(self, recording: Recording | None) -> None:
-        self._recording, self.ledger.file = recording, recording.path.name if recording else None
+        self._recording = recording
+        self.ledger.file = recording.path.name if recording else None
 
     def count_in(self, snapshot: BoardSnapshot) -> None:
         """Begin a rewound run: stand still at this picture for a moment, and then go on."""
-        self.snapshot, self._rewound, self._paused_for_dialog = snapshot, True, True
+        self.snapshot = snapshot
+        self._rewound = True
+        self._paused_for_dialog = True
         self._count_until = self._scheduler.now() + COUNT_FROM * COUNT_SECONDS
         self.forward(Pause())
 
@@ -106,8 +114,11 @@ class WindowView(View):
             self._lately.popleft()
 
     def present(self) -> None:
-        window, snapshot, now = self._desk.window, self.snapshot, self._scheduler.now()
-        seconds, self._presented = now - self._presented, now
+        window = self._desk.window
+        snapshot = self.snapshot
+        now = self._scheduler.now()
+        seconds = now - self._presented
+        self._presented = now
         if self.playback is not None:
             self._present_playback(self.playback, seconds)
         # Events wait until the first frame has declared the controls that they are meant for.
@@ -132,10 +143,13 @@ class WindowView(View):
         if playback.rewind is not None:
             self._switch(playback.rewind)
         elif playback.has_left:
-            self.playback, self._animate_until = None, math.inf
+            self.playback = None
+            self._animate_until = math.inf
 
     def _present_game(self, snapshot: BoardSnapshot, now: float, had_input: bool) -> None:
-        window, scene, (before, notice_before) = self._desk.window, self._scene, self._drawn
+        window = self._desk.window
+        scene = self._scene
+        before, notice_before = self._drawn
         if window.minimized and scene.under_way(snapshot) and not (self._dialogs or snapshot.paused):
             self._open("pause")
         audible = scene.playable and snapshot.status == "running" and not window.minimized
@@ -160,8 +174,11 @@ class WindowView(View):
             self._drawn = (snapshot, notice)
 
     def draw(self, snapshot: BoardSnapshot, now: float, notice: str | None) -> None:
-        frame, scene, controls = self._frame(snapshot, now), self._scene, self.controls
-        canvas, surface = frame.canvas, frame.canvas.surface
+        frame = self._frame(snapshot, now)
+        scene = self._scene
+        controls = self.controls
+        canvas = frame.canvas
+        surface = frame.canvas.surface
         whole = Canvas(surface, surface.get_rect(), (scene.design[0], scene.design[1] + FOOT_HEIGHT))
         surface.fill(theme.BACKGROUND)
         controls.clear()
@@ -187,7 +204,8 @@ class WindowView(View):
             foot.draw_notice(notice)
 
     def _draw_dialog(self, frame: Frame, over_the_game: Canvas) -> None:
-        settings, help_ = partial(self._open, "settings"), partial(self._open, "help")
+        settings = partial(self._open, "settings")
+        help_ = partial(self._open, "help")
         match self._dialogs[-1:]:
             case ["pause"]:
                 heading = "Paused" if frame.under_way else self._game.title
@@ -201,7 +219,9 @@ class WindowView(View):
                 overlays.draw_countdown(over_the_game, math.ceil((self._count_until - frame.now) / COUNT_SECONDS))
 
     def _frame(self, snapshot: BoardSnapshot, now: float) -> Frame:
-        surface, scene, saves = self._desk.window.surface, self._scene, self._desk.saves
+        surface = self._desk.window.surface
+        scene = self._scene
+        saves = self._desk.saves
         design = (scene.design[0], scene.design[1] + FOOT_HEIGHT)
         canvas = Canvas(surface, surface.get_rect(), design)
         canvas.area.height -= canvas.px(FOOT_HEIGHT)
@@ -281,7 +301,8 @@ class WindowView(View):
             self.controls.refuse(str(error))
 
     def _show(self, playback: Playback) -> None:
-        self.playback, playback.controls.pointer = playback, self.controls.pointer
+        self.playback = playback
+        playback.controls.pointer = self.controls.pointer
 
     # Ways out
 

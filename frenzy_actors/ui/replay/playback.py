@@ -18,8 +18,10 @@ from ..scenes.kit.scene import Culprit, Frame
 from .transport import TransportPage
 
 STEP_SECONDS = 1.0
-#: How much of a frame goes to reading the trace: while the picture can move, and while it waits.
-LOAD_SECONDS, HURRIED_LOAD_SECONDS = 0.012, 0.05
+#: How much of a frame goes to reading the trace while the picture can move.
+LOAD_SECONDS = 0.012
+#: And while the picture waits.
+HURRIED_LOAD_SECONDS = 0.05
 BAR_HEIGHT = 72
 NO_TRACE = "This run is not recorded, so it cannot be rewound"
 
@@ -54,7 +56,8 @@ class Playback(TransportPage):
         self.playing = True
         #: Set if the viewer leaves in order to play on.
         self.rewind: Rewind | None = None
-        self._desk, self._way_out = desk, way_out
+        self._desk = desk
+        self._way_out = way_out
         #: The moment to begin at, until the reel has reached it; and the position to which Play goes back from the end.
         self._awaited: float | None = since
         self._start = 0.0
@@ -66,9 +69,11 @@ class Playback(TransportPage):
     def of_the_loss(cls, desk: Desk, reel: Reel) -> "Playback":
         """The last seconds before the reel's last ending, in slow motion."""
         page = cls(desk, reel)
-        page._awaited, page.speed = None, page.scene.slow_motion
+        page._awaited = None
+        page.speed = page.scene.slow_motion
         page._loss = reel.positions[reel.endings[-1]]
-        page.position = page._start = max(0.0, page._loss - page.scene.last_seconds)
+        page.position = max(0.0, page._loss - page.scene.last_seconds)
+        page._start = page.position
         return page
 
     @property
@@ -76,7 +81,8 @@ class Playback(TransportPage):
         return self.reel.snapshots[self.reel.index_at(self.position)]
 
     def advance(self, seconds: float) -> bool:
-        reel, loading = self.reel, not self.reel.loaded
+        reel = self.reel
+        loading = not self.reel.loaded
         starved = self._awaited is not None or self.position >= reel.length
         reel.load(HURRIED_LOAD_SECONDS if starved or not self.playing else LOAD_SECONDS)
         if not reel.snapshots:
@@ -85,14 +91,16 @@ class Playback(TransportPage):
             if self._awaited == math.inf:
                 self.position = reel.length
             else:
-                self.position = self._start = reel.position_of(self._awaited) if self._awaited else 0.0
+                self.position = reel.position_of(self._awaited) if self._awaited else 0.0
+                self._start = self.position
             if reel.loaded or reel.snapshots[-1].at > self._awaited:
                 self._awaited = None
             return True
         if not self.playing or self.helping or self._window.minimized:
             self._desk.play_music(None)
             return loading
-        before, self.position = self.snapshot, min(reel.length, self.position + seconds * self.speed)
+        before = self.snapshot
+        self.position = min(reel.length, self.position + seconds * self.speed)
         self.playing = not (reel.loaded and self.position == reel.length)
         self._desk.play_music(reel.game.name if self.speed >= 1 and self.snapshot.status == "running" else None)
         if self.speed <= 2:
@@ -100,7 +108,8 @@ class Playback(TransportPage):
         return True
 
     def seek(self, position: float) -> None:
-        self.position, self._awaited = min(self.reel.length, max(0.0, position)), None
+        self.position = min(self.reel.length, max(0.0, position))
+        self._awaited = None
 
     def seek_end(self) -> None:
         """Which may mean waiting until the trace has been read."""
@@ -123,7 +132,8 @@ class Playback(TransportPage):
         return None
 
     def play_on(self) -> None:
-        reel, position = self.reel, self.position
+        reel = self.reel
+        position = self.position
         assert reel.trace is not None
         if (ending := self._ending_to_undo) is not None:  # back to when something could still be done about it
             position = reel.positions[ending] - self.scene.rewind_seconds
@@ -145,7 +155,8 @@ class Playback(TransportPage):
         if not self.reel.snapshots or self._awaited:
             self._draw_no_picture(canvas)
             return
-        calm, now = self._desk.saves.settings.reduced_motion, self.reel.moment_at(self.position)
+        calm = self._desk.saves.settings.reduced_motion
+        now = self.reel.moment_at(self.position)
         stage = Canvas(canvas.surface, above, self.scene.design)
         self.scene.draw(
             Frame(stage, Controls(inert=True), now, self.reel.seed, reduced_motion=calm, live=False), self.snapshot
@@ -167,13 +178,15 @@ class Playback(TransportPage):
         heading = "There is nothing to see in this run" if empty else "Finding the moment..."
         canvas.text(heading, canvas.cut_top(room, 34).midleft, 24, theme.YELLOW)
         button = canvas.split(canvas.cut_bottom(room, theme.BUTTON_HEIGHT), 1, 1, 1)[1]
-        self.controls.button(canvas, button, self._way_out, self.leave, ("escape", *ENTER * empty), primary=empty)
+        keys = ("escape", *ENTER) if empty else ("escape",)
+        self.controls.button(canvas, button, self._way_out, self.leave, keys, primary=empty)
         if empty:
             reason = reel.trouble or "Its recording stops before the game's first picture."
             prose(canvas, reason, room, 15, theme.TEXT, from_top=True)
 
     def _mark_culprit(self, canvas: Canvas) -> None:
-        reel, index = self.reel, self.reel.index_at(self.position)
+        reel = self.reel
+        index = self.reel.index_at(self.position)
         ending = next((each for each in reel.endings if each > index), None)
         if self.snapshot.status != "running":
             ending = max(each for each in reel.endings if each <= index)
@@ -188,8 +201,10 @@ class Playback(TransportPage):
     def _draw_caption(self, canvas: Canvas, culprit: Culprit, ring: Rect) -> None:
         """Above the ring or below it. The words change sides only to keep off the player, or on the screen."""
         size = (text_width(culprit.caption, canvas.px(15)) + canvas.px(20), canvas.px(32))
-        above, below = Rect((0, 0), size), Rect((0, 0), size)
-        above.midbottom, below.midtop = ring.midtop, ring.midbottom
+        above = Rect((0, 0), size)
+        below = Rect((0, 0), size)
+        above.midbottom = ring.midtop
+        below.midtop = ring.midbottom
         victim = self.scene.spots.get(culprit.victim) if culprit.victim else None
 
         def faults(plate: Rect) -> tuple[bool, bool]:
@@ -218,7 +233,8 @@ class Playback(TransportPage):
         return f"{self._loss - self.position:.1f} s to go" if self.position < self._loss else "The end"
 
     def _draw_buttons(self, canvas: Canvas, row: Rect) -> None:
-        controls, button = self.controls, partial(self.controls.button, canvas, size=14)
+        controls = self.controls
+        button = partial(self.controls.button, canvas, size=14)
         leave, back, play, ahead, speed, play_on = canvas.split(row, 1, 1.15, 1.2, 1.2, 3, 2.2)
         button(leave, self._way_out, self.leave, ("escape", "b", "t"))
         button(back, "Earlier", partial(self._step, -1), ("left",), repeats=True)

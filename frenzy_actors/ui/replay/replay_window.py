@@ -64,8 +64,10 @@ class ReplayWindow(TransportPage):
         self.takeover: TakeoverPage | None = None
         if timeline.program is None:
             self.view.no_source = NO_PROGRAM
-        self._timeline, self._system = timeline, system
-        self._playhead, self._played_from = 0.0, 0
+        self._timeline = timeline
+        self._system = system
+        self._playhead = 0.0
+        self._played_from = 0
         self._its_numbers: list[int] = []
         self._searched = 0
         self._keep_to_end = at_end
@@ -107,7 +109,8 @@ class ReplayWindow(TransportPage):
     def go_to(self, number: int) -> None:
         if self._timeline.lines:
             self.number = min(len(self._timeline.lines), max(1, number))
-            self.playing = self._keep_to_end = False
+            self.playing = False
+            self._keep_to_end = False
 
     @property
     def _timed(self) -> bool:
@@ -131,7 +134,8 @@ class ReplayWindow(TransportPage):
 
     def _follow(self, name: str | None) -> None:
         self.view.picked = None if name == self.followed else name
-        self._its_numbers, self._searched = [], 0
+        self._its_numbers = []
+        self._searched = 0
 
     def _step(self, way: int, numbers: Sequence[int] | None = None) -> None:
         numbers = self._numbers() if numbers is None else numbers
@@ -145,7 +149,9 @@ class ReplayWindow(TransportPage):
     def play_or_pause(self) -> None:
         playing = not self.playing
         self.go_to(1 if playing and self.number == len(self._timeline.lines) else self.number)
-        self.playing, self._playhead, self._played_from = playing, self._place(self.number), self.number
+        self.playing = playing
+        self._playhead = self._place(self.number)
+        self._played_from = self.number
 
     def _take_over(self) -> None:
         timeline = self._timeline
@@ -161,7 +167,8 @@ class ReplayWindow(TransportPage):
         )
 
     def compose(self, canvas: Canvas) -> None:
-        controls, timeline = self.controls, self._timeline
+        controls = self.controls
+        timeline = self._timeline
         controls.key(("q",), self.leave)
         if not timeline.lines:
             text = " ".join(str(timeline.trouble or "There is no delivery to show. Q quits.").split())
@@ -169,7 +176,8 @@ class ReplayWindow(TransportPage):
             return
         room = canvas.inside(canvas.area, 10)
         self._draw_head(canvas, canvas.cut_top(room, 32, gap=6))
-        buttons, track = canvas.cut_bottom(room, 34, gap=4), canvas.cut_bottom(room, 24, gap=4)
+        buttons = canvas.cut_bottom(room, 34, gap=4)
+        track = canvas.cut_bottom(room, 24, gap=4)
         troubled = timeline.trouble is not None and self.number == len(timeline.lines)
         caption = " ".join(str(timeline.trouble).split()) if troubled else None
         now = self._playhead if self.playing and self._timed else None
@@ -183,7 +191,8 @@ class ReplayWindow(TransportPage):
             self.view.draw_tip(canvas, controls)
 
     def _draw_head(self, canvas: Canvas, row: Rect) -> None:
-        timeline, button = self._timeline, partial(self.controls.button, canvas, size=14)
+        timeline = self._timeline
+        button = partial(self.controls.button, canvas, size=14)
         words, game, take, help_, leave = canvas.split(row, 5.2, 1.25, 1.25, 0.9, 0.9)
         of = f"{len(timeline.lines):,}" + ("" if timeline.loaded else " so far")
         text = f"{timeline.unit} {self.number:,} of {of}, at {timeline.lines[self.number - 1].t:.3f} s"
@@ -209,7 +218,8 @@ class ReplayWindow(TransportPage):
         self.go_to(self._number_at(place if self._timed else round(place)))
 
     def _draw_buttons(self, canvas: Canvas, row: Rect) -> None:
-        controls, timeline = self.controls, self._timeline
+        controls = self.controls
+        timeline = self._timeline
         rects = iter(canvas.split(row, 1.1, 1.55, 1, 1.25, 1.1, 1.25, 0.9, 2.6))
         button = partial(controls.button, canvas, size=14)
         button(next(rects), "Start", partial(self.go_to, 1), ("home",))

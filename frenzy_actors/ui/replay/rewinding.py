@@ -18,7 +18,9 @@ class Rewinding(Page):
         """Each of the `times` is how far the run has come."""
         super().__init__(window)
         self.done = False
-        self._times, self._moment, self._reached = times, moment, 0.0
+        self._times = times
+        self._moment = moment
+        self._reached = 0.0
 
     def advance(self, seconds: float) -> bool:
         give_up = time.perf_counter() + WORK_SECONDS

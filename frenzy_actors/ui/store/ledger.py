@@ -33,7 +33,8 @@ class Ledger:
         self.place: int | None = None
         self._win: object = None
         self._run: Run | None = None
-        self._entered = self._over = False
+        self._entered = False
+        self._over = False
 
     @property
     def ratings(self) -> Mapping[int, Rating]:
@@ -50,7 +51,9 @@ class Ledger:
 
     def note(self, snapshot: BoardSnapshot, *, leaving: bool = False) -> None:
         """Call this with each snapshot, as often as you like."""
-        game, was_over, self._over = self._game, self._over, snapshot.status != "running"
+        game = self._game
+        was_over = self._over
+        self._over = snapshot.status != "running"
         if was_over and not self._over:
             self.since = snapshot.at
         if not self.ranked:
@@ -68,7 +71,8 @@ class Ledger:
         return None if self.file is None else Footage(self.file, self.since)
 
     def _note_win(self, level: int, rating: Rating | None) -> None:
-        before, self.rating_before = self.points, self.ratings.get(level)
+        before = self.points
+        self.rating_before = self.ratings.get(level)
         self._saves.unlock(self._campaign, level + 1)
         if rating is not None:
             self._saves.rate(self._campaign, level, rating, self._footage)
@@ -76,13 +80,15 @@ class Ledger:
         self.gained = self.points - before
 
     def _note_run(self, run: Run, *, over: bool) -> None:
-        last, self._run = self._run, run
+        last = self._run
+        self._run = run
         if last is not None and run.seconds < last.seconds:  # a restart, which ends the run before it
             self._enter(last)
         if over:
             self._enter(run)
         else:
-            self._entered, self.place = False, None
+            self._entered = False
+            self.place = None
 
     def _enter(self, run: Run) -> None:
         if run.score and not self._entered:

@@ -22,7 +22,8 @@ from .saves import Saves, saves_path
 
 LATEST = 20
 MEGABYTE = 1_000_000
-MOST_IN_ALL, MOST_IN_ONE = 200 * MEGABYTE, 50 * MEGABYTE
+MOST_IN_ALL = 200 * MEGABYTE
+MOST_IN_ONE = 50 * MEGABYTE
 WEIGH_SECONDS = 1.0
 
 
@@ -44,12 +45,14 @@ class Library:
 
     def runs(self) -> list[KeptRun]:
         """The latest first."""
-        records, runs = self._saves.behind_records(), []
+        records = self._saves.behind_records()
+        runs = []
         with suppress(OSError):
             for path in sorted(self.folder.iterdir(), reverse=True):
                 with suppress(OSError):  # another game has just deleted it
                     if re.fullmatch(RUN_FILE, path.name):
-                        stat, caption = path.stat(), self._saves.caption(path.name)
+                        stat = path.stat()
+                        caption = self._saves.caption(path.name)
                         ended = datetime.fromtimestamp(stat.st_mtime).astimezone()
                         runs.append(KeptRun(path, stat.st_size, ended, path.name in records, caption))
         return runs
@@ -91,7 +94,8 @@ class Library:
 
     def _prune(self, runs: Sequence[KeptRun]) -> None:
         """The very latest comes first, then those behind a record, and then the rest, as long as there is room."""
-        room, recent = MOST_IN_ALL - sum(run.size for run in runs[:1]), runs[:LATEST]
+        room = MOST_IN_ALL - sum(run.size for run in runs[:1])
+        recent = runs[:LATEST]
         for run in sorted(runs[1:], key=lambda run: not run.is_record):
             if (run.is_record or run in recent) and run.size <= room:
                 room -= run.size

@@ -23,7 +23,8 @@ class CutsBoard(ColorWarsBoard):
         elif list(self._owners.values()).count(None) < 2:
             self.refuse("Orange needs that cell")
         elif (cell := self._grey_cell_near(clicked, "cut")) is not None:
-            self._cut, self._cut_at = cell, self.now
+            self._cut = cell
+            self._cut_at = self.now
             self._field = without(self._layout, cell)
             del self._owners[cell]
             self.announce(CellCut(cell))
@@ -39,7 +40,7 @@ class CutsSpawner(Spawner):
     def _lay(self, level: int) -> Laying:
         layout = super()._lay(level).layout
         self._plan = best_plan(layout)
-        return Laying(layout, best=self._plan.cells * self._plan.wins)
+        return Laying(layout, best=self._plan.cells if self._plan.wins else 0)
 
     def _deal(self, level: int) -> Laying:
         return Laying(make_level(self._campaign, level))

@@ -56,7 +56,9 @@ def _unbeatable(rows: tuple[str, ...], random: Random) -> Layout | None:
 
 def _is_as_hard_as(level: int, layout: Layout, random: Random) -> bool:
     least, greatest = useful_range(level)
-    prospects, cuts, useful = Prospects(layout.rows), _grey(layout), 0
+    prospects = Prospects(layout.rows)
+    cuts = _grey(layout)
+    useful = 0
     for tried, cut in enumerate(random.sample(cuts, len(cuts)), 1):
         useful += any(plan.wins for plan in _plans(prospects, layout, cut))
         if tried % SAMPLE == 0 and not least * tried - 2 <= useful <= greatest * tried + 1:

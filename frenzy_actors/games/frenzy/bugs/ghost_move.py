@@ -13,7 +13,8 @@ class TrustingBoard(FrenzyBoard):
         self._eaten_pieces: dict[str, Piece] = {}
 
     def _take_off(self, name: str) -> Piece:
-        piece = self._eaten_pieces[name] = super()._take_off(name)
+        piece = super()._take_off(name)
+        self._eaten_pieces[name] = piece
         return piece
 
     def _enemy_turn(self, name: str, move: Move) -> None:

@@ -93,9 +93,12 @@ class WavesBoard(FrenzyBoard):
             self._drop_pickup()
 
     def _begin_wave(self) -> None:
-        game, size = self._game, self._grid.size
+        game = self._game
+        size = self._grid.size
         game.wave += 1
-        game.wave_began, game.next_wave, game.bonus = self._clock, self._clock + rules.WAVE_SECONDS, None
+        game.wave_began = self._clock
+        game.next_wave = self._clock + rules.WAVE_SECONDS
+        game.bonus = None
         self._next_drop = self._clock + rules.FIRST_DROP_SECONDS
         self.announce(WaveBegan(game.wave))
         self._set_pace(rules.pace_ms(game.wave, self._options.interval_ms))
@@ -105,7 +108,8 @@ class WavesBoard(FrenzyBoard):
 
     def _draw_motion(self) -> Motion:
         """Every other enemy of a wave has its new motion, while there are new ones."""
-        wave, known = self._game.wave, rules.NEW_MOTIONS[: self._game.wave]
+        wave = self._game.wave
+        known = rules.NEW_MOTIONS[: self._game.wave]
         shows_new = wave <= len(rules.NEW_MOTIONS) and (self._born - self._first_of_wave) % 2 == 0
         return known[-1] if shows_new else self.random.choice(known[: max(1, wave - 1)])
 
@@ -160,7 +164,8 @@ class WavesBoard(FrenzyBoard):
     def _score(self, name: str, cell: Cell) -> None:
         game = self._game
         game.combo = min(rules.HIGHEST_COMBO, game.combo + 1) if self._clock <= game.combo_ends + INSTANT else 1
-        game.combo_ends, game.best_combo = self._clock + rules.COMBO_SECONDS, max(game.best_combo, game.combo)
+        game.combo_ends = self._clock + rules.COMBO_SECONDS
+        game.best_combo = max(game.best_combo, game.combo)
         points = rules.MEAL_POINTS * game.combo
         game.score += points
         game.flourishes.append(Flourish("scored", cell, self.now, points))
@@ -170,16 +175,19 @@ class WavesBoard(FrenzyBoard):
 
     def _drop_pickup(self) -> None:
         """In an enemy's way and out of the player's, so that fetching it is a risk."""
-        grid, player = self._grid, self._grid.pieces[PLAYER].cell
+        grid = self._grid
+        player = self._grid.pieces[PLAYER].cell
         beside = [neighbour(grid.pieces[name].cell, step, grid.size) for name in self._enemies for step in STEPS]
         free = [cell for cell in beside if cell not in grid.occupants]
         if cells := [cell for cell in free if distance(cell, player, grid.size) > SAFE_DISTANCE]:
             kind = self.random.choice([each for each in rules.PICKUPS if each != "shield" or not self._game.shielded])
-            self._game.pickup = pickup = Pickup(kind, self.random.choice(cells), self._clock + rules.PICKUP_SECONDS)
+            pickup = Pickup(kind, self.random.choice(cells), self._clock + rules.PICKUP_SECONDS)
+            self._game.pickup = pickup
             self.announce(Dropped(kind, pickup.cell))
 
     def _lose_pickup(self) -> None:
-        self._game.pickup, self._next_drop = None, self._clock + rules.DROP_SECONDS
+        self._game.pickup = None
+        self._next_drop = self._clock + rules.DROP_SECONDS
 
     def _take(self, pickup: Pickup) -> None:
         self._lose_pickup()
@@ -198,7 +206,8 @@ class WavesBoard(FrenzyBoard):
 
     def _freeze_enemies(self) -> None:
         """Make every enemy due later. A move that is on its way then comes early, and is put off."""
-        due, clock = self._timetable.due, self._clock
+        due = self._timetable.due
+        clock = self._clock
         for name in self._enemies:
             due[name] = max(due[name], clock) + rules.FREEZE_SECONDS
         self._game.thaws = clock + rules.FREEZE_SECONDS

@@ -76,7 +76,8 @@ class Waves(Frenzy):
     def random_choices(self, snapshot: FrenzySnapshot, random: Random) -> dict[Message, float]:
         # Most moves head for the pickup or an enemy, or waves would seldom be cleared.
         assert isinstance(snapshot, WavesSnapshot)
-        size, cells = self.options.size, {piece.name: piece.cell for piece in snapshot.pieces}
+        size = self.options.size
+        cells = {piece.name: piece.cell for piece in snapshot.pieces}
         if (here := cells.pop(PLAYER, None)) is None:
             return {Restart(): 20}
         goals = [snapshot.pickup.cell] if snapshot.pickup else list(cells.values()) or [here]

@@ -18,7 +18,10 @@ class WavesLaws(FrenzyLaws):
         self._begin()
 
     def _begin(self) -> None:
-        self._wave = self._cleared = self._score = self._combo = 0
+        self._wave = 0
+        self._cleared = 0
+        self._score = 0
+        self._combo = 0
         #: The enemies that have left by the player's doing, or been removed, and have not been scored.
         self._unscored: set[str] = set()
         self._pickup: tuple[str, Cell] | None = None

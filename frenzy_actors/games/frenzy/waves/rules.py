@@ -12,19 +12,25 @@ NEW_MOTIONS: tuple[Motion, ...] = ("stairs", "runner", "spiral", "hunter", "dodg
 #: A runner waits this share of the pace between steps.
 RUNNER_PACE = 0.6
 #: Each wave's pace, as a share of the one before.
-PACE_FACTOR, FASTEST_MS = 0.9, 40
+PACE_FACTOR = 0.9
+FASTEST_MS = 40
 
 #: The spawner's turns are the clock for everything below.
 BEAT_SECONDS = 0.25
 #: New enemies stand still for this long, and up to a pace more.
 GRACE_SECONDS = 1.0
 #: The next wave comes this long after a wave began, or a break after it was cleared.
-WAVE_SECONDS, BREAK_SECONDS = 25.0, 1.5
+WAVE_SECONDS = 25.0
+BREAK_SECONDS = 1.5
 
-MEAL_POINTS, BONUS_A_SECOND = 10, 10
-COMBO_SECONDS, HIGHEST_COMBO = 2.0, 9
+MEAL_POINTS = 10
+BONUS_A_SECOND = 10
+COMBO_SECONDS = 2.0
+HIGHEST_COMBO = 9
 
-FIRST_DROP_SECONDS, DROP_SECONDS, PICKUP_SECONDS = 2.0, 5.0, 6.0
+FIRST_DROP_SECONDS = 2.0
+DROP_SECONDS = 5.0
+PICKUP_SECONDS = 6.0
 FREEZE_SECONDS = 3.0
 
 

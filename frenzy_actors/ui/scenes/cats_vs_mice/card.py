@@ -43,7 +43,8 @@ class CatsCard(CampaignCard):
 
     def draw_picture(self, canvas: Canvas, rect: Rect) -> None:
         """The right of the kitchen, where the cats and the mice meet."""
-        snapshot, side = self.demo.snapshot, math.ceil(rect.height / ROWS)
+        snapshot = self.demo.snapshot
+        side = math.ceil(rect.height / ROWS)
         assert isinstance(snapshot, CatsSnapshot)
         space = Rect(0, 0, math.ceil(side * (LEFT + COLUMNS + RIGHT)), math.ceil(side * (TOP + ROWS)))
         space.bottomright = (rect.right + side * 4 // 5, rect.bottom + 1)
@@ -54,7 +55,8 @@ class CatsCard(CampaignCard):
         return Endless(ENDLESS) if self.saves.settings.endless else CatsVsMice(built_in(self.level))
 
     def fill_in(self, form: Form) -> None:
-        saves, game = self.saves, self.choice()
+        saves = self.saves
+        game = self.choice()
         form.modes(
             ("Levels", "l", not saves.settings.endless, lambda: saves.set(endless=False)),
             ("Endless", "e", saves.settings.endless, lambda: saves.set(endless=True)),

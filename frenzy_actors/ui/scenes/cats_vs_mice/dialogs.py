@@ -48,14 +48,17 @@ def newcomer(options: Options, snapshot: CatsSnapshot) -> str | None:
 
 def draw_introduction(frame: Frame, wall: Rect, name: str) -> None:
     """On the kitchen's wall, where it hides no tile, so that play can go on."""
-    canvas, kind = frame.canvas, rules.MICE[name]
+    canvas = frame.canvas
+    kind = rules.MICE[name]
     card = Rect(0, 0, min(wall.width, canvas.px(620)), min(wall.height, canvas.px(62)))
     card.center = wall.center
     canvas.box(card, theme.PANEL, theme.YELLOW)
     picture = canvas.put(
         art(f"{name}-1", (card.height - canvas.px(4),) * 2), (card.left + canvas.px(10), card.centery), "midleft"
     )
-    x, upper, lower = picture.right + canvas.px(12), card.centery - canvas.px(10), card.centery + canvas.px(11)
+    x = picture.right + canvas.px(12)
+    upper = card.centery - canvas.px(10)
+    lower = card.centery + canvas.px(11)
     canvas.text(f"New: {kind.title}", (x, upper), 18, theme.YELLOW)
     canvas.text(kind.advice, (x, lower), 15)
     crossing = round(rules.COLUMNS * rules.TILE / kind.speed * rules.BEAT_SECONDS)
@@ -64,11 +67,14 @@ def draw_introduction(frame: Frame, wall: Rect, name: str) -> None:
 
 
 def draw_start(frame: Frame, over: Rect, game: CatsVsMice, how_to_play: str) -> None:
-    canvas, options, endless = frame.canvas, game.options, isinstance(game, Endless)
+    canvas = frame.canvas
+    options = game.options
+    endless = isinstance(game, Endless)
     heading = f"Level {options.number}: {options.level.name}" if options.number else options.level.name
     room = frame.curtain(over, heading, theme.YELLOW, 366)
     kinds = rules.MICE if endless else dict.fromkeys(entry.kind for entry in options.level.mice)
-    row, cast = canvas.cut_top(room, 72), ["chef", "single", *(f"{kind}-1" for kind in kinds)]
+    row = canvas.cut_top(room, 72)
+    cast = ["chef", "single", *(f"{kind}-1" for kind in kinds)]
     canvas.in_a_row([art(name, (row.height,) * 2) for name in cast], row.center, row.height)
     canvas.paragraph(how_to_play, canvas.cut_top(room, 92), theme.BODY, theme.TEXT, centred=True)
     goal = "The waves never end. How many mice can you beat?" if endless else _IDEAS.get(options.number, _THREE_STARS)
@@ -82,7 +88,10 @@ def draw_results(frame: Frame, ledger: Ledger, game: CatsVsMice, snapshot: CatsS
         run = game.run_so_far(snapshot)
         draw_run(frame, ledger, run, "The mice got the feast!", "mice beaten", facts, snapshot.beat_at)
         return
-    canvas, controls, number, won = frame.canvas, frame.controls, game.options.number, snapshot.status == "won"
+    canvas = frame.canvas
+    controls = frame.controls
+    number = game.options.number
+    won = snapshot.status == "won"
     frame.take_controls()
     all_won = ledger.ranked and ledger.ratings.keys() >= set(range(1, rules.LEVELS + 1))
     heading = "The mice got the feast!" if not won else "Every level is won!" if all_won else "The feast is safe!"
@@ -92,7 +101,8 @@ def draw_results(frame: Frame, ledger: Ledger, game: CatsVsMice, snapshot: CatsS
         confetti(frame, canvas.area, snapshot.beat_at)
     room = canvas.dialog(canvas.area, 560, 464, tone)
     canvas.text(heading, canvas.cut_top(room, 44).center, theme.TITLE, tone, "center")
-    row, unused = canvas.cut_top(room, 84), snapshot.unused_vacuums
+    row = canvas.cut_top(room, 84)
+    unused = snapshot.unused_vacuums
     if won:
         award_stars(frame, row.inflate(0, -canvas.px(12)), rules.stars(len(unused)), snapshot.beat_at + 0.3)
     else:
@@ -109,7 +119,7 @@ def draw_results(frame: Frame, ledger: Ledger, game: CatsVsMice, snapshot: CatsS
         canvas.text(value, line.midright, 17, anchor="midright")
     for index in range(rules.ROWS):
         at = (line.centerx + canvas.px(34) * (index - 0.9), line.centery)
-        canvas.put(art("vacuum", (canvas.px(34),) * 2), at, alpha=1 if index in unused else 0.18)
+        canvas.put(art("vacuum", canvas.square(34)), at, alpha=1 if index in unused else 0.18)
     buttons = canvas.cut_bottom(room, 46)
     frame.replay_buttons(canvas.cut_bottom(room, 36), lost=not won)
     if won and ledger.ranked and number and number < rules.LEVELS:
@@ -130,7 +140,8 @@ def _verdict(ledger: Ledger, snapshot: CatsSnapshot) -> str:
         return "Hire chefs early, and keep 150 for a Sleepy Cat."
     if not ledger.ranked:
         return "Unranked: these stars are not kept."
-    stars, before = rules.stars(len(snapshot.unused_vacuums)), ledger.rating_before
+    stars = rules.stars(len(snapshot.unused_vacuums))
+    before = ledger.rating_before
     if before is not None and before.stars != stars:
         return "Your best yet!" if stars > before.stars else f"Your best is still {before.stars} stars."
     return (

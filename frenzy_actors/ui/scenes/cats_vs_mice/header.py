@@ -56,8 +56,10 @@ class Schedule:
         return self._waves
 
     def progress(self, snapshot: CatsSnapshot) -> Progress:
-        level, number = self.options.level, self.options.number
-        title, total = f"{number}. {level.name}" if number else level.name, len(level.mice)
+        level = self.options.level
+        number = self.options.number
+        title = f"{number}. {level.name}" if number else level.name
+        total = len(level.mice)
         return Progress(title, snapshot.beaten / total, self._flags, f"{snapshot.beaten} of {total} mice beaten")
 
 
@@ -96,20 +98,21 @@ def draw_header(
 def _draw_purse(frame: Frame, card: Rect, cheese: int) -> None:
     canvas = frame.canvas
     canvas.box(card, theme.PANEL)
-    canvas.put(art("cheese", (canvas.px(50),) * 2), (card.centerx, card.top + canvas.px(34)))
+    canvas.put(art("cheese", canvas.square(50)), (card.centerx, card.top + canvas.px(34)))
     at = (card.centerx, card.bottom - canvas.px(24))
     canvas.text(str(cheese), at, 26 if cheese < 10_000 else 16, theme.YELLOW, "center")
 
 
 def _draw_card(frame: Frame, card: Rect, name: str, number: int, cheese: int) -> None:
-    canvas, kind = frame.canvas, rules.CATS[name]
+    canvas = frame.canvas
+    kind = rules.CATS[name]
     short = max(0, kind.price - cheese)
     room = canvas.inside(card, 7)
     top = canvas.cut_top(room, 38, gap=0)
-    canvas.put(art(name, (canvas.px(44),) * 2), top.midleft, "midleft", 0.4 if short else 1)
+    canvas.put(art(name, canvas.square(44)), top.midleft, "midleft", 0.4 if short else 1)
     canvas.text(f"[{number}]", top.topright, theme.SMALL, theme.MUTED, "topright")
     price = canvas.text(str(kind.price), top.bottomright, 19, theme.MUTED if short else theme.YELLOW, "bottomright")
-    canvas.put(art("cheese", (canvas.px(18),) * 2), price.midleft, "midright", 0.4 if short else 1)
+    canvas.put(art("cheese", canvas.square(18)), price.midleft, "midright", 0.4 if short else 1)
     canvas.text(kind.title, canvas.cut_top(room, 19, gap=0).midleft, 15, theme.MUTED if short else theme.TEXT)
     if short:
         canvas.text(f"Need {short} more", canvas.cut_top(room, 20, gap=3).midleft, 14, theme.PALE_RED)
@@ -122,7 +125,7 @@ def _draw_card(frame: Frame, card: Rect, name: str, number: int, cheese: int) ->
 
 def _draw_cage(frame: Frame, card: Rect) -> None:
     canvas = frame.canvas
-    canvas.put(art(CAGE, (canvas.px(48),) * 2), (card.centerx, card.top + canvas.px(32)))
+    canvas.put(art(CAGE, canvas.square(48)), (card.centerx, card.top + canvas.px(32)))
     canvas.text("Cage", (card.centerx, card.bottom - canvas.px(34)), 15, anchor="center")
     canvas.text("[C]", (card.centerx, card.bottom - canvas.px(15)), theme.SMALL, theme.MUTED, "center")
 
@@ -135,7 +138,8 @@ def _draw_progress(frame: Frame, card: Rect, progress: Progress) -> None:
     bar = canvas.cut_top(room, 12, gap=4)
     canvas.bar(bar, progress.fraction, theme.GREEN)
     for flag in progress.flags:
-        side, colour = canvas.px(27 if flag.big else 21), theme.RED if flag.big else theme.YELLOW
+        side = canvas.px(27 if flag.big else 21)
+        colour = theme.RED if flag.big else theme.YELLOW
         picture = shape(
             _FLAG.format(theme.DISABLED if flag.at < progress.fraction else colour), (side * 2 // 3, side), (66, 100)
         )

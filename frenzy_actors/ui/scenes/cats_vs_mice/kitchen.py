@@ -17,8 +17,12 @@ from ..kit.scene import Frame
 from ..kit.tiles import Tiles
 
 #: The room around the floor, in tiles.
-LEFT, RIGHT, TOP = 1.75, 1.0, 0.69
-ACT_SECONDS, DROP_SECONDS, FLOURISH_SECONDS = 0.35, 0.2, 0.55
+LEFT = 1.75
+RIGHT = 1.0
+TOP = 0.69
+ACT_SECONDS = 0.35
+DROP_SECONDS = 0.2
+FLOURISH_SECONDS = 0.55
 FLINCH_SECONDS = 0.18
 #: Mice whose noses are within this of the first one's hide each other, and are counted as a pack.
 PACK_LENGTH = TILE // 2
@@ -71,7 +75,8 @@ def packs(mice: Iterable[MouseState]) -> list[list[MouseState]]:
 
 class Kitchen:
     def __init__(self, space: Rect) -> None:
-        side = self.side = max(8, int(min(space.width / (LEFT + COLUMNS + RIGHT), space.height / (TOP + ROWS))))
+        side = max(8, int(min(space.width / (LEFT + COLUMNS + RIGHT), space.height / (TOP + ROWS))))
+        self.side = side
         self.rect = Rect(0, 0, round(LEFT * side) + round((COLUMNS + RIGHT) * side), round(TOP * side) + ROWS * side)
         self.rect.center = space.center
         floor = Rect(
@@ -85,7 +90,8 @@ class Kitchen:
         self.spots: dict[str, Rect] = {}
 
     def draw(self, frame: Frame, snapshot: CatsSnapshot, lit: Cell | None) -> None:
-        canvas, self.spots = frame.canvas, {}
+        canvas = frame.canvas
+        self.spots = {}
         canvas.surface.blit(_backdrop(self.side), self.rect)
         if lit is not None:  # under the pieces, since a pale cat is a hurt one
             canvas.box(self.tiles.cell_rect(lit), "#fff7a8", "#3b82d6", radius=8)
@@ -122,7 +128,8 @@ class Kitchen:
     # There can be hundreds of these, so each only says what goes where, and one call draws them all.
 
     def _cats(self, frame: Frame, cats: Iterable[CatState], clock: float) -> Iterator[Blit]:
-        side, (left, top) = self.side, self.tiles.rect.topleft
+        side = self.side
+        left, top = self.tiles.rect.topleft
         for cat in cats:
             column, row = cat.cell
             lift = math.sin(clock * 2.2 + column + 2 * row) * 0.012
@@ -138,13 +145,17 @@ class Kitchen:
                     yield letter, (x + (0.56 + 0.2 * rise) * side, y + (0.3 - 0.35 * rise) * side)
 
     def _mice(self, frame: Frame, mice: Iterable[MouseState], along: float) -> Iterator[Blit]:
-        side, (left, top), walking = self.side, self.tiles.rect.topleft, not frame.reduced_motion
+        side = self.side
+        left, top = self.tiles.rect.topleft
+        walking = not frame.reduced_motion
         for mouse in sorted(mice, key=attrgetter("rows")):
             kind = rules.MICE[mouse.kind]
             x = mouse.was + (mouse.x - mouse.was) * along
             own = int(mouse.name.removeprefix("mouse-"))  # so that a pack neither hides itself nor walks in step
-            pose = "bite" if frame.now - mouse.bit_at < ACT_SECONDS else 1 + walking * int(x / STRIDE + own) % 2
-            size, sway = (side * 21 // 10, 0.0) if kind.spread else (side * 78 // 100, (own * 2 % 5 - 2) * 0.06)
+            stride = int(x / STRIDE + own) % 2 if walking else 0
+            pose = "bite" if frame.now - mouse.bit_at < ACT_SECONDS else 1 + stride
+            size = side * 21 // 10 if kind.spread else side * 78 // 100
+            sway = 0.0 if kind.spread else (own * 2 % 5 - 2) * 0.06
             corner = (left + x * side / TILE - 0.04 * size, top + (mouse.rows[0] + 0.5 + sway) * side - size / 2)
             self.spots[mouse.name] = Rect(corner, (size, size))
             if 0 <= frame.now - mouse.hit_at < FLINCH_SECONDS:
@@ -154,7 +165,8 @@ class Kitchen:
                 yield _faded("frost", size, OPAQUE), corner
 
     def _shots(self, frame: Frame, shots: Iterable[ShotState], along: float) -> Iterator[Blit]:
-        size, hop = self.side * 3 // 10, 0 if frame.reduced_motion else 0.08
+        size = self.side * 3 // 10
+        hop = 0 if frame.reduced_motion else 0.08
         for shot in shots:
             x = shot.was + (shot.x - shot.was) * along
             left, top = self._at(x, shot.row + 0.76 - abs(math.sin(x / TILE * math.pi)) * hop)
@@ -162,7 +174,8 @@ class Kitchen:
 
     def _draw_gauges(self, frame: Frame, mice: Sequence[MouseState]) -> None:
         """A health bar for each boss, and on each pack how many it has."""
-        canvas, side = frame.canvas, self.side
+        canvas = frame.canvas
+        side = self.side
         for mouse in sorted(mice, key=lambda mouse: -mouse.x):  # the leader's on top
             if (kind := rules.MICE[mouse.kind]).spread:
                 bar = Rect(0, 0, side * 1.3, max(6, side // 7))
@@ -171,7 +184,8 @@ class Kitchen:
                 canvas.box(bar.inflate(4, 4), theme.INK, radius=bar.height)
                 canvas.bar(bar, mouse.hp / kind.hp, theme.RED if mouse.hp * 3 < kind.hp else theme.GREEN)
         for pack in packs(mice):
-            nose, words = self.spots[pack[0].name], lettering(f"x{len(pack)}", side // 4, theme.TEXT)
+            nose = self.spots[pack[0].name]
+            words = lettering(f"x{len(pack)}", side // 4, theme.TEXT)
             plate = words.get_rect().inflate(side // 7, 0)
             plate.midtop = (nose.left + side // 5, self.tiles.rect.top + pack[0].rows[0] * side)
             plate.clamp_ip(self.rect)
@@ -179,7 +193,8 @@ class Kitchen:
             canvas.put(words, plate.center)
 
     def _draw_pile(self, frame: Frame, tile: Rect, amount: int, clock: float) -> None:
-        canvas, side = frame.canvas, self.side
+        canvas = frame.canvas
+        side = self.side
         x, y = tile.right - 0.27 * side, tile.bottom - (0.25 + 0.025 * math.sin(clock * 4)) * side
         canvas.put(
             shape('<circle cx="50" cy="50" r="50" fill="#ffffff" fill-opacity="0.6"/>', (side * 6 // 10,) * 2),
@@ -191,7 +206,8 @@ class Kitchen:
             canvas.tag(str(amount), (x, tile.bottom), theme.TEXT, 12)
 
     def _draw_flourish(self, frame: Frame, flourish: Flourish, done: float) -> None:
-        canvas, kind = frame.canvas, flourish.kind
+        canvas = frame.canvas
+        kind = flourish.kind
         grown = round(ease_out(done) * 6) / 6  # in steps, so that few sizes are ever drawn
         x, y = self._at(flourish.x, flourish.row + 0.55)
         if kind in _BURSTS:
@@ -207,5 +223,5 @@ class Kitchen:
             canvas.tag(f"+{flourish.amount}", (x, y - 0.3 * ease_out(done) * self.side), theme.YELLOW, theme.BODY)
         elif kind not in _BURSTS:
             size = (0.3 if kind in ("bite", "placed") else 0.55) + 0.35 * grown
-            low = 0.3 * self.side * (kind == "placed")
+            low = 0.3 * self.side if kind == "placed" else 0.0
             canvas.put(self._sprite("smoke", size), (x, y + low - 0.15 * self.side * done), alpha=1 - done)

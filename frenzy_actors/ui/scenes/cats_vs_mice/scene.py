@@ -50,7 +50,8 @@ class CatsScene(Scene[CatsSnapshot]):
         ("R", "Restart"),
     )
     pad = "Shoulders pick a card, the cross a tile, and A places; X collects, Y is double speed"
-    last_seconds, slow_motion = 3.0, 0.5
+    last_seconds = 3.0
+    slow_motion = 0.5
     restarts = True
     rewind_seconds = 25.0
 
@@ -73,7 +74,8 @@ class CatsScene(Scene[CatsSnapshot]):
         self._draw_buttons(frame, canvas.cut_top(room, 30, gap=6), snapshot)
         draw_header(frame, header, snapshot.cheese, progress, self._holding, self._pick)
         room.height += canvas.px(6)
-        kitchen = self.kitchen = Kitchen(room)
+        kitchen = Kitchen(room)
+        self.kitchen = kitchen
         self._header = self._header_of(snapshot)
         self._draw_kitchen(frame, snapshot)
         if snapshot.paused:
@@ -110,7 +112,8 @@ class CatsScene(Scene[CatsSnapshot]):
         return True
 
     def _draw_kitchen(self, frame: Frame, snapshot: CatsSnapshot) -> None:
-        canvas, kitchen = frame.canvas, self.kitchen
+        canvas = frame.canvas
+        kitchen = self.kitchen
         playing = frame.live and self.under_way(snapshot)
         if playing:
             self._take_input(frame, snapshot)
@@ -143,7 +146,8 @@ class CatsScene(Scene[CatsSnapshot]):
             yield "alarm"
 
     def _take_input(self, frame: Frame, snapshot: CatsSnapshot) -> None:
-        controls, tiles = frame.controls, self.kitchen.tiles
+        controls = frame.controls
+        tiles = self.kitchen.tiles
         if controls.pointer != self._pointer:
             self._pointer = controls.pointer
             self._cursor = (

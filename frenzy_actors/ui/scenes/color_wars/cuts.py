@@ -78,10 +78,13 @@ class CutsScene(ColorWarsScene):
 
     def _draw_field(self, frame: Frame, snapshot: ColorWarsSnapshot) -> None:
         super()._draw_field(frame, snapshot)
-        canvas, tiles, side = frame.canvas, self.tiles, token_side(frame, self.tiles)
+        canvas = frame.canvas
+        tiles = self.tiles
+        side = token_side(frame, self.tiles)
         mapped = snapshot.phase == "lost" and snapshot.prospects  # the map assumes its own cut, and no other
         if snapshot.cut is not None and not mapped:
-            at, along = tiles.cell_rect(snapshot.cut).center, frame.progress(snapshot.cut_at, SNIP_SECONDS)
+            at = tiles.cell_rect(snapshot.cut).center
+            along = frame.progress(snapshot.cut_at, SNIP_SECONDS)
             canvas.put(shape(_GAP, (side, side)), at)
             canvas.put(shape(_RING, (round(side * (1 + round(6 * ease_out(along)) / 4)),) * 2), at, alpha=1 - along)
         if (

@@ -19,7 +19,8 @@ from .backdrops import Backdrop, backdrop_of
 HUES: dict[Colour, str] = {"orange": theme.ORANGE, "blue": theme.BLUE, "pink": theme.PINK}
 #: About how many ornaments a ground with no lines on it would have.
 ORNAMENTS = 130
-LARGEST_CELL, LEAST_TOKEN = 56, 24
+LARGEST_CELL = 56
+LEAST_TOKEN = 24
 SHIMMER_SECONDS = 1.6
 
 _MARKS: dict[Colour, str] = {
@@ -52,7 +53,9 @@ def lines_of(rows: tuple[str, ...]) -> Collection[Cell]:
 @lru_cache(maxsize=3)
 def _scenery(rows: tuple[str, ...], side: int, backdrop: Backdrop, size: Size, corner: Cell) -> Surface:
     """The ground and the grey lines, whose first cell is at `corner`."""
-    picture, lines, random = Surface(size), lines_of(rows), Random(len(rows) + len(lines_of(rows)))
+    picture = Surface(size)
+    lines = lines_of(rows)
+    random = Random(len(rows) + len(lines_of(rows)))
     picture.fill(backdrop.ground)
     left, top = corner
     taken = set(lines)
@@ -63,7 +66,8 @@ def _scenery(rows: tuple[str, ...], side: int, backdrop: Backdrop, size: Size, c
                 taken |= block | {near for cell in block for near in neighbours(cell)}
                 ornament = shape(random.choice(backdrop.ornaments), (min(2 * side, size[1] // 9),) * 2)
                 picture.blit(ornament, ornament.get_rect(center=(left + (x + 1) * side, top + (y + 1) * side)))
-    shadow, darker = Color(backdrop.ground).lerp("#000000", 0.45), Color(backdrop.lines).lerp(backdrop.ground, 0.1)
+    shadow = Color(backdrop.ground).lerp("#000000", 0.45)
+    darker = Color(backdrop.lines).lerp(backdrop.ground, 0.1)
     for x, y in lines:
         picture.fill(shadow, (left + x * side, top + y * side + max(1, side // 6), side, side))
     for x, y in lines:
@@ -74,7 +78,8 @@ def _scenery(rows: tuple[str, ...], side: int, backdrop: Backdrop, size: Size, c
 def draw_field(
     frame: Frame, ground: Rect, tiles: Tiles, snapshot: ColorWarsSnapshot, least_token: int = LEAST_TOKEN
 ) -> None:
-    canvas, side = frame.canvas, tiles.side
+    canvas = frame.canvas
+    side = tiles.side
     corner = (tiles.rect.left - ground.left, tiles.rect.top - ground.top)
     rows = snapshot.rows
     if snapshot.cut is not None:  # or every ornament would move at the cut

@@ -114,7 +114,9 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
             yield "place"
 
     def _aim(self, frame: Frame, field: Rect, snapshot: ColorWarsSnapshot) -> None:
-        controls, tiles, lines = frame.controls, self.tiles, lines_of(snapshot.rows)
+        controls = frame.controls
+        tiles = self.tiles
+        lines = lines_of(snapshot.rows)
         if controls.pointer != self._pointer:
             self._pointer = controls.pointer
             self._cursor = controls.pointer and snap(tiles.cell_at(controls.pointer), lines)
@@ -141,7 +143,8 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
 
     def _draw_panel(self, frame: Frame, room: Rect, snapshot: ColorWarsSnapshot) -> None:
         canvas = frame.canvas
-        ledger, row = frame.ledger, canvas.cut_top(room, 28, gap=0)
+        ledger = frame.ledger
+        row = canvas.cut_top(room, 28, gap=0)
         title = canvas.text("Your board" if snapshot.level is None else f"Level {snapshot.level}", row.midleft, 26)
         if ledger is not None and row.right - title.right > canvas.px(76):
             rating = ledger.ratings.get(snapshot.level or 1)
@@ -158,7 +161,8 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
             canvas.text(f"Best {frame.best:,}", row.midright, theme.SMALL, theme.MUTED, "midright")
         total = len(lines_of(snapshot.rows)) or 1
         for colour, hue in HUES.items():
-            row, count = canvas.cut_top(room, 20, gap=3), snapshot.count(colour)
+            row = canvas.cut_top(room, 20, gap=3)
+            count = snapshot.count(colour)
             mark = canvas.put(token(colour, row.height), row.midleft, "midleft")
             canvas.text("You" if colour == "orange" else colour.title(), (mark.right + canvas.px(8), row.centery))
             canvas.text(f"{count}  ({100 * count // total}%)", row.midright, anchor="midright")
@@ -169,7 +173,8 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
         self._draw_buttons(frame, room, snapshot)
 
     def _draw_buttons(self, frame: Frame, room: Rect, snapshot: ColorWarsSnapshot) -> None:
-        canvas, phase = frame.canvas, snapshot.phase
+        canvas = frame.canvas
+        phase = snapshot.phase
         seed = frame.seed if snapshot.seed is None else snapshot.seed
         dealt = f"Seed {seed}" + (", new rivals" if snapshot.new_rivals else "")
         canvas.text(dealt, canvas.cut_bottom(room, 12, 8).center, theme.SMALL, theme.MUTED, "center", room.width)
@@ -190,7 +195,8 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
             button(first, "Show the map", frame.sends(Reveal()), ("s",), shown)
             button(second, "New rivals", frame.sends(NewRivals()), ("n",))
         early = None if phase in ("racing", "won", "lost") or snapshot.cut else "Place orange first"
-        keys, asks = ("r", *ENTER * (phase == "lost")), "Stop this race, and retry?" if phase == "racing" else None
+        keys = ("r", *ENTER) if phase == "lost" else ("r",)
+        asks = "Stop this race, and retry?" if phase == "racing" else None
         button(third, "Retry", frame.sends(Restart()), keys, early, primary=phase == "lost", asks=asks)
         pause, leave = canvas.split(last, 1.3, 1)
         frame.pause_box(pause, snapshot.paused)
@@ -208,7 +214,9 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
         frame.go_button(room, "Play", lambda: setattr(self, "_welcoming", False))
 
     def _celebrate(self, frame: Frame, field: Rect, snapshot: ColorWarsSnapshot, ledger: Ledger) -> None:
-        canvas, since, victory = frame.canvas, snapshot.round_at + CARD_AFTER_SECONDS, snapshot.level == LAST_LEVEL
+        canvas = frame.canvas
+        since = snapshot.round_at + CARD_AFTER_SECONDS
+        victory = snapshot.level == LAST_LEVEL
         confetti(frame, field, snapshot.round_at)
         # The card goes again, since whoever wants more stars must study the field.
         if since <= frame.now and (victory or frame.now < snapshot.round_at + CELEBRATION_SECONDS):
@@ -219,7 +227,8 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
             canvas.text(heading, canvas.cut_top(room, 38, gap=6).center, theme.TITLE, theme.YELLOW, "center")
             award_stars(frame, canvas.cut_top(room, 66, gap=12), stars, since)
             canvas.text(_cells_won(snapshot), canvas.cut_top(room, 26, gap=4).center, theme.LARGE, anchor="center")
-            earned, tone = _earnings(snapshot, ledger), theme.GREEN if ledger.gained else theme.MUTED
+            earned = _earnings(snapshot, ledger)
+            tone = theme.GREEN if ledger.gained else theme.MUTED
             canvas.text(earned, canvas.cut_top(room, 26, gap=14).center, 18, tone, "center")
             if victory:
                 text = f"Level {LAST_LEVEL} is won, with a score of {_score(frame, snapshot):,}. The levels go on."
@@ -264,7 +273,8 @@ def _score(frame: Frame, snapshot: ColorWarsSnapshot) -> int:
 
 
 def _cells_won(snapshot: ColorWarsSnapshot) -> str:
-    cells, best = snapshot.count("orange"), snapshot.best_cells
+    cells = snapshot.count("orange")
+    best = snapshot.best_cells
     return f"{cells} cells, " + ("the best possible" if cells >= best else f"of a possible {best}")
 
 

@@ -58,7 +58,9 @@ class FrenzyCard(Card):
         return next((piece.cell[1] + 0.5 for piece in self._snapshot.pieces if piece.motion is None), otherwise)
 
     def draw_picture(self, canvas: Canvas, rect: Rect) -> None:
-        frame, snapshot, span = self.demo.frame(canvas), self._snapshot, rect.width + DEMO_SIZE
+        frame = self.demo.frame(canvas)
+        snapshot = self._snapshot
+        span = rect.width + DEMO_SIZE
         space = Rect(rect.left, rect.centery - self._middle * span / DEMO_SIZE, span, span)
         grid = GridPicture(space.clamp(rect.inflate(DEMO_SIZE, 2 * max(0, span - rect.height))), DEMO_SIZE)
         grid.draw_floor(canvas)
@@ -80,13 +82,15 @@ class FrenzyCard(Card):
         return Frenzy(rules.Options(settings.size, settings.rush, settings.motion))
 
     def fill_in(self, form: Form) -> None:
-        saves, settings = self.saves, self.saves.settings
+        saves = self.saves
+        settings = self.saves.settings
         form.modes(("Waves", "w", settings.waves, lambda: saves.set(waves=True)))
         form.modes(
             ("Classic", "k", not (settings.waves or settings.rush), lambda: saves.set(waves=False, rush=False)),
             ("Rush", "r", settings.rush and not settings.waves, lambda: saves.set(waves=False, rush=True)),
         )
-        size, sizes = settings.size, range(rules.SMALLEST, rules.LARGEST + 1)
+        size = settings.size
+        sizes = range(rules.SMALLEST, rules.LARGEST + 1)
         limit = f"Boards go from {rules.SMALLEST} to {rules.LARGEST}"
         form.stepper(f"{size} by {size}", size, sizes, limit, ("-", "+"), lambda size: saves.set(size=size))
         if settings.waves:

@@ -55,7 +55,8 @@ class FrenzyScene(Scene[FrenzySnapshot]):
         self._scrolled = 0
         self.grid = GridPicture(Rect(), game.options.size)
         if game.options.rush:
-            self.hint, self.pad = "Arrows or WASD move.", Scene.pad
+            self.hint = "Arrows or WASD move."
+            self.pad = Scene.pad
             self.how_to_play = f"{_BASICS} In Rush, ever more and faster enemies come by themselves."
             self.keys = [row for row in self.keys if row not in _CLASSIC_KEYS]
 
@@ -68,7 +69,8 @@ class FrenzyScene(Scene[FrenzySnapshot]):
         self._draw_status(frame, status, snapshot)
         self._draw_meals(frame, meals, snapshot.meals)
         self._draw_buttons(frame, buttons, snapshot)
-        grid = self.grid = GridPicture(canvas.inside(room, 2), self._options.size)
+        grid = GridPicture(canvas.inside(room, 2), self._options.size)
+        self.grid = grid
         grid.draw_floor(canvas)
         with canvas.clipped(grid.rect):
             grid.draw_threats(canvas, snapshot, theme.GREEN + "1c")
@@ -95,7 +97,8 @@ class FrenzyScene(Scene[FrenzySnapshot]):
         return Culprit(death.eater, f"{death.eater_label} ate you", death.victim) if death else None
 
     def _take_input(self, frame: Frame, snapshot: FrenzySnapshot) -> None:
-        controls, grid = frame.controls, self.grid
+        controls = frame.controls
+        grid = self.grid
         controls.area(grid.rect, lambda position: frame.send(Spawn(grid.cell_at(position))))
         if controls.pointer is not None and controls.hovering(grid.rect):
             cell = grid.cell_at(controls.pointer)
@@ -160,7 +163,8 @@ class FrenzyScene(Scene[FrenzySnapshot]):
             canvas.text(f"#{meal.number}", (row.right - canvas.px(10), row.centery), 12, theme.DISABLED, "midright")
 
     def _draw_buttons(self, frame: Frame, room: Rect, snapshot: FrenzySnapshot) -> None:
-        canvas, controls = frame.canvas, frame.controls
+        canvas = frame.canvas
+        controls = frame.controls
         pause, faster, slower = canvas.split(canvas.cut_top(room, theme.BUTTON_HEIGHT), 1.5, 1, 1)
         restart, leave = canvas.split(room, 1, 1)
         frame.pause_box(pause, snapshot.paused)
@@ -177,7 +181,8 @@ class FrenzyScene(Scene[FrenzySnapshot]):
         frame.quit_button(leave)
 
     def _draw_death(self, frame: Frame, snapshot: FrenzySnapshot, death: Meal) -> None:
-        canvas, grid = frame.canvas, self.grid
+        canvas = frame.canvas
+        grid = self.grid
         grid.draw_death(canvas, death)
         if not frame.live:
             return
@@ -193,7 +198,9 @@ class FrenzyScene(Scene[FrenzySnapshot]):
         canvas.text("GAME IS OVER!", canvas.cut_top(room, 34, gap=4).center, theme.TITLE, theme.RED, "center")
         killer = f"{death.eater_label} ({death.eater}) ate you"
         canvas.text(killer, canvas.cut_top(room, 26, gap=2).center, theme.LARGE, anchor="center")
-        score = f"Consumption {snapshot.consumption}" + ", your best!" * record
+        score = f"Consumption {snapshot.consumption}"
+        if record:
+            score += ", your best!"
         canvas.text(score, canvas.cut_top(room, 26).center, theme.LARGE, theme.YELLOW, "center")
         frame.replay_buttons(canvas.cut_top(room, 32), lost=True, size=15)
         frame.controls.button(canvas, room, "Restart", frame.sends(Restart()), ENTER, primary=True, name="Play again")

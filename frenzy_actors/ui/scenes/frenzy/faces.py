@@ -11,7 +11,8 @@ from ...kit.canvas import shape
 
 Mood = Literal["calm", "fierce", "afraid", "pleased", "asleep", "eaten"]
 
-_EYES, _HEIGHT = (36.5, 63.5), 32
+_EYES = (36.5, 63.5)
+_HEIGHT = 32
 _STROKE = f'fill="none" stroke="{theme.INK}" stroke-width="6" stroke-linecap="round"'
 #: For the moods with no open eye: one eye's path, from its middle.
 _CLOSED: dict[Mood, str] = {
@@ -29,7 +30,8 @@ def face(mood: Mood, looking: Direction | None, side: int) -> Surface:
     if mood in _CLOSED:
         return shape("".join(f'<path d="M{x} {_HEIGHT}{_CLOSED[mood]}" {_STROKE}/>' for x in _EYES), (side, side))
     across, down = STEPS[looking] if looking else (0, 0)
-    white, pupil = (14.5, 4) if mood == "afraid" else (11.5, 6.2)
+    white = 14.5 if mood == "afraid" else 11.5
+    pupil = 4 if mood == "afraid" else 6.2
     eyes = (
         f'<circle cx="{x}" cy="{_HEIGHT}" r="{white}" fill="#ffffff" stroke="{theme.INK}" stroke-width="2.5"/>'
         f'<circle cx="{x + 5 * across}" cy="{_HEIGHT + 5 * down}" r="{pupil}" fill="{theme.INK}"/>'

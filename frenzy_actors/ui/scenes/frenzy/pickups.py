@@ -47,7 +47,8 @@ def badge(kind: rules.PickupKind, side: int, left: float = 1.0) -> Surface:
 def draw_pickup(frame: Frame, grid: GridPicture, snapshot: WavesSnapshot, clock: float) -> None:
     if (pickup := snapshot.pickup) is None:
         return
-    at, left = grid.cell_rect(pickup.cell).center, min(1.0, max(0.0, (pickup.fades - clock) / rules.PICKUP_SECONDS))
+    at = grid.cell_rect(pickup.cell).center
+    left = min(1.0, max(0.0, (pickup.fades - clock) / rules.PICKUP_SECONDS))
     pulse = 0.5 if frame.reduced_motion else clock % 1
     grid.ring(frame.canvas, at, 1.1 + pulse, HUES[pickup.kind], 0.7 * (1 - pulse))
     frame.canvas.put(badge(pickup.kind, round(grid.side * 1.05), left), at)
@@ -57,7 +58,9 @@ def draw_flourish(frame: Frame, grid: GridPicture, flourish: Flourish) -> None:
     along = frame.progress(flourish.at, FLOURISH_SECONDS)
     if along >= 1:
         return
-    canvas, spread, at = frame.canvas, ease_out(along), grid.cell_rect(flourish.cell).center
+    canvas = frame.canvas
+    spread = ease_out(along)
+    at = grid.cell_rect(flourish.cell).center
     if flourish.kind == "scored":
         grid.pop(canvas, flourish.cell, theme.YELLOW, frame.progress(flourish.at, POP_SECONDS))
         words = lettering(f"+{flourish.points}", canvas.px(18 + flourish.points / 6), theme.TEXT)

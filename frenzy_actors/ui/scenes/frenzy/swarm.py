@@ -28,21 +28,24 @@ class _Dots:
         self.picture = Surface((span, span))
         self.side = max(2, span // size - 1)
         self.pixels = [index * span // size for index in range(size)]
-        self._dot, self._blank = Surface((self.side, self.side)), Surface((self.side, self.side))
+        self._dot = Surface((self.side, self.side))
+        self._blank = Surface((self.side, self.side))
         self._dot.fill(theme.GREEN)
         self._blank.fill(_FLOOR)
         self._places: dict[str, Position] = {}
         self._drawn_at = math.inf
 
     def update(self, snapshot: FrenzySnapshot) -> None:
-        since, places = self._drawn_at, self._places
+        since = self._drawn_at
+        places = self._places
         landed = list(takewhile(lambda piece: piece.since >= since, reversed(snapshot.pieces)))
         gone = [meal.victim for meal in takewhile(lambda meal: meal.at >= since, reversed(snapshot.meals))]
         stale = [places.pop(name) for name in (*gone, *(piece.name for piece in landed)) if name in places]
         if snapshot.at < since or len(places) + len(landed) != len(snapshot.pieces):  # rewound, or a crash
             self.picture.fill(_FLOOR)
             places.clear()
-            landed, stale = list(snapshot.pieces), []
+            landed = list(snapshot.pieces)
+            stale = []
         pixels = self.pixels
         fresh = {piece.name: (pixels[piece.cell[0]], pixels[piece.cell[1]]) for piece in landed}
         places.update(fresh)
@@ -75,7 +78,8 @@ class SwarmScene(Scene[FrenzySnapshot]):
     def draw(self, frame: Frame, snapshot: FrenzySnapshot) -> None:
         canvas = frame.canvas
         space, panel = canvas.split(canvas.column(1100), 2.6, 1)
-        board = self._board = Rect(0, 0, min(space.size), min(space.size))
+        board = Rect(0, 0, min(space.size), min(space.size))
+        self._board = board
         board.center = space.center
         if self._dots is None or self._dots.picture.size != board.size:
             self._dots = _Dots(board.width, self._size)
@@ -90,7 +94,8 @@ class SwarmScene(Scene[FrenzySnapshot]):
         return True
 
     def _draw_swarm(self, frame: Frame, snapshot: FrenzySnapshot, dots: _Dots) -> None:
-        canvas, board = frame.canvas, self._board
+        canvas = frame.canvas
+        board = self._board
         self._snapshot = snapshot
         dots.update(snapshot)
         canvas.surface.blit(dots.picture, board)
@@ -119,7 +124,8 @@ class SwarmScene(Scene[FrenzySnapshot]):
     def _draw_figures(self, frame: Frame, panel: Rect, snapshot: FrenzySnapshot) -> None:
         canvas = frame.canvas
         if frame.now - self._measured_at >= FIGURE_SECONDS:
-            self._figures, self._measured_at = self._measure(), frame.now
+            self._figures = self._measure()
+            self._measured_at = frame.now
         canvas.surface.fill(theme.PANEL, panel)
         room = canvas.inside(panel)
         for name, value in self._figures or [("Enemies", f"{len(snapshot.pieces):,}")]:

@@ -54,8 +54,10 @@ class WavesScene(Scene[WavesSnapshot]):
     def draw(self, frame: Frame, snapshot: WavesSnapshot) -> None:
         canvas = frame.canvas
         steer(frame, snapshot)
-        room, beside = canvas.inside(canvas.area, 12), canvas.px(PANEL_WIDTH + 14)
-        grid = self.grid = GridPicture(room.inflate(-2 * beside, -canvas.px(8)), self._game.options.size)
+        room = canvas.inside(canvas.area, 12)
+        beside = canvas.px(PANEL_WIDTH + 14)
+        grid = GridPicture(room.inflate(-2 * beside, -canvas.px(8)), self._game.options.size)
+        self.grid = grid
         left = Rect(0, 0, canvas.px(PANEL_WIDTH), min(room.height, canvas.px(542)))
         left.midleft = (grid.rect.left - beside, room.centery)
         right = left.move(grid.rect.right + beside - left.right, 0)
@@ -92,7 +94,9 @@ class WavesScene(Scene[WavesSnapshot]):
         return Culprit(death.eater, f"A {_ENEMIES[motion][0]} ate you" if motion else "You were eaten", death.victim)
 
     def _draw_grid(self, frame: Frame, snapshot: WavesSnapshot, clock: float) -> None:
-        canvas, grid, frozen = frame.canvas, self.grid, snapshot.thaws is not None
+        canvas = frame.canvas
+        grid = self.grid
+        frozen = snapshot.thaws is not None
         grid.draw_floor(canvas, HUES["freeze"] if frozen else theme.RAISED)
         with canvas.clipped(grid.rect):
             if not frozen:
@@ -113,14 +117,19 @@ class WavesScene(Scene[WavesSnapshot]):
     def _draw_banner(self, frame: Frame, snapshot: WavesSnapshot, clock: float) -> None:
         """See-through, since play goes on under it."""
         if snapshot.bonus is not None:
-            since, colour = snapshot.next_wave - rules.BREAK_SECONDS, theme.GREEN
-            heading, detail = "Cleared!", f"Time bonus +{snapshot.bonus}"
+            since = snapshot.next_wave - rules.BREAK_SECONDS
+            colour = theme.GREEN
+            heading = "Cleared!"
+            detail = f"Time bonus +{snapshot.bonus}"
         else:
-            since, colour, heading = snapshot.wave_began, theme.TEXT, f"Wave {snapshot.wave}"
+            since = snapshot.wave_began
+            colour = theme.TEXT
+            heading = f"Wave {snapshot.wave}"
             new = rules.NEW_MOTIONS[snapshot.wave - 1 : snapshot.wave]
             detail = "Eat them all" if snapshot.wave == 1 else f"New: {_ENEMIES[new[0]][0]}s" if new else "Faster!"
         if (left := 1 - (clock - since) / BANNER_SECONDS) > 0:
-            canvas, (x, y) = frame.canvas, self.grid.rect.center
+            canvas = frame.canvas
+            x, y = self.grid.rect.center
             alpha = 0.6 if frame.reduced_motion else min(0.75, 2 * left)
             canvas.put(lettering(heading, canvas.px(60), colour), (x, y - canvas.px(20)), alpha=alpha)
             canvas.put(lettering(detail, canvas.px(24), theme.YELLOW), (x, y + canvas.px(32)), alpha=alpha)
@@ -146,7 +155,8 @@ class WavesScene(Scene[WavesSnapshot]):
 
         card = _panel(canvas, canvas.cut_top(room, 156), f"Pace {snapshot.interval_ms} ms")
         canvas.text(f"Wave {max(1, snapshot.wave)}", canvas.cut_top(card, 42, gap=0).midleft, theme.TITLE)
-        enemies, wait = sum(piece.name != PLAYER for piece in snapshot.pieces), max(0.0, snapshot.next_wave - clock)
+        enemies = sum(piece.name != PLAYER for piece in snapshot.pieces)
+        wait = max(0.0, snapshot.next_wave - clock)
         canvas.text(
             f"{enemies} left" if enemies else "Cleared", canvas.cut_top(card, 22, gap=6).midleft, 18, theme.GREEN
         )
@@ -174,7 +184,8 @@ class WavesScene(Scene[WavesSnapshot]):
             _caption(canvas, row, kind.title(), active.get(kind, PURPOSES[kind]), HUES[kind])
         card = _panel(canvas, room, "Enemies")
         for wave, motion in enumerate(rules.NEW_MOTIONS, 1):
-            row, met = canvas.cut_top(card, 45, gap=4), wave <= snapshot.wave
+            row = canvas.cut_top(card, 45, gap=4)
+            met = wave <= snapshot.wave
             spot = canvas.put(body(motion, canvas.px(38), PAINTS[motion]), row.midleft, "midleft", 1 if met else 0.15)
             if met:
                 canvas.put(face("calm", "left", spot.width), (spot.centerx, spot.centery + canvas.px(4)))
@@ -189,7 +200,8 @@ class WavesScene(Scene[WavesSnapshot]):
             frame.controls.key((*ENTER, "r"), frame.again)
             frame.controls.key(tuple(ARROWS), lambda: None)  # a late step must not move the focus
             return
-        self.spots, culprit = {}, self.culprit(snapshot)
+        self.spots = {}
+        culprit = self.culprit(snapshot)
         assert culprit is not None
         facts = (("Meals", str(snapshot.consumption)), ("Best combo", f"x{max(1, snapshot.best_combo)}"))
         run = self._game.run_so_far(snapshot)

@@ -19,7 +19,8 @@ from .results import draw_stars
 #: Something to show that is not a game. When it returns the menu comes back, unless `window.closed` is set.
 Screen = Callable[[Desk], object]
 
-ROW_HEIGHT, ROW_GAP = 30, 5
+ROW_HEIGHT = 30
+ROW_GAP = 5
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,7 @@ class CampaignCard(Card):
     @property
     def stars_text(self) -> str:
         stars = sum(rating.stars for rating in self.saves.ratings(self.campaign).values())
-        return f"{stars} star{'s' * (stars != 1)}"
+        return "1 star" if stars == 1 else f"{stars} stars"
 
     @property
     def level(self) -> int:
@@ -127,5 +128,6 @@ class CampaignCard(Card):
         limit = "Win a level to open the next" if self._opened < self.last_level else "There are no more"
         pick = partial(setattr, self, "_picked")
         form.stepper(f"Level {self.level}", self.level, range(1, self._opened + 1), limit, keys, pick)
-        rating, row = self.saves.ratings(self.campaign).get(self.level), form.row()
+        rating = self.saves.ratings(self.campaign).get(self.level)
+        row = form.row()
         draw_stars(form.canvas, row.center, rating.stars if rating else 0, row.height)

@@ -27,8 +27,11 @@ class Demo:
 
         The `opening` is played before the bot has had its say.
         """
-        self._game, self._head_start, self._seconds = game, head_start, seconds
-        self._opening, self._bot = opening, bot or game.bot
+        self._game = game
+        self._head_start = head_start
+        self._seconds = seconds
+        self._opening = opening
+        self._bot = bot or game.bot
         self._seed = 0
         self._begin()
 

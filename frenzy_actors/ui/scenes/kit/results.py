@@ -24,7 +24,8 @@ _CONFETTI = (theme.YELLOW, theme.ORANGE, theme.GREEN, theme.BLUE, theme.PINK, th
 
 
 def star(earned: bool, side: int) -> Surface:
-    fill, edge = (theme.YELLOW, "#e09a00") if earned else (theme.SUNKEN, theme.OUTLINE)
+    fill = theme.YELLOW if earned else theme.SUNKEN
+    edge = "#e09a00" if earned else theme.OUTLINE
     return shape(f'{_STAR} fill="{fill}" stroke="{edge}"/>', (side, side))
 
 
@@ -59,7 +60,8 @@ def confetti(frame: Frame, over: Rect, since: float) -> None:
     along = frame.progress(since, CELEBRATION_SECONDS)
     if not 0 < along < 1:
         return
-    canvas, thrown = frame.canvas, 1 - math.exp(-9 * along)
+    canvas = frame.canvas
+    thrown = 1 - math.exp(-9 * along)
     with canvas.clipped(over):
         for index, (across, up, spin, weight) in enumerate(_flakes()):
             x = (0.05 + 0.7 * across) * thrown + 0.012 * math.sin(18 * along + 9 * spin)
@@ -86,7 +88,8 @@ def draw_run(
     since: float,
 ) -> None:
     """The end of a run: how it went, beside the top ten. `unit` is what the score counts."""
-    canvas, controls = frame.canvas, frame.controls
+    canvas = frame.canvas
+    controls = frame.controls
     frame.take_controls()
     canvas.wash(canvas.area, theme.VEIL)
     record = ledger.place == 1
@@ -130,7 +133,8 @@ def _draw_table(frame: Frame, rect: Rect, ledger: Ledger, unit: str) -> None:
     rows = [(f"{run.score:,}", str(run.wave), as_time(run.seconds), run.date) for run in ledger.table]
     rows += [("-", "", "", "")] * (TABLE_ROWS - len(rows))
     for place, texts in enumerate([(unit.split()[0].title(), "Wave", "Time", "Date"), *rows]):
-        line, own = canvas.cut_top(room, 32, gap=2), place == ledger.place
+        line = canvas.cut_top(room, 32, gap=2)
+        own = place == ledger.place
         row, watch = canvas.split(line, 10, 1)
         if 0 < place <= len(ledger.table) and (footage := ledger.table[place - 1].footage) is not None:
             frame.controls.plate(

@@ -143,8 +143,10 @@ class Scene(ABC, Generic[Shown]):
     pad = "The stick or the cross steers; A is Enter, B is Esc, Start pauses"
     #: Whether a game may be restarted while it is under way.
     restarts = False
-    #: The slow motion of a loss: how far back it begins, and its speed.
-    last_seconds, slow_motion = 2.0, 0.25
+    #: How long before a loss its slow motion begins.
+    last_seconds = 2.0
+    #: The speed of that slow motion.
+    slow_motion = 0.25
     #: How long before its end a game that has ended is taken up again.
     rewind_seconds = 3.0
     #: False for a scene that is only watched: it has no pause, no sound and no menu to go back to.
