@@ -16,6 +16,7 @@ from ..kit.canvas import Canvas
 from ..kit.widgets import HELP_KEYS
 from ..kit.window import Window
 from ..paused.driving import TakeoverPage
+from ..paused.portraits import icon
 from ..paused.view import PausedView
 from ..scenes.kit.scene import AnyScene
 from .transport import TransportPage
@@ -210,9 +211,10 @@ class ReplayWindow(TransportPage):
         timeline = self._timeline
         notable = timeline.notable[:: 1 + len(timeline.notable) // MOST_MARKS]
         marks = [(self._place(number), theme.GREEN, 2) for number in notable]
-        marks += [(self._place(number), theme.RED, 7) for number in timeline.broken]
         length = self._place(len(timeline.lines))
-        self.draw_scrub_bar(canvas, rect, self._place(self.number), length, marks, self._seek)
+        point_of = self.draw_scrub_bar(canvas, rect, self._place(self.number), length, marks, self._seek)
+        for number in timeline.broken:
+            canvas.put(icon("lose", canvas.px(16)), point_of(self._place(number)))
 
     def _seek(self, place: float) -> None:
         self.go_to(self._number_at(place if self._timed else round(place)))

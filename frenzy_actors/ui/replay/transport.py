@@ -7,7 +7,7 @@ from functools import partial
 from pygame import Rect
 
 from ..kit import theme
-from ..kit.canvas import Canvas, shape
+from ..kit.canvas import Canvas, Point, shape
 from ..kit.page import Page
 
 _KNOB = f'<circle cx="50" cy="50" r="42" fill="{theme.TEXT}" stroke="{theme.PANEL}" stroke-width="12"/>'
@@ -40,17 +40,25 @@ class TransportPage(Page):
         length: float,
         marks: Iterable[tuple[float, str, float]],
         seek: Callable[[float], object],
-    ) -> None:
-        """Each mark is a position, a colour and a width. A drag calls `seek` with a position, maybe past an end."""
+    ) -> Callable[[float], Point]:
+        """Returns where on the screen any position is.
+
+        Each mark is a position, a colour and a width. A drag calls `seek` with a position, maybe past an end.
+        """
         track = rect.inflate(-canvas.px(16), -canvas.px(15))
         pixels = track.width / (length or 1.0)
+
+        def point_of(at: float) -> Point:
+            return round(track.left + at * pixels), rect.centery
+
         canvas.bar(track, position / (length or 1.0), theme.YELLOW, theme.RAISED)
         for at, colour, width in marks:
             mark = Rect(0, 0, canvas.px(width), canvas.px(20))
-            mark.center = (round(track.left + at * pixels), rect.centery)
+            mark.center = point_of(at)
             canvas.box(mark, colour, radius=2)
-        canvas.put(shape(_KNOB, canvas.square(21)), (track.left + position * pixels, rect.centery))
+        canvas.put(shape(_KNOB, canvas.square(21)), point_of(position))
         self.controls.area(rect, lambda pointer: seek((pointer[0] - track.left) / pixels), drags=True)
+        return point_of
 
     def _change_speed(self, way: int) -> None:
         wanted = self.speeds.index(self.speed) + way
