@@ -1,8 +1,4 @@
-"""The view actors and every other screen. The only package that imports pygame.
-
-From the bottom up: `kit`; `audio` and `store`; `desk`; `scenes`; `paused`; `replay` and `lab`; `play`; `menu`.
-Each imports only from those before it.
-"""
+"""The view actors and every other screen. The only package that imports pygame."""
 
 import os
 
