@@ -43,6 +43,7 @@ def copy_of(function: BuiltinFunctionType) -> Callable[..., Any]:
 
 
 Lock = _thread.allocate_lock
+LockType = _thread.LockType
 RLock = _thread.RLock
 SimpleQueue = queue.SimpleQueue
 start = threading.Thread.start

@@ -35,7 +35,7 @@ _NOT_ENTERED = ("frenzy_actors", "logging", "_pytest", "pluggy", "typing", "unit
 _ATOMS = frozenset({str, bytes, int, float, bool, type(None)})
 _CONTAINERS = frozenset({dict, list, tuple, set, frozenset})
 _SKIPPED_KEYS = frozenset({"__builtins__", "_work_queue"})
-_ENDS = (ModuleType, queue.Queue, threading.Event, locks.Lock)
+_ENDS = (ModuleType, queue.Queue, threading.Event, locks.BaseLock)
 
 
 class _Place(NamedTuple):
@@ -105,6 +105,8 @@ class _Walk:
         settled: dict[int, object] = {}  # what has been met, and needs no stand-in
         while todo and len(seen) < MOST_OBJECTS:
             owner = todo.popleft()
+            if type(owner) is real.SimpleQueue:
+                yield queues.adopt(owner)
             if issubclass(type(owner), threading.Condition) and locks.is_real(vars(owner).get("_lock")):
                 lock = self._stand_in(vars(owner)["_lock"])  # a plain lock lacks these, and ours has them
                 for name in ("_release_save", "_acquire_restore", "_is_owned"):
@@ -132,8 +134,6 @@ class _Walk:
         if id(value) not in stand_ins:
             if locks.is_real(value):
                 stand_ins[id(value)] = locks.adopt(value)
-            elif kind is real.SimpleQueue:
-                stand_ins[id(value)] = queues.adopt(value)
             elif (
                 kind is BuiltinFunctionType
                 and locks.is_real(value.__self__)

@@ -85,7 +85,11 @@ def _virtual_clock(origin: int, in_ns: bool, original: Function) -> Function:
 def _by_number(in_ns: bool, original: Function) -> Function:
     monotonic = {getattr(time, name, None) for name in ("CLOCK_MONOTONIC", "CLOCK_MONOTONIC_RAW", "CLOCK_BOOTTIME")}
     read = time.monotonic_ns if in_ns else time.monotonic
-    return staticmethod(lambda clock: read() if here.controlled and clock in monotonic else original(clock))
+
+    def get_time(clock: int, /) -> Any:
+        return read() if here.controlled and clock in monotonic else original(clock)
+
+    return get_time
 
 
 def _with_real_names(act: Callable[[], Any]) -> Any:
@@ -126,9 +130,7 @@ PATCHES: list[Patch] = [
     *redirects(time, "monotonic perf_counter", partial(_virtual_clock, _MONOTONIC, False)),
     *redirects(time, "monotonic_ns perf_counter_ns", partial(_virtual_clock, _MONOTONIC, True)),
     _WallClock(),
-    *[
-        Rename(time, name, _by_number(name.endswith("_ns"), each))
-        for name, each in _BUILTINS.items()
-        if "gettime" in name
-    ],
+    # After time-machine has written into these, and undone before it writes again.
+    *redirects(time, "clock_gettime", partial(_by_number, False)),
+    *redirects(time, "clock_gettime_ns", partial(_by_number, True)),
 ]

@@ -17,7 +17,7 @@ from .. import real
 from ..control.thread import ControlledThread
 from ..operations import Verb
 from ..state import here, unwatched
-from .patching import Function, Patch, Redirect, Rename, redirects
+from .patching import Function, Patch, Posing, Redirect, Rename, Wrapper, redirects
 from .process import system
 
 #: Once a descriptor can be written to at all, it takes this much without blocking.
@@ -177,46 +177,65 @@ def _selector(kind: Any) -> Patch:
     return Rename(kind, "select", wait)
 
 
-class _Poller:
-    """Stands for a `select.poll` or `select.epoll`. Its timeout is in units of `seconds`."""
+class _Poller(Wrapper):
+    """Stands for what `select.poll` makes."""
 
-    def __init__(self, poller: Any, seconds: float) -> None:
-        self._poller, self._seconds = poller, seconds
-        self._registered: set[Any] = set()
+    def __init__(self, poller: Any) -> None:
+        self.real = poller
+        self._registered: set[int] = set()
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._poller, name)
+        return getattr(self.real, name)
+
+    def register(self, fd: Any, *args: Any, **kwargs: Any) -> None:
+        self.real.register(fd, *args, **kwargs)
+        self._registered.add(_number(fd))
+
+    def unregister(self, fd: Any) -> None:
+        self.real.unregister(fd)
+        self._registered.discard(_number(fd))
+
+    def poll(self, timeout: float | None = None, /) -> Any:
+        if (me := here.controlled) is None:
+            return self.real.poll(timeout)
+        _await_any(me, self._registered, lambda: self.real.poll(0), _poll_seconds(timeout, unit=0.001))
+        return self.real.poll(0)
+
+
+def _poll_seconds(timeout: float | None, unit: float) -> float | None:
+    return None if timeout is None or timeout < 0 else timeout * unit
+
+
+def _number(descriptor: Any) -> int:
+    return int(descriptor if isinstance(descriptor, int) else descriptor.fileno())
+
+
+def _polling(original: Function) -> Function:
+    def poll() -> Any:
+        return original() if here.controlled is None else _Poller(original())
+
+    return poll
+
+
+class _Epoll(_Poller, metaclass=Posing):
+    genuine: Any = getattr(select, "epoll", object)
+
+    def __init__(self, sizehint: int = -1, flags: int = 0) -> None:
+        super().__init__(self.genuine(sizehint, flags))
 
     def __enter__(self) -> Any:
+        self.real.__enter__()
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._poller.close()
+        self.real.close()
 
-    def register(self, fd: Any, *args: Any, **kwargs: Any) -> None:
-        self._poller.register(fd, *args, **kwargs)
-        self._registered.add(fd)
-
-    def poll(self, timeout: float | None = None, *args: Any, **kwargs: Any) -> Any:
+    def poll(self, timeout: float | None = None, maxevents: int = -1) -> Any:
         if (me := here.controlled) is None:
-            return self._poller.poll(timeout, *args, **kwargs)
+            return self.real.poll(timeout, maxevents)
         # An epoll is itself a descriptor, and a look at that uses no edge up.
-        look = (
-            (lambda: is_ready(self._poller.fileno()))
-            if hasattr(self._poller, "fileno")
-            else lambda: self._poller.poll(0)
-        )
-        _await_any(me, self._registered, look, None if timeout is None or timeout < 0 else timeout * self._seconds)
-        return self._poller.poll(0, *args, **kwargs)
-
-
-def _poller(name: str, seconds: float) -> Patch:
-    make = getattr(select, name)
-
-    def stand_in(*args: Any, **kwargs: Any) -> Any:
-        return _Poller(make(*args, **kwargs), seconds) if here.controlled else make(*args, **kwargs)
-
-    return Rename(select, name, staticmethod(stand_in))
+        _await_any(me, self._registered, lambda: is_ready(self.real.fileno()), _poll_seconds(timeout, unit=1.0))
+        return self.real.poll(0, maxevents)
 
 
 _os_write = real.copy_of(real.builtin(system, "write"))
@@ -230,5 +249,7 @@ PATCHES: list[Patch] = [
     Redirect(_io, "open", _open),
     Redirect(select, "select", _selecting),
     *[_selector(getattr(selectors, name)) for name in _SELECTORS if hasattr(selectors, name)],
-    *[_poller(name, seconds) for name, seconds in (("poll", 0.001), ("epoll", 1.0)) if hasattr(select, name)],
+    *redirects(select, "poll", _polling),
 ]
+if hasattr(select, "epoll"):
+    PATCHES.append(Rename(select, "epoll", _Epoll))

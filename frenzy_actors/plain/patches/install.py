@@ -56,10 +56,6 @@ def _lock_futures_in_order(self: Any, unordered: Any) -> None:
     self.futures = sorted(unordered, key=hash)  # and not by address
 
 
-for _stand_in in (locks.Lock, locks.RLock, threads.all_threads, threads.active_count):
-    _stand_in.__module__ = "threading"  # for tools that list a module's own names
-
-
 class _QuietUnwinding:
     """`Abort` may strike in a finalizer, such as a thread pool's, where Python would print it."""
 
@@ -69,11 +65,9 @@ class _QuietUnwinding:
 
 
 _WATCHING: list[Patch] = [
-    Rename(threading, "Lock", locks.Lock),
-    Rename(threading, "RLock", locks.RLock),
+    *locks.PATCHES,
     Rename(threading, "enumerate", threads.all_threads),
     Rename(threading, "active_count", threads.active_count),
-    Rename(threading.Condition, "wait", locks.condition_wait),
     Rename(threading.Event, "__init__", events.EventPatch.__init__),
     Rename(uuid, "uuid4", _stable_uuid4),
     Rename(concurrent.futures.Future, "__init__", _pool_future_init),

@@ -3,6 +3,8 @@
 Outside a run, each passes straight through to a real lock. In one, the thread's `acquire` and `release` do the work.
 """
 
+import _thread
+import inspect
 import sys
 import threading
 from typing import Any, Self
@@ -13,20 +15,22 @@ from ..control.steps import Gate
 from ..operations import Verb
 from ..primitives import Primitive, VisibleLock
 from ..state import here, note_outsider
+from .patching import Patch, Posing, Rename, Wrapper
 
 #: The other locks of the standard library, pykka and pytest, such as logging's, are quiet.
 _LOUD = ("threading", "queue", "concurrent", "sched", "frenzy_actors")
 
 
-class Lock(VisibleLock):
+class BaseLock(Wrapper, VisibleLock):
     _make: Any = staticmethod(real.Lock)
 
-    def __new__(cls) -> Any:
+    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+        inner = cls._make(*args, **kwargs)
         if here.raw:
-            return cls._make()
+            return inner
         caller = sys._getframe(1)
         maker, file = module_of(caller), caller.f_code.co_filename
-        lock = cls.around(cls._make(), quiet=not is_users(file) and maker.partition(".")[0] not in _LOUD)
+        lock = cls.around(inner, quiet=not is_users(file) and maker.partition(".")[0] not in _LOUD)
         if lock.quiet:  # made on first use, as often as not, so it must not disturb the count of what is made
             lock.key = maker
         elif (member := here.member) is not None:
@@ -38,9 +42,6 @@ class Lock(VisibleLock):
         self = object.__new__(cls)
         self.real, self.quiet = lock, quiet
         return self
-
-    def __repr__(self) -> str:
-        return repr(self.real)
 
     def acquire(self, blocking: bool = True, timeout: float = -1) -> bool:
         member = here.member
@@ -107,15 +108,36 @@ class Lock(VisibleLock):
                 self.acquire()
 
 
-class RLock(Lock):
+class Lock(BaseLock, metaclass=Posing):
+    genuine = real.LockType
+
+    def acquire_lock(self, blocking: bool = True, timeout: float = -1) -> bool:
+        return self.acquire(blocking, timeout)
+
+    def release_lock(self) -> None:
+        self.release()
+
+    def locked_lock(self) -> bool:
+        return self.locked()
+
+
+class RLock(BaseLock, metaclass=Posing):
+    genuine = real.RLock
+    __signature__ = inspect.signature(threading.RLock)
     owned = True
     _make = staticmethod(real.RLock)
+
+    if not hasattr(real.RLock, "locked"):  # before Python 3.14
+
+        @property
+        def locked(self) -> Any:
+            return self.real.locked
 
     def _recursion_count(self) -> int:
         return int(self.real._recursion_count())
 
 
-class _Waiter(Lock):
+class _Waiter(BaseLock):
     """The lock on which a `Condition` puts a thread to sleep. Nobody else has it yet when it is first taken."""
 
     def acquire(self, blocking: bool = True, timeout: float = -1) -> bool:
@@ -162,7 +184,7 @@ def condition_wait(self: Any, timeout: float | None = None) -> bool:
     return True
 
 
-def give_to(condition: Any, lock: Lock) -> None:
+def give_to(condition: Any, lock: BaseLock) -> None:
     """Have a `Condition` use a stand-in for its lock."""
     condition._lock = lock
     for name in ("acquire", "release", "_release_save", "_acquire_restore", "_is_owned"):
@@ -170,12 +192,20 @@ def give_to(condition: Any, lock: Lock) -> None:
 
 
 def is_real(lock: object) -> bool:
-    return type(lock) in _WRAPPERS
+    return type(lock) is real.LockType or type(lock) is real.RLock
 
 
-def adopt(lock: Any, *, quiet: bool = False) -> Lock:
+def adopt(lock: Any, *, quiet: bool = False) -> BaseLock:
     """Wrap a real lock that was made before the patches."""
-    return _WRAPPERS[type(lock)].around(lock, quiet=quiet)
+    return (RLock if type(lock) is real.RLock else Lock).around(lock, quiet=quiet)
 
 
-_WRAPPERS: dict[type, type[Lock]] = {type(real.Lock()): Lock, type(real.RLock()): RLock}
+Lock.__module__ = RLock.__module__ = "threading"  # for tools that list a module's own names
+
+PATCHES: list[Patch] = [
+    Rename(threading, "Lock", Lock),
+    Rename(threading, "RLock", RLock),
+    # So that `type(lock) is LockType` holds. `_thread.RLock` must stay, since the import system calls it.
+    Rename(_thread, "LockType", Lock),
+    Rename(threading.Condition, "wait", condition_wait),
+]

@@ -1,4 +1,4 @@
-"""The two ways to put a stand-in in place: under a name, or inside a built-in function itself.
+"""The ways to put a stand-in in place, chiefly under a name or inside a built-in function, and to have it pass as real.
 
 A name is not enough for `time.monotonic`, `time.sleep` or `os.read`. Libraries bind those as they are imported, in
 default arguments too, and freezegun puts back what it found. So we leave the object where it is, and change what
@@ -7,8 +7,11 @@ the signature of `PyObject_Call`. With that as its function, and our stand-in as
 """
 
 import ctypes
+import functools
+import inspect
 from collections.abc import Callable
-from types import ModuleType
+from contextlib import suppress
+from types import FunctionType, ModuleType
 from typing import Any, Protocol
 
 from .. import real
@@ -29,6 +32,9 @@ class Rename:
 
     def __init__(self, target: Any, name: str, value: object) -> None:
         self.target, self.name, self.value = target, name, value
+        stand_in = _function_in(value)
+        if type(stand_in) is FunctionType:
+            _pose_as(stand_in, _function_in(inspect.getattr_static(target, name, None)))
 
     def apply(self) -> Undo:
         target, name, before = self.target, self.name, vars(self.target).get(self.name, _MISSING)
@@ -39,6 +45,98 @@ class Rename:
                 delattr(target, name) if before is _MISSING else setattr(target, name, before)
 
         return undo
+
+
+def _function_in(member: object) -> object:
+    return member.__func__ if isinstance(member, staticmethod | classmethod) else member
+
+
+def _pose_as(stand_in: Function, original: Any) -> None:
+    """`inspect.signature`, `help` and a mock's autospec then see what they would without us."""
+    if inspect.isroutine(original) and original is not stand_in:
+        functools.update_wrapper(stand_in, original, updated=())
+
+
+class Posing(type):
+    """The class of a stand-in for a built-in class that allows no subclass, or whose objects we must wrap.
+
+    Checks of type then take the two classes for one. Only `is` can tell them apart.
+    """
+
+    #: The built-in class.
+    genuine: type
+
+    def __init__(cls, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if "genuine" in vars(cls):
+            cls.__doc__ = cls.genuine.__doc__
+            if "__signature__" not in vars(cls):
+                with suppress(ValueError):  # many built-in classes have none
+                    cls.__signature__ = inspect.signature(cls.genuine)
+
+    def __instancecheck__(cls, value: object) -> bool:
+        return isinstance(value, cls.genuine)
+
+    def __subclasscheck__(cls, other: type) -> bool:
+        return issubclass(other.genuine if isinstance(other, Posing) else other, cls.genuine)
+
+    def __eq__(cls, other: object) -> bool:
+        return other is cls or other is cls.genuine
+
+    def __hash__(cls) -> int:
+        return hash(cls.genuine)
+
+    def __repr__(cls) -> str:
+        return repr(cls.genuine)
+
+    def __dir__(cls) -> list[str]:
+        return dir(cls.genuine)
+
+    def __getattr__(cls, name: str) -> Any:
+        return getattr(cls.genuine, name)
+
+
+class Wrapper:
+    """An object that holds a `real` one, and passes for that."""
+
+    real: Any
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """`isinstance` believes this."""
+        return type(self.real)
+
+    def __repr__(self) -> str:
+        return repr(self.real)
+
+    def __dir__(self) -> list[str]:
+        return dir(self.real)
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        """The real one refuses to be copied or pickled."""
+        return self.real.__reduce_ex__(protocol)
+
+
+class Recast:
+    """Makes an object of a built-in class one of a subclass that adds no field. Python's `__class__` refuses that."""
+
+    def __init__(self, target: object, subclass: type) -> None:
+        #: It is kept, so that it cannot die as an object of the wrong class.
+        self._target = target
+        self._own, self._subclass = type(target), subclass
+        # The class is the last field of every object's header.
+        self._field = ctypes.c_void_p.from_address(id(target) + object.__basicsize__ - ctypes.sizeof(ctypes.c_void_p))
+        if self._field.value != id(self._own) or subclass.__basicsize__ != self._own.__basicsize__:
+            raise RuntimeError("This Python lays out its objects in a way that Frenzy Actors does not know")
+
+    def apply(self) -> Undo:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._subclass))  # an object owns a reference to its class
+        self._field.value = id(self._subclass)
+        return self._undo
+
+    def _undo(self) -> None:
+        self._field.value = id(self._own)
+        ctypes.pythonapi.Py_DecRef(ctypes.py_object(self._subclass))
 
 
 def methods(target: type, stand_in: type) -> list[Patch]:
@@ -52,7 +150,7 @@ class _Definition(ctypes.Structure):
         ("name", ctypes.c_void_p),
         ("function", ctypes.c_void_p),
         ("flags", ctypes.c_int),
-        ("doc", ctypes.c_void_p),
+        ("doc", ctypes.c_char_p),
     )
 
 
@@ -67,7 +165,7 @@ class Redirect:
         self._self = type("Redirected", (ModuleType,), {"__call__": call})(module.__name__)
         own = _Definition.from_address(self._words[0] or 0)
         forward = ctypes.cast(ctypes.pythonapi.PyObject_Call, ctypes.c_void_p)
-        self._definition = _Definition(own.name, forward, _METH_VARARGS_AND_KEYWORDS, own.doc)
+        self._definition = _Definition(own.name, forward, _METH_VARARGS_AND_KEYWORDS, _doc_of(self._function))
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(self))  # for the pointers that C may still hold at exit
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._self))  # for the collector, which counts the function's
 
@@ -80,6 +178,13 @@ class Redirect:
 
         point(ctypes.addressof(self._definition), id(self._self), None)
         return lambda: point(definition, own_self, fast_entry)
+
+
+def _doc_of(function: Any) -> bytes:
+    """With the signature written out, since Python may have worked that out from the flags that we change."""
+    signature = function.__text_signature__
+    heading = f"{function.__name__}{signature}\n--\n\n" if signature else ""
+    return f"{heading}{function.__doc__ or ''}".encode()
 
 
 def redirects(module: ModuleType, names: str, make: Callable[[Function], Function]) -> list[Patch]:

@@ -7,10 +7,10 @@ as Python's does by construction. A thread that was waiting at that moment begin
 """
 
 import queue
+from abc import ABCMeta
 from collections import deque
 from collections.abc import Callable, Hashable
 from functools import partial
-from types import SimpleNamespace
 from typing import Any
 
 from pykka._envelope import Envelope
@@ -23,7 +23,7 @@ from ..operations import Shared, Verb
 from ..primitives import Primitive
 from ..state import here, note_outsider, unwatched
 from . import locks
-from .patching import Patch, Rename, methods
+from .patching import Patch, Recast, Rename, methods
 from .process import refuse
 
 _QUEUE = dict(vars(queue.Queue))
@@ -255,8 +255,15 @@ def _init(self: Any, maxsize: int = 0) -> None:
     _made(self)
 
 
-class SimpleQueue(queue.SimpleQueue[Any]):
+class SimpleQueue(queue.SimpleQueue[Any], metaclass=ABCMeta):
     """The real one is written in C, so it is replaced and not patched. Thread pools use it."""
+
+    __slots__ = ()
+
+    @classmethod
+    def __subclasshook__(cls, other: type) -> Any:
+        """A queue or a subclass from before the patches counts as one of these."""
+        return issubclass(other, real.SimpleQueue) if cls is SimpleQueue else NotImplemented
 
     def __init__(self) -> None:
         _made(self)
@@ -299,10 +306,13 @@ class SimpleQueue(queue.SimpleQueue[Any]):
         return not SimpleQueue.qsize(self)
 
 
-def adopt(items: Any) -> SimpleNamespace:
-    """Wrap a real `SimpleQueue` that was made before the patches. It keeps the items, since others may hold it."""
-    names = ("put", "get", "put_nowait", "get_nowait", "qsize", "empty")
-    return SimpleNamespace(**{name: partial(getattr(SimpleQueue, name), items) for name in names})
+# Pickle finds a class by its module, and `queue` is where ours is.
+SimpleQueue.__module__ = "queue"
+
+
+def adopt(items: Any) -> Patch:
+    """A real `SimpleQueue` from before the patches becomes one of ours, and stays the same object."""
+    return Recast(items, SimpleQueue)
 
 
 WATCHING: list[Patch] = [Rename(queue.Queue, "__init__", _init), Rename(queue, "SimpleQueue", SimpleQueue)]

@@ -14,7 +14,7 @@ from ..control.thread import ControlledThread
 from ..operations import Verb
 from ..state import here
 from .descriptors import await_data, await_room, identity, is_own, making_a_pair, write_all
-from .patching import Function, Patch, Rename, redirects
+from .patching import Function, Patch, Posing, Rename, Wrapper, redirects
 from .process import refuse_process_pool
 
 _SOCKET = "a socket"
@@ -117,17 +117,17 @@ def _accept(self: socket.socket) -> Any:
     return accepted
 
 
-class _Semaphore:
+class _Semaphore(Wrapper):
     """Stands for the C part of a `multiprocessing` lock, on which a thread would block while the holder was parked."""
 
     def __init__(self, semaphore: Any) -> None:
-        self._real = semaphore
+        self.real = semaphore
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._real, name)
+        return getattr(self.real, name)
 
     def acquire(self, block: bool = True, timeout: float | None = None) -> bool:
-        me, real = here.controlled, self._real
+        me, real = here.controlled, self.real
         if me is None or (real.kind == 0 and real._is_mine()):  # 0 is a recursive mutex
             return bool(real.acquire(block, timeout))
         seconds = 0 if not block else timeout and max(timeout, 0)
@@ -140,7 +140,7 @@ class _Semaphore:
     def release(self) -> None:
         if (me := here.controlled) is not None:
             me.controller.world.act(me, Verb.SYNCHRONIZE, "a lock between processes")
-        self._real.release()
+        self.real.release()
 
     def __enter__(self) -> bool:
         return self.acquire()
@@ -157,14 +157,16 @@ def _semaphores() -> list[Patch]:
     except (ImportError, AttributeError):  # some systems have none
         return []
 
-    def stand_in(*args: Any, **kwargs: Any) -> Any:
-        if (me := here.controlled) is None:
-            return make(*args, **kwargs)
-        refuse_process_pool(me)
-        return _Semaphore(make(*args, **kwargs))
+    class SemLock(metaclass=Posing):
+        genuine = make
 
-    vars(stand_in).update(SEM_VALUE_MAX=make.SEM_VALUE_MAX, _rebuild=make._rebuild)
-    return [Rename(sys.modules["_multiprocessing"], "SemLock", stand_in)]
+        def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+            if (me := here.controlled) is None:
+                return make(*args, **kwargs)
+            refuse_process_pool(me)
+            return _Semaphore(make(*args, **kwargs))
+
+    return [Rename(sys.modules["_multiprocessing"], "SemLock", SemLock)]
 
 
 _real_accept = _socket.socket._accept  # type: ignore[attr-defined]

@@ -116,8 +116,13 @@ def factory_for(box: Any, key: object) -> Callable[[], Any] | None:
         return None
     factory = box.default_factory
     initializer = class_attribute(factory, "__init__") if issubclass(type(factory), type) else factory
-    is_python = type(initializer) is types.FunctionType and not str(initializer.__module__).startswith(_ENGINE)
+    is_python = type(initializer) is types.FunctionType and not _is_ours(initializer)
     return factory if is_python and not dict.__contains__(box, key) else None
+
+
+def _is_ours(function: types.FunctionType) -> bool:
+    """By its globals, since a stand-in has the `__module__` of what it stands for."""
+    return str(function.__globals__.get("__name__")).startswith(_ENGINE)
 
 
 def is_computed(attribute: object) -> bool:
