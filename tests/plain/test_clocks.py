@@ -1,21 +1,32 @@
 """Every way of reading the time follows the one virtual clock."""
 
+import calendar
 import datetime
 import pickle
+import queue
 import sched
+import select
+import selectors
+import sys
 import threading
 import time
+from contextlib import suppress
+from decimal import Decimal
+from email.utils import parsedate
+from fractions import Fraction
 from time import monotonic, sleep
 
 import freezegun
+import pykka
 import pytest
 import time_machine
 
 from frenzy_actors import explore
 
-from .ordinary import in_threads, outcomes
+from .ordinary import in_threads, outcomes, verdict
 
 HOUR = 3600
+CLOCK_GETTIME = getattr(time, "clock_gettime", None)
 CLOCKS = {
     "time": lambda: time.time(),
     "time_ns": lambda: time.time_ns() / 1e9,
@@ -25,6 +36,13 @@ CLOCKS = {
     "an imported name": monotonic,
     "a default argument": lambda clock=time.perf_counter: clock(),
     "clock_gettime": lambda: time.clock_gettime(time.CLOCK_MONOTONIC),
+    "clock_gettime, bound early": lambda read=CLOCK_GETTIME: read(time.CLOCK_MONOTONIC),
+    "clock_gettime_ns of the wall clock": lambda: time.clock_gettime_ns(time.CLOCK_REALTIME) / 1e9,
+    "gmtime": lambda: calendar.timegm(time.gmtime(None)),
+    "ctime": lambda: time.mktime(parsedate(time.ctime())),
+    "ctime of None": lambda: time.mktime(parsedate(time.ctime(None))),
+    "asctime": lambda: time.mktime(parsedate(time.asctime())),
+    "strftime": lambda: datetime.datetime.fromisoformat(time.strftime("%Y-%m-%d %H:%M:%S")).timestamp(),
 }
 
 
@@ -37,6 +55,98 @@ def an_hour_by(clock):
 @pytest.mark.parametrize("name", CLOCKS)
 def test_a_clock_moves_by_as_much_as_was_slept(name):
     assert outcomes(lambda: an_hour_by(CLOCKS[name])) == {HOUR}
+
+
+class Whole:
+    """Not an `int`, as numpy's integers are not."""
+
+    def __init__(self, value):
+        self.value = value
+
+    def __index__(self):
+        return self.value
+
+
+class Precise(float):
+    """A `float` whose sums keep its class, as numpy's do."""
+
+    def __radd__(self, other):
+        return Precise(other + float(self))
+
+
+def with_a_held_lock(timeout):
+    lock = threading.Lock()
+    lock.acquire()
+    lock.acquire(timeout=timeout)
+
+
+def with_a_condition(timeout):
+    with (condition := threading.Condition()):
+        condition.wait(timeout)
+
+
+def with_a_join(timeout):
+    stop = threading.Event()
+    thread = threading.Thread(target=stop.wait)
+    thread.start()
+    try:
+        thread.join(timeout)
+    finally:
+        stop.set()
+
+
+def with_a_selector(timeout):
+    with selectors.DefaultSelector() as selector:
+        selector.select(timeout)
+
+
+WAITS = {
+    "sleep": sleep,
+    "lock": with_a_held_lock,
+    "condition": with_a_condition,
+    "join": with_a_join,
+    "event": lambda timeout: threading.Event().wait(timeout),
+    "semaphore": lambda timeout: threading.Semaphore(0).acquire(timeout=timeout),
+    "queue": lambda timeout: queue.Queue().get(timeout=timeout),
+    "simple queue": lambda timeout: queue.SimpleQueue().get(timeout=timeout),
+    "future": lambda timeout: pykka.ThreadingFuture().get(timeout=timeout),
+}
+if sys.platform == "linux":
+    WAITS["select"] = lambda timeout: select.select([], [], [], timeout)
+    WAITS["selector"] = with_a_selector
+    WAITS["epoll"] = lambda timeout: select.epoll().poll(timeout)
+    WAITS["poll"] = lambda timeout: select.poll().poll(timeout)
+
+
+def is_taken(wait, timeout):
+    try:
+        with suppress(queue.Empty, pykka.Timeout):
+            wait(timeout)
+    except TypeError:
+        return False
+    return True
+
+
+@pytest.mark.parametrize("name", WAITS)
+def test_a_wait_is_virtual_for_each_kind_of_number_that_python_takes_and_refuses_the_others(name):
+    seconds = HOUR / 1000 if name == "poll" else HOUR
+
+    def program(kind):
+        began = monotonic()
+        taken = is_taken(WAITS[name], kind(HOUR))
+        waited = monotonic() - began
+        return taken, round(waited, 1), type(waited)
+
+    # Python itself says what it takes, in a short wait.
+    short = {Whole: 0, int: 0, Precise: 0.001, Fraction: "1/1000", Decimal: "0.001", str: 0}
+    for kind, least in short.items():
+        taken = is_taken(WAITS[name], kind(least))
+        assert outcomes(lambda kind=kind: program(kind)) == {(taken, seconds if taken else 0, float)}, kind
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows refuses to select nothing")
+def test_selecting_nothing_for_ever_is_a_deadlock():
+    assert verdict(lambda: select.select([], [], [])) == "deadlock"
 
 
 def test_the_standard_librarys_scheduler_runs_in_virtual_time():

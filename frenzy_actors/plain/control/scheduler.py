@@ -29,6 +29,7 @@ from ..locals import drop_thread_locals
 from ..operations import Subject, Verb
 from ..records import MessageRecord
 from ..state import MAIN, Abort, RunState, ThreadState, crash_of, here
+from ..timeouts import as_number
 from . import importing
 from .dependencies import THREADS, Dependencies
 from .ending import Ending
@@ -109,6 +110,8 @@ class ThreadController(RunState):
         timeout: float | None = None,
     ) -> Op:
         """Offer an operation, and return when it is chosen: with its gate open, or else `timed_out`."""
+        if timeout is not None:
+            timeout = as_number(timeout)
         op = Op(me, verb, what, reads, writes, gate)
         if self.over or me.stalled:
             return self.unwinding.step(op, timeout)

@@ -11,9 +11,10 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
+from types import FrameType
 from typing import Any
 
-from ...core.stacks import mark
+from ...core.stacks import mark, module_of
 from ...core.watchdog import DEBUGGERS
 from .. import real
 from ..control.dependencies import CLOCK
@@ -21,6 +22,7 @@ from ..control.steps import Gate
 from ..control.thread import ControlledThread
 from ..operations import Verb
 from ..state import here
+from ..timeouts import as_number
 from .patching import Function, Patch, Redirect, Rename, Undo, redirects
 
 #: A thread that reads the clock this often while it stands still is waiting for it, and is put to sleep.
@@ -33,6 +35,7 @@ _KEEP_REAL_TIME = frozenset({"subprocess", "_pytest", "pytest_timeout", "hypothe
 #: These only work out how much of a timeout is left, which must not depend on how often other threads read the clock.
 _COUNT_DOWN = frozenset({"threading", "queue", "concurrent"})
 _WALL, _MONOTONIC = 0, 1
+_MONOTONIC_CLOCKS = ("CLOCK_MONOTONIC", "CLOCK_BOOTTIME", "CLOCK_UPTIME", "CLOCK_HIGHRES")
 #: time-machine writes into whatever has these names, so they must be the real ones while it starts and stops.
 _WRITTEN_INTO = ("time", "time_ns", "gmtime", "localtime", "strftime", "clock_gettime", "clock_gettime_ns")
 
@@ -41,19 +44,22 @@ def _caller() -> str:
     return str(sys._getframe(2).f_globals.get("__name__")).partition(".")[0]
 
 
-def _sleep(me: ControlledThread, seconds: float) -> None:
+def keeps_real_time(frame: FrameType) -> bool:
+    return module_of(frame).partition(".")[0] in _KEEP_REAL_TIME
+
+
+def sleep_for(me: ControlledThread, seconds: float) -> None:
     me.controller.step(me, Verb.SLEEP, None, (), (), Gate("never", bool), seconds).place = mark()
 
 
 def _virtual_sleep(original: Function) -> Function:
     def sleep(seconds: float, /) -> None:
-        me = here.controlled
-        if me is None or not isinstance(seconds, int | float) or not 0 <= seconds <= threading.TIMEOUT_MAX:
-            original(seconds)  # which says what is wrong
-        elif _caller() in _KEEP_REAL_TIME:
+        if (me := here.controlled) is None or keeps_real_time(sys._getframe(1)):
             original(seconds)
+        elif 0 <= (number := as_number(seconds)) <= threading.TIMEOUT_MAX:
+            sleep_for(me, number)
         else:
-            _sleep(me, seconds)
+            original(seconds)  # which says what is wrong
 
     return sleep
 
@@ -72,7 +78,7 @@ def _virtual_clock(origin: int, in_ns: bool, original: Function) -> Function:
                 return offers.now + me.clock_reads * 1e-12
             offers.clock_reads += 1
             if me.clock_reads % CLOCK_READS == 0 and not controller.real_seconds_left:
-                _sleep(me, 0.001 * 1.1 ** min(me.clock_reads // CLOCK_READS, 100))
+                sleep_for(me, 0.001 * 1.1 ** min(me.clock_reads // CLOCK_READS, 100))
         if controller.real_seconds_left:
             controller.has_read_real_time = True
             return original()
@@ -83,13 +89,35 @@ def _virtual_clock(origin: int, in_ns: bool, original: Function) -> Function:
 
 
 def _by_number(in_ns: bool, original: Function) -> Function:
-    monotonic = {getattr(time, name, None) for name in ("CLOCK_MONOTONIC", "CLOCK_MONOTONIC_RAW", "CLOCK_BOOTTIME")}
+    monotonic = {getattr(time, name) for name in dir(time) if name.startswith(_MONOTONIC_CLOCKS)}
+    atomic = getattr(time, "CLOCK_TAI", None)
     read = time.monotonic_ns if in_ns else time.monotonic
 
     def get_time(clock: int, /) -> Any:
-        return read() if here.controlled and clock in monotonic else original(clock)
+        if here.controlled is None:
+            return original(clock)
+        if clock in monotonic:
+            return read()
+        # The atomic clock is the wall clock, unless the system has been told of leap seconds.
+        return original(time.CLOCK_REALTIME if clock == atomic else clock)
 
     return get_time
+
+
+def _ctime(original: Function) -> Function:
+    """time-machine leaves this and `asctime` alone."""
+
+    def ctime(seconds: float | None = None, /) -> Any:
+        return original(_BUILTINS["time"]() if seconds is None and here.controlled is not None else seconds)
+
+    return ctime
+
+
+def _asctime(original: Function) -> Function:
+    def asctime(*moment: Any) -> Any:
+        return original(*moment) if moment or here.controlled is None else original(_BUILTINS["localtime"]())
+
+    return asctime
 
 
 def _with_real_names(act: Callable[[], Any]) -> Any:
@@ -129,6 +157,8 @@ PATCHES: list[Patch] = [
     Redirect(time, "sleep", _virtual_sleep),
     *redirects(time, "monotonic perf_counter", partial(_virtual_clock, _MONOTONIC, False)),
     *redirects(time, "monotonic_ns perf_counter_ns", partial(_virtual_clock, _MONOTONIC, True)),
+    Redirect(time, "ctime", _ctime),
+    Redirect(time, "asctime", _asctime),
     _WallClock(),
     # After time-machine has written into these, and undone before it writes again.
     *redirects(time, "clock_gettime", partial(_by_number, False)),

@@ -17,6 +17,8 @@ from .. import real
 from ..control.thread import ControlledThread
 from ..operations import Verb
 from ..state import here, unwatched
+from ..timeouts import as_added, as_number
+from .clocks import keeps_real_time, sleep_for
 from .patching import Function, Patch, Posing, Redirect, Rename, Wrapper, redirects
 from .process import system
 
@@ -155,12 +157,18 @@ def _await_any(
 
 def _selecting(original: Function) -> Function:
     def wait(to_read: Any, to_write: Any, to_fail: Any, timeout: float | None = None, /) -> Any:
-        if (me := here.controlled) is None or (timeout is not None and timeout < 0):
+        if (me := here.controlled) is None:
             return original(to_read, to_write, to_fail, timeout)
+        if timeout is not None and not (timeout := as_number(timeout)) >= 0:
+            return original(to_read, to_write, to_fail, timeout)  # which says what is wrong
         lists = list(to_read), list(to_write), list(to_fail)
-        if any(lists):  # or else it is how a debugger, for one, waits for real
+        if not any(lists) and (sys.platform == "win32" or keeps_real_time(sys._getframe(1))):
+            return original(*lists, timeout)  # Windows refuses it, and it is how a debugger waits for real
+        if any(lists) or timeout is None:
             _await_any(me, sum(lists, []), lambda: any(unwatched(original, *lists, 0)), timeout)  # noqa: RUF017
-        return original(*lists, 0 if any(lists) else timeout)
+        else:
+            sleep_for(me, timeout)
+        return original(*lists, 0)
 
     return wait
 
@@ -171,7 +179,8 @@ def _selector(kind: Any) -> Patch:
     def wait(self: Any, timeout: float | None = None) -> Any:
         if (me := here.controlled) is None:
             return original(self, timeout)
-        _await_any(me, list(self.get_map() or ()), lambda: unwatched(original, self, 0), timeout)
+        seconds = None if timeout is None else as_added(timeout)
+        _await_any(me, list(self.get_map() or ()), lambda: unwatched(original, self, 0), seconds)
         return unwatched(original, self, 0)
 
     return Rename(kind, "select", wait)
@@ -203,7 +212,9 @@ class _Poller(Wrapper):
 
 
 def _poll_seconds(timeout: float | None, unit: float) -> float | None:
-    return None if timeout is None or timeout < 0 else timeout * unit
+    if timeout is None or (number := as_number(timeout)) < 0:
+        return None
+    return number * unit
 
 
 def _number(descriptor: Any) -> int:

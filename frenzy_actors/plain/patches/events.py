@@ -10,6 +10,7 @@ from ..control.steps import Gate
 from ..control.thread import ControlledThread
 from ..operations import Verb
 from ..state import here, note_outsider, unwatched
+from ..timeouts import as_number
 
 _EVENT = dict(vars(threading.Event))
 
@@ -57,6 +58,8 @@ class EventPatch:
         me.controller.step(me, Verb.IS_SET, None, (state.key,))
         if self._flag:
             return True
+        if timeout is not None:
+            timeout = as_number(timeout) if timeout > 0 else 0
         gate = Gate(state.key, lambda: self._flag)
         state.sleepers[gate] = None
         op = me.controller.step(me, verb, None, (), (), gate, timeout)

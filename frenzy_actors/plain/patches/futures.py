@@ -16,6 +16,7 @@ from ..control.thread import ControlledThread
 from ..operations import Verb
 from ..records import MessageRecord
 from ..state import LONGEST_ERROR, Abort, RunState, here, note_outsider, unwatched
+from ..timeouts import as_added
 from .locks import adopt
 
 _ORIGINAL = dict(vars(pykka.ThreadingFuture))
@@ -169,8 +170,9 @@ class FuturePatch:
             record.awaited = since = me.run.now()
         try:
             if type(me) is ControlledThread:
+                seconds = None if timeout is None else as_added(timeout)
                 op = me.controller.step(
-                    me, Verb.FUTURE if record is None else Verb.REPLY, record, (), (), _gate(me, self), timeout
+                    me, Verb.FUTURE if record is None else Verb.REPLY, record, (), (), _gate(me, self), seconds
                 )
                 if op.timed_out:
                     if timeout == 0 and self._get_hook is not None:  # it never slept, so it sees a late hook

@@ -15,6 +15,7 @@ from ..control.steps import Gate
 from ..operations import Verb
 from ..primitives import Primitive, VisibleLock
 from ..state import here, note_outsider
+from ..timeouts import as_number
 from .patching import Patch, Posing, Rename, Wrapper
 
 #: The other locks of the standard library, pykka and pytest, such as logging's, are quiet.
@@ -49,6 +50,8 @@ class BaseLock(Wrapper, VisibleLock):
             if not self.quiet:
                 note_outsider(self.real)
             return bool(self.real.acquire(blocking, timeout))
+        if timeout != -1:
+            timeout = as_number(timeout)
         if timeout != -1 and not (blocking and 0 <= timeout <= threading.TIMEOUT_MAX):
             return bool(self.real.acquire(blocking, timeout))  # which says what is wrong
         if self.owned and self.holder is member:

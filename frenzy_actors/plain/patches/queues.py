@@ -22,6 +22,7 @@ from ..control.thread import ControlledThread
 from ..operations import Shared, Verb
 from ..primitives import Primitive
 from ..state import here, note_outsider, unwatched
+from ..timeouts import as_added, as_number
 from . import locks
 from .patching import Patch, Recast, Rename, methods
 from .process import refuse
@@ -106,9 +107,13 @@ def _made(items: Any) -> None:
 
 
 def _patience(block: bool, timeout: float | None) -> float | None:
-    if block and timeout is not None and timeout < 0:
+    if not block:
+        return 0
+    if timeout is None:
+        return None
+    if timeout < 0:
         raise ValueError("'timeout' must be a non-negative number")
-    return timeout if block else 0
+    return as_added(timeout)
 
 
 def _left(me: ControlledThread, op: Op) -> float | None:
@@ -276,6 +281,8 @@ class SimpleQueue(queue.SimpleQueue[Any], metaclass=ABCMeta):
 
     def get(self, block: bool = True, timeout: float | None = None) -> Any:
         if found := _ordinary(self):
+            if block and timeout is not None:
+                timeout = as_number(timeout)
             return _get(*found, real.SimpleQueue.get, _patience(block, timeout))
         if (member := here.member) is None or not block or timeout is not None:
             return real.SimpleQueue.get(self, block, timeout)

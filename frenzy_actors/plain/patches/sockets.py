@@ -130,7 +130,7 @@ class _Semaphore(Wrapper):
         me, real = here.controlled, self.real
         if me is None or (real.kind == 0 and real._is_mine()):  # 0 is a recursive mutex
             return bool(real.acquire(block, timeout))
-        seconds = 0 if not block else timeout and max(timeout, 0)
+        seconds = 0 if not block else timeout and max(float(timeout), 0)
         world, what = me.controller.world, "a lock between processes"
         while world.wait(me, Verb.SYNCHRONIZE, what, lambda: not real._is_zero(), seconds, own=True):
             if real.acquire(False):  # or another process was first
