@@ -10,6 +10,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from multiprocessing.pool import ThreadPool
 
 import pytest
@@ -177,3 +178,77 @@ def test_a_child_process_is_waited_for_and_rules_out_a_proof(monkeypatch):
 
     found = explore(program, strategy="exhaustive", watch=False)
     assert (found.failure, found.complete, "the outside world" in found.verdict) == (None, False, True)
+
+
+SENDS = {
+    "sendall": lambda sock, data: sock.sendall(data),
+    "send": lambda sock, data: sock.send(data),
+    "send with flags": lambda sock, data: sock.send(data, 0),
+    "sendmsg": lambda sock, data: sock.sendmsg([data[:1], data[1:]]),
+    "os.write": lambda sock, data: os.write(sock.fileno(), data),
+}
+
+
+def how_many_fit(write, size):
+    """`write` must not block."""
+    count = 0
+    with suppress(BlockingIOError):
+        while write(bytes(size)) == size:
+            count += 1
+    return count
+
+
+@pytest.mark.parametrize("name", SENDS)
+@pytest.mark.parametrize("size", [100, 7000])
+def test_sends_are_a_deadlock_only_once_the_sockets_buffer_is_really_full(name, size):
+    def program(count):
+        near, far = socket.socketpair()
+        with near, far:
+            for _ in range(count):
+                SENDS[name](near, bytes(size))
+            assert near.getblocking()
+
+    near, far = socket.socketpair()
+    with near, far:
+        near.setblocking(False)
+        count = how_many_fit(near.send, size)
+    assert (verdict(lambda: program(count)), verdict(lambda: program(count + 1))) == ("complete", "deadlock")
+
+
+def test_writes_are_a_deadlock_only_once_the_pipe_is_really_full():
+    def through_a_pipe(use):
+        out, into = os.pipe()
+        try:
+            return use(into)
+        finally:
+            os.close(out)
+            os.close(into)
+
+    def measure(into):
+        os.set_blocking(into, False)
+        return how_many_fit(lambda data: os.write(into, data), 1000)
+
+    def writing(count):
+        return lambda: through_a_pipe(lambda into: [os.write(into, bytes(1000)) for _ in range(count)])
+
+    count = through_a_pipe(measure)
+    assert (verdict(writing(count)), verdict(writing(count + 1))) == ("complete", "deadlock")
+
+
+@pytest.mark.parametrize(("name", "timeout"), [*((name, None) for name in SENDS), ("sendall", 5)])
+def test_a_message_larger_than_the_buffer_arrives_whole(name, timeout):
+    data = bytes(range(251)) * 4000
+
+    def program():
+        near, far = socket.socketpair()
+        near.settimeout(timeout)
+
+        def send():
+            with near:
+                SENDS[name](near, data)
+
+        with far:
+            _, got = in_threads(send, lambda: b"".join(iter(lambda: far.recv(1 << 20), b"")))
+        assert got == data
+
+    assert explore(program, runs=5, watch=False).failure is None

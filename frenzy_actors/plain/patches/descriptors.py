@@ -11,6 +11,8 @@ import stat
 import sys
 import weakref
 from collections.abc import Callable, Hashable, Iterable
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from .. import real
@@ -65,16 +67,31 @@ def await_room(me: ControlledThread, number: int, what: str, timeout: float | No
     return me.controller.world.wait(me, Verb.TRANSMIT, what, lambda: is_ready(number, to_write=True), timeout, own=True)
 
 
-def write_all(me: ControlledThread, number: int, what: str, write: Function, data: Any, timeout: float | None) -> int:
-    """A blocking write, a part at a time. It is one step, and one more each time that it must wait for room."""
+def write_all(me: ControlledThread, number: int, what: str, write: Function, data: Any, set_blocking: Function) -> int:
+    """A blocking write. It is one step, and more each time that it must wait for room.
+
+    Only a try shows what fits: a socket stops calling itself writable when three quarters of its buffer are still free.
+    """
     with memoryview(data) as whole, whole.cast("B") as view:
+        me.controller.world.wait(me, Verb.TRANSMIT, what, lambda: True, None, own=True)
         done = 0
         while True:
-            if not (done and is_ready(number, to_write=True)) and not await_room(me, number, what, timeout):
-                raise TimeoutError("timed out")
-            done += int(write(view[done : done + CHUNK]))
-            if done >= len(view):
-                return done
+            with suppress(BlockingIOError):
+                done += _write_what_fits(number, write, view[done:], set_blocking)
+                if done >= len(view):
+                    return done
+            await_room(me, number, what, None)
+
+
+def _write_what_fits(number: int, write: Function, part: memoryview, set_blocking: Function) -> int:
+    # A child process or a thread outside the run may share the descriptor, so its mode is changed only if need be.
+    if len(part) <= CHUNK and is_ready(number, to_write=True):
+        return int(write(part))
+    set_blocking(False)
+    try:
+        return int(write(part))
+    finally:
+        set_blocking(True)
 
 
 def _may_block(number: Any) -> bool:
@@ -95,7 +112,7 @@ def _writing(number: int, write: Function, data: Any) -> Any:
     if (me := here.controlled) is None or not _may_block(number) or not is_own(me, number):
         return write(data)
     if os.get_blocking(number):
-        return write_all(me, number, "a pipe", write, data, None)
+        return write_all(me, number, "a pipe", write, data, partial(os.set_blocking, number))
     await_room(me, number, "a pipe", 0)
     return write(data)
 

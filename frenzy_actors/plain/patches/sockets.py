@@ -8,6 +8,7 @@ import _socket
 import socket
 import sys
 from collections.abc import Hashable
+from functools import partial
 from typing import Any
 
 from ..control.thread import ControlledThread
@@ -53,15 +54,43 @@ def _sending(name: str) -> Function:
             _reach(me, self, more[-1])
         if not is_own(me, self):
             return original(self, data, *more)
-        timeout = self.gettimeout()
-        if name in ("send", "sendall") and self.type == socket.SOCK_STREAM and timeout != 0 and not more:
-            sent = write_all(me, self.fileno(), _SOCKET, lambda part: _socket.socket.send(self, part), data, timeout)
-            return sent if name == "send" else None
+        timeout = 0 if _flags_in(name, more) & _DO_NOT_WAIT else self.gettimeout()
+        if timeout is None:
+            sent = _send_blocking(me, self, name, data, more)
+            return None if name == "sendall" else sent
+        if timeout and name == "sendall":
+            with memoryview(data) as whole, whole.cast("B") as view:
+                done = socket.socket.send(self, view, *more)
+                while done < len(view):
+                    done += socket.socket.send(self, view[done:], *more)
+            return None
+        # With a timeout, Python too waits until the socket calls itself writable, and then sends what fits.
         if not await_room(me, self.fileno(), _SOCKET, timeout) and timeout:
             raise TimeoutError("timed out")
         return original(self, data, *more)
 
     return send
+
+
+def _flags_in(name: str, more: tuple[Any, ...]) -> int:
+    """`more` is the arguments that follow the data."""
+    flags = more[:-1] if name == "sendto" else more[1:] if name == "sendmsg" else more
+    return int(flags[0]) if flags else 0
+
+
+def _send_blocking(me: ControlledThread, sock: socket.socket, name: str, data: Any, more: tuple[Any, ...]) -> int:
+    send = getattr(_socket.socket, "send" if name == "sendall" else name)
+    if name == "sendmsg":
+        data = b"".join(data)
+
+    def write(part: memoryview) -> Any:
+        if name != "sendmsg":
+            return send(sock, part, *more)
+        if len(part) == len(data):
+            return send(sock, [part], *more)
+        return send(sock, [part], [], *more[1:])  # the ancillary data went with the first part
+
+    return write_all(me, sock.fileno(), _SOCKET, write, data, partial(_socket.socket.setblocking, sock))
 
 
 def _reach(me: ControlledThread, sock: socket.socket, address: Any) -> bool:
