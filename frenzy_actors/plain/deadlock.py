@@ -5,7 +5,7 @@ joins. So a deadlock is found by following that chain until it comes round.
 """
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import cast
 
 from ..core.failure import MOST_TOLD, Kind, RunFailure, Waiting
@@ -14,7 +14,7 @@ from .calls import call_of
 from .operations import Shared, Verb, Wait, phrase
 from .primitives import VisibleLock
 from .records import MessageRecord
-from .state import ThreadState, titles
+from .state import MAIN, ThreadState, titles
 
 _NAMED_WAITS = {
     Verb.LOCK: "{}",
@@ -82,6 +82,19 @@ def cycle_from(first: ThreadState, seen: set[ThreadState] | None = None) -> list
 def any_cycle(members: Sequence[ThreadState]) -> list[ThreadState]:
     seen: set[ThreadState] = set()
     return next((cycle for member in members if (cycle := cycle_from(member, seen))), [])
+
+
+def is_abandoned(member: ThreadState) -> bool:
+    """Whether it is a daemon whose wait leads to a lost message. The process would end without it."""
+    if member.name == MAIN or member.pool is not None or not member.thread.daemon:
+        return False
+    cycle = cycle_from(member)
+    return len(cycle) == 1 and (wait := cycle[0].wait()) is not None and lost_message(cycle[0], wait) is not None
+
+
+def fatal_cycle(members: Iterable[ThreadState]) -> list[ThreadState]:
+    """A cycle of waits, or a lost message for which a thread that is no daemon waits, itself or through others."""
+    return any_cycle([each for each in members if not is_abandoned(each)])
 
 
 def is_certain(cycle: Sequence[ThreadState]) -> bool:

@@ -13,6 +13,7 @@ import sys
 import threading
 import time
 import weakref
+from contextlib import suppress
 
 import pykka
 import pytest
@@ -267,3 +268,40 @@ def test_an_installed_command_runs_by_its_name_and_a_process_pool_does_not_hang_
     ran = in_process_of_its_own("run", "serve", PATH=str(script.parent))
     assert (ran.status, ran.out) == (0, "7\n")
     assert "not a Python script" in in_process_of_its_own("run", sys.executable).err
+
+
+def ask_a_stopping_actor(*, daemon, joined=False):
+    """In some orders the question reaches the mailbox after the actor's last look at it."""
+    actor = pykka.ThreadingActor.start()
+
+    def ask():
+        with suppress(pykka.ActorDeadError):
+            actor.ask("are you there?")
+
+    thread = threading.Thread(target=ask, daemon=daemon)
+    thread.start()
+    actor.stop()
+    if joined:
+        thread.join()
+
+
+@pytest.mark.parametrize(
+    ("daemon", "joined", "expected"), [(True, False, "complete"), (True, True, "deadlock"), (False, False, "deadlock")]
+)
+def test_an_ask_that_is_never_answered_is_a_deadlock_only_if_the_process_would_wait_for_it(daemon, joined, expected):
+    assert verdict(lambda: ask_a_stopping_actor(daemon=daemon, joined=joined)) == expected
+
+
+@pytest.mark.parametrize(("daemon", "law"), [(True, None), (False, "deadlock")])
+def test_a_recording_too_lets_only_a_daemon_wait_for_a_lost_answer(daemon, law):
+    def program():
+        actor = pykka.ThreadingActor.start()
+        actor.stop()
+        for thread in threading.enumerate():
+            if thread.name.startswith("ThreadingActor"):
+                thread.join()
+        actor.is_alive = lambda: True  # as it was when `ask` looked
+        threading.Thread(target=actor.ask, args=["are you there?"], daemon=daemon).start()
+        time.sleep(0.5)  # the recorder looks for deadlocks several times meanwhile
+
+    assert run(program).summary["law"] == law

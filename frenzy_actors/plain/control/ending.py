@@ -2,6 +2,7 @@
 
 - A cycle of waits is a deadlock at once, while the other threads could still go on. But any thread may release a plain
   lock, so a cycle through one is only doubted, until the clock has moved often or nothing else is left.
+- So is an `ask` that reached a stopped actor, unless only daemon threads wait for its answer.
 - With no step left before the function has returned, the blocked threads are deadlocked.
 - After it has returned, the others go on until they have nothing to do, and timers fire only while a thread is working.
 """
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING
 from ...core.failure import Kind, RunFailure
 from ...core.stacks import site_of, top_frame
 from .. import cleanup, real
-from ..deadlock import any_cycle, cycle_from, deadlock_of, is_certain, is_likely, waiting
+from ..deadlock import any_cycle, cycle_from, deadlock_of, fatal_cycle, is_abandoned, is_certain, is_likely, waiting
 from ..operations import Verb
 from ..state import MAIN, ThreadState
 from .steps import Op
@@ -66,6 +67,8 @@ class Ending:
         if op.verb is Verb.REPLY and (other := controller.members.get(op.message.to)) and other.idle:
             return  # by far the commonest case
         if cycle := cycle_from(op.owner):
+            if is_abandoned(op.owner) and fatal_cycle(controller.members.values()) != cycle:
+                return
             if is_certain(cycle):
                 controller.end(deadlock_of(cycle))
             elif len(cycle) > 1 and self._doubted is None:
@@ -116,7 +119,7 @@ class Ending:
         lately, busy = ({op.owner for op in steps[-count:]} for count in (1000, 100))
         if self._returned_at is not None and not any(each.actor is not None or is_working(each) for each in lately):
             return None  # only daemon threads are busy, and the process would have ended
-        if cycle := any_cycle(list(controller.members.values())):
+        if cycle := fatal_cycle(controller.members.values()):
             return deadlock_of(cycle)
         told = [each for each in controller.threads if each in busy or each is controller.main or is_working(each)]
         return RunFailure(

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING
 from ...core.failure import Kind, RunFailure
 from ...core.stacks import is_users, mark, site_of, top_frame
 from .. import cleanup, real
-from ..deadlock import any_cycle
+from ..deadlock import fatal_cycle
 from ..operations import Verb
 from ..state import MAIN, unwatched
 from .patience import patience
@@ -116,7 +116,7 @@ class World:
     def review(self, failure: RunFailure | None) -> RunFailure | None:
         """A failure is no verdict on the program if the run did not wait for someone outside it."""
         controller = self._controller
-        if failure is None or failure.kind is Kind.UNCONTROLLED or any_cycle(controller.threads):
+        if failure is None or failure.kind is Kind.UNCONTROLLED or fatal_cycle(controller.threads):
             return failure
         sites = [each.site for each in failure.waits[:1]] or failure.sites[-1:]
         if failure.kind is not Kind.CRASH and self.unvisited and self.waits:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ...core import watchdog
 from .. import cleanup
-from ..deadlock import any_cycle, is_certain, is_likely
+from ..deadlock import fatal_cycle, is_certain, is_likely
 from ..operations import Subject, Verb, Wait
 from ..patches.futures import wake_getters
 from ..primitives import Primitive, VisibleLock
@@ -86,7 +86,7 @@ class DeadlockWatch:
 
     def deadlocked(self, members: list[Any]) -> list[ThreadState]:
         """The threads that can never go on. They are looked at while they run, so only what lasts counts."""
-        cycle = any_cycle(members)
+        cycle = fatal_cycle(members)
         blocked: list[Any] = cycle or [each for each in members if not each.is_at_rest()]
         waits = [each.wait() for each in blocked]
         state = [(each, wait, each.future, each.waiting) for each, wait in zip(blocked, waits, strict=True)]
