@@ -99,6 +99,10 @@ def forget(member: ThreadState) -> None:
     if member.actor is not None:
         member.actor.actor_stopped.set()
         member.actor.actor_inbox.discard()
+    elif member.pool is None:
+        for handler in member.run.at_exit:
+            if handler.owner in member.owners:
+                handler.cancel()
     if member.pool is not None:
         concurrent.futures.thread._threads_queues.pop(member.thread, None)  # type: ignore[attr-defined]
         if (pool := member.pool[0]()) is not None:  # it may outlive the run, and must then start new workers

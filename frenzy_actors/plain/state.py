@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ..core.describe import describe_error
@@ -16,6 +16,7 @@ from ..core.failure import Kind, RunFailure
 from ..core.masking import new_mask
 from ..core.stacks import sites_in
 from . import real
+from .exits import PROGRAM, ExitHandler
 from .naming import Names
 from .operations import Subject, Verb, Wait
 from .primitives import Primitive, VisibleLock
@@ -96,6 +97,8 @@ class ThreadState(ABC):
         self.is_free = False
         #: For a worker of a thread pool, a weak reference to the pool, and the pool's queue.
         self.pool: Any = None
+        #: Whose exit handlers may count on it. See exits.py.
+        self.owners: set[str] = set()
         #: On real threads, the future that it waits for.
         self.future: Any = None
         self.held: list[VisibleLock] = []
@@ -207,8 +210,8 @@ class RunState(ABC):
         #: Stands in for pykka's list, so that `stop_all` reaches no actor outside the run.
         self.registry: list[Any] = []
         self.registry_lock: Any = real.RLock()
-        #: What the program registered with `atexit`.
-        self.at_exit: list[partial[object]] = []
+        #: The exit handlers that were registered in it, oldest first.
+        self.at_exit: list[ExitHandler] = []
         self.names = Names(new_mask(keep_values))  # its own, since names are looked for at no fixed point of a run
         self._lock_numbers: dict[int, int] = {}
 
@@ -232,10 +235,24 @@ class RunState(ABC):
     def exited(self, member: ThreadState, call: str, status: int | None) -> None:
         """A thread would end the whole process at once. This does not return."""
 
-    def run_exit_handlers(self, main: ThreadState) -> None:
-        while self.at_exit:
+    def outlasts_its_end(self) -> bool:
+        """Whether the process goes on with the threads and the state that this run leaves, as after a usual test."""
+        return False
+
+    def next_exit_handler(self, *, before_threads: bool = False) -> ExitHandler | None:
+        """The newest that this run has yet to call."""
+        if not self.at_exit or self.outlasts_its_end():
+            return None
+        owners = {PROGRAM}.union(*(each.owners for each in list(self.members.values()) if each.pool is None))
+        for handler in reversed(self.at_exit):
+            if handler.call is not None and handler.before_threads == before_threads and handler.owner in owners:
+                return handler
+        return None
+
+    def run_exit_handlers(self, main: ThreadState, *, before_threads: bool = False) -> None:
+        while (handler := self.next_exit_handler(before_threads=before_threads)) is not None:
             try:
-                call_program(self.at_exit.pop())
+                call_program(handler)
             except (KeyboardInterrupt, Abort):
                 raise
             except BaseException as error:

@@ -199,7 +199,7 @@ def how_many_fit(write, size):
 
 
 @pytest.mark.parametrize("name", SENDS)
-@pytest.mark.parametrize("size", [100, 7000])
+@pytest.mark.parametrize("size", [2000, 7000])
 def test_sends_are_a_deadlock_only_once_the_sockets_buffer_is_really_full(name, size):
     def program(count):
         near, far = socket.socketpair()

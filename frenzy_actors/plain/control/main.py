@@ -38,6 +38,7 @@ def run_main(controller: ThreadController, program: Callable[[], object]) -> Non
 
 
 def _see_out(controller: ThreadController) -> None:
+    controller.run_exit_handlers(controller.main, before_threads=True)
     controller.returned = True
     controller.touch(controller.main, writes=(controller.main.done.key,))
     controller.changed(controller.main, controller.main.done)
@@ -63,10 +64,19 @@ def _see_out(controller: ThreadController) -> None:
 
 def _holding_up(members: Iterable[ThreadState]) -> list[ThreadState]:
     """The blocked threads for which Python would wait at its exit."""
-    return [each for each in members if each.wait() is not None and is_working(each) and not each.thread.daemon]
+    blocked = [each for each in members if each.wait() is not None and is_working(each) and not each.thread.daemon]
+    return [each for each in blocked if not _awaits_the_real_exit(each)]
+
+
+def _awaits_the_real_exit(member: ThreadState) -> bool:
+    """Whether one of its owners has a handler to let it go, which this run leaves to the process."""
+    if member.actor is not None or member.pool is not None:
+        return False
+    pending = [each for each in member.run.at_exit if each.before_threads and each.call is not None]
+    return any(each.owner in member.owners for each in pending)
 
 
 def _run_exit_handlers(controller: ThreadController) -> None:
-    if controller.at_exit:
+    if controller.next_exit_handler() is not None:
         controller.run_exit_handlers(controller.main)
         controller.ending.settle()

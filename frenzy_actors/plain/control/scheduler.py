@@ -339,6 +339,9 @@ class ThreadController(RunState):
         advice = ["Return from the function, or call sys.exit, when the program is being searched."]
         self.fail(RunFailure(Kind.UNCONTROLLED, reason, actor=member.name, sites=sites, advice=advice))
 
+    def outlasts_its_end(self) -> bool:
+        return self.unwinding.spares
+
     def used_by_outsider(self, primitive: object) -> None:
         if world := vars(self).get("world"):  # the run may have been let go of meanwhile
             world.note_outsider(primitive)

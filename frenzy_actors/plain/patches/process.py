@@ -4,14 +4,16 @@ import atexit
 import importlib
 import os
 import sys
+import threading
 from functools import partial
 from typing import Any
 
 from ...core.failure import Kind, RunFailure
 from ...core.stacks import frames_of, is_users, mark, module_of, site_at
 from ..control.thread import ControlledThread
+from ..exits import PROGRAM, ExitHandler, owner_of
 from ..state import here
-from .patching import Function, Patch, Redirect, redirects
+from .patching import Function, Patch, Redirect, Rename, redirects
 
 #: The C module behind `os`, and the one in which `subprocess` starts a child.
 system = importlib.import_module(os.name)
@@ -39,15 +41,18 @@ def refuse_process_pool(me: ControlledThread) -> None:
         refuse(me, "uses a process pool, whose workers the search cannot schedule", advice)
 
 
-def _register(original: Function) -> Function:
+def _register(original: Function, *, before_threads: bool = False) -> Function:
     def register(function: Any, /, *args: Any, **kwargs: Any) -> Any:
-        """What the standard library or a module's import registers serves every later run too."""
+        """What the standard library or a module's import registers serves every later run too. See exits.py."""
         member, caller = here.member, sys._getframe(1)
         importing = any(frame.f_code.co_name == "_find_and_load" for frame in _frames_in_the_run(caller))
         if member is None or not callable(function) or importing or not is_users(caller.f_code.co_filename):
             return original(function, *args, **kwargs)
-        member.run.at_exit.append(partial(function, *args, **kwargs))
-        return function
+        handler = ExitHandler(partial(function, *args, **kwargs), owner_of(caller), before_threads=before_threads)
+        member.run.at_exit.append(handler)
+        if handler.owner != PROGRAM or member.run.outlasts_its_end():
+            original(handler)
+        return None if before_threads else function
 
     return register
 
@@ -61,9 +66,11 @@ def _frames_in_the_run(frame: Any) -> Any:
 
 def _unregister(original: Function) -> Function:
     def unregister(function: Any, /) -> None:
-        if (member := here.member) is not None:
-            member.run.at_exit[:] = [each for each in member.run.at_exit if each.func != function]
         original(function)
+        if (member := here.member) is not None:
+            for handler in member.run.at_exit:
+                if handler == function:
+                    handler.cancel()
 
     return unregister
 
@@ -104,6 +111,7 @@ def _sees_the_cores(original: Function) -> Function:
 WATCHING: list[Patch] = [
     Redirect(atexit, "register", _register),
     Redirect(atexit, "unregister", _unregister),
+    Rename(threading, "_register_atexit", _register(vars(threading)["_register_atexit"], before_threads=True)),
     *redirects(system, "_exit abort execv execve", _ends_the_process),
 ]
 CONTROLLING: list[Patch] = [

@@ -16,6 +16,7 @@ from ...core.watchdog import WATCHDOG
 from .. import real
 from ..control.dependencies import THREADS
 from ..control.thread import ControlledThread
+from ..exits import owners_of
 from ..operations import Verb
 from ..records import MessageRecord
 from ..state import MAIN, Abort, RunState, ThreadState, here, unwatched
@@ -112,6 +113,7 @@ class ThreadPatch:
         own = {name: vars(self)[name] for name in ("run", "_daemonic") if name in vars(self)}
         actor, first = _actor_of(self, run), None
         member = run.admit(parent.name_child(_kind(self)) if actor is None else actor.actor_inbox.actor_name, self)
+        member.owners = parent.owners | owners_of(self)
         if actor is not None:
             member.actor = actor
             if _begins_by_waiting(actor):

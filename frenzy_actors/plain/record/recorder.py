@@ -167,6 +167,8 @@ class Recorder(RunState):
         with suppress(Abort):
             try:
                 self._call()
+                if not self.closing:
+                    self._run_exit_handlers(before_threads=True)
                 self.returned = True
                 self._end_process_pools()
                 self._await_quiet()
@@ -199,10 +201,10 @@ class Recorder(RunState):
             if pool := getattr(each.thread, "executor_reference", lambda: None)():
                 pool.shutdown(wait=False)
 
-    def _run_exit_handlers(self) -> None:
+    def _run_exit_handlers(self, *, before_threads: bool = False) -> None:
         here.member, self._exiting = self._main, True
         try:
-            self.run_exit_handlers(self._main)
+            self.run_exit_handlers(self._main, before_threads=before_threads)
         finally:
             here.member, self._exiting = None, False
 
