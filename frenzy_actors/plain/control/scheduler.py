@@ -112,6 +112,8 @@ class ThreadController(RunState):
         """Offer an operation, and return when it is chosen: with its gate open, or else `timed_out`."""
         if timeout is not None:
             timeout = as_number(timeout)
+        if gate is not None and not gate.open:
+            self._release_dropped(me)
         op = Op(me, verb, what, reads, writes, gate)
         if self.over or me.stalled:
             return self.unwinding.step(op, timeout)
@@ -152,6 +154,11 @@ class ThreadController(RunState):
                 self.ending.look_for_cycle(op)
         self.switch_thread(me)
         return op
+
+    def _release_dropped(self, me: ControlledThread) -> None:
+        """A finalizer may be what ends a wait, and no statement of this thread's will free its object before then."""
+        if self.log is not None and not (self.over or me.stalled or me.importing):
+            self.log.places.release_dropped(thoroughly=True)
 
     def _step_or_overflow(self, op: Op, timeout: float) -> Op:
         """Python refuses an endless timeout, but only once it has to wait."""
@@ -303,6 +310,7 @@ class ThreadController(RunState):
                 if self.log is not None:
                     self.log.resumed(member)
                 body()
+                self._release_dropped(member)
                 drop_thread_locals()
                 if member.actor is None:
                     self.step(member, Verb.END, writes=(member.done.key,))

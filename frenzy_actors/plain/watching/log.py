@@ -14,7 +14,7 @@ from .containers import WRITES, Mode
 from .kinds import Kind, kind_of
 from .places import TICKS_A_STEP, Entry, Place, Places, Segment
 from .resources import resources_of
-from .site import KEYS_OF, Site, armed, disarm
+from .site import KEYS_OF, Site, armed, disarm, holding
 from .spinning import Spinning
 
 if TYPE_CHECKING:
@@ -121,6 +121,7 @@ class Log:
                 site.weak = reference
             else:
                 site.held, reference = target, None
+                holding.add(site)
             if site.uses > 1:
                 if site.known is None:
                     site.known = {}

@@ -1,8 +1,9 @@
 """Tells the objects of a run apart, without keeping them alive.
 
 An address will not do, since a new object may get that of a dead one. So an object is forgotten when it dies, which a
-weak reference reports. Lists, dicts and cells allow none. They are held, and let go once nothing else refers to them:
-at each `del`, before each statement of a module that could tell, and whenever their number has doubled.
+weak reference reports. Lists, dicts and cells allow none. They are held, and let go once nothing else refers to them,
+so that what is in them dies on time. Rewritten code looks for those between its statements (`DropSite`), a thread does
+before it blocks or ends, and all are looked at whenever their number has doubled.
 """
 
 import sys
@@ -14,13 +15,14 @@ from typing import Any, NamedTuple
 
 from ..control.thread import ControlledThread
 from .containers import Mode
-from .site import NOTHING, Site, armed
+from .site import NOTHING, Site, armed, holding
 
 #: The key of an access that stands for any number of accesses to single items.
 ANY_KEY = ...
-#: A statement looks at only this many of the newest that are held.
-NEWEST = 48
-MOST_PASSES = 8
+#: A quick look is at only this many of the newest that are held.
+NEWEST = 24
+#: How many objects a run may go through in thorough looks, after which each is a quick one. It takes some 20 ms.
+THOROUGH = 1_000_000
 
 
 class Segment(NamedTuple):
@@ -65,6 +67,9 @@ class Places:
         self.owners: list[tuple[Place, Any]] = []
         self._held: dict[int, object] = {}
         self._most_held = 256
+        self._thorough_left = THOROUGH
+        #: The sites in loops that have stopped looking, until there is something new to look at.
+        self.resting: list[Site] = []
 
     def add(self, table: dict[int, Place], target: object, weak: bool, segment: Segment, site: Site) -> Place:
         place = table[id(target)] = Place(type(target), table is self.items, segment, site)
@@ -78,41 +83,68 @@ class Places:
 
     def hold(self, target: object) -> None:
         self._held[id(target)] = target
+        while self.resting:
+            self.resting.pop().seen = False
         if len(self._held) > self._most_held:
-            self.release_dropped(everything=True)
+            self._thorough_left += 2 * len(self._held)
+            self.release_dropped(thoroughly=True)
             self._most_held = max(256, 2 * len(self._held))
 
-    def release_dropped(self, everything: bool) -> None:
-        held = self._held
-        for site in armed:
-            site.held, site.watched_cell_ = None, NOTHING
-        newest = islice(reversed(held.values()), None if everything else NEWEST)
-        if min(map(sys.getrefcount, newest), default=sys.maxsize) > _ONLY_OURS:
+    def release_dropped(self, thoroughly: bool) -> bool:
+        """Whether there was any. Freeing one may drop the next."""
+        found = False
+        while dropped := self._dropped(thoroughly):
+            found = True
+            for key in dropped:
+                self._release(key)
+        return found
+
+    def _dropped(self, thoroughly: bool) -> list[int]:
+        held, count = self._held, NEWEST
+        if thoroughly and NEWEST < len(held) <= self._thorough_left:
+            count = len(held)
+            self._thorough_left -= count
+        references = [*map(sys.getrefcount, islice(reversed(held.values()), count))]
+        dropped = []
+        if references and min(references) <= _ONLY_OURS:
+            dropped = [key for key, number in zip(reversed(held), references, strict=False) if number <= _ONLY_OURS]
+        if holding:
+            cached = _cached()
+            dropped += [key for key in cached if self._is_dropped(key, cached)]
+        return dropped
+
+    def _is_dropped(self, key: int, cached: dict[int, int]) -> bool:
+        return key in self._held and sys.getrefcount(self._held[key]) <= _ONLY_OURS + cached.get(key, 0)
+
+    def _release(self, key: int) -> None:
+        # The `__del__` of an earlier one may have let other threads run, and so have changed anything.
+        if not self._is_dropped(key, _cached()):
             return
         for site in armed:
-            site.known = None
-        # Freeing one may drop the next, and a chain of them may run either way.
-        keys = [*islice(reversed(held), None if everything else NEWEST)]
-        for _ in range(MOST_PASSES):
-            kept = [key for key in keys if not self._release(key)]
-            if len(kept) == len(keys):
-                return
-            keys = kept[::-1]
-
-    def _release(self, key: int) -> bool:
-        if key in self._held:  # or else a `__del__` has come back here, and freed it
-            if sys.getrefcount(self._held[key]) > _ONLY_OURS:
-                return False
-            self.attributes.pop(key, None)
-            self.items.pop(key, None)
-            del self._held[key]
-        return True
+            if id(site.held) == key:
+                site.held = None
+            if id(site.watched_cell_) == key:
+                site.watched_cell_ = NOTHING
+            if site.known:
+                site.known.pop(key, None)
+        self.attributes.pop(key, None)
+        self.items.pop(key, None)
+        del self._held[key]
 
     def clear(self) -> None:
         self.attributes.clear()
         self.items.clear()
         self.owners.clear()
         self._held.clear()
+
+
+def _cached() -> dict[int, int]:
+    """How many sites refer to each object, by its address."""
+    counts: dict[int, int] = {}
+    for site in holding:
+        key = id(site.watched_cell_ if site.held is None else site.held)
+        counts[key] = counts.get(key, 0) + 1
+    return counts
 
 
 _ONLY_OURS = sys.getrefcount({0: list[int]()}[0]) + 1

@@ -19,12 +19,14 @@ from .containers import Mode
 from .expressions import Expressions
 from .operands import PatternSite
 from .scopes import Storage, bound_by
-from .site import Use
-from .sites import LoopSite, VariableSite, release_dropped
+from .site import Use, Where
+from .sites import DropSite, LoopSite, VariableSite
 
 #: A module that names one of these can tell when an object is freed.
 _LIFETIME_WORDS = frozenset({"__del__", "weakref", "gc"})
-_SIMPLE_STATEMENTS = ast.Expr | ast.Assign | ast.AugAssign | ast.Assert | ast.Return | ast.If | ast.While | ast.For
+#: These do nothing themselves that could show what has been freed.
+_INERT = ast.Pass | ast.Break | ast.Continue | ast.Global | ast.Nonlocal | ast.Try | ast.Import | ast.ImportFrom
+_NOWHERE = Where("", "", "", 0, "", range(0), True, "")
 _IN_PLACE_ON_CONTAINERS = ast.Add | ast.Sub | ast.Mult | ast.BitOr | ast.BitAnd | ast.BitXor
 
 
@@ -36,20 +38,24 @@ class Rewriter(Expressions):
         module.body = self._block(module.body)
         return module
 
-    def _block(self, statements: list[ast.stmt]) -> list[ast.stmt]:
+    def _block(self, statements: list[ast.stmt], *, begins_function: bool = False) -> list[ast.stmt]:
         block = []
+        # Whoever calls a function has just looked for dropped containers.
+        has_looked = begins_function and not self._sees_lifetimes
         for statement in statements:
-            if self._sees_lifetimes and isinstance(statement, _SIMPLE_STATEMENTS) and not _is_docstring(statement):
-                block += self._release(statement, everything=False)
+            if not _is_docstring(statement):
+                if not has_looked and not isinstance(statement, _INERT):
+                    block += self._release(statement)
+                has_looked = False
             result = self.visit(statement)
             block += result if isinstance(result, list) else [result]
         return block
 
-    def _release(self, at: ast.stmt, everything: bool) -> list[ast.stmt]:
-        if self.scope.is_class:
+    def _release(self, at: ast.stmt) -> list[ast.stmt]:
+        if self.scope.is_class or getattr(at, "decorator_list", None):  # whose lines come before the statement's own
             return []
-        make = self.maker(at)
-        return [make.statement(make.call(make.value(self.constant(release_dropped)), make.constant(everything)))]
+        make, site = self.maker(at), self.constant(DropSite(_NOWHERE, "", self._sees_lifetimes))
+        return [make.statement(make.either(make.field(site, "seen"), make.method(site, "look")))]
 
     def generic_visit(self, node: Any) -> Any:
         for field in node._fields:
@@ -67,7 +73,7 @@ class Rewriter(Expressions):
         node.decorator_list = [self.visit(each) for each in node.decorator_list]
         self.visit_defaults(node.args)
         with self.inside(node):
-            node.body = self._block(node.body)
+            node.body = self._block(node.body, begins_function=True)
             # An annotation keeps a variable local though every store to it now goes through a stand-in.
             make = self.maker(node.body[-1])
             node.body += [make.declaration(name) for name in sorted(self.scope.cells)]
@@ -181,7 +187,7 @@ class Rewriter(Expressions):
 
     def visit_Delete(self, node: ast.Delete) -> list[ast.stmt]:
         drops = any(isinstance(each, ast.Name) for each in node.targets)
-        return [self.generic_visit(node), *(self._release(node, everything=True) if drops else ())]
+        return [self.generic_visit(node), *(self._release(node) if drops else ())]
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST | list[ast.stmt]:
         if node.value is None:

@@ -67,7 +67,7 @@ class Site:
         self.known: dict[int, Any] | None = None
         #: A class whose objects have nothing to log here. This alone outlasts the step.
         self.kind: type | None = None
-        #: For a global: whether it has been logged.
+        #: For a global: whether it has been logged. Between statements: whether there is no need to look.
         self.seen = False
         #: How often it has been used in this step, past its inline test.
         self.uses = 0
@@ -90,6 +90,8 @@ class Site:
 
 #: The sites that have been used in the step in progress. Runs take turns, so one list serves them all.
 armed: list[Site] = []
+#: Those of them that may keep an object alive, as their `held` or their `watched_cell_`.
+holding: set[Site] = set()
 
 
 def disarm() -> None:
@@ -99,3 +101,4 @@ def disarm() -> None:
         site.seen = False
         site.uses = site.laps = 0
     armed.clear()
+    holding.clear()

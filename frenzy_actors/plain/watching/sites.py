@@ -16,10 +16,12 @@ from .containers import METHODS, STORING, Keyed, Mode, is_container, is_native
 from .kinds import Kind, class_attribute, kind_of, peek, will_be_cached
 from .log import Log, active_log
 from .places import ANY_KEY
-from .site import NOTHING, Site, Use
+from .site import NOTHING, Site, Use, holding
 from .stand_ins import Attributes, Items, Methods, Variable
 
 EXACT_USES = 8
+#: A statement in a loop stops looking for dropped containers once it has found none so many times running.
+VAIN_LOOKS = 4
 _ATTRIBUTE_MODES = {
     Use.LOAD: (Mode.GET,),
     Use.CALL: (Mode.GET,),
@@ -197,6 +199,8 @@ class VariableSite(Site):
         shared, key = log.variable(self, cell, sys._getframe(2).f_globals)
         log.note(self, shared, mode, key)
         self.seen, self.watched_cell_ = True, NOTHING if cell is None else cell
+        if cell is not None:
+            holding.add(self)
         if self.late and mode is _SET:
             log.carry(self, shared, mode, key)
 
@@ -238,6 +242,22 @@ class LoopSite(Site):
             log.spinning.end_lap(self)
 
 
-def release_dropped(everything: bool) -> None:
-    if (log := active_log()) is not None:
-        log.places.release_dropped(everything)
+class DropSite(Site):
+    """A point between statements, at which the containers that the program has dropped are let go.
+
+    Its `use` is whether its module can tell at any moment what has been freed, in which case it never stops looking.
+    """
+
+    __slots__ = ()
+
+    def look(self) -> None:
+        if (log := active_log()) is None:
+            return
+        log.use(self)
+        if log.places.release_dropped(thoroughly=self.uses <= VAIN_LOOKS):
+            self.laps = 0
+        else:
+            self.laps += 1
+            if self.laps >= VAIN_LOOKS and not self.use:
+                self.seen = True
+                log.places.resting.append(self)
