@@ -19,13 +19,13 @@ import msgspec
 
 from ..actor import Actor
 from ..laws import Laws
-from .objects import ATOMS, SINGLETONS, Refusal, base_of, content_of, fields_of, fill, is_immutable
+from .objects import ATOMS, FROZEN_DICT, SINGLETONS, Refusal, base_of, content_of, fields_of, fill, is_immutable
 from .sharing import Shared, field_title
 
 Frozen = Hashable
 _CODE = (type, FunctionType, ModuleType, Logger, *SINGLETONS)
 #: These get their content as they are made.
-_MADE_WHOLE = (tuple, frozenset, int, float, str, bytes)
+_MADE_WHOLE = (tuple, frozenset, int, float, str, bytes, *FROZEN_DICT)
 
 
 class Constant:
@@ -193,7 +193,10 @@ class Freezer:
         base: Any = base_of(kind)
         if base in _MADE_WHOLE:
             parts = [self._thaw(each, made) for each in content]
-            value = base.__new__(kind, parts if base in (tuple, frozenset) else parts[0])
+            if base in FROZEN_DICT:
+                value = base.__new__(kind, zip(parts[::2], parts[1::2], strict=True))
+            else:
+                value = base.__new__(kind, parts if base in (tuple, frozenset) else parts[0])
         else:
             value = copy.copy(self._structs[kind]) if base is msgspec.Struct else _empty(kind, base)
             if not is_immutable(kind):

@@ -1,11 +1,13 @@
 """What Python objects are made of, as far as freezing and watching them need to know."""
 
+import builtins
 import datetime
 import decimal
 import enum
 import fractions
 import pathlib
 import re
+import sys
 import uuid
 from collections import OrderedDict, defaultdict, deque
 from functools import cache, partial
@@ -26,11 +28,14 @@ ATOMS = frozenset(
         *(pathlib.PosixPath, pathlib.WindowsPath, pathlib.PurePosixPath, pathlib.PureWindowsPath),
     }
 )
+#: Each holds the one class since Python 3.15, and is empty before that.
+FROZEN_DICT: tuple[Any, ...] = (vars(builtins)["frozendict"],) if sys.version_info >= (3, 15) else ()
+_SENTINEL: tuple[Any, ...] = (vars(builtins)["sentinel"],) if sys.version_info >= (3, 15) else ()
 #: Values that never change, and of which each is equal only to itself.
-SINGLETONS = (enum.Enum, re.Pattern, type(...), type(msgspec.UNSET))
+SINGLETONS = (enum.Enum, re.Pattern, type(...), type(msgspec.UNSET), *_SENTINEL)
 #: The built-in types whose content can be read and put back. A subclass comes before its base.
 _BASES = (
-    *(OrderedDict, defaultdict, dict, list, deque, set, frozenset, tuple, bytearray),
+    *(OrderedDict, defaultdict, dict, list, deque, set, frozenset, tuple, bytearray, *FROZEN_DICT),
     *(Random, SimpleNamespace, partial, msgspec.Struct, int, float, str, bytes),
 )
 _UNSET = object()
@@ -72,9 +77,9 @@ def fields_of(value: object) -> dict[str, Any]:
     return fields
 
 
-def content_of(value: Any, base: type) -> list[Any]:
+def content_of(value: Any, base: Any) -> list[Any]:
     """What an object holds besides its fields, in the order in which a handler would meet it."""
-    if base in (dict, OrderedDict, defaultdict):
+    if base in (dict, OrderedDict, defaultdict, *FROZEN_DICT):
         items = [part for item in base.items(value) for part in item]
         return [value.default_factory, *items] if base is defaultdict else items
     if base in (list, tuple, set, frozenset):
@@ -117,7 +122,7 @@ def is_immutable(kind: type) -> bool:
     """Whether an instance never changes and is compared by content, though its parts may be otherwise."""
     if issubclass(kind, msgspec.Struct):
         return kind.__struct_config__.frozen and kind.__struct_config__.eq and not kind.__struct_config__.dict
-    if issubclass(kind, tuple | frozenset | int | float | str | bytes):
+    if issubclass(kind, (tuple, frozenset, int, float, str, bytes, *FROZEN_DICT)):
         return not kind.__dictoffset__
     frozen_dataclass = getattr(getattr(kind, "__dataclass_params__", None), "frozen", False)
     frozen_attrs = hasattr(kind, "__attrs_attrs__") and "frozen" in kind.__setattr__.__name__

@@ -28,6 +28,7 @@ from types import (
 )
 from typing import Any
 
+from ...core import lazy
 from ..actor import Actor
 from ..laws import Laws
 from .bytecode import Reading
@@ -41,6 +42,8 @@ _UNREPEATABLE = (
     *(datetime.datetime.now, datetime.datetime.today, datetime.date.today, os.urandom, uuid.uuid1, uuid.uuid4),
     *(secrets.randbelow, secrets.token_bytes, secrets.token_hex, secrets.token_urlsafe),
 )
+#: Python makes these to work out a class's annotations. No handler runs them, and they lead to its own bookkeeping.
+_ANNOTATING = ("__annotate__", "__annotate_func__")
 _CACHED = type(cache(print))
 _TRUSTED = sys.stdlib_module_names | {"msgspec", "pykka", "pytest", "_pytest"}
 
@@ -132,7 +135,10 @@ class Shared:
             yield name, getattr(value, "func", None)  # a slot, a `cached_property` or the like
         elif issubclass(kind, ModuleType):
             if self._is_users(value.__name__) and name.startswith(_HELD):
-                yield from self._variables_in(value, [key for key in vars(value) if not _is_special(key)])
+                keys = [key for key in vars(value) if not _is_special(key)]
+                for key in keys:
+                    _import_now(vars(value), key)
+                yield from self._variables_in(value, keys)
         elif not _is_harmless(value):
             yield from self._parts_of_data(name, value)
 
@@ -154,7 +160,8 @@ class Shared:
             members = vars(kind)
             data = [key for key in members if not _is_special(key)]
             yield from self._variables_in(kind, data, f"{kind.__name__}.")
-            yield from ((key, each) for key, each in members.items() if _is_special(key) and _is_method(each))
+            special = [key for key in members if _is_special(key) and key not in _ANNOTATING]
+            yield from ((key, members[key]) for key in special if _is_method(members[key]))
             if issubclass(kind, Actor | Laws):
                 self._watch(f"the class {kind.__name__}", lambda: [key for key in members if key[-1] != "_"])
 
@@ -170,6 +177,8 @@ class Shared:
         if "globals" in code.globals:
             raise Refusal(f"{title} calls globals(), through which it could change anything")
         self.compared_by_identity |= dict.fromkeys(code.compared_by_identity, title)
+        for key in code.globals:
+            _import_now(function.__globals__, key)
         reached = [(key, function.__globals__.get(key)) for key in code.globals]
         reached += [(key, sys.modules.get(key)) for key in code.imports]
         yield from self._variables_in(function.__globals__, code.globals)
@@ -207,6 +216,12 @@ _HELD = "the field "
 
 def field_title(owner: str, field: str) -> str:
     return f"{_HELD}{field!r} of {owner}"
+
+
+def _import_now(names: dict[str, Any], key: str) -> None:
+    """Or else a handler's first use of a lazy import would look like a change to a global."""
+    with suppress(ImportError):  # its placeholder stays, and is refused by name
+        lazy.resolve(names, key)
 
 
 def _in_cell(cell: CellType) -> tuple[object, ...]:

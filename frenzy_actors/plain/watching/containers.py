@@ -97,6 +97,7 @@ READING_BUILTINS = {
     **dict.fromkeys(("sorted", "set", "frozenset", "any", "all"), Mode.CONTENTS),
     **dict.fromkeys(("list", "tuple", "dict", "sum", "min", "max", "str", "repr", "bytes", "bytearray"), Mode.ORDER),
     **dict.fromkeys(("print", "format", "iter", "enumerate", "reversed", "zip", "map", "filter"), Mode.ORDER),
+    "frozendict": Mode.ORDER,
 }
 DEEP_BUILTINS = frozenset({"str", "repr", "print", "format"})
 _READING_MODULES = frozenset(

@@ -214,10 +214,12 @@ class Expressions(Planter):
                 tests, loop.ifs = loop.ifs, []
                 loops += [loop, *self._stores_of_captured(loop.target, len(loops))]
                 loops[-1].ifs = [self.test(each) for each in tests]
-            if isinstance(node, ast.DictComp):
-                node.key, node.value = self.visit(node.key), self.visit(node.value)
-            else:
+            if not isinstance(node, ast.DictComp):
                 node.elt = self.visit(node.elt)
+            elif node.value is None:  # `{**key for ...}`, since Python 3.15
+                node.key = self.operand(node.key, Mode.ORDER)
+            else:
+                node.key, node.value = self.visit(node.key), self.visit(node.value)
         node.generators = loops
         return node
 

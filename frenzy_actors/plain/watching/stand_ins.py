@@ -8,6 +8,7 @@ import types
 from collections.abc import Callable
 from typing import Any
 
+from ...core import lazy
 from .calls import drop_our_frame, is_watched_call, log_attribute, log_method, watched
 from .containers import Mode, behind, is_container
 from .kinds import class_attribute, factory_for, kind_of, will_be_cached
@@ -220,6 +221,8 @@ class Variable:
     @property
     def value(self) -> Any:
         try:
+            if self._cell is None:
+                lazy.resolve(self._frame.f_globals, self._site.label)
             self.log_read()
             if (value := self.peek()) is _UNBOUND:
                 raise self._unbound()

@@ -1,5 +1,6 @@
 """States that a handler could tell apart stay apart, and what cannot be seen is refused by name."""
 
+import builtins
 import dataclasses
 import enum
 import functools
@@ -7,6 +8,7 @@ import io
 import itertools
 import logging
 import random
+import sys
 import threading
 import time
 from collections import Counter, OrderedDict, defaultdict, deque
@@ -83,6 +85,9 @@ MAKERS = [
     *(lambda: labelled("x"), lambda: labelled("y"), lambda: SimpleNamespace(a=1), lambda: functools.partial(max, [1])),
     *(lambda: random.Random(1), lambda: random.Random(2), lambda: [].append, lambda: Box(1).__repr__),
 ]
+if sys.version_info >= (3, 15):
+    MISSING = builtins.sentinel("MISSING")
+    MAKERS += [lambda: MISSING, lambda: builtins.frozendict(a=1), lambda: builtins.frozendict(a=[1], b=2)]
 
 
 def test_values_freeze_alike_only_if_they_are_alike_and_thaw_as_they_were():
