@@ -9,8 +9,8 @@ import reprlib
 import sys
 import sysconfig
 import weakref
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from importlib.machinery import SourceFileLoader
 from types import CodeType
@@ -127,7 +127,7 @@ class Swap:
         """Searches may nest or overlap. The code goes back when the last has ended."""
         with _changing:
             if not _swaps:
-                SourceFileLoader.get_code = _get_code  # type: ignore[method-assign, assignment]
+                _import_hook.callback(_hook_imports())
             is_new = self not in _swaps
             _swaps.append(self)
             _with_packages.add(self.packages)
@@ -139,7 +139,7 @@ class Swap:
             with _changing:
                 _swaps.remove(self)
                 if not _swaps:
-                    del SourceFileLoader.get_code
+                    _import_hook.close()
                     for function in all_functions() if any(_with_packages) else _own_functions():
                         if (pair := _originals.get(id(function.__code__))) is not None:
                             function.__code__ = pair[1]
@@ -152,6 +152,7 @@ _planned: weakref.WeakSet[Swap] = weakref.WeakSet()
 _with_packages: set[tuple[str, ...]] = set()
 _own_functions = Functions(is_own)
 _changing = real.RLock()
+_import_hook = ExitStack()
 #: Each twin with its original, by the twin's address.
 _originals: dict[int, tuple[CodeType, CodeType]] = {}
 #: Twins by the address of their original, so that a later search need not read every file again.
@@ -176,9 +177,26 @@ def as_watched(code: CodeType) -> CodeType:
     return _swaps[-1].watched(code, {"__name__": "__main__"}) if _swaps else code
 
 
-def _get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
+def _hook_imports() -> Callable[[], None]:
+    """Returns what undoes it. Another tool may have a `get_code` of its own there, or put one there meanwhile."""
+    theirs = vars(SourceFileLoader).get("get_code")
+
+    def get_code(loader: SourceFileLoader, fullname: str) -> CodeType | None:
+        load = super(SourceFileLoader, loader).get_code if theirs is None else theirs.__get__(loader)
+        return _with_watched_functions(load(fullname), fullname)
+
+    def undo() -> None:
+        if vars(SourceFileLoader).get("get_code") is get_code:
+            del SourceFileLoader.get_code
+            if theirs is not None:
+                SourceFileLoader.get_code = theirs  # type: ignore[method-assign]
+
+    SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
+    return undo
+
+
+def _with_watched_functions(code: CodeType | None, name: str) -> CodeType | None:
     """A module's own code runs once, and is no part of later runs. So only its functions are watched."""
-    code = super(SourceFileLoader, loader).get_code(name)
     swap = code and next((each for each in _swaps if each.covers(code.co_filename, name)), None)
     if code is None or swap is None:
         return code
