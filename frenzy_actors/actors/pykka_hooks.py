@@ -9,6 +9,7 @@ Each actor has pykka's `ActorRef`, inbox, loop and place in the registry. The ho
 - An actor leaves the registry by its position. pykka scans the list, 1 ms a meal at 10,000 actors.
 - The view's loop runs on the main thread, a frame at a time.
 
+core/pykka_internals.py checks that each hook is there, and
 tests/actors/test_pykka_hooks.py pins each assumption about pykka that this relies on.
 """
 
@@ -21,8 +22,8 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 import pykka
-from pykka._envelope import Envelope
-from pykka.messages import _ActorStop
+
+from ..core.pykka_internals import ActorStop, Envelope
 
 #: Not mail: it only makes a waiting loop call the scheduler.
 WAKE = object()
@@ -133,12 +134,12 @@ def thread_of(actor: HookedActor) -> threading.Thread | None:
 
 
 def describe(stray: object) -> str:
-    return "a request to stop" if isinstance(stray, _ActorStop) else f"a {type(stray).__name__}"
+    return "a request to stop" if isinstance(stray, ActorStop) else f"a {type(stray).__name__}"
 
 
 def refuse(actor: HookedActor, stray: object) -> None:
     """The answer to whoever used pykka's `ask` or a proxy is an error. A request to stop gets an answer too."""
-    if not isinstance(stray, _ActorStop):
+    if not isinstance(stray, ActorStop):
         raise TypeError(f"{type(actor).__name__} takes only what its run's actors send it")
 
 

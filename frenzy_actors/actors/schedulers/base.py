@@ -13,7 +13,9 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
+from ...core import pykka_internals
 from ...core.describe import describe_error
+from ...core.errors import describe_error
 from ...core.failure import Kind, RunFailure
 from ...core.masking import Mask
 from ...core.outcome import Outcome
@@ -43,6 +45,7 @@ class ImposedCrash(Exception):
 
 class Scheduler(ABC):
     def __init__(self, program: Program, seed: int, readers: Sequence[Reader] = ()) -> None:
+        pykka_internals.require()
         self.program = program
         self.seed = seed
         #: For the text of crashes and broken laws. Messages and events stay whole, since a replay needs them.

@@ -103,7 +103,7 @@ class _PerRun:
     """A class attribute of the registry that each run has its own of."""
 
     def __init__(self, name: str, own: Callable[[RunState], object]) -> None:
-        self._shared, self._own = _REGISTRY[name], own
+        self._shared, self._own = _REGISTRY.get(name), own
 
     def __get__(self, instance: object, owner: type) -> object:
         return self._shared if (me := here.member) is None else self._own(me.run)

@@ -23,6 +23,7 @@ from ..control.thread import ControlledThread
 from ..operations import Verb
 from ..state import here
 from ..timeouts import as_number
+from . import time_machine_hooks
 from .patching import Function, Patch, Redirect, Rename, Undo, redirects
 
 #: A thread that reads the clock this often while it stands still is waiting for it, and is put to sleep.
@@ -131,15 +132,12 @@ def _with_real_names(act: Callable[[], Any]) -> Any:
 
 class _WallClock:
     def apply(self) -> Undo:
-        import _time_machine  # only now, since they load pytest if it is installed
-        import time_machine
-
-        now_ns = _virtual_clock(_WALL, True, _time_machine.original_time_ns)
-        undo = Rename(_time_machine, "original_time_ns", now_ns).apply()
+        time_machine = time_machine_hooks.load()
+        now_ns, undo = time_machine_hooks.tick_by(partial(_virtual_clock, _WALL, True))
         if time_machine.escape_hatch.is_travelling():  # the program's own trip is around the run
             return undo
         trip = time_machine.travel(0.0)
-        _with_real_names(trip.start).time_ns = now_ns
+        time_machine_hooks.tell_time_by(_with_real_names(trip.start), now_ns)
 
         def come_back() -> None:
             _with_real_names(trip.stop)

@@ -6,9 +6,9 @@ import threading
 from typing import Any
 
 import pykka
-from pykka._threading import ThreadingFutureResult
 
 from ...core.describe import describe_error, describe_reply
+from ...core.pykka_internals import FutureResult
 from ...core.stacks import mark, raised_at
 from .. import real
 from ..control.steps import Gate
@@ -94,7 +94,7 @@ def _resolve(future: Any, value: Any, exc_info: Any) -> None:
 def _set_result(future: Any, value: Any, exc_info: Any) -> None:
     if here.member is None:
         note_outsider(future)
-    result, condition = _new_result(ThreadingFutureResult, (value, exc_info)), future._condition
+    result, condition = _new_result(FutureResult, (value, exc_info)), future._condition
     if type(condition) is not _Condition:
         with condition:
             if future._result is not None or future._get_hook is not None:

@@ -12,6 +12,7 @@ from typing import Any
 
 import pykka
 
+from ...core import pykka_internals
 from .. import real
 from ..control.watchdog import sentry
 from ..state import Abort, here
@@ -121,6 +122,7 @@ class _Layer:
     @contextmanager
     def __call__(self, *roots: object) -> Iterator[None]:
         """`roots` may hold locks that no module does, as a closure may."""
+        pykka_internals.require()
         try:
             with self._lock:
                 self._users += 1

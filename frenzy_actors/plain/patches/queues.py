@@ -13,8 +13,7 @@ from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any
 
-from pykka._envelope import Envelope
-
+from ...core.pykka_internals import Envelope
 from ...core.stacks import mark
 from .. import real
 from ..control.steps import Gate, Op

@@ -6,7 +6,6 @@ import re
 import sys
 import threading
 from collections.abc import Callable
-from operator import attrgetter
 from typing import Any
 
 import pykka
@@ -22,10 +21,11 @@ from ..records import MessageRecord
 from ..state import MAIN, Abort, RunState, ThreadState, here, unwatched
 from .patching import Function, Patch, Redirect
 
+_ACTOR = dict(vars(pykka.Actor))
 _init = threading.Thread.__init__
 _THREAD_FIELDS = frozenset(vars(threading.main_thread())) - {"_target", "_args", "_kwargs"}
-_first_calls = attrgetter("on_start", "_actor_loop", "_actor_loop_setup", "_actor_loop_running")
-_USUAL_FIRST_CALLS = _first_calls(pykka.Actor)
+#: What pykka calls on an actor's thread before its first message.
+_FIRST_CALLS = ("on_start", "_actor_loop", "_actor_loop_setup", "_actor_loop_running")
 
 
 def _kind(thread: Any) -> str:
@@ -78,7 +78,8 @@ def _actor_of(thread: Any, run: RunState) -> Any:
 
 def _begins_by_waiting(actor: Any) -> bool:
     """Whether none of the user's code runs before its first message."""
-    return _first_calls(type(actor)) == _USUAL_FIRST_CALLS and "on_start" not in getattr(actor, "__dict__", ())
+    are_usual = all(getattr(type(actor), name) is _ACTOR[name] for name in _FIRST_CALLS)
+    return are_usual and "on_start" not in getattr(actor, "__dict__", ())
 
 
 class _Started:
