@@ -21,9 +21,10 @@ from itertools import islice
 from typing import Any
 
 import pykka
-from pykka.messages import ProxyCall, ProxyGetAttr, ProxySetAttr, _ActorStop
+from pykka.messages import ProxyCall, ProxyGetAttr, ProxySetAttr
 
 from .masking import HIDDEN, KEEP_ALL, LONGEST_SECRET, Mask
+from .pykka_internals import ActorStop
 from .secrecy import Secrecy
 from .stacks import is_users
 
@@ -63,7 +64,7 @@ def describe_message(message: Any, mask: Mask = KEEP_ALL, receiver: object = Non
     if kind is ProxySetAttr:
         name = ".".join(message.attr_path)
         return name, _cut(f".{name} = {describe(message.value, DEPTH, mask.under(name))}")
-    if kind is _ActorStop:
+    if kind is ActorStop:
         return "stop", "stop()"
     return kind.__name__, describe(message, DEPTH, mask)
 

@@ -15,7 +15,6 @@ from typing import Any
 
 from ...core import pykka_internals
 from ...core.describe import describe_error
-from ...core.errors import describe_error
 from ...core.failure import Kind, RunFailure
 from ...core.masking import Mask
 from ...core.outcome import Outcome
