@@ -142,7 +142,7 @@ def looks_of(function):
         signature = None
     if isinstance(function, type) or function.__name__ in ("RLock", "allocate_lock"):
         return signature
-    return signature, function.__name__, function.__doc__
+    return signature, function.__qualname__, function.__doc__
 
 
 def test_whatever_is_patched_keeps_its_signature_its_name_and_its_documentation():

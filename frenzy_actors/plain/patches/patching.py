@@ -52,9 +52,12 @@ def _function_in(member: object) -> object:
 
 
 def _pose_as(stand_in: Function, original: Any) -> None:
-    """`inspect.signature`, `help` and a mock's autospec then see what they would without us."""
+    """`inspect.signature`, `help` and a mock's autospec then see what they would without us.
+
+    It keeps its own `__name__`, by which stored traces know a thread that has it as its target.
+    """
     if inspect.isroutine(original) and original is not stand_in:
-        functools.update_wrapper(stand_in, original, updated=())
+        functools.update_wrapper(stand_in, original, assigned=("__module__", "__qualname__", "__doc__"), updated=())
 
 
 class Posing(type):
