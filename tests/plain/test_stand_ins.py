@@ -65,6 +65,16 @@ def test_each_lock_is_of_its_own_type_and_not_of_the_others(patched):
     assert patched(look) == look()
 
 
+def test_a_subclass_of_a_locks_type_has_only_its_own_objects(patched):
+    def look():
+        class Guard(type(threading.RLock())):
+            pass
+
+        return [isinstance(each, kind) for each in (Guard(), threading.RLock()) for kind in (Guard, GENUINE.rlock)]
+
+    assert patched(look) == [True, True, False, True]
+
+
 @pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, pickle.dumps])
 def test_a_lock_still_cannot_be_copied(patched, duplicate):
     def refusal():

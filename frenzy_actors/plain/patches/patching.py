@@ -71,20 +71,22 @@ class Posing(type):
 
     def __init__(cls, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        if "genuine" in vars(cls):
+        if _poses(cls):
             cls.__doc__ = cls.genuine.__doc__
             if "__signature__" not in vars(cls):
                 with suppress(ValueError):  # many built-in classes have none
                     cls.__signature__ = inspect.signature(cls.genuine)
 
     def __instancecheck__(cls, value: object) -> bool:
-        return isinstance(value, cls.genuine)
+        return isinstance(value, cls.genuine) if _poses(cls) else super().__instancecheck__(value)
 
     def __subclasscheck__(cls, other: type) -> bool:
+        if not _poses(cls):
+            return super().__subclasscheck__(other)
         return issubclass(other.genuine if isinstance(other, Posing) else other, cls.genuine)
 
     def __eq__(cls, other: object) -> bool:
-        return other is cls or other is cls.genuine
+        return other is cls or (other is cls.genuine and _poses(cls))
 
     def __hash__(cls) -> int:
         return hash(cls.genuine)
@@ -97,6 +99,11 @@ class Posing(type):
 
     def __getattr__(cls, name: str) -> Any:
         return getattr(cls.genuine, name)
+
+
+def _poses(kind: type) -> bool:
+    """A program's subclass of a stand-in is just itself."""
+    return "genuine" in vars(kind)
 
 
 class Wrapper:
