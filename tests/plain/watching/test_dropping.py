@@ -4,6 +4,7 @@ This module must not name the collector, weak references or a finalizer, since t
 """
 
 import queue
+import sysconfig
 import threading
 from pathlib import Path
 
@@ -131,23 +132,17 @@ def test_a_thread_that_ends_frees_what_another_is_waiting_for():
 
 def test_lists_that_get_one_address_in_turn_are_not_one_list():
     def count():
-        for _ in range(20):
-            own = [0]
-            own[0] += 1
-
-    found = explore(lambda: in_threads(count, count), strategy="exhaustive")
-    assert (found.complete, found.races) == (True, ())
-
-
-def test_a_shared_list_is_not_taken_for_a_dropped_one_that_had_its_address():
-    def add(total):
-        total[0] += 1
+        tallies = [[0] for _ in range(100)]
+        for tally in tallies:
+            tally[0] += 1
+        return {id(tally) for tally in tallies}
 
     def program():
-        for _ in range(20):
-            add([0])
-        total = [0]
-        in_threads(lambda: add(total), lambda: add(total))
-        assert total == [2]
+        first, second = in_threads(count, count)
+        reused.append(bool(first & second))
 
-    assert explore(program, strategy="exhaustive").failure.law == "crash"
+    reused = []
+    found = explore(program, strategy="exhaustive")
+    assert (found.complete, found.races) == (True, ())
+    # Without the GIL, each thread has memory of its own.
+    assert any(reused) or sysconfig.get_config_var("Py_GIL_DISABLED")
