@@ -11,10 +11,7 @@ from contextlib import AbstractContextManager, nullcontext
 from operator import attrgetter
 from typing import Any
 
-from .errors import BadInput
-
-#: The newest release that these names are known to fit.
-NEWEST_TRIED = "9.2"
+from .libraries import unsupported
 
 _IN_MODULES = (
     "assertion.rewrite.rewrite_asserts",
@@ -52,11 +49,7 @@ def _find(owner: object, name: str) -> Any:
     try:
         return attrgetter(name)(owner)
     except AttributeError:
-        version = importlib.import_module("pytest").__version__
-        raise BadInput(
-            f"pytest {version} has no {name}, which Frenzy Actors needs to search a test. "
-            f"Upgrade Frenzy Actors, or install 'pytest=={NEWEST_TRIED}.*'"
-        ) from None
+        raise unsupported("pytest", name, "pytest==9.2.0") from None
 
 
 def rewrite_asserts(tree: ast.Module, source: bytes, file: str, config: object) -> None:

@@ -14,7 +14,6 @@ from ...core.errors import BadInput
 from ...core.inspection import Envelope
 from ...core.shell import shell_words
 from ...debugger.move_history import MoveHistory
-from ...trace.output import save_trace
 from ..kit import theme
 from ..kit.canvas import Canvas
 from ..kit.page import Page
