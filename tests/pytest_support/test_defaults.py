@@ -93,6 +93,13 @@ SUITE = """
         assert os.times().elapsed - before > 0.15
         assert abs((tmp_path / "new").stat().st_mtime - time.time()) < 30
 
+    def test_alone_on_an_event_loop():
+        import asyncio
+        ran()
+        before = os.times().elapsed
+        asyncio.run(asyncio.sleep(0.2))
+        assert os.times().elapsed - before > 0.15
+
     def test_the_clock_goes_on_as_a_thread_starts():
         time.sleep(0.1)
         before = time.monotonic(), time.time()
@@ -150,6 +157,7 @@ def test_a_test_that_only_virtual_time_would_pass_stays_red(suite, test):
 
 def test_a_test_with_no_thread_runs_once_in_real_time(suite):
     assert (suite.outcome("test_alone_in_real_time"), suite.runs["test_alone_in_real_time"]) == ("PASSED", 1)
+    assert (suite.outcome("test_alone_on_an_event_loop"), suite.runs["test_alone_on_an_event_loop"]) == ("PASSED", 1)
     assert (suite.outcome("test_the_clock_goes_on_as_a_thread_starts"), suite.output.count("goes_on")) == ("PASSED", 1)
 
 

@@ -35,7 +35,7 @@ from .dependencies import THREADS, Dependencies
 from .ending import Ending
 from .offers import Offers
 from .steps import Gate, Keys, Op
-from .survivors import wait_for_real
+from .survivors import poll, wait_for_real
 from .thread import ControlledThread
 from .unwinding import Unwinding
 from .world import World
@@ -124,7 +124,7 @@ class ThreadController(RunState):
             if not timeout <= threading.TIMEOUT_MAX:
                 return self._step_or_overflow(op, timeout)
             if self.real_seconds_left and gate is not None and not gate.open:
-                self._wait_in_real_time(timeout)
+                self._wait_in_real_time(me, gate, timeout)
             op.deadline = round(offers.now + max(timeout, 1e-9), 9) if timeout > 0 else offers.now
             self.dependencies.sets_timer(me)
         elif (
@@ -167,17 +167,18 @@ class ThreadController(RunState):
             real.Lock().acquire(timeout=timeout)
         return op
 
-    def _wait_in_real_time(self, seconds: float) -> None:
+    def _wait_in_real_time(self, me: ControlledThread, gate: Gate, seconds: float) -> None:
         if seconds >= self.real_seconds_left:
             self._leave_real_time()
-        elif seconds > 0 and not self.world.waits:  # the wait for a socket or a pipe is real in any case
+        elif seconds > 0 and not self.world.is_outside(gate):  # for which the wait is real in any case
             self.real_seconds_left -= seconds
             holder, self.holder = self.holder, None  # so that the watchdog does not count it
             try:
-                real.sleep(seconds)
+                poll(gate, seconds)  # a signal's handler may end the wait
             finally:
                 self.progress += 1
                 self.holder = holder
+            self.changed(me, gate)
 
     def _leave_real_time(self) -> None:
         """The virtual clocks go on from where the real ones stand."""

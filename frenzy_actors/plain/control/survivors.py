@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from .. import real
 from ..state import here
-from .steps import Op
+from .steps import Gate, Op
 from .thread import ControlledThread
 
 if TYPE_CHECKING:
@@ -37,11 +37,18 @@ def set_free(controller: "ThreadController") -> None:
 def wait_for_real(op: Op, timeout: float | None) -> Op:
     """On a freed thread. It acts on an open gate at once, before Python would switch to another."""
     here.controlled = here.member = None
-    give_up, pause = math.inf if timeout is None else real.clock() + timeout, FIRST_POLL_SECONDS
-    while op.gate is not None and not op.gate.test():
+    if op.gate is not None and not poll(op.gate, math.inf if timeout is None else timeout):
+        op.timed_out = True
+    return op
+
+
+def poll(gate: Gate, seconds: float) -> bool:
+    """Wait in real time until a gate's test passes. False if the time ran out first."""
+    give_up = real.clock() + seconds
+    pause = FIRST_POLL_SECONDS
+    while not gate.test():
         if (left := give_up - real.clock()) <= 0:
-            op.timed_out = True
-            break
+            return False
         real.sleep(min(pause, left))
         pause = min(2 * pause, LONGEST_POLL_SECONDS)
-    return op
+    return True

@@ -89,6 +89,9 @@ class World:
         op.place = mark()
         return not op.timed_out
 
+    def is_outside(self, gate: Gate) -> bool:
+        return gate in self.waits and self.waits[gate][1]
+
     def act(self, me: ControlledThread, verb: Verb, what: str) -> None:
         """Take a step that may end another thread's wait."""
         self._controller.step(me, verb, what, (), (SYSTEM,)).place = mark()

@@ -1,10 +1,8 @@
 """A page on which the viewer is the scheduler: a puzzle, or a replay that has been taken over."""
 
-import os
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import partial
-from itertools import count
 from pathlib import Path
 
 from pygame import Rect
@@ -14,6 +12,7 @@ from ...core.errors import BadInput
 from ...core.inspection import Envelope
 from ...core.shell import shell_words
 from ...debugger.move_history import MoveHistory
+from ...trace.output import NewFile
 from ..kit import theme
 from ..kit.canvas import Canvas
 from ..kit.page import Page
@@ -96,12 +95,8 @@ class DrivingPage(Page):
     def save(self) -> None:
         moves = tuple(self.history.moves)
         if moves not in self._saved:
-            names = (
-                Path(f"{self._name}-{number}.jsonl" if number > 1 else f"{self._name}.jsonl") for number in count(1)
-            )
-            path = next(name for name in names if not os.path.lexists(name))
             try:
-                save_trace(path, self.history.driver.trace(moves))
+                path = NewFile(self._name).save(self.history.driver.trace(moves))
             except BadInput as error:
                 self.controls.refuse(str(error))
                 return
