@@ -131,7 +131,8 @@ class PytestEngine(PlainEngine):
     def play_first(
         self, chooser: Chooser, number: int = 0, *, real_seconds: float = 0.0, spares: bool = False
     ) -> Played:
-        """Most tests start no thread. Until one starts the collector runs, and time is real for `real_seconds`.
+        """Most tests start no thread. Until one starts, the collector runs, no access is logged, and time is real
+        for `real_seconds` of waiting.
 
         If it `spares` the threads that it leaves, they stay until another run has shown that it starts its own.
         """
@@ -145,6 +146,8 @@ class PytestEngine(PlainEngine):
         def run_test() -> None:
             assert here.controlled is not None
             here.controlled.controller.real_seconds_left = real_seconds
+            if (log := here.controlled.controller.log) is not None and not self.hot:
+                log.idle_until_a_thread_starts()
             if spares:
                 self._sparing = here.controlled.controller
                 self._sparing.unwinding.spares = True

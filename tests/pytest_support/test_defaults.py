@@ -193,8 +193,9 @@ LOST_UPDATE = """
         total = [0]
         def add():
             total[0] += 1
+        add()
         together(add, add)
-        assert total == [2]
+        assert total == [3]
     """
 
 

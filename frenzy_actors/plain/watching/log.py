@@ -31,12 +31,19 @@ _GET = Mode.GET
 _new = tuple.__new__
 
 
-def active_log() -> "Log | None":
-    """None on a thread that no watched run controls."""
+def active_log(site: Site | None = None, value: object = None) -> "Log | None":
+    """None on a thread that no watched run controls, and while the log is idle. A `site` that has met a `value` then
+    stops asking."""
     me = here.controlled
     if me is None or (log := me.controller.log) is None or me.importing:
         return None
     if log.segment is None:
+        if log.idle_sites is not None:
+            if site is not None:
+                site.kind = type(value)
+                site.seen = True
+                log.idle_sites.add(site)
+            return None
         log.begin(me)
     return log
 
@@ -60,12 +67,25 @@ class Log:
         self.starts: dict[ControlledThread, Segment] = {}
         #: The globals of each module that has been used.
         self.modules: list[dict[str, Any]] = []
+        #: While the log is idle, the sites that have stopped asking.
+        self.idle_sites: set[Site] | None = None
         self.spinning = Spinning(self)
         self._witness = Witness(controller.mask)
         self._steps = 0
         self._in_a_row: dict[ControlledThread, int] = {}
         self._carried: dict[ControlledThread, list[tuple[Site, Place, Mode, Hashable]]] = {}
         disarm()
+
+    def idle_until_a_thread_starts(self) -> None:
+        """One thread alone has no race. An exhaustive search needs its accesses all the same, to name the objects."""
+        self.idle_sites = set()
+        self.segment = None
+
+    def _wake(self) -> None:
+        for site in self.idle_sites or ():
+            site.kind = None
+            site.seen = False
+        self.idle_sites = None
 
     def resumed(self, me: ControlledThread) -> None:
         """A step has begun."""
@@ -90,6 +110,7 @@ class Log:
                     self.carry(site, place, mode, key)
 
     def started(self, parent: ControlledThread, child: ControlledThread) -> None:
+        self._wake()
         controller = self.controller
         self.starts[child] = Segment(parent, len(controller.steps) * TICKS_A_STEP + len(controller.threads) - 1)
         self.segment = None
@@ -105,6 +126,7 @@ class Log:
 
     def close(self) -> None:
         """Let go of the program's objects."""
+        self._wake()
         disarm()
         self.places.clear()
         self.segment, self.stepping, self.hot = None, _NO_SITES, _NO_SITES

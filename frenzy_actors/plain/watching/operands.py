@@ -16,7 +16,12 @@ class OperandSite(Site):
     __slots__ = ()
 
     def see(self, value: Any) -> Any:
-        if type(value) is self.kind or value is self.held or value is self.weak() or (log := active_log()) is None:
+        if (
+            type(value) is self.kind
+            or value is self.held
+            or value is self.weak()
+            or (log := active_log(self, value)) is None
+        ):
             return value
         if self.known and self.knows(value):
             return value
@@ -76,7 +81,7 @@ class DeepSite(OperandSite):
     __slots__ = ()
 
     def see(self, value: Any) -> Any:
-        if type(value) is self.kind or (log := active_log()) is None:
+        if type(value) is self.kind or (log := active_log(self, value)) is None:
             return value
         if type(value) is not tuple and not kind_of(value).is_container:
             return super().see(value)

@@ -46,7 +46,12 @@ class AttributeSite(Site):
             reference = self.known.get(id(owner), NOTHING)
             if reference is None or reference() is owner:
                 return owner
-        if owner is self.weak() or owner is self.held or type(owner) is self.kind or (log := active_log()) is None:
+        if (
+            owner is self.weak()
+            or owner is self.held
+            or type(owner) is self.kind
+            or (log := active_log(self, owner)) is None
+        ):
             return owner
         if type(owner) is self.usual and not self.uses and log.note_first(self, owner, self.modes):
             return owner
@@ -130,7 +135,7 @@ class ItemSite(Site):
     __slots__ = ()
 
     def see(self, box: Any) -> Any:
-        if box is self.held or box is self.weak() or type(box) is self.kind or (log := active_log()) is None:
+        if box is self.held or box is self.weak() or type(box) is self.kind or (log := active_log(self, box)) is None:
             return box
         if self.known and self.knows(box):
             return box
@@ -154,7 +159,7 @@ class CallSite(Site):
     __slots__ = ()
 
     def see(self, function: Any) -> Any:
-        if function is self.weak() or type(function) is self.kind or (log := active_log()) is None:
+        if function is self.weak() or type(function) is self.kind or (log := active_log(self, function)) is None:
             return function
         if type(function) is types.MethodType and function.__func__ is self.plain():
             return function
@@ -175,7 +180,7 @@ class VariableSite(Site):
     __slots__ = ()
 
     def read(self, cell: types.CellType | None = None) -> bool:
-        if (log := active_log()) is not None and cell is not self.watched_cell_:
+        if (log := active_log(self)) is not None and cell is not self.watched_cell_:
             log.use(self)
             if self.name in log.stepping:
                 Variable(self, cell, sys._getframe(1)).log_read()
@@ -185,7 +190,7 @@ class VariableSite(Site):
 
     def variable(self, cell: types.CellType | None = None) -> Variable:
         variable = Variable(self, cell, sys._getframe(1))
-        if (log := active_log()) is not None and self.use in (Use.STORE, _UPDATE):
+        if (log := active_log(self)) is not None and self.use in (Use.STORE, _UPDATE):
             log.use(self)
             if self.name not in log.stepping and not _must_be_exact(self) and self.uses > 1:
                 if self.use is not _UPDATE:
@@ -251,7 +256,7 @@ class DropSite(Site):
     __slots__ = ()
 
     def look(self) -> None:
-        if (log := active_log()) is None:
+        if (log := active_log(self)) is None:
             return
         log.use(self)
         if log.places.release_dropped(thoroughly=self.uses <= VAIN_LOOKS):
