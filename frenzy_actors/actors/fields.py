@@ -7,6 +7,7 @@ from types import MemberDescriptorType
 import pykka
 
 from ..core.masking import KEEP_ALL, Mask
+from ..core.origin import Origin, origin_of_module
 from ..core.values import shown
 from .drawn import Drawn
 from .messages import Address
@@ -24,7 +25,7 @@ def fields_of(actor: object, mask: Mask = KEEP_ALL) -> Fields:
         return actor.shown_fields()
     values: dict[str, object] = {}
     for owner in reversed(type(actor).__mro__):
-        if owner not in pykka.ThreadingActor.__mro__ and not owner.__module__.startswith("frenzy_actors.actors"):
+        if owner not in pykka.ThreadingActor.__mro__ and origin_of_module(owner.__module__) is not Origin.TOOLKIT:
             values |= {
                 name: value
                 for name, value in vars(owner).items()

@@ -24,9 +24,9 @@ import pykka
 from pykka.messages import ProxyCall, ProxyGetAttr, ProxySetAttr
 
 from .masking import HIDDEN, KEEP_ALL, LONGEST_SECRET, Mask
+from .origin import is_program
 from .pykka_internals import ActorStop
 from .secrecy import Secrecy
-from .stacks import is_users
 
 LONGEST = 120
 LONGEST_ERROR = 20_000
@@ -107,7 +107,7 @@ def describe_error(error: BaseException, mask: Mask = KEEP_ALL, longest: int = L
         return f"{name}: (its text could not be printed: {type(second).__name__})"
     if text and mask.is_on:
         for frame, _ in traceback.walk_tb(error.__traceback__):
-            if is_users(frame.f_code.co_filename):
+            if is_program(frame.f_code.co_filename):
                 used = {name: frame.f_globals.get(name) for name in frame.f_code.co_names}
                 _remember_secrets(used | dict(frame.f_locals), DEPTH, mask)
         text = mask.scrub(text[: longest + LONGEST_SECRET])

@@ -12,9 +12,9 @@ from textwrap import dedent
 from types import CodeType, FrameType, FunctionType
 from typing import Any, NamedTuple
 
+from .origin import Origin, origin_of
 from .stacks import Mark, site_at
 
-_RUNTIME = os.path.join(os.path.dirname(os.path.dirname(__file__)), "actors", "")
 _PLANTED = os.path.join("", "bugs", "")
 
 
@@ -90,7 +90,7 @@ class Footprints:
     def _on_call(self, frame: FrameType, event: str, argument: Any) -> Any:
         code = frame.f_code
         is_method = code.co_argcount and frame.f_locals.get(code.co_varnames[0]) is self._actor
-        return self._on_line if is_method and not code.co_filename.startswith(_RUNTIME) else None
+        return self._on_line if is_method and origin_of(code.co_filename) is not Origin.TOOLKIT else None
 
     def _on_line(self, frame: FrameType, event: str, argument: Any) -> Any:
         if event == "line":

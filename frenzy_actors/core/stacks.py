@@ -3,31 +3,12 @@
 import linecache
 import os
 import sys
-import sysconfig
 import threading
 from collections.abc import Iterator
-from functools import cache
 from types import CodeType, FrameType, TracebackType
 from typing import NamedTuple
 
-import pykka
-
-_OURS = [
-    os.path.join(os.path.dirname(os.path.dirname(__file__)), each)
-    for each in ("core", "actors", "plain", "pytest_support")
-]
-_MACHINERY = tuple(folder + os.sep for folder in (*_OURS, os.path.dirname(pykka.__file__)))
-_STANDARD = (sysconfig.get_path("stdlib") + os.sep, os.path.dirname(os.__file__) + os.sep, "<frozen")
-_CALLERS = tuple(
-    os.sep + os.path.join(*parts)
-    for parts in (
-        ("_pytest", ""),
-        ("pluggy", ""),
-        ("frenzy_actors", "pytest_plugin"),
-        ("frenzy_actors", "api.py"),
-        ("frenzy_actors", "lab", "threads.py"),
-    )
-)
+from .origin import is_program
 
 
 class Site(NamedTuple):
@@ -47,13 +28,6 @@ class Site(NamedTuple):
 Mark = tuple[CodeType, int]
 
 
-@cache
-def is_users(file: str) -> bool:
-    if file.startswith(_MACHINERY) or any(part in file for part in _CALLERS):
-        return False
-    return not file.startswith(_STANDARD) or "site-packages" in file or "dist-packages" in file
-
-
 def short_path(file: str) -> str:
     try:
         return file.removeprefix(os.getcwd() + os.sep)
@@ -69,7 +43,7 @@ def mark(depth: int = 2) -> Mark | None:
 def mark_of(frame: FrameType | None) -> Mark | None:
     while frame is not None:
         code = frame.f_code
-        if is_users(code.co_filename):
+        if is_program(code.co_filename):
             return code, frame.f_lasti
         if code.co_name == "call_program":  # whatever lies beyond it began the run, and is no part of it
             break
@@ -94,7 +68,7 @@ def sites_in(traceback: TracebackType | None) -> list[Site]:
     sites = []
     while traceback is not None:
         code = traceback.tb_frame.f_code
-        if is_users(code.co_filename):
+        if is_program(code.co_filename):
             sites.append(Site(code.co_filename, traceback.tb_lineno or code.co_firstlineno, code.co_name))
         traceback = traceback.tb_next
     return sites
@@ -104,7 +78,7 @@ def raised_at(traceback: TracebackType | None) -> Mark | None:
     """The last of the user's lines in a traceback."""
     place = None
     while traceback is not None:
-        if is_users(traceback.tb_frame.f_code.co_filename):
+        if is_program(traceback.tb_frame.f_code.co_filename):
             place = traceback.tb_frame.f_code, traceback.tb_lasti
         traceback = traceback.tb_next
     return place

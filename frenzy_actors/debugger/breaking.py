@@ -10,16 +10,9 @@ from ..actors.drawn import Drawn
 from ..core.choice import Step
 from ..core.errors import BadInput
 from ..core.inspection import Observer, Paused
+from ..core.origin import Origin, is_program, origin_of_module
 from ..core.record import OUTSIDE, Line, Recording
-from ..core.stacks import is_users
 from ..trace.text import summarize
-
-_SKIPPED = [
-    *(f"frenzy_actors.{each}.*" for each in ("core", "trace", "actors", "plain")),
-    "pykka.*",
-    "threading",
-    "queue",
-]
 
 
 class Breakpoint(Observer, pdb.Pdb):
@@ -37,7 +30,7 @@ class Breakpoint(Observer, pdb.Pdb):
             raise BadInput(f"{trace.path}: delivery {number} {cause}, so it has no handler to break in")
         if line.kind in ("reply", "finish") or (line.kind and str((line.body or {}).get("text")).startswith(".")):
             raise BadInput(f"{trace.path}: delivery {number} runs no handler of yours to break in: {summarize(line)}")
-        pdb.Pdb.__init__(self, skip=_SKIPPED, nosigint=True)
+        pdb.Pdb.__init__(self, skip=["threading", "queue"], nosigint=True)
         self._number = number
         self._notify = notify
 
@@ -50,11 +43,14 @@ class Breakpoint(Observer, pdb.Pdb):
             sys.settrace(self._await_users_code)
 
     def _await_users_code(self, frame: FrameType, event: str, argument: object) -> Any:
-        if not is_users(frame.f_code.co_filename) or self._function not in (None, frame.f_code.co_name):
+        if not is_program(frame.f_code.co_filename) or self._function not in (None, frame.f_code.co_name):
             return None
         self.reset()
         sys.settrace(self.trace_dispatch)
         return self.trace_dispatch(frame, event, argument)
+
+    def is_skipped_module(self, module_name: str) -> bool:
+        return origin_of_module(module_name) in (Origin.TOOLKIT, Origin.PYKKA) or super().is_skipped_module(module_name)
 
     def interaction(self, *arguments: Any) -> None:
         with self._run.aside():  # what is typed at the prompt is no part of the run

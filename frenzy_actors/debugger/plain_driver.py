@@ -12,9 +12,9 @@ from ..actors.fields import Fields, fields_of
 from ..core.choice import Choice, Step
 from ..core.choosers import Repeat
 from ..core.inspection import Observer, Paused
+from ..core.origin import is_program
 from ..core.record import Line
 from ..core.source import function_source
-from ..core.stacks import is_users
 from ..plain.control.inspection import inspect, step_text, values_of
 from ..plain.control.scheduler import ThreadController
 from ..plain.control.steps import Op
@@ -55,7 +55,7 @@ class PlainDriver(Driver):
             each.source for each in telling if each.name in (player.ran, player.mover) or (failure and each.waits_for)
         ]
         code = getattr(self._engine.program.function, "__code__", None)
-        sources += [function_source(code)] if code is not None and is_users(code.co_filename) else []
+        sources += [function_source(code)] if code is not None and is_program(code.co_filename) else []
         return Picture(actors, rows[-MOST_ROWS:], len(rows), player.ran, next(filter(None, sources), None), broken)
 
     def trace(self, moves: Moves) -> bytes:

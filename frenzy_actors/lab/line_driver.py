@@ -15,9 +15,10 @@ from types import FrameType
 from ..core.choice import Choice, Step
 from ..core.inspection import Envelope, Observer, Paused
 from ..core.options import Options
+from ..core.origin import is_program
 from ..core.record import Line
 from ..core.source import Source, function_source
-from ..core.stacks import frames_of, is_users, top_frame
+from ..core.stacks import frames_of, top_frame
 from ..core.values import shown
 from ..debugger.driver import Diverged, Driver, Moves, Position
 from ..debugger.picture import MOST_ROWS, Broken, Field, Figure, Picture, Row
@@ -197,7 +198,7 @@ def _state_of(thread: ControlledThread) -> Hashable:
     """Where it stands, and its variables, in each of the lesson's and the starter's functions."""
     if thread.ended:
         return None
-    frames = (each for each in frames_of(top_frame(thread.thread)) if is_users(each.f_code.co_filename))
+    frames = (each for each in frames_of(top_frame(thread.thread)) if is_program(each.f_code.co_filename))
     ours = (each for each in frames if each.f_globals is vars(sys.modules[MODULE]) or "exercise" in each.f_globals)
     places = [
         (frame.f_lasti, *(shown(each, 4, 100) for each in dict(frame.f_locals).values() if is_data(each)))

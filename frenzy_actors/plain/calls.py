@@ -6,11 +6,14 @@ from linecache import getline
 from types import CodeType, FrameType, FunctionType
 from typing import NamedTuple
 
-from ..core.stacks import Mark, frames_of, is_users, module_of, top_frame
+from ..core.origin import is_program
+from ..core.stacks import Mark, frames_of, module_of, top_frame
+from . import watching
 
 #: The functions of ours from which a program is called, or its run begun.
 _ENTRIES = ("call_program", "run_watched")
-_SCHEDULER, _WATCHING = f"{__package__}.control.scheduler", f"{__package__}.watching"
+#: The controller's module has a global of this name.
+_SCHEDULES = "__frenzy_schedules__"
 
 
 class Call(NamedTuple):
@@ -30,13 +33,13 @@ class Call(NamedTuple):
 def program_frames(thread: threading.Thread) -> list[FrameType]:
     """Innermost first. The frames of a chooser or an observer, and of whoever began the run, are no part of it."""
     frames = list(takewhile(lambda frame: frame.f_code.co_name not in _ENTRIES, frames_of(top_frame(thread))))
-    return frames[next((index for index, frame in enumerate(frames) if module_of(frame) == _SCHEDULER), 0) :]
+    return frames[next((index for index, frame in enumerate(frames) if _SCHEDULES in frame.f_globals), 0) :]
 
 
 def call_of(thread: threading.Thread) -> Call | None:
     called: list[FrameType] = []
     for frame in program_frames(thread):
-        if is_users(frame.f_code.co_filename):
+        if is_program(frame.f_code.co_filename):
             if not called:
                 return Call(frame)
             is_waiting = any(each.f_code.co_qualname == "Condition.wait" for each in called)
@@ -45,9 +48,13 @@ def call_of(thread: threading.Thread) -> Call | None:
             callee = (threads or called)[-1]
             receiver = callee.f_locals.get("self")
             return Call(frame, receiver, _method(receiver, callee.f_code, frame), is_waiting)
-        if frame.f_code.co_varnames[:1] == ("self",) and not module_of(frame).startswith((_SCHEDULER, _WATCHING)):
+        if frame.f_code.co_varnames[:1] == ("self",) and not _is_bookkeeping(frame):
             called.append(frame)
     return None
+
+
+def _is_bookkeeping(frame: FrameType) -> bool:
+    return _SCHEDULES in frame.f_globals or module_of(frame).startswith(watching.__name__)
 
 
 def _method(receiver: object, code: CodeType, caller: FrameType) -> str:

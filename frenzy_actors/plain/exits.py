@@ -12,7 +12,8 @@ from functools import partial
 from itertools import takewhile
 from types import FrameType, FunctionType, MethodType
 
-from ..core.stacks import frames_of, is_users, module_of
+from ..core.origin import Origin, is_program, origin_of
+from ..core.stacks import frames_of, module_of
 
 #: The owner of code that is in no installed package.
 PROGRAM = ""
@@ -42,13 +43,13 @@ class ExitHandler:
 
 def owner_of(frame: FrameType) -> str:
     """The installed package that a frame's code is in, or `PROGRAM`."""
-    return module_of(frame).partition(".")[0] if "-packages" in frame.f_code.co_filename else PROGRAM
+    return module_of(frame).partition(".")[0] if origin_of(frame.f_code.co_filename) is Origin.INSTALLED else PROGRAM
 
 
 def owners_of(thread: threading.Thread) -> set[str]:
     """Those who may count on a thread that this one is starting: whoever has a part in that, or in what it will run."""
     frames = takewhile(lambda frame: frame.f_code.co_name != "call_program", frames_of(sys._getframe(1)))
-    owners = {owner_of(frame) for frame in frames if is_users(frame.f_code.co_filename)}
+    owners = {owner_of(frame) for frame in frames if is_program(frame.f_code.co_filename)}
     for code in (type(thread), vars(thread).get("_target")):
         if type(code) is MethodType or type(code) is FunctionType or issubclass(type(code), type):
             owners.add(str(code.__module__).partition(".")[0])

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from ..core.describe import describe, stored
 from ..core.errors import recordable
 from ..core.masking import Mask
-from ..core.stacks import is_users
+from ..core.origin import Origin, is_program, origin_of_module
 from .calls import program_frames
 
 #: The search for one name looks at this many objects from each thread, and this many items of each container.
@@ -27,7 +27,7 @@ LONGEST_PATH = 2
 LONGEST_NAME = 60
 _DEFAULT_NAME = re.compile(r"(Thread|Dummy|ThreadPoolExecutor)-\d")
 #: What is inside their objects is no name of the user's.
-_OPAQUE = ("threading", "queue", "concurrent", "pykka", "logging", "_pytest", "unittest", "frenzy_actors.plain")
+_OPAQUE = ("threading", "queue", "concurrent", "pykka", "logging", "_pytest", "unittest")
 
 
 class _Path(NamedTuple):
@@ -82,7 +82,7 @@ def _reference(value: object) -> Callable[[], object]:
 
 def _variables(thread: threading.Thread) -> Iterator[_Path]:
     for frame in reversed(program_frames(thread)):
-        if is_users(frame.f_code.co_filename):
+        if is_program(frame.f_code.co_filename):
             for name, value in (*dict(frame.f_globals).items(), *dict(frame.f_locals).items()):
                 if type(name) is str and name.isidentifier() and not name.startswith(("__", "_frenzy")):
                     yield _Path(value, type(value).__name__ if name == "self" else name)
@@ -119,5 +119,5 @@ def _parts(path: _Path, mask: Mask) -> list[_Path]:
 
 
 def is_opaque(kind: type) -> bool:
-    module = f"{vars(kind).get('__module__', 'builtins')}."
-    return module.startswith(tuple(f"{each}." for each in _OPAQUE))
+    module = str(vars(kind).get("__module__"))
+    return module.partition(".")[0] in _OPAQUE or origin_of_module(module) is Origin.TOOLKIT

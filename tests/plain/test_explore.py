@@ -61,7 +61,7 @@ def test_a_failure_is_found_told_in_the_users_terms_and_replayed(program, law, w
     failure = explore(program, trace="failure.jsonl").failure
     assert failure.law == law
     assert [word for word in words if word not in failure.story] == [], failure.story
-    assert [word for word in ("pykka/", "plain/baton", "not deterministic") if word in failure.story] == []
+    assert [word for word in ("pykka/", "frenzy_actors/", "not deterministic") if word in failure.story] == []
     assert replay(program, "failure.jsonl").summary["law"] == law
 
 

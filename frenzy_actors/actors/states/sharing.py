@@ -29,6 +29,7 @@ from types import (
 from typing import Any
 
 from ...core import lazy
+from ...core.origin import Origin, origin_of_module
 from ..actor import Actor
 from ..laws import Laws
 from .bytecode import Reading
@@ -107,7 +108,7 @@ class Shared:
 
     def _is_users(self, module: str | None) -> bool:
         package = (module or "").partition(".")[0]
-        installed = "-packages" in (getattr(sys.modules.get(package), "__file__", None) or "")
+        installed = origin_of_module(package) is Origin.INSTALLED
         return package != "frenzy_actors" and (package in self._own_packages or not (installed or package in _TRUSTED))
 
     def _parts(self, name: str, value: Any) -> Iterator[tuple[str, object]]:

@@ -43,6 +43,9 @@ from .world import World
 if TYPE_CHECKING:
     from ..watching.log import Log
 
+#: By this, calls.py knows where the program's frames end.
+__frenzy_schedules__ = True
+
 MAX_STEPS = 200_000
 #: Few races turn on these steps inside pykka. In three runs of four, random search takes them at once.
 HURRIED = frozenset({Verb.ANSWER, Verb.MAY_SEND, Verb.REGISTER, Verb.UNREGISTER})

@@ -11,7 +11,8 @@ from contextlib import nullcontext, suppress
 from types import FrameType
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from ...core.stacks import frames_of, is_users
+from ...core.origin import is_program
+from ...core.stacks import frames_of
 from .. import cleanup, real
 from ..state import Abort, here
 from .steps import Op
@@ -117,6 +118,6 @@ def _reraise_on_next_line(abort: type[BaseException]) -> None:
     for frame in frames_of(sys._getframe()):
         if frame.f_code.co_name == "call_program":
             break
-        if is_users(frame.f_code.co_filename):
+        if is_program(frame.f_code.co_filename):
             frame.f_trace = raise_again
     sys.settrace(lambda frame, event, argument: None)

@@ -15,7 +15,8 @@ from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING
 
 from ...core.failure import Kind, RunFailure
-from ...core.stacks import is_users, mark, site_of, top_frame
+from ...core.origin import Origin, origin_of
+from ...core.stacks import mark, site_of, top_frame
 from .. import cleanup, real
 from ..deadlock import fatal_cycle
 from ..operations import Verb
@@ -188,4 +189,4 @@ def _has_set_an_alarm() -> bool:
     if sys.platform == "win32" or not signal.getitimer(signal.ITIMER_REAL)[0]:
         return False
     code = getattr(signal.getsignal(signal.SIGALRM), "__code__", None)
-    return code is not None and is_users(code.co_filename) and "-packages" not in code.co_filename
+    return code is not None and origin_of(code.co_filename) is Origin.USER

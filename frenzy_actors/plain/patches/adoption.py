@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 
 import pykka
 
-from ...core.stacks import is_users
+from ...core.origin import Origin, is_program, origin_of
 from ...core.tuning import no_collections
 from .. import real
 from ..watching.swapping import watched_packages
@@ -82,14 +82,13 @@ def _users_modules() -> list[ModuleType]:
     """Installed libraries count if they use pykka or are watched. Of others, only what the user's code holds does."""
     modules = [each for each in list(sys.modules.values()) if type(each) is ModuleType]
     files = [(each, vars(each).get("__file__")) for each in modules]
-    theirs = [(each, file) for each, file in files if isinstance(file, str) and is_users(file)]
-    using = {each.__name__.partition(".")[0] for each, _ in theirs if vars(each).get("pykka") is pykka}
+    origins = {each: origin_of(file) for each, file in files if isinstance(file, str) and is_program(file)}
+    using = {each.__name__.partition(".")[0] for each in origins if vars(each).get("pykka") is pykka}
     using |= watched_packages()
     return [
         each
-        for each, file in theirs
-        if ("-packages" not in file or each.__name__.partition(".")[0] in using)
-        and (not each.__name__.startswith("frenzy_actors.") or each.__name__.startswith("frenzy_actors.lab."))
+        for each, origin in origins.items()
+        if origin is not Origin.INSTALLED or each.__name__.partition(".")[0] in using
     ]
 
 

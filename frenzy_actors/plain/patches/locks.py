@@ -9,7 +9,8 @@ import sys
 import threading
 from typing import Any, Self
 
-from ...core.stacks import is_users, mark, module_of
+from ...core.origin import is_program
+from ...core.stacks import mark, module_of
 from .. import real
 from ..control.steps import Gate
 from ..operations import Verb
@@ -31,7 +32,7 @@ class BaseLock(Wrapper, VisibleLock):
             return inner
         caller = sys._getframe(1)
         maker, file = module_of(caller), caller.f_code.co_filename
-        lock = cls.around(inner, quiet=not is_users(file) and maker.partition(".")[0] not in _LOUD)
+        lock = cls.around(inner, quiet=not is_program(file) and maker.partition(".")[0] not in _LOUD)
         if lock.quiet:  # made on first use, as often as not, so it must not disturb the count of what is made
             lock.key = maker
         elif (member := here.member) is not None:

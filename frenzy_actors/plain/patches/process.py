@@ -9,7 +9,8 @@ from functools import partial
 from typing import Any
 
 from ...core.failure import Kind, RunFailure
-from ...core.stacks import frames_of, is_users, mark, module_of, site_at
+from ...core.origin import is_program
+from ...core.stacks import frames_of, mark, module_of, site_at
 from ..control.thread import ControlledThread
 from ..exits import PROGRAM, ExitHandler, owner_of
 from ..state import here
@@ -46,7 +47,7 @@ def _register(original: Function, *, before_threads: bool = False) -> Function:
         """What the standard library or a module's import registers serves every later run too. See exits.py."""
         member, caller = here.member, sys._getframe(1)
         importing = any(frame.f_code.co_name == "_find_and_load" for frame in _frames_in_the_run(caller))
-        if member is None or not callable(function) or importing or not is_users(caller.f_code.co_filename):
+        if member is None or not callable(function) or importing or not is_program(caller.f_code.co_filename):
             return original(function, *args, **kwargs)
         handler = ExitHandler(partial(function, *args, **kwargs), owner_of(caller), before_threads=before_threads)
         member.run.at_exit.append(handler)

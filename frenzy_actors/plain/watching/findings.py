@@ -1,20 +1,18 @@
 """What the runs of a search show about shared state, and what its verdict must say was taken for granted."""
 
 import os
-import sys
 from types import FunctionType, ModuleType
 from typing import Any
 
 from ...core.engine import Race
 from ...core.errors import printable
+from ...core.origin import Origin, origin_of_module
 from ...core.stacks import short_path
 from .log import MOST_IN_A_ROW, MOST_IN_A_RUN, Log
 from .races import find_races
 from .site import KEYS_OF
-from .swapping import Swap, is_installed
+from .swapping import Swap
 
-#: Nobody expects these to be watched.
-_TOOLS = frozenset({"pykka", "pytest", "_pytest", "frenzy_actors"})
 MOST_NAMED = 6
 
 
@@ -59,9 +57,9 @@ def packages_used(names: dict[str, Any]) -> set[str]:
     for value in list(names.values()):
         if issubclass(type(value), ModuleType | FunctionType | type):
             name = getattr(value, "__name__" if issubclass(type(value), ModuleType) else "__module__", None)
-            if type(name) is str and is_installed(getattr(sys.modules.get(name), "__file__", None) or ""):
+            if type(name) is str and origin_of_module(name) is Origin.INSTALLED:
                 used.add(name.partition(".")[0])
-    return used - _TOOLS
+    return used - {"pytest"}  # which nobody expects to be watched
 
 
 def _some(names: list[str]) -> str:

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any
 
+from ...core.origin import Origin, origin_of, origin_of_module
 from .containers import WINDOWS, Mode, is_native, is_plain_key, is_subclass_of_container
 
-_ENGINE = __name__.rpartition(".watching")[0] + "."
 _MISSING = object()
 
 
@@ -24,7 +24,7 @@ class Kind:
         self.has_attributes = (
             (bool(cls.__dictoffset__) or has_slots or cls is types.CellType)
             and not issubclass(cls, _thread._local)
-            and not str(vars(cls).get("__module__")).startswith(_ENGINE)
+            and origin_of_module(vars(cls).get("__module__")) is not Origin.TOOLKIT
         )
         #: Whether it can be referred to weakly.
         self.weak = bool(cls.__weakrefoffset__)
@@ -116,13 +116,10 @@ def factory_for(box: Any, key: object) -> Callable[[], Any] | None:
         return None
     factory = box.default_factory
     initializer = class_attribute(factory, "__init__") if issubclass(type(factory), type) else factory
-    is_python = type(initializer) is types.FunctionType and not _is_ours(initializer)
+    is_python = (
+        type(initializer) is types.FunctionType and origin_of(initializer.__code__.co_filename) is not Origin.TOOLKIT
+    )
     return factory if is_python and not dict.__contains__(box, key) else None
-
-
-def _is_ours(function: types.FunctionType) -> bool:
-    """By its globals, since a stand-in has the `__module__` of what it stands for."""
-    return str(function.__globals__.get("__name__")).startswith(_ENGINE)
 
 
 def is_computed(attribute: object) -> bool:

@@ -4,47 +4,30 @@ A module that is imported meanwhile gets watched functions from the start.
 """
 
 import importlib.util
-import os
 import reprlib
 import sys
-import sysconfig
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import cache
 from importlib.machinery import SourceFileLoader
 from types import CodeType
 from typing import Any
 
 from ...core.errors import BadInput, quoted
+from ...core.origin import Origin, origin_of
 from .. import real
 from ..state import unwatched
 from .compiling import twins_in
 from .functions import Functions, all_functions
 
-_OURS = os.path.dirname(os.path.dirname(os.path.dirname(os.path.realpath(__file__)))) + os.sep
-_STANDARD = tuple(
-    os.path.realpath(each) + os.sep for each in (sysconfig.get_path("stdlib"), os.path.dirname(os.__file__))
-)
-_SCRIPTS = os.path.realpath(sysconfig.get_path("scripts"))
 #: A module that has this global is never watched, as a lesson of the lab is not.
 UNWATCHED = "__frenzy_unwatched__"
 #: The search stands in for these, or uses them as it logs an access.
 _CONTROLLED = frozenset({"frenzy_actors", "threading", "queue", "importlib", "enum", "types", "re", "abc", "os"})
 
 
-@cache
-def is_installed(file: str) -> bool:
-    return not {"site-packages", "dist-packages"}.isdisjoint(os.path.realpath(file).split(os.sep))
-
-
-@cache
-def is_own(file: str) -> bool:
-    """Whether a file is the user's own: not of the standard library, an installed package or its script, or ours."""
-    if file.startswith("<"):
-        return not file.startswith("<frozen")
-    path = os.path.realpath(file)
-    return not (is_installed(file) or path.startswith((*_STANDARD, _OURS)) or os.path.dirname(path) == _SCRIPTS)
+def _is_users(file: str) -> bool:
+    return origin_of(file) is Origin.USER
 
 
 def packages_to_watch(watch: object) -> tuple[str, ...] | None:
@@ -91,7 +74,7 @@ class Swap:
             self.swap_in()
 
     def covers(self, file: str, module: object) -> bool:
-        return is_own(file) or self._covers_module(module)
+        return _is_users(file) or self._covers_module(module)
 
     def _covers_module(self, module: object) -> bool:
         return type(module) is str and any(module == name or module.startswith(name + ".") for name in self.packages)
@@ -117,7 +100,7 @@ class Swap:
     def swap_in(self) -> None:
         for function in all_functions() if self.packages else _own_functions():
             code = function.__code__
-            if (is_own(code.co_filename) and UNWATCHED not in function.__globals__) or (
+            if (_is_users(code.co_filename) and UNWATCHED not in function.__globals__) or (
                 self.packages and self._covers_module(function.__globals__.get("__name__"))
             ):
                 function.__code__ = self.watched(code, function.__globals__)
@@ -150,7 +133,7 @@ _swaps: list[Swap] = []
 _planned: weakref.WeakSet[Swap] = weakref.WeakSet()
 #: Those of each swap since the code was last put back.
 _with_packages: set[tuple[str, ...]] = set()
-_own_functions = Functions(is_own)
+_own_functions = Functions(_is_users)
 _changing = real.RLock()
 _import_hook = ExitStack()
 #: Each twin with its original, by the twin's address.
