@@ -12,8 +12,8 @@ from .actors.system import System, SystemProgram
 from .core.engine import Engine
 from .core.errors import BadInput
 from .core.options import Options
-from .plain.engine import PlainEngine, plain_bounds
-from .plain.program import PlainProgram
+from .threads.engine import ThreadEngine, thread_bounds
+from .threads.program import ThreadProgram
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,8 @@ class BuiltIn:
 
 def engine_for(target: object, options: Options) -> Engine[Any]:
     if callable(target):
-        program = target if isinstance(target, PlainProgram) else PlainProgram(target)
-        return PlainEngine(program, plain_bounds(options), options.watch, keep_values=options.keep_values)
+        program = target if isinstance(target, ThreadProgram) else ThreadProgram(target)
+        return ThreadEngine(program, thread_bounds(options), options.watch, keep_values=options.keep_values)
     if not isinstance(target, System | BuiltIn):
         raise BadInput(f"{reprlib.repr(target)} is not a frenzy_actors.System, nor a function")
     make = target.make if isinstance(target, BuiltIn) else partial(SystemProgram, target)

@@ -14,10 +14,10 @@ from frenzy_actors.core.choice import Bounds, Choice
 from frenzy_actors.debugger.actor_driver import ActorDriver, Opening
 from frenzy_actors.debugger.driver import Driver
 from frenzy_actors.debugger.move_history import MoveHistory
-from frenzy_actors.debugger.plain_driver import PlainDriver
-from frenzy_actors.plain.engine import PlainEngine
-from frenzy_actors.plain.playing import Case
-from frenzy_actors.plain.program import PlainProgram
+from frenzy_actors.debugger.plain_driver import ThreadDriver
+from frenzy_actors.threads.engine import ThreadEngine
+from frenzy_actors.threads.playing import Case
+from frenzy_actors.threads.program import ThreadProgram
 
 LENGTHS, REPEATS = (8, 80, 800), 7
 
@@ -53,7 +53,7 @@ def own() -> Driver:
 
 
 def plain() -> Driver:
-    return PlainDriver(PlainEngine(PlainProgram(count_aloud)), Case(0, (0.0, 0.0)), ("send",))
+    return ThreadDriver(ThreadEngine(ThreadProgram(count_aloud)), Case(0, (0.0, 0.0)), ("send",))
 
 
 def timed(act: Callable[[], None]) -> float:

@@ -31,10 +31,10 @@ from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.games.kit.arcade import Arcade
 from frenzy_actors.games.kit.board import Pause, Resume
 from frenzy_actors.games.reel import Reel
-from frenzy_actors.plain.engine import PlainEngine
-from frenzy_actors.plain.loading import load_target
-from frenzy_actors.plain.program import PlainProgram
 from frenzy_actors.search.search import search
+from frenzy_actors.threads.engine import ThreadEngine
+from frenzy_actors.threads.loading import load_target
+from frenzy_actors.threads.program import ThreadProgram
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.ui.desk import Desk
 from frenzy_actors.ui.menu.menu import Menu
@@ -148,8 +148,8 @@ def replay(desk: Desk, path: Path) -> None:
 def deadlock(desk: Desk, path: Path) -> None:
     """The hang in docs/first-race.md."""
     program = load_target("examples/jukebox.py:test_volume")
-    assert isinstance(program, PlainProgram)
-    search(PlainEngine(program), SearchOptions(), trace=path)
+    assert isinstance(program, ThreadProgram)
+    search(ThreadEngine(program), SearchOptions(), trace=path)
     timeline = Timeline(program, Trace(path))
     timeline.load(60)
     window = ReplayWindow(timeline, None, desk.window)

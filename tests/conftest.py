@@ -7,7 +7,7 @@ import pytest
 from hypothesis import settings
 
 from frenzy_actors.cli.main import main
-from frenzy_actors.plain.record import threads as recorded_threads
+from frenzy_actors.threads.record import threads as recorded_threads
 
 from .commands import Ran
 

@@ -14,19 +14,18 @@ from ..core.engine import Engine, Run, Survey
 from ..core.errors import BadInput
 from ..core.failure import RunFailure
 from ..core.inspection import Observer
-from ..core.masking import new_mask
 from ..core.options import Options
 from ..core.outcome import Outcome
 from ..core.record import Recording
 from ..core.story import Story
+from ..core.text.masking import new_mask
 from ..search.shrink import without_parts
 from ..trace.format import ROOM_FOR_VALUES, encode_end, encode_header
-from .following import TraceFollower, recorded_input
 from .laws import has_goals
 from .messages import Delivery
-from .narrator import ActorNarrator
 from .program import Cue
 from .recording import as_line, encode_deliveries
+from .replay.following import TraceFollower, recorded_input
 from .running import run_and_record
 from .schedulers.base import Crash
 from .schedulers.controlled import ControlledScheduler
@@ -35,9 +34,10 @@ from .schedulers.replay import replay_watched
 from .schedulers.threads import ThreadScheduler
 from .schedulers.virtual import VirtualScheduler
 from .searchable import Case, Searchable
-from .states.attempt import STILL_CLOCK
 from .states.search import StateSearch, can_search
-from .story import tell_story
+from .states.state_pass import STILL_CLOCK
+from .story.narrator import ActorNarrator
+from .story.telling import tell_story
 
 #: A search begins with short scenarios, whose failures are the easiest to read, and then mixes in long ones.
 SHORT_RUNS, LONG_SHARE = 50, 0.2

@@ -6,7 +6,7 @@ from typing import Any, Generic, Self, TypeVar, dataclass_transform
 
 import msgspec
 
-from ..core.values import Name
+from ..core.text.values import Name
 
 #: Two times closer than this are the same time: sums of seconds pick up rounding errors.
 INSTANT = 1e-6

@@ -23,7 +23,7 @@ from typing import Any, NoReturn
 
 import pykka
 
-from ..core.pykka_internals import ActorStop, Envelope
+from ..core.libraries.pykka_internals import ActorStop, Envelope
 
 #: Not mail: it only makes a waiting loop call the scheduler.
 WAKE = object()

@@ -5,11 +5,11 @@ from dataclasses import KW_ONLY, dataclass
 from random import Random
 from typing import Any
 
-from ..core.describe import describe_error
 from ..core.engine import ForAnotherEngine
 from ..core.errors import BadInput, quoted
 from ..core.options import check_seconds, check_whole
 from ..core.record import Recording
+from ..core.text.describe import describe_error
 from .actor import Actor, Cast, is_new
 from .laws import Laws
 from .messages import Event

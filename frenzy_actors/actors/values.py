@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable
 
 import msgspec
 
-from ..core.describe import describe_error
+from ..core.text.describe import describe_error
 from .messages import Delivery, Event, Message
 
 DEEPEST = 100

@@ -19,27 +19,27 @@ from ..core.failure import RunFailure
 from ..core.options import MAX_STATES, STRATEGIES, Options
 from ..games.catalogue import BUGS, GAMES, named_game
 from ..games.frenzy.stress import Swarm
-from ..plain.control.watchdog import on_hang
-from ..plain.engine import PlainEngine
-from ..plain.following import RecordedRun
-from ..plain.loading import is_target, load_target
-from ..plain.patches import install
-from ..plain.program import PlainProgram
 from ..search.sampling import SMALLEST_BATCH
 from ..search.search import search
 from ..search.states import Interrupted
 from ..search.verdict import Failure, Search
 from ..targets import BuiltIn, engine_for
+from ..threads.control.watchdog import on_hang
+from ..threads.engine import ThreadEngine
+from ..threads.loading import is_target, load_target
+from ..threads.patches import install
+from ..threads.program import ThreadProgram
+from ..threads.replay.following import RecordedRun
 from ..trace.format import PLAIN
 from ..trace.output import NewFile, ensure_writable
 from ..trace.reader import Trace
 from ..trace.report import is_report, write_report
-from .arguments import Parser, draw_seed, number, shell_words, split_arguments, whole
-from .progress import progress_bar
-from .report import FAILED, FINISHED, UNPROVED, notify, print_json
-from .signals import Signals
+from .kit.arguments import Parser, draw_seed, number, shell_words, split_arguments, whole
+from .kit.progress import progress_bar
+from .kit.report import FAILED, FINISHED, UNPROVED, notify, print_json
+from .kit.signals import Signals
+from .kit.workers import MOST_JOBS, cores, workers
 from .systems import game_of, load_system
-from .workers import MOST_JOBS, cores, workers
 
 #: The options that a later search must repeat, to have the same bounds.
 _BOUNDS = ("order", "max_delay", "lose", "duplicate", "max_steps")
@@ -140,7 +140,7 @@ def explore(words: Sequence[str]) -> int:
     if arguments.json:
         print_json(_as_json(found, options.seed))
     else:
-        print("\n".join([found.verdict, *_hints(found, arguments, own, plain=isinstance(engine, PlainEngine))]))
+        print("\n".join([found.verdict, *_hints(found, arguments, own, plain=isinstance(engine, ThreadEngine))]))
     if arguments.report:
         _report(found, arguments.report)
     if found.failure is not None:
@@ -199,7 +199,7 @@ def _report(found: Search, page: Path) -> None:
 
 def _engine(arguments: argparse.Namespace, options: Options, own: str | None, recorded: Trace | None) -> Engine[Any]:
     target: object = load_target(own, arguments.theirs, "discarded") if own else None
-    if isinstance(target, PlainProgram):
+    if isinstance(target, ThreadProgram):
         if recorded is not None and (old := RecordedRun(recorded)).schedule is not None:
             options = replace(  # a search's trace keeps its bounds by default
                 options,
@@ -242,8 +242,8 @@ def _search(
     jobs = 1
     if recorded is None and not options.can_prove:
         jobs = min(arguments.jobs or cores(), math.ceil(options.runs / SMALLEST_BATCH))
-    if isinstance(engine, PlainEngine) and sys.stderr.isatty():
-        with install.controlling():  # the program may use rich too, and the locks that it binds must be ours
+    if isinstance(engine, ThreadEngine) and sys.stderr.isatty():
+        with install.for_control():  # the program may use rich too, and the locks that it binds must be ours
             importlib.import_module("rich.progress")
     signals.ignore()  # a worker whose start is cut short dies with a traceback
     with workers(jobs) as executor, progress_bar() as show:

@@ -11,10 +11,10 @@ from ..core.tuning import tune_process
 from ..games.catalogue import GAMES
 from ..games.frenzy import rules
 from ..games.kit.entry import Entry
-from .arguments import Parser, whole
+from .kit.arguments import Parser, whole
+from .kit.report import BAD_INPUT, notify
+from .kit.signals import Signals
 from .play import add_play_options, play_game
-from .report import BAD_INPUT, notify
-from .signals import Signals
 
 #: The game that `frenzy` plays when no command is given. Each other game is a command.
 _FRENZY, *_OTHERS = GAMES.values()

@@ -7,10 +7,10 @@ from pathlib import Path
 from ..core.errors import BadInput, printable
 from ..lab.course import load_course, plain_name
 from ..lab.new_lesson import MODELS, write_lesson
-from .arguments import Parser, shell_words
+from .kit.arguments import Parser, shell_words
+from .kit.report import FINISHED, print_json
+from .kit.signals import Signals
 from .lab_check import add_course, check_command
-from .report import FINISHED, print_json
-from .signals import Signals
 
 _OTHERS = """\
 other forms, each with its own --help:

@@ -15,8 +15,8 @@ from ..lab.marking.checking import check
 from ..lab.marking.classroom import check_sheet, find_answers, mark_all, report_names, write_failure, write_sheet
 from ..lab.marking.job import MOST_RUNS, Job, Mark
 from ..trace.output import NewFile, ensure_writable, save_to
-from .arguments import Parser, shell_words, whole
-from .report import FAILED, FINISHED, notify, print_json
+from .kit.arguments import Parser, shell_words, whole
+from .kit.report import FAILED, FINISHED, notify, print_json
 
 
 def add_course(parser: Parser) -> None:

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Sequence
 
 from ..core.errors import BadInput
-from .no_pygame import NO_PYGAME, is_about_pygame
-from .report import BAD_INPUT, FINISHED, notify
-from .streams import guarded_streams
+from .kit.no_pygame import NO_PYGAME, is_about_pygame
+from .kit.report import BAD_INPUT, FINISHED, notify
+from .kit.streams import guarded_streams
 
 #: Each command's module and function. Only the one in use is loaded. The games add theirs in games.py.
 COMMANDS = {

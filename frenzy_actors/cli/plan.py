@@ -7,7 +7,7 @@ from ..actors.schedulers.base import Scheduler
 from ..core.outcome import Outcome
 from ..games.kit.arcade import Arcade
 from ..games.kit.script import Script
-from .report import describe, notify, print_json, report_trouble
+from .kit.report import describe, notify, print_json, report_trouble
 
 
 @dataclass(frozen=True)

@@ -16,12 +16,12 @@ from ..games.frenzy.game import Frenzy
 from ..games.kit.arcade import Arcade
 from ..games.kit.script import Script, load_script
 from ..trace.output import ensure_writable
-from .arguments import Parser, draw_seed, seconds
-from .no_pygame import NO_PYGAME, is_about_pygame
+from .kit.arguments import Parser, draw_seed, seconds
+from .kit.no_pygame import NO_PYGAME, is_about_pygame
+from .kit.report import notify
+from .kit.signals import Signals
 from .plan import Play
-from .report import notify
 from .running import run_with_signals
-from .signals import Signals
 
 UNSEEN_SECONDS = 600.0
 DEMO_SECONDS = 60.0

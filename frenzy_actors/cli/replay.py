@@ -13,12 +13,12 @@ from ..core.tuning import tune_process
 from ..debugger.breaking import Breakpoint
 from ..games.kit.arcade import Arcade
 from ..lab.actor_scenario import ActorScenario
-from ..plain.loading import Output
-from ..plain.program import PlainProgram
 from ..targets import BuiltIn, engine_for
+from ..threads.loading import Output
+from ..threads.program import ThreadProgram
 from ..trace.reader import Trace
-from .report import FAILED, FINISHED, describe, notify, print_json, report_outcome
-from .signals import Signals
+from .kit.report import FAILED, FINISHED, describe, notify, print_json, report_outcome
+from .kit.signals import Signals
 from .systems import needs_naming, with_program
 
 
@@ -43,7 +43,7 @@ def replay(trace: Trace, arguments: argparse.Namespace) -> int:
     )
 
 
-def _to_the_end(trace: Trace, arguments: argparse.Namespace, program: Searchable | PlainProgram) -> int:
+def _to_the_end(trace: Trace, arguments: argparse.Namespace, program: Searchable | ThreadProgram) -> int:
     breaks = [Breakpoint(trace, arguments.break_at, arguments.until, notify)] if arguments.break_at else []
     try:
         outcome = engine_for(program if callable(program) else BuiltIn(lambda: program), Options()).replay(
@@ -68,7 +68,7 @@ def _to_the_end(trace: Trace, arguments: argparse.Namespace, program: Searchable
     return report_outcome(outcome, deque((line for line in (trace if last else ()) if line.n <= last), CRASH_CONTEXT))
 
 
-def _in_window(trace: Trace, arguments: argparse.Namespace, program: Searchable | PlainProgram | None) -> int:
+def _in_window(trace: Trace, arguments: argparse.Namespace, program: Searchable | ThreadProgram | None) -> int:
     until = arguments.until
     from ..debugger.step_timeline import open_timeline
     from ..ui.kit.window import NoDisplay

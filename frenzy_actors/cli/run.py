@@ -10,13 +10,13 @@ from types import FrameType
 from ..actors.system import System
 from ..core.options import Options
 from ..core.outcome import Interrupted
-from ..plain.loading import load_target
-from ..plain.record.recorder import is_tidying_up
 from ..targets import engine_for
+from ..threads.loading import load_target
+from ..threads.record.recorder import is_tidying_up
 from ..trace.output import ensure_writable
-from .arguments import Parser, shell_words, split_arguments
-from .report import FAILED, FINISHED, describe, notify, print_json, report_outcome
-from .signals import ENDING
+from .kit.arguments import Parser, shell_words, split_arguments
+from .kit.report import FAILED, FINISHED, describe, notify, print_json, report_outcome
+from .kit.signals import ENDING
 
 #: Signals closer together than this are one: `timeout`, for one, sends each twice.
 REPEAT_SECONDS = 1.0

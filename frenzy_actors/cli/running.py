@@ -6,8 +6,8 @@ from pathlib import Path
 from ..actors import running as wiring
 from ..actors.schedulers.live import Live
 from ..core.outcome import Outcome
-from .report import notify, report_crashes
-from .signals import Signals
+from .kit.report import notify, report_crashes
+from .kit.signals import Signals
 
 
 def run_with_signals(scheduler: Live, trace: Path | None, signals: Signals, drive: Callable[[], None]) -> Outcome:

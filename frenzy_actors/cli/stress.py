@@ -15,11 +15,11 @@ from ..core.tuning import tune_process
 from ..games.frenzy import rules
 from ..games.frenzy.stress import CELLS_AN_ENEMY, MOST_THREADS, WIDEST_FOR_THREADS, Stress, Swarm, default_size
 from ..trace.output import ensure_writable
-from .arguments import Parser, number, seconds, whole
-from .progress import progress_bar
-from .report import notify, print_json, report_trouble
+from .kit.arguments import Parser, number, seconds, whole
+from .kit.progress import progress_bar
+from .kit.report import notify, print_json, report_trouble
+from .kit.signals import Signals
 from .running import run_with_signals
-from .signals import Signals
 
 
 def _parser() -> Parser:

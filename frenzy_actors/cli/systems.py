@@ -12,8 +12,8 @@ from ..games.catalogue import recorded_game
 from ..lab.actor_scenario import LAB
 from ..lab.recorded import recorded_on_actors, recorded_on_threads
 from ..lab.thread_scenario import Recorded
-from ..plain.loading import Output, load_target
-from ..plain.program import PlainProgram
+from ..threads.loading import Output, load_target
+from ..threads.program import ThreadProgram
 from ..trace.format import PLAIN
 from ..trace.reader import Trace
 
@@ -46,7 +46,7 @@ def needs_naming(trace: Trace) -> bool:
 
 def program_of(
     trace: Trace, reference: str | None, arguments: Sequence[str], output: Output, course: Path | None = None
-) -> Searchable | PlainProgram:
+) -> Searchable | ThreadProgram:
     """What a trace is a run of."""
     header = trace.header
     if reference is None and header.mode == LAB and header.options.get("own_file"):
@@ -58,7 +58,7 @@ def program_of(
     if reference is None:
         raise BadInput(f"{trace.path}: name the program that made this trace: --system file.py, or file.py:function")
     program = load_target(reference, arguments, output)
-    if not isinstance(program, PlainProgram):
+    if not isinstance(program, ThreadProgram):
         raise BadInput(f"{trace.path}: this is a run of the plain program {quoted(header.game)}, not of a System")
     return program
 
@@ -68,7 +68,7 @@ def with_program(
     reference: str | None,
     arguments: Sequence[str],
     output: Output,
-    use: Callable[[Searchable | PlainProgram], Answer],
+    use: Callable[[Searchable | ThreadProgram], Answer],
     course: Path | None = None,
 ) -> Answer:
     """Call `use` with what a trace is a run of. A test needs its fixtures, and so exists only while pytest runs."""

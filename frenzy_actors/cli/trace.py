@@ -12,10 +12,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ..actors.check import Verdict
-from ..actors.check import check as check_laws
-from ..actors.check import why as explain
 from ..actors.messages import plain
+from ..actors.replay.check import Verdict
+from ..actors.replay.check import check as check_laws
+from ..actors.replay.check import why as explain
 from ..core.errors import BadInput, printable, quoted
 from ..core.outcome import ReplayDiffers
 from ..core.record import Line
@@ -35,10 +35,10 @@ from ..trace.stats import statistics
 from ..trace.steps import step_row, story_of
 from ..trace.text import HEADING, describe_violation, log_rows
 from ..trace.why import why_plain
-from .arguments import Parser, seconds, split_arguments, whole
+from .kit.arguments import Parser, seconds, split_arguments, whole
+from .kit.report import FAILED, FINISHED, notify, print_json
+from .kit.streams import output_is_discarded, write_utf8
 from .replay import replay
-from .report import FAILED, FINISHED, notify, print_json
-from .streams import output_is_discarded, write_utf8
 from .systems import game_of, needs_naming, with_program
 
 MOST_ACTORS_LISTED = 20

@@ -8,9 +8,9 @@ from ..core.tuning import tune_process
 from ..games.reel import RecordedReel
 from ..ui.store.library import Library
 from ..ui.store.saves import Saves, saves_path
-from .arguments import Parser
-from .report import FAILED, FINISHED, notify
-from .signals import Signals
+from .kit.arguments import Parser
+from .kit.report import FAILED, FINISHED, notify
+from .kit.signals import Signals
 
 
 def watch(words: Sequence[str]) -> int:

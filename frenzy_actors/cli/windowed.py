@@ -21,11 +21,11 @@ from ..ui.replay.rewinding import Rewinding
 from ..ui.scenes.catalogue import SCENES
 from ..ui.store.library import Library, Recording
 from ..ui.store.saves import Saves, saves_path
-from .arguments import draw_seed
+from .kit.arguments import draw_seed
+from .kit.report import FAILED, FINISHED, notify
+from .kit.signals import Signals
 from .plan import Play
-from .report import FAILED, FINISHED, notify
 from .running import run_with_signals
-from .signals import Signals
 
 
 @contextmanager

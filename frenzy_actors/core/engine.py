@@ -150,7 +150,7 @@ class Engine(ABC, Generic[Case]):
     def follow(self, trace: Recording) -> tuple[Case, Follower]:
         """A trace's case, and a new chooser that follows it."""
 
-    def widened(self, case: Case) -> Case:
+    def with_switch_points(self, case: Case) -> Case:
         """A trace's case, for runs that also switch threads wherever `hot` has since come to say."""
         return case
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Protocol
 
 from .errors import printable, recordable
-from .stacks import Site
+from .stacks import SourceLocation
 
 #: Of more waiting threads than this, the rest are only counted.
 MOST_TOLD = 12
@@ -52,7 +52,7 @@ class Waiting:
     waits_for: str | None
     #: Who was expected to end the wait.
     on: str | None = None
-    site: Site | None = None
+    site: SourceLocation | None = None
     remark: str | None = None
 
     def lines(self, names: Mapping[str, str]) -> list[str]:
@@ -78,7 +78,7 @@ class RunFailure:
     #: The message that a plain actor was handling.
     handling: str | None = None
     #: The user's part of the traceback, outermost first.
-    sites: Sequence[Site | None] = ()
+    sites: Sequence[SourceLocation | None] = ()
     waits: Sequence[Waiting] = ()
     #: Whether each of `waits` waits for the next, or for a message that was lost.
     is_cycle: bool = False
@@ -126,5 +126,5 @@ class RunFailure:
         return {"culprit": self.actor} | loop | names | ({"waits": waits} if waits else {})
 
 
-def _quoted(sites: Sequence[Site | None]) -> list[str]:
+def _quoted(sites: Sequence[SourceLocation | None]) -> list[str]:
     return [f"    {site}, in {site.function}: {site.source}".removesuffix(": ") for site in sites if site is not None]

@@ -11,10 +11,10 @@ from .choice import Step
 from .errors import recordable
 from .failure import MOST_TOLD, RunFailure
 from .inspection import Observer
-from .masking import Mask
 from .source import Source
-from .stacks import Site, short_path
-from .story import Excerpt, Story, Told
+from .stacks import SourceLocation, short_path
+from .story import Excerpt, Story, StoryStep
+from .text.masking import Mask
 
 #: Of a longer function, a story keeps the lines around those that matter.
 MOST_SOURCE_LINES, LONGEST_SOURCE_LINE = 40, 300
@@ -30,7 +30,7 @@ class Narrator(Observer, ABC):
         """The steps that are worth telling, which those that raced always are."""
 
     @abstractmethod
-    def tell(self, step: Step, story: Story) -> Told:
+    def tell(self, step: Step, story: Story) -> StoryStep:
         """One step of this run. Its source is added to the story, which may be another run's."""
 
     def phrase(self, step: Step) -> str:
@@ -38,7 +38,7 @@ class Narrator(Observer, ABC):
         return str(step)
 
 
-def cite(story: Story, told: Told, source: Source | None) -> Told:
+def cite(story: Story, told: StoryStep, source: Source | None) -> StoryStep:
     """Give a step its source."""
     if source is not None:
         middle = max(source.marked, default=source.first) - source.first
@@ -52,7 +52,7 @@ def cite(story: Story, told: Told, source: Source | None) -> Told:
     return told
 
 
-def cite_site(story: Story, told: Told, site: Site | None) -> Told:
+def cite_site(story: Story, told: StoryStep, site: SourceLocation | None) -> StoryStep:
     """For a place of which only the file and the line are known."""
     if site is None:
         return told
@@ -77,8 +77,8 @@ def tell_ends(story: Story, failure: RunFailure | None) -> None:
         text = "is still going" if each.waits_for is None else f"waits for {each.waits_for}"
         text += f". {each.remark}" if each.remark else ""
         waits_for = each.waits_for and recordable(each.waits_for)
-        told = Told(thread=each.actor, text=recordable(text), waits_for=waits_for, on=each.on)
+        told = StoryStep(thread=each.actor, text=recordable(text), waits_for=waits_for, on=each.on)
         story.ends.append(cite_site(story, told, each.site))
     if failure.actor is not None and failure.exception is not None and failure.sites:
-        told = Told(thread=failure.actor, text=recordable(f"raises {failure.reason}"), raised=True)
+        told = StoryStep(thread=failure.actor, text=recordable(f"raises {failure.reason}"), raised=True)
         story.ends.append(cite_site(story, told, failure.sites[-1]))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from .origin import is_program
 
 
-class Site(NamedTuple):
+class SourceLocation(NamedTuple):
     file: str
     line: int
     function: str
@@ -51,25 +51,25 @@ def mark_of(frame: FrameType | None) -> Mark | None:
     return None
 
 
-def site_at(place: Mark | None) -> Site | None:
+def site_at(place: Mark | None) -> SourceLocation | None:
     if place is None:
         return None
     code, offset = place
     line = next((line for start, end, line in code.co_lines() if start <= offset < end), None)
-    return Site(code.co_filename, line or code.co_firstlineno, code.co_name)
+    return SourceLocation(code.co_filename, line or code.co_firstlineno, code.co_name)
 
 
-def site_of(frame: FrameType | None) -> Site | None:
+def site_of(frame: FrameType | None) -> SourceLocation | None:
     return site_at(mark_of(frame))
 
 
-def sites_in(traceback: TracebackType | None) -> list[Site]:
+def sites_in(traceback: TracebackType | None) -> list[SourceLocation]:
     """The user's part of a traceback, outermost first."""
     sites = []
     while traceback is not None:
         code = traceback.tb_frame.f_code
         if is_program(code.co_filename):
-            sites.append(Site(code.co_filename, traceback.tb_lineno or code.co_firstlineno, code.co_name))
+            sites.append(SourceLocation(code.co_filename, traceback.tb_lineno or code.co_firstlineno, code.co_name))
         traceback = traceback.tb_next
     return sites
 

@@ -20,7 +20,7 @@ class Excerpt(msgspec.Struct, frozen=True):
     lines: tuple[str, ...]
 
 
-class Told(msgspec.Struct, omit_defaults=True, kw_only=True):
+class StoryStep(msgspec.Struct, omit_defaults=True, kw_only=True):
     """One step."""
 
     #: The thread or actor, by its name in the trace's lines and schedule.
@@ -50,15 +50,15 @@ class Told(msgspec.Struct, omit_defaults=True, kw_only=True):
 
 
 class Story(msgspec.Struct, omit_defaults=True, kw_only=True):
-    steps: list[Told] = []
+    steps: list[StoryStep] = []
     #: How many more there were to tell.
     left_out: Count = 0
     #: The step that went first and the one that it beat. The run was played with the two reversed, and passed.
-    race: tuple[Told, Told] | None = None
+    race: tuple[StoryStep, StoryStep] | None = None
     #: What the search found out about the order, in sentences.
     order: list[str] = []
     #: Where the failure left its threads: at the line that raised, or in a wait.
-    ends: list[Told] = []
+    ends: list[StoryStep] = []
     #: The user's own name for each thread that the trace calls otherwise.
     names: dict[str, str] = {}
     sources: list[Excerpt] = []
@@ -66,7 +66,7 @@ class Story(msgspec.Struct, omit_defaults=True, kw_only=True):
     def name_of(self, thread: str) -> str:
         return self.names.get(thread, thread)
 
-    def source_of(self, told: Told) -> Excerpt | None:
+    def source_of(self, told: StoryStep) -> Excerpt | None:
         return self.sources[told.source] if told.source is not None and told.source < len(self.sources) else None
 
     def shorten(self, most: int = MOST_STEPS) -> None:

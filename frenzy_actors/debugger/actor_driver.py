@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from ..actors.actor import AnyActor
 from ..actors.drawn import Drawn
 from ..actors.engine import ActorEngine
-from ..actors.fields import Fields, fields_of
-from ..actors.inspection import inspect
 from ..actors.messages import Delivery
 from ..actors.recording import as_line
-from ..actors.schedulers.offers import DeliveryStep
+from ..actors.schedulers.pending_mail import DeliveryStep
 from ..actors.searchable import Case
+from ..actors.story.fields import Fields, fields_of
+from ..actors.story.inspection import inspect
 from ..core.choice import Choice, Chooser, Step
 from ..core.choosers import Repeat, choices_of
 from ..core.source import Footprints

@@ -2,27 +2,29 @@
 
 from collections.abc import Sequence
 
-from ..actors.narrator import ActorNarrator
 from ..actors.schedulers.replay import replay_watched
 from ..actors.searchable import Searchable
+from ..actors.story.narrator import ActorNarrator
 from ..core.inspection import Observer, Paused
-from ..core.masking import Mask, new_mask
 from ..core.narrator import cite, scrub_sources, tell_ends
 from ..core.record import Line
 from ..core.source import function_source, source_at
-from ..core.story import MOST_STEPS, Story, Told
-from ..plain.control.scheduler import ThreadController
-from ..plain.engine import PlainEngine
-from ..plain.following import BySchedule, RecordedRun
-from ..plain.program import PlainProgram
-from ..plain.values import actor_values, handler_of
+from ..core.story import MOST_STEPS, Story, StoryStep
+from ..core.text.masking import Mask, new_mask
+from ..threads.control.controller import ThreadController
+from ..threads.engine import ThreadEngine
+from ..threads.program import ThreadProgram
+from ..threads.replay.following import BySchedule, RecordedRun
+from ..threads.story.values import actor_values, handler_of
 from ..trace.ending import ending_of
 from ..trace.reader import Trace
 from ..trace.report.chart import within_limit
 from ..trace.selection import Selection
 
 
-def narrate(program: Searchable | PlainProgram, trace: Trace, selection: Selection, keep_values: bool = False) -> Story:
+def narrate(
+    program: Searchable | ThreadProgram, trace: Trace, selection: Selection, keep_values: bool = False
+) -> Story:
     """It tells the selected steps that lead up to the failure, or else the first. Raises `ReplayDiffers`."""
     numbers = [line.n for line in within_limit(trace, selection.of(trace))]
     ending = ending_of(trace)
@@ -34,7 +36,7 @@ def narrate(program: Searchable | PlainProgram, trace: Trace, selection: Selecti
     else:
         numbers = numbers[:MOST_STEPS]
     mask = new_mask(keep_values)
-    if isinstance(program, PlainProgram):
+    if isinstance(program, ThreadProgram):
         story = _of_threads(program, trace, numbers, mask)
     else:
         narrator = ActorNarrator(set(numbers), mask)
@@ -44,10 +46,10 @@ def narrate(program: Searchable | PlainProgram, trace: Trace, selection: Selecti
     return story
 
 
-def _of_threads(program: PlainProgram, trace: Trace, numbers: Sequence[int], mask: Mask) -> Story:
+def _of_threads(program: ThreadProgram, trace: Trace, numbers: Sequence[int], mask: Mask) -> Story:
     recorded = RecordedRun(trace)
     handlers = _Handlers(numbers, mask)
-    engine = PlainEngine(program, recorded.bounds, keep_values=not mask.is_on)
+    engine = ThreadEngine(program, recorded.bounds, keep_values=not mask.is_on)
     engine.replay(trace, None if recorded.schedule else max(numbers, default=None), [handlers])
     if not recorded.schedule:
         return handlers.story
@@ -69,7 +71,7 @@ class _Handlers(Observer):
     def delivered(self, run: Paused, line: Line) -> None:
         assert isinstance(run, ThreadController)
         if line.n in self._wanted:
-            told = Told(thread=line.to, step=line.n, t=line.t, n=line.n, delivers=True)
+            told = StoryStep(thread=line.to, step=line.n, t=line.t, n=line.n, delivers=True)
             actor = run.actor_named(line.to)
             handler = None if actor is None or line.kind == "reply" else handler_of(actor, line.kind or "", line.type)
             told.values = {} if actor is None else actor_values(actor, self._mask)

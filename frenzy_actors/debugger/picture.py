@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ..actors.fields import Fields, fields_of
+from ..actors.story.fields import Fields, fields_of
 from ..core.inspection import Envelope, Inspection
 from ..core.outcome import Violation
 from ..core.record import Line
 from ..core.source import Source, class_source, source_at
-from ..core.values import shown
+from ..core.text.values import shown
 from ..trace.text import brief_text, event_text
 
 #: A picture holds at most this many of each, so its size does not grow with the run.

@@ -8,19 +8,19 @@ from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
-from ..actors.fields import Fields, fields_of
+from ..actors.story.fields import Fields, fields_of
 from ..core.choice import Choice, Step
 from ..core.choosers import Repeat
 from ..core.inspection import Observer, Paused
 from ..core.origin import is_program
 from ..core.record import Line
 from ..core.source import function_source
-from ..plain.control.inspection import inspect, step_text, values_of
-from ..plain.control.scheduler import ThreadController
-from ..plain.control.steps import Op
-from ..plain.engine import PlainEngine
-from ..plain.operations import Verb
-from ..plain.playing import Case, PlainRun
+from ..threads.control.controller import ThreadController
+from ..threads.engine import ThreadEngine
+from ..threads.playing import Case, ThreadRun
+from ..threads.steps import Op
+from ..threads.story.inspection import inspect, step_text, values_of
+from ..threads.verbs import Verb
 from .driver import Diverged, Driver, Moves, Position, order_of
 from .picture import MOST_ACTORS, MOST_ROWS, Broken, Figure, Picture, Row, row_of
 
@@ -31,10 +31,10 @@ USUAL_VERBS = frozenset(
 )
 
 
-class PlainDriver(Driver):
+class ThreadDriver(Driver):
     """Threads cannot be kept paused or copied, so each picture plays the run again."""
 
-    def __init__(self, engine: PlainEngine, case: Case, verbs: Collection[str], opening: Moves = ()) -> None:
+    def __init__(self, engine: ThreadEngine, case: Case, verbs: Collection[str], opening: Moves = ()) -> None:
         self._engine = engine
         self._case = case
         self._verbs = verbs
@@ -64,7 +64,7 @@ class PlainDriver(Driver):
     def searching(self) -> AbstractContextManager[object]:
         return self._engine.ready()
 
-    def _play(self, moves: Moves, *, drawn: bool) -> tuple["_Player", PlainRun]:
+    def _play(self, moves: Moves, *, drawn: bool) -> tuple["_Player", ThreadRun]:
         player = _Player(self._opening, moves, self._verbs)
         run = self._engine.play(self._case, player, [player] if drawn else [])
         if player.moves_left:

@@ -12,17 +12,17 @@ from typing import Any
 
 from ..actors.actor import handle
 from ..actors.drawn import Drawn
-from ..actors.fields import Fields, fields_of
 from ..actors.messages import Delivery, Event
 from ..actors.program import Program
 from ..actors.schedulers.replay import Replay
+from ..actors.story.fields import Fields, fields_of
 from ..core.inspection import Observer, Paused
 from ..core.outcome import Violation
 from ..core.record import Line
 from ..core.source import Footprints, Source, class_source, function_source
-from ..plain.engine import PlainEngine
-from ..plain.program import PlainProgram
-from ..plain.values import handler_of
+from ..threads.engine import ThreadEngine
+from ..threads.program import ThreadProgram
+from ..threads.story.values import handler_of
 from ..trace.reader import Trace
 
 #: A `Drawn` actor is copied after this many of its deliveries, or more where copies take long.
@@ -164,10 +164,10 @@ class ActorRerun(Rerun):
         return copy
 
 
-class PlainRerun(Rerun):
+class ThreadRerun(Rerun):
     """A line is written as its handler begins, so what came of it is noted when that actor's next one does."""
 
-    def __init__(self, program: PlainProgram, trace: Trace) -> None:
+    def __init__(self, program: ThreadProgram, trace: Trace) -> None:
         super().__init__()
         self._program = program
         self._trace = trace
@@ -175,7 +175,7 @@ class PlainRerun(Rerun):
 
     def finish(self) -> None:
         try:
-            PlainEngine(self._program).replay(self._trace, None, [self])
+            ThreadEngine(self._program).replay(self._trace, None, [self])
         finally:
             for name, (actor, number) in self._latest.items():
                 self.note(name, actor, number)

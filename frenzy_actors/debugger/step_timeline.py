@@ -16,11 +16,11 @@ from ..core.inspection import Envelope
 from ..core.outcome import ReplayDiffers
 from ..core.record import Line
 from ..core.source import Source
-from ..core.story import Story, Told
-from ..plain.engine import PlainEngine
-from ..plain.following import BySchedule, RecordedRun
-from ..plain.operations import Verb
-from ..plain.program import PlainProgram
+from ..core.story import Story, StoryStep
+from ..threads.engine import ThreadEngine
+from ..threads.program import ThreadProgram
+from ..threads.replay.following import BySchedule, RecordedRun
+from ..threads.verbs import Verb
 from ..trace.ending import ending_of
 from ..trace.format import PLAIN
 from ..trace.reader import Trace
@@ -29,11 +29,11 @@ from ..trace.steps import story_of
 from .driver import Driver
 from .narrating import narrate
 from .picture import MOST_ACTORS, Broken, Field, Figure, Picture, Row
-from .plain_driver import USUAL_VERBS, PlainDriver
+from .plain_driver import USUAL_VERBS, ThreadDriver
 from .timeline import RECORDED, Timeline
 
 
-def open_timeline(program: Searchable | PlainProgram | None, trace: Trace, until: int | None = None) -> Timeline:
+def open_timeline(program: Searchable | ThreadProgram | None, trace: Trace, until: int | None = None) -> Timeline:
     has_only_steps = trace.header.mode == PLAIN and trace.header.options.get("schedule") and not any(trace)
     return (StepTimeline if has_only_steps else Timeline)(program, trace, until)
 
@@ -41,10 +41,10 @@ def open_timeline(program: Searchable | PlainProgram | None, trace: Trace, until
 class StepTimeline(Timeline):
     unit = "Step"
 
-    def __init__(self, program: Searchable | PlainProgram | None, trace: Trace, until: int | None = None) -> None:
+    def __init__(self, program: Searchable | ThreadProgram | None, trace: Trace, until: int | None = None) -> None:
         super().__init__(program, trace, until)
         self._story = Story()
-        self._ends = list[Told]()
+        self._ends = list[StoryStep]()
         #: The run's choices, if the program still makes that run.
         self._choices: Sequence[Choice] = ()
         self._played = lru_cache(maxsize=64)(self._play)
@@ -74,7 +74,7 @@ class StepTimeline(Timeline):
             self._mark(Broken("crash", ending.failures[0], (*self.notable, len(steps))))
 
     def _rerun_program(self) -> None:
-        if isinstance(self.program, PlainProgram):
+        if isinstance(self.program, ThreadProgram):
             try:
                 self._engine().replay(self.trace)
             except ReplayDiffers as differs:
@@ -103,15 +103,15 @@ class StepTimeline(Timeline):
     def take_over(self, number: int) -> Driver:
         if not self._choices:
             raise BadInput("The program no longer makes this run")
-        return PlainDriver(self._engine(), RecordedRun(self.trace).case, USUAL_VERBS, self._opening(number))
+        return ThreadDriver(self._engine(), RecordedRun(self.trace).case, USUAL_VERBS, self._opening(number))
 
     def _row(self, number: int) -> Row:
         line = self.lines[number - 1]
         return Row(number, line.to, line.to, line.type, sent=number)
 
-    def _engine(self) -> PlainEngine:
-        assert isinstance(self.program, PlainProgram)
-        return PlainEngine(self.program, RecordedRun(self.trace).bounds)
+    def _engine(self) -> ThreadEngine:
+        assert isinstance(self.program, ThreadProgram)
+        return ThreadEngine(self.program, RecordedRun(self.trace).bounds)
 
     def _opening(self, number: int) -> Sequence[Choice]:
         """The steps up to the next that is told."""
@@ -119,7 +119,7 @@ class StepTimeline(Timeline):
         return self._choices[: following[0].step - 1] if following else self._choices
 
     def _play(self, number: int) -> Sequence[Figure]:
-        driver = PlainDriver(self._engine(), RecordedRun(self.trace).case, set(Verb), self._opening(number))
+        driver = ThreadDriver(self._engine(), RecordedRun(self.trace).case, set(Verb), self._opening(number))
         return driver.picture([]).actors
 
     def _figures(self, number: int) -> Sequence[Figure]:
@@ -146,7 +146,7 @@ class StepTimeline(Timeline):
             source=self._source(end or following or latest),
         )
 
-    def _source(self, told: Told | None) -> Source | None:
+    def _source(self, told: StoryStep | None) -> Source | None:
         excerpt = None if told is None else self._story.source_of(told)
         if told is None or excerpt is None:
             return None

@@ -4,28 +4,28 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..actors.engine import ActorEngine, actor_bounds
-from ..actors.following import TraceFollower
+from ..actors.replay.following import TraceFollower
 from ..actors.searchable import Searchable
 from ..core.choosers import choices_of
 from ..core.errors import BadInput
 from ..core.inspection import Observer, Paused
 from ..core.options import Options
 from ..core.record import Line
-from ..plain.engine import PlainEngine
-from ..plain.following import ByMailbox, BySchedule, RecordedRun
-from ..plain.program import PlainProgram
+from ..threads.engine import ThreadEngine
+from ..threads.program import ThreadProgram
+from ..threads.replay.following import ByMailbox, BySchedule, RecordedRun
 from ..trace.reader import Trace
 from .actor_driver import ActorDriver
 from .driver import Driver
-from .plain_driver import USUAL_VERBS, PlainDriver
+from .plain_driver import USUAL_VERBS, ThreadDriver
 
 #: A program with no end of its own goes on for this long past the end of its trace.
 MORE_SECONDS = 60.0
 
 
-def take_over(program: Searchable | PlainProgram, trace: Trace, lines: Sequence[Line]) -> Driver:
+def take_over(program: Searchable | ThreadProgram, trace: Trace, lines: Sequence[Line]) -> Driver:
     """`lines` are the deliveries that are to stay as they were."""
-    if isinstance(program, PlainProgram):
+    if isinstance(program, ThreadProgram):
         return _take_over_threads(program, RecordedRun(trace), lines)
     bounds = replace(actor_bounds(Options(strategy="exhaustive")), impose_crashes=any(line.crashed for line in lines))
     engine = ActorEngine(lambda: program, bounds)
@@ -39,15 +39,15 @@ def take_over(program: Searchable | PlainProgram, trace: Trace, lines: Sequence[
     return driver
 
 
-def _take_over_threads(program: PlainProgram, recorded: RecordedRun, lines: Sequence[Line]) -> Driver:
-    engine = PlainEngine(program, recorded.bounds)
+def _take_over_threads(program: ThreadProgram, recorded: RecordedRun, lines: Sequence[Line]) -> Driver:
+    engine = ThreadEngine(program, recorded.bounds)
     if recorded.schedule:
         limit = _UpTo(sum(line.kind != "finish" for line in lines))
         run = engine.play(recorded.case, BySchedule(recorded.schedule), [limit])
     else:  # a run on real threads has no one order of steps, so it is followed as far as the mail that had been sent
         sent = [line for line in recorded.trace if line.n <= len(lines) or line.queued < lines[-1].t]
         run = engine.play(recorded.case, ByMailbox(sent))
-    return PlainDriver(engine, recorded.case, USUAL_VERBS, choices_of(run.steps))
+    return ThreadDriver(engine, recorded.case, USUAL_VERBS, choices_of(run.steps))
 
 
 class _UpTo(Observer):

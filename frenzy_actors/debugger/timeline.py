@@ -19,13 +19,13 @@ from ..core.errors import BadInput
 from ..core.inspection import MOST_MAIL, Envelope, Inspection
 from ..core.outcome import ReplayDiffers, Violation
 from ..core.record import OUTSIDE, Line
-from ..plain.program import PlainProgram
+from ..threads.program import ThreadProgram
 from ..trace.reader import Trace
 from ..trace.selection import labels_in
 from ..trace.text import brief_text
 from .driver import Driver
 from .picture import LATELY, MOST_ROWS, Broken, Figure, Picture, Row, Still, row_of
-from .rerun import ActorRerun, PlainRerun, Rerun
+from .rerun import ActorRerun, Rerun, ThreadRerun
 from .takeover import take_over
 
 #: With more actors than this, a picture has only those in its chart.
@@ -40,7 +40,7 @@ class Timeline:
     #: What a row is called.
     unit = "Delivery"
 
-    def __init__(self, program: Searchable | PlainProgram | None, trace: Trace, until: int | None = None) -> None:
+    def __init__(self, program: Searchable | ThreadProgram | None, trace: Trace, until: int | None = None) -> None:
         self.program = program
         self.trace = trace
         self.seed = trace.header.seed
@@ -61,7 +61,7 @@ class Timeline:
         self._rerun = Rerun()
         if program is not None:
             self._rerun = (
-                PlainRerun(program, trace) if isinstance(program, PlainProgram) else ActorRerun(program, trace)
+                ThreadRerun(program, trace) if isinstance(program, ThreadProgram) else ActorRerun(program, trace)
             )
         self._routine = program.routine if isinstance(program, Searchable) else ()
         self._events: dict[int, Sequence[Event]] = {}
@@ -78,7 +78,7 @@ class Timeline:
             while not self.loaded and (time.perf_counter() < give_up or not self.lines):
                 if len(self.lines) == self._until:
                     self.loaded = True
-                    if isinstance(self._rerun, PlainRerun):
+                    if isinstance(self._rerun, ThreadRerun):
                         self._rerun.finish()
                 elif (line := next(self._unread, None)) is None:
                     self.loaded = True

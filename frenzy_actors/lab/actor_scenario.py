@@ -9,7 +9,7 @@ from ..actors.searchable import Case
 from ..actors.system import System, SystemProgram
 from ..core.errors import BadInput
 from ..core.record import Recording
-from .lesson import Lesson, World
+from .lesson import Lesson, LessonModule
 from .solution import Solution, Unfit, describe_failure
 from .witness import Objected, Objections, Witness
 
@@ -24,7 +24,7 @@ class ActorScenario(SystemProgram):
     told_in_full = 48  # only the witnesses announce, so an abridged story would show the symptom alone
 
     def __init__(
-        self, lesson: Lesson, solution: Solution | None = None, number: int = 0, world: World | None = None
+        self, lesson: Lesson, solution: Solution | None = None, number: int = 0, world: LessonModule | None = None
     ) -> None:
         """A `world` is used for every run, which is faster. But then no two runs may be under way at once."""
         super().__init__(System(lesson.name, self._actors, laws=Objections, events=[Objected], seconds=SECONDS))

@@ -18,14 +18,14 @@ from ..actors.messages import Message
 from ..core.choice import Bounds
 from ..core.errors import BadInput, printable
 from ..games.kit.textfile import read_text
-from ..plain.watching.swapping import UNWATCHED
+from ..instrument.rewrite.swapping import UNWATCHED
 from .interface import Exercise, Puzzle
 from .solution import Solution, compile_file, describe_failure
 
 OUR_FOLDER = Path(__file__).parent / "lessons"
 
 
-class World:
+class LessonModule:
     """One copy of a lesson's globals."""
 
     def __init__(self, code: CodeType, package: str, module: str) -> None:
@@ -59,7 +59,7 @@ class Lesson:
     folder: Path
     code: CodeType
     #: With the starter's own classes.
-    world: World
+    world: LessonModule
     puzzle: Puzzle | None
 
     @classmethod
@@ -69,7 +69,7 @@ class Lesson:
         if not starter.is_file():
             raise BadInput(printable(f"{path}: a lesson needs its starter, and there is no {starter}"))
         try:
-            world = World(code, _package_of(folder), module)
+            world = LessonModule(code, _package_of(folder), module)
         except (Exception, SystemExit) as error:
             raise BadInput(describe_failure(code.co_filename, "the lesson could not be loaded", error)) from None
         puzzle = world.names.get("puzzle")
@@ -108,8 +108,8 @@ class Lesson:
         # With any delay, an actor that repeats itself until it is answered would have orders without end.
         return Bounds(max_delay=0 if self.exercise.lose else math.inf, lose=self.exercise.lose)
 
-    def new_world(self) -> World:
-        return World(self.code, _package_of(self.folder), self.path.stem)
+    def new_world(self) -> LessonModule:
+        return LessonModule(self.code, _package_of(self.folder), self.path.stem)
 
 
 def _package_of(folder: Path) -> str:

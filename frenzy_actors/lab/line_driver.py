@@ -19,15 +19,15 @@ from ..core.origin import is_program
 from ..core.record import Line
 from ..core.source import Source, function_source
 from ..core.stacks import frames_of, top_frame
-from ..core.values import shown
+from ..core.text.values import shown
 from ..debugger.driver import Diverged, Driver, Moves, Position
 from ..debugger.picture import MOST_ROWS, Broken, Field, Figure, Picture, Row
-from ..plain.control.scheduler import ThreadController
-from ..plain.control.steps import Op
-from ..plain.control.thread import ControlledThread
-from ..plain.engine import PlainEngine, plain_bounds
-from ..plain.operations import Verb
-from ..plain.playing import Case, PlainRun
+from ..threads.control.controller import ThreadController
+from ..threads.control.thread import ControlledThread
+from ..threads.engine import ThreadEngine, thread_bounds
+from ..threads.playing import Case, ThreadRun
+from ..threads.steps import Op
+from ..threads.verbs import Verb
 from .lesson import Lesson
 from .lines import SourceLine
 from .shared_values import SharedValues, is_data
@@ -49,7 +49,7 @@ class ThreadsPicture(Picture):
 class LineDriver(Driver):
     def __init__(self, lesson: Lesson) -> None:
         self._program = ThreadScenario(lesson)
-        self._engine = PlainEngine(self._program, plain_bounds(Options(max_steps=20_000)))
+        self._engine = ThreadEngine(self._program, thread_bounds(Options(max_steps=20_000)))
 
     def position(self, moves: Moves) -> Position:
         player, run = self._play(moves, drawn=False)
@@ -70,7 +70,7 @@ class LineDriver(Driver):
     def searching(self) -> AbstractContextManager[object]:
         return self._engine.ready()
 
-    def _play(self, moves: Moves, *, drawn: bool) -> tuple["_Player", PlainRun]:
+    def _play(self, moves: Moves, *, drawn: bool) -> tuple["_Player", ThreadRun]:
         player = _Player(moves, self._program.solution.file, drawn)
         run = self._engine.play(Case(0, (0.0, 0.0)), player, [player])
         if self._program.unfit is not None:

@@ -5,8 +5,8 @@ from types import FrameType
 from typing import Any
 
 from ..core.stacks import mark_of
-from ..plain.operations import Shared, Verb
-from ..plain.state import MAIN, ThreadState, here
+from ..threads.model import MAIN, ThreadState, current
+from ..threads.verbs import Shared, Verb
 
 
 class SourceLine(Shared):
@@ -28,7 +28,7 @@ class LineStepper:
         self._file = file
 
     def __call__(self, frame: FrameType, event: str, argument: Any) -> Any:
-        code, me = frame.f_code, here.controlled
+        code, me = frame.f_code, current.controlled
         is_stepped = code.co_filename == self._file and not code.co_name.startswith("<")
         return _Call() if is_stepped and me is not None and me.name != MAIN else None
 
@@ -41,7 +41,7 @@ class _Call:
         self._last: SourceLine | None = None
 
     def __call__(self, frame: FrameType, event: str, argument: Any) -> Any:
-        number, me = frame.f_lineno, here.controlled
+        number, me = frame.f_lineno, current.controlled
         if event != "line" or me is None or me.controller.over:
             return self
         line = SourceLine(number, linecache.getline(frame.f_code.co_filename, number).strip())

@@ -8,18 +8,18 @@ from typing import ClassVar
 
 from ..actors.engine import ActorEngine
 from ..actors.messages import Start
-from ..actors.schedulers.offers import DeliveryStep
+from ..actors.schedulers.pending_mail import DeliveryStep
 from ..actors.searchable import Case
 from ..core.errors import BadInput
 from ..debugger.actor_driver import ActorDriver, Opening
 from ..debugger.driver import Driver
-from ..debugger.plain_driver import PlainDriver
+from ..debugger.plain_driver import ThreadDriver
 from ..debugger.solving import shortest_win
 from ..games.catalogue import BUGS, game_engine
 from ..games.kit.arcade import Arcade
-from ..plain.engine import PlainEngine
-from ..plain.playing import Case as PlainCase
-from ..plain.program import PlainProgram
+from ..threads.engine import ThreadEngine
+from ..threads.playing import Case as ThreadCase
+from ..threads.program import ThreadProgram
 from .actor_scenario import ActorScenario
 from .interface import Puzzle
 from .lesson import Lesson
@@ -141,7 +141,7 @@ class PlainPuzzle(Playable):
 
     def driver(self) -> Driver:
         main: Callable[[], None] = importlib.import_module(self.system.partition(":")[0]).main
-        return PlainDriver(PlainEngine(PlainProgram(main)), PlainCase(0, (0.0, 0.0)), self.verbs)
+        return ThreadDriver(ThreadEngine(ThreadProgram(main)), ThreadCase(0, (0.0, 0.0)), self.verbs)
 
     @property
     def system(self) -> str:

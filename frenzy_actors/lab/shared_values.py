@@ -7,12 +7,12 @@ from collections.abc import Hashable
 from typing import Any
 
 from ..core.stacks import frames_of, top_frame
-from ..core.values import shown
-from ..plain.control.scheduler import ThreadController
-from ..plain.control.thread import ControlledThread
-from ..plain.deadlock import wait_text
-from ..plain.operations import Wait
-from ..plain.primitives import VisibleLock
+from ..core.text.values import shown
+from ..threads.control.controller import ThreadController
+from ..threads.control.thread import ControlledThread
+from ..threads.deadlock import wait_text
+from ..threads.primitives import VisibleLock
+from ..threads.verbs import Wait
 from .solution import MODULE
 
 _DATA = (int, float, str, bytes, type(None))

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import CodeType, ModuleType
 
-from ..core.describe import describe_error
 from ..core.errors import BadInput, printable
+from ..core.text.describe import describe_error
 from ..games.kit.textfile import read_text
-from ..plain.watching.swapping import as_watched
+from ..instrument.rewrite.swapping import as_watched
 
 MODULE = "your_program"
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..core.record import Header
-from ..plain.program import PlainProgram
-from ..plain.state import here
+from ..threads.model import current
+from ..threads.program import ThreadProgram
 from ..trace.format import PLAIN
 from .lesson import Lesson
 from .lines import LineStepper
@@ -39,13 +39,13 @@ class _Addresses:
         self._numbers: dict[int, tuple[int, object]] = {}
 
     def __call__(self, value: object) -> int:
-        if (me := here.controlled) is not None:  # the numbers depend on who asks first
+        if (me := current.controlled) is not None:  # the numbers depend on who asks first
             is_new = id(value) not in self._numbers
             me.controller.touch(me, reads=() if is_new else ("id",), writes=("id",) if is_new else ())
         return self._numbers.setdefault(id(value), (len(self._numbers) + 1, value))[0]
 
 
-class ThreadScenario(PlainProgram):
+class ThreadScenario(ThreadProgram):
     def __init__(self, lesson: Lesson, solution: Solution | None = None, number: int = 0) -> None:
         """With no solution it is the puzzle."""
         super().__init__(self._run, str(Recorded(lesson.name, number, solution is None)))

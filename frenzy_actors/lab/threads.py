@@ -12,9 +12,9 @@ from functools import partial
 from ..core.errors import BadInput
 from ..core.failure import Kind, RunFailure
 from ..core.stacks import mark
-from ..plain.control.thread import ControlledThread
-from ..plain.operations import Shared, Verb
-from ..plain.state import ThreadState, here
+from ..threads.control.thread import ControlledThread
+from ..threads.model import ThreadState, current
+from ..threads.verbs import Shared, Verb
 
 #: Every deed writes this, so the search tries each order of them.
 _THE_LESSON = ("the lesson",)
@@ -62,6 +62,6 @@ def require(holds: object, law: str, otherwise: str) -> None:
 
 
 def _controlled(function: str) -> ControlledThread:
-    if here.controlled is None:
+    if current.controlled is None:
         raise BadInput(f"{function}() is for a scenario on threads, while frenzy lab plays it")
-    return here.controlled
+    return current.controlled

@@ -21,22 +21,22 @@ from ..core.failure import Kind, RunFailure
 from ..core.inspection import Observer
 from ..core.options import Options
 from ..core.record import Recording
-from ..plain.control.scheduler import ThreadController
-from ..plain.control.steps import Op
-from ..plain.control.survivors import set_free
-from ..plain.engine import PlainEngine, plain_bounds
-from ..plain.operations import Verb
-from ..plain.patches.patching import Rename
-from ..plain.playing import Case, PlainRun
-from ..plain.state import MAIN, here
-from .program import Attempt, PytestProgram
+from ..threads.control.controller import ThreadController
+from ..threads.control.survivors import set_free
+from ..threads.engine import ThreadEngine, thread_bounds
+from ..threads.model import MAIN, current
+from ..threads.patches.patching import Rename
+from ..threads.playing import Case, ThreadRun
+from ..threads.steps import Op
+from ..threads.verbs import Verb
+from .program import PytestProgram, TestReports
 from .summary import Reason
 
 
 @dataclass(frozen=True)
 class Played:
-    run: PlainRun
-    attempt: Attempt
+    run: ThreadRun
+    attempt: TestReports
 
 
 class NotSearched(Exception):
@@ -90,17 +90,17 @@ def without_verdict(failure: RunFailure) -> NotSearched:
     return NotSearched(Reason.UNCONTROLLED, why + site)
 
 
-class PytestEngine(PlainEngine):
+class PytestEngine(ThreadEngine):
     __test__ = False
 
     def __init__(self, test: PytestProgram, options: Options, after_each_run: Callable[[], None]) -> None:
-        super().__init__(test, plain_bounds(options), options.watch, keep_values=options.keep_values)
+        super().__init__(test, thread_bounds(options), options.watch, keep_values=options.keep_values)
         self.test = test
         self._seed = options.seed
         self._after_each_run = after_each_run
         #: The first run that passed, the reports to give if none fails (a skip gives way to a pass), and the latest.
         self.first: Played | None = None
-        self.passed: Attempt | None = None
+        self.passed: TestReports | None = None
         self.latest: Played | None = None
         #: The failure, once it has been checked. Later it is the latest run that failed alike, as that is shrunk.
         self.failing: Played | None = None
@@ -144,12 +144,12 @@ class PytestEngine(PlainEngine):
             start(thread)
 
         def run_test() -> None:
-            assert here.controlled is not None
-            here.controlled.controller.real_seconds_left = real_seconds
-            if (log := here.controlled.controller.log) is not None and not self.hot:
+            assert current.controlled is not None
+            current.controlled.controller.real_seconds_left = real_seconds
+            if (log := current.controlled.controller.log) is not None and not self.hot:
                 log.idle_until_a_thread_starts()
             if spares:
-                self._sparing = here.controlled.controller
+                self._sparing = current.controlled.controller
                 self._sparing.unwinding.spares = True
             undo = Rename(threading.Thread, "start", start_thread).apply()
             if collects:
@@ -166,7 +166,7 @@ class PytestEngine(PlainEngine):
         finally:
             self.test.function = function
 
-    def play(self, case: Case, chooser: Chooser, observers: Sequence[Observer] = ()) -> PlainRun:
+    def play(self, case: Case, chooser: Chooser, observers: Sequence[Observer] = ()) -> ThreadRun:
         played = self._play(case, chooser, observers)
         run = played.run
         if self.failing is not None:
@@ -268,7 +268,7 @@ class PytestEngine(PlainEngine):
     def clear_away(self) -> None:
         """Collect what a run that was broken off has left."""
         with self.quietly():
-            self.test.attempt, self.test.item.funcargs = Attempt(), {}
+            self.test.attempt, self.test.item.funcargs = TestReports(), {}
 
     @contextmanager
     def quietly(self) -> Iterator[None]:

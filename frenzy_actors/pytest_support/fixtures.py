@@ -8,10 +8,10 @@ from typing import Any
 import pykka
 import pytest
 
-from ..core import pytest_internals as internals
-from ..plain import real
-from ..plain.cleanup import is_bystander
-from ..plain.state import here
+from ..core.libraries import pytest_internals as internals
+from ..threads import real
+from ..threads.cleanup import is_bystander
+from ..threads.model import current
 
 STOP_SECONDS = 5.0
 
@@ -30,7 +30,7 @@ class WiderFixtures:
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, object, object]:
         if fixturedef.scope == "function":
             return (yield)
-        if here.member is not None:
+        if current.thread is not None:
             if self._item is not None:
                 self._item.addfinalizer(lambda: internals.tear_down_fixture(fixturedef, request))
             return (yield)

@@ -8,11 +8,11 @@ from typing import Any, Generic, TypeVar
 
 import pytest
 
-from ..core import pytest_internals as internals
 from ..core.errors import BadInput, printable, quoted
-from ..plain.loading import Output
-from ..plain.patches import install
-from ..plain.program import PlainProgram
+from ..core.libraries import pytest_internals as internals
+from ..threads.loading import Output
+from ..threads.patches import install
+from ..threads.program import ThreadProgram
 from .fixtures import WiderFixtures
 from .program import PytestProgram
 from .timeouts import Timeouts
@@ -23,11 +23,11 @@ Answer = TypeVar("Answer")
 
 
 def with_test(
-    reference: str, recorded: str, arguments: Sequence[str], output: Output, use: Callable[[PlainProgram], Answer]
+    reference: str, recorded: str, arguments: Sequence[str], output: Output, use: Callable[[ThreadProgram], Answer]
 ) -> Answer:
     """If `reference` stands for several tests, the one that was `recorded` is taken. `arguments` are for pytest."""
     host, said = _Host(recorded, output, use), io.StringIO()
-    with install.controlling(), redirect_stdout(said), redirect_stderr(said):
+    with install.for_control(), redirect_stdout(said), redirect_stderr(said):
         pytest.main([reference, "--capture=no", "--quiet", "--color=no", *arguments], [host])
     if host.raised is not None:
         raise host.raised
@@ -40,7 +40,7 @@ def with_test(
 
 
 class _Host(Generic[Answer]):
-    def __init__(self, recorded: str, output: Output, use: Callable[[PlainProgram], Answer]) -> None:
+    def __init__(self, recorded: str, output: Output, use: Callable[[ThreadProgram], Answer]) -> None:
         self._recorded, self._output, self._use = recorded, output, use
         self._streams = sys.stdout, sys.stderr
         self.collected = 0

@@ -25,19 +25,19 @@ from ..core.choosers import Fifo, Repeat, choices_of, random_chooser
 from ..core.failure import Kind
 from ..core.options import Options
 from ..core.watchdog import can_wake_caller
-from ..plain import cleanup, real
-from ..plain.control.patience import patience
-from ..plain.following import RecordedRun
 from ..search.budget import Budget
 from ..search.reporting import Report, shrink_and_report
 from ..search.search import search
 from ..search.verdict import UNTRIED_RACE, Failure, Search, counted, describe_bounds
+from ..threads import cleanup, real
+from ..threads.control.patience import patience
+from ..threads.replay.following import RecordedRun
 from ..trace.reader import Trace
 from .engine import CrashWasARace, MainLast, Natural, NotSearched, Played, PytestEngine, TimedOut, without_verdict
 from .examples import draws_examples
 from .fixtures import WiderFixtures
 from .options import Plan
-from .program import Attempt, PytestProgram
+from .program import PytestProgram, TestReports
 from .reminder import Reminder
 from .summary import Note, Reason
 from .usual import names_a_process_pool, run_as_usual, run_on_real_threads, try_as_usual
@@ -63,7 +63,7 @@ CRASH_IS_A_RACE = (
 @dataclass(frozen=True)
 class Result:
     #: The reports to give.
-    attempt: Attempt
+    attempt: TestReports
     note: Note
     #: What makes the test fail, if its own reports do not: a line, or an exception.
     error: str | BaseException | None = None
@@ -86,7 +86,7 @@ class Judge:
         shrinking = SHRINKING_SECONDS if plan.seconds == math.inf else math.inf
         self._budget = Budget(plan.seconds, shrinking=shrinking, clock=real.clock)
         #: The first whole run, if that was a usual one, and the name of a fixture that has a thread running.
-        self._usual: Attempt | None = None
+        self._usual: TestReports | None = None
         self._threaded_fixture: str | None = None
         #: What the summary is to say of a test that passes.
         self._remarks: list[str] = []
@@ -121,7 +121,7 @@ class Judge:
         finally:
             self._engine.free_survivors()
         if self._is_marked:
-            return Result(Attempt(), note, f"This test has the frenzy marker, but {note.reason.value}: {note.why}")
+            return Result(TestReports(), note, f"This test has the frenzy marker, but {note.reason.value}: {note.why}")
         if (kept := self._usual or self._engine.passed) is not None:
             return Result(kept, note)
         self._engine.clear_away()
@@ -159,10 +159,10 @@ class Judge:
         story = "It passes in virtual time, where computing takes no time. This run was on real threads, in real time."
         failed = Note(Reason.FAILS, schedules=engine.schedules)
         if usual is None:
-            return Result(Attempt(), failed, f"The test had not ended after {limit:.0f} s.", story)
+            return Result(TestReports(), failed, f"The test had not ended after {limit:.0f} s.", story)
         return Result(usual, failed, story=story)
 
-    def _is_left_state(self, first: Played, usual: Attempt | None) -> bool:
+    def _is_left_state(self, first: Played, usual: TestReports | None) -> bool:
         """Whether earlier runs are why a test has failed or hung on real threads: it then does under control too."""
         engine = self._engine
         engine.failed_at.clear()
@@ -186,7 +186,7 @@ class Judge:
         self._fixtures.stop_actors(item)
         return None
 
-    def _without_threads(self, attempt: Attempt) -> Result:
+    def _without_threads(self, attempt: TestReports) -> Result:
         if attempt.skipped:
             return Result(attempt, Note(Reason.SKIPPED))
         if self._threaded_fixture is not None:
@@ -276,7 +276,9 @@ class Judge:
         why = engine.gap or found.unproved
         if self._plan.prove and engine.passed is not None and not engine.passed.skipped:
             note = Note(Reason.FAILED, f"there is no proof: {why}", engine.schedules)
-            return Result(Attempt(), note, f"This test must be proved, and there is no proof: {why}.", found.verdict)
+            return Result(
+                TestReports(), note, f"This test must be proved, and there is no proof: {why}.", found.verdict
+            )
         if engine.gap is None:
             self._remarks.append(f"its exhaustive search was cut short, which proves nothing: {why}")
         return self._passed(Reason.SAMPLED, found.verdict if self._is_marked else None)
@@ -356,16 +358,18 @@ class Judge:
         if engine.first is not None and engine.first.attempt.seconds * ENDLESS_RATIO < limit:
             story = f"Schedule {engine.schedules + 1:,} did not end, and the first took only "
             story += f"{engine.first.attempt.seconds:.2g} s. There is no trace of a run that was cut off."
-            return Result(Attempt(), Note(Reason.FAILED, schedules=engine.schedules + 1), error, story)
+            return Result(TestReports(), Note(Reason.FAILED, schedules=engine.schedules + 1), error, story)
         return (
-            Result(Attempt(), Note(Reason.UNCONTROLLED, "it reached its timeout"), error) if self._is_marked else None
+            Result(TestReports(), Note(Reason.UNCONTROLLED, "it reached its timeout"), error)
+            if self._is_marked
+            else None
         )
 
     def _failed(self, story: str, failure: Failure | None) -> Result:
         failing = self._engine.failing
         assert failing is not None
         assert failing.run.failure is not None
-        attempt, error = Attempt(), None
+        attempt, error = TestReports(), None
         if (last := failing.attempt.failed_in) is None:
             error = failing.run.failure.lines()[0]
             if failing.run.failure.kind is Kind.CRASH and self._engine.expects_crashes:

@@ -12,7 +12,7 @@ import pytest
 
 from ..core.errors import BadInput
 from ..core.options import Options, check_seconds, check_whole
-from ..plain.engine import plain_bounds
+from ..threads.engine import thread_bounds
 
 MARKER_RUNS = 200
 _OF_THE_SEARCH = [each.name for each in fields(Options) if each.name != "max_states"]
@@ -71,7 +71,7 @@ def _plan(given: Mapping[str, Any]) -> Plan:
         raise BadInput("the search by states is for a System or a game; for a test, use the strategy exhaustive")
     if prove := bool(given.get("prove")):
         options = replace(options, strategy="exhaustive")
-    plain_bounds(options)  # which refuses what threads cannot do
+    thread_bounds(options)  # which refuses what threads cannot do
     seconds = math.inf if given["seconds"] is None else check_seconds(given["seconds"], "seconds")
     return Plan(options, prove, seconds, _path(given, "trace"), _path(given, "replay"))
 

@@ -12,14 +12,14 @@ from typing import Any, Literal
 
 import pytest
 
-from ..core import pytest_internals as internals
 from ..core.failure import Kind, RunFailure
+from ..core.libraries import pytest_internals as internals
 from ..core.stacks import sites_in
-from ..plain.control.scheduler import ThreadController
-from ..plain.control.thread import ControlledThread
-from ..plain.patches.patching import Rename
-from ..plain.program import PlainProgram
-from ..plain.state import crash_of, here
+from ..threads.control.controller import ThreadController
+from ..threads.control.thread import ControlledThread
+from ..threads.model import crash_of, current
+from ..threads.patches.patching import Rename
+from ..threads.program import ThreadProgram
 from .examples import same_examples
 from .timeouts import Timeouts
 
@@ -30,8 +30,10 @@ LEAVING = (pytest.exit.Exception, KeyboardInterrupt)
 
 
 @dataclass
-class Attempt:
+class TestReports:
     """What pytest made of one run of a test. Nobody has been told of it yet."""
+
+    __test__ = False
 
     phases: list[Phase] = field(default_factory=list)
     subtests: list[pytest.TestReport] = field(default_factory=list)
@@ -82,7 +84,7 @@ class _Unreported:
         return getattr(self._hooks, name)
 
 
-class PytestProgram(PlainProgram):
+class PytestProgram(ThreadProgram):
     __test__ = False
     #: Messages may hold the likes of `tmp_path`, which is new each time.
     compares_text = False
@@ -92,7 +94,7 @@ class PytestProgram(PlainProgram):
         self.item: Any = item
         self.timeouts = timeouts
         #: That of the latest run.
-        self.attempt = Attempt()
+        self.attempt = TestReports()
         #: A number that is this test's own.
         self.salt = zlib.crc32(self.name.encode(errors="replace"))
         #: Whether an exception would go into a report.
@@ -106,7 +108,7 @@ class PytestProgram(PlainProgram):
             if self._controller is None or not self._controller.over:  # or else it comes of our unwinding
                 hook(error)
 
-        self.attempt, hook = Attempt(), sys.unraisablehook
+        self.attempt, hook = TestReports(), sys.unraisablehook
         undo = Rename(sys, "unraisablehook", unraisable).apply()
         try:
             with same_examples(self.item, self.salt), self.timeouts.running(self.item):
@@ -115,16 +117,16 @@ class PytestProgram(PlainProgram):
             self._controller = None
             undo()
 
-    def run_as_usual(self) -> Attempt:
-        self.attempt = Attempt()
+    def run_as_usual(self) -> TestReports:
+        self.attempt = TestReports()
         with self.timeouts.running(self.item):
             self._run()
         return self.attempt
 
     def _run(self) -> None:
         item = self.item
-        if here.controlled is not None:
-            self._controller = here.controlled.controller
+        if current.controlled is not None:
+            self._controller = current.controlled.controller
             self._controller.unwinding.abort = _Abort
         self._renew()
         hooks_for, drawn = item.session.gethookproxy, random.getstate()
@@ -141,12 +143,12 @@ class PytestProgram(PlainProgram):
 
     def _see_subtest(self, report: pytest.TestReport) -> None:
         self.attempt.subtests.append(report)
-        if report.failed and (me := here.controlled) is not None:
+        if report.failed and (me := current.controlled) is not None:
             details = report.longreprtext.splitlines()
             self._close(me, RunFailure(Kind.FAULT, f"A subtest failed: {report.head_line}", advice=details), None)
 
     def _phase(self, when: When, **more: object) -> pytest.TestReport:
-        item, me = self.item, here.controlled
+        item, me = self.item, current.controlled
         hook = getattr(item.ihook, f"pytest_runtest_{when}")
 
         def run() -> None:

@@ -3,8 +3,8 @@
 import sys
 
 from ..core.errors import printable
-from ..plain import real
 from ..search.verdict import counted
+from ..threads import real
 
 FIRST_SECONDS = 20
 LATER_SECONDS = 40

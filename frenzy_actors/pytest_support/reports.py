@@ -4,13 +4,13 @@ from typing import Any
 
 import pytest
 
-from ..core import pytest_internals as internals
-from .program import LEAVING, Attempt, Phase, When
+from ..core.libraries import pytest_internals as internals
+from .program import LEAVING, Phase, TestReports, When
 
 STORY = "the schedule that failed"
 
 
-def failed(item: pytest.Item, error: str | BaseException, when: When = "call") -> Attempt:
+def failed(item: pytest.Item, error: str | BaseException, when: When = "call") -> TestReports:
     """For a failure that is in none of the test's own reports."""
 
     def fail() -> None:
@@ -20,10 +20,10 @@ def failed(item: pytest.Item, error: str | BaseException, when: When = "call") -
         raise error
 
     setup = [_passed(item, "setup")] if when == "call" else []
-    return Attempt([*setup, _made(item, pytest.CallInfo.from_call(fail, when))])
+    return TestReports([*setup, _made(item, pytest.CallInfo.from_call(fail, when))])
 
 
-def add_story(attempt: Attempt, story: str) -> None:
+def add_story(attempt: TestReports, story: str) -> None:
     """To the test's own error, which pytest tells best."""
     for _, report in attempt.phases:
         if report.passed:
@@ -37,7 +37,7 @@ def add_story(attempt: Attempt, story: str) -> None:
         return
 
 
-def log(item: Any, attempt: Attempt, seconds: float, nextitem: pytest.Item | None) -> None:
+def log(item: Any, attempt: TestReports, seconds: float, nextitem: pytest.Item | None) -> None:
     """Also tears down what the next test does not need."""
     *phases, teardown = attempt.phases if attempt.ended else [*attempt.phases, _passed(item, "teardown")]
     for call, report in phases:

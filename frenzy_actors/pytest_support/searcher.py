@@ -9,13 +9,13 @@ from typing import Any
 
 import pytest
 
-from ..core import pytest_internals as internals
 from ..core.errors import BadInput, printable, quoted
 from ..core.failure import RunFailure
-from ..plain.control.watchdog import last_words, sentry
-from ..plain.following import RecordedRun
-from ..plain.patches import install
-from ..plain.watching.swapping import packages_to_watch
+from ..core.libraries import pytest_internals as internals
+from ..instrument.rewrite.swapping import packages_to_watch
+from ..threads.control.watchdog import last_words, sentry
+from ..threads.patches import install
+from ..threads.replay.following import RecordedRun
 from ..trace.reader import Trace
 from . import reports
 from .files import hand_over, trace_path
@@ -57,7 +57,7 @@ class Searcher:
         if not self._patched:
             self._patched = True
             leaving = ExitStack()
-            leaving.enter_context(install.controlling())
+            leaving.enter_context(install.for_control())
             self._config.add_cleanup(leaving.close)
 
     def pytest_sessionstart(self) -> None:
@@ -108,7 +108,7 @@ class Searcher:
         item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
         last_words.append(lambda failure: self._say_last_words(item, failure))
         try:
-            with self._timeouts.paused(item), install.controlling(item.obj):
+            with self._timeouts.paused(item), install.for_control(item.obj):
                 judged = pytest.CallInfo.from_call(lambda: self._judge(item, marker), "call", LEAVING)
         finally:
             last_words.pop()

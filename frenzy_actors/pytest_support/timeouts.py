@@ -7,7 +7,7 @@ from typing import Any
 
 import pytest
 
-from ..plain.state import here, unwatched
+from ..threads.model import current, unwatched
 
 
 class Timeouts:
@@ -74,7 +74,7 @@ class Timeouts:
 
 def _aside() -> AbstractContextManager[object]:
     """Its timer may be a thread, which is none of the test's."""
-    return here.controlled.controller.aside() if here.controlled else nullcontext()
+    return current.controlled.controller.aside() if current.controlled else nullcontext()
 
 
 def _alarm_handler() -> object:

@@ -12,16 +12,16 @@ from typing import Any
 import pykka
 import pytest
 
-from ..core import pytest_internals as internals
+from ..core.libraries import pytest_internals as internals
 from ..core.watchdog import WATCHDOG, wake_caller, woken_by
-from ..plain.cleanup import interrupt, is_bystander
-from ..plain.control.watchdog import sentry
-from ..plain.patches.patching import Rename
-from ..plain.patches.process import is_in_process_pool
-from ..plain.program import PlainProgram
-from ..plain.record.recorder import Recorder
-from ..plain.state import Abort, unwatched
-from .program import Attempt, PytestProgram
+from ..threads.cleanup import interrupt, is_bystander
+from ..threads.control.watchdog import sentry
+from ..threads.model import Abort, unwatched
+from ..threads.patches.patching import Rename
+from ..threads.patches.process import is_in_process_pool
+from ..threads.program import ThreadProgram
+from ..threads.record.recorder import Recorder
+from .program import PytestProgram, TestReports
 
 AFTER_EXPIRY_SECONDS = 0.5
 #: How long the threads that a test leaves get to finish their work.
@@ -31,13 +31,13 @@ _POOL_NAMES = frozenset({"ProcessPoolExecutor", "Pool"})
 
 @dataclass
 class Usual:
-    attempt: Attempt
+    attempt: TestReports
     started_a_thread: bool = False
     used_a_process_pool: bool = False
 
 
 def run_as_usual(test: PytestProgram, start: Callable[[threading.Thread], None] | None = None) -> Usual:
-    usual, start = Usual(Attempt()), start or threading.Thread.start
+    usual, start = Usual(TestReports()), start or threading.Thread.start
 
     def start_thread(thread: threading.Thread) -> None:
         usual.started_a_thread |= is_bystander(thread)
@@ -90,7 +90,7 @@ def try_as_usual(test: PytestProgram, limit: float | None) -> Usual | None:
     return None if expired else usual
 
 
-def run_on_real_threads(test: PytestProgram, limit: float) -> Attempt | None:
+def run_on_real_threads(test: PytestProgram, limit: float) -> TestReports | None:
     """As usual, but that its threads then end as those of any run do. A pool that is kept in a module would otherwise
     be left with workers from outside, and no later test that uses it could be searched. None if it did not end."""
     attempts = []
@@ -102,7 +102,7 @@ def run_on_real_threads(test: PytestProgram, limit: float) -> Attempt | None:
             attempts.append(attempt)
 
     sentry.dismiss()  # the test may count threads
-    recorder = Recorder(PlainProgram(run), SystemRandom().getrandbits(32), lambda text: None, keep_values=True)
+    recorder = Recorder(ThreadProgram(run), SystemRandom().getrandbits(32), lambda text: None, keep_values=True)
     recorder.ends_deadlocks = False  # the time limit does that, in a way that lets pytest tear the test down
     recorder.linger = LINGER_SECONDS
     recorder.record(None)

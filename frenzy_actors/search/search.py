@@ -143,7 +143,7 @@ class _Searcher:
             self.remarks[-1] += " The failure did not come back, so the search went on from there."
         else:
             self.remarks[-1] += " The search went on from there."
-        case = self.engine.widened(case)
+        case = self.engine.with_switch_points(case)
         if self.strategy == "exhaustive":
             self.exhaust([case])
             return

@@ -7,7 +7,7 @@ import msgspec
 
 from ..core.errors import printable
 from ..core.outcome import Violation
-from ..core.story import Told
+from ..core.story import StoryStep
 from .reader import Trace
 from .text import describe_violation
 
@@ -39,7 +39,7 @@ class Ending:
     involved: Sequence[int] = ()
     #: Whose crash ended the run, if one did.
     culprit: str | None = None
-    waits: Sequence[Told] = ()
+    waits: Sequence[StoryStep] = ()
     names: Mapping[str, str] = field(default_factory=dict)
 
 
@@ -55,7 +55,7 @@ def ending_of(trace: Trace) -> Ending:
         end.violations[0].deliveries if end.violations else end.involved or end.loop,
         end.culprit,
         [
-            Told(thread=each.actor, text=f"waits for {each.what}", waits_for=each.what, on=each.on)
+            StoryStep(thread=each.actor, text=f"waits for {each.what}", waits_for=each.what, on=each.on)
             for each in end.waits
             if each.what
         ],

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from ..core.record import Line
-from ..core.story import Story, Told
+from ..core.story import Story, StoryStep
 from .selection import labels_in
 
 
@@ -36,7 +36,7 @@ def to_perfetto(lines: Iterable[Line]) -> Iterator[str]:
     return _document(_Tracks().events(lines))
 
 
-def steps_to_perfetto(story: Story, steps: Iterable[Told]) -> Iterator[str]:
+def steps_to_perfetto(story: Story, steps: Iterable[StoryStep]) -> Iterator[str]:
     """For threads that sent no message: a slice a step."""
     return _document(_Tracks().steps(story, steps))
 
@@ -96,7 +96,7 @@ class _Tracks:
             yield here.anchor("f", line, arrives) | {"bp": "e"}
         yield from self._names()
 
-    def steps(self, story: Story, steps: Iterable[Told]) -> Iterator[dict[str, Any]]:
+    def steps(self, story: Story, steps: Iterable[StoryStep]) -> Iterator[dict[str, Any]]:
         end = 0
         for told in steps:
             here = self._place(story.name_of(told.thread), told.t, 0, after=end)

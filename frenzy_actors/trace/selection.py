@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..core.record import Line
-from ..core.story import Told
+from ..core.story import StoryStep
 
 
 def named_in(event: Mapping[str, Any], names: Container[str]) -> list[str]:
@@ -38,7 +38,7 @@ class Selection:
     def of(self, lines: Iterable[Line]) -> Iterator[Line]:
         return iter(lines) if self == Selection() else self._filter(lines)
 
-    def has_step(self, told: Told, name: str) -> bool:
+    def has_step(self, told: StoryStep, name: str) -> bool:
         """For a thread's step that is no delivery, and so has no type. `name` is the user's own for that thread."""
         return self.type is None and self.actor in (None, told.thread, name) and self.since <= told.t <= self.until
 

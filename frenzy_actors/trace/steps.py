@@ -6,7 +6,7 @@ import msgspec
 
 from ..core.errors import printable
 from ..core.record import Count, Line
-from ..core.story import MOST_STEPS, Story, Told
+from ..core.story import MOST_STEPS, Story, StoryStep
 from .ending import ending_of
 from .format import PLAIN
 from .reader import Trace
@@ -34,11 +34,11 @@ def story_of(trace: Trace, deliveries: int) -> Story:
             raise trace.damaged(f"its schedule: {error}") from None
         story.left_out = max(0, len(threads) - MOST_STEPS)
         numbered = enumerate(threads[story.left_out :], story.left_out + 1)
-        story.steps = [Told(thread=thread, text="takes a step", step=number) for number, thread in numbered]
+        story.steps = [StoryStep(thread=thread, text="takes a step", step=number) for number, thread in numbered]
     return story
 
 
-def interleaved(lines: Iterable[Line], steps: Sequence[Told]) -> Iterator[tuple[Line | None, Told | None]]:
+def interleaved(lines: Iterable[Line], steps: Sequence[StoryStep]) -> Iterator[tuple[Line | None, StoryStep | None]]:
     """Deliveries and steps in the order of the run. A step that is a delivery comes with its line."""
     delivering = {told.n: told for told in steps if told.delivers}
     waiting = [told for told in reversed(steps) if not told.delivers]
@@ -49,7 +49,7 @@ def interleaved(lines: Iterable[Line], steps: Sequence[Told]) -> Iterator[tuple[
     yield from ((None, told) for told in reversed(waiting))
 
 
-def step_row(story: Story, told: Told) -> str:
+def step_row(story: Story, told: StoryStep) -> str:
     """A row for a step that is no delivery, under the heading of `trace show`."""
     name, site = story.name_of(told.thread), f"  ({told.site})" if told.site else ""
     return printable(f"{f's{told.step}':>7} {told.t:>10.4f}  {name:>12} {told.text}{site}")
@@ -84,7 +84,7 @@ def _fold(count: int, which: str) -> str:
     return f"  ... {count:,} {which} step{'s' * (count != 1)} ..."
 
 
-def _story_line(story: Story, told: Told, mark: str) -> str:
+def _story_line(story: Story, told: StoryStep, mark: str) -> str:
     number, site = f"#{told.n}" if told.delivers else "", f"  ({told.site})" if told.site else ""
     text = told.text if told.step else f"{told.text}, but the run fails before that"
     return printable(f"{mark} {number:>5} {story.name_of(told.thread)} {text}{site}")

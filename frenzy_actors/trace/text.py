@@ -10,7 +10,7 @@ import msgspec
 from ..core.errors import printable
 from ..core.outcome import Violation
 from ..core.record import Line
-from ..core.values import shown
+from ..core.text.values import shown
 
 LONGEST_VALUE = 60
 MOST_EVENTS = 8

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from frenzy_actors import Actor, Laws, Message, System, explore, replay
-from frenzy_actors.actors.check import check
+from frenzy_actors.actors.replay.check import check
 from frenzy_actors.actors.system import SystemProgram
 from frenzy_actors.trace.reader import Trace
 

@@ -27,7 +27,7 @@ from frenzy_actors import (
     replay,
     run,
 )
-from frenzy_actors.actors.check import check
+from frenzy_actors.actors.replay.check import check
 from frenzy_actors.actors.system import SystemProgram
 from frenzy_actors.trace.reader import Trace
 from tests.actors.scripted import Expendable, Heard, Say, Scripted, noting, pair, raising

@@ -15,7 +15,7 @@ import pytest
 
 from frenzy_actors import Actor, Address, BadInput, Laws, ReplayDiffers, System, explore, replay, run
 from frenzy_actors.actors import running, watchdog
-from frenzy_actors.actors.check import check
+from frenzy_actors.actors.replay.check import check
 from frenzy_actors.actors.running import run_and_record
 from frenzy_actors.actors.schedulers import base as scheduler
 from frenzy_actors.actors.schedulers.threads import ThreadScheduler, shutdown

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from frenzy_actors.cli.arguments import shell_words
+from frenzy_actors.cli.kit.arguments import shell_words
 
 
 @pytest.mark.parametrize(

@@ -91,13 +91,13 @@ def test_on_windows_a_closed_pipe_is_einval(into, capsys, monkeypatch):
         def write(self, text):
             raise OSError(errno.EINVAL, "Invalid argument")
 
-    monkeypatch.setattr("frenzy_actors.cli.streams.WINDOWS", True)
+    monkeypatch.setattr("frenzy_actors.cli.kit.streams.WINDOWS", True)
     assert (into(Closed(io.FileIO("out", "w")), "trace", "check", FAILING), capsys.readouterr().err) == (1, "")
 
 
 @pytest.mark.parametrize(("windows", "tool"), [(True, ["show"]), (False, ["export", "--to", "perfetto"])])
 def test_a_file_gets_utf8_on_windows_and_so_does_an_export_anywhere(into, monkeypatch, windows, tool):
-    monkeypatch.setattr("frenzy_actors.cli.streams.WINDOWS", windows)
+    monkeypatch.setattr("frenzy_actors.cli.kit.streams.WINDOWS", windows)
     monkeypatch.delenv("PYTHONIOENCODING", raising=False)
     trace = written("t.jsonl", FAILING.read_text().replace('"board"', '"é猫"'))
     assert into(open("out", "w", encoding="cp1252"), "trace", *tool, trace) == 0  # noqa: SIM115

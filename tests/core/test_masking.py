@@ -8,9 +8,9 @@ import pathlib
 import pytest
 from pykka.messages import ProxyCall, ProxyGetAttr, ProxySetAttr
 
-from frenzy_actors.core.describe import describe, describe_error, describe_message, describe_reply
-from frenzy_actors.core.masking import KEEP_ALL, Mask, may_be_same
-from frenzy_actors.core.values import shown
+from frenzy_actors.core.text.describe import describe, describe_error, describe_message, describe_reply
+from frenzy_actors.core.text.masking import KEEP_ALL, Mask, may_be_same
+from frenzy_actors.core.text.values import shown
 
 WORD = "plum-cake-7731"
 

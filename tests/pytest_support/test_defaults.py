@@ -230,7 +230,7 @@ def test_a_test_that_must_be_proved_fails_with_no_proof_and_says_why():
 #: Each run takes a second by the plugin's clock, so that nothing here depends on the machine's speed.
 TICKING = """
     from pathlib import Path
-    from frenzy_actors.plain import real
+    from frenzy_actors.threads import real
 
     clock = real.clock
     real.clock = lambda: clock() / 1e6 + len(Path("ran.txt").read_text().split())

@@ -21,8 +21,8 @@ from unittest import mock
 import pykka
 import pytest
 
-from tests.plain import programs
-from tests.plain.programs import Worker
+from tests.threads import programs
+from tests.threads.programs import Worker
 
 searched = pytest.mark.frenzy(runs=5)
 
@@ -171,7 +171,7 @@ def test_marked_tests_are_searched_and_each_counts_once():
 
 @pytest.mark.slow
 def test_every_test_is_searched_on_request_and_under_xdist():
-    written("test_all.py", "from tests.plain.programs import actor_dies as test_dies, two_stops as test_hangs")
+    written("test_all.py", "from tests.threads.programs import actor_dies as test_dies, two_stops as test_hangs")
     output = pytest_says("--frenzy-runs", "150", "-n", "2")
     assert outcomes(output) == [("test_dies", "PASSED"), ("test_hangs", "FAILED")], output
     assert "--frenzy-replay" in output
@@ -183,7 +183,7 @@ def test_unless_asked_for_it_loads_and_patches_nothing():
         "import sys, time\n"
         "def test_idle():\n"
         "    assert 'frenzy_actors.pytest_plugin' in sys.modules\n"
-        "    assert not {'pykka', 'msgspec', 'frenzy_actors.plain'} & set(sys.modules)\n"
+        "    assert not {'pykka', 'msgspec', 'frenzy_actors.threads'} & set(sys.modules)\n"
         "    assert type(time.sleep) is type(len)\n",
     )
     assert outcomes(pytest_says()) == [("test_idle", "PASSED")]
@@ -194,7 +194,7 @@ def test_a_skip_on_one_schedule_hides_no_failure_on_another():
     written(
         "test_skips.py",
         "import pytest\n"
-        "from tests.plain.programs import lost_update\n"
+        "from tests.threads.programs import lost_update\n"
         "def is_lost():\n"
         "    try:\n"
         "        lost_update()\n"

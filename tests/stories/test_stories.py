@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from frenzy_actors.core.story import Story, Told
+from frenzy_actors.core.story import Story, StoryStep
 from frenzy_actors.trace.format import LONGEST_LINE, with_story
 from frenzy_actors.trace.reader import Trace
 from tests.commands import SAMPLES, lines_of
@@ -96,7 +96,7 @@ def test_the_stored_sample_keeps_its_race_source_and_values():
 
 
 def test_a_story_is_shortened_to_fit_its_line_and_keeps_its_race():
-    steps = [Told(thread="a", step=n, values={"x": "y" * 20_000}) for n in range(1, 3001)]
+    steps = [StoryStep(thread="a", step=n, values={"x": "y" * 20_000}) for n in range(1, 3001)]
     told = with_story((SAMPLES / "plain" / "version-1-searched.jsonl").read_bytes(), Story(steps=steps, race=steps[:2]))
     assert max(map(len, told.splitlines())) <= LONGEST_LINE
     Path("t.jsonl").write_bytes(told)

@@ -13,13 +13,13 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
-from ...core import pykka_internals
-from ...core.describe import describe_error
 from ...core.failure import Kind, RunFailure
-from ...core.masking import Mask
+from ...core.libraries import pykka_internals
 from ...core.outcome import Outcome
 from ...core.record import RUNTIME
 from ...core.stacks import sites_in
+from ...core.text.describe import describe_error
+from ...core.text.masking import Mask
 from .. import watchdog
 from ..actor import AnyActor, Cast, Context, has_on_start, is_ctrl_c
 from ..journal import BATCH, Journal, Reader

@@ -20,7 +20,7 @@ from ..journal import Reader
 from ..messages import END_OF_TIME, INSTANT, Crashed, Delivery, Start
 from ..program import Program
 from .base import ImposedCrash
-from .offers import DeliveryStep, Offers
+from .pending_mail import DeliveryStep, PendingMail
 from .virtual import MOST_IN_AN_INSTANT, VirtualScheduler
 
 #: What steps touch, besides each actor by its name: the laws' one order of events, and the clock.
@@ -32,7 +32,7 @@ class ControlledScheduler(VirtualScheduler):
         self, program: Program, seed: int, seconds: float, bounds: Bounds, readers: Sequence[Reader] = ()
     ) -> None:
         self.bounds = bounds
-        self.offers = Offers(bounds, self._faults, lambda name: name in self.actors)
+        self.offers = PendingMail(bounds, self._faults, lambda name: name in self.actors)
         self.taken: list[DeliveryStep] = []
         #: Whether steps say that they touch the clock. They need to only if some handler reads `now`.
         self.shares_clock = False

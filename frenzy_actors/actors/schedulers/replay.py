@@ -10,12 +10,12 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from ...core.describe import describe_error
 from ...core.failure import Kind, RunFailure
 from ...core.inspection import Observer
-from ...core.masking import may_be_same
 from ...core.outcome import Outcome, ReplayDiffers
 from ...core.record import OUTSIDE, Line, Recording
+from ...core.text.describe import describe_error
+from ...core.text.masking import may_be_same
 from ...core.watchdog import is_traced
 from ...trace.migration import wrote_null_for_floats
 from ...trace.text import effects, summarize

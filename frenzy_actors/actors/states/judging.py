@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NoReturn
 
-from ...core.describe import describe_error
+from ...core.text.describe import describe_error
 from ..actor import AnyActor, is_ctrl_c
 from ..journal import judge
 from ..laws import Laws, judge_actors, judge_end, judge_goals, unmet_goals

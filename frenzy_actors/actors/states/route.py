@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...core.choice import Chooser, Fault, Step
 from ...core.choosers import Fifo
 from ..messages import END_OF_TIME, INSTANT, Crashed, Start
-from ..schedulers.offers import DeliveryStep
+from ..schedulers.pending_mail import DeliveryStep
 from .mail import Letter, Sort
 
 _MOST_STEPS, _MOST_SECONDS = 10_000, END_OF_TIME / 100

@@ -19,12 +19,12 @@ from ...core.engine import Run, Survey
 from ...core.watchdog import run_watched
 from ..searchable import Case
 from ..watchdog import GRACE_SECONDS
-from .attempt import Attempt
 from .objects import Refusal
 from .playback import Player
 from .remarks import causes_of_growth
 from .route import Route
 from .space import Space
+from .state_pass import StatePass
 from .tables import Detail, NeedsDetail
 from .watchdog import SearchWatch
 
@@ -33,7 +33,7 @@ class StateSearch:
     def __init__(self, engine: Player, case: Case, max_states: int, progress: Callable[[int], None]) -> None:
         self._engine, self._case, self._max_states, self._progress = engine, case, max_states, progress
         self._watch = SearchWatch(self._position, case.seconds + GRACE_SECONDS)
-        self._attempt: Attempt | None = None
+        self._attempt: StatePass | None = None
         self._failing: Run[Case] | None = None
 
     def survey(self) -> Survey[Case]:
@@ -84,7 +84,7 @@ class StateSearch:
         stepper = self._engine.begin(self._case, [])
         if stepper.interrupted:  # a law is broken before the first step
             return self._engine.play(self._case, Route([]))
-        self._attempt = Attempt(self._engine, self._case, Space(self._case, stepper, detail), self._max_states)
+        self._attempt = StatePass(self._engine, self._case, Space(self._case, stepper, detail), self._max_states)
         return self._attempt.failing_run(self._report)
 
     def _report(self, states: int) -> None:

@@ -35,7 +35,7 @@ FAILED = -1
 FAULTS: tuple[Fault | None, ...] = (None, "lost", "doubled", "crashed")
 
 
-class World(NamedTuple):
+class WorldState(NamedTuple):
     #: How many of the first actors have yet to start, and how many more messages may be lost or doubled.
     unstarted: int
     lose: int
@@ -56,7 +56,7 @@ class Space:
         self.mail = Mail(freezer, stepper.bounds, detail, case.seconds)
         self.handlers = Handlers(case, freezer, self.mail, detail)
         self.judging = Judging(case, freezer, self.handlers, detail)
-        self.worlds: Numbering[World] = Numbering()
+        self.worlds: Numbering[WorldState] = Numbering()
         #: For each name, where its actor's cell is; and for each letter, where its receiver's is.
         self._places: Memo[str, int] = Memo(lambda name: 2 * WIDTH * (len(self._places) + 1))
         self._receivers: Memo[int, int] = Memo(lambda letter: self._places[self.mail.letters.values[letter].to])
@@ -81,7 +81,7 @@ class Space:
             inbox = state >> at & CELL
             state += self.mail.added[inbox, letter] - inbox << at
         unstarted = sum(delivery.due is None for delivery in waiting)
-        return state + self.worlds.number(World(unstarted, self.bounds.lose, self.bounds.duplicate))
+        return state + self.worlds.number(WorldState(unstarted, self.bounds.lose, self.bounds.duplicate))
 
     def steps(self, state: int) -> list[tuple[int, int]]:
         """Each step's label, and the state that it leads to."""
@@ -117,7 +117,7 @@ class Space:
         return self._endings[state & (self._visible[len(self._places)] | CELL)]
 
     def _steps_in_full(
-        self, state: int, world: World, offered: list[tuple[int, int, int]]
+        self, state: int, world: WorldState, offered: list[tuple[int, int, int]]
     ) -> Iterator[tuple[int, int]]:
         """With the clock, faults and the count of deliveries, which most steps can do without."""
         letters, bounds = self.mail.letters.values, self.bounds

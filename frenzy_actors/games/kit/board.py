@@ -7,7 +7,7 @@ from typing import Any, ClassVar, TypeVar
 from ...actors.actor import Actor
 from ...actors.drawn import Drawn
 from ...actors.messages import Address, Event, Message, Start, Unrecorded
-from ...core.values import shown
+from ...core.text.values import shown
 
 #: A column and a row, from 0 at the top left.
 Cell = tuple[int, int]

@@ -12,8 +12,8 @@ from random import Random
 
 from ...core.choice import Chooser, Step
 from ...core.choosers import random_chooser
-from ...plain.control.steps import Op
 from ...search.dpor import Exhaustive
+from ...threads.steps import Op
 
 #: Nothing is starved once a back-off has grown past this many seconds, or it would grow past the end of the run.
 LONGEST_BACK_OFF = 100_000

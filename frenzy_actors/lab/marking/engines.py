@@ -10,9 +10,9 @@ from ...actors.schedulers.controlled import ControlledScheduler
 from ...actors.searchable import Case
 from ...core.choice import Chooser
 from ...core.inspection import Observer
-from ...plain.engine import PlainEngine
-from ...plain.playing import Case as PlainCase
-from ...plain.playing import PlainRun
+from ...threads.engine import ThreadEngine
+from ...threads.playing import Case as ThreadCase
+from ...threads.playing import ThreadRun
 from ..actor_scenario import ActorScenario
 from ..lesson import Lesson
 from ..solution import Solution
@@ -56,7 +56,7 @@ class OnActors(ActorEngine):
         return run
 
 
-class OnThreads(PlainEngine):
+class OnThreads(ThreadEngine):
     remarks_on_fifo = False
 
     def __init__(self, lesson: Lesson, solution: Solution, number: int, tick: Callable[[], None]) -> None:
@@ -64,7 +64,7 @@ class OnThreads(PlainEngine):
         super().__init__(self._scenario, replace(lesson.bounds, max_steps=MAX_STEPS), watch=True)
         self.reads_clock = False
 
-    def play(self, case: PlainCase, chooser: Chooser, observers: Sequence[Observer] = ()) -> PlainRun:
+    def play(self, case: ThreadCase, chooser: Chooser, observers: Sequence[Observer] = ()) -> ThreadRun:
         self._tick()
         run = super().play(case, chooser, observers)
         self.reads_clock |= any(each.clock_reads for each in run.controller.threads)

@@ -18,7 +18,7 @@ from random import Random
 from typing import Any
 
 from ...actors.engine import ActorRun
-from ...actors.schedulers.offers import DeliveryStep
+from ...actors.schedulers.pending_mail import DeliveryStep
 from ...actors.states.objects import Refusal
 from ...core.choice import Chooser
 from ...core.engine import Engine, Run

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from logging import Logger
 from types import FunctionType, ModuleType
 
-from ...actors.schedulers.offers import DeliveryStep
+from ...actors.schedulers.pending_mail import DeliveryStep
 from ...core.choice import Chooser, Step
-from ...core.values import shown
+from ...core.text.values import shown
 from ..actor_scenario import ActorScenario
 from ..solution import MODULE
 

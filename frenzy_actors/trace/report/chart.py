@@ -10,7 +10,7 @@ import msgspec
 
 from ...core.errors import BadInput, printable
 from ...core.record import RUNTIME, Line
-from ...core.story import MOST_STEPS, Excerpt, Story, Told
+from ...core.story import MOST_STEPS, Excerpt, Story, StoryStep
 from ..ending import Ending, ending_of
 from ..format import PLAIN
 from ..reader import Trace
@@ -127,7 +127,7 @@ class _Rows:
         self._steps = {told.step: told for told in story.steps}
         self._senders = {told.sends: told for told in story.steps if told.sends}
 
-    def row(self, line: Line | None, told: Told | None) -> Row:
+    def row(self, line: Line | None, told: StoryStep | None) -> Row:
         if line is not None:
             row = self._delivery(line)
         else:
@@ -139,7 +139,7 @@ class _Rows:
             row.site, row.source, row.marked, row.values = told.site or row.site, told.source, told.marked, told.values
         return row
 
-    def end(self, told: Told, number: int, seconds: float) -> Row:
+    def end(self, told: StoryStep, number: int, seconds: float) -> Row:
         row = self.row(None, told)
         row.id, row.kind, row.fate = f"e{number}", "crashes" if told.raised else "waits", None
         row.t, row.other = max(told.t, seconds), None if told.on is None else self._lane(told.on)
@@ -176,7 +176,7 @@ class _Rows:
         return self.lanes.setdefault(name, len(self.lanes))
 
 
-def _id(told: Told) -> str:
+def _id(told: StoryStep) -> str:
     """Empty for a step that was never taken."""
     return "" if not told.step else str(told.n) if told.delivers else f"s{told.step}"
 

@@ -1,0 +1,1 @@
+"""What the commands share: parsing, printing, signals and worker processes."""

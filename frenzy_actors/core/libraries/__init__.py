@@ -1,0 +1,1 @@
+"""The private names of other libraries that we use, in one file for each."""

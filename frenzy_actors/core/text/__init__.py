@@ -1,0 +1,1 @@
+"""Values in a few words, with their secrets masked."""

@@ -1,0 +1,1 @@
+"""The log of a run's accesses, and the data races in it."""

@@ -1,0 +1,284 @@
+"""The accesses of one run. Those at hot sites are steps, and the rest are only written down."""
+
+import sys
+import types
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from ...core.stacks import frames_of, mark
+from ...threads.control.thread import ControlledThread
+from ...threads.model import current
+from ...threads.verbs import Verb
+from .access import Access, Witness
+from .containers import WRITES, Mode
+from .kinds import Kind, kind_of
+from .places import TICKS_A_STEP, Entry, Place, Places, Segment
+from .resources import resources_of
+from .site import KEYS_OF, AccessSite, armed, disarm, holding
+from .spinning import Spinning
+
+if TYPE_CHECKING:
+    from ...threads.control.controller import ThreadController
+
+#: A thread's accesses are steps only so many times in a row, and a run's so many times in all. That keeps a long loop
+#: short enough to search. If an access past these limits races, the search does not call itself complete.
+MOST_IN_A_ROW = 200
+MOST_IN_A_RUN = 10_000
+_OURS = frozenset({Verb.READ, Verb.WRITE, Verb.SPIN})
+_NO_SITES: frozenset[str] = frozenset()
+_GET = Mode.GET
+#: Makes a named tuple in half the time.
+_new = tuple.__new__
+
+
+def active_log(site: AccessSite | None = None, value: object = None) -> "Log | None":
+    """None on a thread that no watched run controls, and while the log is idle. A `site` that has met a `value` then
+    stops asking."""
+    me = current.controlled
+    if me is None or (log := me.controller.log) is None or me.importing:
+        return None
+    if log.segment is None:
+        if log.idle_sites is not None:
+            if site is not None:
+                site.kind = type(value)
+                site.seen = True
+                log.idle_sites.add(site)
+            return None
+        log.begin(me)
+    return log
+
+
+class Log:
+    def __init__(self, controller: "ThreadController", hot: frozenset[str]) -> None:
+        self.controller, self.hot = controller, hot
+        #: The sites at which the running thread takes a step.
+        self.stepping = hot
+        #: Those at which any thread has taken one.
+        self.stepped: set[str] = set()
+        #: What is running, or None if it has touched nothing yet.
+        self.segment: Any = None
+        self.places = Places()
+        #: The places that two threads have touched, and the classes that any has changed.
+        self.shared: list[Place] = []
+        self.changed_classes: dict[Place, type] = {}
+        #: The standard library's locks that an access was made under, which are taken with no step.
+        self.quiet_locks: dict[Entry, list[object]] = {}
+        #: For each thread, the last segment of its parent that came before it.
+        self.starts: dict[ControlledThread, Segment] = {}
+        #: The globals of each module that has been used.
+        self.modules: list[dict[str, Any]] = []
+        #: While the log is idle, the sites that have stopped asking.
+        self.idle_sites: set[AccessSite] | None = None
+        self.spinning = Spinning(self)
+        self._witness = Witness(controller.mask)
+        self._steps = 0
+        self._in_a_row: dict[ControlledThread, int] = {}
+        self._carried: dict[ControlledThread, list[tuple[AccessSite, Place, Mode, Hashable]]] = {}
+        disarm()
+
+    def idle_until_a_thread_starts(self) -> None:
+        """One thread alone has no race. An exhaustive search needs its accesses all the same, to name the objects."""
+        self.idle_sites = set()
+        self.segment = None
+
+    def _wake(self) -> None:
+        for site in self.idle_sites or ():
+            site.kind = None
+            site.seen = False
+        self.idle_sites = None
+
+    def resumed(self, me: ControlledThread) -> None:
+        """A step has begun."""
+        if self.segment is not None:
+            self.segment = None
+            disarm()
+        if (op := me.last) is not None:
+            if op.gate is not None and op.gate.opener is not None and self.controller.is_sampling:
+                op.enabler = op.enabler or op.gate.opener
+            if self._in_a_row and op.verb not in _OURS:
+                self._in_a_row.pop(me, None)
+        if self._carried:
+            self._carry_on(me)
+
+    def _carry_on(self, me: ControlledThread) -> None:
+        if carried := self._carried.pop(me, None):
+            lines = [(frame.f_code.co_filename, frame.f_lineno) for frame in frames_of(sys._getframe(1))]
+            self.begin(me)
+            for site, place, mode, key in carried:
+                if any(file == site.where.file and line in site.where.lines for file, line in lines):
+                    self.note(site, place, mode, key)
+                    self.carry(site, place, mode, key)
+
+    def started(self, parent: ControlledThread, child: ControlledThread) -> None:
+        self._wake()
+        controller = self.controller
+        self.starts[child] = Segment(parent, len(controller.steps) * TICKS_A_STEP + len(controller.threads) - 1)
+        self.segment = None
+        disarm()
+        self._carry_on(parent)
+
+    def begin(self, me: ControlledThread) -> None:
+        controller = self.controller
+        self.segment = _new(Segment, (me, len(controller.steps) * TICKS_A_STEP + len(controller.threads)))
+        if self.hot:
+            is_spent = self._in_a_row.get(me, 0) >= MOST_IN_A_ROW or self._steps >= MOST_IN_A_RUN
+            self.stepping = _NO_SITES if is_spent or self.controller.closing else self.hot
+
+    def close(self) -> None:
+        """Let go of the program's objects."""
+        self._wake()
+        disarm()
+        self.places.clear()
+        self.segment, self.stepping, self.hot = None, _NO_SITES, _NO_SITES
+
+    def use(self, site: AccessSite) -> None:
+        if not site.uses:
+            armed.append(site)
+        site.uses += 1
+
+    def arm(self, site: AccessSite, place: Place, target: object, mode: Mode, key: Hashable, late: bool) -> None:
+        if site.name not in self.stepping:
+            reference = place.reference
+            if reference is not None and reference() is target:
+                site.weak = reference
+            else:
+                site.held, reference = target, None
+                holding.add(site)
+            if site.uses > 1:
+                if site.known is None:
+                    site.known = {}
+                site.known[id(target)] = reference
+        if late:
+            self.carry(site, place, mode, key)
+
+    def carry(self, site: AccessSite, place: Place, mode: Mode, key: Hashable) -> None:
+        """Log this again in each of the thread's next steps, for as long as it is in the site's statement."""
+        self._carried.setdefault(self.segment.thread, []).append((site, place, mode, key))
+
+    def wants_keys(self, site: AccessSite) -> bool:
+        return bool(self.hot) and KEYS_OF + site.name in self.hot
+
+    def step_before(self, site: AccessSite, mode: Mode, call: str = "", args: Sequence[Any] = ()) -> Access | None:
+        """Take a step if the site is hot. What it touches is known only once it is chosen, and `note` adds that."""
+        if site.name not in self.stepping:
+            return None
+        me, access = self.segment.thread, Access(site, mode, call, args, self._witness)
+        self._steps += 1
+        self.stepped.add(site.name)
+        self._in_a_row[me] = self._in_a_row.get(me, 0) + 1
+        if mode in WRITES:
+            op = self.controller.step(me, Verb.WRITE, access)
+        else:
+            op = self.controller.step(me, Verb.READ, access, reads=(_ONLY_LOOKS,))
+        op.place = mark()
+        self.begin(me)
+        return access
+
+    def note(self, site: AccessSite, place: Place, mode: Mode, key: Hashable, access: Access | None = None) -> None:
+        segment = self.segment
+        if place.user is not segment[0] and place.user is not None:
+            place.user = None
+            self.shared.append(place)
+        if self.controller.closing:  # tidying up has no steps on record, and is not judged
+            pass
+        elif access is None:
+            place.entries[segment, site, mode, key] = False
+        else:
+            place.entries.setdefault((segment, site, mode, key), True)
+            self.controller.touch(segment.thread, *resources_of(self.controller, place, segment, mode, key))
+            access.touched(segment.thread, place, mode, key)
+        if segment[0].held and (quiet := [lock for lock in segment[0].held if lock.quiet]):
+            self.quiet_locks[segment, site, mode, key] = quiet
+        if self.spinning.laps:
+            self.spinning.heard(place, mode, key, access is not None)
+
+    def note_attribute(
+        self,
+        site: AccessSite,
+        owner: Any,
+        name: str,
+        mode: Mode,
+        kind: Kind,
+        access: Access | None = None,
+        raw: bool = False,
+    ) -> Place:
+        place = self.attributes_of(site, owner, kind)
+        if mode is _GET:
+            if self.spinning.laps and (lap := self.spinning.laps.get(self.segment.thread)) is not None:
+                lap.ran_code |= not kind.loads(type(owner), name)
+        elif not raw and not kind.stores(type(owner), name):
+            return place
+        elif kind.is_class:
+            self.changed_classes[place] = owner
+        self.note(site, place, mode, name, access)
+        return place
+
+    def note_first(self, site: AccessSite, owner: object, modes: Sequence[Mode]) -> bool:
+        """A site's first use in a step, on an ordinary object that is known. It is most of what messages cost."""
+        place, segment = self.places.attributes.get(id(owner)), self.segment
+        if (
+            place is None
+            or site.name in self.stepping
+            or self.spinning.laps
+            or segment[0].held
+            or self.controller.closing
+        ):
+            return False
+        if place.user is not segment[0] and place.user is not None:
+            place.user = None
+            self.shared.append(place)
+        place.entries[segment, site, modes[0], site.label] = False
+        armed.append(site)
+        site.uses, site.weak, site.plain = 1, place.reference, place.reference
+        return True
+
+    def note_all(self, site: AccessSite, boxes: Sequence[Any], mode: Mode, access: Access | None) -> list[Place]:
+        places = [self.items_of(site, box) for box in boxes]
+        for place in places:
+            self.note(site, place, mode, None, access)
+        return places
+
+    def touch_all(self, site: AccessSite, boxes: Sequence[Any], mode: Mode) -> list[Place]:
+        access = self.step_before(site, mode) if boxes else None
+        self.use(site)
+        if access is not None:
+            access.got(boxes[0])
+        return self.note_all(site, boxes, mode, access)
+
+    def attributes_of(self, site: AccessSite, owner: Any, kind: Kind) -> Place:
+        table = self.places.attributes
+        if (place := table.get(id(owner))) is None:
+            if kind.is_module:
+                return self._globals(site, object.__getattribute__(owner, "__dict__"))
+            place = self.places.add(table, owner, kind.weak, self.segment, site)
+            if kind.is_class:
+                place.name = type.__getattribute__(owner, "__name__")
+        return place
+
+    def items_of(self, site: AccessSite, box: Any) -> Place:
+        table = self.places.items
+        return table.get(id(box)) or self.places.add(table, box, kind_of(box).weak, self.segment, site)
+
+    def variable(self, site: AccessSite, cell: types.CellType | None, names: dict[str, Any]) -> tuple[Place, str]:
+        if cell is None:
+            return self._globals(site, names), site.label
+        return self.attributes_of(site, cell, kind_of(cell)), "cell_contents"
+
+    def _globals(self, site: AccessSite, names: dict[str, Any]) -> Place:
+        place = self.items_of(site, names)
+        if place.name is None:
+            place.name, place.kind, place.is_items = str(dict.get(names, "__name__")), types.ModuleType, False
+            self.modules.append(names)
+        return place
+
+    def alias_dict(self, site: AccessSite, owner: Any) -> None:
+        """From now on, an item of this object's `__dict__` is the same place as its attribute."""
+        kind = kind_of(owner)
+        if kind.has_attributes and not kind.is_class and type(owner).__dictoffset__:
+            names = object.__getattribute__(owner, "__dict__")
+            self.places.items[id(names)] = self.attributes_of(site, owner, kind)
+            self.places.hold(names)
+
+
+#: A step that reads this and writes nothing may be polling, which lets timers go before it in the end.
+_ONLY_LOOKS = "shared state"

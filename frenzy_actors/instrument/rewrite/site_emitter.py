@@ -1,0 +1,141 @@
+"""What the rewriter does wherever it finds an access: it makes a site, and the inline test that leads to it."""
+
+import ast
+import builtins
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from ..races.site import AccessSite, Use, Where
+from ..sites.access_sites import CallSite, VariableSite
+from ..sites.operands import OperandSite
+from .ast_builder import CELL_TEST, AstBuilder
+from .scopes import Scopes, Storage
+
+_MAY_STEP = ast.Call | ast.Attribute | ast.Subscript | ast.Starred | ast.NamedExpr | ast.comprehension
+LONGEST_TEXT = 60
+
+
+def label_of(node: ast.AST) -> str:
+    """The last name in an expression."""
+    while isinstance(node, ast.Subscript | ast.Call | ast.Starred | ast.Await):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return str(getattr(node, "attr", None) or getattr(node, "id", "value"))
+
+
+def _constant_name(number: int) -> str:
+    return f"\0constant {number}"
+
+
+class SiteEmitter(ast.NodeVisitor):
+    def __init__(self, module: ast.Module, file: str, source: str, harmless: frozenset[int]) -> None:
+        self.constants: dict[str, object] = {}
+        #: The name of each site so far.
+        self.names: list[str] = []
+        self.maker = AstBuilder
+        #: How many loops are around the code that is being rewritten. Inside one, speed is worth longer code.
+        self.loops = 0
+        self._scopes = Scopes(module)
+        self.scope = self._scopes.of[module]
+        self._file, self._file_name, self._harmless = file, os.path.basename(file), harmless
+        self._lines = source.encode(errors="replace").split(b"\n")
+        self._type = self.constant(type)
+
+    def constant(self, value: object) -> str:
+        name = _constant_name(len(self.constants))
+        self.constants[name] = value
+        return name
+
+    def site(
+        self, kind: type[AccessSite], at: Any, label: str, use: Any = None, *, within: Any = None, **timing: bool
+    ) -> str:
+        """`within` is the expression or statement at whose end the access happens."""
+        lines = range((within or at).lineno, (within or at).end_lineno + 1)
+        container = label
+        if use is Use.CALL or kind is CallSite:
+            container = label_of(at.value) if use is Use.CALL else label_of(at.args[0]) if at.args else label
+        text = label
+        if at.lineno == at.end_lineno and at.lineno <= len(self._lines) and kind is not VariableSite:
+            written = self._lines[at.lineno - 1][at.col_offset : at.end_col_offset].decode(errors="replace")
+            text = written if 0 < len(written) <= LONGEST_TEXT and not written.startswith("assert") else label
+        suffix = "[:]" if issubclass(kind, OperandSite) else " =" if use is Use.STORE else ""
+        name = f"{self._file_name}:{self.scope.qualname}:{text}{suffix}"
+        self.names.append(name)
+        where = Where(
+            name, self._file, self.scope.qualname, at.lineno, text, lines, at.lineno in self._harmless, container
+        )
+        return self.constant(kind(where, self.scope.mangled(label), use, **timing))
+
+    @contextmanager
+    def inside(self, node: ast.AST) -> Iterator[None]:
+        outer, self.scope = self.scope, self._scopes.of[node]
+        yield
+        self.scope = outer
+
+    @contextmanager
+    def in_loop(self) -> Iterator[None]:
+        self.loops += 1
+        yield
+        self.loops -= 1
+
+    def is_builtin(self, node: ast.AST) -> bool:
+        return (
+            isinstance(node, ast.Name)
+            and node.id not in self._scopes.bound
+            and node.id in vars(builtins)
+            and self.scope.storage(node.id) is Storage.GLOBAL
+        )
+
+    def is_shared(self, node: ast.Name) -> bool:
+        return not (self.scope.is_class or self.scope.storage(node.id) is Storage.PRIVATE or self.is_builtin(node))
+
+    def timing(self, *operands: ast.AST) -> tuple[bool, bool]:
+        """Whether a step may come while these are evaluated, and whether the frame may be suspended."""
+        late = False
+        for node in (each for operand in operands for each in ast.walk(operand)):
+            if isinstance(node, ast.Await | ast.Yield | ast.YieldFrom) or getattr(node, "is_async", False):
+                return True, True
+            late |= isinstance(node, _MAY_STEP) or (isinstance(node, ast.Name) and self.is_shared(node))
+        return late, False
+
+    def told(self, node: ast.expr, site: str, *caches: str) -> ast.expr:
+        """An expression whose value the site sees. The test is inline if the value can be had twice."""
+        make, first = self.maker(node), len(self.constants)
+        again: ast.expr
+        if isinstance(node, ast.Name):
+            again, seen = node, make.method(site, "see", node)
+            guards = [self.has_read(node)] if self.is_shared(node) else []
+        elif self.loops and isinstance(node, ast.Attribute) and self._is_private(node.value):
+            again = ast.copy_location(ast.Attribute(node.value, node.attr, node.ctx), node)
+            guards = [make.same(node.value, make.call(make.value(make.field(_constant_name(first), "plain"))))]
+            seen = make.method(site, "see", self.visit(node))  # which makes the site that the guard asks
+        else:
+            return make.method(site, "see", self.visit(node))
+        tests = [make.cache_test(site, each, again, self._type) for each in caches]
+        return make.choice(make.both(*guards, make.either(*tests)), again, seen)
+
+    def _is_private(self, node: ast.expr) -> bool:
+        return isinstance(node, ast.Name) and node.id.isidentifier() and self.scope.storage(node.id) is Storage.PRIVATE
+
+    def cell_of(self, name: str, at: ast.AST) -> list[ast.expr]:
+        return [self.maker(at).cell(name)] if self.scope.storage(name) is Storage.CELL else []
+
+    def has_seen(self, site: str, node: ast.Name) -> ast.expr:
+        make = self.maker(node)
+        if self.scope.storage(node.id) is Storage.CELL:
+            return make.same(make.field(site, CELL_TEST), make.name(node.id))
+        return make.field(site, "seen")
+
+    def has_read(self, node: ast.Name) -> ast.expr:
+        make, site = self.maker(node), self.site(VariableSite, node, node.id, Use.LOAD)
+        return make.either(self.has_seen(site, node), make.method(site, "read", *self.cell_of(node.id, node)))
+
+    def variable_target(self, site: str, node: ast.Name, context: ast.expr_context) -> ast.expr:
+        make = self.maker(node)
+        return make.at(ast.Attribute(make.method(site, "variable", *self.cell_of(node.id, node)), "value", context))
+
+    def stored(self, name: str, at: ast.AST, value: ast.expr) -> ast.expr:
+        """A value that is about to be stored in a shared variable."""
+        site = self.site(VariableSite, at, name, Use.STORE)
+        return self.maker(at).method(site, "storing", value, *self.cell_of(name, at))

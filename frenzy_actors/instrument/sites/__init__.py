@@ -1,0 +1,1 @@
+"""What rewritten code calls as it runs."""

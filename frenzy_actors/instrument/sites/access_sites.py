@@ -1,0 +1,268 @@
+"""What rewritten code calls when a site's inline test fails.
+
+A site logs the access and arms its cache, so that the same access in the same step costs only the inline test. Where
+that would not be exact, it gives back a stand-in: at a hot site, for an item (whose key is still to come), and if a
+step may come before the access. After `EXACT_USES` of those in one step a cold site arms its cache all the same, and
+logs the most that it could do: any item, and in any step until its statement ends.
+"""
+
+import sys
+import types
+import weakref
+from typing import Any
+
+from ..races.containers import METHODS, STORING, Keyed, Mode, is_container, is_native
+from ..races.kinds import Kind, class_attribute, kind_of, peek, will_be_cached
+from ..races.log import Log, active_log
+from ..races.places import ANY_KEY
+from ..races.site import NOTHING, AccessSite, Use, holding
+from .calls import is_watched_call, watched
+from .stand_ins import Attributes, Items, Methods, Variable
+
+EXACT_USES = 8
+#: A statement in a loop stops looking for dropped containers once it has found none so many times running.
+VAIN_LOOKS = 4
+_ATTRIBUTE_MODES = {
+    Use.LOAD: (Mode.GET,),
+    Use.CALL: (Mode.GET,),
+    Use.STORE: (Mode.SET,),
+    Use.DELETE: (Mode.RESIZE,),
+    Use.UPDATE: (Mode.GET, Mode.SET),
+}
+_GET, _SET, _CALL, _UPDATE, _LOAD = Mode.GET, Mode.SET, Use.CALL, Use.UPDATE, Use.LOAD
+
+
+class AttributeSite(AccessSite):
+    __slots__ = ("modes", "usual")
+
+    def __init__(self, *args: Any, **timing: Any) -> None:
+        super().__init__(*args, **timing)
+        self.modes = _ATTRIBUTE_MODES[self.use]
+        #: A class whose objects have been found to need nothing but a line in the log.
+        self.usual: type | None = None
+
+    def see(self, owner: Any) -> Any:
+        if self.known is not None:  # as `knows`, which is too slow for a loop over many objects
+            reference = self.known.get(id(owner), NOTHING)
+            if reference is None or reference() is owner:
+                return owner
+        if (
+            owner is self.weak()
+            or owner is self.held
+            or type(owner) is self.kind
+            or (log := active_log(self, owner)) is None
+        ):
+            return owner
+        if type(owner) is self.usual and not self.uses and log.note_first(self, owner, self.modes):
+            return owner
+        kind, name, use = kind_of(owner), self.label, self.use
+        if use is _CALL:
+            if kind.is_container and name in METHODS and is_native(class_attribute(type(owner), name)):
+                return self._see_container(log, owner)
+            if self._calls_watched(owner, kind):
+                return Methods(self, owner)
+        if not kind.has_attributes:
+            self.kind = type(owner)
+            return owner
+        if name == "__dict__":
+            log.alias_dict(self, owner)
+            return owner
+        log.use(self)
+        if self.name in log.stepping:
+            return Methods(self, owner) if use is _CALL else Attributes(self, owner)
+        if use is _LOAD and not kind.loads(type(owner), name) and will_be_cached(owner, name):
+            return Attributes(self, owner)
+        if use is _UPDATE and (_must_be_exact(self) or is_container(peek(owner, name))):
+            return Attributes(self, owner)
+        for mode in self.modes:
+            place = log.note_attribute(self, owner, name, mode, kind)
+        log.arm(self, place, owner, mode, name, self.late and use is _UPDATE)
+        if use is _LOAD and kind.loads(type(owner), name):
+            self.plain = self.weak
+        if self.usual is not type(owner) and self._is_usual(type(owner), kind):
+            self.usual = type(owner)
+        return owner
+
+    def _is_usual(self, cls: type, kind: Kind) -> bool:
+        if kind.is_class or kind.is_module or not kind.weak:
+            return False
+        if self.use is _CALL:
+            return type(class_attribute(cls, self.label)) is types.FunctionType
+        if self.use is _LOAD:
+            return kind.loads(cls, self.label)
+        return self.use is not _UPDATE and kind.stores(cls, self.label)
+
+    def _calls_watched(self, owner: Any, kind: Kind) -> bool:
+        if type(owner) is super:
+            return self.label in METHODS or self.label in ("__setattr__", "__delattr__", "__getattribute__")
+        if kind.is_text:
+            return self.label in ("join", "format", "format_map")
+        if self.label == "__setattr__":
+            return True
+        return kind.has_attributes and is_watched_call(peek(owner, self.label))
+
+    def _see_container(self, log: Log, box: Any) -> Any:
+        log.use(self)
+        effect = METHODS[self.label]
+        if self.name in log.stepping or (self.label not in STORING and effect is Mode.CHANGE) or _must_be_exact(self):
+            return Methods(self, box)
+        if isinstance(effect, Keyed):
+            return _roughly(log, self, box, effect.at_most if self.label == "get" else Mode.CHANGE, Methods)
+        if self.label not in STORING:  # it reads its arguments too
+            return Methods(self, box)
+        shared = log.items_of(self, box)
+        log.note(self, shared, effect, None)
+        log.arm(self, shared, box, effect, None, self.late)
+        return box
+
+
+def _must_be_exact(site: AccessSite) -> bool:
+    return site.pauses or (site.late and site.uses <= EXACT_USES)
+
+
+def _roughly(log: Log, site: AccessSite, box: Any, mode: Mode, stand_in: type) -> Any:
+    if site.uses <= EXACT_USES or site.pauses or site.name in log.stepping or log.wants_keys(site):
+        return stand_in(site, box)
+    shared = log.items_of(site, box)
+    log.note(site, shared, mode, ANY_KEY)
+    log.arm(site, shared, box, mode, ANY_KEY, site.late)
+    return box
+
+
+class ItemSite(AccessSite):
+    """`box[key]`, or `key in box`."""
+
+    __slots__ = ()
+
+    def see(self, box: Any) -> Any:
+        if box is self.held or box is self.weak() or type(box) is self.kind or (log := active_log(self, box)) is None:
+            return box
+        if self.known and self.knows(box):
+            return box
+        kind = kind_of(box)
+        if kind.is_window:
+            log.use(self)
+            return Items(self, box)
+        if not kind.is_container:
+            self.kind = type(box)
+            return box
+        log.use(self)
+        if not kind.is_plain:
+            return Items(self, box)
+        only_reads = self.use is _LOAD and not kind.fills_itself
+        return _roughly(log, self, box, Mode.CONTENTS if only_reads else Mode.CHANGE, Items)
+
+
+class CallSite(AccessSite):
+    """A call of something that is not an attribute: a function that takes containers, or a saved bound method."""
+
+    __slots__ = ()
+
+    def see(self, function: Any) -> Any:
+        if function is self.weak() or type(function) is self.kind or (log := active_log(self, function)) is None:
+            return function
+        if type(function) is types.MethodType and function.__func__ is self.plain():
+            return function
+        if is_watched_call(function):
+            return watched(self, function)
+        if type(function) in (types.FunctionType, type):
+            log.use(self)
+            self.weak = weakref.ref(function)
+        elif type(function) is types.MethodType and type(function.__func__) is types.FunctionType:
+            log.use(self)
+            self.plain = weakref.ref(function.__func__)
+        return function
+
+
+class VariableSite(AccessSite):
+    """A global, or else the closure cell that is given."""
+
+    __slots__ = ()
+
+    def read(self, cell: types.CellType | None = None) -> bool:
+        if (log := active_log(self)) is not None and cell is not self.watched_cell_:
+            log.use(self)
+            if self.name in log.stepping:
+                Variable(self, cell, sys._getframe(1)).log_read()
+            else:
+                self._note(log, cell, _GET)
+        return True
+
+    def variable(self, cell: types.CellType | None = None) -> Variable:
+        variable = Variable(self, cell, sys._getframe(1))
+        if (log := active_log(self)) is not None and self.use in (Use.STORE, _UPDATE):
+            log.use(self)
+            if self.name not in log.stepping and not _must_be_exact(self) and self.uses > 1:
+                if self.use is not _UPDATE:
+                    self._note(log, cell, _SET)
+                elif not is_container(variable.peek()):
+                    self._note(log, cell, _GET)
+                    self._note(log, cell, _SET)
+        return variable
+
+    def _note(self, log: Log, cell: types.CellType | None, mode: Mode) -> None:
+        shared, key = log.variable(self, cell, sys._getframe(2).f_globals)
+        log.note(self, shared, mode, key)
+        self.seen, self.watched_cell_ = True, NOTHING if cell is None else cell
+        if cell is not None:
+            holding.add(self)
+        if self.late and mode is _SET:
+            log.carry(self, shared, mode, key)
+
+    def storing(self, value: Any, cell: types.CellType | None = None) -> Any:
+        Variable(self, cell, sys._getframe(1)).log_write(value)
+        return value
+
+    def announce(self, cell: types.CellType | None = None) -> None:
+        """A statement such as `def` or `import` is about to bind it."""
+        if (log := active_log()) is not None and self.name in log.stepping:
+            Variable(self, cell, sys._getframe(1)).log_write(...)
+
+    def missed(self, cell: types.CellType | None = None) -> None:
+        """It has just been bound, with no chance of a step."""
+        if (log := active_log()) is not None:
+            shared, key = log.variable(self, cell, sys._getframe(1).f_globals)
+            log.note(self, shared, _SET, key)
+
+
+class LoopSite(AccessSite):
+    """A `while` loop, which may be waiting for another thread with no step that would let that one run.
+
+    Its `use` is the names of the sites that decide when it ends.
+    """
+
+    __slots__ = ()
+
+    def lapped(self) -> None:
+        if (log := active_log()) is not None:
+            log.use(self)
+            log.spinning.lapped(self)
+
+    def begin_lap(self) -> None:
+        if (log := active_log()) is not None:
+            log.spinning.begin_lap(self)
+
+    def end_lap(self) -> None:
+        if (log := active_log()) is not None:
+            log.spinning.end_lap(self)
+
+
+class DropSite(AccessSite):
+    """A point between statements, at which the containers that the program has dropped are let go.
+
+    Its `use` is whether its module can tell at any moment what has been freed, in which case it never stops looking.
+    """
+
+    __slots__ = ()
+
+    def look(self) -> None:
+        if (log := active_log(self)) is None:
+            return
+        log.use(self)
+        if log.places.release_dropped(thoroughly=self.uses <= VAIN_LOOKS):
+            self.laps = 0
+        else:
+            self.laps += 1
+            if self.laps >= VAIN_LOOKS and not self.use:
+                self.seen = True
+                log.places.resting.append(self)

@@ -1,0 +1,54 @@
+"""The threads that a run leaves behind, if its caller may yet want them.
+
+A program that starts its worker on first use, and keeps it in a module, breaks if that thread is unwound with the run.
+So such threads can be left parked, and later either unwound or set free. A freed thread polls for the one operation
+that it had offered, and from then on is in no run, with real locks and real time.
+"""
+
+import math
+from typing import TYPE_CHECKING
+
+from .. import real
+from ..model import current
+from ..steps import Gate, Op
+from .thread import ControlledThread
+
+if TYPE_CHECKING:
+    from .controller import ThreadController
+
+FIRST_POLL_SECONDS, LONGEST_POLL_SECONDS = 0.0005, 0.02
+
+
+def may_survive(member: ControlledThread) -> bool:
+    """An actor's mailbox belongs to its run, and a thread pool starts new workers by itself."""
+    return member.actor is None and member.pool is None and member.parked and not member.ended
+
+
+def set_free(controller: "ThreadController") -> None:
+    survivors, controller.unwinding.survivors = controller.unwinding.survivors, []
+    for member in survivors:
+        member.is_free = True
+        for lock in member.held[::-1]:
+            lock.let_go()  # it keeps the real one
+    for member in survivors:
+        member.turn.release()
+
+
+def wait_for_real(op: Op, timeout: float | None) -> Op:
+    """On a freed thread. It acts on an open gate at once, before Python would switch to another."""
+    current.controlled = current.thread = None
+    if op.gate is not None and not poll(op.gate, math.inf if timeout is None else timeout):
+        op.timed_out = True
+    return op
+
+
+def poll(gate: Gate, seconds: float) -> bool:
+    """Wait in real time until a gate's test passes. False if the time ran out first."""
+    give_up = real.clock() + seconds
+    pause = FIRST_POLL_SECONDS
+    while not gate.test():
+        if (left := give_up - real.clock()) <= 0:
+            return False
+        real.sleep(min(pause, left))
+        pause = min(2 * pause, LONGEST_POLL_SECONDS)
+    return True

@@ -1,0 +1,64 @@
+"""A plain pykka program: a function, or a file that is run as `__main__`."""
+
+import inspect
+import random
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+
+from ..core.engine import ForAnotherEngine
+from ..core.errors import BadInput, printable
+
+
+class NotAProgram(BadInput):
+    """It took a call to find that out."""
+
+
+class ThreadProgram:
+    """Called once for each run."""
+
+    #: Whether a replay must repeat the text of each message, and not only its type.
+    compares_text = True
+
+    def __init__(self, function: Callable[[], object], name: str | None = None) -> None:
+        self.name = printable(name or str(getattr(function, "__name__", type(function).__name__)))
+        self.function = function
+        if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
+            raise BadInput(f"{self.name}: a call of a coroutine or a generator runs none of it; give a plain function")
+        if isinstance(function, type):
+            raise BadInput(f"{self.name} is a class; give a function that starts your actors and uses them")
+        try:
+            inspect.signature(function).bind()
+        except TypeError as error:
+            raise BadInput(f"{self.name} must be a function that takes no arguments: {error}") from None
+        except ValueError:  # a built-in, which does not say
+            pass
+
+    def __call__(self) -> object:
+        result = self.function()
+        if inspect.iscoroutine(result) or inspect.isgenerator(result) or inspect.isasyncgen(result):
+            if not inspect.isasyncgen(result):
+                result.close()
+            raise NotAProgram(f"{self.name} returns a coroutine or a generator, which nothing runs; run it in there")
+        parts = result.values() if type(result) is dict else [result]
+        if any(isinstance(part, ForAnotherEngine) for part in parts):  # a search of nothing would pass
+            raise NotAProgram(f"there is no frenzy_actors.System named {self.name}: that function only makes its parts")
+        return result
+
+    def surroundings(self) -> AbstractContextManager[object]:
+        """What must hold for the whole of a run, which may outlast the call."""
+        return nullcontext()
+
+
+def call_program(program: Callable[[], object]) -> None:
+    """The frame at which a search for the user's code stops."""
+    program()
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    before = random.getstate()
+    random.seed(seed)
+    try:
+        yield
+    finally:
+        random.setstate(before)

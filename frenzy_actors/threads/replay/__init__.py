@@ -1,0 +1,1 @@
+"""Follows a trace of threads, and compares the run with it."""

@@ -1,0 +1,161 @@
+"""Tells a run in threads, messages, and the user's own names and lines.
+
+What a step means to the user shows only while its thread stands before it: `slots.acquire()` is to us a lock, a
+release, a wait and a lock again. So the narrator looks at each thread's stack then, and words it all at the end.
+"""
+
+from collections.abc import Collection, Container, Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ...core.choice import Step
+from ...core.errors import recordable
+from ...core.failure import RunFailure
+from ...core.inspection import Paused
+from ...core.narrator import Narrator, cite, cite_site
+from ...core.record import Line
+from ...core.source import Source, function_source, source_at
+from ...core.stacks import Mark, site_at
+from ...core.story import MOST_STEPS, Story, StoryStep
+from ...core.text.masking import Mask
+from ..calls import call_of
+from ..control.controller import ThreadController
+from ..records import MessageRecord
+from ..steps import Op
+from ..verbs import Shared, Verb
+from .step_text import Use, noun_of, text_of, use_of
+from .values import actor_values, handler_of, values_in
+
+
+@dataclass
+class _Sight:
+    """A step, as it was about to be taken."""
+
+    number: int
+    t: float = 0.0
+    use: Use | None = None
+    place: Mark | None = None
+    values: dict[str, str] = field(default_factory=dict)
+    #: A crash that the bounds allowed, and that came of it.
+    crash: RunFailure | None = None
+
+
+class ThreadNarrator(Narrator):
+    def __init__(self, wanted: Container[int], mask: Mask) -> None:
+        self.mask = mask
+        self._wanted = wanted
+        self._sights: dict[Op, _Sight] = {}
+        self._latest: dict[str, Op] = {}
+        self._crashes = 0
+
+    @classmethod
+    def afterward(cls, steps: Sequence[Op], mask: Mask) -> "ThreadNarrator":
+        """For a run that cannot be played again. It knows less."""
+        narrator = cls(range(len(steps) - MOST_STEPS, len(steps) + 1), mask)
+        narrator._sights = {op: _Sight(number, op.since) for number, op in enumerate(steps, 1)}
+        return narrator
+
+    def before_step(self, run: Paused, step: Step | Line) -> None:
+        assert isinstance(step, Op)
+        self._note_crash(step.owner.controller)
+        owner, before = step.owner, self._latest.get(step.actor)
+        sight = self._sights[step] = _Sight(len(self._sights) + 1, max(owner.controller.now(), step.due))
+        self._latest[step.actor] = step
+        if sight.number not in self._wanted or not self.looks_at_frames:
+            return
+        if (call := call_of(owner.thread)) is not None:
+            sight.use, sight.values = use_of(step, call, before), values_in(call.frame, self.mask)
+            sight.place = call.place
+        elif owner.actor is not None:
+            sight.values = actor_values(owner.actor, self.mask)
+
+    def finished(self, run: Paused) -> None:
+        assert isinstance(run, ThreadController)
+        self._note_crash(run)
+
+    def _note_crash(self, run: ThreadController) -> None:
+        for crash in run.crashes[self._crashes :]:
+            self._sights[self._latest[crash.actor or ""]].crash = crash
+        self._crashes = len(run.crashes)
+
+    def story(self, raced: Collection[Step] = ()) -> Story:
+        story, delivered = Story(), 0
+        for op, sight in self._sights.items():
+            sight.place = sight.place or op.place
+            if isinstance(op.what, Shared):
+                op.what.keep_text_if_among([each.what for each in raced if isinstance(each, Op)])
+        overtaken = _overtaken_checks(list(self._sights))
+        telling = {*raced, *overtaken}
+        #: For each step, the latest of its thread that is told.
+        nearest, latest = dict[Step, int](), dict[str, int]()
+        for op, sight in self._sights.items():
+            raised = sight.crash is not None or (op.record is not None and op.record.raised)
+            if sight.number not in self._wanted and not raised:
+                story.left_out += 1
+            elif op in telling or raised or text_of(op, sight.use, sight.place is not None):
+                told = self.tell(op, story)
+                told.text = f"sees that {op.what} is alive" if op in overtaken else told.text
+                told.n = delivered = max(delivered, told.n)
+                causes = (each for each in (op.enabler, *op.after) if each is not None and each.actor != op.actor)
+                told.after = 0 if told.delivers else nearest.get(next(causes, op), 0)
+                story.steps.append(told)
+                latest[op.actor] = sight.number
+            if op.owner.title != op.actor:
+                story.names[op.actor] = op.owner.title
+            nearest[op] = latest.get(op.actor, 0)
+        return story
+
+    def tell(self, step: Step, story: Story) -> StoryStep:
+        assert isinstance(step, Op)
+        sight, record = self._sights[step], step.record
+        text = text_of(step, sight.use, sight.place is not None, vital=True) or f"makes its {noun_of(step, sight.use)}"
+        told = StoryStep(
+            thread=step.actor, text=recordable(text, 400), step=sight.number, t=sight.t, values=sight.values
+        )
+        if record is not None and record in self._numbers:
+            told.n, told.delivers, told.raised = self._numbers[record], True, record.raised
+        if step.verb is Verb.SEND:
+            told.sends = self._numbers.get(step.message) or self._numbers.get(_sending(step.message), 0)
+        if (crash := sight.crash) is not None:
+            told.text, told.raised = f"{told.text}, and then crashes: {recordable(crash.reason, 400)}", True
+            return cite_site(story, told, next(reversed(crash.sites), None))
+        place = record.place if record is not None and record.raised else sight.place
+        told.site = None if place is None else recordable(str(site_at(place)))
+        return cite(story, told, source_at(place) or _handler(step))
+
+    @cached_property
+    def _numbers(self) -> dict[Hashable, int]:
+        """Each message's number in the trace. Mail that was never read is there as a copy."""
+        records = enumerate(next(iter(self._sights)).owner.controller.records, 1)
+        return {key: n for n, record in records for key in (record, _sending(record) if record.dropped else record)}
+
+    def phrase(self, step: Step) -> str:
+        assert isinstance(step, Op)
+        sight = self._sights.get(step)
+        return f"{step.owner.title}'s {noun_of(step, sight.use if sight else None)}"
+
+
+def _sending(record: MessageRecord) -> Hashable:
+    return record.sender, record.to, record.text, record.offered_at
+
+
+def _handler(op: Op) -> Source | None:
+    """The source for a step at which the thread is in none of the user's functions."""
+    record, actor = op.record, op.owner.actor
+    if actor is not None and (record is not None or op.verb is Verb.BEGIN):
+        code = handler_of(actor, record.kind, record.type) if record else handler_of(actor, "start", "")
+        return None if code is None else function_source(code)
+    return None
+
+
+def _overtaken_checks(steps: Sequence[Op]) -> set[Op]:
+    """pykka checks that an actor is alive and then sends. That check matters only if the actor stops in between."""
+    checks: dict[str, Op] = {}
+    overtaken: set[Op] = set()
+    for op in steps:
+        checks.pop(op.actor, None)
+        if op.verb is Verb.MAY_SEND:
+            checks[op.actor] = op
+        elif op.verb is Verb.STOP:
+            overtaken.update(check for check in checks.values() if check.what == op.actor)
+    return overtaken
