@@ -13,8 +13,7 @@ if TYPE_CHECKING:
     from .actors.laws import Laws
     from .actors.messages import Address, Crashed, Event, Message
     from .actors.system import System
-    from .api import replay, run
-    from .by_name import explore
+    from .api import explore, replay, run
     from .core.errors import BadInput
     from .core.outcome import Outcome, ReplayDiffers, Violation
     from .search.verdict import Failure, Search
@@ -41,8 +40,7 @@ __all__ = [
 
 #: Each name is loaded when it is first used, since pytest imports this package at every start, for its plugin.
 _HOMES = {
-    "api": ("replay", "run"),
-    "by_name": ("explore",),
+    "api": ("explore", "replay", "run"),
     "actors.actor": ("Actor",),
     "core.errors": ("BadInput",),
     "actors.laws": ("Laws",),

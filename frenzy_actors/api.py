@@ -1,19 +1,28 @@
-"""The public functions: run, record, replay or explore a `System`, or a function that uses plain pykka."""
+"""The public functions: run, record, replay or explore a `System`, or a function that uses plain pykka.
+
+This is where a target gets its engine. Each engine, and the games, are loaded only once a target needs them.
+"""
 
 import logging
 import os
+import reprlib
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from .actors.system import System
+from .core.engine import Engine
+from .core.errors import BadInput
 from .core.options import MAX_STATES, Options
 from .core.outcome import Outcome
 from .search.search import search
 from .search.verdict import Search
-from .targets import BuiltIn, engine_for
 from .trace.output import ensure_writable
 from .trace.reader import Trace
+
+if TYPE_CHECKING:
+    from .actors.system import System
 
 _log = logging.getLogger("frenzy_actors")
 
@@ -22,7 +31,7 @@ Function = Callable[[], object]
 
 
 def run(
-    system: System | Function,
+    system: "System | Function",
     *,
     seed: int = 0,
     virtual: bool = False,
@@ -34,13 +43,13 @@ def run(
     return engine_for(system, options).run(options.seed, virtual=virtual, trace=_writable(trace), notify=_log.error)
 
 
-def replay(system: System | Function, trace: FilePath) -> Outcome:
+def replay(system: "System | Function", trace: FilePath) -> Outcome:
     """Run a system again in a trace's order. Raises `ReplayDiffers` where it parts from the record."""
     return engine_for(system, Options()).replay(Trace(Path(trace), _log.warning))
 
 
 def explore(
-    system: System | Function | BuiltIn,
+    system: "System | Function | str",
     *,
     runs: int = 1000,
     seed: int = 0,
@@ -78,7 +87,26 @@ def explore(
         watch=watch,
         keep_values=keep_values,
     )
-    return search(engine_for(system, options), options, trace=_writable(trace), executor=executor)
+    if isinstance(system, str):
+        from .games.catalogue import game_engine
+
+        engine: Engine[Any] = game_engine(system, options=options)
+    else:
+        engine = engine_for(system, options)
+    return search(engine, options, trace=_writable(trace), executor=executor)
+
+
+def engine_for(target: object, options: Options) -> Engine[Any]:
+    if callable(target):
+        from .threads import ThreadEngine, ThreadProgram
+
+        return ThreadEngine.of(target if isinstance(target, ThreadProgram) else ThreadProgram(target), options)
+    from .actors.engine import ActorEngine
+    from .actors.system import System, SystemProgram
+
+    if not isinstance(target, System):
+        raise BadInput(f"{reprlib.repr(target)} is not a frenzy_actors.System, nor a function")
+    return ActorEngine.of(partial(SystemProgram, target), options)
 
 
 def _writable(file: FilePath | None) -> Path | None:

@@ -15,9 +15,7 @@ from frenzy_actors.debugger.actor_driver import ActorDriver, Opening
 from frenzy_actors.debugger.driver import Driver
 from frenzy_actors.debugger.move_history import MoveHistory
 from frenzy_actors.debugger.plain_driver import ThreadDriver
-from frenzy_actors.threads.engine import ThreadEngine
-from frenzy_actors.threads.playing import Case
-from frenzy_actors.threads.program import ThreadProgram
+from frenzy_actors.threads import Case, ThreadEngine, ThreadProgram
 
 LENGTHS, REPEATS = (8, 80, 800), 7
 

@@ -6,9 +6,7 @@ from browser import chromium
 
 from frenzy_actors.core.options import Options
 from frenzy_actors.search.search import search
-from frenzy_actors.threads.engine import ThreadEngine
-from frenzy_actors.threads.loading import load_target
-from frenzy_actors.threads.program import ThreadProgram
+from frenzy_actors.threads import ThreadEngine, ThreadProgram, load_target
 from frenzy_actors.trace.report import write_report
 
 

@@ -32,9 +32,7 @@ from frenzy_actors.games.kit.arcade import Arcade
 from frenzy_actors.games.kit.board import Pause, Resume
 from frenzy_actors.games.reel import Reel
 from frenzy_actors.search.search import search
-from frenzy_actors.threads.engine import ThreadEngine
-from frenzy_actors.threads.loading import load_target
-from frenzy_actors.threads.program import ThreadProgram
+from frenzy_actors.threads import ThreadEngine, ThreadProgram, load_target
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.ui.desk import Desk
 from frenzy_actors.ui.menu.menu import Menu

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Container, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
@@ -10,7 +10,8 @@ from random import Random
 from typing import Any
 
 from ..core.choice import Bounds, Chooser
-from ..core.engine import Engine, Run, Survey
+from ..core.cutting import without_parts
+from ..core.engine import Engine, Knowledge, Run, Survey, Surveyor
 from ..core.errors import BadInput
 from ..core.failure import RunFailure
 from ..core.inspection import Observer
@@ -19,7 +20,6 @@ from ..core.outcome import Outcome
 from ..core.record import Recording
 from ..core.story import Story
 from ..core.text.masking import new_mask
-from ..search.shrink import without_parts
 from ..trace.format import ROOM_FOR_VALUES, encode_end, encode_header
 from .laws import has_goals
 from .messages import Delivery
@@ -60,18 +60,10 @@ def actor_bounds(options: Options) -> Bounds:
     )
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
 class ActorRun(Run[Case]):
-    def __init__(self, case: Case, stepper: ControlledScheduler, lines: Sequence[Delivery], outcome: Outcome) -> None:
-        self.case, self.steps, self.deliveries = case, stepper.taken, len(lines)
-        self.lines, self.outcome = lines, outcome
-        self.repeatable = not stepper.hung
-        self.failure = failure = stepper.failure
-        if "not_judged" in outcome.summary and outcome.summary["settled"]:
-            self.incomplete_reason = "a run was cut off at the system's seconds, so Laws.eventually was not judged"
-        if violations := outcome.summary["violations"]:
-            self.law = self.signature = violations[0]["law"]
-        elif failure is not None:
-            self.law, self.signature = failure.law, failure.signature
+    lines: Sequence[Delivery]
+    outcome: Outcome
 
     def story(self, told: Story | None = None) -> list[str]:
         raced = [each.n for each in told.race or ()] if told else []
@@ -86,13 +78,19 @@ class ActorRun(Run[Case]):
         return header + encode_deliveries(self.lines) + encode_end(self.outcome.summary)
 
 
-class ActorEngine(Engine[Case]):
+class ActorEngine(Engine[Case], Surveyor[Case]):
     def __init__(self, make_program: Callable[[], Searchable], bounds: Bounds, keep_values: bool = False) -> None:
         self.keep_values = keep_values
+        self.knowledge = Knowledge()
         self._make_program = make_program
         self.bounds = replace(bounds, max_steps=bounds.max_steps or self.program.max_steps)
         self._read_clock = self._fired_timer = self._left_timers = self._in_one_process = False
         self._titles: list[str] = []
+
+    @staticmethod
+    def of(make_program: Callable[[], Searchable], options: Options) -> "ActorEngine":
+        """Each worker calls `make_program` for itself."""
+        return ActorEngine(make_program, actor_bounds(options), options.keep_values)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._make_program, self.bounds, self.keep_values)  # a worker makes its own program
@@ -161,13 +159,10 @@ class ActorEngine(Engine[Case]):
                 _check_progress(case.program, stepper)
 
         stepper, outcome = run_and_record(lambda: self.begin(case, lines), drive, watched=True)
-        run = ActorRun(case, stepper, lines, outcome)
         self._read_clock |= stepper.read_clock
         self._fired_timer |= stepper.fired_timer
-        run.needs_restart = (
-            bool(self.bounds.max_delay) and self._read_clock and self._fired_timer and not stepper.shares_clock
-        )
-        return run
+        clock_matters = bool(self.bounds.max_delay) and self._read_clock and self._fired_timer
+        return _result(case, stepper, lines, outcome, needs_restart=clock_matters and not stepper.shares_clock)
 
     def survey(self, case: Case, max_states: int, progress: Callable[[int], None]) -> Survey[Case]:
         found = StateSearch(self, case, max_states, progress).survey()
@@ -221,6 +216,32 @@ class ActorEngine(Engine[Case]):
         if self._titles:
             assumed.append(f"the input, seeds and lengths of these scenarios: {'; '.join(self._titles)}.")
         return assumed
+
+
+def _result(
+    case: Case, stepper: ControlledScheduler, lines: Sequence[Delivery], outcome: Outcome, *, needs_restart: bool
+) -> ActorRun:
+    law = signature = incomplete_reason = None
+    if violations := outcome.summary["violations"]:
+        law = signature = violations[0]["law"]
+    elif stepper.failure is not None:
+        law = stepper.failure.law
+        signature = stepper.failure.signature
+    if "not_judged" in outcome.summary and outcome.summary["settled"]:
+        incomplete_reason = "a run was cut off at the system's seconds, so Laws.eventually was not judged"
+    return ActorRun(
+        case=case,
+        steps=stepper.taken,
+        deliveries=len(lines),
+        law=law,
+        failure=stepper.failure,
+        signature=signature,
+        repeatable=not stepper.hung,
+        incomplete_reason=incomplete_reason,
+        needs_restart=needs_restart,
+        lines=lines,
+        outcome=outcome,
+    )
 
 
 def _tell(observer: Observer, run: ControlledScheduler, batch: Sequence[Delivery]) -> None:

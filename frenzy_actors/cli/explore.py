@@ -5,41 +5,29 @@ import importlib
 import json
 import math
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
 
-from ..actors.searchable import Searchable
 from ..core.engine import Engine
 from ..core.errors import BadInput
 from ..core.failure import RunFailure
 from ..core.options import MAX_STATES, STRATEGIES, Options
-from ..games.catalogue import BUGS, GAMES, named_game
-from ..games.frenzy.stress import Swarm
 from ..search.sampling import SMALLEST_BATCH
 from ..search.search import search
 from ..search.states import Interrupted
 from ..search.verdict import Failure, Search
-from ..targets import BuiltIn, engine_for
-from ..threads.control.watchdog import on_hang
-from ..threads.engine import ThreadEngine
-from ..threads.loading import is_target, load_target
-from ..threads.patches import install
-from ..threads.program import ThreadProgram
-from ..threads.replay.following import RecordedRun
-from ..trace.format import PLAIN
+from ..threads import RecordedRun, ThreadEngine, ThreadProgram, is_target, load_target, on_hang, under_control
 from ..trace.output import NewFile, ensure_writable
 from ..trace.reader import Trace
-from ..trace.report import is_report, write_report
 from .kit.arguments import Parser, draw_seed, number, shell_words, split_arguments, whole
 from .kit.progress import progress_bar
 from .kit.report import FAILED, FINISHED, UNPROVED, notify, print_json
 from .kit.signals import Signals
 from .kit.workers import MOST_JOBS, cores, workers
-from .systems import game_of, load_system
 
 #: The options that a later search must repeat, to have the same bounds.
 _BOUNDS = ("order", "max_delay", "lose", "duplicate", "max_steps")
@@ -58,7 +46,7 @@ def _parser() -> Parser:
         "target",
         nargs="?",
         metavar="TARGET",
-        help=f"{', '.join(GAMES)}, or your own: module:name, file.py:name or file.py",
+        help="a game, such as frenzy, or your own program: module:name, file.py:name or file.py",
     )
     add(
         "--strategy",
@@ -98,7 +86,7 @@ def _parser() -> Parser:
     watch.add_argument("--no-watch", action="store_true", help="do not watch shared state, even in your own code")
     add("--from", type=Path, dest="recorded", metavar="TRACE", help="follow a recorded run, to check a fix")
     bug = parser.add_mutually_exclusive_group()
-    bug.add_argument("--bug", choices=BUGS, metavar="NAME", help="swap in a deliberately broken actor")
+    bug.add_argument("--bug", metavar="NAME", help="swap in a deliberately broken actor")
     bug.add_argument("--without-bug", action="store_true", help="with --from: leave out the trace's planted bug")
     parser.flag("--list-bugs", "list those bugs")
     add("--jobs", type=whole(1, MOST_JOBS), metavar="N", help="processes to use (default: all cores)")
@@ -114,7 +102,9 @@ def explore(words: Sequence[str]) -> int:
     arguments = _parser().parse_args(ours)
     arguments.theirs = theirs
     if arguments.list_bugs:
-        return _list_bugs(as_json=arguments.json)
+        from .explore_actors import list_bugs
+
+        return list_bugs(as_json=arguments.json)
     own = arguments.target if is_target(arguments.target or "") else None
     if theirs and not own:
         raise BadInput("arguments after -- are for a program of your own, named before it")
@@ -159,6 +149,8 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
             raise BadInput(f"{output}: --output would overwrite the trace that --from reads")
         ensure_writable(output)
     if report:
+        from ..trace.report import is_report
+
         if output and report.resolve() == output.resolve():
             raise BadInput(f"{output}: --report and --output need a file each")
         ensure_writable(report, "report", is_report)
@@ -193,6 +185,8 @@ def _report(found: Search, page: Path) -> None:
     if found.failure is None or found.failure.trace is None:
         notify(f"No failure was recorded, so {page} was not written.")
     else:
+        from ..trace.report import write_report
+
         write_report(found.failure.trace, page)
         notify(f"The report is in {page}.")
 
@@ -207,32 +201,10 @@ def _engine(arguments: argparse.Namespace, options: Options, own: str | None, re
                 max_steps=options.max_steps or old.bounds.max_steps,
                 allow_crashes=options.allow_crashes or old.bounds.allow_crashes,
             )
-        return engine_for(target, options)
-    if arguments.watch:
-        raise BadInput("--watch is for a program of plain threads; our own actors share no state")
-    make: Callable[[], Searchable]
-    if recorded is not None:
-        make = partial(_recorded_program, arguments, own, recorded)
-    elif own:
-        make = partial(load_system, own, arguments.theirs)
-    else:
-        name = arguments.target or (BUGS[arguments.bug].name if arguments.bug else "frenzy")
-        make = partial(named_game, name, arguments.bug)
-    make().cast()  # so that a mistake shows here, and not in a worker
-    return engine_for(BuiltIn(make), options)
+        return ThreadEngine.of(target, options)
+    from .explore_actors import actor_engine
 
-
-def _recorded_program(arguments: argparse.Namespace, own: str | None, recorded: Trace) -> Searchable:
-    if not own and recorded.header.mode in ("system", PLAIN):
-        raise BadInput(f"{recorded.path}: this is a run of your own program: frenzy explore module:name --from ...")
-    game = game_of(
-        recorded, own, None if arguments.without_bug else arguments.bug or recorded.header.bug, arguments.theirs
-    )
-    if not own and arguments.target not in (None, game.name):
-        raise BadInput(f"{recorded.path}: this is a run of {game.name}, not of {arguments.target}")
-    if isinstance(game, Swarm) and not game.options.interval_ms:
-        raise BadInput(f"{recorded.path}: a flat-out run cannot be played in virtual time; use frenzy trace replay")
-    return game
+    return actor_engine(arguments, options, own, recorded)
 
 
 def _search(
@@ -243,7 +215,7 @@ def _search(
     if recorded is None and not options.can_prove:
         jobs = min(arguments.jobs or cores(), math.ceil(options.runs / SMALLEST_BATCH))
     if isinstance(engine, ThreadEngine) and sys.stderr.isatty():
-        with install.for_control():  # the program may use rich too, and the locks that it binds must be ours
+        with under_control():  # the program may use rich too, and the locks that it binds must be ours
             importlib.import_module("rich.progress")
     signals.ignore()  # a worker whose start is cut short dies with a traceback
     with workers(jobs) as executor, progress_bar() as show:
@@ -302,15 +274,6 @@ def _hints(found: Search, arguments: argparse.Namespace, own: str | None, *, pla
         watch,
         f"Check a fix:    frenzy explore {shell_words(*again, *theirs)}",
     ]
-
-
-def _list_bugs(*, as_json: bool) -> int:
-    bugs = [{"name": name, "game": game.name, "description": game.flaw} for name, game in BUGS.items()]
-    if as_json:
-        print_json({"bugs": bugs})
-    else:
-        print("\n".join("{name:<16}{game:<14}{description}".format(**bug) for bug in bugs))
-    return FINISHED
 
 
 def _give_up() -> None:

@@ -7,7 +7,8 @@ from ..actors.schedulers.base import Scheduler
 from ..core.outcome import Outcome
 from ..games.kit.arcade import Arcade
 from ..games.kit.script import Script
-from .kit.report import describe, notify, print_json, report_trouble
+from .kit.outcomes import describe, report_trouble
+from .kit.report import notify, print_json
 
 
 @dataclass(frozen=True)

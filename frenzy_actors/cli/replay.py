@@ -3,9 +3,12 @@
 import argparse
 from collections import deque
 from functools import partial
+from typing import Any
 
+from ..actors.engine import ActorEngine
 from ..actors.journal import CRASH_CONTEXT
 from ..actors.searchable import Searchable
+from ..core.engine import Engine
 from ..core.errors import BadInput
 from ..core.options import Options
 from ..core.outcome import ReplayDiffers
@@ -13,11 +16,10 @@ from ..core.tuning import tune_process
 from ..debugger.breaking import Breakpoint
 from ..games.kit.arcade import Arcade
 from ..lab.actor_scenario import ActorScenario
-from ..targets import BuiltIn, engine_for
-from ..threads.loading import Output
-from ..threads.program import ThreadProgram
+from ..threads import Output, ThreadEngine, ThreadProgram
 from ..trace.reader import Trace
-from .kit.report import FAILED, FINISHED, describe, notify, print_json, report_outcome
+from .kit.outcomes import describe, report_outcome
+from .kit.report import FAILED, FINISHED, notify, print_json
 from .kit.signals import Signals
 from .systems import needs_naming, with_program
 
@@ -46,9 +48,7 @@ def replay(trace: Trace, arguments: argparse.Namespace) -> int:
 def _to_the_end(trace: Trace, arguments: argparse.Namespace, program: Searchable | ThreadProgram) -> int:
     breaks = [Breakpoint(trace, arguments.break_at, arguments.until, notify)] if arguments.break_at else []
     try:
-        outcome = engine_for(program if callable(program) else BuiltIn(lambda: program), Options()).replay(
-            trace, arguments.until, breaks
-        )
+        outcome = _engine(program).replay(trace, arguments.until, breaks)
     except ReplayDiffers as differs:
         notify(str(differs))
         if arguments.json:
@@ -100,3 +100,9 @@ def _in_window(trace: Trace, arguments: argparse.Namespace, program: Searchable 
             return signals.status(FINISHED if timeline.trouble is None else FAILED)
     except NoDisplay:
         raise BadInput("no display was found for --window; frenzy trace show and why need none") from None
+
+
+def _engine(program: Searchable | ThreadProgram) -> Engine[Any]:
+    if isinstance(program, ThreadProgram):
+        return ThreadEngine.of(program, Options())
+    return ActorEngine.of(lambda: program, Options())

@@ -8,14 +8,14 @@ from contextlib import contextmanager
 from types import FrameType
 
 from ..actors.system import System
+from ..api import engine_for
 from ..core.options import Options
 from ..core.outcome import Interrupted
-from ..targets import engine_for
-from ..threads.loading import load_target
-from ..threads.record.recorder import is_tidying_up
+from ..threads import is_tidying_up, load_target
 from ..trace.output import ensure_writable
 from .kit.arguments import Parser, shell_words, split_arguments
-from .kit.report import FAILED, FINISHED, describe, notify, print_json, report_outcome
+from .kit.outcomes import describe, report_outcome
+from .kit.report import FAILED, FINISHED, notify, print_json
 from .kit.signals import ENDING
 
 #: Signals closer together than this are one: `timeout`, for one, sends each twice.

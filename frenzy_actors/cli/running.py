@@ -6,7 +6,8 @@ from pathlib import Path
 from ..actors import running as wiring
 from ..actors.schedulers.live import Live
 from ..core.outcome import Outcome
-from .kit.report import notify, report_crashes
+from .kit.outcomes import report_crashes
+from .kit.report import notify
 from .kit.signals import Signals
 
 

@@ -16,8 +16,9 @@ from ..games.frenzy import rules
 from ..games.frenzy.stress import CELLS_AN_ENEMY, MOST_THREADS, WIDEST_FOR_THREADS, Stress, Swarm, default_size
 from ..trace.output import ensure_writable
 from .kit.arguments import Parser, number, seconds, whole
+from .kit.outcomes import report_trouble
 from .kit.progress import progress_bar
-from .kit.report import notify, print_json, report_trouble
+from .kit.report import notify, print_json
 from .kit.signals import Signals
 from .running import run_with_signals
 

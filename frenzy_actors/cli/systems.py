@@ -12,8 +12,7 @@ from ..games.catalogue import recorded_game
 from ..lab.actor_scenario import LAB
 from ..lab.recorded import recorded_on_actors, recorded_on_threads
 from ..lab.thread_scenario import Recorded
-from ..threads.loading import Output, load_target
-from ..threads.program import ThreadProgram
+from ..threads import Output, ThreadProgram, load_target
 from ..trace.format import PLAIN
 from ..trace.reader import Trace
 

@@ -4,6 +4,7 @@ A run is then a seed and a list of choices. Our own actors and plain pykka progr
 steps, so they share every chooser, the shrinker and the story.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
@@ -75,6 +76,20 @@ class Step:
     def __str__(self) -> str:
         """A noun phrase that fits "... overtook ...", such as "teller-1's Read to ann"."""
         return self.name
+
+
+class Action(ABC):
+    """What a step does, if that is no operation which the engine has words for: an access to shared state, say."""
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """What it acts on, such as `account.balance`."""
+
+    @property
+    def text(self) -> str | None:
+        """What its thread did, such as "reads account.balance: 0". None if that is not worth telling."""
+        return None
 
 
 class Chooser(Protocol):

@@ -9,7 +9,6 @@ from random import Random
 from typing import Generic, TypeVar
 
 from .choice import Bounds, Chooser, Step
-from .errors import BadInput
 from .failure import RunFailure
 from .inspection import Observer
 from .narrator import Narrator
@@ -39,6 +38,7 @@ class Race:
     exempt: bool = False
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Run(ABC, Generic[Case]):
     """A run that has ended."""
 
@@ -62,7 +62,7 @@ class Run(ABC, Generic[Case]):
     incomplete_reason: str | None = None
     #: True if it showed that steps touch more than earlier runs said. An exhaustive search then begins again.
     needs_restart: bool = False
-    #: The places at which it showed that later runs must switch threads too. See `Engine.hot`.
+    #: The places at which it showed that later runs must switch threads too. See `Knowledge.switch_points`.
     discovered: frozenset[str] = frozenset()
     races: frozenset[Race] = frozenset()
 
@@ -108,17 +108,44 @@ class Follower(Chooser):
     total: int
 
 
+class Knowledge:
+    """What the runs so far have shown, and later ones build on. This is for an engine whose runs show nothing."""
+
+    #: The places, such as lines that race, at which runs switch threads besides the usual ones. The search adds what
+    #: each run discovers, in the order of the runs, so that a run does not depend on which worker plays it.
+    switch_points: frozenset[str] = frozenset()
+    #: Whether runs ever add to that.
+    grows = False
+
+    @property
+    def has_racy_steps(self) -> bool:
+        return False
+
+    @property
+    def incomplete_reason(self) -> str | None:
+        """What the runs, taken together, show to be missing from a search that has played every order."""
+        return None
+
+
+class Surveyor(ABC, Generic[Case]):
+    """An engine that can also search by states."""
+
+    @abstractmethod
+    def survey(self, case: Case, max_states: int, progress: Callable[[int], None]) -> Survey[Case]:
+        """Take every step from every distinct state. Raises `BadInput` for a program whose states cannot be seen."""
+
+    @abstractmethod
+    def can_survey(self, case: Case) -> bool:
+        """Whether `survey` might serve, as far as the first state shows."""
+
+
 class Engine(ABC, Generic[Case]):
     """A program and the bounds of its search. An executor's workers get it by pickle."""
 
     bounds: Bounds
     #: Whether its traces and stories get every value, secrets included.
     keep_values: bool
-    #: The places, such as lines that race, at which runs switch threads besides the usual ones. The search adds what
-    #: each run discovers, in the order of the runs, so that a run does not depend on which worker plays it.
-    hot: frozenset[str] = frozenset()
-    #: Whether its runs ever add to that.
-    discovers = False
+    knowledge: Knowledge
     #: Whether a story says so if the run fails with no reordering at all.
     remarks_on_fifo = True
 
@@ -151,27 +178,12 @@ class Engine(ABC, Generic[Case]):
         """A trace's case, and a new chooser that follows it."""
 
     def with_switch_points(self, case: Case) -> Case:
-        """A trace's case, for runs that also switch threads wherever `hot` has since come to say."""
+        """A trace's case, for runs that also switch threads wherever `knowledge` has since come to say."""
         return case
-
-    def survey(self, case: Case, max_states: int, progress: Callable[[int], None]) -> Survey[Case]:
-        """Take every step from every distinct state. Raises `BadInput` for a program whose states cannot be seen."""
-        raise BadInput(
-            "the search by states is for a System or a game: a thread's place in its code cannot be copied and "
-            "compared. For plain pykka or threads, use the strategy exhaustive"
-        )
-
-    def can_survey(self, case: Case) -> bool:
-        """Whether `survey` might serve, as far as the first state shows."""
-        return False
 
     def ready(self) -> AbstractContextManager[object]:
         """A block around many runs, for whatever is too slow to set up for each."""
         return nullcontext()
-
-    @property
-    def has_racy_steps(self) -> bool:
-        return False
 
     def detailed(self, run: Run[Case]) -> Run[Case]:
         """A failing run, or else the same with a step at each place that it discovered, for the story to show."""
@@ -184,10 +196,6 @@ class Engine(ABC, Generic[Case]):
     def size(self, case: Case) -> float:
         """Of two cases that fail in as many steps, the shrinker keeps the smaller."""
         return 0
-
-    def incomplete_reason(self) -> str | None:
-        """What its runs, taken together, show to be missing from a search that has played every order."""
-        return None
 
     def assumptions(self) -> list[str]:
         """What a verdict takes for granted beyond its bounds, as short sentences."""

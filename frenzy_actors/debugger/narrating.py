@@ -11,10 +11,9 @@ from ..core.record import Line
 from ..core.source import function_source, source_at
 from ..core.story import MOST_STEPS, Story, StoryStep
 from ..core.text.masking import Mask, new_mask
-from ..threads.control.controller import ThreadController
-from ..threads.engine import ThreadEngine
-from ..threads.program import ThreadProgram
-from ..threads.replay.following import BySchedule, RecordedRun
+from ..threads import RecordedRun, ThreadEngine, ThreadProgram
+from ..threads.replay.following import BySchedule
+from ..threads.steps import Controller
 from ..threads.story.values import actor_values, handler_of
 from ..trace.ending import ending_of
 from ..trace.reader import Trace
@@ -69,7 +68,7 @@ class _Handlers(Observer):
         self._wanted = set(numbers)
 
     def delivered(self, run: Paused, line: Line) -> None:
-        assert isinstance(run, ThreadController)
+        assert isinstance(run, Controller)
         if line.n in self._wanted:
             told = StoryStep(thread=line.to, step=line.n, t=line.t, n=line.n, delivers=True)
             actor = run.actor_named(line.to)

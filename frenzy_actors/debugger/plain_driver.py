@@ -15,10 +15,8 @@ from ..core.inspection import Observer, Paused
 from ..core.origin import is_program
 from ..core.record import Line
 from ..core.source import function_source
-from ..threads.control.controller import ThreadController
-from ..threads.engine import ThreadEngine
-from ..threads.playing import Case, ThreadRun
-from ..threads.steps import Op
+from ..threads import Case, ThreadEngine, ThreadRun
+from ..threads.steps import Controller, Op
 from ..threads.story.inspection import inspect, step_text, values_of
 from ..threads.verbs import Verb
 from .driver import Diverged, Driver, Moves, Position, order_of
@@ -119,7 +117,7 @@ class _Player(Observer):
             }
 
     def delivered(self, run: Paused, line: Line) -> None:
-        assert isinstance(run, ThreadController)
+        assert isinstance(run, Controller)
         if self._drawing:  # mail that is still unread at the end stays in its mailbox, and is no row
             sent = self._row_at(run.records[-1].offered_at)
             row = row_of(line)
@@ -128,7 +126,7 @@ class _Player(Observer):
             self.rows.append(row._replace(n=len(self.rows) + 1, sent=len(self.rows) if sent is None else sent))
 
     def finished(self, run: Paused) -> None:
-        assert isinstance(run, ThreadController)
+        assert isinstance(run, Controller)
         self._drawing = False
         everyone = inspect(run, self.offered)
         movers = {op.owner.title for op in self.offered}

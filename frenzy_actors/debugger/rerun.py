@@ -20,8 +20,7 @@ from ..core.inspection import Observer, Paused
 from ..core.outcome import Violation
 from ..core.record import Line
 from ..core.source import Footprints, Source, class_source, function_source
-from ..threads.engine import ThreadEngine
-from ..threads.program import ThreadProgram
+from ..threads import ThreadEngine, ThreadProgram
 from ..threads.story.values import handler_of
 from ..trace.reader import Trace
 

@@ -17,9 +17,8 @@ from ..core.outcome import ReplayDiffers
 from ..core.record import Line
 from ..core.source import Source
 from ..core.story import Story, StoryStep
-from ..threads.engine import ThreadEngine
-from ..threads.program import ThreadProgram
-from ..threads.replay.following import BySchedule, RecordedRun
+from ..threads import RecordedRun, ThreadEngine, ThreadProgram
+from ..threads.replay.following import BySchedule
 from ..threads.verbs import Verb
 from ..trace.ending import ending_of
 from ..trace.format import PLAIN

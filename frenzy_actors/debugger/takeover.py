@@ -11,9 +11,8 @@ from ..core.errors import BadInput
 from ..core.inspection import Observer, Paused
 from ..core.options import Options
 from ..core.record import Line
-from ..threads.engine import ThreadEngine
-from ..threads.program import ThreadProgram
-from ..threads.replay.following import ByMailbox, BySchedule, RecordedRun
+from ..threads import RecordedRun, ThreadEngine, ThreadProgram
+from ..threads.replay.following import ByMailbox, BySchedule
 from ..trace.reader import Trace
 from .actor_driver import ActorDriver
 from .driver import Driver

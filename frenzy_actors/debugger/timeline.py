@@ -19,7 +19,7 @@ from ..core.errors import BadInput
 from ..core.inspection import MOST_MAIL, Envelope, Inspection
 from ..core.outcome import ReplayDiffers, Violation
 from ..core.record import OUTSIDE, Line
-from ..threads.program import ThreadProgram
+from ..threads import ThreadProgram
 from ..trace.reader import Trace
 from ..trace.selection import labels_in
 from ..trace.text import brief_text

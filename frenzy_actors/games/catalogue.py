@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from ..actors.engine import ActorEngine, actor_bounds
+from ..actors.engine import ActorEngine
 from ..core.errors import BadInput, printable, quoted
 from ..core.options import Options
 from ..trace.reader import Trace
@@ -33,9 +33,8 @@ def named_game(name: str, bug: str | None = None) -> Arcade:
     return classic
 
 
-def game_engine(name: str, bug: str | None = None, strategy: str = "mixed") -> ActorEngine:
-    """A game, ready to be searched within the usual bounds."""
-    return ActorEngine(partial(named_game, name, bug), actor_bounds(Options(strategy=strategy)))
+def game_engine(name: str, bug: str | None = None, options: Options | None = None) -> ActorEngine:
+    return ActorEngine.of(partial(named_game, name, bug), options or Options())
 
 
 def recorded_game(trace: Trace, bug: str | None) -> Arcade:
@@ -56,9 +55,14 @@ def recorded_game(trace: Trace, bug: str | None) -> Arcade:
         raise BadInput(f"{trace.path}, line 1: {printable(str(error))}") from None
 
 
-def _with_bug(name: str, bug: str) -> Callable[[Any], Arcade]:
+def bug_named(bug: str) -> type[Arcade]:
     if bug not in BUGS:
         raise BadInput(f"unknown bug {quoted(bug)}; the bugs are {', '.join(BUGS)}")
-    if BUGS[bug].name != name:
-        raise BadInput(f"the bug {bug} is in {BUGS[bug].name}, not in {name}")
     return BUGS[bug]
+
+
+def _with_bug(name: str, bug: str) -> Callable[[Any], Arcade]:
+    game = bug_named(bug)
+    if game.name != name:
+        raise BadInput(f"the bug {bug} is in {game.name}, not in {name}")
+    return game

@@ -22,11 +22,8 @@ from ..core.stacks import frames_of, top_frame
 from ..core.text.values import shown
 from ..debugger.driver import Diverged, Driver, Moves, Position
 from ..debugger.picture import MOST_ROWS, Broken, Field, Figure, Picture, Row
-from ..threads.control.controller import ThreadController
-from ..threads.control.thread import ControlledThread
-from ..threads.engine import ThreadEngine, thread_bounds
-from ..threads.playing import Case, ThreadRun
-from ..threads.steps import Op
+from ..threads import Case, ThreadEngine, ThreadRun, thread_bounds
+from ..threads.steps import ControlledThread, Controller, Op
 from ..threads.verbs import Verb
 from .lesson import Lesson
 from .lines import SourceLine
@@ -127,14 +124,14 @@ class _Player(Observer):
                 self._before = self._values(step.owner.controller, SharedValues(step.owner.controller))
         if isinstance(step.what, Deed):
             self._has_done = True
-            self._deeds.append((name, step.what.text))
+            self._deeds.append((name, step.what.words))
             if self.rows and step is not self._move:
-                self.rows[-1] = self.rows[-1]._replace(events=(*self.rows[-1].events, step.what.text))
+                self.rows[-1] = self.rows[-1]._replace(events=(*self.rows[-1].events, step.what.words))
         if self._drawn and step.verb is Verb.JOIN:  # before the main thread judges the values, which may change them
             self._note_shared(SharedValues(step.owner.controller))
 
     def finished(self, run: Paused) -> None:
-        assert isinstance(run, ThreadController)
+        assert isinstance(run, Controller)
         shared = SharedValues(run)
         self.key = (*map(_state_of, run.threads), shared.key(), *self._deeds)
         if self._drawn:
@@ -159,7 +156,7 @@ class _Player(Observer):
             Field(key, each, before is not None and before.get((owner, key)) != each) for key, each in values.items()
         ]
 
-    def _values(self, run: ThreadController, shared: SharedValues) -> dict[tuple[str, str], str]:
+    def _values(self, run: Controller, shared: SharedValues) -> dict[tuple[str, str], str]:
         owners = {"": shared.texts(), **{each.thread.name: self._locals(each) for each in run.threads[1:]}}
         return {(owner, key): each for owner, values in owners.items() for key, each in values.items()}
 
@@ -190,7 +187,7 @@ class _Player(Observer):
 
 def _move_text(op: Op) -> str:
     if isinstance(op.what, SourceLine | Deed):
-        return op.what.text
+        return op.what.words
     return "wakes up" if op.verb in (Verb.CONDITION, Verb.EVENT, Verb.SLEEP) else "stops waiting"
 
 

@@ -1,24 +1,29 @@
 """Makes each line of a puzzle's starter a step."""
 
 import linecache
+from dataclasses import dataclass
 from types import FrameType
 from typing import Any
 
+from ..core.choice import Action
 from ..core.stacks import mark_of
-from ..threads.model import MAIN, ThreadState, current
-from ..threads.verbs import Shared, Verb
+from ..threads.current import current
+from ..threads.model import MAIN
+from ..threads.verbs import Verb
 
 
-class SourceLine(Shared):
-    def __init__(self, number: int, text: str) -> None:
-        self.number, self.text = number, text
+@dataclass(eq=False)
+class SourceLine(Action):
+    number: int
+    words: str
 
     @property
-    def deed(self) -> str:
-        return f"runs `{self.text}`"
-
-    def name_in(self, thread: ThreadState) -> str:
+    def name(self) -> str:
         return f"line {self.number}"
+
+    @property
+    def text(self) -> str:
+        return f"runs `{self.words}`"
 
 
 class LineStepper:
@@ -45,11 +50,11 @@ class _Call:
         if event != "line" or me is None or me.controller.over:
             return self
         line = SourceLine(number, linecache.getline(frame.f_code.co_filename, number).strip())
-        if line.text.startswith("with "):
+        if line.words.startswith("with "):
             self._inside ^= {number}
             if number not in self._inside:
                 return self
-        if not (self._last and self._last.number == number and line.text.startswith("return")):
+        if not (self._last and self._last.number == number and line.words.startswith("return")):
             self._last = line
             me.controller.step(me, Verb.WRITE, line).place = mark_of(frame)
         return self

@@ -11,15 +11,15 @@ from ..actors.messages import Start
 from ..actors.schedulers.pending_mail import DeliveryStep
 from ..actors.searchable import Case
 from ..core.errors import BadInput
+from ..core.options import Options
 from ..debugger.actor_driver import ActorDriver, Opening
 from ..debugger.driver import Driver
 from ..debugger.plain_driver import ThreadDriver
 from ..debugger.solving import shortest_win
 from ..games.catalogue import BUGS, game_engine
 from ..games.kit.arcade import Arcade
-from ..threads.engine import ThreadEngine
-from ..threads.playing import Case as ThreadCase
-from ..threads.program import ThreadProgram
+from ..threads import Case as ThreadCase
+from ..threads import ThreadEngine, ThreadProgram
 from .actor_scenario import ActorScenario
 from .interface import Puzzle
 from .lesson import Lesson
@@ -120,7 +120,7 @@ class GamePuzzle(Playable):
         return game
 
     def _engine(self) -> ActorEngine:
-        return game_engine(BUGS[self.name].name, self.name, "exhaustive")
+        return game_engine(BUGS[self.name].name, self.name, Options(strategy="exhaustive"))
 
     def _case(self, engine: ActorEngine) -> Case:
         case = next(case for case in engine.cases(0) if case.title == self.moment)

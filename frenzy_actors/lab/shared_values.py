@@ -8,11 +8,9 @@ from typing import Any
 
 from ..core.stacks import frames_of, top_frame
 from ..core.text.values import shown
-from ..threads.control.controller import ThreadController
-from ..threads.control.thread import ControlledThread
 from ..threads.deadlock import wait_text
-from ..threads.primitives import VisibleLock
-from ..threads.verbs import Wait
+from ..threads.model import VisibleLock, Wait
+from ..threads.steps import ControlledThread, Controller
 from .solution import MODULE
 
 _DATA = (int, float, str, bytes, type(None))
@@ -33,7 +31,7 @@ def _is_starters(value: object) -> bool:
 class SharedValues:
     """Found from the starter's globals and the scenario's variables, while the run stands still."""
 
-    def __init__(self, run: ThreadController) -> None:
+    def __init__(self, run: Controller) -> None:
         self._run = run
         self._values: dict[str, Any] = {}
         #: What each of the starter's objects, and each lock or the like, is called, by its id.

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..core.record import Header
-from ..threads.model import current
-from ..threads.program import ThreadProgram
+from ..threads import ThreadProgram
+from ..threads.current import current
 from ..trace.format import PLAIN
 from .lesson import Lesson
 from .lines import LineStepper

@@ -7,29 +7,32 @@ Threads run one at a time, and are switched only at a lock or the like, at the s
 import sys
 import threading
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
+from ..core.choice import Action
 from ..core.errors import BadInput
 from ..core.failure import Kind, RunFailure
 from ..core.stacks import mark
-from ..threads.control.thread import ControlledThread
-from ..threads.model import ThreadState, current
-from ..threads.verbs import Shared, Verb
+from ..threads.current import current
+from ..threads.steps import ControlledThread
+from ..threads.verbs import Verb
 
 #: Every deed writes this, so the search tries each order of them.
 _THE_LESSON = ("the lesson",)
 
 
-class Deed(Shared):
-    def __init__(self, text: str) -> None:
-        self.text = text
+@dataclass(eq=False)
+class Deed(Action):
+    words: str
 
     @property
-    def deed(self) -> str:
-        return self.text
+    def name(self) -> str:
+        return f"the record ({self.words})"
 
-    def name_in(self, thread: ThreadState) -> str:
-        return f"the record ({self.text})"
+    @property
+    def text(self) -> str:
+        return self.words
 
 
 def together(**threads: Callable[[], object]) -> None:

@@ -3,7 +3,6 @@ takes it for a race."""
 
 import gc
 import sys
-import threading
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -21,12 +20,8 @@ from ..core.failure import Kind, RunFailure
 from ..core.inspection import Observer
 from ..core.options import Options
 from ..core.record import Recording
-from ..threads.control.controller import ThreadController
-from ..threads.control.survivors import set_free
-from ..threads.engine import ThreadEngine, thread_bounds
-from ..threads.model import MAIN, current
-from ..threads.patches.patching import Rename
-from ..threads.playing import Case, ThreadRun
+from ..threads import AsUsual, Case, ThreadEngine, ThreadRun, thread_bounds
+from ..threads.model import MAIN
 from ..threads.steps import Op
 from ..threads.verbs import Verb
 from .program import PytestProgram, TestReports
@@ -117,7 +112,7 @@ class PytestEngine(ThreadEngine):
         #: Whether only the crashes of the first run are allowed, and only for as long as every run has them.
         self.expects_crashes = False
         self._left_garbage = False
-        self._sparing: ThreadController | None = None
+        self._sparing: ThreadRun | None = None
 
     def draw(self, random: Random, run: int) -> Case:
         """Two tests that make a file with a random name must not draw the same one."""
@@ -137,37 +132,12 @@ class PytestEngine(ThreadEngine):
         If it `spares` the threads that it leaves, they stay until another run has shown that it starts its own.
         """
         case = self.draw(Random(f"first/{self._seed}/{number}"), 0)
-        function, start, collects = self.test.function, threading.Thread.start, gc.isenabled()
+        return self._play(case, chooser, (), AsUsual(real_seconds, spares))
 
-        def start_thread(thread: threading.Thread) -> None:
-            gc.disable()
-            start(thread)
-
-        def run_test() -> None:
-            assert current.controlled is not None
-            current.controlled.controller.real_seconds_left = real_seconds
-            if (log := current.controlled.controller.log) is not None and not self.hot:
-                log.idle_until_a_thread_starts()
-            if spares:
-                self._sparing = current.controlled.controller
-                self._sparing.unwinding.spares = True
-            undo = Rename(threading.Thread, "start", start_thread).apply()
-            if collects:
-                gc.enable()
-            try:
-                function()
-            finally:
-                gc.disable()
-                undo()
-
-        self.test.function = run_test
-        try:
-            return self._play(case, chooser)
-        finally:
-            self.test.function = function
-
-    def play(self, case: Case, chooser: Chooser, observers: Sequence[Observer] = ()) -> ThreadRun:
-        played = self._play(case, chooser, observers)
+    def play(
+        self, case: Case, chooser: Chooser, observers: Sequence[Observer] = (), as_usual: AsUsual | None = None
+    ) -> ThreadRun:
+        played = self._play(case, chooser, observers, as_usual)
         run = played.run
         if self.failing is not None:
             if (run.law, run.signature) == (self.failing.run.law, self.failing.run.signature):
@@ -175,26 +145,25 @@ class PytestEngine(ThreadEngine):
         elif run.failure is not None:
             self.schedules += 1
             self.check(played)
-        elif not run.controller.ending.unfinished:
+        elif not run.unfinished:
             self.count(played)
         return run
 
     def count(self, passed: Played) -> None:
-        controller = passed.run.controller
         self.schedules += 1
         self.first = self.first or passed
         self.latest = passed
         if self.passed is None or (self.passed.skipped and not passed.attempt.skipped):
             self.passed = passed.attempt
         self.has_untried_race = bool(passed.run.discovered and passed.run.races)
-        self.crashes.update(dict.fromkeys(map(str, controller.crashes)))
+        self.crashes.update(dict.fromkeys(map(str, passed.run.crashes)))
         expected, came = Counter(self.bounds.expected_crashes), Counter(_fingerprints(passed))
         if expected - came and self.expects_crashes and not passed.attempt.skipped:
             self.bounds = replace(self.bounds, expected_crashes=tuple((expected & came).elements()))
             raise CrashWasARace
-        if controller.world.has_outsider:
+        if passed.run.has_outsider:
             self.gap = "it shares work with a thread that was started outside the test"
-        elif controller.world.visitor is not None:
+        elif passed.run.met_the_world:
             self.gap = self.gap or "it waits for the outside world, whose timing nobody chose"
 
     def allow_only_the_crashes_of(self, first: Played) -> None:
@@ -212,8 +181,7 @@ class PytestEngine(ThreadEngine):
             if not self.still_passes(first):
                 why = f"its first schedule passed, but not when played again, so it leaves state behind ({run.failure})"
                 raise NotSearched(Reason.UNREPEATABLE, why)
-            world = run.controller.world
-            if (world.has_children or world.visitor) and all(
+            if (run.has_children or run.met_the_world) and all(
                 self.again(failed, seed).run.law is None for seed in (0, 1)
             ):
                 why = f"one schedule both failed and passed, by the timing of the outside world ({run.failure})"
@@ -238,10 +206,12 @@ class PytestEngine(ThreadEngine):
         chooser = Repeat(choices_of(played.run.steps), Natural())
         return self._play(case._replace(seed=case.seed + new_seed), chooser)
 
-    def _play(self, case: Case, chooser: Chooser, observers: Sequence[Observer] = ()) -> Played:
+    def _play(
+        self, case: Case, chooser: Chooser, observers: Sequence[Observer] = (), as_usual: AsUsual | None = None
+    ) -> Played:
         left_garbage, self._left_garbage = self._left_garbage, True
         try:
-            run = super().play(case, chooser, observers)
+            run = super().play(case, chooser, observers, as_usual)
         except pytest.fail.Exception as error:
             if not self.test.timeouts.expired:
                 raise
@@ -252,18 +222,17 @@ class PytestEngine(ThreadEngine):
         self._after_each_run()
         if self.test.timeouts.expired and attempt.failed_in and (raised := attempt.failed_in[0].excinfo):
             raise TimedOut(raised.value)
-        sparing = self._sparing
-        if sparing not in (None, run.controller) and run.law is None and not run.controller.ending.unfinished:
-            assert sparing is not None
-            if {each.name for each in sparing.unwinding.survivors} <= {each.name for each in run.controller.threads}:
-                sparing.unwinding.end_survivors()
-        self._left_garbage = left_garbage or run.law is not None or any(each.aborts for each in run.controller.threads)
+        if as_usual is not None and as_usual.spares:
+            self._sparing = run
+        elif self._sparing is not None and run.law is None and not run.unfinished:
+            self._sparing.survivors.end_if_among(run.threads)
+        self._left_garbage = left_garbage or run.law is not None or run.was_unwound
         return Played(run, attempt)
 
     def free_survivors(self) -> None:
         """The tests that follow may count on them, as they would without us."""
         if self._sparing is not None:
-            set_free(self._sparing)
+            self._sparing.survivors.set_free()
 
     def clear_away(self) -> None:
         """Collect what a run that was broken off has left."""
@@ -288,7 +257,7 @@ class PytestEngine(ThreadEngine):
 
 
 def _fingerprints(played: Played) -> tuple[str, ...]:
-    return tuple(each.fingerprint for each in played.run.controller.crashes)
+    return tuple(each.fingerprint for each in played.run.crashes)
 
 
 def _ignore(unraisable: Any) -> None: ...

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from ..threads.patches.patching import Rename
+from ..core.libraries.renaming import Rename
 
 
 def draws_examples(item: Any) -> bool:

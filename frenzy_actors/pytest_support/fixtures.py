@@ -11,7 +11,7 @@ import pytest
 from ..core.libraries import pytest_internals as internals
 from ..threads import real
 from ..threads.cleanup import is_bystander
-from ..threads.model import current
+from ..threads.current import current
 
 STOP_SECONDS = 5.0
 

@@ -10,9 +10,7 @@ import pytest
 
 from ..core.errors import BadInput, printable, quoted
 from ..core.libraries import pytest_internals as internals
-from ..threads.loading import Output
-from ..threads.patches import install
-from ..threads.program import ThreadProgram
+from ..threads import Output, ThreadProgram, under_control
 from .fixtures import WiderFixtures
 from .program import PytestProgram
 from .timeouts import Timeouts
@@ -27,7 +25,7 @@ def with_test(
 ) -> Answer:
     """If `reference` stands for several tests, the one that was `recorded` is taken. `arguments` are for pytest."""
     host, said = _Host(recorded, output, use), io.StringIO()
-    with install.for_control(), redirect_stdout(said), redirect_stderr(said):
+    with under_control(), redirect_stdout(said), redirect_stderr(said):
         pytest.main([reference, "--capture=no", "--quiet", "--color=no", *arguments], [host])
     if host.raised is not None:
         raise host.raised

@@ -29,9 +29,7 @@ from ..search.budget import Budget
 from ..search.reporting import Report, shrink_and_report
 from ..search.search import search
 from ..search.verdict import UNTRIED_RACE, Failure, Search, counted, describe_bounds
-from ..threads import cleanup, real
-from ..threads.control.patience import patience
-from ..threads.replay.following import RecordedRun
+from ..threads import RecordedRun, cleanup, patience, real
 from ..trace.reader import Trace
 from .engine import CrashWasARace, MainLast, Natural, NotSearched, Played, PytestEngine, TimedOut, without_verdict
 from .examples import draws_examples
@@ -193,7 +191,7 @@ class Judge:
             why = f"it starts no thread itself, and that of its fixture {self._threaded_fixture} outlasts a run"
             raise NotSearched(Reason.UNCONTROLLED, why)
         first = self._engine.first
-        if first is not None and first.run.controller.world.has_outsider:
+        if first is not None and first.run.has_outsider:
             raise NotSearched(Reason.UNCONTROLLED, "it starts no thread itself, and uses one from outside the test")
         return Result(attempt, Note(Reason.NO_THREAD, "it has the frenzy marker" if self._is_marked else ""))
 
@@ -218,7 +216,7 @@ class Judge:
                 f"it could follow {path.name} only to step {follower.followed:,} of {follower.total:,}, so that trace "
                 "no longer tests this code and shows no fix"
             )
-        engine.hot = frozenset()
+        engine.knowledge.switch_points = frozenset()
         return None
 
     def _follow(self, recorded: RecordedRun) -> Result:
@@ -241,9 +239,9 @@ class Judge:
         if first.run.failure is not None:
             return self._failed_at_once(first)
         engine.count(first)
-        if len(first.run.controller.threads) == 1 and not self._plan.prove:
+        if len(first.run.threads) == 1 and not self._plan.prove:
             return self._without_threads(self._usual or first.attempt)
-        engine.hot |= first.run.discovered
+        engine.knowledge.switch_points |= first.run.discovered
         if engine.bounds.allow_crashes and not self._is_marked:
             engine.allow_only_the_crashes_of(first)
         options = self._plan.options
@@ -289,17 +287,18 @@ class Judge:
         with engine.quietly():
             again = engine.again(first)
         if again.run.failure is None:
-            why = f"a crash came in its first run only, so it leaves state behind ({first.run.controller.crashes[0]})"
+            why = f"a crash came in its first run only, so it leaves state behind ({first.run.crashes[0]})"
             raise NotSearched(Reason.UNREPEATABLE, why)
         engine.first = engine.latest
         return self._report(again)
 
     def _failed_at_once(self, first: Played) -> Result:
-        engine, failure, controller = self._engine, first.run.failure, first.run.controller
+        engine = self._engine
+        failure = first.run.failure
         assert failure is not None
         if failure.kind is Kind.UNCONTROLLED:
             raise without_verdict(failure)
-        is_alone = len(controller.threads) == 1
+        is_alone = len(first.run.threads) == 1
         is_expected = any(hasattr(report, "wasxfail") for _, report in first.attempt.phases)
         if is_alone and first.attempt.ended and failure.law == "crash" and (is_expected or not _met_the_control(first)):
             return Result(first.attempt, Note(Reason.NO_THREAD))
@@ -376,7 +375,7 @@ class Judge:
                 story = f"{story}\n\n{CRASH_IS_A_RACE}"
         else:
             attempt.phases = failing.attempt.phases[: failing.attempt.phases.index(last) + 1]
-        if crashes := failing.run.controller.crashes:  # which may be how it all began
+        if crashes := failing.run.crashes:  # which may be how it all began
             told = (line for crash in crashes[:MOST_CRASHES_TOLD] for line in crash.lines())
             story = "\n".join([story, "", "Crashes that were allowed in this run:", *told])
         note = Note(Reason.FAILED, "; ".join(self._remarks), self._engine.schedules)
@@ -394,29 +393,32 @@ class Judge:
 
 def _met_the_control(played: Played) -> bool:
     """Whether a run with one thread did anything that goes otherwise under control."""
-    controller = played.run.controller
-    outside = controller.world.has_children or controller.world.visitor is not None
-    return len(controller.steps) > 1 or controller.offers.clock_reads > 0 or outside or played.attempt.drew_at_random
+    run = played.run
+    return (
+        len(run.steps) > 1 or run.reads_clock or run.has_children or run.met_the_world or played.attempt.drew_at_random
+    )
 
 
 def _may_be_our_doing(runs: list[Played], *, passed_as_usual: bool) -> bool:
     """Every one of these runs failed. Whether a usual run could show that the control is to blame."""
-    attempt, controller = runs[0].attempt, runs[0].run.controller
-    failure = controller.failure
+    first = runs[0]
+    failure = first.run.failure
     assert failure is not None
     if failure.law != "crash":
         return not failure.is_cycle and can_wake_caller()
-    if not attempt.failed or controller.seconds > LONGEST_USUAL_SECONDS:  # a thread's crash fails no usual run
+    if not first.attempt.failed or first.run.seconds > LONGEST_USUAL_SECONDS:  # a thread's crash fails no usual run
         return False
     return passed_as_usual or not all(each.attempt.others_were_ready for each in runs)
 
 
 def _time_to_end(played: Played) -> float | None:
     """How long a usual run may take, if this one did not end."""
-    controller = played.run.controller
-    if played.run.law == "crash":
+    run = played.run
+    if run.law == "crash":
         return None
-    slept = controller.seconds if controller.seconds < LONGEST_USUAL_SECONDS else 0
-    may_be_long = played.run.law == "stuck" and controller.seconds < LONGEST_USUAL_SECONDS
-    has_help = controller.world.has_children or bool(cleanup.foreign_names(controller.threads))
-    return slept + patience() * (10 if may_be_long else 3 if has_help else 1)
+    slept = run.seconds if run.seconds < LONGEST_USUAL_SECONDS else 0
+    if run.law == "stuck" and run.seconds < LONGEST_USUAL_SECONDS:  # it may only be long
+        return slept + 10 * patience()
+    if run.has_children or cleanup.foreign_names([]):  # something outside it may yet help
+        return slept + 3 * patience()
+    return slept + patience()

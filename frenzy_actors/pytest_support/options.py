@@ -12,7 +12,7 @@ import pytest
 
 from ..core.errors import BadInput
 from ..core.options import Options, check_seconds, check_whole
-from ..threads.engine import thread_bounds
+from ..threads import thread_bounds
 
 MARKER_RUNS = 200
 _OF_THE_SEARCH = [each.name for each in fields(Options) if each.name != "max_states"]

@@ -14,12 +14,12 @@ import pytest
 
 from ..core.failure import Kind, RunFailure
 from ..core.libraries import pytest_internals as internals
+from ..core.libraries.renaming import Rename
 from ..core.stacks import sites_in
-from ..threads.control.controller import ThreadController
-from ..threads.control.thread import ControlledThread
-from ..threads.model import crash_of, current
-from ..threads.patches.patching import Rename
-from ..threads.program import ThreadProgram
+from ..threads import ThreadProgram
+from ..threads.current import current
+from ..threads.model import crash_of
+from ..threads.steps import ControlledThread, Controller
 from .examples import same_examples
 from .timeouts import Timeouts
 
@@ -88,6 +88,7 @@ class PytestProgram(ThreadProgram):
     __test__ = False
     #: Messages may hold the likes of `tmp_path`, which is new each time.
     compares_text = False
+    abort = _Abort
 
     def __init__(self, item: pytest.Function, timeouts: Timeouts) -> None:
         super().__init__(self._run, item.nodeid)
@@ -99,7 +100,7 @@ class PytestProgram(ThreadProgram):
         self.salt = zlib.crc32(self.name.encode(errors="replace"))
         #: Whether an exception would go into a report.
         self.is_in_a_phase = False
-        self._controller: ThreadController | None = None
+        self._controller: Controller | None = None
         self._renew = internals.renewer(item)
 
     @contextmanager
@@ -127,7 +128,6 @@ class PytestProgram(ThreadProgram):
         item = self.item
         if current.controlled is not None:
             self._controller = current.controlled.controller
-            self._controller.unwinding.abort = _Abort
         self._renew()
         hooks_for, drawn = item.session.gethookproxy, random.getstate()
         item.session.gethookproxy = lambda path: _Unreported(hooks_for(path), self._see_subtest)
@@ -181,5 +181,6 @@ class PytestProgram(ThreadProgram):
 
     def _close(self, me: ControlledThread, failure: RunFailure, phase: Phase | None) -> None:
         if not me.controller.closing:  # what goes wrong after the verdict is the doing of that, and no news
-            self.attempt.failed_in, self.attempt.others_were_ready = phase, bool(me.controller.offers.ready)
+            self.attempt.failed_in = phase
+            self.attempt.others_were_ready = me.controller.has_ready_step()
             me.controller.close(failure)

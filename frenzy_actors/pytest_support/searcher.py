@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,8 @@ from ..core.errors import BadInput, printable, quoted
 from ..core.failure import RunFailure
 from ..core.libraries import pytest_internals as internals
 from ..instrument.rewrite.swapping import packages_to_watch
-from ..threads.control.watchdog import last_words, sentry
-from ..threads.patches import install
-from ..threads.replay.following import RecordedRun
+from ..threads import RecordedRun, on_hang, under_control
+from ..threads.usual import dismiss_watchdog
 from ..trace.reader import Trace
 from . import reports
 from .files import hand_over, trace_path
@@ -57,7 +57,7 @@ class Searcher:
         if not self._patched:
             self._patched = True
             leaving = ExitStack()
-            leaving.enter_context(install.for_control())
+            leaving.enter_context(under_control())
             self._config.add_cleanup(leaving.close)
 
     def pytest_sessionstart(self) -> None:
@@ -106,12 +106,8 @@ class Searcher:
         except BadInput as missing:
             pytest.exit(str(missing), pytest.ExitCode.USAGE_ERROR)
         item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
-        last_words.append(lambda failure: self._say_last_words(item, failure))
-        try:
-            with self._timeouts.paused(item), install.for_control(item.obj):
-                judged = pytest.CallInfo.from_call(lambda: self._judge(item, marker), "call", LEAVING)
-        finally:
-            last_words.pop()
+        with on_hang(partial(self._say_last_words, item)), self._timeouts.paused(item), under_control(item.obj):
+            judged = pytest.CallInfo.from_call(lambda: self._judge(item, marker), "call", LEAVING)
         if judged.excinfo is None:
             attempt, self._note = judged.result.attempt, judged.result.note
         elif isinstance(error := judged.excinfo.value, BadInput):
@@ -131,7 +127,7 @@ class Searcher:
 
     def _leave_to_pytest(self, reason: Reason) -> None:
         self._note = Note(reason)
-        sentry.dismiss()  # the test may count threads
+        dismiss_watchdog()
 
     def _judge(self, item: pytest.Function, marker: pytest.Mark | None) -> Result:
         plan = suite_plan(self._suite) if marker is None else marked_plan(self._suite, marker, item)

@@ -7,7 +7,8 @@ from typing import Any
 
 import pytest
 
-from ..threads.model import current, unwatched
+from ..core.current import unwatched
+from ..threads.current import current
 
 
 class Timeouts:

@@ -5,52 +5,35 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from random import SystemRandom
 from types import CodeType
 from typing import Any
 
 import pykka
 import pytest
 
+from ..core.current import unwatched
 from ..core.libraries import pytest_internals as internals
 from ..core.watchdog import WATCHDOG, wake_caller, woken_by
 from ..threads.cleanup import interrupt, is_bystander
-from ..threads.control.watchdog import sentry
-from ..threads.model import Abort, unwatched
-from ..threads.patches.patching import Rename
-from ..threads.patches.process import is_in_process_pool
-from ..threads.program import ThreadProgram
-from ..threads.record.recorder import Recorder
+from ..threads.program import Abort
+from ..threads.usual import noting_starts, run_to_its_end
 from .program import PytestProgram, TestReports
 
 AFTER_EXPIRY_SECONDS = 0.5
-#: How long the threads that a test leaves get to finish their work.
-LINGER_SECONDS = 1.0
 _POOL_NAMES = frozenset({"ProcessPoolExecutor", "Pool"})
 
 
 @dataclass
 class Usual:
     attempt: TestReports
-    started_a_thread: bool = False
-    used_a_process_pool: bool = False
+    started_a_thread: bool
+    used_a_process_pool: bool
 
 
 def run_as_usual(test: PytestProgram, start: Callable[[threading.Thread], None] | None = None) -> Usual:
-    usual, start = Usual(TestReports()), start or threading.Thread.start
-
-    def start_thread(thread: threading.Thread) -> None:
-        usual.started_a_thread |= is_bystander(thread)
-        usual.used_a_process_pool |= is_in_process_pool()
-        start(thread)
-
-    sentry.dismiss()  # the test may count threads
-    undo = Rename(threading.Thread, "start", start_thread).apply()
-    try:
-        usual.attempt = test.run_as_usual()
-    finally:
-        undo()
-    return usual
+    with noting_starts(start or threading.Thread.start) as started:
+        attempt = test.run_as_usual()
+    return Usual(attempt, started.a_thread, started.a_process_pool)
 
 
 def try_as_usual(test: PytestProgram, limit: float | None) -> Usual | None:
@@ -101,13 +84,7 @@ def run_on_real_threads(test: PytestProgram, limit: float) -> TestReports | None
         if not expired:
             attempts.append(attempt)
 
-    sentry.dismiss()  # the test may count threads
-    recorder = Recorder(ThreadProgram(run), SystemRandom().getrandbits(32), lambda text: None, keep_values=True)
-    recorder.ends_deadlocks = False  # the time limit does that, in a way that lets pytest tear the test down
-    recorder.linger = LINGER_SECONDS
-    recorder.record(None)
-    if recorder.interrupted:
-        raise KeyboardInterrupt
+    run_to_its_end(run)
     return attempts[0] if attempts else None
 
 

@@ -38,10 +38,10 @@ class Batch:
 
 def play_sample(engine: Engine[Any], strategy: str, seed: int, number: int) -> Run[Any]:
     random = Random(f"{seed}/{number}")
-    collides = strategy == "mixed" and (number <= SMALLEST_BATCH or number % 2 == 0) and engine.has_racy_steps
-    return engine.play(
-        engine.draw(random, number), Collisions(random) if collides else random_chooser(strategy, random)
-    )
+    case = engine.draw(random, number)
+    if strategy == "mixed" and (number <= SMALLEST_BATCH or number % 2 == 0) and engine.knowledge.has_racy_steps:
+        return engine.play(case, Collisions(random))
+    return engine.play(case, random_chooser(strategy, random))
 
 
 def batches(
@@ -49,7 +49,7 @@ def batches(
 ) -> Generator[Batch, None, None]:
     first = 1
     while first <= runs and not budget.is_spent:
-        if executor is None or (first <= SMALLEST_BATCH and engine.discovers):
+        if executor is None or (first <= SMALLEST_BATCH and engine.knowledge.grows):
             played = (_play_batch(engine, strategy, seed, span, budget) for span in [next(_spans(first, runs))])
         else:
             played = _on_executor(executor, engine, strategy, seed, _spans(first, runs))
@@ -58,7 +58,7 @@ def batches(
                 yield batch
                 first = batch.last_run + 1
                 if batch.discovered:
-                    engine.hot |= batch.discovered
+                    engine.knowledge.switch_points |= batch.discovered
                     break
 
 

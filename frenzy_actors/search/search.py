@@ -10,12 +10,12 @@ from typing import Any
 
 from ..core.choice import Chooser, Step
 from ..core.choosers import Collisions, Fifo, Repeat, choices_of, random_chooser
-from ..core.engine import Engine, Follower, Race, Run
+from ..core.engine import Engine, Follower, Race, Run, Surveyor
 from ..core.options import Options
 from ..core.record import Recording
 from ..trace.output import NewFile
 from .budget import UNLIMITED, Budget
-from .dpor import Exhaustive
+from .exhaustive import exhaust
 from .reporting import Report, shrink_and_report
 from .sampling import batches, play_sample
 from .states import search_states
@@ -95,31 +95,30 @@ class _Searcher:
             self.failure = shrink_and_report(engine, self.runs, report, again, self.path, self.budget)
 
     def exhaust(self, cases: Sequence[Any]) -> None:
-        for case in cases:
-            chooser, self.case = Exhaustive(), case
-            while not chooser.done:
-                if self.runs >= self.most_runs:
-                    self.incomplete_reason = (
-                        f"it reached its limit of {counted(self.most_runs, 'run')} with orders still to play"
-                    )
-                    return
-                if self.budget.is_spent:
-                    self.incomplete_reason = f"it spent its {self.budget.seconds:g} s with orders still to play"
-                    return
-                # The orders that fail may come last of very many, so a few runs go straight for the racy accesses.
-                is_probe = self.runs in PROBES and self.engine.has_racy_steps
-                run = self._play(case, Collisions(Random(f"{self.seed}/{self.runs}")) if is_probe else chooser)
-                if self.failure is not None:
-                    return
-                self.incomplete_reason = self.incomplete_reason or run.incomplete_reason
-                if run.needs_restart:
-                    chooser = Exhaustive()
-                elif not is_probe:
-                    chooser.finish_run(run.blocked)
-            self.orders += chooser.orders
-            self.incomplete_reason = self.incomplete_reason or chooser.incomplete_reason
-        self.incomplete_reason = self.incomplete_reason or self.engine.incomplete_reason()
+        for self.case in cases:
+            found = exhaust(self._play_within_limits, self.engine.knowledge, self._probe)
+            self.orders += found.orders
+            self.incomplete_reason = self.incomplete_reason or found.incomplete_reason
+            if not found.is_done:
+                return
         self.complete = self.incomplete_reason is None
+
+    def _play_within_limits(self, chooser: Chooser) -> Run[Any] | None:
+        if self.runs >= self.most_runs:
+            limit = counted(self.most_runs, "run")
+            self.incomplete_reason = f"it reached its limit of {limit} with orders still to play"
+            return None
+        if self.budget.is_spent:
+            self.incomplete_reason = f"it spent its {self.budget.seconds:g} s with orders still to play"
+            return None
+        run = self._play(self.case, chooser)
+        return run if self.failure is None else None
+
+    def _probe(self) -> Chooser | None:
+        """The orders that fail may come last of very many, so a few runs go straight for the racy accesses."""
+        if self.runs in PROBES and self.engine.knowledge.has_racy_steps:
+            return Collisions(Random(f"{self.seed}/{self.runs}"))
+        return None
 
     def follow(self, recorded: Recording) -> None:
         case, follower = self.engine.follow(recorded)
@@ -136,7 +135,7 @@ class _Searcher:
         if self.failure is not None or (whole and not had_failed and self.strategy != "exhaustive"):
             return
         # The program has changed. That may have fixed the race, or only moved it.
-        afresh = not whole and self.engine.discovers  # a trace of threads has no input that is worth keeping
+        afresh = not whole and self.engine.knowledge.grows  # a trace of threads has no input that is worth keeping
         if afresh:
             self.remarks[-1] += " That does not show a fix, so the search began afresh."
         elif whole and had_failed:
@@ -172,7 +171,7 @@ class _Searcher:
         elif self.incomplete_reason is not None:
             reason = self.incomplete_reason
             headline = f"The search was cut short: {reason}. No law was broken in {played}, which proves nothing."
-            if self.engine.can_survey(self.case):
+            if isinstance(self.engine, Surveyor) and self.engine.can_survey(self.case):
                 headline += "\nThere may be far fewer states than orders: try --strategy states."
         else:
             headline = (
@@ -190,7 +189,7 @@ class _Searcher:
         run = self.engine.play(case, chooser)
         self.runs += 1
         self.deliveries += run.deliveries
-        self.engine.hot |= run.discovered
+        self.engine.knowledge.switch_points |= run.discovered
         self.races |= run.races
         self.has_untried_race = bool(run.discovered and run.races)
         self.progress(self.runs)

@@ -5,18 +5,16 @@ and which went wrong or came late. Unlike a list of choices, that still makes se
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from random import Random
-from typing import Any, TypeVar
+from typing import Any
 
 from ..core.choice import Chooser, Fault, Step
 from ..core.choosers import Repeat, choices_of, random_chooser
 from ..core.engine import Engine, Run
 from .budget import Budget
-
-Item = TypeVar("Item")
 
 #: Taking input away renames the steps that come after it, and the departures no longer fit. So a
 #: simpler case also gets new schedules in which to fail: a few, and more only if nothing else works.
@@ -57,15 +55,6 @@ class Shrunk:
 def shrink(engine: Engine[Any], failing: Run[Any], budget: Budget, *, shortest: bool = False) -> Shrunk:
     """A run that is known to be a `shortest` one is never made longer for the sake of calm."""
     return _Shrinker(engine, failing, budget, len(failing.steps) if shortest else math.inf).run()
-
-
-def without_parts(items: Sequence[Item]) -> Iterator[list[Item]]:
-    """The items without all of them, then without each half, each quarter, and so on down to single ones."""
-    size = len(items)
-    while size:
-        for first in range(0, len(items), size):
-            yield [*items[:first], *items[first + size :]]
-        size = size // 2 if size != 3 else 2
 
 
 class _Departing:

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..core.engine import Engine, Survey
+from ..core.engine import Engine, Survey, Surveyor
+from ..core.errors import BadInput
 from ..core.options import Options
 from ..trace.output import NewFile
 from .reporting import Report, shrink_and_report
@@ -28,6 +29,11 @@ def search_states(
     progress: Callable[[int], None],
 ) -> Search:
     """`progress` gets the number of states so far, on another thread. What it raises ends the search."""
+    if not isinstance(engine, Surveyor):
+        raise BadInput(
+            "the search by states is for a System or a game: a thread's place in its code cannot be copied and "
+            "compared. For plain pykka or threads, use the strategy exhaustive"
+        )
     total: Survey[Any] = Survey()
     max_states = options.max_states
     for case in cases:

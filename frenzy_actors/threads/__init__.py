@@ -1,1 +1,33 @@
-"""The engine for unmodified programs that use threads or pykka."""
+"""The engine for unmodified programs of threads and pykka actors. To run, search or replay one, use the names below.
+
+A tool that works inside a run, as the lab, the debugger and the pytest plugin do, also has steps.py, verbs.py,
+model.py, current.py and story/. The folders control/, patches/ and record/ are private, and CI checks that.
+"""
+
+from .control.patience import patience
+from .control.settings import AsUsual, Case
+from .control.watchdog import on_hang
+from .engine import ThreadEngine, thread_bounds
+from .loading import Output, is_target, load_target
+from .patches.install import for_control as under_control
+from .program import ThreadProgram
+from .record.recorder import is_tidying_up
+from .replay.following import RecordedRun
+from .result import ThreadRun
+
+__all__ = [
+    "AsUsual",
+    "Case",
+    "Output",
+    "RecordedRun",
+    "ThreadEngine",
+    "ThreadProgram",
+    "ThreadRun",
+    "is_target",
+    "is_tidying_up",
+    "load_target",
+    "on_hang",
+    "patience",
+    "thread_bounds",
+    "under_control",
+]

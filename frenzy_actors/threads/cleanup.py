@@ -12,11 +12,13 @@ from typing import Any
 import msgspec
 import pykka
 
+from ..core.current import unwatched
 from ..core.errors import printable
 from ..core.stacks import frames_of, module_of
 from ..core.watchdog import WATCHDOG, raise_in
 from . import real
-from .model import Abort, RunState, ThreadState, unwatched
+from .model import RunState, ThreadState
+from .program import Abort
 
 #: How long a thread is given to unwind.
 GRACE_SECONDS = 1.0

@@ -11,10 +11,9 @@ from typing import cast
 from ..core.failure import MOST_TOLD, Kind, RunFailure, Waiting
 from ..core.stacks import site_of, top_frame
 from .calls import call_of
-from .model import MAIN, ThreadState, titles
-from .primitives import VisibleLock
+from .model import MAIN, Shared, ThreadState, VisibleLock, Wait, phrase, titles
 from .records import MessageRecord
-from .verbs import Shared, Verb, Wait, phrase
+from .verbs import Verb
 
 _NAMED_WAITS = {
     Verb.LOCK: "{}",

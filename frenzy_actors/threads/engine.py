@@ -2,7 +2,7 @@
 
 import gc
 import math
-from collections.abc import Callable, Container, Hashable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from random import Random
@@ -16,20 +16,20 @@ from ..core.options import Options
 from ..core.outcome import Interrupted, Outcome
 from ..core.record import Recording
 from ..core.text.masking import new_mask
-from ..instrument.races.findings import Coverage
-from ..instrument.races.site import is_site
 from ..instrument.rewrite.swapping import Swap, packages_to_watch
 from ..trace.output import save_trace
-from . import cleanup, real
+from . import real
 from .control import pinning
-from .control.controller import MAX_STEPS, ThreadController
-from .control.ending import LAST_TICKS
+from .control.controller import MAX_STEPS
+from .control.settings import AsUsual, Case, Settings
+from .knowledge import ThreadKnowledge
 from .patches import install
-from .playing import Case, ThreadRun, play
+from .playing import play
 from .program import ThreadProgram
 from .record.recorder import Recorder
 from .replay.comparison import replay
 from .replay.following import RecordedRun, WithNewAccesses
+from .result import ThreadRun
 from .story.narrator import ThreadNarrator
 
 YOUNG_OBJECTS = 5000
@@ -49,26 +49,22 @@ def thread_bounds(options: Options) -> Bounds:
 
 
 class ThreadEngine(Engine[Case]):
-    discovers = True
+    knowledge: ThreadKnowledge
 
     def __init__(
         self, program: ThreadProgram, bounds: Bounds | None = None, watch: object = False, *, keep_values: bool = False
     ) -> None:
         self.keep_values = keep_values
         self.program = program
-        self.watch(watch)
         self.bounds = bounds or thread_bounds(Options())
-        self._origins = (float(math.ceil(real.wall_clock())), float(math.ceil(real.monotonic())))
-        self._learned: set[Hashable] = set()
-        self._cut_timers = False
-        self._alone: bool | None = None
-        #: The threads that were there before a run which failed after a timeout.
-        self._bystanders: list[str] = []
-        self._coverage = Coverage()
-
-    def watch(self, option: object) -> None:
-        packages = packages_to_watch(option)
+        packages = packages_to_watch(watch)
         self._swap = None if packages is None else Swap(packages)
+        self.knowledge = ThreadKnowledge(self._swap)
+        self._origins = (float(math.ceil(real.wall_clock())), float(math.ceil(real.monotonic())))
+
+    @staticmethod
+    def of(program: ThreadProgram, options: Options) -> "ThreadEngine":
+        return ThreadEngine(program, thread_bounds(options), options.watch, keep_values=options.keep_values)
 
     @contextmanager
     def ready(self) -> Iterator[None]:
@@ -103,17 +99,14 @@ class ThreadEngine(Engine[Case]):
             save_trace(trace, played.trace())
         return Outcome(played.summary)
 
-    def play(self, case: Case, chooser: Chooser, observers: Sequence[Observer] = ()) -> ThreadRun:
-        controller = ThreadController(
-            case.seed, chooser, self.bounds, self._learned, observers, keep_values=self.keep_values
-        )
-        run = play(self.program, case._replace(hot=self.hot) if case.hot is None else case, controller)
-        if run.findings is not None:
-            self._coverage.add(run.findings)
-        self._cut_timers |= controller.ending.cut_timers
-        self._alone = self._alone is not False and len(controller.threads) == 1 and run.law is None
-        if run.law == "crash" and any(op.timed_out and op.deadline is not None for op in controller.steps):
-            self._bystanders = cleanup.foreign_names(controller.threads)
+    def play(
+        self, case: Case, chooser: Chooser, observers: Sequence[Observer] = (), as_usual: AsUsual | None = None
+    ) -> ThreadRun:
+        if case.switch_points is None:
+            case = case._replace(switch_points=self.knowledge.switch_points)
+        settings = Settings(case, self.bounds, self.keep_values, as_usual=as_usual)
+        run = play(self.program, settings, chooser, observers, self.knowledge.learned)
+        self.knowledge.add(run)
         return run
 
     def narrator(self, wanted: Container[int]) -> ThreadNarrator:
@@ -124,41 +117,20 @@ class ThreadEngine(Engine[Case]):
 
     def follow(self, trace: Recording) -> tuple[Case, Follower]:
         recorded = RecordedRun(trace)
-        self.hot |= recorded.case.hot or frozenset()
+        self.knowledge.switch_points |= recorded.case.switch_points or frozenset()
         if self._swap is not None and recorded.case.watch:
             self._swap.add(recorded.case.watch)
         return recorded.case, recorded.follower()
 
     def with_switch_points(self, case: Case) -> Case:
-        return case._replace(hot=None, watch=None if self._swap is None else self._swap.packages)
-
-    @property
-    def has_racy_steps(self) -> bool:
-        return self._swap is not None and any(map(is_site, self.hot))
+        return case._replace(switch_points=None, watch=None if self._swap is None else self._swap.packages)
 
     def detailed(self, run: Run[Case]) -> Run[Case]:
-        hot = run.case.hot or frozenset()
         if not run.discovered or not run.races or not run.repeatable:
             return run
-        again = self.play(run.case._replace(hot=hot | run.discovered), WithNewAccesses(run.steps, hot))
+        before = run.case.switch_points or frozenset()
+        again = self.play(run.case._replace(switch_points=before | run.discovered), WithNewAccesses(run.steps, before))
         return again if (again.law, again.signature) == (run.law, run.signature) else run
 
-    def incomplete_reason(self) -> str | None:
-        return self._coverage.incomplete_reason()
-
     def assumptions(self) -> list[str]:
-        sharing = [
-            "Threads share data only through messages, futures, locks, events and queues, and each run starts afresh."
-        ]
-        if self._swap is not None and self._coverage.has_runs:
-            sharing = self._coverage.assumptions(self._swap)
-        return [
-            *sharing,
-            *[f"Timers fire at most {LAST_TICKS} times after the function has returned."] * self._cut_timers,
-            *[
-                f"Nothing waits for a thread from before the run ({', '.join(self._bystanders[:3])}), "
-                "since a virtual timeout expires before it answers."
-            ]
-            * bool(self._bystanders),
-            *["This is the program that you meant, though it started no actor and no thread."] * bool(self._alone),
-        ]
+        return self.knowledge.assumptions()

@@ -1,4 +1,4 @@
-"""What the recorder and the controller share: a run, its threads, and how each thread knows which run it is in."""
+"""What the recorder and the controller share: a run, its threads, and what those can wait for."""
 
 import hashlib
 import threading
@@ -6,11 +6,12 @@ import uuid
 import zlib
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterable
+from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple, TypeAlias
 
+from ..core.choice import Action
 from ..core.failure import Kind, RunFailure
 from ..core.stacks import sites_in
 from ..core.text.describe import describe_error
@@ -18,13 +19,9 @@ from ..core.text.masking import new_mask
 from . import real
 from .exits import PROGRAM, ExitHandler
 from .naming import Names
-from .primitives import Primitive, VisibleLock
-from .program import call_program
-from .records import Lines, MessageRecord
-from .verbs import Subject, Verb, Wait
-
-if TYPE_CHECKING:
-    from .control.thread import ControlledThread
+from .program import Abort, call_program
+from .records import MessageRecord
+from .verbs import Verb
 
 MAIN = "main"
 #: The sender of whatever comes from a thread that the run did not start.
@@ -34,50 +31,69 @@ LONGEST_ERROR = 400
 MOST_FRAMES = 6
 
 
-class Abort(BaseException):
-    """Unwinds a thread whose run is over."""
+class Shared:
+    """Something that threads share, such as a lock."""
+
+    holder: "ThreadState | None" = None
+    #: Whether only its holder may release it.
+    owned = False
+
+    def name_in(self, thread: "ThreadState") -> str:
+        return thread.name_of(self) or thread.run.lock_name(self)
 
 
-class _Here(threading.local):
-    #: This thread, if a run started it.
-    thread: "ThreadState | None" = None
-    #: The same, but only in a controlled run.
-    controlled: "ControlledThread | None" = None
-    #: Set while we make an object whose own locks need no watching.
-    raw = False
+class Primitive(Shared):
+    """One of the program's queues or conditions, as the subject of an operation."""
+
+    def __init__(self, primitive: object) -> None:
+        self.object = primitive
 
 
-current = _Here()
+class VisibleLock(Shared):
+    """What a run knows of a lock. The `real` one always tells the truth, so threads outside the run can share it."""
+
+    real: Any
+    #: A quiet lock is no step unless another thread holds it, which keeps runs short.
+    quiet = False
+    #: Its name among resources, unless it is older than the run.
+    key: Hashable = None
+    depth = 0
+    #: Whether it was taken by a `with`, so that surely nobody but its holder will release it.
+    scoped = False
+    #: The step in which it was taken quietly.
+    taken_in: object = None
+
+    def is_free(self) -> bool:
+        return self.holder is None if self.owned or self.quiet else not self.real.locked()
+
+    def taken_by(self, member: "ThreadState") -> None:
+        if not member.is_free:
+            self.holder, self.depth, self.scoped = member, 1, False
+            member.held.append(self)
+
+    def let_go(self) -> None:
+        holder, self.holder = self.holder, None
+        if holder is not None:
+            with suppress(ValueError):
+                holder.held.remove(self)
 
 
-def unwatched(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-    """Call a function as a thread outside any run would, with real locks."""
-    before = current.thread, current.controlled, current.raw
-    current.thread = current.controlled = None
-    current.raw = True
-    try:
-        return function(*args, **kwargs)
-    finally:
-        current.thread, current.controlled, current.raw = before
+#: What an operation is about. A string is an actor's name.
+Subject: TypeAlias = "MessageRecord | ThreadState | Shared | Action | str | None"
 
 
-#: The controlled runs that are going on, innermost last.
-_in_progress: list["RunState"] = []
+class Wait(NamedTuple):
+    verb: Verb
+    what: Subject
 
 
-@contextmanager
-def in_progress(run: "RunState") -> Iterator[None]:
-    _in_progress.append(run)
-    try:
-        yield
-    finally:
-        _in_progress.remove(run)
-
-
-def note_outsider(primitive: object) -> None:
-    """A thread that is in no run uses a lock, a queue or the like, which a controlled run may be using too."""
-    for run in () if current.raw else _in_progress[-1:]:
-        run.used_by_outsider(primitive)
+def phrase(form: str, thread: "ThreadState", what: Subject) -> str:
+    """Fill in a verb's noun or its wait."""
+    if "{" not in form or isinstance(what, MessageRecord | str | None):
+        return form.format(what)
+    if isinstance(what, Action):
+        return form.format(what.name)
+    return form.format(what.name_in(thread) if isinstance(what, Shared) else what.title)
 
 
 class ThreadState(ABC):
@@ -199,8 +215,8 @@ class RunState(ABC):
         self.records: deque[MessageRecord] = deque()
         self.failure: RunFailure | None = None
         self.caller = threading.get_ident()
-        #: What `time.time` and `time.monotonic` read at the start, and how long after that the verdict came.
-        self.origins, self.seconds = (0.0, 0.0), 0.0
+        #: How long after the start the verdict came.
+        self.seconds = 0.0
         #: Set once the verdict is in. What follows is tidying up, and is neither recorded nor judged.
         self.closing = False
         #: Set once the function has returned. To the other threads, the main one has then ended.
@@ -286,38 +302,19 @@ def titles(members: Iterable[ThreadState]) -> dict[str, str]:
 
 def crash_of(member: ThreadState, error: BaseException) -> RunFailure:
     record = member.record
+    handling = None
+    if record is not None:
+        handling = record.text if record.kind == "start" else f"{record.text} from {record.sender}"
     return RunFailure(
         Kind.CRASH,
         describe_error(error, member.run.mask, LONGEST_ERROR).splitlines()[0],
         actor=member.name,
         exception=type(error).__name__,
-        handling=None
-        if record is None
-        else record.text
-        if record.kind == "start"
-        else f"{record.text} from {record.sender}",
+        handling=handling,
         sites=sites_in(error.__traceback__)[-MOST_FRAMES:],
         deliveries=[record] if record else [],
         names=titles([member]),
     )
-
-
-def summarize(name: str, run: RunState, lines: Lines, *, settled: bool) -> dict[str, Any]:
-    """The object that ends a trace. It has the keys of any run's, and three that tell of a failure."""
-    failure = run.failure
-    return {
-        "game": name,
-        "seed": run.seed,
-        "seconds": round(run.seconds, 6),
-        "violations": [],
-        "digest": hashlib.sha256(str(lines.digest).encode()).hexdigest()[:32],
-        "messages": {"sent": lines.count, "handled": lines.count - lines.dropped, "dropped": lines.dropped},
-        "settled": settled and (failure is None or failure.law == "crash"),
-        "failure": failure and failure.lines()[0],
-        "law": failure and failure.law,
-        "details": [run.mask.scrub(line) for line in failure.lines()[1:]] if failure else [],
-        "involved": sorted(each.n for each in failure.deliveries if each.n) if failure else [],
-    } | (failure.as_keys() if failure else {})
 
 
 def is_clean_exit(error: BaseException) -> bool:

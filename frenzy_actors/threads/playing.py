@@ -1,30 +1,25 @@
-"""One controlled run, from its surroundings to its trace."""
+"""Plays one controlled run: sets up its surroundings, and makes a result of what the controller has seen."""
 
-import math
+import gc
 import sys
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
-from typing import Any, NamedTuple
 
-from ..core.engine import Run
-from ..core.story import Story
+from ..core.choice import Chooser
+from ..core.inspection import Observer
 from ..core.tuning import no_collections
 from ..instrument.races.findings import Findings
-from ..instrument.races.log import Log
 from ..instrument.rewrite.swapping import Swap, is_in_place
-from ..trace.format import PLAIN, encode_end, encode_header
-from ..trace.steps import story_lines
-from . import real
+from . import cleanup, real
 from .control.controller import ThreadController
 from .control.ending import LAST_TICKS
 from .control.pinning import pinned
+from .control.settings import Settings
 from .control.watchdog import run_watched
-from .model import current, in_progress, summarize
+from .current import current, in_progress
 from .patches import install
 from .program import ThreadProgram, seeded
-from .records import Lines
-from .story.narrator import ThreadNarrator
+from .result import ThreadRun
 
 #: A stuck run of more steps is handed over as it is, since playing it again and again would take a minute.
 LONGEST_SHRUNK = 20_000
@@ -32,14 +27,31 @@ LONGEST_SHRUNK = 20_000
 _one_at_a_time = real.Lock()
 
 
-class Case(NamedTuple):
-    seed: int
-    #: What `time.time` and `time.monotonic` read when the run begins.
-    origins: tuple[float, float]
-    #: As `Engine.hot`. None stands for whatever the engine has when the run is played.
-    hot: frozenset[str] | None = None
-    #: The packages whose shared state is watched besides the user's own. None if nothing is.
-    watch: tuple[str, ...] | None = None
+def play(
+    program: ThreadProgram, settings: Settings, chooser: Chooser, observers: Sequence[Observer], learned: set[Hashable]
+) -> ThreadRun:
+    """`learned` is what earlier runs have found to matter, and this one may add to it. See control/dependencies.py."""
+    case = settings.case
+    if case.watch is not None and not is_in_place(case.watch):
+        with Swap(case.watch).in_place():
+            return play(program, settings, chooser, observers, learned)
+    modules = len(sys.modules)
+    collects = settings.as_usual is not None and gc.isenabled()
+    with _alone(), install.for_control(program.function), program.surroundings(), seeded(case.seed), pinned() as unpin:
+        controller = ThreadController(settings, program.abort, chooser, observers, learned, unpin)
+        try:
+            with in_progress(controller):
+                if collects:
+                    gc.enable()  # until a thread starts
+                run_watched(controller, program)
+            findings = None if controller.log is None else Findings(controller.log)
+        finally:
+            gc.disable()
+            controller.close_log()
+    if controller.error is not None:
+        raise controller.error
+    # An import does things that the next run will not do again, and so shifts the names of what is made after it.
+    return _result(program.name, controller, findings, has_imported=len(sys.modules) > modules)
 
 
 @contextmanager
@@ -50,99 +62,51 @@ def _alone() -> Iterator[None]:
         yield
 
 
-def play(program: ThreadProgram, case: Case, controller: ThreadController) -> "ThreadRun":
-    if case.watch is not None and not is_in_place(case.watch):
-        with Swap(case.watch).in_place():
-            return play(program, case, controller)
-    controller.origins, controller.hot = case.origins, case.hot or frozenset()
-    modules = len(sys.modules)
-    with (
-        _alone(),
-        install.for_control(program.function),
-        program.surroundings(),
-        seeded(case.seed),
-        pinned() as unpin,
-        in_progress(controller),
-    ):
-        controller.world.unpin_thread = unpin
-        log = controller.log = None if case.watch is None else Log(controller, controller.hot)
-        try:
-            run_watched(controller, program)
-            findings = None if log is None else Findings(log)
-        finally:
-            controller.log = None
-            if log is not None:
-                log.close()
-    if controller.error is not None:
-        raise controller.error
-    # An import does things that the next run will not do again, and so shifts the names of what is made after it.
-    controller.dependencies.needs_restart |= len(sys.modules) > modules
-    return ThreadRun(program.name, case, controller, findings)
+def _result(name: str, controller: ThreadController, findings: Findings | None, *, has_imported: bool) -> ThreadRun:
+    failure = controller.failure
+    law = None if failure is None else failure.law
+    discovered = frozenset(controller.discovered)
+    if findings is not None:
+        discovered |= findings.discovered - controller.switch_points
+    timed_out = law == "crash" and any(op.timed_out and op.deadline is not None for op in controller.steps)
+    return ThreadRun(
+        name=name,
+        case=controller.settings.case,
+        bounds=controller.settings.bounds,
+        steps=controller.steps,
+        blocked=controller.dependencies.blocked,
+        records=controller.records,
+        deliveries=len(controller.records),
+        threads=[each.name for each in controller.threads],
+        seconds=controller.seconds,
+        law=law,
+        failure=failure,
+        signature=None if failure is None else failure.signature,
+        crashes=controller.crashes,
+        repeatable=law != "uncontrolled" and (law != "stuck" or len(controller.steps) <= LONGEST_SHRUNK),
+        unfinished=controller.unfinished,
+        cut_timers=controller.ending.cut_timers,
+        incomplete_reason=_incomplete_reason(controller, findings),
+        needs_restart=controller.dependencies.needs_restart or has_imported or bool(discovered),
+        discovered=discovered,
+        races=frozenset(() if findings is None else findings.races),
+        reads_clock=any(each.clock_reads for each in controller.threads),
+        has_children=controller.system.has_children,
+        met_the_world=controller.os_waits.visitor is not None,
+        has_outsider=controller.os_waits.has_outsider,
+        bystanders=cleanup.foreign_names(controller.threads) if timed_out else (),
+        was_unwound=any(each.aborts for each in controller.threads),
+        survivors=controller.survivors,
+        findings=findings,
+        mask=controller.mask,
+        # Whoever keeps a step of any other run may look behind it.
+        let_go=controller.let_go if law is None and controller.is_sampling else None,
+    )
 
 
-class ThreadRun(Run[Case]):
-    def __init__(self, name: str, case: Case, controller: ThreadController, findings: Findings | None) -> None:
-        self.name, self.case, self.controller, self.findings = name, case, controller, findings
-        if findings is not None:
-            self.races, self.incomplete_reason = frozenset(findings.races), findings.incomplete_reason
-        dependencies, ending = controller.dependencies, controller.ending
-        self.steps, self.blocked, self.needs_restart = (
-            controller.steps,
-            dependencies.blocked,
-            dependencies.needs_restart,
-        )
-        self.discovered = frozenset(controller.discovered)
-        self.needs_restart |= bool(self.discovered)
-        if controller.world.visitor is not None:
-            self.incomplete_reason = (
-                f"{controller.world.visitor} waited for the outside world, whose timing nobody chose"
-            )
-        if ending.cut_timers:
-            self.incomplete_reason = (
-                f"timers were still pending after {LAST_TICKS} had fired since the function returned"
-            )
-        self.deliveries, self.failure = len(controller.records), controller.failure
-        if self.failure is not None:
-            self.law, self.signature = self.failure.law, self.failure.signature
-        self.repeatable = self.law != "uncontrolled" and (self.law != "stuck" or len(self.steps) <= LONGEST_SHRUNK)
-
-    def __del__(self) -> None:
-        if self.law is None and self.controller.is_sampling:  # whoever keeps a step of any other run may look behind it
-            self.controller.let_go()
-
-    @cached_property
-    def _encoded(self) -> tuple[bytes, Lines]:
-        lines = Lines()
-        return lines.encode(self.controller.records, self.controller.seconds), lines
-
-    @property
-    def summary(self) -> dict[str, Any]:
-        controller = self.controller
-        return summarize(self.name, controller, self._encoded[1], settled=not controller.ending.unfinished)
-
-    def story(self, told: Story | None = None) -> list[str]:
-        told, failure = (
-            told or ThreadNarrator.afterward(self.controller.steps, self.controller.mask).story(),
-            self.controller.failure,
-        )
-        return [*story_lines(told), *(["\n".join(failure.lines())] if failure else ())]
-
-    def trace(self) -> bytes:
-        bounds, threads = self.controller.bounds, dict[str, int]()
-        options: dict[str, object] = {
-            "clocks": self.case.origins,
-            "max_delay": None if bounds.max_delay == math.inf else bounds.max_delay,
-            "max_steps": bounds.max_steps,
-            "allow_crashes": bounds.allow_crashes,
-            "schedule": [threads.setdefault(step.actor, len(threads)) for step in self.steps],
-            "threads": list(threads),
-            "masked": self.controller.mask.is_on,
-        }
-        if self.case.hot:
-            options["hot"] = sorted(self.case.hot)
-        if bounds.expected_crashes:
-            options["expected_crashes"] = bounds.expected_crashes
-        if self.case.watch is not None:
-            options["watch"] = list(self.case.watch)
-        header = encode_header({"game": self.name, "mode": PLAIN, "options": options}, self.case.seed)
-        return header + self._encoded[0] + encode_end(self.summary)
+def _incomplete_reason(controller: ThreadController, findings: Findings | None) -> str | None:
+    if controller.ending.cut_timers:
+        return f"timers were still pending after {LAST_TICKS} had fired since the function returned"
+    if controller.os_waits.visitor is not None:
+        return f"{controller.os_waits.visitor} waited for the outside world, whose timing nobody chose"
+    return None if findings is None else findings.incomplete_reason

@@ -9,6 +9,10 @@ from ..core.engine import ForAnotherEngine
 from ..core.errors import BadInput, printable
 
 
+class Abort(BaseException):
+    """Unwinds a thread whose run is over."""
+
+
 class NotAProgram(BadInput):
     """It took a call to find that out."""
 
@@ -18,6 +22,8 @@ class ThreadProgram:
 
     #: Whether a replay must repeat the text of each message, and not only its type.
     compares_text = True
+    #: What unwinds the call, when its run is over.
+    abort: type[BaseException] = Abort
 
     def __init__(self, function: Callable[[], object], name: str | None = None) -> None:
         self.name = printable(name or str(getattr(function, "__name__", type(function).__name__)))

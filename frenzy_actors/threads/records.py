@@ -1,13 +1,16 @@
 """The record of a plain run: each message, reply and start, and the trace lines made from them."""
 
+import hashlib
 from collections.abc import Iterable
 from typing import Any
 from zlib import crc32
 
 import msgspec
 
+from ..core.failure import RunFailure
 from ..core.record import Line
 from ..core.stacks import Mark, site_at
+from ..core.text.masking import Mask
 from ..trace.format import Written, encode_lines
 
 
@@ -88,6 +91,25 @@ class Lines:
                 )
             )
         return encode_lines(lines)
+
+    def summary(
+        self, name: str, seed: int, seconds: float, failure: RunFailure | None, mask: Mask, *, settled: bool
+    ) -> dict[str, Any]:
+        """The object that ends a trace. It has the keys of any run's, and three that tell of a failure."""
+        summary = {
+            "game": name,
+            "seed": seed,
+            "seconds": round(seconds, 6),
+            "violations": [],
+            "digest": hashlib.sha256(str(self.digest).encode()).hexdigest()[:32],
+            "messages": {"sent": self.count, "handled": self.count - self.dropped, "dropped": self.dropped},
+            "settled": settled and (failure is None or failure.law == "crash"),
+            "failure": failure and failure.lines()[0],
+            "law": failure and failure.law,
+            "details": [mask.scrub(line) for line in failure.lines()[1:]] if failure else [],
+            "involved": sorted(each.n for each in failure.deliveries if each.n) if failure else [],
+        }
+        return summary if failure is None else summary | failure.as_keys()
 
     def _site(self, place: Mark) -> str:
         key = id(place[0]), place[1]  # by address, since code is slow to hash; the value keeps it alive

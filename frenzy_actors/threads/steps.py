@@ -1,16 +1,21 @@
-"""The operations that controlled threads offer as steps, and the conditions that those wait for."""
+"""What a controlled run is made of: threads that go only in their turn, the operations that they offer as steps, the
+conditions that those wait for, and the interface of the controller that picks among them."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Hashable, Sequence
-from typing import TYPE_CHECKING
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
 
-from ..core.choice import Fault, Step
-from ..core.stacks import Mark
+from ..core.choice import Action, Fault, Step
+from ..core.failure import RunFailure
+from ..core.stacks import Mark, mark
+from ..instrument.races.log import Log
+from . import real
 from .deadlock import wait_text
+from .model import RunState, Subject, ThreadState, VisibleLock, Wait, phrase
 from .records import MessageRecord
-from .verbs import Subject, Verb, Wait, phrase
-
-if TYPE_CHECKING:
-    from .control.thread import ControlledThread
+from .verbs import Verb
 
 #: The names of the resources that a step touches. A resource has the same name in every run.
 Keys = tuple[Hashable, ...]
@@ -92,3 +97,220 @@ class Op(Step):
         if self.verb is not Verb.SLEEP and self.deadline is not None and (self.timed_out or self.is_blocked):
             return f"timeout in waiting for {wait_text(self.owner, Wait(self.verb, self.what))}"
         return phrase(self.verb.noun, self.owner, self.what)
+
+
+class ControlledThread(ThreadState):
+    def __init__(self, controller: "Controller", name: str) -> None:
+        super().__init__(controller, name)
+        self.controller = controller
+        #: It sleeps on this until its turn.
+        self.turn = real.Lock()
+        self.turn.acquire()
+        #: Whether it is in our code, where it can be woken, and not in its own.
+        self.parked = True
+        self.count = 0
+        #: The operation that it offers or is blocked on, and the last that it took.
+        self.op: Op | None = None
+        self.last: Op | None = None
+        #: Open once it has ended.
+        self.done = Gate(("thread", name), lambda: self.ended)
+        #: The message that it is about to put in a mailbox.
+        self.sending: MessageRecord | None = None
+        #: How many imports it is inside, and how often it has slept in them.
+        self.importing = 0
+        self.import_sleeps = 0
+        #: The lock of a module that another thread is importing.
+        self.awaits_import: object = None
+        #: Whether the run went on without it, while it was blocked in native code.
+        self.stalled = False
+        self.clock_reads = 0
+        self.aborts = 0
+        self.count_after_the_end = 0
+        #: The run's accesses to shared state, if that is watched.
+        self.log: Log | None = None
+
+    @property
+    def is_alone(self) -> bool:
+        return len(self.run.members) == 1
+
+    @property
+    def is_only_accessing(self) -> bool:
+        """Whether its latest step was no operation on a lock, a queue or the like."""
+        return self.last is not None and isinstance(self.last.what, Action)
+
+    def wait(self) -> Wait | None:
+        op = self.op
+        if op is None or op.gate is None or op.gate.open or op.deadline is not None:
+            return None
+        return Wait(op.verb, op.what)
+
+    def gate_of(self, lock: VisibleLock) -> Gate:
+        gate: Gate | None = self.controller.states.get(id(lock.real))
+        if gate is None:
+            gate = self.controller.states[id(lock.real)] = Gate(lock.key or id(lock.real), lock.is_free)
+        return gate
+
+    def is_quiet(self, lock: VisibleLock) -> bool:
+        """A quiet lock is part of a step, unless a run has shown that a thread may take a step while it holds one."""
+        return lock.quiet and f"quiet:{lock.key}" not in self.controller.switch_points
+
+    def acquire(self, lock: VisibleLock, timeout: float | None) -> bool:
+        controller, gate = self.controller, self.gate_of(lock)
+        if self.is_quiet(lock) and lock.holder is None:
+            controller.touch(self, writes=(gate.key,))
+            lock.taken_in = self.last
+        else:
+            op = controller.step(self, Verb.LOCK, lock, (), (gate.key,), gate, timeout)
+            op.place, lock.taken_in = mark(), None
+            if op.timed_out:
+                op.reads, op.writes = (gate.key,), ()
+                return False
+        lock.real.acquire()
+        lock.taken_by(self)
+        controller.changed(self, gate)
+        return True
+
+    def release(self, lock: VisibleLock) -> None:
+        if self.controller.over:
+            super().release(lock)
+            return
+        gate, op = self.gate_of(lock), self.last
+        if not self.is_quiet(lock):
+            self.controller.step(self, Verb.RELEASE, lock, (), (gate.key,))
+        elif op is not None and op is lock.taken_in and gate.key in op.writes:
+            # Taken and released within a step: that commutes with others which do the same.
+            writes = list(op.writes)
+            writes.remove(gate.key)
+            op.writes = tuple(writes)
+            self.controller.touch(self, reads=(gate.key,))
+        else:
+            self.controller.touch(self, writes=(gate.key,))
+            if isinstance(lock.key, str) and not self.importing:
+                self.controller.discover(f"quiet:{lock.key}")
+        lock.let_go()
+        lock.real.release()
+        self.controller.changed(self, gate)
+
+
+@dataclass
+class SystemFacts:
+    """What the patches have found out about a run's dealings with the operating system."""
+
+    #: The names of the run's own descriptors and addresses. A child process may share any of them.
+    own: set[Hashable] = field(default_factory=set)
+    #: The addresses that the run listens at, and that none of its threads has reached.
+    unvisited: set[Hashable] = field(default_factory=set)
+    has_children: bool = False
+    uses_network: bool = False
+
+
+@dataclass
+class Clock:
+    #: What `time.time` and `time.monotonic` read at the start.
+    origins: tuple[float, float]
+    reads: int = 0
+    #: While this is above 0, the run has one thread, its clocks are the real ones, and it may wait for so long.
+    real_seconds_left: float = 0.0
+    has_read_real_time: bool = False
+
+
+class Controller(RunState):
+    """All that a patch, an observer or a program may ask of a controlled run. control/controller.py is the one."""
+
+    #: Every thread that it has had, oldest first, and the steps so far.
+    threads: list[ControlledThread]
+    main: ControlledThread
+    steps: list[Op]
+    #: The state of each lock, queue and the like, by its id. Each entry keeps its object alive.
+    states: dict[int, Any]
+    system: SystemFacts
+    clock: Clock
+    #: The crashes that the bounds allowed.
+    crashes: list[RunFailure]
+    #: Random search skips the chooser when only one step is enabled, and records no dependencies.
+    is_sampling: bool
+    #: The places at which this run switches threads besides the usual ones.
+    switch_points: frozenset[str]
+
+    @abstractmethod
+    def step(
+        self,
+        me: ControlledThread,
+        verb: Verb,
+        what: Subject = None,
+        reads: Keys = (),
+        writes: Keys = (),
+        gate: Gate | None = None,
+        timeout: float | None = None,
+    ) -> Op:
+        """Offer an operation, and return when it is chosen: with its gate open, or else `timed_out`."""
+
+    @abstractmethod
+    def touch(self, me: ControlledThread, reads: Keys = (), writes: Keys = ()) -> None:
+        """Add to what the step in progress touches, for an operation that needs no step of its own."""
+
+    @abstractmethod
+    def changed(self, me: ControlledThread, gate: Gate) -> None:
+        """The step in progress has written to what a gate tests."""
+
+    @abstractmethod
+    def await_system(
+        self,
+        me: ControlledThread,
+        verb: Verb,
+        what: str,
+        is_ready: Callable[[], object],
+        timeout: float | None,
+        *,
+        own: bool,
+    ) -> bool:
+        """Take a step once `is_ready()`. False if the time ran out first. See control/os_waits.py."""
+
+    @abstractmethod
+    def act_on_system(self, me: ControlledThread, verb: Verb, what: str) -> None:
+        """Take a step that may end another thread's wait for the operating system."""
+
+    @abstractmethod
+    def begin_with(self, member: ControlledThread, verb: Verb, what: Subject, writes: Keys, gate: Gate) -> Op:
+        """Make a wait the first step of a thread that is about to start, so that it is not woken until then."""
+
+    @abstractmethod
+    def learn(self, key: Hashable, matters: bool = True) -> None:
+        """From now on, every run counts this resource. See control/dependencies.py."""
+
+    @abstractmethod
+    def has_learned(self, key: Hashable) -> bool: ...
+
+    @abstractmethod
+    def discover(self, place: str) -> None:
+        """Later runs must switch threads there."""
+
+    @abstractmethod
+    def note_clock_read(self, me: ControlledThread) -> None: ...
+
+    @abstractmethod
+    def note_blocked(self) -> None:
+        """For a chooser that stops ordering steps here. A thread that waits for a lock might have won it."""
+
+    @abstractmethod
+    def has_ready_step(self) -> bool: ...
+
+    @abstractmethod
+    def unpin(self) -> None:
+        """The program is about to see, or to pass on, that the run's threads share one core."""
+
+    @abstractmethod
+    def aside(self) -> AbstractContextManager[object]:
+        """In this block the thread whose turn it is is neither controlled nor timed."""
+
+    @abstractmethod
+    def close(self, failure: RunFailure | None) -> None:
+        """Give the verdict, and let the threads tidy up. The first stands."""
+
+    @abstractmethod
+    def fail(self, failure: RunFailure) -> None:
+        """End the run, from the thread whose turn it is. That thread is unwound."""
+
+    @abstractmethod
+    def unwind(self, me: ControlledThread) -> NoReturn:
+        """For a thread that finds that the run is over."""

@@ -1,13 +1,7 @@
 """The operations that a thread can do to something shared, and the words for each."""
 
-from collections.abc import Sequence
 from enum import StrEnum
-from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias
-
-from .records import MessageRecord
-
-if TYPE_CHECKING:
-    from .model import ThreadState
+from typing import Self
 
 
 class Verb(StrEnum):
@@ -71,38 +65,3 @@ class Verb(StrEnum):
     REGISTER = "register", "registering of an actor"
     UNREGISTER = "unregister", "leaving of the registry"
     LOOK_UP = "look-up", "look at the registry"
-
-
-class Shared:
-    """Something that threads share, such as a lock."""
-
-    holder: "ThreadState | None" = None
-    #: Whether only its holder may release it.
-    owned = False
-
-    @property
-    def deed(self) -> str | None:
-        """For an access to shared state: what its thread did, such as "reads account.balance: 0"."""
-        return None
-
-    def keep_text_if_among(self, raced: Sequence[object]) -> None:
-        """For an access to shared state: withhold the text in its values, unless one of these touched the same."""
-
-    def name_in(self, thread: "ThreadState") -> str:
-        return thread.name_of(self) or thread.run.lock_name(self)
-
-
-#: What an operation is about. A string is an actor's name.
-Subject: TypeAlias = "MessageRecord | ThreadState | Shared | str | None"
-
-
-class Wait(NamedTuple):
-    verb: Verb
-    what: Subject
-
-
-def phrase(form: str, thread: "ThreadState", what: Subject) -> str:
-    """Fill in a verb's noun or its wait."""
-    if "{" not in form or isinstance(what, MessageRecord | str | None):
-        return form.format(what)
-    return form.format(what.name_in(thread) if isinstance(what, Shared) else what.title)

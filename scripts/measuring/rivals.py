@@ -30,9 +30,9 @@ class Tool(Protocol):
 
 class Ours:
     def find(self, race: type[Race], seed: int) -> bool:
+        from frenzy_actors.api import engine_for
         from frenzy_actors.core.options import Options
         from frenzy_actors.search.sampling import batches
-        from frenzy_actors.targets import engine_for
 
         engine = engine_for(partial(on_threads, race, False), Options())
         with engine.ready():

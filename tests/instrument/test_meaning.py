@@ -1,8 +1,7 @@
 import pytest
 
 from frenzy_actors.core.choosers import Fifo
-from frenzy_actors.threads.engine import ThreadEngine
-from frenzy_actors.threads.program import ThreadProgram
+from frenzy_actors.threads import ThreadEngine, ThreadProgram
 
 from .meanings import SAMPLES
 
@@ -17,7 +16,7 @@ class EverySite(frozenset):
 def test_watched_code_means_the_same(name, hot):
     seen, sample = [], SAMPLES[name]
     engine = ThreadEngine(ThreadProgram(lambda: seen.append((sample.__code__, sample()))), watch=True)
-    run = engine.play(engine.cases(0)[0]._replace(hot=hot), Fifo())
+    run = engine.play(engine.cases(0)[0]._replace(switch_points=hot), Fifo())
     assert run.failure is None, run.story()
     [(code, result)] = seen
     assert code is not sample.__code__

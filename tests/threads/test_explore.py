@@ -14,8 +14,7 @@ import pytest
 from frenzy_actors import Actor, BadInput, System, explore, replay, run
 from frenzy_actors.core import watchdog
 from frenzy_actors.core.choosers import Fifo
-from frenzy_actors.threads.engine import ThreadEngine
-from frenzy_actors.threads.program import ThreadProgram
+from frenzy_actors.threads import ThreadEngine, ThreadProgram
 from frenzy_actors.threads.story.inspection import inspect
 from tests.commands import environment
 

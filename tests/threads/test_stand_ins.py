@@ -18,8 +18,9 @@ from unittest import mock
 import pytest
 
 from frenzy_actors import explore
+from frenzy_actors.core.libraries.renaming import Rename
 from frenzy_actors.threads.patches import install
-from frenzy_actors.threads.patches.patching import Redirect, Rename
+from frenzy_actors.threads.patches.patching import Redirect
 
 from .ordinary import in_threads, outcomes
 
@@ -156,7 +157,7 @@ def looks_of(function):
 
 
 def test_whatever_is_patched_keeps_its_signature_its_name_and_its_documentation():
-    patches = [*install._WATCHING, *install._CONTROLLING]
+    patches = [*install._FOR_RECORDING, *install._FOR_CONTROL]
     names = [(each.target, each.name) for each in patches if isinstance(each, Rename)]
     names = [(target, name) for target, name in names if name[0] != "_" or name == "__init__"]
     names = [(target, name) for target, name in names if callable(getattr(target, name, None))]

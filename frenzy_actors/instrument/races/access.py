@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple, Self
 
+from ...core.choice import Action
 from ...core.text.describe import describe
 from ...core.text.masking import Mask
-from ...threads.model import ThreadState
-from ...threads.verbs import Shared
 from .containers import KEYED, WRITES, Mode, conflict
+from .host import Lane
 from .places import Place
 from .site import AccessSite
 
@@ -27,7 +27,7 @@ class _Words(NamedTuple):
         return cls(whole, whole if type(value) is int else describe(value, depth, mask.without_text()))
 
 
-class Access(Shared):
+class Access(Action):
     def __init__(self, site: AccessSite, mode: Mode, call: str, args: Sequence[Any], witness: "Witness") -> None:
         self.site, self.mode = site, mode
         #: The other thread's write that this one overwrote, though its own thread had read the place before that.
@@ -61,6 +61,7 @@ class Access(Shared):
         return words.whole
 
     def keep_text_if_among(self, raced: Sequence[object]) -> None:
+        """Withhold the text in its values, unless one of these touched the same."""
         theirs = [touch for each in raced if isinstance(each, Access) for touch in each._touched]
         self._keeps_text = any(
             place is its_place and (key == its_key or mode not in KEYED or its_mode not in KEYED)
@@ -68,7 +69,8 @@ class Access(Shared):
             for its_place, its_mode, its_key in theirs
         )
 
-    def name_in(self, thread: ThreadState) -> str:
+    @property
+    def name(self) -> str:
         """What it touched, without the way in which it did."""
         is_item = self._call in ("", "__getitem__", "__setitem__", "__delitem__")
         return self.subject if is_item else self.site.where.container
@@ -83,7 +85,7 @@ class Access(Shared):
         return text
 
     @property
-    def deed(self) -> str | None:
+    def text(self) -> str | None:
         """None if no other thread's step met it, for then it tells nothing."""
         if not any(self._witness.was_met(self.thread, *each) for each in self._touched):
             return None
@@ -116,7 +118,7 @@ class Access(Shared):
         if value is not None or self.mode not in WRITES:
             self.got(value)
 
-    def touched(self, thread: ThreadState, place: Place, mode: Mode, key: Hashable) -> None:
+    def touched(self, thread: Lane, place: Place, mode: Mode, key: Hashable) -> None:
         self.thread, self.title = thread.name, thread.title
         self._touched.append((place, mode, key))
         self._witness.saw(self, place, mode, key)

@@ -11,16 +11,15 @@ from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ...threads.control.thread import ControlledThread
-from ...threads.steps import Op
+from ...core.choice import Step
 from .containers import KEYED, WRITES, Mode, conflict
 from .log import Log
 from .places import ANY_KEY, TICKS_A_STEP, Entry, Place, Segment
 from .resources import Resource
 from .site import AccessSite
 
-#: For each thread, the time before which its accesses are known.
-Clock = dict[ControlledThread, int]
+#: For each thread, by its name, the time before which its accesses are known.
+Clock = dict[str, int]
 
 
 class DataRace(NamedTuple):
@@ -39,30 +38,30 @@ class HappensBefore:
     """Vector clocks, worked out only if the starts of threads do not answer the question."""
 
     def __init__(self, log: Log) -> None:
-        self._steps, self._starts, self._locks = log.controller.steps, log.starts, log.quiet_locks
+        self._steps, self._starts, self._locks = log.host.steps, log.starts, log.quiet_locks
 
     def share_a_lock(self, first: Entry, second: Entry) -> bool:
         return any(lock is other for lock in self._locks.get(first, ()) for other in self._locks.get(second, ()))
 
     def holds(self, first: Segment, second: Segment) -> bool:
-        start = self._starts.get(second.thread)
+        start = self._starts.get(second.thread.name)
         if start is not None and start.thread is first.thread and first.time <= start.time:
             return True
         number = second.time // TICKS_A_STEP - 1
-        return number >= 0 and first.time < self._clocks[number].get(first.thread, 0)
+        return number >= 0 and first.time < self._clocks[number].get(first.thread.name, 0)
 
     @cached_property
     def _clocks(self) -> list[Clock]:
         """For each step, what it knows of other threads. Steps that learn nothing share one dict."""
         clocks: list[Clock] = []
         number_of: dict[object, int] = {}
-        own: dict[ControlledThread, Clock] = {}
+        own: dict[str, Clock] = {}
         writer: dict[Hashable, int] = {}
-        readers: dict[Hashable, dict[ControlledThread, int]] = {}
+        readers: dict[Hashable, dict[str, int]] = {}
         steps = self._steps
         for number, op in enumerate(steps):
             number_of[op] = number
-            me = op.owner
+            me = op.actor
             causes = [number_of[each] for each in _enablers(op) if each in number_of]
             for key in op.reads:
                 if type(key) is not Resource:
@@ -79,10 +78,13 @@ class HappensBefore:
             if (clock := own.get(me)) is None:
                 start = self._starts.get(me)
                 parent = start.time // TICKS_A_STEP - 1 if start else -1
-                clock = {**(clocks[parent] if parent >= 0 else {}), **({start.thread: start.time + 1} if start else {})}
+                clock = {
+                    **(clocks[parent] if parent >= 0 else {}),
+                    **({start.thread.name: start.time + 1} if start else {}),
+                }
             for cause in causes:
-                other, time = steps[cause].owner, (cause + 1) * TICKS_A_STEP
-                if other is not me and clock.get(other, 0) < time:
+                other, time = steps[cause].actor, (cause + 1) * TICKS_A_STEP
+                if other != me and clock.get(other, 0) < time:
                     clock = {**clock, other: time}
                     for thread, known in clocks[cause].items():
                         if clock.get(thread, 0) < known:
@@ -92,7 +94,7 @@ class HappensBefore:
         return clocks
 
 
-def _enablers(op: Op) -> Iterable[object]:
+def _enablers(op: Step) -> Iterable[object]:
     return op.after if op.enabler is None else (*op.after, op.enabler)
 
 

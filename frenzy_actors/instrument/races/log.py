@@ -3,39 +3,41 @@
 import sys
 import types
 from collections.abc import Hashable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
-from ...core.stacks import frames_of, mark
-from ...threads.control.thread import ControlledThread
-from ...threads.model import current
-from ...threads.verbs import Verb
+from ...core.current import Current, shared
+from ...core.stacks import frames_of
 from .access import Access, Witness
 from .containers import WRITES, Mode
+from .host import Host, Lane
 from .kinds import Kind, kind_of
 from .places import TICKS_A_STEP, Entry, Place, Places, Segment
 from .resources import resources_of
 from .site import KEYS_OF, AccessSite, armed, disarm, holding
 from .spinning import Spinning
 
-if TYPE_CHECKING:
-    from ...threads.control.controller import ThreadController
-
 #: A thread's accesses are steps only so many times in a row, and a run's so many times in all. That keeps a long loop
 #: short enough to search. If an access past these limits races, the search does not call itself complete.
 MOST_IN_A_ROW = 200
 MOST_IN_A_RUN = 10_000
-_OURS = frozenset({Verb.READ, Verb.WRITE, Verb.SPIN})
 _NO_SITES: frozenset[str] = frozenset()
 _GET = Mode.GET
 #: Makes a named tuple in half the time.
 _new = tuple.__new__
 
 
+class _Logging(Lane, Protocol):
+    log: "Log | None"
+
+
+_current: Current[object, _Logging] = shared
+
+
 def active_log(site: AccessSite | None = None, value: object = None) -> "Log | None":
     """None on a thread that no watched run controls, and while the log is idle. A `site` that has met a `value` then
     stops asking."""
-    me = current.controlled
-    if me is None or (log := me.controller.log) is None or me.importing:
+    me = _current.controlled
+    if me is None or (log := me.log) is None or me.importing:
         return None
     if log.segment is None:
         if log.idle_sites is not None:
@@ -49,10 +51,13 @@ def active_log(site: AccessSite | None = None, value: object = None) -> "Log | N
 
 
 class Log:
-    def __init__(self, controller: "ThreadController", hot: frozenset[str]) -> None:
-        self.controller, self.hot = controller, hot
+    def __init__(self, host: Host, switch_points: frozenset[str]) -> None:
+        self.host = host
+        self.switch_points = switch_points
+        #: Set once the verdict is in. Tidying up has no steps on record, and is not judged.
+        self.is_judged = False
         #: The sites at which the running thread takes a step.
-        self.stepping = hot
+        self.stepping = switch_points
         #: Those at which any thread has taken one.
         self.stepped: set[str] = set()
         #: What is running, or None if it has touched nothing yet.
@@ -64,16 +69,16 @@ class Log:
         #: The standard library's locks that an access was made under, which are taken with no step.
         self.quiet_locks: dict[Entry, list[object]] = {}
         #: For each thread, the last segment of its parent that came before it.
-        self.starts: dict[ControlledThread, Segment] = {}
+        self.starts: dict[str, Segment] = {}
         #: The globals of each module that has been used.
         self.modules: list[dict[str, Any]] = []
         #: While the log is idle, the sites that have stopped asking.
         self.idle_sites: set[AccessSite] | None = None
-        self.spinning = Spinning(self)
-        self._witness = Witness(controller.mask)
+        self.spinning = Spinning(host, switch_points)
+        self._witness = Witness(host.mask)
         self._steps = 0
-        self._in_a_row: dict[ControlledThread, int] = {}
-        self._carried: dict[ControlledThread, list[tuple[AccessSite, Place, Mode, Hashable]]] = {}
+        self._in_a_row: dict[Lane, int] = {}
+        self._carried: dict[Lane, list[tuple[AccessSite, Place, Mode, Hashable]]] = {}
         disarm()
 
     def idle_until_a_thread_starts(self) -> None:
@@ -87,20 +92,17 @@ class Log:
             site.seen = False
         self.idle_sites = None
 
-    def resumed(self, me: ControlledThread) -> None:
+    def resumed(self, me: Lane) -> None:
         """A step has begun."""
         if self.segment is not None:
             self.segment = None
             disarm()
-        if (op := me.last) is not None:
-            if op.gate is not None and op.gate.opener is not None and self.controller.is_sampling:
-                op.enabler = op.enabler or op.gate.opener
-            if self._in_a_row and op.verb not in _OURS:
-                self._in_a_row.pop(me, None)
+        if self._in_a_row and not me.is_only_accessing:
+            self._in_a_row.pop(me, None)
         if self._carried:
             self._carry_on(me)
 
-    def _carry_on(self, me: ControlledThread) -> None:
+    def _carry_on(self, me: Lane) -> None:
         if carried := self._carried.pop(me, None):
             lines = [(frame.f_code.co_filename, frame.f_lineno) for frame in frames_of(sys._getframe(1))]
             self.begin(me)
@@ -109,27 +111,27 @@ class Log:
                     self.note(site, place, mode, key)
                     self.carry(site, place, mode, key)
 
-    def started(self, parent: ControlledThread, child: ControlledThread) -> None:
+    def started(self, parent: Lane, child: Lane) -> None:
         self._wake()
-        controller = self.controller
-        self.starts[child] = Segment(parent, len(controller.steps) * TICKS_A_STEP + len(controller.threads) - 1)
+        host = self.host
+        self.starts[child.name] = Segment(parent, len(host.steps) * TICKS_A_STEP + len(host.threads) - 1)
         self.segment = None
         disarm()
         self._carry_on(parent)
 
-    def begin(self, me: ControlledThread) -> None:
-        controller = self.controller
-        self.segment = _new(Segment, (me, len(controller.steps) * TICKS_A_STEP + len(controller.threads)))
-        if self.hot:
+    def begin(self, me: Lane) -> None:
+        host = self.host
+        self.segment = _new(Segment, (me, len(host.steps) * TICKS_A_STEP + len(host.threads)))
+        if self.switch_points:
             is_spent = self._in_a_row.get(me, 0) >= MOST_IN_A_ROW or self._steps >= MOST_IN_A_RUN
-            self.stepping = _NO_SITES if is_spent or self.controller.closing else self.hot
+            self.stepping = _NO_SITES if is_spent or self.is_judged else self.switch_points
 
     def close(self) -> None:
         """Let go of the program's objects."""
         self._wake()
         disarm()
         self.places.clear()
-        self.segment, self.stepping, self.hot = None, _NO_SITES, _NO_SITES
+        self.segment, self.stepping, self.switch_points = None, _NO_SITES, _NO_SITES
 
     def use(self, site: AccessSite) -> None:
         if not site.uses:
@@ -156,7 +158,7 @@ class Log:
         self._carried.setdefault(self.segment.thread, []).append((site, place, mode, key))
 
     def wants_keys(self, site: AccessSite) -> bool:
-        return bool(self.hot) and KEYS_OF + site.name in self.hot
+        return bool(self.switch_points) and KEYS_OF + site.name in self.switch_points
 
     def step_before(self, site: AccessSite, mode: Mode, call: str = "", args: Sequence[Any] = ()) -> Access | None:
         """Take a step if the site is hot. What it touches is known only once it is chosen, and `note` adds that."""
@@ -166,11 +168,7 @@ class Log:
         self._steps += 1
         self.stepped.add(site.name)
         self._in_a_row[me] = self._in_a_row.get(me, 0) + 1
-        if mode in WRITES:
-            op = self.controller.step(me, Verb.WRITE, access)
-        else:
-            op = self.controller.step(me, Verb.READ, access, reads=(_ONLY_LOOKS,))
-        op.place = mark()
+        self.host.access(me, access, writes=mode in WRITES)
         self.begin(me)
         return access
 
@@ -179,18 +177,18 @@ class Log:
         if place.user is not segment[0] and place.user is not None:
             place.user = None
             self.shared.append(place)
-        if self.controller.closing:  # tidying up has no steps on record, and is not judged
+        if self.is_judged:
             pass
         elif access is None:
             place.entries[segment, site, mode, key] = False
         else:
             place.entries.setdefault((segment, site, mode, key), True)
-            self.controller.touch(segment.thread, *resources_of(self.controller, place, segment, mode, key))
+            self.host.touch(segment.thread, *resources_of(self.host.steps, place, segment, mode, key))
             access.touched(segment.thread, place, mode, key)
         if segment[0].held and (quiet := [lock for lock in segment[0].held if lock.quiet]):
             self.quiet_locks[segment, site, mode, key] = quiet
         if self.spinning.laps:
-            self.spinning.heard(place, mode, key, access is not None)
+            self.spinning.heard(segment.thread, place, mode, key, access is not None)
 
     def note_attribute(
         self,
@@ -216,13 +214,7 @@ class Log:
     def note_first(self, site: AccessSite, owner: object, modes: Sequence[Mode]) -> bool:
         """A site's first use in a step, on an ordinary object that is known. It is most of what messages cost."""
         place, segment = self.places.attributes.get(id(owner)), self.segment
-        if (
-            place is None
-            or site.name in self.stepping
-            or self.spinning.laps
-            or segment[0].held
-            or self.controller.closing
-        ):
+        if place is None or site.name in self.stepping or self.spinning.laps or segment[0].held or self.is_judged:
             return False
         if place.user is not segment[0] and place.user is not None:
             place.user = None
@@ -278,7 +270,3 @@ class Log:
             names = object.__getattribute__(owner, "__dict__")
             self.places.items[id(names)] = self.attributes_of(site, owner, kind)
             self.places.hold(names)
-
-
-#: A step that reads this and writes nothing may be polling, which lets timers go before it in the end.
-_ONLY_LOOKS = "shared state"

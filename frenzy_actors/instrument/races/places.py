@@ -13,8 +13,8 @@ from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ...threads.control.thread import ControlledThread
 from .containers import Mode
+from .host import Lane
 from .site import NOTHING, AccessSite, armed, holding
 
 #: The key of an access that stands for any number of accesses to single items.
@@ -28,7 +28,7 @@ THOROUGH = 1_000_000
 class Segment(NamedTuple):
     """What a thread does between two of its steps, or up to a `Thread.start`."""
 
-    thread: ControlledThread
+    thread: Lane
     #: The count of steps so far, times `TICKS_A_STEP`, plus the count of threads so far.
     time: int
 
@@ -48,13 +48,13 @@ class Place:
         #: The first access. Two runs with the same steps up to then agree on it, so it names the place in both.
         self.born = segment, site, site.uses
         #: Whether no other thread was there to touch it first.
-        self.is_settled = len(segment.thread.run.members) == 1
+        self.is_settled = segment.thread.is_alone
         #: A class and a module have a name of their own.
         self.name: str | None = None
         #: For each access, whether it was a step.
         self.entries: dict[Entry, bool] = {}
         #: The only thread that has touched it, or None once there are two.
-        self.user: ControlledThread | None = segment.thread
+        self.user: Lane | None = segment.thread
         self.reference: weakref.ref[Any] | None = None
 
 

@@ -5,15 +5,13 @@ then may be named otherwise. So the step that names a place writes what every ac
 """
 
 import zlib
-from collections.abc import Hashable
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
-from ...threads.steps import Keys
+from ...core.choice import Step
 from .containers import WRITES, Mode
+from .host import Keys
 from .places import TICKS_A_STEP, Place, Segment
-
-if TYPE_CHECKING:
-    from ...threads.control.controller import ThreadController
 
 #: Reading a whole container must conflict with writing any item, while two such writes must commute. So a write
 #: marks one of these lanes, by its thread, and the read looks at them all.
@@ -25,18 +23,16 @@ class Resource(NamedTuple):
     part: Hashable
 
 
-def _name(controller: "ThreadController", place: Place) -> Hashable:
+def _name(steps: Sequence[Step], place: Place) -> Hashable:
     if place.name is not None:
         return place.name
     segment, site, number = place.born
-    steps = segment.time // TICKS_A_STEP
-    return controller.steps[steps - 1].name if steps else "", site.where.name, number
+    taken = segment.time // TICKS_A_STEP
+    return steps[taken - 1].name if taken else "", site.where.name, number
 
 
-def resources_of(
-    controller: "ThreadController", place: Place, segment: Segment, mode: Mode, key: Hashable
-) -> tuple[Keys, Keys]:
-    name = _name(controller, place)
+def resources_of(steps: Sequence[Step], place: Place, segment: Segment, mode: Mode, key: Hashable) -> tuple[Keys, Keys]:
+    name = _name(steps, place)
     whole, size, item = Resource(name, "whole"), Resource(name, "size"), Resource(name, ("item", key))
     lane = Resource(name, zlib.crc32(segment.thread.name.encode()) % LANES)
     reads: list[Hashable] = [whole]

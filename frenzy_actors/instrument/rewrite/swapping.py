@@ -3,6 +3,7 @@
 A module that is imported meanwhile gets watched functions from the start.
 """
 
+import _thread
 import importlib.util
 import reprlib
 import sys
@@ -13,10 +14,9 @@ from importlib.machinery import SourceFileLoader
 from types import CodeType
 from typing import Any
 
+from ...core.current import unwatched
 from ...core.errors import BadInput, quoted
 from ...core.origin import Origin, origin_of
-from ...threads import real
-from ...threads.model import unwatched
 from .compiling import instrumented_in
 from .functions import Functions, all_functions
 
@@ -134,7 +134,7 @@ _planned: weakref.WeakSet[Swap] = weakref.WeakSet()
 #: Those of each swap since the code was last put back.
 _with_packages: set[tuple[str, ...]] = set()
 _own_functions = Functions(_is_users)
-_changing = real.RLock()
+_changing = _thread.RLock()
 _import_hook = ExitStack()
 #: Each twin with its original, by the twin's address.
 _originals: dict[int, tuple[CodeType, CodeType]] = {}

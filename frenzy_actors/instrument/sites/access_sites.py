@@ -236,15 +236,18 @@ class LoopSite(AccessSite):
     def lapped(self) -> None:
         if (log := active_log()) is not None:
             log.use(self)
-            log.spinning.lapped(self)
+            log.spinning.lapped(log.segment.thread, self)
 
     def begin_lap(self) -> None:
         if (log := active_log()) is not None:
-            log.spinning.begin_lap(self)
+            log.spinning.begin_lap(log.segment.thread, self)
 
     def end_lap(self) -> None:
         if (log := active_log()) is not None:
-            log.spinning.end_lap(self)
+            me = log.segment.thread
+            log.spinning.end_lap(me, self)
+            log.begin(me)
+            log.spinning.begin_lap(me, self)
 
 
 class DropSite(AccessSite):

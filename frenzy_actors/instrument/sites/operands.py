@@ -56,7 +56,7 @@ class OperandSite(AccessSite):
     def _read_each(self, iterator: Iterator[Any], boxes: list[Any], log: Log, logged: object) -> Iterator[Any]:
         """Each item is a read. Only the first of each step needs logging, unless the site is hot."""
         try:
-            hot = self.name in log.hot
+            hot = self.name in log.switch_points
             if hot or log.segment is not logged:
                 logged = self._read_again(boxes)
             for item in iterator:

@@ -12,7 +12,6 @@ from random import Random
 
 from ...core.choice import Chooser, Step
 from ...core.choosers import random_chooser
-from ...search.dpor import Exhaustive
 from ...threads.steps import Op
 
 #: Nothing is starved once a back-off has grown past this many seconds, or it would grow past the end of the run.
@@ -109,7 +108,7 @@ class Bounded:
     ordinary program that ends sooner, and misses none of its orders.
     """
 
-    def __init__(self, search: Exhaustive, depth: float = math.inf) -> None:
+    def __init__(self, search: Chooser, depth: float = math.inf) -> None:
         #: Whether any step was past the bound.
         self.was_reached = False
         self._search, self._depth = search, depth
@@ -126,5 +125,5 @@ class Bounded:
                 return self._search.choose(within, now)
             self._finishing = True
             if isinstance(op := steps[0], Op):  # as at a run's end: a thread that waits for a lock might have won it
-                op.owner.controller.dependencies.note_blocked()
+                op.owner.controller.note_blocked()
         return self._fair.choose(steps, now)

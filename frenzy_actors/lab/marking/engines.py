@@ -10,9 +10,8 @@ from ...actors.schedulers.controlled import ControlledScheduler
 from ...actors.searchable import Case
 from ...core.choice import Chooser
 from ...core.inspection import Observer
-from ...threads.engine import ThreadEngine
-from ...threads.playing import Case as ThreadCase
-from ...threads.playing import ThreadRun
+from ...threads import AsUsual, ThreadEngine, ThreadRun
+from ...threads import Case as ThreadCase
 from ..actor_scenario import ActorScenario
 from ..lesson import Lesson
 from ..solution import Solution
@@ -64,10 +63,12 @@ class OnThreads(ThreadEngine):
         super().__init__(self._scenario, replace(lesson.bounds, max_steps=MAX_STEPS), watch=True)
         self.reads_clock = False
 
-    def play(self, case: ThreadCase, chooser: Chooser, observers: Sequence[Observer] = ()) -> ThreadRun:
+    def play(
+        self, case: ThreadCase, chooser: Chooser, observers: Sequence[Observer] = (), as_usual: AsUsual | None = None
+    ) -> ThreadRun:
         self._tick()
-        run = super().play(case, chooser, observers)
-        self.reads_clock |= any(each.clock_reads for each in run.controller.threads)
+        run = super().play(case, chooser, observers, as_usual)
+        self.reads_clock |= run.reads_clock
         if self._scenario.unfit is not None:
             raise self._scenario.unfit
         return run

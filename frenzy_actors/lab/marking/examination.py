@@ -22,7 +22,7 @@ from ...actors.schedulers.pending_mail import DeliveryStep
 from ...actors.states.objects import Refusal
 from ...core.choice import Chooser
 from ...core.engine import Engine, Run
-from ...search.dpor import Exhaustive
+from ...search.exhaustive import exhaust
 from ...search.reporting import Report, shrink_and_report
 from ...search.verdict import Failure, counted
 from ..actor_scenario import SECONDS
@@ -83,7 +83,7 @@ class Examination:
         self.title = ""
         self._lesson, self._solution, self._most_runs, self._tick = lesson, solution, most_runs, tick
         self._has_few_states = lesson.exercise.kind == "actors"
-        self._hot = frozenset[str]()
+        self._switch_points = frozenset[str]()
 
     def search(self) -> None:
         """Raises `Failed`, `CutShort`, or `BadInput` for a file that is unfit."""
@@ -91,7 +91,7 @@ class Examination:
         kind = OnActors if exercise.kind == "actors" else OnThreads
         for number, self.title in enumerate(exercise.titles):
             engine: Marked = kind(self._lesson, self._solution, number, self._tick)
-            engine.hot = self._hot
+            engine.knowledge.switch_points = self._switch_points
             with engine.ready():
                 length, polls = self._starve(engine)
                 if self.title in exercise.large:
@@ -101,7 +101,7 @@ class Examination:
                 if engine.reads_clock:
                     self.coverage.reads_clock = True
                     self._sample(engine, length, PACES)
-            self._hot = engine.hot
+            self._switch_points = engine.knowledge.switch_points
 
     def report(self, failed: Failed, trace: Path) -> Failure:
         engine, run = failed.engine, failed.run
@@ -169,19 +169,21 @@ class Examination:
 
     def _exhaust(self, engine: Marked, depth: int, limit: int) -> tuple[int, bool] | None:
         """The number of orders, and whether the depth left any out. None if the runs reach the limit first."""
-        search, is_bounded = Exhaustive(), False
-        while not search.done:
+        is_bounded = False
+
+        def play(chooser: Chooser) -> Run[Any] | None:
+            nonlocal is_bounded
             if self.coverage.runs >= limit:
                 return None
-            run = self._play(engine, chooser := Bounded(search, depth))
-            is_bounded |= chooser.was_reached
-            if run.needs_restart:
-                search = Exhaustive()
-            else:
-                search.finish_run(run.blocked)
-            if reason := run.incomplete_reason or search.incomplete_reason:
-                raise CutShort(reason)
-        return search.orders, is_bounded
+            bounded = Bounded(chooser, depth)
+            run = self._play(engine, bounded)
+            is_bounded |= bounded.was_reached
+            return run
+
+        found = exhaust(play, engine.knowledge)
+        if found.incomplete_reason is not None:
+            raise CutShort(found.incomplete_reason)
+        return (found.orders, is_bounded) if found.is_done else None
 
     def _play(self, engine: Engine[Any], chooser: Chooser) -> Run[Any]:
         if self.coverage.runs >= self._most_runs:
@@ -189,7 +191,7 @@ class Examination:
         run = engine.play(engine.cases(0)[0], chooser)
         self.coverage.runs += 1
         self.coverage.exempt |= {race.name for race in run.races if race.exempt}
-        engine.hot |= run.discovered
+        engine.knowledge.switch_points |= run.discovered
         if run.law is not None and not (self.title in self._lesson.exercise.large and _is_still_backing_off(run)):
             raise Failed(engine, run)
         return run

@@ -8,40 +8,44 @@ A run has three phases. Until the verdict is in, the chooser picks and everythin
 is `closing`, the oldest step goes first, so that fixtures and `on_stop` can tidy up. Once it is `over`,
 each thread that is left is unwound by `Abort`.
 
-This file is the hand-off alone. offers.py knows what could go next, dependencies.py what each step touched,
-world.py what the operating system is to wake, ending.py when a run is at its end, and unwinding.py how its threads
-are then ended.
+The controller alone switches threads and ends a run. Its parts read the `Execution` and give it answers: ready_queue.py
+what could go next, dependencies.py what each step touched, os_waits.py what the operating system has woken, and
+ending.py whether the run is at its end. `Controller` says what each of its public methods is for.
 """
 
+import gc
 import sys
 import threading
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from typing import TYPE_CHECKING, Any
+from typing import NoReturn
 
-from ...core.choice import Bounds, Chooser
+from ...core.choice import Chooser
 from ...core.choosers import RandomChooser
+from ...core.current import unwatched
 from ...core.failure import Kind, RunFailure
 from ...core.inspection import Observer
-from ...core.stacks import site_of
+from ...core.stacks import mark, site_of
+from ...instrument.races.log import Log
 from .. import cleanup, real
-from ..model import MAIN, Abort, RunState, ThreadState, crash_of, current
+from ..current import current
+from ..model import MAIN, Subject, ThreadState, crash_of
+from ..program import Abort
 from ..records import MessageRecord
-from ..steps import Gate, Keys, Op
+from ..steps import Clock, ControlledThread, Controller, Gate, Keys, Op
 from ..timeouts import as_number
-from ..verbs import Subject, Verb
+from ..verbs import Verb
 from . import importing
-from .dependencies import THREADS, Dependencies
+from .dependencies import CLOCK, THREADS, Dependencies
 from .ending import Ending
+from .execution import Execution
 from .locals import drop_thread_locals
-from .os_waits import OsWaits
+from .log_host import LogHost
+from .os_waits import POLL_STEPS, SYSTEM, OsWaits
 from .ready_queue import ReadyQueue
-from .survivors import poll, wait_for_real
-from .thread import ControlledThread
-from .unwinding import Unwinding
-
-if TYPE_CHECKING:
-    from ...instrument.races.log import Log
+from .settings import Settings
+from .survivors import Survivors, may_survive, poll, wait_for_real
+from .unwinding import end_threads, reraise_on_next_line
 
 #: By this, calls.py knows where the program's frames end.
 __frenzy_schedules__ = True
@@ -51,56 +55,69 @@ MAX_STEPS = 200_000
 HURRIED = frozenset({Verb.ANSWER, Verb.MAY_SEND, Verb.REGISTER, Verb.UNREGISTER})
 #: In calm order a thread goes straight on through these, as it mostly would in a real run.
 _ACCESSES = frozenset({Verb.READ, Verb.WRITE})
+#: A thread that has been told to unwind this often is taken to be catching that in a loop.
+SWALLOWED = 50
+#: How many steps the main thread may take as it unwinds, besides ten for each thread.
+TIDYING_STEPS = 500
 
 
-class ThreadController(RunState):
+class ThreadController(Controller):
     def __init__(
         self,
-        seed: int,
+        settings: Settings,
+        abort: type[BaseException],
         chooser: Chooser,
-        bounds: Bounds,
+        observers: Sequence[Observer],
         learned: set[Hashable],
-        observers: Sequence[Observer] = (),
-        *,
-        keep_values: bool = False,
+        unpin_thread: Callable[[int], None],
     ) -> None:
-        super().__init__(seed, keep_values)
-        self.chooser, self.bounds, self.observers = chooser, bounds, observers
-        #: Random search skips the chooser when only one step is enabled, and records no dependencies.
+        """`abort` unwinds the main thread. `unpin_thread` gives a thread, by its native id, every core again."""
+        super().__init__(settings.case.seed, settings.keep_values)
+        self.settings = settings
+        self.abort = abort
+        self._chooser = chooser
+        self._observers = observers
+        self._unpin_thread: Callable[[int], None] | None = unpin_thread
+        self._bounds = settings.bounds
+        self._queue = ReadyQueue(settings.bounds.max_delay)
+        execution = Execution(settings.bounds, self._queue, self.members, self.caller)
+        self.dependencies = Dependencies(execution, learned)
+        self.ending = Ending(execution, settings.last_ticks)
+        self.os_waits = OsWaits(execution, learned)
+        self.threads = execution.threads
+        self.steps = execution.steps
+        self.states = execution.states
+        self.system = execution.system
+        self.clock = Clock(settings.case.origins)
+        self.crashes = []
         self.is_sampling = isinstance(chooser, RandomChooser)
-        self.offers = ReadyQueue(bounds.max_delay)
-        self.dependencies = Dependencies(self, learned)
-        self.touch = self.dependencies.touch
-        self.ending = Ending(self)
-        self.unwinding = Unwinding(self)
-        self.world = OsWaits(self)
-        self.steps: list[Op] = []
-        self.threads: list[ControlledThread] = []
-        #: The state of each lock, queue and the like, by its id. Each entry keeps its object alive.
-        self.states: dict[int, Any] = {}
-        #: The crashes that the bounds allowed.
-        self.crashes: list[RunFailure] = []
+        self.switch_points = settings.case.switch_points or frozenset()
+        #: The places that later runs should add to those.
+        self.discovered: set[str] = set()
+        self.log: Log | None = None
+        if settings.case.watch is not None:
+            self.log = Log(LogHost(self, execution, self.os_waits), self.switch_points)
         #: An exception that is not the program's, such as Ctrl-C, for the caller to raise.
         self.error: BaseException | None = None
+        #: Whether the chooser would not go on.
+        self.unfinished = False
+        self.survivors = Survivors([])
         #: For the watchdog: whose turn it is (nobody's while the chooser thinks), and a count that shows progress.
         self.holder: ControlledThread | None = None
         self.progress = 0
-        #: The places at which this run switches threads besides the usual ones, and those that later runs should add.
-        self.hot = frozenset[str]()
-        self.discovered: set[str] = set()
-        #: The accesses to shared state, if that is watched.
-        self.log: Log | None = None
-        #: While this is above 0, the run has one thread, its clocks are the real ones, and it may wait for so long.
-        self.real_seconds_left = 0.0
-        self.has_read_real_time = False
         self.registry_lock = nullcontext()
+        self._hurried = HURRIED if self.seed % 4 else frozenset()
+        self._left = settings.bounds.max_steps or MAX_STEPS
+        self._is_cleared_up = False
         self.main = self.admit(MAIN, threading.current_thread())
         self.main.done.test = lambda: self.returned
-        self._hurried = HURRIED if seed % 4 else frozenset()
-        self._left = bounds.max_steps or MAX_STEPS
+        if settings.as_usual is not None:
+            self.clock.real_seconds_left = settings.as_usual.real_seconds
+            if self.log is not None and not self.switch_points:
+                self.log.idle_until_a_thread_starts()
 
     def now(self) -> float:
-        return self.offers.now
+        return self._queue.now
 
     def step(
         self,
@@ -112,30 +129,32 @@ class ThreadController(RunState):
         gate: Gate | None = None,
         timeout: float | None = None,
     ) -> Op:
-        """Offer an operation, and return when it is chosen: with its gate open, or else `timed_out`."""
         if timeout is not None:
             timeout = as_number(timeout)
         if gate is not None and not gate.open:
             self._release_dropped(me)
         op = Op(me, verb, what, reads, writes, gate)
         if self.over or me.stalled:
-            return self.unwinding.step(op, timeout)
+            return self._step_after_the_end(op, timeout)
         if me.importing and importing.goes_ahead(op, timeout):
+            self.touch(me, reads, writes)
+            self.progress += 1
             return op
-        offers = self.offers
+        queue = self._queue
         if timeout is not None:
             if not timeout <= threading.TIMEOUT_MAX:
                 return self._step_or_overflow(op, timeout)
-            if self.real_seconds_left and gate is not None and not gate.open:
+            if self.clock.real_seconds_left and gate is not None and not gate.open:
                 self._wait_in_real_time(me, gate, timeout)
-            op.deadline = round(offers.now + max(timeout, 1e-9), 9) if timeout > 0 else offers.now
-            self.dependencies.sets_timer(me)
+            op.deadline = round(queue.now + max(timeout, 1e-9), 9) if timeout > 0 else queue.now
+            if self.has_learned(CLOCK):
+                self.touch(me, reads=(CLOCK,))
         elif (
             self.is_sampling
-            and (not offers.ready or (verb in self._hurried and me.last is not None and me.last.verb is not verb))
+            and (not queue.ready or (verb in self._hurried and me.last is not None and me.last.verb is not verb))
             and (gate is None or gate.open)
-            and not offers.timers
-            and not self.world.waits
+            and not queue.timers
+            and not self.os_waits.waits
             and self._left > 0
         ):
             self._left -= 1
@@ -144,19 +163,24 @@ class ThreadController(RunState):
             if not self.closing:
                 self.steps.append(op)
             if self.log is not None:
-                self.log.resumed(me)
+                self._resume_log(self.log, me)
             return op
         me.op = op
         if gate is None and verb in _ACCESSES:
-            offers.add_first(op)
-        elif gate is None and not offers.now:
-            offers.ready[op] = None
+            queue.add_first(op)
+        elif gate is None and not queue.now:
+            queue.ready[op] = None
         else:
-            offers.add(op)
-            if gate is not None and not gate.open and verb is not Verb.MAIL:
-                self.ending.look_for_cycle(op)
+            queue.add(op)
+            if gate is not None and not gate.open and verb is not Verb.MAIL and (found := self.ending.deadlock_at(op)):
+                self.end(found)
         self.switch_thread(me)
         return op
+
+    def _resume_log(self, log: Log, me: ControlledThread) -> None:
+        if self.is_sampling and (op := me.last) is not None and op.gate is not None:
+            op.enabler = op.enabler or op.gate.opener  # which the log needs, though sampling records no dependencies
+        log.resumed(me)
 
     def _release_dropped(self, me: ControlledThread) -> None:
         """A finalizer may be what ends a wait, and no statement of this thread's will free its object before then."""
@@ -171,10 +195,10 @@ class ThreadController(RunState):
         return op
 
     def _wait_in_real_time(self, me: ControlledThread, gate: Gate, seconds: float) -> None:
-        if seconds >= self.real_seconds_left:
+        if seconds >= self.clock.real_seconds_left:
             self._leave_real_time()
-        elif seconds > 0 and not self.world.is_outside(gate):  # for which the wait is real in any case
-            self.real_seconds_left -= seconds
+        elif seconds > 0 and not self.os_waits.is_outside(gate):  # for which the wait is real in any case
+            self.clock.real_seconds_left -= seconds
             holder, self.holder = self.holder, None  # so that the watchdog does not count it
             try:
                 poll(gate, seconds)  # a signal's handler may end the wait
@@ -185,19 +209,102 @@ class ThreadController(RunState):
 
     def _leave_real_time(self) -> None:
         """The virtual clocks go on from where the real ones stand."""
-        self.real_seconds_left = 0.0
-        if self.has_read_real_time:
+        self.clock.real_seconds_left = 0.0
+        if self.clock.has_read_real_time:
             with self.aside():
-                self.origins = real.wall_clock() - self.offers.now, real.monotonic() - self.offers.now
+                self.clock.origins = real.wall_clock() - self._queue.now, real.monotonic() - self._queue.now
+
+    def await_system(
+        self,
+        me: ControlledThread,
+        verb: Verb,
+        what: str,
+        is_ready: Callable[[], object],
+        timeout: float | None,
+        *,
+        own: bool,
+    ) -> bool:
+        outside = self.system.has_children or not own
+        if outside:
+            self.os_waits.visitor = self.os_waits.visitor or me.name
+        if verb is Verb.TRANSMIT:  # it may announce what the thread has just done, as asyncio's wake-up does
+            self.touch(me, writes=(SYSTEM,))
+        if timeout == 0 or not outside:
+            # First a try, which can always be taken, and so races with whoever else might use the data up.
+            op = self.step(me, verb, what, (), (SYSTEM,))
+            if (ready := bool(is_ready())) or timeout == 0:
+                op.place = mark()
+                op.timed_out = not ready
+                return ready
+        gate = Gate(SYSTEM, is_ready)
+        gate.open = False
+        self.os_waits.waits[gate] = me, outside
+        try:
+            op = self.step(me, verb, what, (), (SYSTEM,), gate, timeout)
+        finally:
+            del self.os_waits.waits[gate]
+        op.place = mark()
+        return not op.timed_out
+
+    def act_on_system(self, me: ControlledThread, verb: Verb, what: str) -> None:
+        self.step(me, verb, what, (), (SYSTEM,)).place = mark()
+
+    def begin_with(self, member: ControlledThread, verb: Verb, what: Subject, writes: Keys, gate: Gate) -> Op:
+        op = member.op
+        assert op is not None
+        del self._queue.ready[op]
+        op.verb = verb
+        op.what = what
+        op.writes = writes
+        op.gate = gate
+        self._queue.add(op)
+        return op
+
+    def touch(self, me: ControlledThread, reads: Keys = (), writes: Keys = ()) -> None:
+        if (op := me.last) is not None and not self.closing:
+            op.reads = (*op.reads, *[key for key in reads if key not in op.reads])
+            op.writes = (*op.writes, *writes)
+
+    def learn(self, key: Hashable, matters: bool = True) -> None:
+        if not self.closing:
+            self.dependencies.learn(key, matters)
+
+    def has_learned(self, key: Hashable) -> bool:
+        return key in self.dependencies.learned
+
+    def note_clock_read(self, me: ControlledThread) -> None:
+        if self._bounds.max_delay:
+            self.learn(CLOCK)
+            self.touch(me, reads=(CLOCK,))
+        me.clock_reads += 1
+
+    def note_blocked(self) -> None:
+        self.dependencies.note_blocked()
+
+    def has_ready_step(self) -> bool:
+        return bool(self._queue.ready)
+
+    def has_timers(self) -> bool:
+        return bool(self._queue.timers)
+
+    def unpin(self) -> None:
+        unpin = self._unpin_thread
+        if unpin is None:
+            return
+        self._unpin_thread = None
+        for each in self.threads:
+            while each.thread.native_id is None:  # it has been started, and has yet to run
+                real.sleep(0)
+            if not each.ended:
+                unwatched(unpin, each.thread.native_id)
 
     def discover(self, place: str) -> None:
-        if place not in self.hot:
+        if place not in self.switch_points:
             self.discovered.add(place)
 
     def changed(self, me: ControlledThread, gate: Gate) -> None:
-        """The step in progress has written to what a gate tests."""
         if not self.over:
-            self.offers.refresh(gate, me.last)
+            self._queue.refresh(gate, me.last)
 
     def switch_thread(self, me: ControlledThread) -> None:
         """Have the next step chosen. Unless this thread has ended, return when its turn has come again."""
@@ -228,38 +335,50 @@ class ThreadController(RunState):
         current.controlled = current.thread = me
         if self.over:
             if me.is_free and (op := me.op) is not None:
-                wait_for_real(op, None if op.deadline is None else op.deadline - self.offers.now)
+                wait_for_real(op, None if op.deadline is None else op.deadline - self._queue.now)
                 return
-            self.unwinding.unwind(me)
+            self.unwind(me)
         if self.log is not None:
-            self.log.resumed(me)
+            self._resume_log(self.log, me)
+
+    def settle(self) -> None:
+        """On the main thread: let the others run until they have nothing left to do."""
+        with self.ending.settling():
+            self.switch_thread(self.main)
 
     def _choose(self) -> ControlledThread:
         self.progress += 1
-        offers = self.offers
-        if self.world.waits:
-            self.world.poll()
-            if self.over:
+        queue = self._queue
+        if self.os_waits.waits:
+            failure = self.os_waits.poll(
+                outside_too=self.progress % POLL_STEPS == 0, may_wait=self.ending.needs_the_world()
+            )
+            if failure is not None:
+                self.end(failure)
                 return self.main
-        if not offers.ready or self.ending.is_near:
-            if not (steps := self.ending.steps()):
+        if not queue.ready or self.ending.is_near:
+            steps = self.ending.steps()
+            if isinstance(steps, RunFailure):
+                self.end(steps)
+                return self.main
+            if not steps:
                 return self.main
         else:
-            steps = offers.steps() if offers.timers else [*offers.ready]
+            steps = queue.steps() if queue.timers else [*queue.ready]
         if self._left <= 0:
             self.end(self.ending.out_of_steps())
             return self.main
-        op: Op | None = steps[0] if self.closing else self.chooser.choose(steps, offers.now)  # type: ignore[assignment]
-        if op is None or (self.observers and not self.closing and not self._tell_observers(op)):
-            self.ending.unfinished = True
+        op: Op | None = steps[0] if self.closing else self._chooser.choose(steps, queue.now)  # type: ignore[assignment]
+        if op is None or (self._observers and not self.closing and not self._tell_observers(op)):
+            self.unfinished = True
             self.end(None)
             return self.main
-        if op.gate is None and not offers.timers:
-            del offers.ready[op]
+        if op.gate is None and not queue.timers:
+            del queue.ready[op]
         else:
-            if op.due > offers.now and not (self.is_sampling or self.closing or self.bounds.max_delay):
+            if op.due > queue.now and not (self.is_sampling or self.closing or self._bounds.max_delay):
                 self.dependencies.note_blocked()
-            offers.take(op)
+            queue.take(op)
         self._left -= 1
         op.owner.op, op.owner.last = None, op
         if not self.closing:
@@ -269,14 +388,14 @@ class ThreadController(RunState):
         return op.owner
 
     def _tell_observers(self, op: Op) -> bool:
-        for observer in self.observers:
+        for observer in self._observers:
             observer.before_step(self, op)
-        return not any(observer.done for observer in self.observers)
+        return not any(observer.done for observer in self._observers)
 
     def note(self, record: MessageRecord) -> None:
         if not self.closing:
             self.records.append(record)
-            for observer in self.observers:
+            for observer in self._observers:
                 observer.delivered(self, record.as_line(len(self.records)))
 
     def actor_named(self, name: str) -> object:
@@ -285,10 +404,13 @@ class ThreadController(RunState):
     def admit(self, name: str, thread: threading.Thread) -> ControlledThread:
         parent = current.controlled if self.threads else None
         if parent is not None and self.over:
-            self.unwinding.unwind(parent)
-        if self.real_seconds_left:
-            self._leave_real_time()
+            self.unwind(parent)
+        if parent is not None and self.settings.as_usual is not None:
+            gc.disable()
+            if self.clock.real_seconds_left:
+                self._leave_real_time()
         member = self.members[name] = ControlledThread(self, name)
+        member.log = self.log
         member.thread, member.op = thread, Op(member, Verb.BEGIN)
         self.threads.append(member)
         if parent is not None and parent.last is not None:
@@ -296,13 +418,13 @@ class ThreadController(RunState):
             self.touch(parent, (THREADS,), (member.done.key,))
         if parent is not None and self.log is not None:
             self.log.started(parent, member)
-        self.offers.add(member.op)
+        self._queue.add(member.op)
         return member
 
     def refused(self, member: ThreadState) -> None:
         super().refused(member)
         if (op := self.threads.pop().op) is not None:
-            self.offers.ready.pop(op, None)
+            self._queue.ready.pop(op, None)
 
     def live(self, member: ThreadState, body: Callable[[], None]) -> None:
         assert isinstance(member, ControlledThread)
@@ -312,7 +434,7 @@ class ThreadController(RunState):
         try:
             if not self.over:
                 if self.log is not None:
-                    self.log.resumed(member)
+                    self._resume_log(self.log, member)
                 body()
                 self._release_dropped(member)
                 drop_thread_locals()
@@ -335,13 +457,12 @@ class ThreadController(RunState):
         if not self.closing:
             crash = crash_of(member, error)
             earlier = sum(each.fingerprint == crash.fingerprint for each in self.crashes)
-            if self.bounds.allow_crashes or earlier < self.bounds.expected_crashes.count(crash.fingerprint):
+            if self._bounds.allow_crashes or earlier < self._bounds.expected_crashes.count(crash.fingerprint):
                 self.crashes.append(crash)
             else:
                 self.fail(crash)
 
     def fail(self, failure: RunFailure) -> None:
-        """End the run, from the thread whose turn it is. That thread is unwound."""
         assert current.controlled is not None
         self.end(failure)
         self.switch_thread(current.controlled)
@@ -352,11 +473,11 @@ class ThreadController(RunState):
         self.fail(RunFailure(Kind.UNCONTROLLED, reason, actor=member.name, sites=sites, advice=advice))
 
     def outlasts_its_end(self) -> bool:
-        return self.unwinding.spares
+        return self.settings.as_usual is not None and self.settings.as_usual.spares
 
     def used_by_outsider(self, primitive: object) -> None:
-        if world := vars(self).get("world"):  # the run may have been let go of meanwhile
-            world.note_outsider(primitive)
+        if os_waits := vars(self).get("os_waits"):  # the run may have been let go of meanwhile
+            os_waits.note_outsider(primitive)
 
     def intruded(self, actor: str) -> None:
         if not self.closing:
@@ -365,7 +486,6 @@ class ThreadController(RunState):
 
     @contextmanager
     def aside(self) -> Iterator[None]:
-        """In this block the thread whose turn it is is neither controlled nor timed."""
         me = current.controlled
         current.controlled = current.thread = self.holder = None
         try:
@@ -375,19 +495,59 @@ class ThreadController(RunState):
             current.controlled = current.thread = self.holder = me
 
     def close(self, failure: RunFailure | None) -> None:
-        """Give the verdict. The first stands."""
         if not self.closing:
-            self.world.look_for_outsiders()
-            self.failure, self.seconds = self.failure or self.world.review(failure), self.offers.now
+            self.os_waits.look_for_outsiders()
+            self.failure, self.seconds = self.failure or self.os_waits.review(failure), self._queue.now
             self.dependencies.note_blocked()
-            for observer in self.observers:
+            for observer in self._observers:
                 observer.finished(self)
             cleanup.close_record(self)
-            self.closing, self._left = True, MAX_STEPS
+            self.closing = True
+            self._left = MAX_STEPS
+            if self.log is not None:
+                self.log.is_judged = True
 
     def end(self, failure: RunFailure | None) -> None:
         self.close(failure)
         self.over = True
+
+    def _step_after_the_end(self, op: Op, timeout: float | None) -> Op:
+        """The main thread unwinds last, and may still take steps that need no other, so that fixtures can tidy up."""
+        me = op.owner
+        self.over = True
+        if me.is_free:
+            return wait_for_real(op, timeout)
+        op.timed_out = op.gate is not None and not op.gate.test()
+        me.count_after_the_end += 1
+        tired = me.count_after_the_end > TIDYING_STEPS + 10 * len(self.threads)
+        if me is not self.main or not me.aborts or (op.timed_out and timeout is None) or tired:
+            self.unwind(me)
+        return op
+
+    def unwind(self, me: ControlledThread) -> NoReturn:
+        abort = self.abort if me is self.main else Abort
+        me.aborts += 1
+        if me.aborts > SWALLOWED:
+            reraise_on_next_line(abort)
+        if me is self.main:
+            current.controlled = current.thread = None
+            self.clear_up()
+            current.controlled = current.thread = self.holder = me
+            self.progress += 1
+        raise abort
+
+    def clear_up(self) -> None:
+        """Unwind every thread but the main one."""
+        if self._is_cleared_up:
+            return
+        self._is_cleared_up = True
+        self.holder = None
+        others = self.threads[1:]
+        if self.outlasts_its_end() and self.returned and self.failure is None and self.error is None:
+            self.survivors.threads = [each for each in others if may_survive(each)]
+        if self.survivors.threads:
+            self.unpin()
+        end_threads([each for each in others if each not in self.survivors.threads])
 
     def go_on_without_main(self) -> None:
         """From the watchdog, once the verdict is in: the main thread may be in a native loop that another will end."""
@@ -399,6 +559,14 @@ class ThreadController(RunState):
     def wake_main(self) -> None:
         with suppress(RuntimeError):
             self.main.turn.release()
+
+    def close_log(self) -> None:
+        log = self.log
+        if log is not None:
+            self.log = None
+            for each in self.threads:
+                each.log = None
+            log.close()
 
     def let_go(self) -> None:
         """Undo the circles of references, so that a run which nobody needs costs the garbage collector nothing."""

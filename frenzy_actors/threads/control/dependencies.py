@@ -5,14 +5,10 @@ against later puts. When a run shows otherwise, that is *learned* for all later 
 """
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING
 
 from ...core.choice import Step
-from ..steps import Keys, Op
-from .thread import ControlledThread
-
-if TYPE_CHECKING:
-    from .controller import ThreadController
+from ..steps import Op
+from .execution import Execution
 
 CLOCK = "clock"
 #: A look at the list of threads writes this. Starts and ends only read it, since they commute with one another.
@@ -20,30 +16,20 @@ THREADS = "threads"
 
 
 class Dependencies:
-    def __init__(self, controller: "ThreadController", learned: set[Hashable]) -> None:
-        self._controller = controller
+    def __init__(self, execution: Execution, learned: set[Hashable]) -> None:
+        self._execution = execution
         self.learned = learned
         self.needs_restart = False
         #: The operations that another step kept from being taken.
         self.blocked: list[tuple[int, Step]] = []
 
-    def learn(self, key: Hashable, matters: bool = True) -> None:
-        if key not in self.learned and not self._controller.closing:
+    def learn(self, key: Hashable, matters: bool) -> None:
+        if key not in self.learned:
             self.learned.add(key)
             self.needs_restart |= matters
 
-    def touch(self, me: ControlledThread, reads: Keys = (), writes: Keys = ()) -> None:
-        """Add to what the step in progress touches, for an operation that needs no step of its own."""
-        if (op := me.last) is not None and not self._controller.closing:
-            op.reads = (*op.reads, *[key for key in reads if key not in op.reads])
-            op.writes = (*op.writes, *writes)
-
-    def sets_timer(self, me: ControlledThread) -> None:
-        if CLOCK in self.learned:
-            self.touch(me, reads=(CLOCK,))
-
     def taken(self, op: Op) -> None:
-        max_delay, now = self._controller.bounds.max_delay, self._controller.now()
+        max_delay, now = self._execution.bounds.max_delay, self._execution.queue.now
         if not max_delay:
             op.epoch = now
         if (gate := op.gate) is None:
@@ -61,11 +47,11 @@ class Dependencies:
 
     def note_blocked(self) -> None:
         """The clock is about to move, or the run to end. An operation may yet be taken later, so this notes a copy."""
-        controller = self._controller
-        for op in (each.op for each in controller.threads):
+        execution = self._execution
+        for op in (each.op for each in execution.threads):
             closer = op.gate.closer if op is not None and op.gate is not None and not op.gate.open else None
             if op is not None and closer is not None and (op.reads or op.writes):
                 step = Step(op.name, op.actor)
                 step.after, step.previous_acquire = op.after, closer
-                step.epoch = 0.0 if controller.bounds.max_delay else controller.now()
-                self.blocked.append((len(controller.steps), step))
+                step.epoch = 0.0 if execution.bounds.max_delay else execution.queue.now
+                self.blocked.append((len(execution.steps), step))

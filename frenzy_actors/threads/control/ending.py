@@ -8,7 +8,8 @@
 """
 
 import math
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from ...core.failure import Kind, RunFailure
 from ...core.stacks import site_of, top_frame
@@ -17,9 +18,7 @@ from ..deadlock import any_cycle, cycle_from, deadlock_of, fatal_cycle, is_aband
 from ..model import MAIN, ThreadState
 from ..steps import Op
 from ..verbs import Verb
-
-if TYPE_CHECKING:
-    from .controller import ThreadController
+from .execution import Execution
 
 #: How often the clock may move once the function has returned, so that a run with a ticker ends.
 LAST_TICKS = 100
@@ -39,11 +38,11 @@ def is_working(member: ThreadState) -> bool:
 
 
 class Ending:
-    def __init__(self, controller: "ThreadController") -> None:
-        self._controller = controller
-        self.last_ticks = LAST_TICKS
-        #: Whether the chooser would not go on, and whether timers were left because of `last_ticks`.
-        self.unfinished = self.cut_timers = False
+    def __init__(self, execution: Execution, last_ticks: int) -> None:
+        self._execution = execution
+        self._last_ticks = last_ticks
+        #: Whether timers were left because of `last_ticks`.
+        self.cut_timers = False
         #: Whether `steps` must be asked even while work is ready.
         self.is_near = False
         #: How often the clock had moved when the function returned.
@@ -52,79 +51,82 @@ class Ending:
         #: A thread in a doubted cycle, and the tick at which the doubt ends.
         self._doubted: tuple[ThreadState, int] | None = None
 
-    def settle(self) -> None:
-        """On the main thread: let the others run until they have nothing left to do."""
-        self._returned_at, self._exit_by, self.is_near = self._controller.offers.ticks, math.inf, True
-        self._controller.switch_thread(self._controller.main)
+    @contextmanager
+    def settling(self) -> Iterator[None]:
+        """While the main thread waits for the others to have nothing left to do."""
+        self._returned_at = self._execution.queue.ticks
+        self._exit_by = math.inf
+        self.is_near = True
+        yield
         self._returned_at = None
 
     def needs_the_world(self) -> bool:
         """Whether the process would still be there to hear from it."""
-        return self._returned_at is None or any(map(is_working, self._controller.members.values()))
+        return self._returned_at is None or any(map(is_working, self._execution.members.values()))
 
-    def look_for_cycle(self, op: Op) -> None:
-        controller = self._controller
-        if op.verb is Verb.REPLY and (other := controller.members.get(op.message.to)) and other.idle:
-            return  # by far the commonest case
-        if cycle := cycle_from(op.owner):
-            if is_abandoned(op.owner) and fatal_cycle(controller.members.values()) != cycle:
-                return
-            if is_certain(cycle):
-                controller.end(deadlock_of(cycle))
-            elif len(cycle) > 1 and self._doubted is None:
-                self._doubted, self.is_near = (
-                    (op.owner, controller.offers.ticks + DOUBTFUL_TICKS[is_likely(cycle)]),
-                    True,
-                )
+    def deadlock_at(self, op: Op) -> RunFailure | None:
+        """For an operation that has just had to wait."""
+        members = self._execution.members
+        if op.verb is Verb.REPLY and (other := members.get(op.message.to)) and other.idle:
+            return None  # by far the commonest case
+        cycle = cycle_from(op.owner)
+        if not cycle or (is_abandoned(op.owner) and fatal_cycle(members.values()) != cycle):
+            return None
+        if is_certain(cycle):
+            return deadlock_of(cycle)
+        if len(cycle) > 1 and self._doubted is None:
+            self._doubted = op.owner, self._execution.queue.ticks + DOUBTFUL_TICKS[is_likely(cycle)]
+            self.is_near = True
+        return None
 
-    def steps(self) -> list[Op]:
-        """The steps on offer when the run may be at its end. If there are none, that has been dealt with."""
-        controller, offers = self._controller, self._controller.offers
-        if self._doubted and offers.ticks > self._doubted[1]:
-            cycle, self._doubted = cycle_from(self._doubted[0]), None
+    def steps(self) -> list[Op] | RunFailure:
+        """The steps on offer when the run may be at its end. With none, the threads have settled."""
+        execution = self._execution
+        queue = execution.queue
+        if self._doubted and queue.ticks > self._doubted[1]:
+            cycle = cycle_from(self._doubted[0])
+            self._doubted = None
             if cycle:
-                controller.end(deadlock_of(cycle))
-                return []
+                return deadlock_of(cycle)
         if self._returned_at is None:
-            if not (steps := offers.steps()):
-                controller.end(self.deadlock_among(list(controller.members.values())))
-            return steps
-        if offers.timers:
-            on_offer = controller.bounds.max_delay or not offers.ready
-            if on_offer and not any(map(is_working, reversed(controller.members.values()))):
+            return queue.steps() or self.deadlock_among(list(execution.members.values()))
+        if queue.timers:
+            on_offer = execution.bounds.max_delay or not queue.ready
+            if on_offer and not any(map(is_working, reversed(execution.members.values()))):
                 # Only daemons are left, which get as long as the process might take to end.
-                self._exit_by = min(self._exit_by, offers.now + controller.bounds.max_delay)
-                if offers.timers[0].due > self._exit_by:
-                    return list(offers.ready)
-            if offers.ticks - self._returned_at >= self.last_ticks:
+                self._exit_by = min(self._exit_by, queue.now + execution.bounds.max_delay)
+                if queue.timers[0].due > self._exit_by:
+                    return list(queue.ready)
+            if queue.ticks - self._returned_at >= self._last_ticks:
                 self.cut_timers = True
-                return list(offers.ready)
-        return offers.steps()
+                return list(queue.ready)
+        return queue.steps()
 
     def deadlock_among(self, members: list[ThreadState]) -> RunFailure:
-        controller = self._controller
-        blocked = [each for each in members if each.wait() and (each is controller.main or is_working(each))]
+        execution = self._execution
+        blocked = [each for each in members if each.wait() and (each.name == MAIN or is_working(each))]
         if not any_cycle(blocked):
             real.sleep(FOREIGN_SECONDS / 50)  # one that has only just been started does not show until it has run
-            if cleanup.has_foreign_threads(controller.threads, controller.caller):
+            if cleanup.has_foreign_threads(execution.threads, execution.caller):
                 real.sleep(FOREIGN_SECONDS)
-        for each in controller.threads:
+        for each in execution.threads:
             if each.op is not None and each.op.gate is not None and each.op.gate.test() and not each.op.gate.open:
-                reason, site = "waits for a thread that was started outside the run", site_of(top_frame(each.thread))
-                return RunFailure(Kind.UNCONTROLLED, reason, actor=each.name, sites=[site])
+                reason = "waits for a thread that was started outside the run"
+                return RunFailure(Kind.UNCONTROLLED, reason, actor=each.name, sites=[site_of(top_frame(each.thread))])
         return deadlock_of(blocked)
 
     def out_of_steps(self) -> RunFailure | None:
-        controller, steps = self._controller, self._controller.steps
-        lately, busy = ({op.owner for op in steps[-count:]} for count in (1000, 100))
+        execution = self._execution
+        lately = {op.owner for op in execution.steps[-1000:]}
+        busy = {op.owner for op in execution.steps[-100:]}
         if self._returned_at is not None and not any(each.actor is not None or is_working(each) for each in lately):
             return None  # only daemon threads are busy, and the process would have ended
-        if cycle := fatal_cycle(controller.members.values()):
+        if cycle := fatal_cycle(execution.members.values()):
             return deadlock_of(cycle)
-        told = [each for each in controller.threads if each in busy or each is controller.main or is_working(each)]
+        told = [each for each in execution.threads if each in busy or each.name == MAIN or is_working(each)]
         return RunFailure(
             Kind.ENDLESS,
-            f"the run had not ended after {len(steps):,} steps",
+            f"the run had not ended after {len(execution.steps):,} steps",
             waits=[waiting(each, None if each in busy else each.wait()) for each in told if each.op],
             advice=["If it is only long, raise max_steps."],
         )

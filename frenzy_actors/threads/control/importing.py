@@ -20,6 +20,4 @@ def goes_ahead(op: Op, timeout: float | None) -> bool:
             return False
         op.timed_out = True
     me.count -= 1  # so that the thread's later steps have the same names as in a run with no import
-    me.controller.touch(me, op.reads, op.writes)  # type: ignore[arg-type]
-    me.controller.progress += 1
     return True

@@ -10,7 +10,7 @@ import gc
 import threading
 import weakref
 
-from ..model import current
+from ..current import current
 
 _Local = threading.local
 _thread_dict = ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyThreadState_GetDict", ctypes.pythonapi))

@@ -4,8 +4,9 @@ import threading
 from collections.abc import Callable, Iterable
 
 from .. import cleanup
+from ..current import current
 from ..deadlock import any_cycle
-from ..model import ThreadState, crash_of, current, is_clean_exit
+from ..model import ThreadState, crash_of, is_clean_exit
 from ..program import NotAProgram, call_program
 from .controller import ThreadController
 from .ending import is_working
@@ -27,12 +28,12 @@ def run_main(controller: ThreadController, program: Callable[[], object]) -> Non
         if not (controller.over or me.stalled):
             _see_out(controller)
     except BaseException as error:
-        if not isinstance(error, controller.unwinding.abort):
+        if not isinstance(error, controller.abort):
             controller.error = controller.error or error
     finally:
         current.controlled = current.thread = None
         controller.end(None)
-        controller.unwinding.clear_up()
+        controller.clear_up()
         cleanup.release_locks(me)
         current.controlled, current.thread = outer
 
@@ -42,7 +43,7 @@ def _see_out(controller: ThreadController) -> None:
     controller.returned = True
     controller.touch(controller.main, writes=(controller.main.done.key,))
     controller.changed(controller.main, controller.main.done)
-    controller.ending.settle()
+    controller.settle()
     blocked = _holding_up(controller.members.values())
     if any(each.actor is not None for each in blocked) or any_cycle(blocked):
         controller.end(controller.ending.deadlock_among(blocked))
@@ -53,12 +54,12 @@ def _see_out(controller: ThreadController) -> None:
     controller.close(None)
     for ref in cleanup.with_on_stop(controller):
         ref.stop(block=False)
-        controller.ending.settle()
+        controller.settle()
     # Only now is it known that no actor's `on_stop` would have let these threads go.
     blocked = _holding_up(blocked)
     if not blocked:
         _run_exit_handlers(controller)
-    if blocked and not failed and not controller.offers.timers:
+    if blocked and not failed and not controller.has_timers():
         controller.failure = controller.ending.deadlock_among(blocked)
 
 
@@ -79,4 +80,4 @@ def _awaits_the_real_exit(member: ThreadState) -> bool:
 def _run_exit_handlers(controller: ThreadController) -> None:
     if controller.next_exit_handler() is not None:
         controller.run_exit_handlers(controller.main)
-        controller.ending.settle()
+        controller.settle()

@@ -25,8 +25,6 @@ class ReadyQueue:
         self.now = 0.0
         #: How often the clock has moved.
         self.ticks = 0
-        #: How often it has been read.
-        self.clock_reads = 0
         self.ready: dict[Op, None] = {}
         self.timers: list[Op] = []
         self._max_delay = max_delay

@@ -6,15 +6,12 @@ that it had offered, and from then on is in no run, with real locks and real tim
 """
 
 import math
-from typing import TYPE_CHECKING
+from collections.abc import Container
 
 from .. import real
-from ..model import current
-from ..steps import Gate, Op
-from .thread import ControlledThread
-
-if TYPE_CHECKING:
-    from .controller import ThreadController
+from ..current import current
+from ..steps import ControlledThread, Gate, Op
+from .unwinding import end_threads
 
 FIRST_POLL_SECONDS, LONGEST_POLL_SECONDS = 0.0005, 0.02
 
@@ -24,14 +21,28 @@ def may_survive(member: ControlledThread) -> bool:
     return member.actor is None and member.pool is None and member.parked and not member.ended
 
 
-def set_free(controller: "ThreadController") -> None:
-    survivors, controller.unwinding.survivors = controller.unwinding.survivors, []
-    for member in survivors:
-        member.is_free = True
-        for lock in member.held[::-1]:
-            lock.let_go()  # it keeps the real one
-    for member in survivors:
-        member.turn.release()
+class Survivors:
+    def __init__(self, threads: list[ControlledThread]) -> None:
+        self.threads = threads
+
+    def end_if_among(self, names: Container[str]) -> None:
+        """A later run that has threads of these names has started its own."""
+        if all(each.name in names for each in self.threads):
+            end_threads(self._take())
+
+    def set_free(self) -> None:
+        threads = self._take()
+        for member in threads:
+            member.is_free = True
+            for lock in member.held[::-1]:
+                lock.let_go()  # it keeps the real one
+        for member in threads:
+            member.turn.release()
+
+    def _take(self) -> list[ControlledThread]:
+        threads = self.threads
+        self.threads = []
+        return threads
 
 
 def wait_for_real(op: Op, timeout: float | None) -> Op:

@@ -46,7 +46,7 @@ def run_watched(controller: ThreadController, program: Callable[[], object]) -> 
 
     def unwind_if_stalled() -> None:
         if controller.over and controller.holder is controller.main:
-            controller.unwinding.unwind(controller.main)
+            controller.unwind(controller.main)
 
     if watchdog.can_wake_caller():
         with sentry.watching(_RunWatch(controller), unwind_if_stalled):
@@ -115,7 +115,7 @@ class _RunWatch(watchdog.Watch):
     def interrupted(self) -> None:
         assert self._stand_in is not None
         self._controller.end(None)
-        self._controller.unwinding.clear_up()
+        self._controller.clear_up()
         self._controller.wake_main()
         cleanup.interrupt(self._stand_in)
         real.join(self._stand_in, 5 * watchdog.LOOK_SECONDS)

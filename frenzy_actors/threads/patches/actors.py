@@ -15,8 +15,10 @@ import pykka
 from ...core.engine import ForAnotherEngine
 from ...core.text.describe import describe_error
 from .. import real
-from ..control.thread import ControlledThread
-from ..model import LONGEST_ERROR, Abort, RunState, ThreadState, current, is_clean_exit
+from ..current import current
+from ..model import LONGEST_ERROR, RunState, ThreadState, is_clean_exit
+from ..program import Abort
+from ..steps import ControlledThread
 from ..verbs import Verb
 from .events import event_key, write_event
 from .mailboxes import Mailbox
@@ -42,7 +44,7 @@ class _StopFlag(threading.Event):
                 verb = Verb.MAY_SEND if caller is not None and caller.f_code in _SENDS else Verb.ALIVE
                 me.controller.step(me, verb, self.actor_name, self.touches)
             elif me.controller.over:
-                me.controller.unwinding.unwind(me)
+                me.controller.unwind(me)
         return self._flag
 
     def set(self) -> None:
@@ -122,12 +124,12 @@ def _registry_method(name: str) -> Any:
         if (me := current.controlled) is not None:
             controller = me.controller
             if looks:
-                controller.dependencies.learn(_ORDER, matters=_BY_OTHERS in controller.dependencies.learned)
+                controller.learn(_ORDER, matters=controller.has_learned(_BY_OTHERS))
                 controller.step(me, Verb.LOOK_UP, None, (), (_MEMBERS,))
             else:
-                ordered = name == "register" and _ORDER in controller.dependencies.learned
+                ordered = name == "register" and controller.has_learned(_ORDER)
                 if name == "register" and me is not controller.main:
-                    controller.dependencies.learn(_BY_OTHERS, matters=ordered)
+                    controller.learn(_BY_OTHERS, matters=ordered)
                 controller.step(me, Verb[name.upper()], None, (_MEMBERS,), (_ORDER,) if ordered else ())
         return original(cls, *args, **kwargs)
 

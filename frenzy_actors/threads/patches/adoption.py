@@ -20,12 +20,13 @@ from typing import Any, NamedTuple
 
 import pykka
 
+from ...core.libraries.renaming import Rename, Undo
 from ...core.origin import Origin, is_program, origin_of
 from ...core.tuning import no_collections
 from ...instrument.rewrite.swapping import watched_packages
 from .. import real
 from . import locks, queues
-from .patching import Patch, Rename, Undo
+from .patching import Patch
 
 #: The walk stops after this many objects, and looks at this many items of a container.
 MOST_OBJECTS, MOST_ITEMS = 100_000, 2000

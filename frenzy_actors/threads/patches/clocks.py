@@ -14,17 +14,16 @@ from functools import partial
 from types import FrameType
 from typing import Any
 
+from ...core.libraries.renaming import Function, Rename, Undo
 from ...core.stacks import mark, module_of
 from ...core.watchdog import DEBUGGERS
 from .. import real
-from ..control.dependencies import CLOCK
-from ..control.thread import ControlledThread
-from ..model import current
-from ..steps import Gate
+from ..current import current
+from ..steps import ControlledThread, Gate
 from ..timeouts import as_number
 from ..verbs import Verb
 from . import time_machine_hooks
-from .patching import Function, Patch, Redirect, Rename, Undo, redirects
+from .patching import Patch, Redirect, redirects
 
 #: A thread that reads the clock this often while it stands still is waiting for it, and is put to sleep.
 CLOCK_READS = 500
@@ -69,21 +68,20 @@ def _virtual_clock(origin: int, in_ns: bool, original: Function) -> Function:
     def read() -> Any:
         if (me := current.controlled) is None or (caller := _caller()) in _KEEP_REAL_TIME:
             return original()
-        controller, offers = me.controller, me.controller.offers
+        controller = me.controller
+        clock = controller.clock
         if caller != "logging":
-            if controller.bounds.max_delay:
-                controller.dependencies.learn(CLOCK)
-                controller.touch(me, reads=(CLOCK,))
-            me.clock_reads += 1
+            controller.note_clock_read(me)
             if caller in _COUNT_DOWN and origin == _MONOTONIC:
-                return offers.now + me.clock_reads * 1e-12
-            offers.clock_reads += 1
-            if me.clock_reads % CLOCK_READS == 0 and not controller.real_seconds_left:
+                return controller.now() + me.clock_reads * 1e-12
+            clock.reads += 1
+            if me.clock_reads % CLOCK_READS == 0 and not clock.real_seconds_left:
                 sleep_for(me, 0.001 * 1.1 ** min(me.clock_reads // CLOCK_READS, 100))
-        if controller.real_seconds_left:
-            controller.has_read_real_time = True
+        if clock.real_seconds_left:
+            clock.has_read_real_time = True
             return original()
-        start, seconds = controller.origins[origin], offers.now + offers.clock_reads * READ_SECONDS
+        start = clock.origins[origin]
+        seconds = controller.now() + clock.reads * READ_SECONDS
         return int(start) * 10**9 + round((start % 1 + seconds) * 1e9) if in_ns else start + seconds
 
     return read

@@ -1,6 +1,6 @@
 """Pipes, and waiting on any descriptor, in a controlled run. Each call waits its turn, and then cannot block.
 
-control/world.py says how such waits are scheduled. An asyncio loop waits in a selector, except on Windows.
+control/os_waits.py says how such waits are scheduled. An asyncio loop waits in a selector, except on Windows.
 """
 
 import _io
@@ -15,13 +15,15 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from ...core.current import unwatched
+from ...core.libraries.renaming import Function, Rename
 from .. import real
-from ..control.thread import ControlledThread
-from ..model import current, unwatched
+from ..current import current
+from ..steps import ControlledThread
 from ..timeouts import as_added, as_number
 from ..verbs import Verb
 from .clocks import keeps_real_time, sleep_for
-from .patching import Function, Patch, Posing, Redirect, Rename, Wrapper, redirects
+from .patching import Patch, Posing, Redirect, Wrapper, redirects
 from .process import system
 
 #: Once a descriptor can be written to at all, it takes this much without blocking.
@@ -41,7 +43,7 @@ def identity(descriptor: Any) -> Hashable:
 
 def is_own(me: ControlledThread, descriptor: Any) -> bool:
     """One that is closed counts too, since a call on it fails at once."""
-    return (name := identity(descriptor)) is None or name in me.controller.world.own
+    return (name := identity(descriptor)) is None or name in me.controller.system.own
 
 
 def is_ready(number: int, *, to_write: bool = False) -> bool:
@@ -60,11 +62,13 @@ def _succeeds(look: Callable[[], object]) -> bool:
 
 
 def await_data(me: ControlledThread, number: int, what: str, timeout: float | None) -> bool:
-    return me.controller.world.wait(me, Verb.RECEIVE, what, lambda: is_ready(number), timeout, own=is_own(me, number))
+    return me.controller.await_system(me, Verb.RECEIVE, what, lambda: is_ready(number), timeout, own=is_own(me, number))
 
 
 def await_room(me: ControlledThread, number: int, what: str, timeout: float | None) -> bool:
-    return me.controller.world.wait(me, Verb.TRANSMIT, what, lambda: is_ready(number, to_write=True), timeout, own=True)
+    return me.controller.await_system(
+        me, Verb.TRANSMIT, what, lambda: is_ready(number, to_write=True), timeout, own=True
+    )
 
 
 def write_all(me: ControlledThread, number: int, what: str, write: Function, data: Any, set_blocking: Function) -> int:
@@ -73,7 +77,7 @@ def write_all(me: ControlledThread, number: int, what: str, write: Function, dat
     Only a try shows what fits: a socket stops calling itself writable when three quarters of its buffer are still free.
     """
     with memoryview(data) as whole, whole.cast("B") as view:
-        me.controller.world.wait(me, Verb.TRANSMIT, what, lambda: True, None, own=True)
+        me.controller.await_system(me, Verb.TRANSMIT, what, lambda: True, None, own=True)
         done = 0
         while True:
             with suppress(BlockingIOError):
@@ -121,7 +125,7 @@ def making_a_pair(original: Function) -> Function:
     def make(*args: Any, **kwargs: Any) -> Any:
         ends = original(*args, **kwargs)
         if (me := current.controlled) is not None:
-            me.controller.world.own.update(map(identity, ends))
+            me.controller.system.own.update(map(identity, ends))
         return ends
 
     return make
@@ -130,7 +134,7 @@ def making_a_pair(original: Function) -> Function:
 def _close(original: Function) -> Function:
     def close(fd: int) -> None:
         if (me := current.controlled) is not None and _may_block(fd) and is_own(me, fd):
-            me.controller.world.act(me, Verb.CLOSE, "a pipe")
+            me.controller.act_on_system(me, Verb.CLOSE, "a pipe")
         original(fd)
 
     return close
@@ -169,7 +173,7 @@ def _await_any(
     me: ControlledThread, descriptors: Iterable[Any], look: Callable[[], object], timeout: float | None
 ) -> None:
     own, seconds = all(is_own(me, each) for each in descriptors), None if timeout is None else max(timeout, 0)
-    me.controller.world.wait(me, Verb.SELECT, "its sockets or pipes", lambda: _succeeds(look), seconds, own=own)
+    me.controller.await_system(me, Verb.SELECT, "its sockets or pipes", lambda: _succeeds(look), seconds, own=own)
 
 
 def _selecting(original: Function) -> Function:

@@ -4,11 +4,11 @@ import threading
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
+from ...core.current import unwatched
 from ...core.stacks import mark
 from .. import real
-from ..control.thread import ControlledThread
-from ..model import current, note_outsider, unwatched
-from ..steps import Gate
+from ..current import current, note_outsider
+from ..steps import ControlledThread, Gate
 from ..timeouts import as_number
 from ..verbs import Verb
 

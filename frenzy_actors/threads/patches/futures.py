@@ -7,14 +7,16 @@ from typing import Any
 
 import pykka
 
+from ...core.current import unwatched
 from ...core.libraries.pykka_internals import FutureResult
 from ...core.stacks import mark, raised_at
 from ...core.text.describe import describe_error, describe_reply
 from .. import real
-from ..control.thread import ControlledThread
-from ..model import LONGEST_ERROR, Abort, RunState, current, note_outsider, unwatched
+from ..current import current, note_outsider
+from ..model import LONGEST_ERROR, RunState
+from ..program import Abort
 from ..records import MessageRecord
-from ..steps import Gate
+from ..steps import ControlledThread, Gate
 from ..timeouts import as_added
 from ..verbs import Verb
 from .locks import adopt

@@ -4,11 +4,11 @@ import importlib._bootstrap
 import threading
 from typing import Any
 
-from ..control.thread import ControlledThread
-from ..model import current
-from ..steps import Gate
+from ...core.libraries.renaming import Rename
+from ..current import current
+from ..steps import ControlledThread, Gate
 from ..verbs import Verb
-from .patching import Patch, Rename
+from .patching import Patch
 
 _bootstrap: Any = importlib._bootstrap
 _acquire, _release = _bootstrap._ModuleLock.acquire, _bootstrap._ModuleLock.release
@@ -43,7 +43,7 @@ def acquire(lock: Any) -> Any:
     me.importing += 1
     if (gate := me.controller.states.get(id(lock))) is not None:
         me.controller.changed(me, gate)
-    me.controller.world.unpin()  # a native library may count the cores as it is loaded
+    me.controller.unpin()  # a native library may count the cores as it is loaded
     return acquired
 
 

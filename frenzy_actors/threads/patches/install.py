@@ -13,9 +13,11 @@ from typing import Any
 import pykka
 
 from ...core.libraries import pykka_internals
+from ...core.libraries.renaming import Rename, Undo
 from .. import real
 from ..control.watchdog import sentry
-from ..model import Abort, current
+from ..current import current
+from ..program import Abort
 from . import (
     actors,
     clocks,
@@ -32,7 +34,7 @@ from . import (
     threads,
 )
 from .adoption import early_bindings
-from .patching import Patch, Rename, Undo, methods
+from .patching import Patch, methods
 
 _uuid4 = uuid.uuid4
 _future_init = concurrent.futures.Future.__init__

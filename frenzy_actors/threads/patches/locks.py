@@ -9,15 +9,16 @@ import sys
 import threading
 from typing import Any, Self
 
+from ...core.libraries.renaming import Rename
 from ...core.origin import is_program
 from ...core.stacks import mark, module_of
 from .. import real
-from ..model import current, note_outsider
-from ..primitives import Primitive, VisibleLock
+from ..current import current, note_outsider
+from ..model import Primitive, VisibleLock
 from ..steps import Gate
 from ..timeouts import as_number
 from ..verbs import Verb
-from .patching import Patch, Posing, Rename, Wrapper
+from .patching import Patch, Posing, Wrapper
 
 #: The other locks of the standard library, pykka and pytest, such as logging's, are quiet.
 _LOUD = ("threading", "queue", "concurrent", "sched", "frenzy_actors")

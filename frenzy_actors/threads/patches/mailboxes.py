@@ -6,13 +6,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from ...core.current import unwatched
 from ...core.stacks import mark
 from ...core.text.describe import describe_message
-from ..control.thread import ControlledThread
-from ..model import FOREIGN, Abort, RunState, ThreadState, current, unwatched
+from ..current import current
+from ..model import FOREIGN, RunState, Shared, ThreadState
+from ..program import Abort
 from ..records import MessageRecord
-from ..steps import Gate, Op
-from ..verbs import Shared, Verb
+from ..steps import ControlledThread, Gate, Op
+from ..verbs import Verb
 from .queues import queue_state
 
 
@@ -178,7 +180,7 @@ class StepMailbox(Mailbox):
             unwatched(inbox.put, record)
             self._records[id(record)] = record
         queue_state(me, inbox, self._key).mailbox = self
-        me.controller.dependencies.learn(self._key)
+        me.controller.learn(self._key)
         me.controller.touch(me, writes=self._touches)
         self._inbox, self._filled.test, self.__class__ = inbox, lambda: True, Mailbox  # type: ignore[assignment]
         me.controller.changed(me, self._filled)  # so that whoever was waiting here begins again
@@ -186,12 +188,8 @@ class StepMailbox(Mailbox):
     def await_first(self, member: ThreadState) -> None:
         """The thread's first step is then its first message, and it is not woken until that comes."""
         assert isinstance(member, ControlledThread)
-        assert member.op is not None
-        op = self._first = member.op
-        del member.controller.offers.ready[op]
-        op.verb, op.what, op.gate = Verb.MAIL, self, self._filled
-        op.writes = self._touches * (self._key in member.controller.dependencies.learned)
-        member.controller.offers.add(op)
+        writes = self._touches if member.controller.has_learned(self._key) else ()
+        self._first = member.controller.begin_with(member, Verb.MAIL, self, writes, self._filled)
         member.idle = True
 
     def put(self, envelope: Any, *args: Any, **kwargs: Any) -> None:
@@ -201,7 +199,7 @@ class StepMailbox(Mailbox):
             return
         record.offered_at = len(me.controller.steps)
         op = me.controller.step(me, Verb.SEND, record, (), self._touches)
-        record.queued = me.controller.offers.now
+        record.queued = me.controller.now()
         if type(self) is Mailbox:
             self._pass_on(record, *args, **kwargs)
             return
@@ -221,12 +219,12 @@ class StepMailbox(Mailbox):
             me.finish()
             me.idle = True
         else:
-            controller.dependencies.learn(self._key)
-        shared = self._key in controller.dependencies.learned
+            controller.learn(self._key)
+        shared = controller.has_learned(self._key)
         try:
             if (op := self._first) is None or op is not me.last:
                 op = controller.step(
-                    me, Verb.MAIL, self, (), self._touches * shared, self._filled, timeout if block else 0
+                    me, Verb.MAIL, self, (), self._touches if shared else (), self._filled, timeout if block else 0
                 )
         finally:
             me.idle, self._first = False, None
@@ -246,7 +244,7 @@ class StepMailbox(Mailbox):
     def qsize(self) -> int:
         if (me := current.controlled) is not None:
             if me.name != self.actor_name:
-                me.controller.dependencies.learn(self._key)
+                me.controller.learn(self._key)
             me.controller.step(me, Verb.DRAIN if me.name == self.actor_name else Verb.SIZE, None, self._touches)
         return self.qsize() if type(self) is Mailbox else len(self._queue)
 

@@ -7,17 +7,14 @@ the signature of `PyObject_Call`. With that as its function, and our stand-in as
 """
 
 import ctypes
-import functools
 import inspect
 from collections.abc import Callable
 from contextlib import suppress
-from types import FunctionType, ModuleType
+from types import ModuleType
 from typing import Any, Protocol
 
+from ...core.libraries.renaming import Function, Rename, Undo
 from .. import real
-
-Undo = Callable[[], None]
-Function = Callable[..., Any]
 
 _MISSING = object()
 _METH_VARARGS_AND_KEYWORDS = 3
@@ -25,39 +22,6 @@ _METH_VARARGS_AND_KEYWORDS = 3
 
 class Patch(Protocol):
     def apply(self) -> Undo: ...
-
-
-class Rename:
-    """Gives an attribute of a module, a class or an object another value."""
-
-    def __init__(self, target: Any, name: str, value: object) -> None:
-        self.target, self.name, self.value = target, name, value
-        stand_in = _function_in(value)
-        if type(stand_in) is FunctionType:
-            _pose_as(stand_in, _function_in(inspect.getattr_static(target, name, None)))
-
-    def apply(self) -> Undo:
-        target, name, before = self.target, self.name, vars(self.target).get(self.name, _MISSING)
-        setattr(target, name, self.value)
-
-        def undo() -> None:
-            if vars(target).get(name) is self.value:  # or the program has since given it a value of its own
-                delattr(target, name) if before is _MISSING else setattr(target, name, before)
-
-        return undo
-
-
-def _function_in(member: object) -> object:
-    return member.__func__ if isinstance(member, staticmethod | classmethod) else member
-
-
-def _pose_as(stand_in: Function, original: Any) -> None:
-    """`inspect.signature`, `help` and a mock's autospec then see what they would without us.
-
-    It keeps its own `__name__`, by which stored traces know a thread that has it as its target.
-    """
-    if inspect.isroutine(original) and original is not stand_in:
-        functools.update_wrapper(stand_in, original, assigned=("__module__", "__qualname__", "__doc__"), updated=())
 
 
 class Posing(type):

@@ -19,10 +19,10 @@ if sys.platform == "win32":
     from typing import Any
     from weakref import WeakSet
 
-    from ..model import current
+    from ...core.libraries.renaming import Rename
+    from ..current import current
     from ..verbs import Verb
     from .descriptors import is_own
-    from .patching import Rename
 
     _real_poll = vars(IocpProactor)["_poll"]
     _real_wake = vars(BaseProactorEventLoop)["_write_to_self"]
@@ -50,7 +50,7 @@ if sys.platform == "win32":
         def is_ready() -> bool:
             return loop in _woken or (not own and _has_completions(self._iocp))
 
-        me.controller.world.wait(me, Verb.SELECT, "its sockets or pipes", is_ready, timeout, own=own)
+        me.controller.await_system(me, Verb.SELECT, "its sockets or pipes", is_ready, timeout, own=own)
         _woken.discard(loop)
         if not own:
             _real_poll(self, 0)

@@ -9,12 +9,13 @@ from functools import partial
 from typing import Any
 
 from ...core.failure import Kind, RunFailure
+from ...core.libraries.renaming import Function, Rename
 from ...core.origin import is_program
 from ...core.stacks import frames_of, mark, module_of, site_at
-from ..control.thread import ControlledThread
+from ..current import current
 from ..exits import PROGRAM, ExitHandler, owner_of
-from ..model import current
-from .patching import Function, Patch, Redirect, Rename, redirects
+from ..steps import ControlledThread
+from .patching import Patch, Redirect, redirects
 
 #: The C module behind `os`, and the one in which `subprocess` starts a child.
 system = importlib.import_module(os.name)
@@ -95,8 +96,8 @@ def _starts_a_child(original: Function) -> Function:
     def start(*args: Any, **kwargs: Any) -> Any:
         if (me := current.controlled) is not None:
             refuse_process_pool(me)
-            me.controller.world.has_children = True
-            me.controller.world.unpin()
+            me.controller.system.has_children = True
+            me.controller.unpin()
         return original(*args, **kwargs)
 
     return start
@@ -105,7 +106,7 @@ def _starts_a_child(original: Function) -> Function:
 def _sees_the_cores(original: Function) -> Function:
     def look(*args: Any, **kwargs: Any) -> Any:
         if (me := current.controlled) is not None:
-            me.controller.world.unpin()
+            me.controller.unpin()
         return original(*args, **kwargs)
 
     return look

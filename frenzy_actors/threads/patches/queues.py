@@ -13,17 +13,18 @@ from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any
 
+from ...core.current import unwatched
 from ...core.libraries.pykka_internals import Envelope
+from ...core.libraries.renaming import Rename
 from ...core.stacks import mark
 from .. import real
-from ..control.thread import ControlledThread
-from ..model import current, note_outsider, unwatched
-from ..primitives import Primitive
-from ..steps import Gate, Op
+from ..current import current, note_outsider
+from ..model import Primitive, Shared
+from ..steps import ControlledThread, Gate, Op
 from ..timeouts import as_added, as_number
-from ..verbs import Shared, Verb
+from ..verbs import Verb
 from . import locks
-from .patching import Patch, Recast, Rename, methods
+from .patching import Patch, Recast, methods
 from .process import refuse
 
 _QUEUE = dict(vars(queue.Queue))
@@ -66,11 +67,11 @@ class _QueueState(Primitive):
         self.consumer = self.consumer or me
         if self.consumer is not me:
             self.share(me)
-        return self.in_order and self.key not in me.controller.dependencies.learned
+        return self.in_order and not me.controller.has_learned(self.key)
 
     def share(self, me: ControlledThread) -> None:
         if self.in_order:
-            me.controller.dependencies.learn(self.key)
+            me.controller.learn(self.key)
 
     def changed(self, me: ControlledThread) -> None:
         for gate in (self.filled, self.room, self.finished):

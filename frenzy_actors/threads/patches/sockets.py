@@ -11,11 +11,12 @@ from collections.abc import Hashable
 from functools import partial
 from typing import Any
 
-from ..control.thread import ControlledThread
-from ..model import current
+from ...core.libraries.renaming import Function, Rename
+from ..current import current
+from ..steps import ControlledThread
 from ..verbs import Verb
 from .descriptors import await_data, await_room, identity, is_own, making_a_pair, write_all
-from .patching import Function, Patch, Posing, Rename, Wrapper, redirects
+from .patching import Patch, Posing, Wrapper, redirects
 from .process import refuse_process_pool
 
 _SOCKET = "a socket"
@@ -94,12 +95,12 @@ def _send_blocking(me: ControlledThread, sock: socket.socket, name: str, data: A
 
 
 def _reach(me: ControlledThread, sock: socket.socket, address: Any) -> bool:
-    world, place = me.controller.world, _place(address)
-    if own := place in world.own:
-        world.own.add(identity(sock))
-        world.unvisited.discard(place)
+    system, place = me.controller.system, _place(address)
+    if own := place in system.own:
+        system.own.add(identity(sock))
+        system.unvisited.discard(place)
     else:
-        world.own.discard(identity(sock))
+        system.own.discard(identity(sock))
     return own
 
 
@@ -108,7 +109,7 @@ def _connecting(name: str) -> Function:
 
     def connect(self: socket.socket, address: Any) -> Any:
         if (me := current.controlled) is not None:
-            me.controller.world.act(me, Verb.TRANSMIT, _SOCKET)
+            me.controller.act_on_system(me, Verb.TRANSMIT, _SOCKET)
             _reach(me, self, address)
         return original(self, address)
 
@@ -119,8 +120,8 @@ def _changing(name: str, verb: Verb) -> Function:
     original = getattr(_socket.socket, name)
 
     def change(self: socket.socket, *args: Any) -> Any:
-        if (me := current.controlled) is not None and identity(self) in me.controller.world.own:
-            me.controller.world.act(me, verb, _SOCKET)
+        if (me := current.controlled) is not None and identity(self) in me.controller.system.own:
+            me.controller.act_on_system(me, verb, _SOCKET)
         return original(self, *args)
 
     return change
@@ -129,10 +130,10 @@ def _changing(name: str, verb: Verb) -> Function:
 def _bind(self: socket.socket, address: Any) -> None:
     _socket.socket.bind(self, address)
     if (me := current.controlled) is not None:
-        world, place = me.controller.world, _place(self.getsockname())
-        world.own |= {identity(self), place}
-        world.unvisited.add(place)
-        world.uses_network = True
+        system, place = me.controller.system, _place(self.getsockname())
+        system.own |= {identity(self), place}
+        system.unvisited.add(place)
+        system.uses_network = True
 
 
 def _accept(self: socket.socket) -> Any:
@@ -140,9 +141,9 @@ def _accept(self: socket.socket) -> Any:
         return _real_accept(self)
     if not await_data(me, self.fileno(), _SOCKET, timeout := self.gettimeout()) and timeout:
         raise TimeoutError("timed out")
-    accepted, world = _real_accept(self), me.controller.world
-    if is_own(me, self) and _place(self.getsockname()) not in world.unvisited:
-        world.own.add(identity(accepted[0]))
+    accepted, system = _real_accept(self), me.controller.system
+    if is_own(me, self) and _place(self.getsockname()) not in system.unvisited:
+        system.own.add(identity(accepted[0]))
     return accepted
 
 
@@ -160,15 +161,15 @@ class _Semaphore(Wrapper):
         if me is None or (real.kind == 0 and real._is_mine()):  # 0 is a recursive mutex
             return bool(real.acquire(block, timeout))
         seconds = 0 if not block else timeout and max(float(timeout), 0)
-        world, what = me.controller.world, "a lock between processes"
-        while world.wait(me, Verb.SYNCHRONIZE, what, lambda: not real._is_zero(), seconds, own=True):
+        what = "a lock between processes"
+        while me.controller.await_system(me, Verb.SYNCHRONIZE, what, lambda: not real._is_zero(), seconds, own=True):
             if real.acquire(False):  # or another process was first
                 return True
         return False
 
     def release(self) -> None:
         if (me := current.controlled) is not None:
-            me.controller.world.act(me, Verb.SYNCHRONIZE, "a lock between processes")
+            me.controller.act_on_system(me, Verb.SYNCHRONIZE, "a lock between processes")
         self.real.release()
 
     def __enter__(self) -> bool:

@@ -10,16 +10,20 @@ from typing import Any
 
 import pykka
 
+from ...core.current import unwatched
+from ...core.libraries.renaming import Function
 from ...core.stacks import mark
 from ...core.watchdog import WATCHDOG
 from .. import real
 from ..control.dependencies import THREADS
-from ..control.thread import ControlledThread
+from ..current import current
 from ..exits import owners_of
-from ..model import MAIN, Abort, RunState, ThreadState, current, unwatched
+from ..model import MAIN, RunState, ThreadState
+from ..program import Abort
 from ..records import MessageRecord
+from ..steps import ControlledThread
 from ..verbs import Verb
-from .patching import Function, Patch, Redirect
+from .patching import Patch, Redirect
 
 _ACTOR = dict(vars(pykka.Actor))
 _init = threading.Thread.__init__

@@ -11,8 +11,8 @@ from types import ModuleType
 from typing import Any
 
 from ...core.errors import BadInput
+from ...core.libraries.renaming import Function, Rename, Undo
 from ...core.libraries.unsupported import unsupported
-from .patching import Function, Rename, Undo
 
 
 def load() -> Any:

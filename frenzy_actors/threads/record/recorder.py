@@ -13,16 +13,18 @@ from pathlib import Path
 from typing import Any
 
 from ...core import watchdog
+from ...core.current import unwatched
 from ...core.failure import Kind, RunFailure
 from ...core.outcome import Outcome
 from ...core.stacks import frames_of, site_of
 from ...trace.format import PLAIN, encode_header
 from ...trace.writer import SEQUEL, TraceWriter
 from .. import cleanup, real
+from ..current import current
 from ..deadlock import deadlock_of
-from ..model import MAIN, Abort, RunState, ThreadState, crash_of, current, is_clean_exit, summarize, unwatched
+from ..model import MAIN, RunState, ThreadState, crash_of, is_clean_exit
 from ..patches import install
-from ..program import NotAProgram, ThreadProgram, call_program, seeded
+from ..program import Abort, NotAProgram, ThreadProgram, call_program, seeded
 from ..records import Lines, MessageRecord
 from .threads import DeadlockWatch, RecordedThread
 
@@ -126,7 +128,9 @@ class Recorder(RunState):
                 leaving.enter_context(surrounding)
             self._run_main()
             self._write_records(0)
-            summary = summarize(self._program.name, self, self._lines, settled=self._settled)
+            summary = self._lines.summary(
+                self._program.name, self.seed, self.seconds, self.failure, self.mask, settled=self._settled
+            )
             if self._writer is not None:
                 self._writer.close(summary)
         if self._refusal is not None:

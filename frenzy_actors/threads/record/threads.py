@@ -10,10 +10,10 @@ from typing import Any
 from ...core import watchdog
 from .. import cleanup
 from ..deadlock import fatal_cycle, is_certain, is_likely
-from ..model import Abort, RunState, ThreadState
+from ..model import Primitive, RunState, Subject, ThreadState, VisibleLock, Wait
 from ..patches.futures import wake_getters
-from ..primitives import Primitive, VisibleLock
-from ..verbs import Subject, Verb, Wait
+from ..program import Abort
+from ..verbs import Verb
 
 #: A wait that cannot be woken looks this often at whether its run is over.
 SLICE = 0.1

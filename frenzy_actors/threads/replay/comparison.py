@@ -12,11 +12,13 @@ from dataclasses import replace
 
 from ...core.choice import Step
 from ...core.errors import printable
+from ...core.failure import RunFailure
 from ...core.inspection import Observer, Paused
 from ...core.outcome import Outcome, ReplayDiffers
 from ...core.record import Line, Recording
 from ...core.text.masking import may_be_same
-from ..control.controller import MAX_STEPS, ThreadController
+from ..control.controller import MAX_STEPS
+from ..control.settings import Settings
 from ..playing import play
 from ..program import ThreadProgram
 from .following import ByMailbox, BySchedule, RecordedRun
@@ -85,8 +87,9 @@ class _Comparison(Observer):
             observer.before_step(run, recorded)
             observer.delivered(run, recorded)
 
-    def compare_ends(self, controller: ThreadController) -> None:
-        end, failure, cut_short = self._end, controller.failure, self._cut_short
+    def compare_ends(self, failure: RunFailure | None) -> None:
+        end = self._end
+        cut_short = self._cut_short
         ending = "the run ended" if failure is None else printable(str(failure))
         if self._lost_track:
             ending = "the thread that went on here in the record could not"
@@ -106,24 +109,19 @@ class _Comparison(Observer):
 
 def replay(program: ThreadProgram, trace: Recording, until: int | None, observers: Sequence[Observer]) -> Outcome:
     recorded = RecordedRun(trace)
-    comparison, bounds = (
-        _Comparison(recorded, until, program.compares_text, observers),
-        recorded.bounds,
-    )
+    comparison = _Comparison(recorded, until, program.compares_text, observers)
+    settings = Settings(recorded.case, recorded.bounds, keep_values=not recorded.is_masked)
     if not comparison.exact:  # on real threads the program went on after a crash, and for as long as it liked
-        bounds = replace(bounds, max_steps=MAX_STEPS + STEPS_A_LINE * len(comparison.lines), allow_crashes=True)
-    controller = ThreadController(
-        recorded.case.seed, comparison, bounds, set(), [comparison], keep_values=not recorded.is_masked
-    )
-    if not comparison.exact:
-        controller.ending.last_ticks = sys.maxsize
-    run = play(program, recorded.case, controller)
-    if not comparison.exact and controller.crashes:
-        controller.failure = controller.crashes[0]
+        max_steps = MAX_STEPS + STEPS_A_LINE * len(comparison.lines)
+        bounds = replace(recorded.bounds, max_steps=max_steps, allow_crashes=True)
+        settings = replace(settings, bounds=bounds, last_ticks=sys.maxsize)
+    run = play(program, settings, comparison, [comparison], set())
+    if not comparison.exact and run.crashes:
+        run = replace(run, failure=run.crashes[0])
     if not comparison.done:
-        comparison.compare_ends(controller)
+        comparison.compare_ends(run.failure)
     if comparison.differs is not None:
         raise comparison.differs
-    while comparison.done and len(controller.records) > comparison.matched:
-        controller.records.pop()
+    if comparison.done:
+        run = replace(run, records=list(run.records)[: comparison.matched])
     return Outcome(run.summary)

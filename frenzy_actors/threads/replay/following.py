@@ -13,7 +13,7 @@ from ...core.errors import BadInput, printable, quoted
 from ...core.record import Count, Line, Recording
 from ...instrument.races.access import Access
 from ...trace.format import PLAIN
-from ..playing import Case
+from ..control.settings import Case
 from ..steps import Op
 from ..verbs import Verb
 
@@ -83,13 +83,14 @@ class BySchedule(Follower):
 
 
 class WithNewAccesses:
-    """Repeats a run in which only the `hot` sites were steps. The step of any other access is taken at once."""
+    """Repeats a run in which only these switch points were steps. The step of any other access is taken at once."""
 
-    def __init__(self, steps: Sequence[Step], hot: frozenset[str]) -> None:
-        self._old, self._hot = BySchedule([step.actor for step in steps]), hot
+    def __init__(self, steps: Sequence[Step], switch_points: frozenset[str]) -> None:
+        self._old = BySchedule([step.actor for step in steps])
+        self._switch_points = switch_points
 
     def choose(self, steps: Sequence[Any], now: float) -> Step | None:
-        new = (op for op in steps if isinstance(op.what, Access) and op.what.site.name not in self._hot)
+        new = (op for op in steps if isinstance(op.what, Access) and op.what.site.name not in self._switch_points)
         return next(new, None) or self._old.choose(steps, now)
 
 

@@ -6,17 +6,16 @@ from ...core.inspection import MOST_MAIL, RUN_IS_OVER, Envelope, Inspection
 from ...core.stacks import Mark, site_at
 from ...trace.text import brief_text
 from ..calls import call_of
-from ..control.controller import ThreadController
-from ..control.thread import ControlledThread
 from ..deadlock import awaited, wait_text
+from ..model import Wait
 from ..records import MessageRecord
-from ..steps import Op
-from ..verbs import Verb, Wait
+from ..steps import ControlledThread, Controller, Op
+from ..verbs import Verb
 from .step_text import noun_of, use_of
 from .values import values_in
 
 
-def inspect(run: ThreadController, offered: Collection[Op]) -> list[Inspection]:
+def inspect(run: Controller, offered: Collection[Op]) -> list[Inspection]:
     """Every thread that the run has had, oldest first. A send is shown as mail on its way to its receiver."""
     over = RUN_IS_OVER if run.failure else None
     sends = [op for each in run.threads if (op := each.op) and op.verb is Verb.SEND and (over or op in offered)]

@@ -18,11 +18,11 @@ from ...core.source import Source, function_source, source_at
 from ...core.stacks import Mark, site_at
 from ...core.story import MOST_STEPS, Story, StoryStep
 from ...core.text.masking import Mask
+from ...instrument.races.access import Access
 from ..calls import call_of
-from ..control.controller import ThreadController
 from ..records import MessageRecord
-from ..steps import Op
-from ..verbs import Shared, Verb
+from ..steps import Controller, Op
+from ..verbs import Verb
 from .step_text import Use, noun_of, text_of, use_of
 from .values import actor_values, handler_of, values_in
 
@@ -70,10 +70,10 @@ class ThreadNarrator(Narrator):
             sight.values = actor_values(owner.actor, self.mask)
 
     def finished(self, run: Paused) -> None:
-        assert isinstance(run, ThreadController)
+        assert isinstance(run, Controller)
         self._note_crash(run)
 
-    def _note_crash(self, run: ThreadController) -> None:
+    def _note_crash(self, run: Controller) -> None:
         for crash in run.crashes[self._crashes :]:
             self._sights[self._latest[crash.actor or ""]].crash = crash
         self._crashes = len(run.crashes)
@@ -82,7 +82,7 @@ class ThreadNarrator(Narrator):
         story, delivered = Story(), 0
         for op, sight in self._sights.items():
             sight.place = sight.place or op.place
-            if isinstance(op.what, Shared):
+            if isinstance(op.what, Access):
                 op.what.keep_text_if_among([each.what for each in raced if isinstance(each, Op)])
         overtaken = _overtaken_checks(list(self._sights))
         telling = {*raced, *overtaken}

@@ -4,10 +4,11 @@ import threading
 from concurrent.futures import Executor
 from typing import NamedTuple
 
+from ...core.choice import Action
 from ..calls import Call
-from ..primitives import VisibleLock
+from ..model import VisibleLock, phrase
 from ..steps import Op
-from ..verbs import Shared, Verb, phrase
+from ..verbs import Verb
 
 #: `{}` stands for the step's own subject.
 _TEXTS = {
@@ -92,8 +93,8 @@ def text_of(op: Op, use: Use | None, in_users_code: bool, *, vital: bool = False
             return f"{'throws away' if record.dropped else 'handles'} {record.text} from {record.sender}"
         case Verb.ANSWER if record is not None:
             return f"answers {op.message.sender}: {'raises ' if record.raised else ''}{record.text}"
-        case Verb.READ | Verb.WRITE if isinstance(op.what, Shared):
-            return op.what.deed
+        case Verb.READ | Verb.WRITE if isinstance(op.what, Action):
+            return op.what.text
         case Verb.STOP:
             return "stops"
         case Verb.DRAIN if op.owner.last is op and op.owner.ended:

@@ -102,7 +102,7 @@ def test_a_game_is_proved(name):
 @pytest.mark.slow
 @pytest.mark.parametrize("bug", BUGS)
 def test_a_planted_bug_is_found(bug):
-    failure = search(game_engine(BUGS[bug].name, bug, "states"), Options(strategy="states")).failure
+    failure = search(game_engine(BUGS[bug].name, bug, Options(strategy="states")), Options(strategy="states")).failure
     assert "not deterministic" not in failure.story
 
 

@@ -9,10 +9,10 @@ import pytest
 from examples import leader_election, paxos
 from frenzy_actors import Actor, BadInput, Laws, explore, replay, run
 from frenzy_actors.actors.states import search as states
+from frenzy_actors.api import engine_for
 from frenzy_actors.core.options import Options
 from frenzy_actors.search.search import search
 from frenzy_actors.search.states import Interrupted
-from frenzy_actors.targets import engine_for
 from tests.commands import ROOT, posix_only
 
 from .small import Note, Said, Sender, by_states, raced, system

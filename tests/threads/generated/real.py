@@ -11,8 +11,7 @@ import pykka
 
 from frenzy_actors.core.options import Options
 from frenzy_actors.search.dpor import Exhaustive
-from frenzy_actors.threads.engine import ThreadEngine, thread_bounds
-from frenzy_actors.threads.program import ThreadProgram
+from frenzy_actors.threads import ThreadEngine, ThreadProgram, thread_bounds
 
 from . import shared
 
@@ -163,10 +162,10 @@ def _outcomes(engine, program, latest, most_runs):
         with closing(Real(program)) as latest[0]:
             run = engine.play(engine.cases(0)[0], chooser)
         assert run.incomplete_reason is None
-        engine.hot |= run.discovered
+        engine.knowledge.switch_points |= run.discovered
         if run.law is not None:
             outcomes.add(run.law)
-        elif not run.controller.ending.unfinished:
+        elif not run.unfinished:
             outcomes.add(latest[0].outcome())
         if run.needs_restart:
             chooser = Exhaustive()

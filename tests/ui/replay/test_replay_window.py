@@ -11,7 +11,7 @@ from frenzy_actors.debugger.solving import shortest_win
 from frenzy_actors.debugger.timeline import Timeline
 from frenzy_actors.games.catalogue import recorded_game
 from frenzy_actors.lab.course import our_course
-from frenzy_actors.threads.loading import load_target
+from frenzy_actors.threads import load_target
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.ui.replay.replay_window import ReplayWindow
 from frenzy_actors.ui.scenes.catalogue import SCENES

@@ -7,7 +7,7 @@ import pytest
 
 from frenzy_actors.core.choice import Choice
 from frenzy_actors.debugger.step_timeline import open_timeline
-from frenzy_actors.threads.loading import load_target
+from frenzy_actors.threads import load_target
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.ui.replay.replay_window import ReplayWindow
 from tests.commands import SAMPLES

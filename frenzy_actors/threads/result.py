@@ -1,0 +1,96 @@
+"""A controlled run that has ended: what was played, what came of it, and its trace."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ..core.choice import Bounds
+from ..core.engine import Run
+from ..core.failure import RunFailure
+from ..core.story import Story
+from ..core.text.masking import Mask
+from ..instrument.races.findings import Findings
+from ..trace.format import PLAIN, encode_end, encode_header
+from ..trace.steps import story_lines
+from .control.settings import Case
+from .control.survivors import Survivors
+from .records import Lines, MessageRecord
+from .steps import Op
+from .story.narrator import ThreadNarrator
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ThreadRun(Run[Case]):
+    #: The program's.
+    name: str
+    bounds: Bounds
+    steps: Sequence[Op]
+    records: Sequence[MessageRecord]
+    #: The names of its threads, oldest first.
+    threads: Sequence[str]
+    #: The virtual time at its verdict.
+    seconds: float
+    #: The crashes that the bounds allowed.
+    crashes: Sequence[RunFailure]
+    #: Whether the chooser would not go on, and whether timers were left pending.
+    unfinished: bool
+    cut_timers: bool
+    reads_clock: bool
+    #: Whether it started a process, waited for something outside itself, or shared work with a thread from outside.
+    has_children: bool
+    met_the_world: bool
+    has_outsider: bool
+    #: The threads from before the run, if it failed after a timeout, for which one of them may be to blame.
+    bystanders: Sequence[str]
+    #: Whether any of its threads had to be unwound, and those that were spared.
+    was_unwound: bool
+    survivors: Survivors
+    findings: Findings | None
+    mask: Mask
+    #: Frees what its steps refer to, once nobody needs this.
+    let_go: Callable[[], None] | None = None
+
+    def __del__(self) -> None:
+        if self.let_go is not None:
+            self.let_go()
+
+    @cached_property
+    def _encoded(self) -> tuple[bytes, Lines]:
+        lines = Lines()
+        return lines.encode(self.records, self.seconds), lines
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        lines = self._encoded[1]
+        return lines.summary(
+            self.name, self.case.seed, self.seconds, self.failure, self.mask, settled=not self.unfinished
+        )
+
+    def story(self, told: Story | None = None) -> list[str]:
+        lines = story_lines(told or ThreadNarrator.afterward(self.steps, self.mask).story())
+        if self.failure is not None:
+            lines.append("\n".join(self.failure.lines()))
+        return lines
+
+    def trace(self) -> bytes:
+        bounds = self.bounds
+        numbers: dict[str, int] = {}
+        options: dict[str, object] = {
+            "clocks": self.case.origins,
+            "max_delay": None if bounds.max_delay == math.inf else bounds.max_delay,
+            "max_steps": bounds.max_steps,
+            "allow_crashes": bounds.allow_crashes,
+            "schedule": [numbers.setdefault(step.actor, len(numbers)) for step in self.steps],
+            "threads": list(numbers),
+            "masked": self.mask.is_on,
+        }
+        if self.case.switch_points:
+            options["hot"] = sorted(self.case.switch_points)
+        if bounds.expected_crashes:
+            options["expected_crashes"] = bounds.expected_crashes
+        if self.case.watch is not None:
+            options["watch"] = list(self.case.watch)
+        header = encode_header({"game": self.name, "mode": PLAIN, "options": options}, self.case.seed)
+        return header + self._encoded[0] + encode_end(self.summary)
