@@ -11,21 +11,33 @@ import pytest
 
 from ..core.errors import BadInput, printable
 from ..core.shell import shell_words
+from ..core.text.masking import Mask
 from ..trace.output import save_trace
+
+#: With no cache, traces go in a temporary folder that no other user can read.
+_OWN_FOLDER = pytest.StashKey[Path]()
 
 
 def trace_path(item: pytest.Item, folder: Path | None, *, is_replay: bool) -> Path:
     digest = hashlib.sha256(item.nodeid.encode(errors="replace"))
-    if folder is None:  # other checkouts may share the temporary folder
+    if folder is None:  # other checkouts may share the cache
         digest.update(str(item.path).encode(errors="replace"))
-    name = f"{re.sub(r'[^A-Za-z0-9_]+', '-', item.name)[:60].strip('-')}-{digest.hexdigest()[:8]}"
+    name = f"{re.sub(r'[^A-Za-z0-9_]+', '-', Mask().scrub(item.name))[:60].strip('-')}-{digest.hexdigest()[:8]}"
     name += "-again.jsonl" if is_replay else ".jsonl"  # the trace that is being replayed is kept
     if folder is not None:
         return folder / name
     if (cache := getattr(item.config, "cache", None)) is not None:
         with suppress(OSError):  # a checkout that cannot be written to
             return Path(cache.mkdir("frenzy"), name)
-    return Path(tempfile.gettempdir(), f"frenzy-{name}")
+    if _OWN_FOLDER not in item.config.stash:
+        own = item.config.stash[_OWN_FOLDER] = Path(tempfile.mkdtemp(prefix="frenzy-"))
+        item.config.add_cleanup(lambda: _remove_if_empty(own))
+    return item.config.stash[_OWN_FOLDER] / name
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
 
 
 def hand_over(item: pytest.Item, trace: Path, reported: Path | None) -> str:

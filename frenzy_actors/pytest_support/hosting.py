@@ -10,6 +10,7 @@ import pytest
 
 from ..core.errors import BadInput, printable, quoted
 from ..core.libraries import pytest_internals as internals
+from ..core.text.masking import may_be_same
 from ..threads import Output, ThreadProgram, under_control
 from .fixtures import WiderFixtures
 from .program import PytestProgram
@@ -55,7 +56,9 @@ class _Host(Generic[Answer]):
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         tests = [item for item in session.items if isinstance(item, pytest.Function)]
         self.collected, name = len(tests), self._recorded.partition("::")[2]
-        chosen = tests if len(tests) == 1 else [item for item in tests if item.nodeid.partition("::")[2] == name]
+        chosen = (
+            tests if len(tests) == 1 else [item for item in tests if may_be_same(item.nodeid.partition("::")[2], name)]
+        )
         session.items[:] = chosen[:1]
         try:
             for item in session.items:

@@ -23,6 +23,7 @@ from random import Random
 from ..core.choice import Bounds, Chooser
 from ..core.choosers import Fifo, Repeat, choices_of, random_chooser
 from ..core.failure import Kind
+from ..core.libraries import pytest_internals as internals
 from ..core.options import Options
 from ..core.watchdog import can_wake_caller
 from ..search.budget import Budget
@@ -96,6 +97,11 @@ class Judge:
         self._threaded_fixture = self._fixtures.with_a_thread(self._test.item)
         result = self._under_control(recorded)
         first = self._engine.first
+        if self._may_hide_a_pass(result):
+            with self._engine.quietly():
+                usual = run_on_real_threads(self._test, HANG_SECONDS)
+            if usual is not None and usual.failed:
+                return Result(usual, Note(Reason.FAILS, schedules=self._engine.schedules))
         if self._is_marked or self._usual or first is None or result.attempt is not self._engine.passed:
             return result
         if result.note.reason in (Reason.NO_THREAD, Reason.SKIPPED) and first.attempt.waited < self._real_seconds():
@@ -104,6 +110,12 @@ class Judge:
             return self._on_real_threads(result, first)
         why = f"it waits for {first.attempt.waited:,.0f} s, so it was run only in virtual time"
         return replace(result, note=replace(result.note, why="; ".join(filter(None, (result.note.why, why)))))
+
+    def _may_hide_a_pass(self, result: Result) -> bool:
+        """A strict xfail that has failed under control may pass on real threads, and is then red."""
+        if self._is_marked or self._usual or result.note.reason is not Reason.FAILED:
+            return False
+        return result.attempt.failed_as_expected and internals.is_strict_xfail(self._test.item)
 
     def _under_control(self, recorded: RecordedRun | None) -> Result:
         try:
@@ -264,6 +276,8 @@ class Judge:
     def _found_nothing(self, found: Search, options: Options) -> Result:
         engine = self._engine
         if found.complete and engine.gap is None:
+            if options.watch is False:
+                self._remarks.append("its shared state was not watched, so the proof leaves out data races")
             return self._passed(Reason.PROVED)
         if engine.has_untried_race:
             self._remarks.append(f"its last schedule {UNTRIED_RACE}")
@@ -299,7 +313,7 @@ class Judge:
         if failure.kind is Kind.UNCONTROLLED:
             raise without_verdict(failure)
         is_alone = len(first.run.threads) == 1
-        is_expected = any(hasattr(report, "wasxfail") for _, report in first.attempt.phases)
+        is_expected = first.attempt.failed_as_expected
         if is_alone and first.attempt.ended and failure.law == "crash" and (is_expected or not _met_the_control(first)):
             return Result(first.attempt, Note(Reason.NO_THREAD))
         if self._is_marked or is_expected:
@@ -327,7 +341,8 @@ class Judge:
             return Result(first.attempt if first.attempt.failed else usual, Note(Reason.FAILS))
         if failure.law == "crash" and all(each.attempt.others_were_ready for each in runs):
             return self._report(first)  # it does not wait for a thread, and is lucky
-        if self._usual is None and failure.kind is Kind.CRASH:
+        saw_virtual_time = first.run.reads_clock and first.run.seconds > 0
+        if self._usual is None and failure.kind is Kind.CRASH and not saw_virtual_time:
             with engine.quietly():
                 if self._play_first(Repeat(choices_of(first.run.steps), Fifo())).run.failure is None:
                     return Result(first.attempt, Note(Reason.FAILS))  # only the first time, as it would without us
@@ -406,7 +421,7 @@ def _may_be_our_doing(runs: list[Played], *, passed_as_usual: bool) -> bool:
     assert failure is not None
     if failure.law != "crash":
         return not failure.is_cycle and can_wake_caller()
-    if not first.attempt.failed or first.run.seconds > LONGEST_USUAL_SECONDS:  # a thread's crash fails no usual run
+    if not first.attempt.failed:  # a thread's crash fails no usual run
         return False
     return passed_as_usual or not all(each.attempt.others_were_ready for each in runs)
 
@@ -414,8 +429,8 @@ def _may_be_our_doing(runs: list[Played], *, passed_as_usual: bool) -> bool:
 def _time_to_end(played: Played) -> float | None:
     """How long a usual run may take, if this one did not end."""
     run = played.run
-    if run.law == "crash":
-        return None
+    if run.law == "crash":  # a signal, say, may cut a long wait short
+        return None if run.seconds <= LONGEST_USUAL_SECONDS else patience()
     slept = run.seconds if run.seconds < LONGEST_USUAL_SECONDS else 0
     if run.law == "stuck" and run.seconds < LONGEST_USUAL_SECONDS:  # it may only be long
         return slept + 10 * patience()

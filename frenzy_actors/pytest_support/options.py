@@ -45,7 +45,9 @@ def suite_plan(suite: Mapping[str, Any]) -> Plan:
 def marked_plan(suite: Mapping[str, Any], marker: pytest.Mark, item: pytest.Item) -> Plan:
     if marker.args or not marker.kwargs.keys() <= set(_KEYWORDS):
         raise BadInput(f"the frenzy marker takes only these keywords: {', '.join(_KEYWORDS)}")
-    given = _defaults(suite) | dict(marker.kwargs)
+    # A test that sets only its runs must not escape its class's demand for a proof.
+    prove = next((each.kwargs["prove"] for each in item.iter_markers("frenzy") if "prove" in each.kwargs), False)
+    given = _defaults(suite) | dict(marker.kwargs, prove=prove)
     if (replay := _path(given, "replay")) is not None:
         places = [folder / replay for folder in (item.path.parent, item.config.rootpath, Path.cwd())]
         given["replay"] = next((each for each in places if each.exists()), places[0])

@@ -16,6 +16,7 @@ from ..core.failure import Kind, RunFailure
 from ..core.libraries import pytest_internals as internals
 from ..core.libraries.renaming import Rename
 from ..core.stacks import sites_in
+from ..core.text.masking import Mask
 from ..threads import ThreadProgram
 from ..threads.current import current
 from ..threads.model import crash_of
@@ -51,6 +52,10 @@ class TestReports:
     @property
     def failed(self) -> bool:
         return any(report.failed for report in [*self.subtests, *(report for _, report in self.phases)])
+
+    @property
+    def failed_as_expected(self) -> bool:
+        return any(hasattr(report, "wasxfail") for _, report in self.phases)
 
     @property
     def failed_at(self) -> tuple[str, int] | None:
@@ -91,7 +96,7 @@ class PytestProgram(ThreadProgram):
     abort = _Abort
 
     def __init__(self, item: pytest.Function, timeouts: Timeouts) -> None:
-        super().__init__(self._run, item.nodeid)
+        super().__init__(self._run, Mask().scrub(item.nodeid))  # a parameter may be a secret
         self.item: Any = item
         self.timeouts = timeouts
         #: That of the latest run.
@@ -145,7 +150,8 @@ class PytestProgram(ThreadProgram):
         self.attempt.subtests.append(report)
         if report.failed and (me := current.controlled) is not None:
             details = report.longreprtext.splitlines()
-            self._close(me, RunFailure(Kind.FAULT, f"A subtest failed: {report.head_line}", advice=details), None)
+            reason = me.run.mask.scrub(f"A subtest failed: {report.head_line}")
+            self._close(me, RunFailure(Kind.FAULT, reason, advice=details), None)
 
     def _phase(self, when: When, **more: object) -> pytest.TestReport:
         item, me = self.item, current.controlled

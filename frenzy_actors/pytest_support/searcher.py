@@ -13,6 +13,7 @@ import pytest
 from ..core.errors import BadInput, printable, quoted
 from ..core.failure import RunFailure
 from ..core.libraries import pytest_internals as internals
+from ..core.text.masking import may_be_same
 from ..instrument.rewrite.swapping import packages_to_watch
 from ..threads import RecordedRun, on_hang, under_control
 from ..threads.usual import dismiss_watchdog
@@ -68,10 +69,11 @@ class Searcher:
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         if self._recorded is not None:
             trace = self._recorded.trace
-            if all(item.nodeid != trace.header.game for item in items):
+            chosen = [item for item in items if may_be_same(item.nodeid, trace.header.game)]
+            if not chosen:
                 raise pytest.UsageError(f"{trace.path}: its test, {quoted(trace.header.game, 200)}, was not collected")
-            self._config.hook.pytest_deselected(items=[item for item in items if item.nodeid != trace.header.game])
-            items[:] = [item for item in items if item.nodeid == trace.header.game]
+            self._config.hook.pytest_deselected(items=[item for item in items if item not in chosen])
+            items[:] = chosen
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> None:

@@ -1,5 +1,6 @@
 """The search for a race: run after run, each in another order, until one fails."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
@@ -130,9 +131,9 @@ class _Searcher:
             if whole
             else f"The program could not follow the trace past step {follower.followed:,} of {follower.total:,}."
         )
-        end = recorded.end or {}
-        had_failed = bool(end.get("violations") or end.get("failure"))
-        if self.failure is not None or (whole and not had_failed and self.strategy != "exhaustive"):
+        had_failed = _ends_in_a_failure(recorded)
+        is_settled = whole and not had_failed and not self.has_untried_race and self.strategy != "exhaustive"
+        if self.failure is not None or is_settled:
             return
         # The program has changed. That may have fixed the race, or only moved it.
         afresh = not whole and self.engine.knowledge.grows  # a trace of threads has no input that is worth keeping
@@ -197,6 +198,12 @@ class _Searcher:
             detailed = self.engine.detailed(run)
             self.failure = shrink_and_report(self.engine, self.runs, Report.of(run), detailed, self.path, self.budget)
         return run
+
+
+def _ends_in_a_failure(recorded: Recording) -> bool:
+    deque(recorded, maxlen=0)  # its end is known only once it has been read
+    end = recorded.end or {}
+    return bool(end.get("violations") or end.get("failure"))
 
 
 class _ThenFifo:

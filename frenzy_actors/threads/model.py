@@ -206,6 +206,9 @@ class ThreadState(ABC):
 class RunState(ABC):
     """One run of a plain program, while it lasts."""
 
+    #: Whether a thread's crash that does not end the run goes to `threading.excepthook`, as it would without us.
+    calls_excepthook = True
+
     def __init__(self, seed: int, keep_values: bool) -> None:
         self.seed = seed
         self.mask = new_mask(keep_values)

@@ -50,6 +50,7 @@ def run_to_its_end(function: Callable[[], None]) -> None:
     dismiss_watchdog()
     recorder = Recorder(ThreadProgram(function), SystemRandom().getrandbits(32), lambda text: None, keep_values=True)
     recorder.ends_deadlocks = False
+    recorder.calls_excepthook = True
     recorder.linger = LINGER_SECONDS
     recorder.record(None)
     if recorder.interrupted:

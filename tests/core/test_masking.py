@@ -2,8 +2,10 @@
 
 import collections
 import dataclasses
+import json
 import os
 import pathlib
+from urllib.parse import urlsplit
 
 import pytest
 from pykka.messages import ProxyCall, ProxyGetAttr, ProxySetAttr
@@ -163,3 +165,27 @@ def test_in_source_code_only_a_literal_is_masked():
 )
 def test_a_replay_compares_all_but_what_is_hidden(one, other, same):
     assert may_be_same(one, other) is same
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {b"authorization": WORD.encode()},
+        [(b"x-api-key", WORD.encode())],
+        f"Authorization: token {WORD}",
+        f"authorization: bearer {WORD}",
+        f"Authorization: ApiKey {WORD}",
+        urlsplit(f"postgres://user:{WORD}@host/shop"),
+        json.dumps({"body": json.dumps({"password": WORD})}),
+        json.dumps({"tokens": ["a", WORD]}),
+    ],
+)
+def test_a_secret_in_a_header_an_address_or_json_is_hidden(value):
+    assert WORD in describe(value)
+    assert WORD not in describe(value, mask=Mask())
+
+
+def test_a_part_of_a_variables_secret_is_hidden(monkeypatch):
+    monkeypatch.setenv("SHOP_PRIVATE_KEY", "fig-roll-2210\nrye-loaf-9034")
+    assert Mask().scrub("Error: fig-roll-2210\n  rye-loaf-9034") == "Error: <hidden>\n  <hidden>"
+    assert Mask().scrub("assert 'some long pr...e-loaf-9034' == 1") == "assert 'some long pr...<hidden>' == 1"

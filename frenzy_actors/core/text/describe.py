@@ -171,6 +171,8 @@ def _in_a_row(values: Iterable[Any], depth: int, mask: Mask, names: Sequence[str
 
 def _after(label: object, mask: Mask) -> Mask:
     """What follows "password" or "--token" in a row of values is likely to be one."""
+    if type(label) is bytes:
+        label = label[:50].decode("latin-1")
     return mask.under(label) if type(label) is str and _LABEL.fullmatch(label) else mask
 
 

@@ -22,18 +22,22 @@ MOST_REMEMBERED = 100
 #: These tell of the shell and the desktop.
 _ORDINARY_VARIABLE = re.compile(r"(OLD)?PWD|(XDG|DESKTOP|DBUS|GNOME|KDE|TERM)_.*|.*_(SOCK|FILE|PATH|DIR)")
 _NO_SECRET = frozenset({"true", "false", "none", "null", "enabled", "disabled"})
-_NAME = r"""(?<![\w.-])(?P<name>[A-Za-z_-][\w.-]{0,60})["'\]]{0,2}(?:: \w+)? ?(?:[=!]=|[=:]) ?"""
-_QUOTED = r"""(?=[bfr]{0,2}(?P<quote>["'])(?P<quoted>(?:\\.|(?!(?P=quote)).)+))"""
-_BARE = r"""(?=(?:Bearer |Basic |Token |Digest )?(?P<bare>[^\s"'&,;(){}\[\]]+))"""
+_NAME = r"""(?<![\w.-])(?P<name>[A-Za-z_-][\w.-]{0,60})\\?["'\]]{0,2}(?:: \w+)? ?(?:[=!]=|[=:]) ?"""
+_QUOTED = r"""(?=[bfr]{0,2}\\?(?P<quote>["'])(?P<quoted>(?:\\.|(?!(?P=quote)).)+))"""
+_LISTED = r"""(?=\[(?P<listed>[^\]"']*["'][^\]]*)\])"""
+_BARE = r"""(?=(?i:Bearer |Basic |Token |Digest )?(?P<bare>[^\s"'&,;(){}\[\]]+))"""
 #: Only the name is used up, so that another is found inside an innocent one's value.
-_ASSIGNED = re.compile(f"{_NAME}(?:{_QUOTED}|{_BARE})")
+_ASSIGNED = re.compile(f"{_NAME}(?:{_QUOTED}|{_LISTED}|{_BARE})")
 _ASSIGNED_IN_SOURCE = re.compile(_NAME + _QUOTED)
 _CREDENTIAL = re.compile(
-    r"(?:\bBearer |\bBasic (?=\S*[\d=]))(?P<token>[\w.~+/=-]{8,})|://[^\s:/@]*:(?P<password>[^\s/@]+)@"
+    r"(?:\bBearer |\bBasic (?=\S*[\d=]))(?P<token>[\w.~+/=-]{8,})"
+    r"|(?i:authorization): ?[\w-]+ (?P<header>[^\r\n'\"]+)"
+    r"|(?:://|^|['\"])[^\s:/@'\"]*:(?P<password>[^\s/@]+)@"
     r"|PRIVATE KEY-----(?P<key>[^-]+)"
 )
 _MAY_HOLD_A_FORM = re.compile(r"[=:]|Bearer |Basic |KEY-")
 _BESIDE_A_CUT = re.compile(r"""([^\s'"]{4,}?)\.\.\.([^\s'"]*)""")
+_AFTER_A_CUT = re.compile(r"""\.\.\.([^\s'"]{4,})""")
 
 
 class _Environment:
@@ -51,7 +55,9 @@ class _Environment:
             new = [
                 os.fsdecode(value) for name, value in seen.items() if _is_secret(os.fsdecode(name), os.fsdecode(value))
             ]
-            self._secrets = tuple(dict.fromkeys([*self._secrets, *new]))
+            # Text of several lines may be indented, or cut after its first.
+            lines = [line for value in new for line in value.splitlines() if len(line) >= SHORTEST[Secrecy.TEXT]]
+            self._secrets = tuple(dict.fromkeys([*self._secrets, *new, *lines]))
             self._seen = seen
         return self._secrets
 
@@ -78,6 +84,8 @@ class Mask:
 
     def under(self, name: object) -> "Mask":
         """For the value of a variable, an argument or a key."""
+        if type(name) is bytes:
+            name = name[:100].decode("latin-1")
         return self._at_least(secrecy_of(name[:100])) if self.is_on and type(name) is str else self
 
     def under_field(self, kind: type, name: str) -> "Mask":
@@ -116,7 +124,7 @@ class Mask:
             return text
         spans = []
         for secret in (*_environment.secrets(), *self._remembered):
-            if secret[:4] in text:
+            if secret[:4] in text or secret[-4:] in text:
                 spans += _spans_of(secret, text)
         if _MAY_HOLD_A_FORM.search(text):
             spans += _spans_of_forms(text, _ASSIGNED_IN_SOURCE if is_source else _ASSIGNED)
@@ -140,6 +148,10 @@ def _spans_of(secret: str, text: str) -> list[tuple[int, int]]:
         start = cut[1].find(secret[:4])
         if start >= 0 and secret.startswith(cut[1][start:]):
             spans.append((cut.start() + start, cut.end()))
+    for cut in _AFTER_A_CUT.finditer(text) if "..." in text else ():
+        end = cut[1].rfind(secret[-4:]) + 4
+        if end >= 4 and secret.endswith(cut[1][:end]):
+            spans.append((cut.start(1), cut.start(1) + end))
     return spans
 
 
@@ -149,6 +161,8 @@ def _spans_of_forms(text: str, assigned: re.Pattern[str]) -> list[tuple[int, int
         secrecy = secrecy_of(found["name"])
         if secrecy and found["quoted"]:
             spans.append(found.span("quoted"))
+        elif secrecy and found["listed"]:
+            spans.append(found.span("listed"))
         elif secrecy is Secrecy.ALL or (secrecy and len(found["bare"]) >= SHORTEST[secrecy]):
             spans.append(found.span("bare"))
     return spans

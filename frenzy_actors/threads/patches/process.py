@@ -1,8 +1,10 @@
 """The process around a run: its exit, its children, and the cores that it may use."""
 
+import _thread
 import atexit
 import importlib
 import os
+import signal
 import sys
 import threading
 from functools import partial
@@ -103,6 +105,24 @@ def _starts_a_child(original: Function) -> Function:
     return start
 
 
+def _sends_a_signal(original: Function) -> Function:
+    def send(*args: Any) -> Any:
+        """The main thread would get its `KeyboardInterrupt` while parked, where that is taken for the user's Ctrl-C."""
+        me = current.controlled
+        if me is not None and me is not me.controller.main and _interrupts_us(original.__name__, args):
+            refuse(me, "interrupts the main thread with SIGINT", "Record the program on real threads with frenzy run.")
+        return original(*args)
+
+    return send
+
+
+def _interrupts_us(function: str, args: tuple[Any, ...]) -> bool:
+    if function == "kill" and args[:1] != (os.getpid(),):
+        return False
+    number = args[-1] if args else signal.SIGINT
+    return bool(number == signal.SIGINT) and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
 def _sees_the_cores(original: Function) -> Function:
     def look(*args: Any, **kwargs: Any) -> Any:
         if (me := current.controlled) is not None:
@@ -119,6 +139,9 @@ FOR_RECORDING: list[Patch] = [
     *redirects(system, "_exit abort execv execve", _ends_the_process),
 ]
 FOR_CONTROL: list[Patch] = [
+    *redirects(system, "kill", _sends_a_signal),
+    *redirects(importlib.import_module("_signal"), "raise_signal pthread_kill", _sends_a_signal),
+    *redirects(_thread, "interrupt_main", _sends_a_signal),
     *redirects(system, "fork forkpty system posix_spawn posix_spawnp", _starts_a_child),
     *redirects(_spawning, "fork_exec CreateProcess", _starts_a_child),
     *redirects(system, "sched_getaffinity sched_setaffinity sched_getscheduler sched_setscheduler", _sees_the_cores),

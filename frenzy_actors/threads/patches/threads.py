@@ -219,9 +219,7 @@ def _live(member: ThreadState, body: Callable[[], None], first: MessageRecord | 
         if isinstance(error, Abort) or member.run.over:
             raise Abort from None
         member.run.crashed(member, error)
-        if (
-            isinstance(member, ControlledThread) and not member.run.closing
-        ):  # it is allowed, and is told as Python would
+        if member.run.calls_excepthook and not member.run.closing:
             threading.excepthook(threading.ExceptHookArgs((type(error), error, error.__traceback__, member.thread)))
     if member.actor is not None:
         member.finish()

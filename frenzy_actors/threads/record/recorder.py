@@ -50,6 +50,7 @@ class Recorder(RunState):
         #: Whether Ctrl-C, or a signal, cut the run short.
         self.interrupted = False
         self.ends_deadlocks = True
+        self.calls_excepthook = False  # since `notify` tells of a crash
         #: How long to wait for the other threads, once the function has returned.
         self.linger = math.inf
         self._program, self._notify = program, notify
