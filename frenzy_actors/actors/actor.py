@@ -159,7 +159,8 @@ class Actor(HookedActor, ForAnotherEngine, Generic[Handled]):
         """Send once `seconds` have passed on the run's clock."""
         try:
             context = self._context
-            name, now = to.name, context.now
+            name = to.name
+            now = context.now
         except AttributeError:
             raise _misuse(to) from None
         if context.validator is None:

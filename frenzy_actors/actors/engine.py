@@ -119,7 +119,8 @@ class ActorEngine(Engine[Case], Surveyor[Case]):
         return stepper
 
     def run(self, seed: int, *, virtual: bool, trace: Path | None, notify: Callable[[str], None]) -> Outcome:
-        program, kind = self.program, VirtualScheduler if virtual else ThreadScheduler
+        program = self.program
+        kind = VirtualScheduler if virtual else ThreadScheduler
 
         def report(crash: Crash) -> None:
             # A lone surrogate in the exception's text would break whatever handles a log, pytest-xdist for one.
@@ -178,7 +179,9 @@ class ActorEngine(Engine[Case], Surveyor[Case]):
         return replay_watched(self.program.as_recorded(trace), trace, until, observers)
 
     def follow(self, trace: Recording) -> tuple[Case, TraceFollower]:
-        program, lines, self._in_one_process = self.program, list(trace), True
+        program = self.program
+        lines = list(trace)
+        self._in_one_process = True
         faults = [line.fault for line in lines]
         self.bounds = replace(
             self.bounds,
@@ -191,7 +194,8 @@ class ActorEngine(Engine[Case], Surveyor[Case]):
 
     def simpler(self, run: Run[Case]) -> Iterator[Case]:
         case = run.case
-        edited, fresh = _with_less_input(case), _with_fresh_input(case, Random(len(run.steps)))
+        edited = _with_less_input(case)
+        fresh = _with_fresh_input(case, Random(len(run.steps)))
         # A long input takes many small cuts, where a new short one may do at once.
         return chain(fresh, edited) if len(case.cues) > max(FRESH_LENGTHS) else chain(edited, fresh)
 
@@ -200,7 +204,8 @@ class ActorEngine(Engine[Case], Surveyor[Case]):
 
     def assumptions(self) -> list[str]:
         """What the runs did is told only if all were in this process, or the verdict would depend on the executor."""
-        seconds, assumed = self.program.seconds, self._assumptions_of_any_search()
+        seconds = self.program.seconds
+        assumed = self._assumptions_of_any_search()
         if not self._titles and seconds < math.inf:
             left = " Some timers were due later, and were not played." * (self._in_one_process and self._left_timers)
             assumed.append(f"a run ends at the system's {seconds:g} s.{left}")
@@ -262,7 +267,8 @@ def _with_less_input(case: Case) -> Iterator[Case]:
 
 def _with_fresh_input(case: Case, random: Random) -> Iterator[Case]:
     for _ in range(FRESH_INPUTS if case.cues else 0):
-        count, span = min(random.choice(FRESH_LENGTHS), len(case.cues)), random.choice((0.05, 0.5))
+        count = min(random.choice(FRESH_LENGTHS), len(case.cues))
+        span = random.choice((0.05, 0.5))
         moments = sorted(round(random.uniform(0.001, span), 4) for _ in range(count))
         yield _improvised(replace(case, seconds=min(case.seconds, FRESH_SECONDS)), moments, random)
 

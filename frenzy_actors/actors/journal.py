@@ -87,7 +87,8 @@ class Journal:
 
     def abandon_laws(self) -> None:
         """Go on without the laws, and without any thread that is stuck in them."""
-        self._judging, self._reading = False, threading.Lock()
+        self._judging = False
+        self._reading = threading.Lock()
 
     def _judge(self, batch: Sequence[Delivery]) -> None:
         eventful: list[Delivery] = []

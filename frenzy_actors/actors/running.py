@@ -52,7 +52,8 @@ def run_and_record(
     finally:
         for writer in writers:
             writer.close(None if made[0].outcome is None else made[0].outcome.summary)
-    scheduler, outcome = made[0], made[0].outcome
+    scheduler = made[0]
+    outcome = made[0].outcome
     assert outcome is not None
     if outcome.failure is None and scheduler.failure is not None:  # the trace's very last write failed
         outcome = Outcome({**outcome.summary, "failure": str(scheduler.failure)})

@@ -49,7 +49,9 @@ class SystemProgram(Searchable):
     validated = True
 
     def __init__(self, system: System) -> None:
-        self.name, self.events, self.max_steps = system.name, system.events, system.max_steps
+        self.name = system.name
+        self.events = system.events
+        self.max_steps = system.max_steps
         self.seconds = float(system.seconds)
         self.forever, self.comes_to_rest = bool(system.forever), not system.forever
         self._system = system

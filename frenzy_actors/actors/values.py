@@ -65,7 +65,8 @@ class Validator:
                 ) from None
             size += length
             if length > largest:
-                largest, culprit = length, f" whose field {field!r} takes {length:,} bytes"
+                largest = length
+                culprit = f" whose field {field!r} takes {length:,} bytes"
         if line.size + size > self.room:
             raise Unrecordable(
                 f"{deed}{culprit}: too large for the trace, where a message and its events share {self.room:,} bytes"
@@ -112,12 +113,14 @@ def _parts(value: object) -> Iterable[object]:
     if isinstance(value, enum.Enum):
         return (value.value,)
     if isinstance(value, msgspec.Struct):
-        frozen, names = value.__struct_config__.frozen, value.__struct_fields__
+        frozen = value.__struct_config__.frozen
+        names = value.__struct_fields__
     elif dataclasses.is_dataclass(kind):
         frozen = getattr(kind, "__dataclass_params__").frozen  # noqa: B009
         names = tuple(field.name for field in dataclasses.fields(kind))
     elif attributes := getattr(kind, "__attrs_attrs__", None):
-        frozen, names = "frozen" in kind.__setattr__.__name__, tuple(each.name for each in attributes)
+        frozen = "frozen" in kind.__setattr__.__name__
+        names = tuple(each.name for each in attributes)
     elif isinstance(value, list | dict | set | frozenset | bytearray | memoryview):
         raise Unrecordable(f"holds a {kind.__name__}: use a tuple")
     else:

@@ -44,7 +44,8 @@ def watch(job: Callable[[], object], runs: Sequence[Watched]) -> None:
 
 class _RunWatch(Watch):
     def __init__(self, thread: threading.Thread, runs: Sequence[Watched]) -> None:
-        self._thread, self._runs = thread, runs
+        self._thread = thread
+        self._runs = runs
 
     def progress(self) -> object:
         return next(((run.journal.count, run.journal.laws.delivery) for run in self._runs), None)
@@ -80,9 +81,11 @@ def stuck_at(thread: threading.Thread) -> RunFailure | None:
         if frame.f_code is handle.__code__:
             delivery = frame.f_locals["delivery"]
             kind = type(delivery.body)
-            actor, where = delivery.to, " from on_start" if kind is Start else f" from handling {kind.__name__}"
+            actor = delivery.to
+            where = " from on_start" if kind is Start else f" from handling {kind.__name__}"
         elif frame.f_code in (judge.__code__, judge_end.__code__, judge_actors.__code__, unmet_goals.__code__):
-            actor, where = LAWS, ""
+            actor = LAWS
+            where = ""
         else:
             continue
         site = site_of(top)

@@ -143,7 +143,8 @@ def explore(words: Sequence[str]) -> int:
 
 def _check_outputs(arguments: argparse.Namespace) -> None:
     """Refuse now, and not once a rare race has been found."""
-    output, report = arguments.output, arguments.report
+    output = arguments.output
+    report = arguments.report
     if output:
         if arguments.recorded is not None and output.exists() and output.samefile(arguments.recorded):
             raise BadInput(f"{output}: --output would overwrite the trace that --from reads")
@@ -157,7 +158,8 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
 
 
 def _options(arguments: argparse.Namespace, recorded: Trace | None) -> Options:
-    strategy, seed = arguments.strategy, arguments.seed
+    strategy = arguments.strategy
+    seed = arguments.seed
     if arguments.prove and strategy != "states":
         if strategy not in (None, "exhaustive"):
             notify(f"--strategy {strategy} only samples, so --prove uses exhaustive.")
@@ -257,7 +259,8 @@ def _as_json(found: Search, seed: int) -> dict[str, Any]:
 def _hints(found: Search, arguments: argparse.Namespace, own: str | None, *, plain: bool) -> list[str]:
     if found.failure is None or found.failure.trace is None:
         return []
-    file, system = found.failure.trace, ["--system", own] if own else []
+    file = found.failure.trace
+    system = ["--system", own] if own else []
     again: list[object] = [*([own] if own else []), "--from", file]
     if arguments.strategy == "states":
         again += ["--strategy", "states"]

@@ -85,7 +85,8 @@ def _start(words: Sequence[str]) -> int:
     add_course(parser)
     arguments = parser.parse_args(words)
     lesson = load_course(arguments.course).lesson(arguments.name)
-    path, text = arguments.output or Path(lesson.path.name), lesson.starter_text()
+    path = arguments.output or Path(lesson.path.name)
+    text = lesson.starter_text()
     how = (
         "\n\nChange what you like, and add to it. Keep the names and arguments that the code around\n"
         f'you uses. To check it: frenzy lab check {lesson.name} FILE{" --course FOLDER" * bool(arguments.course)}\n"""'

@@ -38,7 +38,8 @@ def check_command(words: Sequence[str]) -> int:
     parser.flag("--json", "print the result as JSON")
     add_course(parser)
     arguments = parser.parse_intermixed_args(words)
-    lesson, first = load_course(arguments.course).lesson(arguments.name), arguments.files[0]
+    lesson = load_course(arguments.course).lesson(arguments.name)
+    first = arguments.files[0]
     is_class = len(arguments.files) > 1 or first.is_dir()
     files = find_answers(arguments.files) if is_class else [first]
     _check_outputs(arguments, is_class)
@@ -46,7 +47,8 @@ def check_command(words: Sequence[str]) -> int:
     if sys.stderr.isatty() and not arguments.json:
         notify("Searching. A failure usually shows at once, and a pass takes longer.")
     marks: dict[Path, Mark] = {}
-    results, names = [], report_names(files)
+    results = []
+    names = report_names(files)
     with closing(mark_all(job, files, arguments.jobs) if is_class else (check(job) for _ in files)) as marked:
         for file, mark in zip(files, marked, strict=True):
             marks[file], stem = mark, arguments.report and arguments.report / names[file]

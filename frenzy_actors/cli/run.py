@@ -51,7 +51,8 @@ def run(words: Sequence[str]) -> int:
         with _signals_as_ctrl_c(received):
             outcome = engine.run(arguments.seed, virtual=False, trace=arguments.trace, notify=notify)
     except Interrupted as interrupted:  # the program may raise it with no signal
-        outcome, received = interrupted.outcome, [*received, signal.SIGINT]
+        outcome = interrupted.outcome
+        received = [*received, signal.SIGINT]
     except KeyboardInterrupt:
         return 128 + [*received, signal.SIGINT][0]
     if isinstance(target, System):  # a plain run tells of its failure as that happens

@@ -29,7 +29,8 @@ def _parser() -> Parser:
         "Run the game's own board, spawner and enemies with no player, check the laws and measure it all.",
     )
     add = parser.add_argument
-    most, widest = rules.LARGEST_SWARM, rules.LARGEST_SWARM_BOARD
+    most = rules.LARGEST_SWARM
+    widest = rules.LARGEST_SWARM_BOARD
     limits = f"up to {MOST_THREADS:,}, or {most:,} with --pool (default 500)"
     add("--enemies", type=whole(1, most), default=500, metavar="N", help=limits)
     add(
@@ -151,7 +152,8 @@ def _table(figures: Mapping[str, Any], interval: int, size: int) -> Table:
     pace = f"a move every {interval} ms" if interval else "flat out"
     title = f"{figures['enemies']:,} enemies on {size} by {size}, {pace}, for {figures['seconds']:.1f} s"
     table = Table(title=title, show_header=False, min_width=len(title))
-    messages, memory = figures["messages"], figures["peak_memory_mb"]
+    messages = figures["messages"]
+    memory = figures["peak_memory_mb"]
     table.add_row("Moves", f"{figures['moves']:,}, or {figures['moves_per_second']:,.0f} a second")
     table.add_row("Enemies on average", f"{figures['mean_enemies']:,.1f}")
     table.add_row("Meals and crashes", f"{figures['meals']:,} and {figures['crashes']:,}")

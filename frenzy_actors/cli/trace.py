@@ -100,7 +100,8 @@ def trace(words: Sequence[str]) -> int:
     # With --system, what follows -- is for that program. Otherwise it is a file whose name begins with a dash.
     ours, theirs = split_arguments(words[1:])
     if not any(word.partition("=")[0] == "--system" for word in ours):
-        ours, theirs = list(words[1:]), []
+        ours = list(words[1:])
+        theirs = []
     arguments = _parser(words[0]).parse_intermixed_args(ours)
     arguments.theirs = theirs
     return _TOOLS[words[0]][0](Trace(arguments.file, notify), arguments)
@@ -119,7 +120,8 @@ def _show(trace: Trace, arguments: argparse.Namespace) -> int:
             print(log_rows(batch))
             shown = True
         if trace.header.mode == PLAIN and not shown and not output_is_discarded() and not any(trace):
-            story, selection = story_of(trace, 0), _selection(arguments)
+            story = story_of(trace, 0)
+            selection = _selection(arguments)
             for told in story.steps:
                 if selection.has_step(told, story.name_of(told.thread)):
                     print(step_row(story, told))

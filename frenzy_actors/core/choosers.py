@@ -24,11 +24,14 @@ class Fairness:
     def overdue(self, steps: Sequence[Step], now: float) -> Step | None:
         self._oldest_waited = self._oldest_waited + 1 if steps[0] is self._oldest else 0
         self._clock_stood = self._clock_stood + 1 if now == self._now else 0
-        self._oldest, self._now = steps[0], now
+        self._oldest = steps[0]
+        self._now = now
         if self._oldest_waited <= self._patience and self._clock_stood <= self._patience:
             return None
         starved = self._oldest_waited > self._patience
-        self._patience, self._oldest_waited, self._clock_stood = max(4, self._patience // 2), 0, 0
+        self._patience = max(4, self._patience // 2)
+        self._oldest_waited = 0
+        self._clock_stood = 0
         self._random = self._random or Random(0)
         return steps[0] if starved else self._random.choice(steps)
 
@@ -102,7 +105,8 @@ class Priorities(RandomChooser):
         self._change_chance = random.randint(1, 3) / random.choice((8, 20, 50, 200, 1000))
 
     def pick(self, steps: Sequence[Step]) -> Step:
-        priorities, random = self._priorities, self.random
+        priorities = self._priorities
+        random = self.random
         for step in steps:
             if step.lane not in priorities:
                 priorities[step.lane] = random.random()
@@ -179,7 +183,8 @@ class Repeat:
             name, fault, at = self._choices[self.made]
             step = next((step for step in steps if step.name == name), None)
             if step is not None and (fault is None or fault in step.faults):
-                step.fault, step.at = fault, at
+                step.fault = fault
+                step.at = at
                 self.made += 1
                 return step
             self._choices = ()

@@ -34,7 +34,8 @@ class Kind(Enum):
     UNCONTROLLED = "uncontrolled", "Uncontrolled: {actor} {reason}"
 
     def __init__(self, law: str, form: str) -> None:
-        self.law, self.form = law, form
+        self.law = law
+        self.form = form
 
 
 class Numbered(Protocol):

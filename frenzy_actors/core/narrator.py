@@ -48,7 +48,8 @@ def cite(story: Story, told: StoryStep, source: Source | None) -> StoryStep:
         excerpt = Excerpt(source.title.rpartition("<locals>.")[2], recordable(source.file), source.first + start, lines)
         if excerpt not in story.sources:
             story.sources.append(excerpt)
-        told.source, told.marked = story.sources.index(excerpt), sorted(source.marked)
+        told.source = story.sources.index(excerpt)
+        told.marked = sorted(source.marked)
     return told
 
 

@@ -58,9 +58,11 @@ class Watch(ABC):
         """The thread that was watching got Ctrl-C."""
 
     def look(self) -> bool:
-        before, self._progress = self._progress, self.progress()
+        before = self._progress
+        self._progress = self.progress()
         if self._progress is None or self._progress != before or is_held_by_debugger():
-            self._looks, self._cpu = 0, time.process_time()
+            self._looks = 0
+            self._cpu = time.process_time()
             return False
         self._looks += 1
         seconds = self._looks * LOOK_SECONDS
@@ -119,7 +121,8 @@ class Sentry:
             self._dismissed.acquire(False)
             self._thread = threading.Thread(target=self._keep_watch, name=WATCHDOG, daemon=True)
             self._thread.start()
-        outer, self._watch = self._watch, watch
+        outer = self._watch
+        self._watch = watch
         try:
             with woken_by(on_wake):
                 yield

@@ -31,13 +31,17 @@ class ActorScenario(SystemProgram):
         self.options = {"scenario": number, "own_file": solution is not None}
         #: The student's module, as the latest cast has it.
         self.module: ModuleType | None = None
-        self._lesson, self._solution, self._number, self._world = lesson, solution, number, world
+        self._lesson = lesson
+        self._solution = solution
+        self._number = number
+        self._world = world
 
     def cast(self) -> Cast:
         return self._actors()
 
     def _actors(self) -> Cast:
-        solution, world = self._solution, self._lesson.world
+        solution = self._solution
+        world = self._lesson.world
         if solution is not None:
             world = self._world or self._lesson.new_world()
             self.module = world.take_from(solution)

@@ -64,7 +64,9 @@ class Lesson:
 
     @classmethod
     def load(cls, path: Path) -> "Lesson":
-        folder, module, code = path.parent, path.stem, compile_file(path)
+        folder = path.parent
+        module = path.stem
+        code = compile_file(path)
         starter = folder / "starters" / path.name
         if not starter.is_file():
             raise BadInput(printable(f"{path}: a lesson needs its starter, and there is no {starter}"))
@@ -123,7 +125,8 @@ def _package_of(folder: Path) -> str:
 
 
 def _counterpart(solution: Solution, module: ModuleType, ours: type | FunctionType) -> object:
-    name, theirs = ours.__name__, getattr(module, ours.__name__, None)
+    name = ours.__name__
+    theirs = getattr(module, ours.__name__, None)
     base = next((each for each in (Message, Actor) if isinstance(ours, type) and issubclass(ours, each)), None)
     if base is None:
         if not callable(theirs):

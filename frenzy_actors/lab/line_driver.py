@@ -55,7 +55,8 @@ class LineDriver(Driver):
 
     def picture(self, moves: Moves) -> ThreadsPicture:
         player, run = self._play(moves, drawn=True)
-        rows, failure = player.rows, run.failure
+        rows = player.rows
+        failure = run.failure
         broken = None if failure is None else Broken(failure.law, str(failure), (len(rows),))
         ran = rows[-1].to if rows else None
         source = next((each.source for each in player.figures if each.name == ran), None)
@@ -87,7 +88,8 @@ class _Player(Observer):
         self.figures: list[Figure] = []
         self.shared: list[Field] = []
         self.key: Hashable = None
-        self._file, self._drawn = file, drawn
+        self._file = file
+        self._drawn = drawn
         self._move: Op | None = None
         #: The thread whose move is under way, and the deeds of that move and of the whole run.
         self._mover: ControlledThread | None = None
@@ -111,7 +113,8 @@ class _Player(Observer):
             self.offered = sorted(ops, key=lambda op: op.owner.controller.threads.index(op.owner))
         else:
             self.moves_left.pop()
-            self._mover, self._has_done = self._move.owner, False
+            self._mover = self._move.owner
+            self._has_done = False
         return self._move
 
     def before_step(self, run: Paused, step: Step | Line) -> None:
@@ -143,7 +146,8 @@ class _Player(Observer):
         self.shared = self._fields("", shared.texts()) or self.shared
 
     def _figure(self, thread: ControlledThread, shared: SharedValues) -> Figure:
-        name, op = thread.thread.name, thread.op
+        name = thread.thread.name
+        op = thread.op
         mail = [Envelope(op.name, name, name, _move_text(op), "step")] if op is not None and op in self.offered else []
         waits_for, waits_on = shared.wait_of(thread) if op is not None and op.is_blocked else (None, None)
         fields = self._fields(name, self._locals(thread))
@@ -176,7 +180,8 @@ class _Player(Observer):
         if (frame := self._frame(thread)) is None or (function := function_source(frame.f_code)) is None:
             last = self._sources.get(thread.name)
             return last and last._replace(marked=())
-        first, lines = function.first, list(function.lines)
+        first = function.first
+        lines = list(function.lines)
         margin = len(head := getline(self._file, first)) - len(head.lstrip())
         while (line := getline(self._file, first + len(lines))) and not line[:margin].strip():
             lines.append(line[margin:].rstrip())

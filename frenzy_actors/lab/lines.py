@@ -33,7 +33,8 @@ class LineStepper:
         self._file = file
 
     def __call__(self, frame: FrameType, event: str, argument: Any) -> Any:
-        code, me = frame.f_code, current.controlled
+        code = frame.f_code
+        me = current.controlled
         is_stepped = code.co_filename == self._file and not code.co_name.startswith("<")
         return _Call() if is_stepped and me is not None and me.name != MAIN else None
 
@@ -46,7 +47,8 @@ class _Call:
         self._last: SourceLine | None = None
 
     def __call__(self, frame: FrameType, event: str, argument: Any) -> Any:
-        number, me = frame.f_lineno, current.controlled
+        number = frame.f_lineno
+        me = current.controlled
         if event != "line" or me is None or me.controller.over:
             return self
         line = SourceLine(number, linecache.getline(frame.f_code.co_filename, number).strip())

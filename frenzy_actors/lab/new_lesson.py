@@ -19,7 +19,8 @@ is the scheduler. The manual's page "Writing a lesson" describes both.
 def write_lesson(name: str, kind: str, folder: Path) -> tuple[Path, Path]:
     """Returns the lesson's file and its starter. It overwrites nothing."""
     check_new_name(name)
-    model, module = our_course().lesson(MODELS[kind]), name.replace("-", "_")
+    model = our_course().lesson(MODELS[kind])
+    module = name.replace("-", "_")
     assert model.puzzle is not None
     text = model.path.read_text(encoding="utf-8").replace(f".starters.{model.path.stem} ", f".starters.{module} ")
     text = text.replace(f'title="{model.puzzle.title}"', f'title="{name.replace("-", " ").capitalize()}"')

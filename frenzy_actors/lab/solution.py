@@ -22,7 +22,8 @@ class Unfit(BadInput):
 
 
 def compile_file(path: Path) -> CodeType:
-    text, file = read_text(path), os.path.abspath(path)
+    text = read_text(path)
+    file = os.path.abspath(path)
     linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)  # in any encoding
     try:
         return compile(text, file, "exec", dont_inherit=True)

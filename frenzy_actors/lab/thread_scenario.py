@@ -52,7 +52,9 @@ class ThreadScenario(ThreadProgram):
         #: Why the student's file could not take part in the latest run.
         self.unfit: Unfit | None = None
         self.solution = solution or Solution.read(Path(lesson.starter))
-        self._is_puzzle, self._number, self._world = solution is None, number, lesson.new_world()
+        self._is_puzzle = solution is None
+        self._number = number
+        self._world = lesson.new_world()
 
     def _run(self) -> None:
         try:

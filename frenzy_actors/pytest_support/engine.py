@@ -38,7 +38,8 @@ class NotSearched(Exception):
     """Ends a search that can give no verdict."""
 
     def __init__(self, reason: Reason, why: str) -> None:
-        self.reason, self.why = reason, why
+        self.reason = reason
+        self.why = why
 
 
 class TimedOut(Exception):
@@ -157,7 +158,8 @@ class PytestEngine(ThreadEngine):
             self.passed = passed.attempt
         self.has_untried_race = bool(passed.run.discovered and passed.run.races)
         self.crashes.update(dict.fromkeys(map(str, passed.run.crashes)))
-        expected, came = Counter(self.bounds.expected_crashes), Counter(_fingerprints(passed))
+        expected = Counter(self.bounds.expected_crashes)
+        came = Counter(_fingerprints(passed))
         if expected - came and self.expects_crashes and not passed.attempt.skipped:
             self.bounds = replace(self.bounds, expected_crashes=tuple((expected & came).elements()))
             raise CrashWasARace
@@ -173,7 +175,8 @@ class PytestEngine(ThreadEngine):
 
     def check(self, failed: Played) -> None:
         """Keep a failure as the test's, or raise `NotSearched` if the schedule is not to blame."""
-        run, first = failed.run, self.first
+        run = failed.run
+        first = self.first
         assert run.failure is not None
         if run.failure.kind is Kind.UNCONTROLLED:
             raise without_verdict(run.failure)
@@ -209,7 +212,8 @@ class PytestEngine(ThreadEngine):
     def _play(
         self, case: Case, chooser: Chooser, observers: Sequence[Observer] = (), as_usual: AsUsual | None = None
     ) -> Played:
-        left_garbage, self._left_garbage = self._left_garbage, True
+        left_garbage = self._left_garbage
+        self._left_garbage = True
         try:
             run = super().play(case, chooser, observers, as_usual)
         except pytest.fail.Exception as error:
@@ -237,13 +241,15 @@ class PytestEngine(ThreadEngine):
     def clear_away(self) -> None:
         """Collect what a run that was broken off has left."""
         with self.quietly():
-            self.test.attempt, self.test.item.funcargs = TestReports(), {}
+            self.test.attempt = TestReports()
+            self.test.item.funcargs = {}
 
     @contextmanager
     def quietly(self) -> Iterator[None]:
         """For the runs after the first. Its warnings are enough, and a run that we cut short leaves sockets open and
         coroutines unawaited, for which pytest would blame whichever test was running when they were collected."""
-        hook, sys.unraisablehook = sys.unraisablehook, _ignore
+        hook = sys.unraisablehook
+        sys.unraisablehook = _ignore
         try:
             with warnings.catch_warnings(record=True):
                 try:

@@ -18,9 +18,11 @@ def same_examples(item: Any, seed: int) -> Iterator[None]:
     if not draws_examples(item):
         yield
         return
-    hypothesis, function = sys.modules["hypothesis"], item.function
+    hypothesis = sys.modules["hypothesis"]
+    function = item.function
     theirs = getattr(function, "_hypothesis_internal_use_settings", None) or hypothesis.settings.default
-    checks, phases = hypothesis.HealthCheck, hypothesis.Phase
+    checks = hypothesis.HealthCheck
+    phases = hypothesis.Phase
     ours = hypothesis.settings(
         theirs,
         database=None,

@@ -34,7 +34,8 @@ class WiderFixtures:
             if self._item is not None:
                 self._item.addfinalizer(lambda: internals.tear_down_fixture(fixturedef, request))
             return (yield)
-        actors, threads = set(pykka.ActorRegistry.get_all()), set(real.all_threads())
+        actors = set(pykka.ActorRegistry.get_all())
+        threads = set(real.all_threads())
         value = yield
         if started := [ref for ref in pykka.ActorRegistry.get_all() if ref not in actors]:
             self._actors[fixturedef] = started, request

@@ -25,7 +25,8 @@ def with_test(
     reference: str, recorded: str, arguments: Sequence[str], output: Output, use: Callable[[ThreadProgram], Answer]
 ) -> Answer:
     """If `reference` stands for several tests, the one that was `recorded` is taken. `arguments` are for pytest."""
-    host, said = _Host(recorded, output, use), io.StringIO()
+    host = _Host(recorded, output, use)
+    said = io.StringIO()
     with under_control(), redirect_stdout(said), redirect_stderr(said):
         pytest.main([reference, "--capture=no", "--quiet", "--color=no", *arguments], [host])
     if host.raised is not None:
@@ -40,7 +41,9 @@ def with_test(
 
 class _Host(Generic[Answer]):
     def __init__(self, recorded: str, output: Output, use: Callable[[ThreadProgram], Answer]) -> None:
-        self._recorded, self._output, self._use = recorded, output, use
+        self._recorded = recorded
+        self._output = output
+        self._use = use
         self._streams = sys.stdout, sys.stderr
         self.collected = 0
         self.answers: list[Answer] = []
@@ -89,7 +92,8 @@ class _Lent(PytestProgram):
 
 class _Runner:
     def __init__(self, config: pytest.Config, work: Callable[[_Lent], None]) -> None:
-        self._work, self._fixtures = work, WiderFixtures()
+        self._work = work
+        self._fixtures = WiderFixtures()
         config.pluginmanager.register(self._fixtures)
 
     @pytest.hookimpl(tryfirst=True, optionalhook=True)

@@ -154,7 +154,9 @@ class Judge:
 
     def _on_real_threads(self, result: Result, first: Played) -> Result:
         """For a test that has passed in virtual time."""
-        engine, note, waited = self._engine, result.note, first.attempt.waited
+        engine = self._engine
+        note = result.note
+        waited = first.attempt.waited
         spare = patience() if note.reason is Reason.UNREPEATABLE else HANG_SECONDS
         limit = 2 * waited + HANG_RATIO * first.attempt.seconds + spare
         with engine.quietly():
@@ -209,7 +211,8 @@ class Judge:
 
     def _follow_committed(self) -> Result | None:
         """A trace that passes has no bearing on the search that follows."""
-        engine, path = self._engine, self._plan.replay
+        engine = self._engine
+        path = self._plan.replay
         if path is None:
             return None
         recorded = RecordedRun(Trace(path))
@@ -239,7 +242,8 @@ class Judge:
 
     def _search_from(self, recorded: RecordedRun, bounds: Bounds, options: Options) -> Search:
         engine = self._engine
-        own, engine.bounds = engine.bounds, bounds
+        own = engine.bounds
+        engine.bounds = bounds
         try:
             return search(engine, options, trace=self._trace, recorded=recorded.trace, budget=self._budget)
         finally:
@@ -366,7 +370,8 @@ class Judge:
         return self._failed(f"The first run failed. Shrunk to {size}:\n\n{failure.story}\n\n{bounds}", failure)
 
     def _timed_out(self, error: BaseException) -> Result | None:
-        engine, limit = self._engine, self._test.timeouts.limit(self._test.item) or 0
+        engine = self._engine
+        limit = self._test.timeouts.limit(self._test.item) or 0
         if engine.failing is not None:  # as it was being shrunk
             return self._failed("\n".join(engine.failing.run.story()), None)
         if engine.first is not None and engine.first.attempt.seconds * ENDLESS_RATIO < limit:
@@ -383,7 +388,8 @@ class Judge:
         failing = self._engine.failing
         assert failing is not None
         assert failing.run.failure is not None
-        attempt, error = TestReports(), None
+        attempt = TestReports()
+        error = None
         if (last := failing.attempt.failed_in) is None:
             error = failing.run.failure.lines()[0]
             if failing.run.failure.kind is Kind.CRASH and self._engine.expects_crashes:

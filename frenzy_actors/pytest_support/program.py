@@ -114,7 +114,8 @@ class PytestProgram(ThreadProgram):
             if self._controller is None or not self._controller.over:  # or else it comes of our unwinding
                 hook(error)
 
-        self.attempt, hook = TestReports(), sys.unraisablehook
+        self.attempt = TestReports()
+        hook = sys.unraisablehook
         undo = Rename(sys, "unraisablehook", unraisable).apply()
         try:
             with same_examples(self.item, self.salt), self.timeouts.running(self.item):
@@ -134,7 +135,8 @@ class PytestProgram(ThreadProgram):
         if current.controlled is not None:
             self._controller = current.controlled.controller
         self._renew()
-        hooks_for, drawn = item.session.gethookproxy, random.getstate()
+        hooks_for = item.session.gethookproxy
+        drawn = random.getstate()
         item.session.gethookproxy = lambda path: _Unreported(hooks_for(path), self._see_subtest)
         try:
             if self._phase("setup").passed and not item.config.getoption("setuponly", False):
@@ -154,7 +156,8 @@ class PytestProgram(ThreadProgram):
             self._close(me, RunFailure(Kind.FAULT, reason, advice=details), None)
 
     def _phase(self, when: When, **more: object) -> pytest.TestReport:
-        item, me = self.item, current.controlled
+        item = self.item
+        me = current.controlled
         hook = getattr(item.ihook, f"pytest_runtest_{when}")
 
         def run() -> None:

@@ -45,7 +45,8 @@ class Searcher:
         self._report_folder: Path | None = None
         #: That of the test in hand, until its last report takes it.
         self._note: Note | None = None
-        self._fixtures, self._timeouts = WiderFixtures(), Timeouts()
+        self._fixtures = WiderFixtures()
+        self._timeouts = Timeouts()
         config.pluginmanager.register(self._fixtures)
         config.pluginmanager.register(self._timeouts)
 
@@ -111,11 +112,14 @@ class Searcher:
         with on_hang(partial(self._say_last_words, item)), self._timeouts.paused(item), under_control(item.obj):
             judged = pytest.CallInfo.from_call(lambda: self._judge(item, marker), "call", LEAVING)
         if judged.excinfo is None:
-            attempt, self._note = judged.result.attempt, judged.result.note
+            attempt = judged.result.attempt
+            self._note = judged.result.note
         elif isinstance(error := judged.excinfo.value, BadInput):
-            attempt, self._note = reports.failed(item, f"frenzy: {error}", "setup"), Note(Reason.ERROR, str(error))
+            attempt = reports.failed(item, f"frenzy: {error}", "setup")
+            self._note = Note(Reason.ERROR, str(error))
         else:
-            attempt, self._note = reports.failed(item, error), Note(Reason.ERROR, type(error).__name__)
+            attempt = reports.failed(item, error)
+            self._note = Note(Reason.ERROR, type(error).__name__)
         reports.log(item, attempt, judged.duration, nextitem)
         item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
         return True
@@ -133,9 +137,11 @@ class Searcher:
 
     def _judge(self, item: pytest.Function, marker: pytest.Mark | None) -> Result:
         plan = suite_plan(self._suite) if marker is None else marked_plan(self._suite, marker, item)
-        folder, recorded = self._report_folder, self._recorded
+        folder = self._report_folder
+        recorded = self._recorded
         ours = trace_path(item, folder, is_replay=recorded is not None)
-        test, is_marked = PytestProgram(item, self._timeouts), marker is not None or recorded is not None
+        test = PytestProgram(item, self._timeouts)
+        is_marked = marker is not None or recorded is not None
         result = Judge(test, plan, self._fixtures, plan.trace or ours, is_marked=is_marked).judge(recorded)
         if result.warning is not None:
             item.warn(pytest.PytestWarning(result.warning))

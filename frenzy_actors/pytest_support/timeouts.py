@@ -22,7 +22,9 @@ class Timeouts:
 
     @pytest.hookimpl(wrapper=True, optionalhook=True)
     def pytest_timeout_set_timer(self, item: pytest.Item, settings: Any) -> Generator[None, object, object]:
-        self._item, self._settings, before = item, settings, _alarm_handler()
+        self._item = item
+        self._settings = settings
+        before = _alarm_handler()
         with _aside():
             result = yield
         if (handler := _alarm_handler()) is not before and callable(handler):

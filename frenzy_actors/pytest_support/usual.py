@@ -39,13 +39,16 @@ def run_as_usual(test: PytestProgram, start: Callable[[threading.Thread], None] 
 def try_as_usual(test: PytestProgram, limit: float | None) -> Usual | None:
     """For a test that is likely to fail or hang, which must then leave nothing to hold up the other tests or pytest's
     exit. None if it had not ended after `limit` seconds."""
-    start, actors, started = threading.Thread.start, set(pykka.ActorRegistry.get_all()), list[threading.Thread]()
+    start = threading.Thread.start
+    actors = set(pykka.ActorRegistry.get_all())
+    started = list[threading.Thread]()
 
     def start_as_daemon(thread: Any) -> None:
         if thread.ident is not None or not is_bystander(thread):
             start(thread)
             return
-        run, daemon = thread.run, thread.daemon
+        run = thread.run
+        daemon = thread.daemon
 
         def live() -> None:
             del thread.run
@@ -54,7 +57,8 @@ def try_as_usual(test: PytestProgram, limit: float | None) -> Usual | None:
                 run()
 
         started.append(thread)
-        thread.run, thread._daemonic = live, True
+        thread.run = live
+        thread._daemonic = True
         try:
             start(thread)
         finally:

@@ -59,11 +59,14 @@ def blame(engine: Engine[Any], shrunk: Shrunk, budget: Budget) -> Blame:
 class _Trial:
     def __init__(self, engine: Engine[Any], shrunk: Shrunk, budget: Budget) -> None:
         self._budget = budget
-        self._engine, self._failing = engine, shrunk.run
-        self._steps, self._choices = shrunk.run.steps, choices_of(shrunk.run.steps)
+        self._engine = engine
+        self._failing = shrunk.run
+        self._steps = shrunk.run.steps
+        self._choices = choices_of(shrunk.run.steps)
         self._overtaken = shrunk.overtakings
         self._overtakings = {(fast.name, slow.name) for fast, slow in shrunk.overtakings}
-        self._spent, self._is_thorough = 0, True
+        self._spent = 0
+        self._is_thorough = True
 
     def run(self) -> Blame:
         tried = 0
@@ -78,7 +81,9 @@ class _Trial:
         return Blame(None, None, tried, self._is_thorough and self._spent < EFFORT)
 
     def _races(self) -> Iterator[_Suspect]:
-        order, steps, found = HappensBefore(), self._steps, list[tuple[int, int, Step]]()
+        order = HappensBefore()
+        steps = self._steps
+        found = list[tuple[int, int, Step]]()
         blocked = sorted(self._failing.blocked, key=itemgetter(0), reverse=True)
         for number in range(len(steps) + 1):
             while blocked and blocked[-1][0] <= number:
@@ -141,9 +146,11 @@ class _Reversing:
     def __init__(self, choices: Sequence[Choice], held: int, way: Sequence[Choice] | None) -> None:
         self.gave_up = False
         self._script = [*choices[:held], *(way or ())]
-        self._held, self._patience = choices[held].name, 0 if way else len(choices) - held + 200
+        self._held = choices[held].name
+        self._patience = 0 if way else len(choices) - held + 200
         self._old = {choice.name: (place, choice) for place, choice in enumerate(choices)}
-        self._made, self._most = 0, 2 * len(choices) + SPARE_STEPS
+        self._made = 0
+        self._most = 2 * len(choices) + SPARE_STEPS
         self._fairness = Fairness(1000)
 
     @property

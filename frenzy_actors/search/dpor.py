@@ -97,7 +97,8 @@ class Exhaustive:
         self._fairness = Fairness()
 
     def choose(self, steps: Sequence[Step], now: float) -> Step | None:
-        depth, path = len(self._steps), self._path
+        depth = len(self._steps)
+        path = self._path
         if depth < len(path):
             point = path[depth]
             step = next((step for step in steps if step.name == point.name), None)
@@ -145,13 +146,15 @@ class Exhaustive:
         """Note what the last step did, and return the names that are now on offer, and those that sleep on."""
         kept = len(self._passed_over)
         if steps[:kept] == self._passed_over:  # the usual case, and far faster with thousands on offer
-            offered, withdrawn = self._their_names + [step.name for step in steps[kept:]], set[str]()
+            offered = self._their_names + [step.name for step in steps[kept:]]
+            withdrawn = set[str]()
         else:
             offered = [step.name for step in steps]
             withdrawn = set(self._their_names).difference(offered)
         if not self._steps:
             return offered, {}
-        step, point = self._steps[-1], self._path[len(self._steps) - 1]
+        step = self._steps[-1]
+        point = self._path[len(self._steps) - 1]
         point.touched = (point.touched[0].union(step.reads), point.touched[1].union(step.writes))
         for name in sorted(withdrawn):  # it took their chance away
             point.note_race(name)
@@ -174,7 +177,9 @@ class Exhaustive:
         self.done = True
 
     def _find_races(self, blocked: Sequence[tuple[int, Step]]) -> None:
-        order, numbers, waiting = HappensBefore(), dict[str, int](), list(reversed(blocked))
+        order = HappensBefore()
+        numbers = dict[str, int]()
+        waiting = list(reversed(blocked))
         for number in range(len(self._steps) + 1):
             while waiting and waiting[-1][0] == number:
                 step = waiting.pop()[1]
@@ -207,7 +212,8 @@ class Exhaustive:
 
     def _wake_wanted(self, first: int, before: Sequence[int]) -> None:
         """A wanted step repeats no order if it follows one that wakes it, and that can go ahead of `first` too."""
-        point, steps = self._path[first], self._steps
+        point = self._path[first]
+        steps = self._steps
         for number in range(first + 1, len(steps)):
             step = steps[number]
             if step.epoch != steps[first].epoch:

@@ -35,13 +35,15 @@ class HappensBefore:
         self._numbers: dict[int, int] = {}
         self._last_write: dict[Hashable, int] = {}
         self._reads_since: dict[Hashable, list[int]] = {}
-        self._epoch, self._epoch_began = 0.0, 0
+        self._epoch = 0.0
+        self._epoch_began = 0
 
     def races(self, step: Step) -> Races:
         """For a step that comes, or could have come, after all so far."""
         if step.epoch != self._epoch:  # steps at different times never race
             self._epoch, self._epoch_began, self._last_write, self._reads_since = step.epoch, len(self.past), {}, {}
-        past, numbers = self.past, self._numbers
+        past = self.past
+        numbers = self._numbers
         causes = 0
         for cause in step.after:
             causes |= past[numbers[id(cause)]]

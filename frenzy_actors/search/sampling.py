@@ -21,7 +21,8 @@ from .reporting import Report
 
 #: Batches grow, and more are out at once, as the search goes on, so that an early failure wastes little.
 SMALLEST_BATCH, LARGEST_BATCH = 10, 200
-FIRST_BATCHES_OUT, MOST_BATCHES_OUT = 8, 256
+FIRST_BATCHES_OUT = 8
+MOST_BATCHES_OUT = 256
 LINGER_SECONDS = 5.0
 
 
@@ -93,7 +94,8 @@ def _oldest(futures: deque[Future[Batch]]) -> Batch:
 
 
 def _play_batch(engine: Engine[Any], strategy: str, seed: int, numbers: range, budget: Budget = UNLIMITED) -> Batch:
-    deliveries, races = 0, frozenset[Race]()
+    deliveries = 0
+    races = frozenset[Race]()
     with engine.ready():
         for number in numbers:
             run = play_sample(engine, strategy, seed, number)

@@ -77,7 +77,8 @@ class _Searcher:
     remarks: list[str] = field(default_factory=list)
 
     def sample(self, executor: Executor | None) -> None:
-        engine, earlier_runs = self.engine, self.runs
+        engine = self.engine
+        earlier_runs = self.runs
         report = None
         with closing(batches(engine, self.strategy, self.most_runs, self.seed, executor, self.budget)) as played:
             for batch in played:

@@ -65,7 +65,8 @@ class _Departing:
         self._taken: set[str | None] = {None}
 
     def choose(self, steps: Sequence[Step], now: float) -> Step:
-        departures, taken = self._departures, self._taken
+        departures = self._departures
+        taken = self._taken
         holds = departures.holds
         step = next((step for step in steps if holds.get(step.name) in taken), steps[0])
         taken.add(step.name)
@@ -115,7 +116,8 @@ class _Shrinker:
         free_rounds = FREE_ROUNDS
         while self._may_go_on() and any(map(self._simpler_case, FRESH_SCHEDULES)):
             if free_rounds and self._engine.size(self._best.run.case) > LARGE_CASE:
-                self._spent, free_rounds = 0, free_rounds - 1
+                self._spent = 0
+                free_rounds = free_rounds - 1
             self._remove_reorderings(room=0)
         self._spent = 0
         # A few more ordinary steps are easier to read than one more departure.
@@ -127,7 +129,8 @@ class _Shrinker:
         return self._spent < EFFORT and not self._budget.is_spent
 
     def _simpler_case(self, fresh: int) -> bool:
-        run, departures = self._best.run, self._best.departures
+        run = self._best.run
+        departures = self._best.departures
         size = (len(run.steps), self._engine.size(run.case))
         for case in chain([run.case] if fresh else [], self._engine.simpler(run)):
             for attempt in range(1 + fresh):
@@ -173,7 +176,8 @@ class _Shrinker:
         for name in list(self._best.departures.holds):
             stride = len(self._best.run.steps)
             while stride and self._may_go_on():
-                run, departures = self._best.run, self._best.departures
+                run = self._best.run
+                departures = self._best.departures
                 names = [step.name for step in run.steps]
                 if name not in departures.holds:
                     break

@@ -46,7 +46,8 @@ def _tell_race(
     others, other_steps = (narrator, steps) if second in steps else _listen(engine, reversed_run, [second])[1:]
     if first in steps and second in other_steps:
         told = {each.step: each for each in story.steps}
-        early, late = narrator.tell(steps[first], story), others.tell(other_steps[second], story)
+        early = narrator.tell(steps[first], story)
+        late = others.tell(other_steps[second], story)
         if second not in steps:
             late.step = late.n = late.sends = 0
             late.delivers = False
@@ -60,7 +61,8 @@ def _listen(engine: Engine[Any], run: Run[Any], names: Collection[str]) -> tuple
     last = len(run.steps) - MOST_STEPS
     wanted: Container[int] = {n for n, step in enumerate(run.steps, 1) if n > last or step.name in names}
     for looks in (True, False):
-        narrator, choices = engine.narrator(wanted), choices_of(run.steps)
+        narrator = engine.narrator(wanted)
+        choices = choices_of(run.steps)
         narrator.looks_at_frames = looks
         again = engine.play(run.case, Repeat(choices), [narrator])
         if (again.law, choices_of(again.steps)) == (run.law, choices):

@@ -112,7 +112,8 @@ def waiting(member: ThreadState, wait: Wait | None) -> Waiting:
     site = site_of(top_frame(member.thread))
     if wait is None:
         return Waiting(member.name, None, site=site)
-    whom, lost = awaited(member, wait), lost_message(member, wait)
+    whom = awaited(member, wait)
+    lost = lost_message(member, wait)
     remark = f"The message reached {lost.to} after it had stopped and emptied its mailbox." if lost else None
     return Waiting(member.name, wait_text(member, wait), whom.name if whom else None, site, remark)
 
@@ -122,7 +123,8 @@ def deadlock_of(blocked: Sequence[ThreadState]) -> RunFailure:
     cycle = any_cycle(blocked)
     first = min(range(len(cycle)), key=lambda index: cycle[index].name, default=0)
     told = [*cycle[first:], *cycle[:first]] or list(blocked)
-    waits, names = [waiting(each, each.wait()) for each in told], [each.title for each in told]
+    waits = [waiting(each, each.wait()) for each in told]
+    names = [each.title for each in told]
     if cycle and not any(each.remark for each in waits):
         reason = " -> ".join([*names[:MOST_TOLD], *(["..."] if len(names) > MOST_TOLD else []), names[0]])
     else:

@@ -29,7 +29,8 @@ class ExitHandler:
         self.before_threads = before_threads
 
     def __call__(self) -> None:
-        call, self.call = self.call, None
+        call = self.call
+        self.call = None
         if call is not None:
             call()
 

@@ -44,7 +44,8 @@ def load_target(
     """The patches are in place while it is imported, so that the names and locks which it binds are ours."""
     found = _FILE.fullmatch(reference) or _MODULE.fullmatch(reference)
     if found is None and (script := _command(reference)) is not None:
-        reference, found = script, _SCRIPT.fullmatch(script)
+        reference = script
+        found = _SCRIPT.fullmatch(script)
     if found is None and ".py::" in reference:
         raise BadInput(
             f"{quoted(reference, 200)} names a pytest test: give it to pytest with --frenzy-runs 100, "
@@ -54,7 +55,8 @@ def load_target(
         raise BadInput(
             f"a target is named as module:name, file.py:name or file.py, such as bank:system, not {quoted(reference)}"
         )
-    file, name = found.groupdict().get("file"), found["name"]
+    file = found.groupdict().get("file")
+    name = found["name"]
     # As with python file.py and python -m. The installed command does neither.
     for folder in [os.getcwd(), *([os.path.dirname(os.path.abspath(file))] if file else [])]:
         if folder not in sys.path:
@@ -108,8 +110,12 @@ class _Target(ThreadProgram):
         function: str | None,
     ) -> None:
         super().__init__(self._run_module if isinstance(body, CodeType) else body, function or Path(reference).name)
-        self._reference, self._arguments, self._output = reference, tuple(arguments), output
-        self._body, self._module_name, self._function_name = body, module, function
+        self._reference = reference
+        self._arguments = tuple(arguments)
+        self._output = output
+        self._body = body
+        self._module_name = module
+        self._function_name = function
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _load_once, (self._reference, self._arguments, self._output)
@@ -173,7 +179,8 @@ def _import(source: str, *, is_file: bool) -> ModuleType:
 
 
 def _import_file(file: str) -> ModuleType:
-    code, path = _compile(file), Path(os.path.abspath(file))
+    code = _compile(file)
+    path = Path(os.path.abspath(file))
     name = re.sub(r"\W", "_", path.stem)
     while (taken := sys.modules.get(name)) is not None or name in sys.stdlib_module_names:
         if getattr(taken, "__file__", None) == str(path):

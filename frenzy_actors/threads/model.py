@@ -68,11 +68,14 @@ class VisibleLock(Shared):
 
     def taken_by(self, member: "ThreadState") -> None:
         if not member.is_free:
-            self.holder, self.depth, self.scoped = member, 1, False
+            self.holder = member
+            self.depth = 1
+            self.scoped = False
             member.held.append(self)
 
     def let_go(self) -> None:
-        holder, self.holder = self.holder, None
+        holder = self.holder
+        self.holder = None
         if holder is not None:
             with suppress(ValueError):
                 holder.held.remove(self)
@@ -190,7 +193,8 @@ class ThreadState(ABC):
 
     def finish(self) -> None:
         """End the handling of a letter, if one is in hand."""
-        record, self.record = self.record, None
+        record = self.record
+        self.record = None
         if record is not None:
             now = self.run.now()
             record.dur = now - record.t

@@ -89,7 +89,8 @@ def _variables(thread: threading.Thread) -> Iterator[_Path]:
 
 
 def _search(wanted: object, roots: Iterable[_Path], mask: Mask) -> str | None:
-    paths, seen = deque(roots), set[int]()
+    paths = deque(roots)
+    seen = set[int]()
     while paths and len(seen) < MOST_VISITED:
         path = paths.popleft()
         if path.value is wanted:
@@ -102,7 +103,9 @@ def _search(wanted: object, roots: Iterable[_Path], mask: Mask) -> str | None:
 
 def _parts(path: _Path, mask: Mask) -> list[_Path]:
     value: Any = path.value
-    kind, name, length = type(value), path.name, path.length + 1
+    kind = type(value)
+    name = path.name
+    length = path.length + 1
     if issubclass(kind, dict):
         items = islice(list(dict.items(value)), MOST_ITEMS)
         return [_Path(each, f"{name}[{describe(key, 1, mask.under(name))}]", length) for key, each in items]

@@ -48,7 +48,9 @@ class MessageRecord(msgspec.Struct, eq=False):
     def as_line(self, n: int) -> Line:
         """For an observer. It has no cause, since a controlled run's lines are numbered only at its end."""
         line = Line(n, self.t, self.queued, 0.0, self.sender, self.to, self.type, None, body={"text": self.text})
-        line.kind, line.dropped, line.raised = self.kind, self.dropped, self.raised
+        line.kind = self.kind
+        line.dropped = self.dropped
+        line.raised = self.raised
         return line
 
 
@@ -68,7 +70,8 @@ class Lines:
             self.dropped += record.dropped
             if not record.dropped and record.kind != "finish":
                 self.digest += crc32(f"{record.rank} {record.sender} {record.to} {record.text}".encode()) ** 2
-            cause, dur = record.cause, record.dur
+            cause = record.cause
+            dur = record.dur
             lines.append(
                 Written(
                     record.n,

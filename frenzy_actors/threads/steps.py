@@ -70,8 +70,11 @@ class Op(Step):
         count = owner.count = owner.count + 1
         self.name = f"{name}:{count}"
         self.after = () if owner.last is None else (owner.last,)
-        self.reads, self.writes = reads, writes
-        self.owner, self.verb, self.what = owner, verb, what
+        self.reads = reads
+        self.writes = writes
+        self.owner = owner
+        self.verb = verb
+        self.what = what
         self.gate = gate
 
     @property
@@ -155,15 +158,18 @@ class ControlledThread(ThreadState):
         return lock.quiet and f"quiet:{lock.key}" not in self.controller.switch_points
 
     def acquire(self, lock: VisibleLock, timeout: float | None) -> bool:
-        controller, gate = self.controller, self.gate_of(lock)
+        controller = self.controller
+        gate = self.gate_of(lock)
         if self.is_quiet(lock) and lock.holder is None:
             controller.touch(self, writes=(gate.key,))
             lock.taken_in = self.last
         else:
             op = controller.step(self, Verb.LOCK, lock, (), (gate.key,), gate, timeout)
-            op.place, lock.taken_in = mark(), None
+            op.place = mark()
+            lock.taken_in = None
             if op.timed_out:
-                op.reads, op.writes = (gate.key,), ()
+                op.reads = (gate.key,)
+                op.writes = ()
                 return False
         lock.real.acquire()
         lock.taken_by(self)
@@ -174,7 +180,8 @@ class ControlledThread(ThreadState):
         if self.controller.over:
             super().release(lock)
             return
-        gate, op = self.gate_of(lock), self.last
+        gate = self.gate_of(lock)
+        op = self.last
         if not self.is_quiet(lock):
             self.controller.step(self, Verb.RELEASE, lock, (), (gate.key,))
         elif op is not None and op is lock.taken_in and gate.key in op.writes:

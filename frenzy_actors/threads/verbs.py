@@ -15,7 +15,9 @@ class Verb(StrEnum):
 
     def __new__(cls, value: str, noun: str = "", wait: str = "") -> Self:
         verb = str.__new__(cls, value)
-        verb._value_, verb.noun, verb.wait = value, noun or f"wait for {wait}", wait
+        verb._value_ = value
+        verb.noun = noun or f"wait for {wait}"
+        verb.wait = wait
         return verb
 
     # Threads

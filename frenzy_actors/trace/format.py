@@ -66,7 +66,8 @@ def encode_end(summary: Mapping[str, Any]) -> bytes:
 def with_story(trace: bytes, story: Story) -> bytes:
     """A whole trace, with a story on its last line. The story is shortened until the line fits."""
     lines, _, last = trace.rstrip(b"\n").rpartition(b"\n")
-    end, most = msgspec.json.decode(last, type=dict[str, msgspec.Raw]), MOST_STEPS
+    end = msgspec.json.decode(last, type=dict[str, msgspec.Raw])
+    most = MOST_STEPS
     while most:
         story.shorten(most)
         if len(told := encode_lines([end | {"story": story}])) <= LONGEST_LINE:

@@ -13,7 +13,8 @@ from .text import event_text, message_text
 
 #: Mermaid refuses more than 50,000 characters, and the closing notes need some room.
 MOST_CHARACTERS = 49_500
-MOST_NOTES, MOST_FAILURES = 4, 3
+MOST_NOTES = 4
+MOST_FAILURES = 3
 #: In a plain pykka trace, an `ask` is drawn as a call and its return.
 _ARROWS: dict[str | None, str] = {"ask": "->>", "reply": "-->>"}
 
@@ -23,7 +24,8 @@ def _escaped(text: str) -> str:
 
 
 def to_mermaid(trace: Trace, selection: Selection, notify: Callable[[str], None]) -> list[str]:
-    story, ending = story_of(trace, sum(1 for _ in trace)), ending_of(trace)
+    story = story_of(trace, sum(1 for _ in trace))
+    ending = ending_of(trace)
     steps = [each for each in story.steps if not each.delivers and selection.has_step(each, story.name_of(each.thread))]
     ids: dict[str, str] = {}
     labels: dict[str, str] = {}

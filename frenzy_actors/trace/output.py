@@ -29,7 +29,10 @@ if sys.platform == "win32":
 
     def _lock(descriptor: int) -> None:
         # Nobody else may read a locked byte, so lock the one at 2**62, far past the end of any trace.
-        offset_low, offset_high, length_low, length_high = 0, 1 << 30, 1, 0
+        offset_low = 0
+        offset_high = 1 << 30
+        length_low = 1
+        length_high = 0
         handle = ctypes.c_void_p(msvcrt.get_osfhandle(descriptor))
         if not _kernel32.LockFile(handle, offset_low, offset_high, length_low, length_high):
             raise ctypes.WinError(ctypes.get_last_error())

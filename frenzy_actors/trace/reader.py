@@ -101,7 +101,8 @@ class Trace:
             last = msgspec.json.decode(raw, type=End)
         except _UNREADABLE:
             return False
-        self.end, self._story = last.end, last.story
+        self.end = last.end
+        self._story = last.story
         if is_old(self.header):
             migrate_end(self.end)
         return True

@@ -41,7 +41,10 @@ def statistics(lines: Iterable[Line]) -> dict[str, Any]:
     actors: defaultdict[str, _ActorCounts] = defaultdict(_ActorCounts)
     types: defaultdict[str, _TypeCounts] = defaultdict(_TypeCounts)
     waits = Durations()
-    seconds, crashes, deliveries, is_plain = 0.0, 0, 0, False
+    seconds = 0.0
+    crashes = 0
+    deliveries = 0
+    is_plain = False
     for line in lines:
         actor = actors[line.to]
         deliveries += 1

@@ -51,13 +51,15 @@ def interleaved(lines: Iterable[Line], steps: Sequence[StoryStep]) -> Iterator[t
 
 def step_row(story: Story, told: StoryStep) -> str:
     """A row for a step that is no delivery, under the heading of `trace show`."""
-    name, site = story.name_of(told.thread), f"  ({told.site})" if told.site else ""
+    name = story.name_of(told.thread)
+    site = f"  ({told.site})" if told.site else ""
     return printable(f"{f's{told.step}':>7} {told.t:>10.4f}  {name:>12} {told.text}{site}")
 
 
 def story_lines(story: Story) -> list[str]:
     """Both sides of the race, what raised, and the last steps. The rest is folded."""
-    steps, raced = story.steps, {each.step for each in story.race or ()}
+    steps = story.steps
+    raced = {each.step for each in story.race or ()}
     shown = {each.step for each in steps if each.step in raced}
     for side in story.race or ():
         own = [each.step for each in steps if each.thread == side.thread]
@@ -69,7 +71,8 @@ def story_lines(story: Story) -> list[str]:
     shown.update(numbers[-(LAST_LINES if shown and len(steps) > MOST_LINES else MOST_LINES) :])
     # A fold of one step saves nothing.
     shown.update([one for a, one, b in zip(numbers, numbers[1:], numbers[2:], strict=False) if {a, b} <= shown])
-    lines, folded = list[str](), story.left_out
+    lines = list[str]()
+    folded = story.left_out
     for told in steps:
         if told.step not in shown:
             folded += 1
@@ -85,6 +88,7 @@ def _fold(count: int, which: str) -> str:
 
 
 def _story_line(story: Story, told: StoryStep, mark: str) -> str:
-    number, site = f"#{told.n}" if told.delivers else "", f"  ({told.site})" if told.site else ""
+    number = f"#{told.n}" if told.delivers else ""
+    site = f"  ({told.site})" if told.site else ""
     text = told.text if told.step else f"{told.text}, but the run fails before that"
     return printable(f"{mark} {number:>5} {story.name_of(told.thread)} {text}{site}")

@@ -14,7 +14,8 @@ from ..core.errors import BadInput, printable
 CHUNK = 1 << 16
 FOLLOW_SECONDS = 0.1
 
-_GZIP, _ZIP = b"\x1f\x8b", b"PK\x03\x04"
+_GZIP = b"\x1f\x8b"
+_ZIP = b"PK\x03\x04"
 _OTHER_PACKERS = {b"\x1f\x9d": "compress", b"BZh": "bzip2", b"\xfd7zXZ": "xz", b"\x28\xb5\x2f\xfd": "zstd"}
 
 

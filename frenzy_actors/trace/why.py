@@ -72,13 +72,17 @@ class _Story:
 
 def why_plain(trace: Trace, number: int | None) -> Iterator[str]:
     """For a plain trace, which has no events. With no number: of the failure, and each handler with a part in it."""
-    causes, receivers, crashed = array("q", [0]), [""], list[int]()
+    causes = array("q", [0])
+    receivers = [""]
+    crashed = list[int]()
     for line in trace:
         causes.append(line.cause or 0)
         receivers.append(sys.intern(line.to))
         crashed += [line.n] * (line.crashed is not None and not crashed)
-    end, last = trace.end or {}, len(causes) - 1
-    involved, story = [number] if number is not None else crashed, story_of(trace, last)
+    end = trace.end or {}
+    last = len(causes) - 1
+    involved = [number] if number is not None else crashed
+    story = story_of(trace, last)
     if number is not None and not last and story.steps:
         yield from _explain_step(trace, story, number)
         return
@@ -117,7 +121,9 @@ def _explain_plain(
     trace: Trace, involved: Sequence[int], causes: Sequence[int], receivers: Sequence[str]
 ) -> Iterator[str]:
     for target in involved:
-        chain, link, actor = set(), target, receivers[target]
+        chain = set()
+        link = target
+        actor = receivers[target]
         while link:
             chain.add(link)
             link = causes[link]
@@ -154,7 +160,8 @@ def explain(trace: Trace, announced: Announcements, involved: Sequence[int]) -> 
 
     for line, events in found:
         yield f"Delivery {line.n}, at {line.t:.3f} s: {_tell(line, events, announced)}."
-    chain, link = set(), target
+    chain = set()
+    link = target
     while link:
         chain.add(link)
         link = causes[link]

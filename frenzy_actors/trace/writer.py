@@ -20,7 +20,8 @@ class TraceWriter:
     """If the disk fails, it calls `on_error` once, and writes no more."""
 
     def __init__(self, path: Path, header: bytes, on_error: Callable[[str], None]) -> None:
-        self._path, self._on_error = path, on_error
+        self._path = path
+        self._on_error = on_error
         self._flushed = time.monotonic()
         self._unflushed = False
         self._file: io.BufferedIOBase | None = open_trace(path)
@@ -51,7 +52,8 @@ class TraceWriter:
             self._file = None
 
     def _give_up(self, error: OSError) -> None:
-        file, self._file = self._file, None
+        file = self._file
+        self._file = None
         assert file is not None
         with suppress(OSError, zlib.error):
             file.close()

@@ -71,7 +71,8 @@ def _rerun(program: Program, trace: Trace) -> Iterator[Delivery]:
 def _strict_decoder(program: Program) -> Callable[[list[dict[str, Any]]], list[Event]]:
     kinds: Any = list[functools.reduce(operator.or_, program.events or (Event,))]  # type: ignore[misc]
     # Through JSON again, since a decoder that is made once is faster than converting each time.
-    encode, decode = msgspec.json.Encoder().encode, msgspec.json.Decoder(kinds).decode
+    encode = msgspec.json.Encoder().encode
+    decode = msgspec.json.Decoder(kinds).decode
     return lambda events: decode(encode(events))
 
 
@@ -95,7 +96,9 @@ def _is_event_type(kind: object) -> bool:
 def check(trace: Trace, program: Program) -> Verdict:
     laws = program.laws()
     needs_actors = sees_actors(laws) or has_goals(laws)
-    count, last_ending, last_crash = 0, None, None
+    count = 0
+    last_ending = None
+    last_crash = None
     for line, events in with_events(trace, program):
         count = line.n
         for event in () if needs_actors else events:
@@ -138,7 +141,8 @@ def _violations_in_replay(trace: Trace, program: Program) -> tuple[Violation, ..
 
 class _Announced:
     def __init__(self, trace: Trace, program: Program) -> None:
-        self._trace, self._program = trace, program
+        self._trace = trace
+        self._program = program
         self.routine: tuple[type, ...] = program.routine
 
     def __iter__(self) -> Iterator[tuple[Line, list[Event]]]:

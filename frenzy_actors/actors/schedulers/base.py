@@ -146,7 +146,8 @@ class Scheduler(ABC):
     def _show_actors_to_laws(self) -> None:
         """From now on, if they want to see them. Only where no handler runs while another commits."""
         if sees_actors(self.journal.laws):
-            self.journal.actors, self.batch_size = self.actors, 1
+            self.journal.actors = self.actors
+            self.batch_size = 1
             self.journal.flush()
 
     def _is_cut_off(self) -> bool:
@@ -198,14 +199,16 @@ class Scheduler(ABC):
         """Record first, then send: any prefix of the journal is then a whole history."""
         journal = self.journal
         if context.events is not None:
-            delivery.events, context.events = context.events, None
+            delivery.events = context.events
+            context.events = None
         if context.children is not None:
             self._admit_children(context, context.children)
         delivery.n = number = journal.count = journal.count + 1
         if (outbox := context.outbox) is None:
             journal.unread.append(delivery)
         else:
-            delivery.sent, context.outbox = len(outbox), None
+            delivery.sent = len(outbox)
+            context.outbox = None
             journal.unread.append(delivery)  # only now, since another thread may read it at once
             self._route(outbox, None if context.outside else number, now)
         if context.stopping:
@@ -283,7 +286,8 @@ class Scheduler(ABC):
         """Drop what was never handled, judge the final state and sum up."""
         journal = self.journal
         last = journal.count
-        now, not_judged = self.now(), self._not_judged()
+        now = self.now()
+        not_judged = self._not_judged()
         for delivery in [*leftovers, *self._timers.pop_all()]:
             if not delivery.n:
                 delivery.queued = delivery.queued if delivery.due is None else delivery.queued or now

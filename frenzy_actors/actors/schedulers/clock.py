@@ -33,7 +33,8 @@ class Clock:
         if elapsed > horizon:
             if self._has_ticked:
                 self.skips.append((horizon / 1e6, (elapsed - horizon) / 1e6))
-            origin, elapsed = origin + elapsed - horizon, horizon
+            origin = origin + elapsed - horizon
+            elapsed = horizon
         self._origin_and_horizon = (origin, elapsed + LONGEST_GAP_US)
         self._has_ticked = True
 

@@ -34,7 +34,8 @@ class ContinuedScheduler(ThreadScheduler):
 
     def catch_up(self, moment: float) -> Iterator[float]:
         """Replay up to a time, yielding the time of each delivery. Raises as a replay does."""
-        replay, unstarted = self._replay, [name for name, actor in self.cast.items() if has_on_start(actor)]
+        replay = self._replay
+        unstarted = [name for name, actor in self.cast.items() if has_on_start(actor)]
         for line in self._trace:
             # Mail for a living actor is dropped when a run ends. Those are the very timers that must go on.
             if line.t > moment or (line.dropped and line.to in replay.actors):
@@ -50,17 +51,22 @@ class ContinuedScheduler(ThreadScheduler):
     def _adopt(self, now: float, unstarted: list[str]) -> None:
         replay = self._replay
         pending = sorted(replay._unhandled(), key=lambda delivery: delivery.cause or 0)  # the order of sending
-        self.clock, self._caught_up = Clock(now), True
-        self.sent, self.dropped, self.crashes = replay.sent - len(pending), replay.dropped, replay.crashes
+        self.clock = Clock(now)
+        self._caught_up = True
+        self.sent = replay.sent - len(pending)
+        self.dropped = replay.dropped
+        self.crashes = replay.crashes
         for name, actor in replay.actors.items():
             before = actor._context
             self._admit(name, actor, before.parent)
-            actor._context.random, actor._context.now = before.random, before.now
+            actor._context.random = before.random
+            actor._context.now = before.now
         for name in unstarted:
             self.post(RUNTIME, name, Start())
         for delivery in pending:
             if delivery.to == delivery.sender and delivery.to not in self.actors:
-                self.sent, delivery.queued = self.sent + 1, now
+                self.sent = self.sent + 1
+                delivery.queued = now
                 self._drop(delivery, now)
             else:
                 self._route([delivery], delivery.cause, now)

@@ -57,7 +57,8 @@ class ControlledScheduler(VirtualScheduler):
     def steer(self, chooser: Chooser, observers: Sequence[Observer] = ()) -> bool:
         """Take steps until a law breaks or there are none. Returns False if the chooser left off sooner."""
         most = self._most_in_an_instant
-        give_up_at, overdue = self.sent + most, 0
+        give_up_at = self.sent + most
+        overdue = 0
         while steps := self.steps():
             before = self._now
             step = chooser.choose(steps, before)
@@ -75,9 +76,12 @@ class ControlledScheduler(VirtualScheduler):
         return True
 
     def take(self, step: DeliveryStep) -> None:
-        delivery, fault = step.delivery, step.fault
-        self._reads, self._writes = set(), {delivery.to}
-        step.reads, step.writes = self._reads, self._writes
+        delivery = step.delivery
+        fault = step.fault
+        self._reads = set()
+        self._writes = {delivery.to}
+        step.reads = self._reads
+        step.writes = self._writes
         self._current = step
         self.taken.append(step)
         now = self._reach(step)
@@ -90,14 +94,16 @@ class ControlledScheduler(VirtualScheduler):
             self._drop(delivery, now)
         else:
             delivery.t = now
-            context, delivery.injected = actor._context, fault == "crashed"
+            context = actor._context
+            delivery.injected = fault == "crashed"
             error = ImposedCrash("the search called for a crash") if fault == "crashed" else handle(context, delivery)
             if error is None:
                 self._commit(context, delivery, now)
             else:
                 self._crash(actor, delivery, error, now)
             if context.reads_clock:
-                context.reads_clock, self.read_clock = False, True
+                context.reads_clock = False
+                self.read_clock = True
                 self._touch_clock(self._reads)
         self._current = None
         if delivery.events or self.journal.actors is not None:  # laws that see the actors can tell any two orders apart
@@ -157,7 +163,8 @@ class ControlledScheduler(VirtualScheduler):
     def _copy(self, step: DeliveryStep) -> DeliveryStep:
         self.sent += 1
         copy = DeliveryStep(f"{step.name}+", replace(step.delivery), step.nominal, step.delay)
-        copy.lane, copy.after = step.lane, (step,)
+        copy.lane = step.lane
+        copy.after = (step,)
         return copy
 
     def _admit(self, name: str, actor: AnyActor, parent: str | None) -> None:
@@ -184,11 +191,13 @@ class ControlledScheduler(VirtualScheduler):
                 super()._route([delivery], cause, now)
                 continue
             delivery.serial = self.sent = self.sent + 1
-            delivery.cause, delivery.queued = cause, now
+            delivery.cause = cause
+            delivery.queued = now
             lane = f"{sender or delivery.sender}>{delivery.to}:{type(delivery.body).__name__}"
             self._counts[lane] = count = self._counts[lane] + 1
             step = DeliveryStep(f"{lane}#{count}", delivery, sent_at + delay, delay)
-            step.lane, step.after = lane, () if current is None else (current,)
+            step.lane = lane
+            step.after = () if current is None else (current,)
             self._reads.add(("name", delivery.to))  # for a timer too, which a spawn holds back until the start
             if delivery.due is not None:
                 timers.append(step)

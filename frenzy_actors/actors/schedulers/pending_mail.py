@@ -46,7 +46,8 @@ class DeliveryStep(Step):
         return self.offers.latest
 
     def must_precede(self, timer: "DeliveryStep") -> bool:
-        mine, theirs = self.delivery, timer.delivery
+        mine = self.delivery
+        theirs = timer.delivery
         same_pair = mine.due is not None and theirs.due is not None and mine.sender == theirs.sender
         return same_pair and self.number < timer.number and self.delay <= timer.delay
 
@@ -92,7 +93,8 @@ class PendingMail:
         self._added = 0
 
     def steps(self, now: float) -> Sequence[DeliveryStep]:
-        ready, max_delay = self.ready, self._bounds.max_delay
+        ready = self.ready
+        max_delay = self._bounds.max_delay
         if max_delay == math.inf or not ready:
             return ready
         first_timer = bisect_left(ready, (1,), key=_rank)
@@ -110,7 +112,8 @@ class PendingMail:
             for chains in box.timers.values():  # set for the name before this actor had it
                 for chain in chains:
                     self._withdraw(chain[0])
-            box.start, step.queue = step, deque([step])
+            box.start = step
+            step.queue = deque([step])
             self._offer(step)
         elif delivery.due is None:
             step.queue = queue = box.queues[sender if self._bounds.order == "pairwise" else ""]
@@ -127,11 +130,14 @@ class PendingMail:
 
     def take(self, step: DeliveryStep, copy: DeliveryStep | None = None) -> None:
         """Take a letter out, and offer what it held back. A copy takes its place."""
-        box, queue = self.mailboxes[step.actor], step.queue
+        box = self.mailboxes[step.actor]
+        queue = step.queue
         self._withdraw(step)
         queue.popleft()
         if copy is not None:
-            copy.offers, copy.queue, copy.number = self, queue, step.number
+            copy.offers = self
+            copy.queue = queue
+            copy.number = step.number
             queue.appendleft(copy)
         if box.start is not None and step is not box.start:
             step.after = (*step.after, box.start)

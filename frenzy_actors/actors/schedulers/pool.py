@@ -49,6 +49,7 @@ class Pool(VirtualScheduler, RealTime):
         self.journal.flush()
 
     def inspect(self, most: int) -> tuple[list[ActorState], list[Delivery]]:
-        waiting, thread = Counter(each.to for each in self._mail), threading.get_native_id()
+        waiting = Counter(each.to for each in self._mail)
+        thread = threading.get_native_id()
         states = [ActorState(name, thread, waiting[name]) for name in islice(self.actors, most)]
         return states, list(self.journal.recent)

@@ -48,7 +48,8 @@ class Replay(Scheduler):
         self, program: Program, trace: Recording, readers: Sequence[Reader] = (), observers: Sequence[Observer] = ()
     ) -> None:
         super().__init__(program, trace.header.seed, readers)
-        self._trace, self._observers = trace, observers
+        self._trace = trace
+        self._observers = observers
         self._now = 0.0
         #: The line that was last begun.
         self.line: Line | None = None
@@ -73,9 +74,12 @@ class Replay(Scheduler):
         return self.finish()
 
     def step(self, line: Line) -> Delivery:
-        self._now, self.line = max(self._now, line.t), line
+        self._now = max(self._now, line.t)
+        self.line = line
         delivery = self._inject(line) if line.sender in OUTSIDE else self._take(line)
-        delivery.t, delivery.queued, delivery.dur = line.t, line.queued, line.dur
+        delivery.t = line.t
+        delivery.queued = line.queued
+        delivery.dur = line.dur
         if line.fault == "doubled":
             self.sent += 1
             self._pending.setdefault(_key(delivery), deque()).appendleft(msgspec.structs.replace(delivery))
@@ -84,7 +88,8 @@ class Replay(Scheduler):
         if line.dropped:
             self._drop(delivery, line.t)
         elif line.to in OUTSIDE:
-            delivery.sent, delivery.crashed = line.sent, line.crashed
+            delivery.sent = line.sent
+            delivery.crashed = line.crashed
             self.journal.record(delivery)
         elif actor is None:
             raise self._differs(line, f"{line.to} is not alive to handle it")
@@ -95,7 +100,8 @@ class Replay(Scheduler):
             runs = line.crashed is None or (is_traced() and not line.injected)
             error = handle(actor._context, delivery) if runs else None
             if line.crashed is not None:
-                delivery.crashed, delivery.injected = line.crashed, line.injected
+                delivery.crashed = line.crashed
+                delivery.injected = line.injected
                 self._crash(actor, delivery, error or ImposedCrash(line.crashed), line.t)
             elif error is not None:
                 raise self._differs(line, f"{line.to} raised {describe_error(error)}") from error

@@ -42,7 +42,8 @@ class Timers:
 
     def pop(self, horizon: float) -> Delivery | None:
         """Take out the next timer, if it is due by this time."""
-        queue, heap = self._queue, self._heap
+        queue = self._queue
+        heap = self._heap
         while queue:
             due = queue[0].due
             if heap and heap[0][0] < due:
@@ -58,7 +59,8 @@ class Timers:
         return None
 
     def next_due(self) -> float:
-        queue, heap = self._queue, self._heap
+        queue = self._queue
+        heap = self._heap
         while queue:
             from_heap = heap and heap[0][0] < queue[0].due
             due, _, timer = heap[0] if from_heap else (queue[0].due, 0, queue[0])

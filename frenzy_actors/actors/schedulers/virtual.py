@@ -84,8 +84,13 @@ class VirtualScheduler(Live):
 
     def _step(self, until: float, done: Done, most: int) -> bool:
         """Deliver, up to a time. Returns False on stopping short, once `most` were sent while the clock stood still."""
-        mail, timers, contexts, commit = self._mail, self._timers, self._contexts, self._commit
-        now, horizon, give_up_at = self._now, min(until + INSTANT, END_OF_TIME), self.sent + most
+        mail = self._mail
+        timers = self._timers
+        contexts = self._contexts
+        commit = self._commit
+        now = self._now
+        horizon = min(until + INSTANT, END_OF_TIME)
+        give_up_at = self.sent + most
         while not self.interrupted:
             if self.sent > give_up_at:
                 return False

@@ -20,7 +20,8 @@ _SHARDS = 509
 
 class Explorer:
     def __init__(self, space: Space, max_states: int, *, forever: bool) -> None:
-        self.space, self.graph = space, Graph()
+        self.space = space
+        self.graph = Graph()
         #: How many states have been reached in which every first actor has started, and how many others.
         self.starting = int(space.worlds.values[space.first & CELL].unstarted > 0)
         self.states = 1 - self.starting
@@ -29,9 +30,11 @@ class Explorer:
         self.is_full = False
         #: The labels of a shortest path that fails, once there is one.
         self.failing: list[int] | None = None
-        self._max_states, self._forever = max_states, forever
+        self._max_states = max_states
+        self._forever = forever
         self._shards = [(dict[int, int](), array("I")) for _ in range(_SHARDS)]
-        self._places, self._level = list[int](), list[int]()
+        self._places = list[int]()
+        self._level = list[int]()
         self._add(space.first, 0)
         #: For each state, the number of the goals that are false in it.
         self._unmet, self._goals = array("I"), Numbering[tuple[str, ...]]()
@@ -42,9 +45,13 @@ class Explorer:
 
     def expand_level(self, ends_well: Callable[[int, int], bool], progress: Callable[[int], None]) -> None:
         """`ends_well` judges a state that has no steps, and gets its number too."""
-        graph, shards, steps_from = self.graph, self._shards, self.space.steps
-        add_target, add_label = graph.targets.append, graph.labels.append
-        level, self._level = self._level, []
+        graph = self.graph
+        shards = self._shards
+        steps_from = self.space.steps
+        add_target = graph.targets.append
+        add_label = graph.labels.append
+        level = self._level
+        self._level = []
         keeps_goals = self._forever and self.space.has_goals
         for number, state in enumerate(level, graph.expanded):
             if not number % _STRIDE:

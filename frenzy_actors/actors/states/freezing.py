@@ -72,7 +72,8 @@ class Freezer:
             if id(type(owner.value)) not in shared.objects:
                 shared.add_class_of(owner.value)
         while True:
-            known, frozen = len(shared.objects), []
+            known = len(shared.objects)
+            frozen = []
             held: set[int] = set()
             for owner in owners:
                 frozen.append(self._freeze_owner(owner))
@@ -84,7 +85,9 @@ class Freezer:
 
     def value(self, name: str, value: object) -> Constant:
         """A message, an event or a generator's state. One that could change is shared by all who get it."""
-        self._met, self._owner, self._field = {}, name, type(value).__name__
+        self._met = {}
+        self._owner = name
+        self._field = type(value).__name__
         frozen = self._freeze(value)
         if not isinstance(frozen, Constant):
             self.shared.add(f"a {type(value).__name__} from {name}", value)
@@ -95,11 +98,13 @@ class Freezer:
         return self._thaw(frozen, [])
 
     def _freeze_owner(self, owner: Owner) -> Frozen:
-        self._owner, self._met = owner.name, {id(owner.value): (0, owner.value, "")}
+        self._owner = owner.name
+        self._met = {id(owner.value): (0, owner.value, "")}
         kind: type = type(owner.value)
         if base_of(kind) is not object:
             raise Refusal(f"{owner.name} is a {kind.__name__}, whose built-in base cannot be copied and compared")
-        fields, values = fields_of(owner.value), []
+        fields = fields_of(owner.value)
+        values = []
         names = self._names.setdefault(names := tuple(sorted(fields)), names)
         for name in names:
             self._field = name
@@ -158,7 +163,8 @@ class Freezer:
         parts = content_of(value, base)
         if base in (set, frozenset) and not all(map(_has_fixed_hash, parts)):
             parts.sort(key=self._rank)
-        content, fields = tuple(map(self._freeze, parts)), fields_of(value)
+        content = tuple(map(self._freeze, parts))
+        fields = fields_of(value)
         frozen: Any = kind, content, tuple(fields), tuple(map(self._freeze, fields.values()))
         return self._constant(frozen, value) if self._mutable_parts == before else frozen
 
@@ -169,7 +175,8 @@ class Freezer:
         if type(member) is int:
             return 1, member
         met = dict(self._met)
-        frozen, self._met = self._freeze(member), met
+        frozen = self._freeze(member)
+        self._met = met
         return 2, hash(frozen)
 
     def _constant(self, content: Hashable, value: object) -> Constant:

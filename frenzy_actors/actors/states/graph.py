@@ -37,7 +37,9 @@ class Graph:
 
     def components(self, among: Callable[[int], bool] | None = None) -> Iterator[Sequence[int]]:
         """The strongly connected components of the expanded states, each after all that it leads to (Tarjan)."""
-        bounds, targets, done = self.bounds, self.targets, len(self.parents) + 1
+        bounds = self.bounds
+        targets = self.targets
+        done = len(self.parents) + 1
         # A state's place on the stack, from 1, lowered to the least that it is known to reach; `done` once it is off.
         low = array("I", (0 if among is None or among(state) else done for state in range(self.expanded)))
         low.extend([done] * (len(self.parents) - self.expanded))
@@ -94,19 +96,23 @@ class Graph:
 
     def heaviest_path(self, weight: Callable[[int], float]) -> list[int] | None:
         """The labels of the path whose weights have the greatest sum. None if a loop leaves that without a limit."""
-        ahead, best = array("d", bytes(8 * self.expanded)), array("i", [-1]) * self.expanded
+        ahead = array("d", bytes(8 * self.expanded))
+        best = array("i", [-1]) * self.expanded
         for component in self.components():
             inside = set(component)
-            most, chosen = -1.0, -1
+            most = -1.0
+            chosen = -1
             for edge in (edge for state in component for edge in self.edges(state)):
                 if self.targets[edge] in inside:
                     if weight(self.labels[edge]):
                         return None
                 elif (total := weight(self.labels[edge]) + ahead[self.targets[edge]]) > most:
-                    most, chosen = total, edge
+                    most = total
+                    chosen = edge
             for state in component:  # a loop of no weight is skipped, so the path may have gaps
                 ahead[state], best[state] = max(most, 0.0), chosen
-        path, state = [], 0
+        path = []
+        state = 0
         while (edge := best[state]) >= 0:
             path.append(self.labels[edge])
             state = self.targets[edge]

@@ -53,7 +53,10 @@ class Handlers:
         self.effects = Memo(self._run)
         #: Only a program's own summary can look at an actor that has stopped.
         self.keeps_dead = type(case.program).summary is not Program.summary
-        self._case, self._freezer, self._mail, self._detail = case, freezer, mail, detail
+        self._case = case
+        self._freezer = freezer
+        self._mail = mail
+        self._detail = detail
         self._misused = False
         self._validator = Validator(self._note_misuse) if case.program.validated else None
 
@@ -70,7 +73,8 @@ class Handlers:
         return self.states.number(self.states.values[child]._replace(first=first)) if first else child
 
     def thaw(self, number: int) -> AnyActor:
-        state, case = self.states.values[number], self._case
+        state = self.states.values[number]
+        case = self._case
         actor: AnyActor = self._freezer.thaw(state.fields)
         context = Context(state.name, case.seed, state.parent, 0, False, self._validator)
         context.actor, actor._context, actor.sender = actor, context, RUNTIME
@@ -95,9 +99,14 @@ class Handlers:
         self._misused = True
 
     def _run(self, key: tuple[int, int, float, bool]) -> Effect | None:
-        number, letter, now, crashed = key[0], self._mail.letters.values[key[1]], key[2], key[3]
-        before, actor = self.states.values[number], self.thaw(number)
-        context, name = actor._context, letter.to
+        number = key[0]
+        letter = self._mail.letters.values[key[1]]
+        now = key[2]
+        crashed = key[3]
+        before = self.states.values[number]
+        actor = self.thaw(number)
+        context = actor._context
+        name = letter.to
         error = None if crashed else handle(context, Delivery(letter.sender, name, letter.body.value, t=now))
         self._freezer.shared.check(f"a handler of {name}")
         if context.reads_clock and self._detail.clock is None:
@@ -130,5 +139,6 @@ class Handlers:
         return Effect(after, context.stopping, tuple(self.numbered(children, frozen, name)), tuple(letters), events)
 
     def _may_be_born(self, children: list[tuple[str, AnyActor]]) -> bool:
-        names, objects = {name for name, _ in children}, {id(child) for _, child in children}
+        names = {name for name, _ in children}
+        objects = {id(child) for _, child in children}
         return len(names) == len(objects) == len(children) and not names & self._case.program.outside

@@ -49,7 +49,10 @@ class Judging:
         self.states: Numbering[Frozen] = Numbering()
         #: For the laws' state, a delivery's events and its number: their next state.
         self.after_events = Memo(self._after_events)
-        self._case, self._freezer, self._handlers, self._detail = case, freezer, handlers, detail
+        self._case = case
+        self._freezer = freezer
+        self._handlers = handlers
+        self._detail = detail
         #: One copy of each actor's state serves every law that looks at it.
         self._copies = Memo(handlers.thaw)
 
@@ -68,8 +71,10 @@ class Judging:
 
     def ends_well(self, number: int, actors: Sequence[int], cast: Sequence[str], now: float, count: int) -> bool:
         """Judge a run that has no step left."""
-        program, states = self._case.program, self._handlers.states.values
-        laws, living = self._freezer.thaw(self.states.values[number]), self._living(actors)
+        program = self._case.program
+        states = self._handlers.states.values
+        laws = self._freezer.thaw(self.states.values[number])
+        living = self._living(actors)
         laws.delivery = laws.delivery or self._delivery(count)
         seconds = round(now, 6) if self._detail.clock else _Unknown(replace(self._detail, clock=THE_LAWS))
 

@@ -21,7 +21,8 @@ class Livelock(NamedTuple):
 
 class Livelocks:
     def __init__(self, graph: Graph, lane_of: Callable[[int], Hashable]) -> None:
-        self._graph, self._lane_of = graph, lane_of
+        self._graph = graph
+        self._lane_of = lane_of
 
     def nearest(self, among: Callable[[int], bool] | None = None) -> Livelock | None:
         """The one with the shortest way in, of those that stay among some states."""
@@ -39,7 +40,9 @@ class Livelocks:
         return set(map(self._lane, self._graph.edges(state)))
 
     def _is_fair(self, component: Sequence[int]) -> bool:
-        graph, inside, starved = self._graph, set(component), self._offered(component[0])
+        graph = self._graph
+        inside = set(component)
+        starved = self._offered(component[0])
         for state in component:
             starved &= self._offered(state)
             starved -= {self._lane(edge) for edge in graph.edges(state) if graph.targets[edge] in inside}
@@ -49,7 +52,9 @@ class Livelocks:
 
     def _fair_loop(self, entry: int, inside: set[int]) -> list[int]:
         """Go to the nearest step that serves a lane which still waits, until none does, and then back."""
-        graph, waiting, state = self._graph, self._offered(entry), entry
+        graph = self._graph
+        waiting = self._offered(entry)
+        state = entry
 
         def served(edge: int) -> set[Hashable]:
             return waiting - (self._offered(graph.targets[edge]) - {self._lane(edge)})

@@ -61,13 +61,16 @@ class Mail:
         #: For an inbox and some seconds, the inbox with each timer due that much sooner.
         self.advanced = Memo(self._advanced)
         self.has_timers = self.has_later_timers = False
-        self._freezer, self._bounds, self._detail = freezer, bounds, detail
+        self._freezer = freezer
+        self._bounds = bounds
+        self._detail = detail
         self._keeps_due = detail.clock is not None or bounds.max_delay == 0
         self._last = min(seconds + INSTANT, END_OF_TIME) if detail.horizon else math.inf
 
     def letter(self, delivery: Delivery, now: float, nominal: float, behind: str | None = None) -> int:
         """A letter that is sent at this time. It may come `behind` the mail of another than its sender."""
-        sender, due = delivery.sender, delivery.due
+        sender = delivery.sender
+        due = delivery.due
         delay = 0.0 if due is None else round(due - now, 9)
         if due is None:
             sort = Sort.START if type(delivery.body) is Start else Sort.MAIL
@@ -76,7 +79,8 @@ class Mail:
         elif nominal == _UNKNOWN:
             raise NeedsDetail(replace(self._detail, mail_times=True))
         else:
-            sort, queue = Sort.TIMER if nominal + delay <= self._last else Sort.LATER, sender
+            sort = Sort.TIMER if nominal + delay <= self._last else Sort.LATER
+            queue = sender
             self.has_timers = True
             self.has_later_timers |= sort is Sort.LATER
         return self.letters.number(
@@ -97,12 +101,15 @@ class Mail:
         return letter.sort is Sort.START and letter.sender == RUNTIME
 
     def _offers(self, inbox: int) -> list[tuple[int, int]]:
-        held, offers = self.inboxes.values[inbox], []
-        queue, shortest = None, math.inf
+        held = self.inboxes.values[inbox]
+        offers = []
+        queue = None
+        shortest = math.inf
         for place, number in enumerate(held):
             letter = self.letters.values[number]
             if letter[:2] != queue:
-                queue, shortest = letter[:2], math.inf
+                queue = letter[:2]
+                shortest = math.inf
             if letter.delay < shortest and letter.sort is not Sort.LATER:
                 shortest = letter.delay
                 offers.append((number, self.inboxes.number(held[:place] + held[place + 1 :])))
@@ -111,7 +118,8 @@ class Mail:
         return offers
 
     def _added(self, key: tuple[int, int]) -> int:
-        letters, held = self.letters.values, (*self.inboxes.values[key[0]], key[1])
+        letters = self.letters.values
+        held = (*self.inboxes.values[key[0]], key[1])
         return self.inboxes.number(tuple(sorted(held, key=lambda number: letters[number][:2])))
 
     def _ended(self, inbox: int) -> int:

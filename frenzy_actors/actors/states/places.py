@@ -8,7 +8,8 @@ class Place:
     """Everything that one object holds."""
 
     def __init__(self, name: str, read: Callable[[], Sequence[object]]) -> None:
-        self._name, self.read = name, read
+        self._name = name
+        self.read = read
         self.before = read()
 
     def has_changed(self) -> bool:
@@ -30,7 +31,8 @@ class Variables(Place):
     """Some of a module's or a class's variables, which need not exist yet."""
 
     def __init__(self, space: Mapping[str, object]) -> None:
-        self._space, self._names = space, dict[str, str]()
+        self._space = space
+        self._names = dict[str, str]()
         super().__init__("", lambda: [*map(space.get, self._names, repeat(...))])
 
     def add(self, key: str, name: str) -> Iterator[tuple[str, object]]:

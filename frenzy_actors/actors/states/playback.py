@@ -30,7 +30,9 @@ class Playback:
     """A path is a list of steps' labels."""
 
     def __init__(self, engine: Player, case: Case, space: Space) -> None:
-        self._engine, self._case, self._space = engine, case, space
+        self._engine = engine
+        self._case = case
+        self._space = space
 
     def path(self, path: Sequence[int]) -> tuple[Run[Case], bool]:
         """The run, and whether it could take the whole path."""

@@ -8,7 +8,8 @@ from ..messages import END_OF_TIME, INSTANT, Crashed, Start
 from ..schedulers.pending_mail import DeliveryStep
 from .mail import Letter, Sort
 
-_MOST_STEPS, _MOST_SECONDS = 10_000, END_OF_TIME / 100
+_MOST_STEPS = 10_000
+_MOST_SECONDS = END_OF_TIME / 100
 
 
 class Route:
@@ -16,7 +17,8 @@ class Route:
 
     def __init__(self, path: Sequence[tuple[Letter, Fault | None]], then: Chooser | None = None) -> None:
         self.taken: list[DeliveryStep] = []
-        self._path, self._then = path, then
+        self._path = path
+        self._then = then
 
     @property
     def arrived(self) -> bool:
@@ -39,7 +41,8 @@ class Overtime:
 
     def __init__(self) -> None:
         self.gave_up = False
-        self._calm, self._steps_left = Fifo(), _MOST_STEPS
+        self._calm = Fifo()
+        self._steps_left = _MOST_STEPS
 
     def choose(self, steps: Sequence[Step], now: float) -> Step | None:
         self._steps_left -= 1

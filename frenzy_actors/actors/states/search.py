@@ -31,7 +31,10 @@ from .watchdog import SearchWatch
 
 class StateSearch:
     def __init__(self, engine: Player, case: Case, max_states: int, progress: Callable[[int], None]) -> None:
-        self._engine, self._case, self._max_states, self._progress = engine, case, max_states, progress
+        self._engine = engine
+        self._case = case
+        self._max_states = max_states
+        self._progress = progress
         self._watch = SearchWatch(self._position, case.seconds + GRACE_SECONDS)
         self._attempt: StatePass | None = None
         self._failing: Run[Case] | None = None

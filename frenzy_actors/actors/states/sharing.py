@@ -87,7 +87,8 @@ class Shared:
         """After code that no handler follows in its run, such as `Laws.finish`."""
         changed = [place for place in self._places if place.has_changed() or isinstance(place, Variables)]
         for place in changed:
-            before, place.before = place.before, place.read()
+            before = place.before
+            place.before = place.read()
             if len(before) != len(place.before) or not all(map(is_, before, place.before)):
                 for name, value in [each for each in place.held() if id(each[1]) not in self.objects]:
                     self.add(name, value)

@@ -48,7 +48,8 @@ class WorldState(NamedTuple):
 class Space:
     def __init__(self, case: Case, stepper: ControlledScheduler, detail: Detail) -> None:
         """The stepper has the case before its first step."""
-        self.detail, self.bounds = detail, (bounds := stepper.bounds)
+        self.detail = detail
+        self.bounds = (bounds := stepper.bounds)
         self._is_elaborate = bool(
             detail.clock or detail.count or bounds.max_delay == 0 or bounds.max_steps or bounds.impose_crashes
         )
@@ -66,7 +67,9 @@ class Space:
         self._goals_unmet = Memo(self._judge_goals)
         self._endings = Memo(self._judge_end)
         laws = stepper.journal.laws
-        self.has_goals, self._sees_actors, self._cast = has_goals(laws), sees_actors(laws), list(stepper.cast)
+        self.has_goals = has_goals(laws)
+        self._sees_actors = sees_actors(laws)
+        self._cast = list(stepper.cast)
         self.first = self._first_state(stepper)
 
     def _first_state(self, stepper: ControlledScheduler) -> int:
@@ -77,7 +80,8 @@ class Space:
             state += actor << self._places[name]
         waiting = [step.delivery for step in sorted(stepper.offers.waiting(), key=attrgetter("number"))]
         for delivery in (*waiting, *stepper._timers.pending()):
-            letter, at = self.mail.letter(delivery, 0.0, 0.0), self._places[delivery.to] + WIDTH
+            letter = self.mail.letter(delivery, 0.0, 0.0)
+            at = self._places[delivery.to] + WIDTH
             inbox = state >> at & CELL
             state += self.mail.added[inbox, letter] - inbox << at
         unstarted = sum(delivery.due is None for delivery in waiting)
@@ -85,7 +89,8 @@ class Space:
 
     def steps(self, state: int) -> list[tuple[int, int]]:
         """Each step's label, and the state that it leads to."""
-        world, offers = self.worlds.values[state & CELL], self.mail.offers
+        world = self.worlds.values[state & CELL]
+        offers = self.mail.offers
         offered = [
             (letter, at, rest - inbox << at + WIDTH)
             for at in self._places.values()
@@ -120,12 +125,14 @@ class Space:
         self, state: int, world: WorldState, offered: list[tuple[int, int, int]]
     ) -> Iterator[tuple[int, int]]:
         """With the clock, faults and the count of deliveries, which most steps can do without."""
-        letters, bounds = self.mail.letters.values, self.bounds
+        letters = self.mail.letters.values
+        bounds = self.bounds
         if bounds.max_delay == 0 and offered:
             latest = max(world.now, min(letters[each[0]].due for each in offered)) + INSTANT
             offered = [each for each in offered if letters[each[0]].due <= latest]
         for number, at, taken in offered:
-            letter, actor = letters[number], self.handlers.states.values[state >> at & CELL]
+            letter = letters[number]
+            actor = self.handlers.states.values[state >> at & CELL]
             then = world._replace(
                 unstarted=world.unstarted - self.mail.is_first_start(letter),
                 now=min(max(world.now, letter.due), END_OF_TIME),
@@ -140,7 +147,8 @@ class Space:
                 fates.append((3, state + taken, then))
             for fault, following, after in fates:
                 if self.detail.clock is None and after.now:  # only the time that is left to each timer matters
-                    following, after = self._advanced(following, after.now), after._replace(now=0.0)
+                    following = self._advanced(following, after.now)
+                    after = after._replace(now=0.0)
                 following += self.worlds.number(after) - (state & CELL)
                 if FAULTS[fault] != "lost":
                     following = self._deliver(following, at, number, after.now, FAULTS[fault] == "crashed")
@@ -154,7 +162,9 @@ class Space:
 
     def _deliver(self, state: int, at: int, letter: int, now: float = 0.0, crash: bool = False) -> int:
         """The state after a letter that is out of its inbox has reached the actor in this cell."""
-        actor, actors, added = state >> at & CELL, self.handlers.states.values, self.mail.added
+        actor = state >> at & CELL
+        actors = self.handlers.states.values
+        added = self.mail.added
         if not actors[actor].alive:
             return state
         effect = self.handlers.effects[actor, letter, now, crash]
@@ -172,7 +182,8 @@ class Space:
         state += effect.actor - actor << at
         if effect.stops:
             inbox = state >> at + WIDTH & CELL
-            left, inboxes = self.mail.ended[inbox], self.mail.inboxes.values
+            left = self.mail.ended[inbox]
+            inboxes = self.mail.inboxes.values
             state += left - inbox << at + WIDTH
             dropped += len(inboxes[inbox]) - len(inboxes[left])
         return self._judge(state, effect, dropped) if effect.events or self._sees_actors or dropped else state
@@ -190,13 +201,15 @@ class Space:
         return state
 
     def _judge(self, state: int, effect: Effect, dropped: int) -> int:
-        world, laws = self.worlds.values[state & CELL], state >> _LAWS & CELL
+        world = self.worlds.values[state & CELL]
+        laws = state >> _LAWS & CELL
         if dropped and self.detail.count:  # what is dropped has a number too
             state += self.worlds.number(world._replace(deliveries=world.deliveries + dropped)) - (state & CELL)
         if effect.events:
             if (after := self.judging.after_events[laws, effect.events, world.deliveries]) == BROKEN:
                 return FAILED
-            state, laws = state + (after - laws << _LAWS), after
+            state = state + (after - laws << _LAWS)
+            laws = after
         if self._sees_actors:
             if (after := self._after_actors[state & self._visible[len(self._places)], world.deliveries]) == BROKEN:
                 return FAILED
@@ -213,5 +226,7 @@ class Space:
         return self.judging.goals_unmet(seen >> _LAWS & CELL, self._actors(seen))
 
     def _judge_end(self, seen: int) -> bool:
-        world, laws, actors = self.worlds.values[seen & CELL], seen >> _LAWS & CELL, self._actors(seen)
+        world = self.worlds.values[seen & CELL]
+        laws = seen >> _LAWS & CELL
+        actors = self._actors(seen)
         return self.judging.ends_well(laws, actors, self._cast, world.now, world.deliveries)

@@ -27,7 +27,8 @@ STILL_CLOCK = (
 
 class StatePass:
     def __init__(self, engine: Player, case: Case, space: Space, max_states: int) -> None:
-        self.space, self.explorer = space, Explorer(space, max_states, forever=case.program.forever)
+        self.space = space
+        self.explorer = Explorer(space, max_states, forever=case.program.forever)
         #: Whether the end of a run may hide a loop, in which a count or the time keeps the states apart.
         self.is_cut_off = False
         self._case, self._graph, self._playback = case, self.explorer.graph, Playback(engine, case, space)
@@ -40,7 +41,8 @@ class StatePass:
         self._limits_waived: list[str] = []
 
     def failing_run(self, progress: Callable[[int], None]) -> Run[Case] | None:
-        explorer, space = self.explorer, self.space
+        explorer = self.explorer
+        space = self.space
         while not explorer.done:
             explorer.expand_level(self._ends_well, progress)
             if not explorer.done and (run := self._early_livelock() or self._too_deep() or self._too_late()):
@@ -58,7 +60,8 @@ class StatePass:
         return None
 
     def assumptions(self) -> Iterator[str]:
-        program, space = self._case.program, self.space
+        program = self._case.program
+        space = self.space
         if program.forever:
             goals = "" if space.has_goals else " Its laws name nothing that must eventually happen."
             yield f"it is meant to run for ever, so no run ends at the system's seconds.{goals}"
@@ -98,7 +101,8 @@ class StatePass:
         """Timers may run side by side, so only playing a path tells whether it outlasts the system's seconds."""
         if not self._ignores_end:
             return None
-        graph, waited = self._graph, self._waited
+        graph = self._graph
+        waited = self._waited
         new = range(len(waited), len(graph.parents))
         waited.extend(waited[graph.parents[each]] + self.space.delay_of(graph.label_into(each)) for each in new)
         if waited[latest := max(new, key=waited.__getitem__)] <= self._most_waited:
@@ -108,7 +112,9 @@ class StatePass:
 
     def _past_limits(self) -> Run[Case] | None:
         """The shortest path to a state may keep within the seconds and the steps, where another does not."""
-        space, graph, seconds = self.space, self._graph, self._case.seconds
+        space = self.space
+        graph = self._graph
+        seconds = self._case.seconds
         if self._ignores_end:
             if (path := graph.heaviest_path(space.delay_of)) is None:
                 self._limits_waived.append(f"a run that polls is not cut off at the system's {seconds:g} s.")

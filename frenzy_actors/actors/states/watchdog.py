@@ -12,7 +12,8 @@ class SearchWatch(Watch):
     def __init__(self, progress: Callable[[], object], patience: float) -> None:
         #: Set at Ctrl-C, for the search to see; and by the search, when its thread has nothing more to do.
         self.stopping, self.stopped = threading.Event(), threading.Event()
-        self._look_at, self._patience = progress, patience
+        self._look_at = progress
+        self._patience = patience
         self._thread = threading.current_thread()
 
     def of(self, thread: threading.Thread) -> "SearchWatch":

@@ -36,8 +36,10 @@ def _why_held(run: ControlledScheduler, step: DeliveryStep) -> str:
 
 def _envelope(step: DeliveryStep, held: str | None) -> Envelope:
     delivery = step.delivery
-    is_start, is_timer = type(delivery.body) is Start, delivery.due is not None and delivery.cause is not None
-    text, cause = brief_text(as_line(delivery)), delivery.cause
+    is_start = type(delivery.body) is Start
+    is_timer = delivery.due is not None and delivery.cause is not None
+    text = brief_text(as_line(delivery))
+    cause = delivery.cause
     return Envelope(
         step.name,
         delivery.sender,

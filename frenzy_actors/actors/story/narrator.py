@@ -35,7 +35,8 @@ class ActorNarrator(Narrator):
         self.mask = mask
         #: The text that the trace holds in any case: names, and whatever messages and events have carried so far.
         self._written: dict[str, None] = {}
-        self._wanted, self._count = wanted, 0
+        self._wanted = wanted
+        self._count = 0
         self._handled: dict[int, _Handling] = {}
         self._in_progress = ExitStack()
 
@@ -85,5 +86,7 @@ def _told(handling: _Handling, story: Story) -> StoryStep:
     step = handling.step
     line, kind = (step, step.type) if isinstance(step, Line) else (step.delivery, type(step.delivery.body).__name__)
     told = StoryStep(thread=line.to, text=f"gets {kind} from {line.sender}", step=handling.number, t=line.t, n=line.n)
-    told.delivers, told.raised, told.values = True, line.crashed is not None, handling.values
+    told.delivers = True
+    told.raised = line.crashed is not None
+    told.values = handling.values
     return cite(story, told, handling.source)

@@ -22,7 +22,8 @@ def tell_story(
     involved = violations[0].deliveries if violations else ()
     last = max((each.n for each in deliveries if not each.dropped or each.fault), default=0)
     if loop := outcome.summary.get("loop"):
-        way_in, round_ = deliveries[: loop[0] - 1], deliveries[loop[0] - 1 : loop[1]]
+        way_in = deliveries[: loop[0] - 1]
+        round_ = deliveries[loop[0] - 1 : loop[1]]
         return [*_abridged(way_in), "And then, again and again:", *_abridged(round_), printable(str(outcome.failure))]
     # Each side of the race is shown with the delivery that sent it.
     involved = (*involved, *raced, *(each.cause or 0 for each in deliveries if each.n in raced))

@@ -68,7 +68,8 @@ def stop_capturing(config: Any) -> None:
 
 def renewer(item: Any) -> Callable[[], None]:
     """A function that makes the test as it is now, ready to be run again."""
-    sections, properties = len(item._report_sections), len(item.user_properties)
+    sections = len(item._report_sections)
+    properties = len(item.user_properties)
 
     def renew() -> None:
         item._initrequest()

@@ -14,13 +14,17 @@ _MISSING = object()
 
 class Rename:
     def __init__(self, target: Any, name: str, value: object) -> None:
-        self.target, self.name, self.value = target, name, value
+        self.target = target
+        self.name = name
+        self.value = value
         stand_in = _function_in(value)
         if type(stand_in) is FunctionType:
             _pose_as(stand_in, _function_in(inspect.getattr_static(target, name, None)))
 
     def apply(self) -> Undo:
-        target, name, before = self.target, self.name, vars(self.target).get(self.name, _MISSING)
+        target = self.target
+        name = self.name
+        before = vars(self.target).get(self.name, _MISSING)
         setattr(target, name, self.value)
 
         def undo() -> None:

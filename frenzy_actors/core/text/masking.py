@@ -169,7 +169,8 @@ def _spans_of_forms(text: str, assigned: re.Pattern[str]) -> list[tuple[int, int
 
 
 def _blotted(text: str, spans: list[tuple[int, int]]) -> str:
-    parts, done = [], 0
+    parts = []
+    done = 0
     for start, end in sorted(spans):
         if start >= done:
             parts += [text[done:start], HIDDEN]

@@ -46,7 +46,8 @@ class FrenzyLaws(Laws):
                 return
             before = piece.cell
             cell = event.cell
-            across, down = cell[0] - before[0], cell[1] - before[1]
+            across = cell[0] - before[0]
+            down = cell[1] - before[1]
             if across * across + down * down != 1 and (across, down) not in self._round_the_edge:
                 self.broken(ONE_STEP, f"{piece.name} went from {list(before)} to {list(cell)}", piece.landed)
             self._occupants.pop(before, None)

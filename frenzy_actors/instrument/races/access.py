@@ -29,12 +29,14 @@ class _Words(NamedTuple):
 
 class Access(Action):
     def __init__(self, site: AccessSite, mode: Mode, call: str, args: Sequence[Any], witness: "Witness") -> None:
-        self.site, self.mode = site, mode
+        self.site = site
+        self.mode = mode
         #: The other thread's write that this one overwrote, though its own thread had read the place before that.
         self.overwrote: Access | None = None
         self.thread = self.title = ""
         self._touched: list[tuple[Place, Mode, Hashable]] = []
-        self._call, self._witness = call, witness
+        self._call = call
+        self._witness = witness
         #: What was read, written or returned. It is put in words at once, since the object may change.
         self._value: _Words | None = None
         self._keeps_text = True
@@ -89,7 +91,8 @@ class Access(Action):
         """None if no other thread's step met it, for then it tells nothing."""
         if not any(self._witness.was_met(self.thread, *each) for each in self._touched):
             return None
-        subject, value = self.subject, self.value
+        subject = self.subject
+        value = self.value
         if self._call and self._call not in _OPERATORS:
             function = subject.partition("(")[0] if subject.endswith(")") else subject
             return f"calls {function}({', '.join(self._arguments)})" + (f": {value}" if value else "")
@@ -119,7 +122,8 @@ class Access(Action):
             self.got(value)
 
     def touched(self, thread: Lane, place: Place, mode: Mode, key: Hashable) -> None:
-        self.thread, self.title = thread.name, thread.title
+        self.thread = thread.name
+        self.title = thread.title
         self._touched.append((place, mode, key))
         self._witness.saw(self, place, mode, key)
 

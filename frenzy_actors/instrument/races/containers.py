@@ -160,7 +160,8 @@ def behind(window: object, depth: int = 4) -> list[Any]:
 def within(value: object) -> list[Any]:
     """A container and those inside it, which printing or comparing it reads too. It looks at so many items at most."""
     found: dict[int, Any] = {}
-    level, left = [value], MOST_ITEMS_LOOKED_AT
+    level = [value]
+    left = MOST_ITEMS_LOOKED_AT
     while level and left > 0:
         inner: list[object] = []
         for each in level[:left]:
@@ -174,7 +175,8 @@ def within(value: object) -> list[Any]:
 
 
 def reads_within(function: Any) -> bool:
-    module, name = getattr(function, "__module__", None), function.__name__
+    module = getattr(function, "__module__", None)
+    name = function.__name__
     return module in ("json", "pickle", "_pickle", "pprint") or name in DEEP_BUILTINS or name == "deepcopy"
 
 

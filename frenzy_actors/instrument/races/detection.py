@@ -38,7 +38,9 @@ class HappensBefore:
     """Vector clocks, worked out only if the starts of threads do not answer the question."""
 
     def __init__(self, log: Log) -> None:
-        self._steps, self._starts, self._locks = log.host.steps, log.starts, log.quiet_locks
+        self._steps = log.host.steps
+        self._starts = log.starts
+        self._locks = log.quiet_locks
 
     def share_a_lock(self, first: Entry, second: Entry) -> bool:
         return any(lock is other for lock in self._locks.get(first, ()) for other in self._locks.get(second, ()))
@@ -83,7 +85,8 @@ class HappensBefore:
                     **({start.thread.name: start.time + 1} if start else {}),
                 }
             for cause in causes:
-                other, time = steps[cause].actor, (cause + 1) * TICKS_A_STEP
+                other = steps[cause].actor
+                time = (cause + 1) * TICKS_A_STEP
                 if other != me and clock.get(other, 0) < time:
                     clock = {**clock, other: time}
                     for thread, known in clocks[cause].items():
@@ -133,7 +136,8 @@ def _races_at(place: Place, entries: dict[Entry, bool], order: HappensBefore) ->
             own = by_key[key]
             earlier = [*own.values(), *whole.values(), *(of_any_key.values() if sees_order else ())]
         else:
-            own, earlier = whole, [*whole.values(), *of_any_key.values()]
+            own = whole
+            earlier = [*whole.values(), *of_any_key.values()]
         for other in earlier:
             if (
                 other[0].thread is not segment.thread
@@ -141,7 +145,8 @@ def _races_at(place: Place, entries: dict[Entry, bool], order: HappensBefore) ->
                 and not order.holds(other[0], segment)
             ):
                 keyless = tuple(each[1] for each in (other, entry) if each[3] is ANY_KEY)
-                name, guarded = _name(place, other, entry), order.share_a_lock(other, entry)
+                name = _name(place, other, entry)
+                guarded = order.share_a_lock(other, entry)
                 yield DataRace(name, other[1], site, is_step and entries[other], keyless, guarded)
         kind = segment.thread, site, mode, is_step
         own[kind] = entry

@@ -131,7 +131,9 @@ class Log:
         self._wake()
         disarm()
         self.places.clear()
-        self.segment, self.stepping, self.switch_points = None, _NO_SITES, _NO_SITES
+        self.segment = None
+        self.stepping = _NO_SITES
+        self.switch_points = _NO_SITES
 
     def use(self, site: AccessSite) -> None:
         if not site.uses:
@@ -144,7 +146,8 @@ class Log:
             if reference is not None and reference() is target:
                 site.weak = reference
             else:
-                site.held, reference = target, None
+                site.held = target
+                reference = None
                 holding.add(site)
             if site.uses > 1:
                 if site.known is None:
@@ -164,7 +167,8 @@ class Log:
         """Take a step if the site is hot. What it touches is known only once it is chosen, and `note` adds that."""
         if site.name not in self.stepping:
             return None
-        me, access = self.segment.thread, Access(site, mode, call, args, self._witness)
+        me = self.segment.thread
+        access = Access(site, mode, call, args, self._witness)
         self._steps += 1
         self.stepped.add(site.name)
         self._in_a_row[me] = self._in_a_row.get(me, 0) + 1
@@ -213,7 +217,8 @@ class Log:
 
     def note_first(self, site: AccessSite, owner: object, modes: Sequence[Mode]) -> bool:
         """A site's first use in a step, on an ordinary object that is known. It is most of what messages cost."""
-        place, segment = self.places.attributes.get(id(owner)), self.segment
+        place = self.places.attributes.get(id(owner))
+        segment = self.segment
         if place is None or site.name in self.stepping or self.spinning.laps or segment[0].held or self.is_judged:
             return False
         if place.user is not segment[0] and place.user is not None:
@@ -221,7 +226,9 @@ class Log:
             self.shared.append(place)
         place.entries[segment, site, modes[0], site.label] = False
         armed.append(site)
-        site.uses, site.weak, site.plain = 1, place.reference, place.reference
+        site.uses = 1
+        site.weak = place.reference
+        site.plain = place.reference
         return True
 
     def note_all(self, site: AccessSite, boxes: Sequence[Any], mode: Mode, access: Access | None) -> list[Place]:
@@ -259,7 +266,9 @@ class Log:
     def _globals(self, site: AccessSite, names: dict[str, Any]) -> Place:
         place = self.items_of(site, names)
         if place.name is None:
-            place.name, place.kind, place.is_items = str(dict.get(names, "__name__")), types.ModuleType, False
+            place.name = str(dict.get(names, "__name__"))
+            place.kind = types.ModuleType
+            place.is_items = False
             self.modules.append(names)
         return place
 

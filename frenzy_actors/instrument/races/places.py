@@ -44,7 +44,8 @@ class Place:
     __slots__ = ("born", "entries", "is_items", "is_settled", "kind", "name", "reference", "user")
 
     def __init__(self, kind: type, is_items: bool, segment: Segment, site: AccessSite) -> None:
-        self.kind, self.is_items = kind, is_items
+        self.kind = kind
+        self.is_items = is_items
         #: The first access. Two runs with the same steps up to then agree on it, so it names the place in both.
         self.born = segment, site, site.uses
         #: Whether no other thread was there to touch it first.
@@ -100,7 +101,8 @@ class Places:
         return found
 
     def _dropped(self, thoroughly: bool) -> list[int]:
-        held, count = self._held, NEWEST
+        held = self._held
+        count = NEWEST
         if thoroughly and NEWEST < len(held) <= self._thorough_left:
             count = len(held)
             self._thorough_left -= count

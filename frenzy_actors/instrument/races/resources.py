@@ -33,7 +33,9 @@ def _name(steps: Sequence[Step], place: Place) -> Hashable:
 
 def resources_of(steps: Sequence[Step], place: Place, segment: Segment, mode: Mode, key: Hashable) -> tuple[Keys, Keys]:
     name = _name(steps, place)
-    whole, size, item = Resource(name, "whole"), Resource(name, "size"), Resource(name, ("item", key))
+    whole = Resource(name, "whole")
+    size = Resource(name, "size")
+    item = Resource(name, ("item", key))
     lane = Resource(name, zlib.crc32(segment.thread.name.encode()) % LANES)
     reads: list[Hashable] = [whole]
     writes: list[Hashable] = []

@@ -51,7 +51,9 @@ class AccessSite:
     )
 
     def __init__(self, where: Where, label: str, use: Any = None, late: bool = False, pauses: bool = False) -> None:
-        self.where, self.label, self.use = where, label, use
+        self.where = where
+        self.label = label
+        self.use = use
         #: What the hot set knows it by. An exempt site is never in it.
         self.name = "" if where.harmless else where.name
         #: Whether a step may come between seeing the object and touching it, and whether a `yield` may.

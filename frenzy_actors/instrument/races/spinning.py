@@ -22,7 +22,8 @@ class Lap(Action):
     """One pass through a loop that only looks."""
 
     def __init__(self, site: AccessSite, me: Lane) -> None:
-        self.site, self.first_step = site, me.count
+        self.site = site
+        self.first_step = me.count
         self.read: set[tuple[Place, Hashable]] = set()
         #: What its steps read, which is nothing if no site in it is hot.
         self.resources: Keys = ()

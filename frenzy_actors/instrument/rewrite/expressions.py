@@ -20,7 +20,9 @@ _FRESH = (ast.Constant | ast.JoinedStr | ast.Tuple | ast.List | ast.Set | ast.Di
 _FRESH_FROM = frozenset({"len", "range", "sorted", "isinstance", "list", "set", "dict", "tuple", "int", "str", "bool"})
 _ON_CONTAINERS = ast.Add | ast.Sub | ast.Mult | ast.BitOr | ast.BitAnd | ast.BitXor
 _USES = {ast.Load: Use.LOAD, ast.Store: Use.STORE, ast.Del: Use.DELETE}
-_WEAK, _HELD, _KIND = "weak", "held", "kind"
+_WEAK = "weak"
+_HELD = "held"
+_KIND = "kind"
 
 
 class Expressions(SiteEmitter):
@@ -65,14 +67,16 @@ class Expressions(SiteEmitter):
             node.value = self.visit(node.value)
         else:
             key_late, key_pauses = self.timing(node.slice)
-            late, pauses = late or key_late, pauses or key_pauses
+            late = late or key_late
+            pauses = pauses or key_pauses
             site = self.site(ItemSite, node, label_of(node.value), use, late=late, pauses=pauses, within=within)
             node.value = self.told(node.value, site, _HELD, _WEAK, _KIND)
         node.slice = self.visit(node.slice)
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
-        function, name = node.func, label_of(node.func)
+        function = node.func
+        name = label_of(node.func)
         if self.is_builtin(function) and name in READING_BUILTINS and len(node.args) == 1 and not node.keywords:
             node.args = [self.operand(node.args[0], READING_BUILTINS[name], deep=name in DEEP_BUILTINS)]
             return node
@@ -116,7 +120,8 @@ class Expressions(SiteEmitter):
 
     def changing(self, target: ast.Name, value: ast.expr) -> ast.expr:
         """The right side of `items += value`, where the variable is private but what it holds may not be."""
-        make, site = self.maker(target), self.site(OperandSite, target, target.id, Mode.CHANGE)
+        make = self.maker(target)
+        site = self.site(OperandSite, target, target.id, Mode.CHANGE)
         name = make.name(target.id)
         is_plain = make.same(make.call(make.value(self._type), name), make.field(site, _KIND))
         return make.choice(is_plain, value, make.method(site, "changing", name, value))
@@ -160,7 +165,8 @@ class Expressions(SiteEmitter):
         operands = [node.left, *node.comparators]
         if isinstance(node.ops[0], ast.In | ast.NotIn) and len(node.ops) == 1 and not self._is_fresh(operands[1]):
             site = self.site(ItemSite, node, label_of(operands[1]), Use.LOAD)
-            node.left, node.comparators = self.visit(node.left), [self.told(operands[1], site, _HELD, _WEAK, _KIND)]
+            node.left = self.visit(node.left)
+            node.comparators = [self.told(operands[1], site, _HELD, _WEAK, _KIND)]
             return node
         by_identity = all(isinstance(each, ast.Is | ast.IsNot) for each in node.ops)
         if by_identity or (len(operands) == 2 and any(isinstance(each, ast.Constant) for each in operands)):
@@ -187,7 +193,8 @@ class Expressions(SiteEmitter):
             (self.visit(key), self.visit(value)) if key else (None, self.operand(value, Mode.ORDER))
             for key, value in zip(node.keys, node.values, strict=True)
         ]
-        node.keys, node.values = [key for key, _ in pairs], [value for _, value in pairs]
+        node.keys = [key for key, _ in pairs]
+        node.values = [value for _, value in pairs]
         return node
 
     def visit_YieldFrom(self, node: ast.YieldFrom) -> ast.expr:
@@ -205,13 +212,15 @@ class Expressions(SiteEmitter):
         return node
 
     def visit_ListComp(self, node: Comprehension) -> ast.expr:
-        first, loops = node.generators[0], list[ast.comprehension]()
+        first = node.generators[0]
+        loops = list[ast.comprehension]()
         first.iter = self.visit(first.iter) if first.is_async else self.iterated(first.iter)
         with self.inside(node), self.in_loop():
             for loop in node.generators:
                 if loop is not first:
                     loop.iter = self.visit(loop.iter) if loop.is_async else self.iterated(loop.iter)
-                tests, loop.ifs = loop.ifs, []
+                tests = loop.ifs
+                loop.ifs = []
                 loops += [loop, *self._stores_of_captured(loop.target, len(loops))]
                 loops[-1].ifs = [self.test(each) for each in tests]
             if not isinstance(node, ast.DictComp):
@@ -229,7 +238,8 @@ class Expressions(SiteEmitter):
         """`for job in jobs` becomes `for new in jobs for job in [stored(new)]`, if a lambda captures `job`."""
         for node in ast.walk(target):
             if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and self.is_shared(node):
-                make, name = self.maker(node), node.id
+                make = self.maker(node)
+                name = node.id
                 node.id = f"@{name}{number}"
                 value = make.at(ast.List([self.stored(name, node, make.name(node.id))], ast.Load()))
                 yield ast.comprehension(make.at(ast.Name(name, ast.Store())), value, [], 0)

@@ -24,7 +24,8 @@ class Functions:
         self._collections: list[int] = []
 
     def __call__(self) -> list[FunctionType]:
-        before, now = self._collections, _collections()
+        before = self._collections
+        now = _collections()
         self._collections = now
         if before == now:
             objects = gc.get_objects(0)

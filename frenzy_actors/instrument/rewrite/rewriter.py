@@ -54,7 +54,8 @@ class Rewriter(Expressions):
     def _release(self, at: ast.stmt) -> list[ast.stmt]:
         if self.scope.is_class or getattr(at, "decorator_list", None):  # whose lines come before the statement's own
             return []
-        make, site = self.maker(at), self.constant(DropSite(_NOWHERE, "", self._sees_lifetimes))
+        make = self.maker(at)
+        site = self.constant(DropSite(_NOWHERE, "", self._sees_lifetimes))
         return [make.statement(make.either(make.field(site, "seen"), make.method(site, "look")))]
 
     def generic_visit(self, node: Any) -> Any:
@@ -98,7 +99,8 @@ class Rewriter(Expressions):
         return [*self._stores(node, names, "announce"), node, *self._stores(node, names, "missed")]
 
     def _stores(self, at: ast.AST, names: list[str | None], method: str) -> list[ast.stmt]:
-        make, stores = self.maker(at), []
+        make = self.maker(at)
+        stores = []
         for name in names:
             if name is not None and not self.scope.is_class and self.scope.storage(name) is not Storage.PRIVATE:
                 site = self.site(VariableSite, at, name, Use.STORE)
@@ -152,7 +154,9 @@ class Rewriter(Expressions):
         return node
 
     def visit_While(self, node: ast.While) -> list[ast.stmt]:
-        only_waits, is_endless, first = self._only_waits(node), isinstance(node.test, ast.Constant), len(self.names)
+        only_waits = self._only_waits(node)
+        is_endless = isinstance(node.test, ast.Constant)
+        first = len(self.names)
         with self.in_loop():
             node.test = self.test(node.test)
             tested = self.names[first:]
@@ -215,7 +219,8 @@ class Rewriter(Expressions):
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
         if self.scope.is_class:
             return self.generic_visit(node)  # type: ignore[no-any-return]
-        target, operator = node.target, node.op
+        target = node.target
+        operator = node.op
         late, pauses = self.timing(node.value)
         is_number = isinstance(node.value, ast.Constant) and type(node.value.value) in (int, float)
         in_place = isinstance(operator, _IN_PLACE_ON_CONTAINERS) and (not is_number or isinstance(operator, ast.Mult))

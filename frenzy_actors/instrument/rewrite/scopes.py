@@ -26,7 +26,9 @@ class _Moment(NamedTuple):
 
 class Scope:
     def __init__(self, node: ast.AST, parent: "Scope | None", made: _Moment) -> None:
-        self.node, self.parent, self.made = node, parent, made
+        self.node = node
+        self.parent = parent
+        self.made = made
         self.is_class = isinstance(node, ast.ClassDef)
         self.qualname: str = getattr(node, "name", "")
         if parent is not None:
@@ -67,7 +69,8 @@ class Scope:
         owner = self.owner(name)
         if owner is None or owner is self:
             return
-        child, escapes = self, False
+        child = self
+        escapes = False
         while True:
             escapes |= isinstance(child.node, Function | ast.GeneratorExp)
             if child.parent is owner or child.parent is None:
@@ -141,7 +144,8 @@ class Scopes(ast.NodeVisitor):
 
     def visit_NamedExpr(self, node: ast.NamedExpr) -> None:
         self.visit(node.value)
-        scope, name = self._scope, node.target.id
+        scope = self._scope
+        name = node.target.id
         while isinstance(scope.node, Comprehension) and scope.parent is not None:  # it binds in the function around
             scope.nonlocals.add(name)
             scope.bindings[name].append(self._now(scope))
@@ -172,7 +176,8 @@ class Scopes(ast.NodeVisitor):
     visit_For = visit_AsyncFor = visit_While
 
     def visit_FunctionDef(self, node: Function) -> None:
-        decorators, given = getattr(node, "decorator_list", []), node.args
+        decorators = getattr(node, "decorator_list", [])
+        given = node.args
         self._visit_all([*decorators, *given.defaults, *given.kw_defaults])
         if not decorators:  # nothing can call it before it has its name
             self._bind(bound_by(node))

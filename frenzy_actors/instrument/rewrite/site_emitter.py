@@ -38,7 +38,9 @@ class SiteEmitter(ast.NodeVisitor):
         self.loops = 0
         self._scopes = Scopes(module)
         self.scope = self._scopes.of[module]
-        self._file, self._file_name, self._harmless = file, os.path.basename(file), harmless
+        self._file = file
+        self._file_name = os.path.basename(file)
+        self._harmless = harmless
         self._lines = source.encode(errors="replace").split(b"\n")
         self._type = self.constant(type)
 
@@ -69,7 +71,8 @@ class SiteEmitter(ast.NodeVisitor):
 
     @contextmanager
     def inside(self, node: ast.AST) -> Iterator[None]:
-        outer, self.scope = self.scope, self._scopes.of[node]
+        outer = self.scope
+        self.scope = self._scopes.of[node]
         yield
         self.scope = outer
 
@@ -101,10 +104,12 @@ class SiteEmitter(ast.NodeVisitor):
 
     def told(self, node: ast.expr, site: str, *caches: str) -> ast.expr:
         """An expression whose value the site sees. The test is inline if the value can be had twice."""
-        make, first = self.maker(node), len(self.constants)
+        make = self.maker(node)
+        first = len(self.constants)
         again: ast.expr
         if isinstance(node, ast.Name):
-            again, seen = node, make.method(site, "see", node)
+            again = node
+            seen = make.method(site, "see", node)
             guards = [self.has_read(node)] if self.is_shared(node) else []
         elif self.loops and isinstance(node, ast.Attribute) and self._is_private(node.value):
             again = ast.copy_location(ast.Attribute(node.value, node.attr, node.ctx), node)
@@ -128,7 +133,8 @@ class SiteEmitter(ast.NodeVisitor):
         return make.field(site, "seen")
 
     def has_read(self, node: ast.Name) -> ast.expr:
-        make, site = self.maker(node), self.site(VariableSite, node, node.id, Use.LOAD)
+        make = self.maker(node)
+        site = self.site(VariableSite, node, node.id, Use.LOAD)
         return make.either(self.has_seen(site, node), make.method(site, "read", *self.cell_of(node.id, node)))
 
     def variable_target(self, site: str, node: ast.Name, context: ast.expr_context) -> ast.expr:

@@ -29,7 +29,11 @@ _ATTRIBUTE_MODES = {
     Use.DELETE: (Mode.RESIZE,),
     Use.UPDATE: (Mode.GET, Mode.SET),
 }
-_GET, _SET, _CALL, _UPDATE, _LOAD = Mode.GET, Mode.SET, Use.CALL, Use.UPDATE, Use.LOAD
+_GET = Mode.GET
+_SET = Mode.SET
+_CALL = Use.CALL
+_UPDATE = Use.UPDATE
+_LOAD = Use.LOAD
 
 
 class AttributeSite(AccessSite):
@@ -55,7 +59,9 @@ class AttributeSite(AccessSite):
             return owner
         if type(owner) is self.usual and not self.uses and log.note_first(self, owner, self.modes):
             return owner
-        kind, name, use = kind_of(owner), self.label, self.use
+        kind = kind_of(owner)
+        name = self.label
+        use = self.use
         if use is _CALL:
             if kind.is_container and name in METHODS and is_native(class_attribute(type(owner), name)):
                 return self._see_container(log, owner)
@@ -203,7 +209,8 @@ class VariableSite(AccessSite):
     def _note(self, log: Log, cell: types.CellType | None, mode: Mode) -> None:
         shared, key = log.variable(self, cell, sys._getframe(2).f_globals)
         log.note(self, shared, mode, key)
-        self.seen, self.watched_cell_ = True, NOTHING if cell is None else cell
+        self.seen = True
+        self.watched_cell_ = NOTHING if cell is None else cell
         if cell is not None:
             holding.add(self)
         if self.late and mode is _SET:

@@ -70,10 +70,12 @@ def _log_call(log: Log, site: AccessSite, function: Any, args: tuple[Any, ...]) 
     if (method := method_of(function)) is not None:
         box, name = method
         if box is None and args and kind_of(args[0]).is_container:
-            box, args = args[0], args[1:]
+            box = args[0]
+            args = args[1:]
         return None if box is None else log_method(log, site, box, name, args)
     if (mode := effect_on_first_argument(function)) is not None:
-        first, others = _containers_in(args[:1]), _containers_in(args[1:])
+        first = _containers_in(args[:1])
+        others = _containers_in(args[1:])
         if reads_within(function):
             first, others = [], [*first, *others, *within(args)]
         if not first and not others:
@@ -89,7 +91,8 @@ def _log_call(log: Log, site: AccessSite, function: Any, args: tuple[Any, ...]) 
     elif function is next and args:
         return _log_next(log, site, args[0])
     elif len(args) > 1 and type(args[1]) is str and kind_of(args[0]).has_attributes:
-        mode, raw = _ON_ATTRIBUTES[function.__name__], type(function) in _SLOTS
+        mode = _ON_ATTRIBUTES[function.__name__]
+        raw = type(function) in _SLOTS
         access = log_attribute(site, args[0], args[1], mode, raw)
         if access is not None and mode is Mode.SET and len(args) > 2:
             access.put(args[2])
@@ -116,7 +119,8 @@ def _containers_in(values: Sequence[Any]) -> list[Any]:
 
 
 def log_method(log: Log, site: AccessSite, box: Any, name: str, args: Sequence[Any]) -> Access | None:
-    effect, key = METHODS[name], None
+    effect = METHODS[name]
+    key = None
     access = log.step_before(site, effect.at_most if isinstance(effect, Keyed) else effect, name, args)
     if isinstance(effect, Keyed):
         effect, key = resolve(box, name, effect, args[0]) if args else (effect.at_most, None)

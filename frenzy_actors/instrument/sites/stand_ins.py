@@ -182,7 +182,9 @@ class Variable:
     __slots__ = ("_cell", "_frame", "_site")
 
     def __init__(self, site: AccessSite, cell: types.CellType | None, frame: types.FrameType) -> None:
-        self._site, self._cell, self._frame = site, cell, frame
+        self._site = site
+        self._cell = cell
+        self._frame = frame
 
     def peek(self) -> Any:
         if self._cell is None:

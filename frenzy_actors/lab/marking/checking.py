@@ -60,7 +60,8 @@ def _examine(job: Job, folder: Path, is_wanted: Callable[[], bool]) -> int | Non
 
 def _place_in(stacks: str, file: Path) -> str:
     """From faulthandler's listing, in which the thread that was running is the current one."""
-    name, current = re.escape(file.name.encode("ascii", "backslashreplace").decode()), stacks.find("Current thread")
+    name = re.escape(file.name.encode("ascii", "backslashreplace").decode())
+    current = stacks.find("Current thread")
     for path, line, function in re.findall(rf'File "(.*{name})", line (\d+) in (.*)', stacks[current:] + stacks):
         if not path.startswith(str(_PACKAGE)):
             return f", line {line}, {'as it was imported' if function == '<module>' else f'in {function}'}"

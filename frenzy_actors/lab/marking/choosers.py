@@ -63,8 +63,11 @@ class Starving:
     def __init__(self, name: str, most: int, late: float = 0.0) -> None:
         #: Whether the others were still going when it let go, so that they poll.
         self.outlasted = False
-        self._name, self._left, self._late = name, most, late
-        self._fair, self._lanes = Fair(), _Lanes()
+        self._name = name
+        self._left = most
+        self._late = late
+        self._fair = Fair()
+        self._lanes = _Lanes()
 
     def choose(self, steps: Sequence[Step], now: float) -> Step:
         self._lanes.see(steps, now)
@@ -84,9 +87,12 @@ class Shuffling:
     """Takes its first steps by chance. With a `pace`, up to that many seconds pass before each."""
 
     def __init__(self, random: Random, steps: int, pace: float = 0.0) -> None:
-        self._random, self._left, self._pace = random, steps, pace
+        self._random = random
+        self._left = steps
+        self._pace = pace
         self._chance: Chooser = random_chooser("mixed", random)
-        self._fair, self._lanes = Fair(), _Lanes()
+        self._fair = Fair()
+        self._lanes = _Lanes()
 
     def choose(self, steps: Sequence[Step], now: float) -> Step | None:
         self._lanes.see(steps, now)
@@ -111,8 +117,10 @@ class Bounded:
     def __init__(self, search: Chooser, depth: float = math.inf) -> None:
         #: Whether any step was past the bound.
         self.was_reached = False
-        self._search, self._depth = search, depth
-        self._fair, self._lanes = Fair(), _Lanes()
+        self._search = search
+        self._depth = depth
+        self._fair = Fair()
+        self._lanes = _Lanes()
         self._finishing = False
 
     def choose(self, steps: Sequence[Step], now: float) -> Step | None:

@@ -31,7 +31,8 @@ class OnActors(ActorEngine):
         """A search by states sees a loop for what it is, and needs no limit on steps."""
         bounds = replace(lesson.bounds, max_steps=None if by_states else MAX_STEPS)
         super().__init__(partial(ActorScenario, lesson, solution, number, lesson.new_world()), bounds)
-        self._solution, self._tick = solution, tick
+        self._solution = solution
+        self._tick = tick
         self._ours = ActorScenario(lesson, None, number).our_actors()
 
     @property
@@ -59,7 +60,8 @@ class OnThreads(ThreadEngine):
     remarks_on_fifo = False
 
     def __init__(self, lesson: Lesson, solution: Solution, number: int, tick: Callable[[], None]) -> None:
-        self._scenario, self._tick = ThreadScenario(lesson, solution, number), tick
+        self._scenario = ThreadScenario(lesson, solution, number)
+        self._tick = tick
         super().__init__(self._scenario, replace(lesson.bounds, max_steps=MAX_STEPS), watch=True)
         self.reads_clock = False
 

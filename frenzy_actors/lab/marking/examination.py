@@ -35,7 +35,8 @@ from .engines import MAX_STEPS, OnActors, OnThreads
 STARVING, MOST_STARVED = 1200, 100
 #: For one scenario. The second of each is for code that polls, whose states and orders may well have no end.
 MOST_STATES, MOST_STATES_POLLING = 100_000, 2000
-MOST_ORDERS, MOST_ORDERS_POLLING = 1200, 160
+MOST_ORDERS = 1200
+MOST_ORDERS_POLLING = 160
 #: A sample ends at whichever of these comes first.
 SAMPLE_RUNS, SAMPLE_STEPS = 100, 5000
 DEPTHS = (1, 2, 3, 4, 6, 8, 11, 15, 20, 30)
@@ -81,7 +82,10 @@ class Examination:
         self.coverage = Coverage()
         #: The scenario that it is at.
         self.title = ""
-        self._lesson, self._solution, self._most_runs, self._tick = lesson, solution, most_runs, tick
+        self._lesson = lesson
+        self._solution = solution
+        self._most_runs = most_runs
+        self._tick = tick
         self._has_few_states = lesson.exercise.kind == "actors"
         self._switch_points = frozenset[str]()
 
@@ -104,7 +108,8 @@ class Examination:
             self._switch_points = engine.knowledge.switch_points
 
     def report(self, failed: Failed, trace: Path) -> Failure:
-        engine, run = failed.engine, failed.run
+        engine = failed.engine
+        run = failed.run
         with engine.ready():
             if len(run.steps) >= MAX_STEPS:  # no shorter run is stuck, so there is nothing to shrink
                 return shrink_and_report(engine, 1, replace(Report.of(run), repeatable=False), None, trace)
@@ -116,7 +121,8 @@ class Examination:
         """Returns the length of a fair run, and whether anything polls."""
         while (fair := self._play(engine, Fair())).needs_restart:
             pass
-        polls, is_large = False, self.title in self._lesson.exercise.large
+        polls = False
+        is_large = self.title in self._lesson.exercise.large
         for late in (0.0, *LATENESSES):
             for step in fair.steps[:MOST_STARVED] if not is_large and (engine.reads_clock or not late) else ():
                 self._play(engine, chooser := Starving(step.name, MOST_STARVED if late else STARVING, late))
@@ -124,10 +130,13 @@ class Examination:
         return len(fair.steps), polls
 
     def _sample(self, engine: Marked, length: int, paces: tuple[float, ...] = (0.0,), most: int = SAMPLE_RUNS) -> int:
-        random, runs, steps = Random(self.title), 0, 0
+        random = Random(self.title)
+        runs = 0
+        steps = 0
         while runs < most and steps < SAMPLE_STEPS:
             chooser = Shuffling(random, 2 * length + 20, paces[runs % len(paces)])
-            runs, steps = runs + 1, steps + len(self._play(engine, chooser).steps)
+            runs = runs + 1
+            steps = steps + len(self._play(engine, chooser).steps)
         return runs
 
     def _by_states(self, number: int, polls: bool) -> bool:
@@ -152,11 +161,13 @@ class Examination:
         if not polls and (found := self._exhaust(engine, DEEP, limit)) is not None:
             deepest = DEEP
         else:
-            found, limit = None, self.coverage.runs + MOST_ORDERS_POLLING * (1 if polls else 3)
+            found = None
+            limit = self.coverage.runs + MOST_ORDERS_POLLING * (1 if polls else 3)
             for depth in DEPTHS:
                 if (deeper := self._exhaust(engine, depth, limit)) is None:
                     break
-                found, deepest = deeper, depth
+                found = deeper
+                deepest = depth
                 if not found[1]:
                     break
         if found is None:

@@ -80,7 +80,8 @@ def _limit(stacks: TextIO, run_seconds: float) -> Callable[[], None]:
         with suppress(ValueError):  # it is lower already
             resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
         faulthandler.register(signal.SIGPROF, stacks, chain=True)
-    process_time, wound = time.process_time, -run_seconds
+    process_time = time.process_time
+    wound = -run_seconds
 
     def tick() -> None:
         nonlocal wound

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-RESULT, TRACE, STACKS = "result.json", "failure.jsonl", "stacks.txt"
+RESULT = "result.json"
+TRACE = "failure.jsonl"
+STACKS = "stacks.txt"
 MOST_RUNS = 200_000
 #: Processor time for one run, which usually takes a millisecond or two, and for the whole search.
 RUN_SECONDS, SEARCH_SECONDS = 3.0, 300.0

@@ -27,7 +27,8 @@ def _fields(message: ast.ClassDef) -> dict[str, ast.AnnAssign]:
 
 
 def _in_class(message: ast.ClassDef) -> Iterator[tuple[int, str]]:
-    name, has_default = message.name, False
+    name = message.name
+    has_default = False
     if any("dataclass" in ast.unparse(each) for each in message.decorator_list):
         yield message.lineno, f"a Message needs no @dataclass. Take it off {name}, and keep the fields."
     for each in message.body:

@@ -20,7 +20,8 @@ class SharingWatch:
     def __init__(self, chooser: Chooser, program: ActorScenario) -> None:
         self.changed: str | None = None
         self.ran: set[str] = set()
-        self._chooser, self._program = chooser, program
+        self._chooser = chooser
+        self._program = program
         self._looks = 0
         self._first: dict[str, str] | None = None
 

@@ -14,7 +14,8 @@ _NEVER_ENDS = "It waits by trying again, for something that never comes. Look at
 
 
 def describe_pass(lesson: Lesson, coverage: Coverage) -> str:
-    exercise, on_actors = lesson.exercise, lesson.exercise.kind == "actors"
+    exercise = lesson.exercise
+    on_actors = lesson.exercise.kind == "actors"
     work = [(coverage.states, "state"), (coverage.orders, "order"), (coverage.runs, "run")]
     played = ", ".join(counted(*each) for each in work if each[0])
     small = counted(len(exercise.scenarios), "scenario")

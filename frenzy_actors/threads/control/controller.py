@@ -468,7 +468,8 @@ class ThreadController(Controller):
         self.switch_thread(current.controlled)
 
     def exited(self, member: ThreadState, call: str, status: int | None) -> None:
-        reason, sites = f"calls {call}, which would end the search too", [site_of(sys._getframe())]
+        reason = f"calls {call}, which would end the search too"
+        sites = [site_of(sys._getframe())]
         advice = ["Return from the function, or call sys.exit, when the program is being searched."]
         self.fail(RunFailure(Kind.UNCONTROLLED, reason, actor=member.name, sites=sites, advice=advice))
 
@@ -481,7 +482,8 @@ class ThreadController(Controller):
 
     def intruded(self, actor: str) -> None:
         if not self.closing:
-            who, sites = "a thread that was started outside the run", [site_of(sys._getframe())]
+            who = "a thread that was started outside the run"
+            sites = [site_of(sys._getframe())]
             self.failure = RunFailure(Kind.UNCONTROLLED, f"sends to {actor}", actor=who, sites=sites)
 
     @contextmanager
@@ -551,7 +553,8 @@ class ThreadController(Controller):
 
     def go_on_without_main(self) -> None:
         """From the watchdog, once the verdict is in: the main thread may be in a native loop that another will end."""
-        self.main.stalled, self.over = True, False
+        self.main.stalled = True
+        self.over = False
         if (chosen := self._choose()) is not self.main:
             self.holder = chosen
             chosen.turn.release()

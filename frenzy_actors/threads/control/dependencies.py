@@ -29,7 +29,8 @@ class Dependencies:
             self.needs_restart |= matters
 
     def taken(self, op: Op) -> None:
-        max_delay, now = self._execution.bounds.max_delay, self._execution.queue.now
+        max_delay = self._execution.bounds.max_delay
+        now = self._execution.queue.now
         if not max_delay:
             op.epoch = now
         if (gate := op.gate) is None:
@@ -43,7 +44,8 @@ class Dependencies:
             if gate.closer is None:
                 op.after = (*op.after, gate.opener)
             elif op.reads or op.writes:
-                op.previous_acquire, op.enabler = gate.closer, gate.opener
+                op.previous_acquire = gate.closer
+                op.enabler = gate.opener
 
     def note_blocked(self) -> None:
         """The clock is about to move, or the run to end. An operation may yet be taken later, so this notes a copy."""
@@ -52,6 +54,7 @@ class Dependencies:
             closer = op.gate.closer if op is not None and op.gate is not None and not op.gate.open else None
             if op is not None and closer is not None and (op.reads or op.writes):
                 step = Step(op.name, op.actor)
-                step.after, step.previous_acquire = op.after, closer
+                step.after = op.after
+                step.previous_acquire = closer
                 step.epoch = 0.0 if execution.bounds.max_delay else execution.queue.now
                 self.blocked.append((len(execution.steps), step))

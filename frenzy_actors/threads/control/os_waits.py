@@ -70,7 +70,8 @@ class OsWaits:
             return failure
         sites = [each.site for each in failure.waits[:1]] or failure.sites[-1:]
         if failure.kind is not Kind.CRASH and execution.system.unvisited and self.waits:
-            name, advice = next(iter(self.waits.values()))[0].name, "Connect to it from a thread inside the run."
+            name = next(iter(self.waits.values()))[0].name
+            advice = "Connect to it from a thread inside the run."
             reason = "waits for the outside world, at a socket that no thread of the run connects to"
             return RunFailure(Kind.UNCONTROLLED, reason, actor=name, sites=sites, advice=[advice])
         if failure.kind is Kind.DEADLOCK and _has_set_an_alarm():

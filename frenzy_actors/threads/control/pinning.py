@@ -12,7 +12,8 @@ from ...core.tuning import one_core
 
 class _Pin(threading.local):
     def __init__(self) -> None:
-        self.held, self.keepers = ExitStack(), 0
+        self.held = ExitStack()
+        self.keepers = 0
         self.undo: Callable[[int], None] | None = None
 
     def release(self) -> None:

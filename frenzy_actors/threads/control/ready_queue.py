@@ -71,7 +71,8 @@ class ReadyQueue:
 
     def steps(self) -> list[Op]:
         """What could happen next, in calm order."""
-        steps, timers = list(self.ready), self.timers
+        steps = list(self.ready)
+        timers = self.timers
         if not timers:
             return steps
         if self._max_delay == math.inf:

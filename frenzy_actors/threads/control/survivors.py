@@ -13,7 +13,8 @@ from ..current import current
 from ..steps import ControlledThread, Gate, Op
 from .unwinding import end_threads
 
-FIRST_POLL_SECONDS, LONGEST_POLL_SECONDS = 0.0005, 0.02
+FIRST_POLL_SECONDS = 0.0005
+LONGEST_POLL_SECONDS = 0.02
 
 
 def may_survive(member: ControlledThread) -> bool:

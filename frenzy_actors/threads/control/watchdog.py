@@ -59,7 +59,8 @@ def run_watched(controller: ThreadController, program: Callable[[], object]) -> 
 
 class _RunWatch(watchdog.Watch):
     def __init__(self, controller: ThreadController, stand_in: threading.Thread | None = None) -> None:
-        self._controller, self._stand_in = controller, stand_in
+        self._controller = controller
+        self._stand_in = stand_in
         #: Once the main thread has stalled: how many looks ago, and at which of its instructions.
         self._looks_since = 0
         self._stalled_at: object = None
@@ -83,7 +84,8 @@ class _RunWatch(watchdog.Watch):
         return None if self._controller.holder is None else self._controller.progress
 
     def give_up_if_overdue(self, seconds: float, busy: bool) -> bool:
-        controller, holder = self._controller, self._controller.holder
+        controller = self._controller
+        holder = self._controller.holder
         if holder is None or seconds < patience() * (3 if busy else 1):
             return False
         self._progress = None
@@ -109,7 +111,8 @@ class _RunWatch(watchdog.Watch):
         elif self._stand_in is not None:
             self.interrupted()
         else:
-            self._looks_since, self._stalled_at = 0, _instruction(holder.thread)
+            self._looks_since = 0
+            self._stalled_at = _instruction(holder.thread)
         return holder is controller.main
 
     def interrupted(self) -> None:

@@ -64,12 +64,14 @@ class RefPatch:
 def _take_in(me: ThreadState, actor: Any) -> None:
     mailbox = actor.actor_inbox
     if not isinstance(mailbox, Mailbox):  # its class makes an inbox of its own
-        inbox, mailbox = mailbox, Mailbox(me.run, mailbox)
+        inbox = mailbox
+        mailbox = Mailbox(me.run, mailbox)
         object.__setattr__(actor, "actor_inbox", mailbox)
         if isinstance(me, ControlledThread) and isinstance(inbox, queue.Queue | real.SimpleQueue):
             queue_state(me, inbox).mailbox = mailbox
     mailbox.actor = weakref.ref(actor)
-    mailbox.actor_name, mailbox.stopped = me.name_child(type(actor).__name__), actor.actor_stopped
+    mailbox.actor_name = me.name_child(type(actor).__name__)
+    mailbox.stopped = actor.actor_stopped
     if isinstance(me, ControlledThread):
         flag = actor.actor_stopped
         flag.__class__, flag.actor_name, flag.touches = _StopFlag, mailbox.actor_name, (event_key(me, flag),)
@@ -105,7 +107,8 @@ class _PerRun:
     """A class attribute of the registry that each run has its own of."""
 
     def __init__(self, name: str, own: Callable[[RunState], object]) -> None:
-        self._shared, self._own = _REGISTRY.get(name), own
+        self._shared = _REGISTRY.get(name)
+        self._own = own
 
     def __get__(self, instance: object, owner: type) -> object:
         return self._shared if (me := current.thread) is None else self._own(me.run)

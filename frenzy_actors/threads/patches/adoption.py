@@ -130,7 +130,8 @@ class _Walk:
                         todo.append(value)
 
     def _stand_in(self, value: Any) -> Any:
-        kind, stand_ins = type(value), self._stand_ins
+        kind = type(value)
+        stand_ins = self._stand_ins
         if id(value) not in stand_ins:
             if locks.is_real(value):
                 stand_ins[id(value)] = locks.adopt(value)

@@ -34,7 +34,8 @@ READ_SECONDS = 1e-6
 _KEEP_REAL_TIME = frozenset({"subprocess", "_pytest", "pytest_timeout", "hypothesis", *DEBUGGERS})
 #: These only work out how much of a timeout is left, which must not depend on how often other threads read the clock.
 _COUNT_DOWN = frozenset({"threading", "queue", "concurrent"})
-_WALL, _MONOTONIC = 0, 1
+_WALL = 0
+_MONOTONIC = 1
 _MONOTONIC_CLOCKS = ("CLOCK_MONOTONIC", "CLOCK_BOOTTIME", "CLOCK_UPTIME", "CLOCK_HIGHRES")
 #: time-machine writes into whatever has these names, so they must be the real ones while it starts and stops.
 _WRITTEN_INTO = ("time", "time_ns", "gmtime", "localtime", "strftime", "clock_gettime", "clock_gettime_ns")

@@ -172,7 +172,8 @@ def _raw_methods(raw: Callable[[], Any], number: int) -> dict[str, Function]:
 def _await_any(
     me: ControlledThread, descriptors: Iterable[Any], look: Callable[[], object], timeout: float | None
 ) -> None:
-    own, seconds = all(is_own(me, each) for each in descriptors), None if timeout is None else max(timeout, 0)
+    own = all(is_own(me, each) for each in descriptors)
+    seconds = None if timeout is None else max(timeout, 0)
     me.controller.await_system(me, Verb.SELECT, "its sockets or pipes", lambda: _succeeds(look), seconds, own=own)
 
 

@@ -31,7 +31,8 @@ def _event_state(me: ControlledThread, event: Any, key: Hashable = None) -> _Eve
 
 class EventPatch:
     def __init__(self: Any) -> None:
-        self._cond, self._flag = threading.Condition(real.Lock()), False
+        self._cond = threading.Condition(real.Lock())
+        self._flag = False
         if (member := current.thread) is not None:
             key = member.next_key()
             if current.controlled is not None:

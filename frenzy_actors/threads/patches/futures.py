@@ -62,7 +62,8 @@ def _hook_key(future: Any) -> tuple[int, str]:
 
 def _resolve(future: Any, value: Any, exc_info: Any) -> None:
     """Set a future's value or its exception. If that answers the letter in hand, note the reply."""
-    me, controlled = current.thread, current.controlled
+    me = current.thread
+    controlled = current.controlled
     assert me is not None
     record = me.record
     if record is not None and record.reply_to is not future:
@@ -73,7 +74,8 @@ def _resolve(future: Any, value: Any, exc_info: Any) -> None:
             controlled, Verb.RESOLVE if record is None else Verb.ANSWER, record, (), (gate.key,)
         )
     if record is not None:
-        now, since = me.run.now(), record.awaited
+        now = me.run.now()
+        since = record.awaited
         if exc_info is None:
             text = describe_reply(value, record.message, me.run.mask)
         else:
@@ -82,7 +84,8 @@ def _resolve(future: Any, value: Any, exc_info: Any) -> None:
             "reply", me.name, record.sender, record.type, text, record, now, None, None, None, now, 0.0
         )
         reply.blocked = record.blocked if since is None else record.blocked + now - since
-        reply.raised, reply.rank = exc_info is not None, record.rank
+        reply.raised = exc_info is not None
+        reply.rank = record.rank
         reply.place = None if exc_info is None else raised_at(exc_info[2])
         record.sent += 1
         me.run.note(reply)
@@ -96,7 +99,8 @@ def _resolve(future: Any, value: Any, exc_info: Any) -> None:
 def _set_result(future: Any, value: Any, exc_info: Any) -> None:
     if current.thread is None:
         note_outsider(future)
-    result, condition = _new_result(FutureResult, (value, exc_info)), future._condition
+    result = _new_result(FutureResult, (value, exc_info))
+    condition = future._condition
     if type(condition) is not _Condition:
         with condition:
             if future._result is not None or future._get_hook is not None:
@@ -124,7 +128,8 @@ def wake_getters(future: Any) -> None:
 
 def await_result(future: Any, run: RunState) -> None:
     """On real threads: wait until a future is set, or the run is over."""
-    condition, bell = future._condition, real.Lock()
+    condition = future._condition
+    bell = real.Lock()
     bell.acquire()
     if type(condition) is _Condition and condition.setdefault("bell", bell) is bell:
         if future._result is None and not run.over:

@@ -11,7 +11,8 @@ from ..verbs import Verb
 from .patching import Patch
 
 _bootstrap: Any = importlib._bootstrap
-_acquire, _release = _bootstrap._ModuleLock.acquire, _bootstrap._ModuleLock.release
+_acquire = _bootstrap._ModuleLock.acquire
+_release = _bootstrap._ModuleLock.release
 
 
 def _importer(me: ControlledThread, lock: Any) -> ControlledThread | None:

@@ -116,7 +116,8 @@ class _Layer:
     """Patches that stay for as long as anybody needs them."""
 
     def __init__(self, find: Callable[[Sequence[object]], list[Patch]], on_removal: Undo = lambda: None) -> None:
-        self._find, self._on_removal = find, on_removal
+        self._find = find
+        self._on_removal = on_removal
         self._users = 0
         self._undo: list[Undo] = []
         self._lock = real.RLock()

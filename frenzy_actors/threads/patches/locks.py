@@ -32,7 +32,8 @@ class BaseLock(Wrapper, VisibleLock):
         if current.raw:
             return inner
         caller = sys._getframe(1)
-        maker, file = module_of(caller), caller.f_code.co_filename
+        maker = module_of(caller)
+        file = caller.f_code.co_filename
         lock = cls.around(inner, quiet=not is_program(file) and maker.partition(".")[0] not in _LOUD)
         if lock.quiet:  # made on first use, as often as not, so it must not disturb the count of what is made
             lock.key = maker
@@ -43,7 +44,8 @@ class BaseLock(Wrapper, VisibleLock):
     @classmethod
     def around(cls, lock: Any, *, quiet: bool) -> Self:
         self = object.__new__(cls)
-        self.real, self.quiet = lock, quiet
+        self.real = lock
+        self.quiet = quiet
         return self
 
     def acquire(self, blocking: bool = True, timeout: float = -1) -> bool:
@@ -62,7 +64,8 @@ class BaseLock(Wrapper, VisibleLock):
         return member.acquire(self, 0 if not blocking else None if timeout == -1 else timeout)
 
     def release(self) -> None:
-        member, holder = current.thread, self.holder
+        member = current.thread
+        holder = self.holder
         if self.owned and (holder is not member or self.depth > 1):
             if holder is not None and holder is member:
                 self.depth -= 1

@@ -50,12 +50,15 @@ class Mailbox(Shared):
         return self.get(False)
 
     def _record(self, me: ThreadState | None, envelope: Any) -> MessageRecord:
-        message, future = envelope.message, envelope.reply_to
+        message = envelope.message
+        future = envelope.reply_to
         if me is None or me.run is not self.run:
             self.run.intruded(self.actor_name)
-            sender, cause = FOREIGN, None
+            sender = FOREIGN
+            cause = None
         else:
-            sender, cause = me.name, me.record
+            sender = me.name
+            cause = me.record
             if cause is not None:
                 cause.sent += 1
         type_name, text = describe_message(message, self.run.mask, self.actor())
@@ -122,7 +125,9 @@ class Mailbox(Shared):
                 self._drop(record)
 
     def _drop(self, record: MessageRecord) -> None:
-        record.t, record.dur, record.dropped = self.run.now(), 0.0, True
+        record.t = self.run.now()
+        record.dur = 0.0
+        record.dropped = True
         self.run.note(record)
 
     def wake(self) -> None:
@@ -174,7 +179,8 @@ class StepMailbox(Mailbox):
         self.maxsize = size
 
     def _open(self) -> None:
-        me, inbox = current.controlled, unwatched(queue.Queue)
+        me = current.controlled
+        inbox = unwatched(queue.Queue)
         assert me is not None
         for record in self._queue:
             unwatched(inbox.put, record)
@@ -214,7 +220,8 @@ class StepMailbox(Mailbox):
         me = current.controlled
         if me is None:
             raise queue.Empty
-        controller, own = me.controller, me.name == self.actor_name
+        controller = me.controller
+        own = me.name == self.actor_name
         if own:
             me.finish()
             me.idle = True
@@ -227,17 +234,20 @@ class StepMailbox(Mailbox):
                     me, Verb.MAIL, self, (), self._touches if shared else (), self._filled, timeout if block else 0
                 )
         finally:
-            me.idle, self._first = False, None
+            me.idle = False
+            self._first = None
         if type(self) is Mailbox:
             return self.get(block, timeout)
         if op.timed_out:
             raise queue.Empty
-        record, put = self._queue.popleft(), self._puts.popleft()
+        record = self._queue.popleft()
+        put = self._puts.popleft()
         if not (shared or op.reads):
             op.after = (op.after[0], put) if op.after else (put,)
         controller.changed(me, self._filled)
         if own:
-            op.record, record.dropped = record, self.stopped._flag
+            op.record = record
+            record.dropped = self.stopped._flag
             me.begin(record)
         return record
 

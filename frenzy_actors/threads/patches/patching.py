@@ -97,7 +97,8 @@ class Recast:
     def __init__(self, target: object, subclass: type) -> None:
         #: It is kept, so that it cannot die as an object of the wrong class.
         self._target = target
-        self._own, self._subclass = type(target), subclass
+        self._own = type(target)
+        self._subclass = subclass
         # The class is the last field of every object's header.
         self._field = ctypes.c_void_p.from_address(id(target) + object.__basicsize__ - ctypes.sizeof(ctypes.c_void_p))
         if self._field.value != id(self._own) or subclass.__basicsize__ != self._own.__basicsize__:

@@ -40,7 +40,8 @@ if sys.platform == "win32":
         return bool(taken)
 
     def _poll(self: Any, timeout: float | None = None) -> None:
-        loop, awaited = self._loop, [source for future, _, source, _ in self._cache.values() if not future.done()]
+        loop = self._loop
+        awaited = [source for future, _, source, _ in self._cache.values() if not future.done()]
         # A loop that is closing only waits for the system to confirm what it has cancelled.
         if (me := current.controlled) is None or loop is None or not loop.is_running():
             _real_poll(self, timeout)

@@ -48,7 +48,8 @@ def refuse_process_pool(me: ControlledThread) -> None:
 def _register(original: Function, *, before_threads: bool = False) -> Function:
     def register(function: Any, /, *args: Any, **kwargs: Any) -> Any:
         """What the standard library or a module's import registers serves every later run too. See exits.py."""
-        member, caller = current.thread, sys._getframe(1)
+        member = current.thread
+        caller = sys._getframe(1)
         importing = any(frame.f_code.co_name == "_find_and_load" for frame in _frames_in_the_run(caller))
         if member is None or not callable(function) or importing or not is_program(caller.f_code.co_filename):
             return original(function, *args, **kwargs)

@@ -41,7 +41,8 @@ class _QueueState(Primitive):
 
     def __init__(self, key: Hashable, items: Any) -> None:
         super().__init__(items)
-        self.key, self.is_open = key, False
+        self.key = key
+        self.is_open = False
         self.puts: deque[Op] = deque()
         self.consumer: ControlledThread | None = None
         #: For an actor's inbox, its mailbox.
@@ -122,7 +123,8 @@ def _left(me: ControlledThread, op: Op) -> float | None:
 
 
 def _put(me: ControlledThread, state: _QueueState, put: Callable[..., None], item: Any, timeout: float | None) -> None:
-    items, record = state.object, me.sending
+    items = state.object
+    record = me.sending
     if type(item) is Envelope and state.key == id(items) and not me.controller.closing:
         advice = "Start it inside the function, the test or a fixture, so that the search can schedule it."
         refuse(me, "sends to an actor that was started before the run began", advice)
@@ -139,7 +141,8 @@ def _put(me: ControlledThread, state: _QueueState, put: Callable[..., None], ite
 
 
 def _get(me: ControlledThread, state: _QueueState, get: Callable[..., Any], timeout: float | None) -> Any:
-    private, verb = state.is_private(me), Verb.GET if state.mailbox is None else Verb.MAIL
+    private = state.is_private(me)
+    verb = Verb.GET if state.mailbox is None else Verb.MAIL
     op = me.controller.step(
         me, verb, state.mailbox or state, (), () if private else (state.key,), state.filled, timeout
     )
@@ -197,7 +200,8 @@ class _Inside:
     """One of a queue's own attributes. Outside a controlled run it is just that."""
 
     def __init__(self, name: str, *, is_data: bool) -> None:
-        self._name, self._is_data = name, is_data
+        self._name = name
+        self._is_data = is_data
 
     def __get__(self, items: Any, owner: type | None = None) -> Any:
         if items is None:
@@ -246,7 +250,9 @@ class QueuePatch:
                 return
         _QUEUE["join"](self)
 
-    qsize, empty, full = _one_step("qsize", None), _one_step("empty", None), _one_step("full", None)
+    qsize = _one_step("qsize", None)
+    empty = _one_step("empty", None)
+    full = _one_step("full", None)
     task_done = _one_step("task_done", Verb.DONE)
     if "shutdown" in _QUEUE:  # since Python 3.13
         shutdown = _one_step("shutdown", Verb.PUT)

@@ -95,7 +95,8 @@ def _send_blocking(me: ControlledThread, sock: socket.socket, name: str, data: A
 
 
 def _reach(me: ControlledThread, sock: socket.socket, address: Any) -> bool:
-    system, place = me.controller.system, _place(address)
+    system = me.controller.system
+    place = _place(address)
     if own := place in system.own:
         system.own.add(identity(sock))
         system.unvisited.discard(place)
@@ -130,7 +131,8 @@ def _changing(name: str, verb: Verb) -> Function:
 def _bind(self: socket.socket, address: Any) -> None:
     _socket.socket.bind(self, address)
     if (me := current.controlled) is not None:
-        system, place = me.controller.system, _place(self.getsockname())
+        system = me.controller.system
+        place = _place(self.getsockname())
         system.own |= {identity(self), place}
         system.unvisited.add(place)
         system.uses_network = True
@@ -141,7 +143,8 @@ def _accept(self: socket.socket) -> Any:
         return _real_accept(self)
     if not await_data(me, self.fileno(), _SOCKET, timeout := self.gettimeout()) and timeout:
         raise TimeoutError("timed out")
-    accepted, system = _real_accept(self), me.controller.system
+    accepted = _real_accept(self)
+    system = me.controller.system
     if is_own(me, self) and _place(self.getsockname()) not in system.unvisited:
         system.own.add(identity(accepted[0]))
     return accepted
@@ -157,7 +160,8 @@ class _Semaphore(Wrapper):
         return getattr(self.real, name)
 
     def acquire(self, block: bool = True, timeout: float | None = None) -> bool:
-        me, real = current.controlled, self.real
+        me = current.controlled
+        real = self.real
         if me is None or (real.kind == 0 and real._is_mine()):  # 0 is a recursive mutex
             return bool(real.acquire(block, timeout))
         seconds = 0 if not block else timeout and max(float(timeout), 0)

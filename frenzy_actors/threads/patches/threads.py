@@ -114,9 +114,11 @@ class ThreadPatch:
         if parent is None or not self._initialized or self._started.is_set() or self.ident is not None:
             unwatched(real.start, self)
             return
-        run, body = parent.run, self.run
+        run = parent.run
+        body = self.run
         own = {name: vars(self)[name] for name in ("run", "_daemonic") if name in vars(self)}
-        actor, first = _actor_of(self, run), None
+        actor = _actor_of(self, run)
+        first = None
         member = run.admit(parent.name_child(_kind(self)) if actor is None else actor.actor_inbox.actor_name, self)
         member.owners = parent.owners | owners_of(self)
         if actor is not None:

@@ -53,7 +53,8 @@ class Recorder(RunState):
         self.calls_excepthook = False  # since `notify` tells of a crash
         #: How long to wait for the other threads, once the function has returned.
         self.linger = math.inf
-        self._program, self._notify = program, notify
+        self._program = program
+        self._notify = notify
         self._began = real.clock()
         self._lines = Lines()
         self._writer: TraceWriter | None = None
@@ -82,7 +83,8 @@ class Recorder(RunState):
         finally:
             if self.over:
                 cleanup.release_locks(member)
-            current.thread, member.ended = None, True
+            current.thread = None
+            member.ended = True
             self._ended.append(member.thread)
             del self.members[member.name]
 
@@ -94,7 +96,8 @@ class Recorder(RunState):
         if status == 0:
             unwatched(self._notify, f"{member.name} ended the program with {call}.")
         else:
-            reason, sites = f"{member.name} ended the program with {call}", [site_of(sys._getframe())]
+            reason = f"{member.name} ended the program with {call}"
+            sites = [site_of(sys._getframe())]
             self._fail(RunFailure(Kind.FAULT, reason, actor=member.name, sites=sites))
         self._close()
         self.over = True
@@ -209,11 +212,13 @@ class Recorder(RunState):
                 pool.shutdown(wait=False)
 
     def _run_exit_handlers(self, *, before_threads: bool = False) -> None:
-        current.thread, self._exiting = self._main, True
+        current.thread = self._main
+        self._exiting = True
         try:
             self.run_exit_handlers(self._main, before_threads=before_threads)
         finally:
-            current.thread, self._exiting = None, False
+            current.thread = None
+            self._exiting = False
 
     def _holds_up_the_exit(self, member: RecordedThread) -> bool:
         return not (member.actor or member.thread.daemon or member.is_at_rest())
@@ -307,7 +312,8 @@ class Recorder(RunState):
     def _write_records(self, keep: int | None) -> None:
         """Write all but the last `keep`; or with None, up to the first young one whose handler is running."""
         with self._writing:
-            records, now = self.records, self.seconds if self.closing else self.now()
+            records = self.records
+            now = self.seconds if self.closing else self.now()
             if keep is None:
                 batch = []
                 for _ in range(len(records)):

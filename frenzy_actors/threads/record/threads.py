@@ -75,7 +75,8 @@ class RecordedThread(ThreadState):
 
 class DeadlockWatch:
     def __init__(self, main: RecordedThread, notify: Callable[[str], None]) -> None:
-        self._main, self._notify = main, notify
+        self._main = main
+        self._notify = notify
         self._suspected: tuple[object, int] = (None, 0)
         self._handlers = _signal_handlers()
         self._told: set[str] = set()

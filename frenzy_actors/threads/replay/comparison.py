@@ -46,7 +46,10 @@ class _Comparison(Observer):
         self.differs: ReplayDiffers | None = None
         #: How many lines were as recorded.
         self.matched = 0
-        self._trace, self._until, self._compares_text, self._observers = recorded.trace, until, compares_text, observers
+        self._trace = recorded.trace
+        self._until = until
+        self._compares_text = compares_text
+        self._observers = observers
         self._follower = BySchedule(recorded.schedule) if recorded.schedule else ByMailbox(self.lines, to_the_end=True)
         self._expected: defaultdict[Hashable, deque[Line]] = defaultdict(deque)
         for line in self.lines:
@@ -104,7 +107,8 @@ class _Comparison(Observer):
             self._differ(None, printable(str(end.get("failure") or "the run ended")), ending)
 
     def _differ(self, number: int | None, recorded: str, replayed: str) -> None:
-        self.differs, self.done = ReplayDiffers(number, recorded, replayed, self._trace.header.release), True
+        self.differs = ReplayDiffers(number, recorded, replayed, self._trace.header.release)
+        self.done = True
 
 
 def replay(program: ThreadProgram, trace: Recording, until: int | None, observers: Sequence[Observer]) -> Outcome:

@@ -71,7 +71,8 @@ class BySchedule(Follower):
 
     def __init__(self, schedule: Sequence[str]) -> None:
         self._schedule = schedule
-        self.followed, self.total = 0, len(schedule)
+        self.followed = 0
+        self.total = len(schedule)
 
     def choose(self, steps: Sequence[Step], now: float) -> Step | None:
         if self.followed < self.total:

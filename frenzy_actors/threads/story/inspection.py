@@ -19,9 +19,12 @@ def inspect(run: Controller, offered: Collection[Op]) -> list[Inspection]:
     """Every thread that the run has had, oldest first. A send is shown as mail on its way to its receiver."""
     over = RUN_IS_OVER if run.failure else None
     sends = [op for each in run.threads if (op := each.op) and op.verb is Verb.SEND and (over or op in offered)]
-    found, titles = [], {each.name: each.title for each in run.threads}
+    found = []
+    titles = {each.name: each.title for each in run.threads}
     for each in run.threads:
-        name, op, line = each.title, each.op, line_of(each)
+        name = each.title
+        op = each.op
+        line = line_of(each)
         held = over or f"It is in the mailbox, and {name} takes one message at a time"
         mail = [
             _envelope(record, f"{name}/{index}", held, titles) for index, record in enumerate(each.mail()[:MOST_MAIL])

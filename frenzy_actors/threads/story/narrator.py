@@ -58,13 +58,15 @@ class ThreadNarrator(Narrator):
     def before_step(self, run: Paused, step: Step | Line) -> None:
         assert isinstance(step, Op)
         self._note_crash(step.owner.controller)
-        owner, before = step.owner, self._latest.get(step.actor)
+        owner = step.owner
+        before = self._latest.get(step.actor)
         sight = self._sights[step] = _Sight(len(self._sights) + 1, max(owner.controller.now(), step.due))
         self._latest[step.actor] = step
         if sight.number not in self._wanted or not self.looks_at_frames:
             return
         if (call := call_of(owner.thread)) is not None:
-            sight.use, sight.values = use_of(step, call, before), values_in(call.frame, self.mask)
+            sight.use = use_of(step, call, before)
+            sight.values = values_in(call.frame, self.mask)
             sight.place = call.place
         elif owner.actor is not None:
             sight.values = actor_values(owner.actor, self.mask)
@@ -79,7 +81,8 @@ class ThreadNarrator(Narrator):
         self._crashes = len(run.crashes)
 
     def story(self, raced: Collection[Step] = ()) -> Story:
-        story, delivered = Story(), 0
+        story = Story()
+        delivered = 0
         for op, sight in self._sights.items():
             sight.place = sight.place or op.place
             if isinstance(op.what, Access):
@@ -107,17 +110,21 @@ class ThreadNarrator(Narrator):
 
     def tell(self, step: Step, story: Story) -> StoryStep:
         assert isinstance(step, Op)
-        sight, record = self._sights[step], step.record
+        sight = self._sights[step]
+        record = step.record
         text = text_of(step, sight.use, sight.place is not None, vital=True) or f"makes its {noun_of(step, sight.use)}"
         told = StoryStep(
             thread=step.actor, text=recordable(text, 400), step=sight.number, t=sight.t, values=sight.values
         )
         if record is not None and record in self._numbers:
-            told.n, told.delivers, told.raised = self._numbers[record], True, record.raised
+            told.n = self._numbers[record]
+            told.delivers = True
+            told.raised = record.raised
         if step.verb is Verb.SEND:
             told.sends = self._numbers.get(step.message) or self._numbers.get(_sending(step.message), 0)
         if (crash := sight.crash) is not None:
-            told.text, told.raised = f"{told.text}, and then crashes: {recordable(crash.reason, 400)}", True
+            told.text = f"{told.text}, and then crashes: {recordable(crash.reason, 400)}"
+            told.raised = True
             return cite_site(story, told, next(reversed(crash.sites), None))
         place = record.place if record is not None and record.raised else sight.place
         told.site = None if place is None else recordable(str(site_at(place)))
@@ -141,7 +148,8 @@ def _sending(record: MessageRecord) -> Hashable:
 
 def _handler(op: Op) -> Source | None:
     """The source for a step at which the thread is in none of the user's functions."""
-    record, actor = op.record, op.owner.actor
+    record = op.record
+    actor = op.owner.actor
     if actor is not None and (record is not None or op.verb is Verb.BEGIN):
         code = handler_of(actor, record.kind, record.type) if record else handler_of(actor, "start", "")
         return None if code is None else function_source(code)

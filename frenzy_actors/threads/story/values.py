@@ -25,17 +25,21 @@ _DOTTED = re.compile(r"(?<![\w.])[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 
 def values_in(frame: FrameType, mask: Mask = KEEP_ALL) -> dict[str, str]:
     """The variables and attributes that a frame's function names. If they are many, those nearest to its line."""
-    variables, mentions = frame.f_globals | dict(frame.f_locals), _mentions(frame.f_code)
+    variables = frame.f_globals | dict(frame.f_locals)
+    mentions = _mentions(frame.f_code)
     mask = mask.without_text(but=[each for each in frame.f_code.co_consts if type(each) is str])
     values: dict[str, str] = {}
     for _, (first, *rest) in sorted(mentions, key=lambda each: abs(each[0] - (frame.f_lineno or 0))):
         if first in variables and len(values) < MOST_VALUES:
-            name, value, own = first, variables[first], mask.under(first)
+            name = first
+            value = variables[first]
+            own = mask.under(first)
             for part in rest:
                 if is_opaque(type(value)) or part not in (fields := stored(value)):
                     break
                 own = own.under_field(type(value), part)
-                name, value = f"{name}.{part}", fields[part]
+                name = f"{name}.{part}"
+                value = fields[part]
             if name != "self" and name not in values and (text := _text(value, own)) is not None:
                 values[name] = text
     return dict(sorted(values.items()))

@@ -19,7 +19,8 @@ from ..steps import interleaved, story_of
 from ..text import event_text, message_text
 
 MOST_DELIVERIES = 200_000
-LONGEST_TEXT, MOST_EVENTS = 400, 8
+LONGEST_TEXT = 400
+MOST_EVENTS = 8
 
 
 class Row(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
@@ -64,9 +65,11 @@ class Chart(msgspec.Struct):
 
 def chart_of(trace: Trace, selection: Selection | None = None, story: Story | None = None) -> Chart:
     """`story` stands in for the trace's own. The answer is always that of the whole run, whatever is selected."""
-    selection, counted = selection or Selection(), _Counted(trace)
+    selection = selection or Selection()
+    counted = _Counted(trace)
     lines = list(within_limit(trace, selection.of(counted)))
-    story, ending = story or story_of(trace, counted.count), ending_of(trace)
+    story = story or story_of(trace, counted.count)
+    ending = ending_of(trace)
     drawing = _Rows(story)
     steps = [told for told in story.steps if told.delivers or selection.has_step(told, story.name_of(told.thread))]
     rows = [drawing.row(line, told) for line, told in interleaved(lines, steps)]
@@ -109,12 +112,14 @@ class _Counted:
 
     def __init__(self, trace: Trace) -> None:
         self._trace = trace
-        self.count, self.seconds = 0, 0.0
+        self.count = 0
+        self.seconds = 0.0
         self.crashes: dict[str | None, list[int]] = {}
 
     def __iter__(self) -> Iterator[Line]:
         for line in self._trace:
-            self.count, self.seconds = line.n, line.t
+            self.count = line.n
+            self.seconds = line.t
             if line.crashed is not None:
                 self.crashes[line.to] = [line.n]
             yield line
@@ -134,15 +139,22 @@ class _Rows:
             assert told is not None
             row = Row(_id(told), self._lane(told.thread), _cut(told.text), told.t, fate="raised" * told.raised or None)
             if (enabler := self._steps.get(told.after)) is not None:
-                row.other, row.cause = self._lane(enabler.thread), _id(enabler)
+                row.other = self._lane(enabler.thread)
+                row.cause = _id(enabler)
         if told is not None:
-            row.site, row.source, row.marked, row.values = told.site or row.site, told.source, told.marked, told.values
+            row.site = told.site or row.site
+            row.source = told.source
+            row.marked = told.marked
+            row.values = told.values
         return row
 
     def end(self, told: StoryStep, number: int, seconds: float) -> Row:
         row = self.row(None, told)
-        row.id, row.kind, row.fate = f"e{number}", "crashes" if told.raised else "waits", None
-        row.t, row.other = max(told.t, seconds), None if told.on is None else self._lane(told.on)
+        row.id = f"e{number}"
+        row.kind = "crashes" if told.raised else "waits"
+        row.fate = None
+        row.t = max(told.t, seconds)
+        row.other = None if told.on is None else self._lane(told.on)
         return row
 
     def _delivery(self, line: Line) -> Row:
@@ -158,7 +170,9 @@ class _Rows:
         text = _cut(message_text(line, shorten=False) if line.kind is None else str((line.body or {}).get("text")))
         kind = "reply" if line.kind == "reply" else "message"
         if line.kind == "finish":
-            text, kind, sender = f"finishes {text}", "step", None
+            text = f"finishes {text}"
+            kind = "step"
+            sender = None
         return Row(
             str(line.n),
             self._lane(line.to),
@@ -192,7 +206,8 @@ def _headline(trace: Trace, ending: Ending) -> str:
 
 
 def _facts(trace: Trace, counted: _Counted, story: Story, selected: int | None) -> list[str]:
-    header, steps = trace.header, sum(not told.delivers for told in story.steps)
+    header = trace.header
+    steps = sum(not told.delivers for told in story.steps)
     facts = [f"seed {header.seed}", *([printable(f"bug {header.bug}")] if header.bug else [])]
     if counted.count or not steps:
         part = "" if selected is None else f"{selected:,} of "

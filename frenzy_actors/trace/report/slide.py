@@ -9,12 +9,19 @@ from .chart import Chart, Row
 
 #: How every picture begins, in every release.
 OPENING = b"<!-- A Frenzy Actors chart. -->"
-MOST_ROWS, MOST_LANES = 20, 8
-WIDTH, MARGIN, GUTTER, ROW = 1280, 40, 130, 30
+MOST_ROWS = 20
+MOST_LANES = 8
+WIDTH = 1280
+MARGIN = 40
+GUTTER = 130
+ROW = 30
 #: About how wide a letter is, for each pixel of its size. A picture cannot measure its text.
 LETTER = 0.58
 HUES = ("#2b62d9", "#0b7d6f", "#8a3fd1", "#b03580", "#4d7a12", "#0c7499", "#7d6142", "#565f7d")
-INK, MUTED, RACE, BAD = "#1e2230", "#626878", "#955400", "#be2323"
+INK = "#1e2230"
+MUTED = "#626878"
+RACE = "#955400"
+BAD = "#be2323"
 _VERBS = {"message": "gets ", "reply": "gets back "}
 
 
@@ -25,7 +32,8 @@ def to_svg(chart: Chart) -> str:
     beside = any(isinstance(row, Row) and row.kind in ("message", "reply") for row in rows)
     step = min(130 if beside else 320, (WIDTH - GUTTER - (620 if beside else 460)) // max(1, len(lanes) - 1))
     xs = {lane: GUTTER + step * index for index, lane in enumerate(lanes)}
-    parts, y = list[str](), MARGIN - 10
+    parts = list[str]()
+    y = MARGIN - 10
     for text, size, colour in _heading(chart):
         y += size + 8
         parts.append(_text(MARGIN, y, text, size, colour, bold=size > 20))
@@ -73,13 +81,16 @@ def _story_rows(chart: Chart) -> list[Row | int]:
     vital = vital or [len(chart.rows) - 1 if chart.failed else 0]
     causes = [places[cause] for row in (*chart.race, *chart.failing) if (cause := row.cause or "") in places]
     near = [place + way * distance for distance in range(1, MOST_ROWS) for place in vital for way in (-1, 1)]
-    kept, lanes = set[int](), set[int]()
+    kept = set[int]()
+    lanes = set[int]()
     for place in (*vital, *causes, *near):
         if 0 <= place < len(chart.rows) and len(kept) < MOST_ROWS:
             with_it = lanes | _lanes(chart.rows[place])
             if len(with_it) <= MOST_LANES:
-                kept, lanes = kept | {place}, with_it
-    rows, last = list[Row | int](), -1
+                kept = kept | {place}
+                lanes = with_it
+    rows = list[Row | int]()
+    last = -1
     for place in [*sorted(kept), len(chart.rows)]:
         rows += [place - last - 1] * (place > last + 1)
         rows += chart.rows[place : place + 1]
@@ -93,7 +104,8 @@ def _heading(chart: Chart) -> Iterator[tuple[str, int, str]]:
 
 
 def _row(chart: Chart, row: Row, x: int, y: int, beside: int | None) -> Iterator[str]:
-    raced, is_end = [each.id for each in chart.race], row.kind in ("waits", "crashes")
+    raced = [each.id for each in chart.race]
+    is_end = row.kind in ("waits", "crashes")
     tone = RACE if row.id in raced else BAD if row.fate or any(row.id == each.id for each in chart.failing) else None
     tag = ("first", "too late")[raced.index(row.id)] if row.id in raced else row.fate or "fails" * (tone == BAD)
     text = f"{row.text} => {', '.join(row.events)}" if row.events else row.text
@@ -113,13 +125,15 @@ def _row(chart: Chart, row: Row, x: int, y: int, beside: int | None) -> Iterator
 
 def _arrow(row: Row, xs: dict[int, int], ys: dict[str, int], under: int) -> str:
     assert row.other is not None
-    start, end = complex(xs[row.other], ys.get(row.cause or "", ys[row.id] - 16)), complex(xs[row.lane], ys[row.id])
+    start = complex(xs[row.other], ys.get(row.cause or "", ys[row.id] - 16))
+    end = complex(xs[row.lane], ys[row.id])
     colour = _hue(row.other)
     if row.kind == "waits":  # it points at whoever is waited for, and may pass under its own text
         start, end, colour = end + under * 1j, complex(start.real, end.imag + under), BAD
     bend = end - 28 - 8j if start.real == end.real else start
     way = (end - bend) / abs(end - bend)
-    tip, neck = end - 6 * way, end - 14 * way
+    tip = end - 6 * way
+    neck = end - 14 * way
     dashes = "" if row.kind in ("message", "waits") else ' stroke-dasharray="4 4"'
     return (
         f'<path d="M{_at(start)}Q{_at(bend)} {_at(neck)}" fill="none" stroke="{colour}" stroke-width="1.5"{dashes}/>'
@@ -132,7 +146,8 @@ def _quotes(chart: Chart) -> Iterator[tuple[str, str]]:
     failing = [row for row in chart.failing if all(row.id != each.id for each in chart.race)]
     for row, colour in [*((row, RACE) for row in chart.race), *((row, BAD) for row in failing[-4:])]:
         if row.source is not None and row.source < len(chart.sources) and row.marked:
-            source, number = chart.sources[row.source], row.marked[-1]
+            source = chart.sources[row.source]
+            number = row.marked[-1]
             line = "".join(source.lines[max(0, number - source.first) :][:1]).strip()
             yield printable(f"{chart.lanes[row.lane]}, {source.file}:{number}: {line}"), colour
     yield from ((line, MUTED) for line in chart.details[:8])

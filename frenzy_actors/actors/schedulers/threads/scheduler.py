@@ -79,7 +79,8 @@ class ThreadScheduler(RealTime):
 
     def start(self) -> None:
         self.clock.tick()
-        newborn, self._unstarted = self._unstarted, []
+        newborn = self._unstarted
+        self._unstarted = []
         try:
             self._threads.add(self._timekeeper.start())
         except RuntimeError:

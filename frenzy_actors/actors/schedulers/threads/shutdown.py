@@ -26,12 +26,14 @@ SLOW_SECONDS = 10.0
 def let_mail_land(on_its_way: Callable[[], int | None], *, cut_short: bool) -> None:
     """Wait until `on_its_way` is None. Unless the run was cut short, wait on for as long as the mail gets less."""
     seconds = watchdog.LAST_CHANCE_SECONDS if cut_short else watchdog.GRACE_SECONDS
-    give_up, least = time.monotonic() + seconds, math.inf
+    give_up = time.monotonic() + seconds
+    least = math.inf
     last_fifth = give_up - seconds / 5  # until then the mail may still grow, as the last handlers send theirs
     while (waiting := on_its_way()) is not None:
         now = time.monotonic()
         if not cut_short and now >= last_fifth and waiting < least:
-            give_up, least = max(give_up, now + seconds / 5), waiting
+            give_up = max(give_up, now + seconds / 5)
+            least = waiting
         if now > give_up:
             if not is_debugging():
                 return

@@ -28,7 +28,10 @@ OVERDUE_SECONDS = 0.1
 
 class Timekeeper:
     def __init__(self, run: Live, lock: "RLock", timers: Timers, fire: Callable[[Delivery, float], None]) -> None:
-        self._run, self._lock, self._timers, self._fire = run, lock, timers, fire
+        self._run = run
+        self._lock = lock
+        self._timers = timers
+        self._fire = fire
         #: The two that can hold a due timer back.
         self.throttle, self.guest = Throttle(), Guest()
         self._bell: queue.SimpleQueue[None] = queue.SimpleQueue()
@@ -53,7 +56,9 @@ class Timekeeper:
         places = self.throttle.places
         if (alarm := self.guest.holds_timers_until(now)) is None:
             alarm = math.inf  # the next actor to rest makes room
-            horizon, pop, fire = min(now, self._run.deadline + INSTANT), self._timers.pop, self._fire
+            horizon = min(now, self._run.deadline + INSTANT)
+            pop = self._timers.pop
+            fire = self._fire
             while len(places) < PLACES:
                 if (timer := pop(horizon)) is None:
                     alarm = due if (due := self._timers.next_due()) > now else alarm
@@ -66,7 +71,8 @@ class Timekeeper:
                 self.wake()
 
     def _keep_time(self) -> None:
-        run, next_tick = self._run, 0.0
+        run = self._run
+        next_tick = 0.0
         try:
             while not self._stopped:
                 run.clock.tick()
