@@ -207,8 +207,9 @@ class ActorEngine(Engine[Case], Surveyor[Case]):
         seconds = self.program.seconds
         assumed = self._assumptions_of_any_search()
         if not self._titles and seconds < math.inf:
-            left = " Some timers were due later, and were not played." * (self._in_one_process and self._left_timers)
-            assumed.append(f"a run ends at the system's {seconds:g} s.{left}")
+            assumed.append(f"a run ends at the system's {seconds:g} s.")
+            if self._in_one_process and self._left_timers:
+                assumed[-1] += " Some timers were due later, and were not played."
         if self.program.forever and has_goals(self.program.laws()):
             assumed.append("Laws.eventually is not judged in a run that is cut off. The search by states judges it.")
         if self._in_one_process and self._read_clock and self.bounds.max_delay == math.inf:

@@ -9,7 +9,7 @@ Each actor has pykka's `ActorRef`, inbox, loop and place in the registry. The ho
 - An actor leaves the registry by its position. pykka scans the list, 1 ms a meal at 10,000 actors.
 - The view's loop runs on the main thread, a frame at a time.
 
-core/pykka_internals.py checks that each hook is there, and
+core/libraries/pykka_internals.py checks that each hook is there, and
 tests/actors/test_pykka_hooks.py pins each assumption about pykka that this relies on.
 """
 

@@ -89,7 +89,8 @@ def _start(words: Sequence[str]) -> int:
     text = lesson.starter_text()
     how = (
         "\n\nChange what you like, and add to it. Keep the names and arguments that the code around\n"
-        f'you uses. To check it: frenzy lab check {lesson.name} FILE{" --course FOLDER" * bool(arguments.course)}\n"""'
+        f"you uses. To check it: frenzy lab check {lesson.name} FILE"
+        f'{" --course FOLDER" if arguments.course else ""}\n"""'
     )
     if text.startswith('"""') and (ast.get_docstring(ast.parse(text), clean=False) or "").endswith("\n"):
         text = text.replace('\n"""', how, 1)

@@ -64,7 +64,9 @@ def run(words: Sequence[str]) -> int:
     if arguments.trace is not None and not outcome.ok and not arguments.json:
         system = ["--system", arguments.target]
         why = shell_words("frenzy", "trace", "why", arguments.trace, *system * isinstance(target, System))
-        replay = shell_words("frenzy", "trace", "replay", arguments.trace, *system, *["--"] * bool(theirs), *theirs)
+        replay = shell_words(
+            "frenzy", "trace", "replay", arguments.trace, *system, *(["--", *theirs] if theirs else [])
+        )
         notify(f"Read it:        {why}\nReplay it:      {replay}")
     return 128 + received[0] if received else FINISHED if outcome.ok else FAILED
 

@@ -1,11 +1,11 @@
 """Finds races on shared state: attributes, globals, closure cells and containers.
 
-1. The user's code is rewritten so that each access tells its *site* (rewriter.py, sites.py), and the rewritten code is
+1. The user's code is rewritten so that each access tells its *site* (rewriter.py, sites/), and the rewritten code is
    swapped into the functions for the length of the search (swapping.py).
 2. At first an access is only logged (log.py). Two accesses to one place from two threads, with one a write and no
-   happens-before between them, are a data race (races.py). Both their sites become *hot*.
-3. In later runs an access at a hot site is a step like any other, so the search can switch threads there.
+   happens-before between them, are a data race (detection.py). Both their sites become *switch points*.
+3. In later runs an access at a switch point is a step like any other, so the search can switch threads there.
 
-A program with no data race gets no such step. An exhaustive search begins again whenever a site becomes hot, so when it
+A program with no data race gets no such step. An exhaustive search begins again at each new switch point, so when it
 ends, every access that was no step was ordered by the steps around it, in every order.
 """

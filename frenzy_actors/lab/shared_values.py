@@ -80,7 +80,7 @@ class SharedValues:
         if isinstance(op.what, VisibleLock) and id(op.what) in self.names:
             return self.names[id(op.what)], op.what.holder.thread.name if op.what.holder else None
         if (signal := self._signal_of(thread)) is not None:
-            return f"{'a notify on ' * isinstance(signal, threading.Condition)}{self.names[id(signal)]}", None
+            return f"{'a notify on ' if isinstance(signal, threading.Condition) else ''}{self.names[id(signal)]}", None
         return wait_text(thread, Wait(op.verb, op.what)), None
 
     def _signal_of(self, thread: ControlledThread) -> object:

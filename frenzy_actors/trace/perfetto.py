@@ -68,7 +68,7 @@ class _Tracks:
                     senders[line.cause] = (source, to_come - 1)
             else:  # from outside, or filtered away: the arrow still needs a slice to start in
                 amid_handler = line.kind is not None and line.cause is not None
-                source = self._place(line.sender + " sends" * amid_handler, line.queued, 0, after=0)
+                source = self._place(f"{line.sender} sends" if amid_handler else line.sender, line.queued, 0, after=0)
                 yield _draw(source, f"send {line.type}", "send", {})
             # A plain actor sends while its handler runs, and may wait there for the reply.
             leaves = source.anchor("s", line, None if line.kind is None else line.queued)

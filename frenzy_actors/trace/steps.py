@@ -77,14 +77,15 @@ def story_lines(story: Story) -> list[str]:
         if told.step not in shown:
             folded += 1
             continue
-        lines += [_fold(folded, "other" if lines else "earlier")] * bool(folded)
+        if folded:
+            lines.append(_fold(folded, "other" if lines else "earlier"))
         lines.append(_story_line(story, told, ">" if told.step in raced else " "))
         folded = 0
     return lines + [_story_line(story, side, ">") for side in story.race or () if not side.step]
 
 
 def _fold(count: int, which: str) -> str:
-    return f"  ... {count:,} {which} step{'s' * (count != 1)} ..."
+    return f"  ... {count:,} {which} step{'' if count == 1 else 's'} ..."
 
 
 def _story_line(story: Story, told: StoryStep, mark: str) -> str:

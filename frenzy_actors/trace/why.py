@@ -78,7 +78,8 @@ def why_plain(trace: Trace, number: int | None) -> Iterator[str]:
     for line in trace:
         causes.append(line.cause or 0)
         receivers.append(sys.intern(line.to))
-        crashed += [line.n] * (line.crashed is not None and not crashed)
+        if line.crashed is not None and not crashed:
+            crashed.append(line.n)
     end = trace.end or {}
     last = len(causes) - 1
     involved = [number] if number is not None else crashed
@@ -97,7 +98,8 @@ def why_plain(trace: Trace, number: int | None) -> Iterator[str]:
         yield from map(printable, [str(end["failure"]), *details])
         if story.steps:
             yield from ("", *story_lines(story), *map(printable, story.order))
-        involved = involved or [last] * bool(last)
+        if last and not involved:
+            involved = [last]
     elif not involved:
         yield "Nothing failed. Name a delivery to explain: frenzy trace why FILE N"
     yield from map(printable, _explain_plain(trace, involved[:MOST_PIECES], causes, receivers))

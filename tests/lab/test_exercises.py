@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from frenzy_actors.core.engine import Knowledge
 from frenzy_actors.lab.course import our_course
+from frenzy_actors.lab.marking.examination import Examination
 from frenzy_actors.lab.marking.examiner import examine
 from tests.commands import slow_except, written
 
@@ -189,3 +191,10 @@ def test_a_file_that_cannot_take_part_is_told_why(fix, words, mark):
     found = mark("sandwich", fix)
     assert found.law == "unfit"
     assert words in found.verdict
+
+
+def test_the_lab_gives_no_proof_that_the_search_would_refuse(mark, monkeypatch):
+    monkeypatch.setattr(Knowledge, "incomplete_reason", "something was not seen")
+    monkeypatch.setattr(Examination, "_by_states", lambda *arguments: False)
+    found = mark("junction", RIGHT["junction"][0])
+    assert (found.complete, "something was not seen" in found.verdict) == (False, True)

@@ -46,7 +46,9 @@ def with_events(trace: Trace, program: Program) -> Iterator[tuple[Line, list[Eve
                 events = decode(line.events) if line.events else []
         except (msgspec.ValidationError, TypeError) as error:
             if not (program.validated and wrote_null_for_floats(trace.header)):
-                advice = " Are its fields right, and is its type in System(events=...)?" * (program.mode == "system")
+                advice = (
+                    " Are its fields right, and is its type in System(events=...)?" if program.mode == "system" else ""
+                )
                 raise trace.damaged(f"not an event of {program.name}: {error}.{advice}") from None
         if events is None:
             rerun = rerun or _rerun(program, trace)

@@ -158,7 +158,10 @@ class Scheduler(ABC):
         """The laws' methods that this run cannot judge."""
         laws = self.journal.laws
         unseen = sees_actors(laws) and self.journal.actors is None
-        return ["see_actors"] * unseen + ["eventually"] * (has_goals(laws) and (unseen or self._is_cut_off()))
+        methods = ["see_actors"] if unseen else []
+        if has_goals(laws) and (unseen or self._is_cut_off()):
+            methods.append("eventually")
+        return methods
 
     def _unhandled(self) -> Iterable[Delivery]:
         """The mail that is on its way."""

@@ -131,7 +131,10 @@ class Handlers:
             letters.append(self._mail.letter(each, now, letter.nominal))
         events = tuple(self._freezer.value(name, event) for event in context.events or ())
         gone = context.stopping and not self.keeps_dead
-        frozen = self._freezer.freeze([Owner(*each) for each in (*children.items(), *[(name, actor)] * (not gone))])
+        owners = [Owner(*each) for each in children.items()]
+        if not gone:
+            owners.append(Owner(name, actor))
+        frozen = self._freezer.freeze(owners)
         after = NOBODY
         if not gone:
             random = None if context.random is None or context.stopping else content_of(context.random, Random)[0]

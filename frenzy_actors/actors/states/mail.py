@@ -1,4 +1,4 @@
-"""What is on its way to one actor, as a value. The rules of order are those of schedulers/offers.py."""
+"""What is on its way to one actor, as a value. The rules of order are those of pending_mail.py."""
 
 import math
 from dataclasses import replace

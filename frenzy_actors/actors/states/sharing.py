@@ -127,7 +127,8 @@ class Shared:
         elif kind in (staticmethod, classmethod):
             yield name, value.__wrapped__
         elif kind is _CACHED:
-            self._caches += [(name, value)] * self._is_users(value.__module__)
+            if self._is_users(value.__module__):
+                self._caches.append((name, value))
             yield name, value.__wrapped__
         elif issubclass(kind, property):
             yield from ((name, each) for each in (value.fget, value.fset, value.fdel))

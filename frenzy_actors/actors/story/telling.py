@@ -69,11 +69,13 @@ def _line(delivery: Delivery) -> str:
         text += f", {delay * 1000:.3g} ms late" if delay < 0.9995 else f", {delay:,.1f} s late"
     if delivery.fault == "doubled":
         text += ", which was doubled and will come again"
-    parts = [_said(event) for event in delivery.events[-4:]] + ["it crashed"] * (delivery.crashed is not None)
+    parts = [_said(event) for event in delivery.events[-4:]]
+    if delivery.crashed is not None:
+        parts.append("it crashed")
     text = f"{text}: {'; '.join(parts)}" if parts else text
-    return printable(
-        f"  {delivery.t:7.3f} s  #{delivery.n:<4} {text[:LONGEST_LINE]}{'...' * (len(text) > LONGEST_LINE)}"
-    )
+    if len(text) > LONGEST_LINE:
+        text = f"{text[:LONGEST_LINE]}..."
+    return printable(f"  {delivery.t:7.3f} s  #{delivery.n:<4} {text}")
 
 
 def _said(event: object) -> str:

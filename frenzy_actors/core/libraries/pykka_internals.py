@@ -1,7 +1,7 @@
 """Every private name of pykka's that either engine counts on.
 
 Importing this never fails. Each engine calls `require` before a run, so that a pykka which lacks one of them is
-reported in a line. actors/pykka_hooks.py and plain/patches/ say what each is needed for.
+reported in a line. actors/pykka_hooks.py and threads/patches/ say what each is needed for.
 """
 
 import importlib

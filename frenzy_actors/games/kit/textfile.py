@@ -34,6 +34,7 @@ def read_text(path: Path) -> str:
         raise BadInput(f"{path}: not a text file, but a workbook or a document; save it as CSV or as plain text")
     # A board is not prose: left to judge the content, the library takes rows of dots for Chinese in UTF-16.
     # So it gets one byte to judge, and takes the first of these encodings in which the whole file decodes.
+    # chardet would need no such help, but its current release makes `requests` warn in every project that has us.
     encodings = [wide] if (wide := wide_encoding(data)) else ["utf_8", "cp1252"]
     decoded = from_bytes(data, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=encodings).best()
     if decoded is None:

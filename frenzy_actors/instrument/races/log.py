@@ -1,4 +1,4 @@
-"""The accesses of one run. Those at hot sites are steps, and the rest are only written down."""
+"""The accesses of one run. Those at switch points are steps, and the rest are only written down."""
 
 import sys
 import types
@@ -164,7 +164,7 @@ class Log:
         return bool(self.switch_points) and KEYS_OF + site.name in self.switch_points
 
     def step_before(self, site: AccessSite, mode: Mode, call: str = "", args: Sequence[Any] = ()) -> Access | None:
-        """Take a step if the site is hot. What it touches is known only once it is chosen, and `note` adds that."""
+        """Take a step at a switch point. What it touches is known only once it is chosen, and `note` adds that."""
         if site.name not in self.stepping:
             return None
         me = self.segment.thread

@@ -32,11 +32,11 @@ class Where(NamedTuple):
 
 
 def is_site(name: str) -> bool:
-    """Whether a name in the hot set is a site's, and so has a file, a function and an expression."""
+    """Whether a name among the switch points is a site's, and so has a file, a function and an expression."""
     return name.count(":") >= 2 and not name.startswith(KEYS_OF)
 
 
-#: Before a site's name in the hot set, this asks for the key of each access there, and for no step.
+#: Before a site's name among the switch points, this asks for the key of each access there, and for no step.
 KEYS_OF = "keys of "
 #: A weak reference whose object has gone.
 NOTHING: Any = weakref.ref(set[object]())
@@ -54,7 +54,7 @@ class AccessSite:
         self.where = where
         self.label = label
         self.use = use
-        #: What the hot set knows it by. An exempt site is never in it.
+        #: Its name among the switch points. An exempt site is never one.
         self.name = "" if where.harmless else where.name
         #: Whether a step may come between seeing the object and touching it, and whether a `yield` may.
         self.late, self.pauses = late, pauses

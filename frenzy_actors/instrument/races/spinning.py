@@ -25,7 +25,7 @@ class Lap(Action):
         self.site = site
         self.first_step = me.count
         self.read: set[tuple[Place, Hashable]] = set()
-        #: What its steps read, which is nothing if no site in it is hot.
+        #: What its steps read, which is nothing if it has no switch point.
         self.resources: Keys = ()
         #: Whether it read a property or the like, which may look at anything.
         self.ran_code = False

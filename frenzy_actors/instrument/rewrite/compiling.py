@@ -1,6 +1,6 @@
-"""Gives the watched twin of a code object, by compiling its file again.
+"""Gives the instrumented copy of a code object, by compiling its file again.
 
-The file is first compiled as it is. Only code that comes out equal to what is loaded gets a twin, so a file that has
+The file is first compiled as it is. Only code that comes out equal to what is loaded gets a copy, so a file that has
 been edited since, or that an import hook changed, is never run in place of what the user has. Nothing is written.
 """
 
@@ -36,7 +36,7 @@ def codes_in(code: CodeType) -> Iterator[CodeType]:
 
 
 def instrumented_in(file: str, names: dict[str, Any]) -> dict[CodeType, CodeType]:
-    """The twin of each code object of a file, whose globals are `names`."""
+    """The copy of each code object of a file, whose globals are `names`."""
     linecache.checkcache(file)
     source = "".join(linecache.getlines(file, names))
     config = getattr(names.get("__loader__"), "config", None) if "@pytest_ar" in names else None
@@ -58,12 +58,12 @@ def _instrumented(file: str, source: str, has_pytests_asserts: bool, config: Any
     originals: defaultdict[Hashable, set[CodeType]] = defaultdict(set)
     for code in codes_in(plain):
         originals[_key(code)].add(code)
-    twins = {}
-    for twin in codes_in(watched):
-        alike = [] if OURS in twin.co_varnames else [*originals[_key(twin)]]
-        if len(alike) == 1 and alike[0].co_freevars == twin.co_freevars:
-            twins[alike[0]] = twin
-    return twins
+    copies = {}
+    for copy in codes_in(watched):
+        alike = [] if OURS in copy.co_varnames else [*originals[_key(copy)]]
+        if len(alike) == 1 and alike[0].co_freevars == copy.co_freevars:
+            copies[alike[0]] = copy
+    return copies
 
 
 def rewritten(tree: ast.Module, file: str, source: str, plain: CodeType) -> CodeType:
@@ -93,7 +93,7 @@ def _with_cell_tests(code: CodeType) -> CodeType:
 
 
 def _key(code: CodeType) -> Hashable:
-    """What a code object and its twin have in common. Lambdas on one line differ in where they end."""
+    """What a code object and its copy have in common. Lambdas on one line differ in where they end."""
     if not code.co_name.startswith("<") or code.co_name == "<module>":
         return code.co_qualname, code.co_firstlineno
     end = max(((line or 0, column or 0) for _, line, _, column in code.co_positions() if column), default=None)

@@ -82,15 +82,15 @@ class Swap:
     def watched(self, code: CodeType, names: dict[str, Any]) -> CodeType:
         if id(code) in _originals:
             return code
-        if (twin := _instrumented_of.get(id(code))) is not None and _originals[id(twin)][1] is code:
-            return twin
+        if (copy := _instrumented_of.get(id(code))) is not None and _originals[id(copy)][1] is code:
+            return copy
         key = code.co_filename, "@pytest_ar" in names
-        if (twins := self._instrumented.get(key)) is None:
-            twins = self._instrumented[key] = instrumented_in(code.co_filename, names)
-            _originals.update((id(twin), (twin, original)) for original, twin in twins.items())
-        if (twin := twins.get(code)) is not None:
-            _originals[id(twin)], _instrumented_of[id(code)] = (twin, code), twin
-            return twin
+        if (copies := self._instrumented.get(key)) is None:
+            copies = self._instrumented[key] = instrumented_in(code.co_filename, names)
+            _originals.update((id(copy), (copy, original)) for original, copy in copies.items())
+        if (copy := copies.get(code)) is not None:
+            _originals[id(copy)], _instrumented_of[id(code)] = (copy, code), copy
+            return copy
         # What `dataclass` and its kin make has no file, and is nobody's own. A program that is typed in is.
         is_typed_in = names.get("__name__") == "__main__" and code.co_qualname.partition(".")[0] in names
         if not code.co_filename.startswith("<") or is_typed_in:
@@ -136,9 +136,9 @@ _with_packages: set[tuple[str, ...]] = set()
 _own_functions = Functions(_is_users)
 _changing = _thread.RLock()
 _import_hook = ExitStack()
-#: Each twin with its original, by the twin's address.
+#: Each copy with its original, by the copy's address.
 _originals: dict[int, tuple[CodeType, CodeType]] = {}
-#: Twins by the address of their original, so that a later search need not read every file again.
+#: Copies by the address of their original, so that a later search need not read every file again.
 _instrumented_of: dict[int, CodeType] = {}
 
 

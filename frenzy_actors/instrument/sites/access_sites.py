@@ -1,8 +1,8 @@
 """What rewritten code calls when a site's inline test fails.
 
 A site logs the access and arms its cache, so that the same access in the same step costs only the inline test. Where
-that would not be exact, it gives back a stand-in: at a hot site, for an item (whose key is still to come), and if a
-step may come before the access. After `EXACT_USES` of those in one step a cold site arms its cache all the same, and
+that would not be exact, it gives back a stand-in: at a switch point, for an item (whose key is still to come), and if a
+step may come before the access. After `EXACT_USES` of those in one step any other site arms its cache all the same, and
 logs the most that it could do: any item, and in any step until its statement ends.
 """
 

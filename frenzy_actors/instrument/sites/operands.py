@@ -54,15 +54,15 @@ class OperandSite(AccessSite):
         return self._read_each(iter(iterable), boxes, log, log.segment)
 
     def _read_each(self, iterator: Iterator[Any], boxes: list[Any], log: Log, logged: object) -> Iterator[Any]:
-        """Each item is a read. Only the first of each step needs logging, unless the site is hot."""
+        """Each item is a read. Only the first of each step needs logging, unless the site is a switch point."""
         try:
-            hot = self.name in log.switch_points
-            if hot or log.segment is not logged:
+            switches = self.name in log.switch_points
+            if switches or log.segment is not logged:
                 logged = self._read_again(boxes)
             for item in iterator:
                 yield item
                 del item
-                if hot or log.segment is not logged:
+                if switches or log.segment is not logged:
                     logged = self._read_again(boxes)
         except BaseException as error:
             drop_our_frame(error)

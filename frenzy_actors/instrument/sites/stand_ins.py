@@ -1,6 +1,6 @@
 """Objects that take the place of the user's for the length of one access, and log it just as it happens.
 
-At a hot site that is after a step, so the access is the first thing that the step does.
+At a switch point that is after a step, so the access is the first thing that the step does.
 """
 
 import operator

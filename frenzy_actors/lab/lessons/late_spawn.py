@@ -40,7 +40,9 @@ class Screen(Witness):
 
 
 def game(clicks: list[int], *, quits: bool) -> Cast:
-    inputs: list[Message] = [*map(Click, clicks), *[Quit()] * quits]
+    inputs: list[Message] = [*map(Click, clicks)]
+    if quits:
+        inputs.append(Quit())
     player = Sender(*(("board", each) for each in inputs))
     return {"player": player, "board": Board(), "spawner": Spawner(), "screen": Screen(clicks, quits)}
 
@@ -56,7 +58,9 @@ exercise = Exercise(
         "two clicks on one cell, and a quit": partial(game, [6, 6], quits=True),
     },
     large={
-        f"{count} clicks{' and a quit' * quits}": partial(game, [each % 5 for each in range(count)], quits=quits)
+        f"{count} clicks{' and a quit' if quits else ''}": partial(
+            game, [each % 5 for each in range(count)], quits=quits
+        )
         for count in (4, 25)
         for quits in (True, False)
     },

@@ -137,7 +137,9 @@ class _Rows:
             row = self._delivery(line)
         else:
             assert told is not None
-            row = Row(_id(told), self._lane(told.thread), _cut(told.text), told.t, fate="raised" * told.raised or None)
+            row = Row(
+                _id(told), self._lane(told.thread), _cut(told.text), told.t, fate="raised" if told.raised else None
+            )
             if (enabler := self._steps.get(told.after)) is not None:
                 row.other = self._lane(enabler.thread)
                 row.cause = _id(enabler)
@@ -214,7 +216,7 @@ def _facts(trace: Trace, counted: _Counted, story: Story, selected: int | None) 
         facts.append(f"{part}{counted.count:,} {'delivery' if counted.count == 1 else 'deliveries'}")
     if steps:
         left_out = f" ({story.left_out:,} earlier ones left out)" if story.left_out else ""
-        facts.append(f"{steps:,} step{'s' * (steps != 1)}{left_out}")
+        facts.append(f"{steps:,} step{'' if steps == 1 else 's'}{left_out}")
     elif len(story.steps) >= MOST_STEPS // 2 and counted.count > MOST_STEPS:
         facts.append(f"source and values for deliveries {story.steps[0].n:,} to {story.steps[-1].n:,}")
     return [*facts, printable(f"release {header.release}")]

@@ -92,7 +92,8 @@ def _story_rows(chart: Chart) -> list[Row | int]:
     rows = list[Row | int]()
     last = -1
     for place in [*sorted(kept), len(chart.rows)]:
-        rows += [place - last - 1] * (place > last + 1)
+        if place > last + 1:
+            rows.append(place - last - 1)
         rows += chart.rows[place : place + 1]
         last = place
     return rows
@@ -107,7 +108,9 @@ def _row(chart: Chart, row: Row, x: int, y: int, beside: int | None) -> Iterator
     raced = [each.id for each in chart.race]
     is_end = row.kind in ("waits", "crashes")
     tone = RACE if row.id in raced else BAD if row.fate or any(row.id == each.id for each in chart.failing) else None
-    tag = ("first", "too late")[raced.index(row.id)] if row.id in raced else row.fate or "fails" * (tone == BAD)
+    tag = (
+        ("first", "too late")[raced.index(row.id)] if row.id in raced else row.fate or ("fails" if tone == BAD else "")
+    )
     text = f"{row.text} => {', '.join(row.events)}" if row.events else row.text
     verb = "misses " if row.fate in ("lost", "dropped") else _VERBS.get(row.kind, "")
     text = text if beside is None else f"{chart.lanes[row.lane]} {verb}{text}"
@@ -175,5 +178,7 @@ def _box(x: int, middle: int, width: int, height: int, paint: str) -> str:
 
 
 def _text(x: int, y: int, text: str, size: int, colour: str, *, bold: bool = False, family: str = "") -> str:
-    style = ' font-weight="bold"' * bold + f' font-family="{family}"' * bool(family)
+    style = ' font-weight="bold"' if bold else ""
+    if family:
+        style += f' font-family="{family}"'
     return f'<text x="{x}" y="{y}" font-size="{size}" fill="{colour}"{style}>{escape(text)}</text>'
