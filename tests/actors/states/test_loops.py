@@ -244,7 +244,7 @@ def test_polling_with_a_count_is_stuck_only_if_a_fair_order_does_not_end_it(word
             self.polls += 1
             super().receive(message)
 
-    for module in ("states.attempt", "schedulers.virtual"):
+    for module in ("states.state_pass", "schedulers.virtual"):
         monkeypatch.setattr(f"frenzy_actors.actors.{module}.MOST_IN_AN_INSTANT", 50)
     found = by_states(raced(Counting, word), max_states=1000)
     assert (found.complete, found.failure and found.failure.law) == (False, law)

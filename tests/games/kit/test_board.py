@@ -1,5 +1,4 @@
-from frenzy_actors.actors.story.telling.fields import fields_of
-
+from frenzy_actors.actors.story.fields import fields_of
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Spawn
 from frenzy_actors.games.frenzy.rules import Options
