@@ -136,7 +136,7 @@ def explore(words: Sequence[str]) -> int:
     if found.failure is not None:
         return FAILED
     if arguments.prove and not found.complete:
-        notify(f"frenzy: there is no proof: {found.unproved}.")
+        notify(f"frenzy: there is no proof: {'; '.join(found.unproved)}.")
         return UNPROVED
     return FINISHED
 
@@ -253,7 +253,8 @@ def _as_json(found: Search, seed: int) -> dict[str, Any]:
     }
     counts = {"seed": seed, "runs": found.runs, "deliveries": found.deliveries, "states": found.states}
     races = [{"name": each.name, "sites": list(each.sites), "exempt": each.exempt} for each in found.races]
-    return counts | {"failure": details, "complete": found.complete, "races": races, "verdict": found.verdict}
+    proof = {"complete": found.complete, "unproved": list(found.unproved), "watched": list(found.watched)}
+    return {**counts, "failure": details, **proof, "races": races, "verdict": found.verdict}
 
 
 def _hints(found: Search, arguments: argparse.Namespace, own: str | None, *, plain: bool) -> list[str]:

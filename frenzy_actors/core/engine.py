@@ -122,6 +122,11 @@ class Knowledge:
         return False
 
     @property
+    def watched(self) -> tuple[str, ...]:
+        """The packages whose shared state is watched, besides the user's own code."""
+        return ()
+
+    @property
     def incomplete_reason(self) -> str | None:
         """What the runs, taken together, show to be missing from a search that has played every order."""
         return None
@@ -148,6 +153,8 @@ class Engine(ABC, Generic[Case]):
     knowledge: Knowledge
     #: Whether a story says so if the run fails with no reordering at all.
     remarks_on_fifo = True
+    #: Whether a verdict lists every bound. If not, `assumptions` gives those that mattered, as clauses of a sentence.
+    lists_bounds = True
 
     @abstractmethod
     def cases(self, seed: int) -> Sequence[Case]:
@@ -198,5 +205,5 @@ class Engine(ABC, Generic[Case]):
         return 0
 
     def assumptions(self) -> list[str]:
-        """What a verdict takes for granted beyond its bounds, as short sentences."""
+        """What a verdict takes for granted beyond the bounds that it lists."""
         return []

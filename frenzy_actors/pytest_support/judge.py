@@ -29,7 +29,7 @@ from ..core.watchdog import can_wake_caller
 from ..search.budget import Budget
 from ..search.reporting import Report, shrink_and_report
 from ..search.search import search
-from ..search.verdict import UNTRIED_RACE, Failure, Search, counted, describe_bounds
+from ..search.verdict import UNTRIED_RACE, Failure, Search, counted
 from ..threads import RecordedRun, cleanup, patience, real
 from ..trace.reader import Trace
 from .engine import CrashWasARace, MainLast, Natural, NotSearched, Played, PytestEngine, TimedOut, without_verdict
@@ -93,6 +93,12 @@ class Judge:
 
     def judge(self, recorded: RecordedRun | None) -> Result:
         """With a `recorded` run, only that is followed."""
+        try:
+            return self._judge(recorded)
+        finally:
+            self._engine.knowledge.afresh.leave_state()
+
+    def _judge(self, recorded: RecordedRun | None) -> Result:
         self._fixtures.prepare(self._test.item)
         self._threaded_fixture = self._fixtures.with_a_thread(self._test.item)
         result = self._under_control(recorded)
@@ -160,6 +166,7 @@ class Judge:
         spare = patience() if note.reason is Reason.UNREPEATABLE else HANG_SECONDS
         limit = 2 * waited + HANG_RATIO * first.attempt.seconds + spare
         with engine.quietly():
+            engine.check_fresh_start()
             usual = run_on_real_threads(self._test, limit)
             if usual is not None and not usual.failed:
                 note = replace(note, schedules=note.schedules + self._counts_real_run)
@@ -289,7 +296,7 @@ class Judge:
             if found.runs < options.runs:
                 self._remarks.append(f"its budget of {self._plan.seconds:g} s was spent")
             return self._passed(Reason.SAMPLED)
-        why = engine.gap or found.unproved
+        why = engine.gap or "; ".join(found.unproved)
         if self._plan.prove and engine.passed is not None and not engine.passed.skipped:
             note = Note(Reason.FAILED, f"there is no proof: {why}", engine.schedules)
             return Result(
@@ -366,8 +373,7 @@ class Judge:
             detailed = engine.detailed(failed.run)
             failure = shrink_and_report(engine, 1, Report.of(failed.run), detailed, self._trace, self._budget)
         size = counted(failure.deliveries, "delivery", "deliveries") if failure.deliveries else "these steps"
-        bounds = describe_bounds(engine.bounds, self._plan.options.seed, engine.assumptions())
-        return self._failed(f"The first run failed. Shrunk to {size}:\n\n{failure.story}\n\n{bounds}", failure)
+        return self._failed(f"The first run failed. Shrunk to {size}:\n\n{failure.story}", failure)
 
     def _timed_out(self, error: BaseException) -> Result | None:
         engine = self._engine

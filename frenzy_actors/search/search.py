@@ -68,7 +68,7 @@ class _Searcher:
     failure: Failure | None = None
     complete: bool = False
     #: Why an exhaustive search did not see every order.
-    incomplete_reason: str | None = None
+    unproved: list[str] = field(default_factory=list)
     #: The case that an exhaustive search was last at.
     case: Any = None
     races: set[Race] = field(default_factory=set)
@@ -100,18 +100,19 @@ class _Searcher:
         for self.case in cases:
             found = exhaust(self._play_within_limits, self.engine.knowledge, self._probe)
             self.orders += found.orders
-            self.incomplete_reason = self.incomplete_reason or found.incomplete_reason
+            if found.incomplete_reason is not None:
+                self.unproved.append(found.incomplete_reason)
             if not found.is_done:
                 return
-        self.complete = self.incomplete_reason is None
+        self.complete = not self.unproved
 
     def _play_within_limits(self, chooser: Chooser) -> Run[Any] | None:
         if self.runs >= self.most_runs:
             limit = counted(self.most_runs, "run")
-            self.incomplete_reason = f"it reached its limit of {limit} with orders still to play"
+            self.unproved.append(f"it reached its limit of {limit} with orders still to play")
             return None
         if self.budget.is_spent:
-            self.incomplete_reason = f"it spent its {self.budget.seconds:g} s with orders still to play"
+            self.unproved.append(f"it spent its {self.budget.seconds:g} s with orders still to play")
             return None
         run = self._play(self.case, chooser)
         return run if self.failure is None else None
@@ -170,8 +171,8 @@ class _Searcher:
         elif self.complete:
             orders = "there is one order, and it passes" if self.orders == 1 else f"all {self.orders:,} orders pass"
             headline = f"The search is complete: {orders} ({played})."
-        elif self.incomplete_reason is not None:
-            reason = self.incomplete_reason
+        elif self.unproved:
+            reason = "; and ".join(dict.fromkeys(self.unproved))
             headline = f"The search was cut short: {reason}. No law was broken in {played}, which proves nothing."
             if isinstance(self.engine, Surveyor) and self.engine.can_survey(self.case):
                 headline += "\nThere may be far fewer states than orders: try --strategy states."
@@ -179,13 +180,30 @@ class _Searcher:
             headline = (
                 f"No law was broken in {played} (seed {self.seed}). That is a sample of the orders, and no proof."
             )
-        bounds = describe_bounds(self.engine.bounds, self.seed, self.engine.assumptions())
+        bounds = describe_bounds(self.engine, self.seed, self.engine.assumptions())
         story = [] if self.failure is None else ["", self.failure.story, ""]
         races = tuple(sorted(self.races))
-        unproved = None if self.complete or self.failure else self.incomplete_reason or "it only sampled the orders"
+        unproved = (
+            ()
+            if self.complete or self.failure
+            else tuple(dict.fromkeys(self.unproved or ["it only sampled the orders"]))
+        )
+        watched = self.engine.knowledge.watched
+        packages = [f"Watched besides your own code: {', '.join(watched)}."] if watched else []
         untried = [f"The last run {UNTRIED_RACE}."] if self.has_untried_race and self.failure is None else []
-        verdict = "\n".join([*self.remarks, headline, *story, *describe_races(races), *untried, bounds])
-        return Search(self.runs, self.deliveries, self.failure, self.complete, verdict, races=races, unproved=unproved)
+        verdict = "\n".join(
+            [*self.remarks, headline, *story, *describe_races(races), *untried, *packages, *bounds]
+        ).rstrip()
+        return Search(
+            self.runs,
+            self.deliveries,
+            self.failure,
+            self.complete,
+            verdict,
+            races=races,
+            unproved=unproved,
+            watched=watched,
+        )
 
     def _play(self, case: Any, chooser: Chooser) -> Run[Any]:
         run = self.engine.play(case, chooser)

@@ -56,9 +56,9 @@ def search_states(
         failure = shrink_and_report(engine, 1, Report.of(run), run, trace, shortest=True)
         total = replace(total, states=total.states + total.starting)
     story = [] if failure is None else ["", failure.story, ""]
-    bounds = describe_bounds(engine.bounds, options.seed, total.assumptions)
-    verdict = "\n".join([_headline(total, max_states), *total.advice, *story, bounds])
-    unproved = None if total.complete or failure else _unproved(total, max_states)
+    bounds = describe_bounds(engine, options.seed, total.assumptions)
+    verdict = "\n".join([_headline(total, max_states), *total.advice, *story, *bounds])
+    unproved = () if total.complete or failure else (_unproved(total, max_states),)
     found = Search(
         int(failure is not None), total.steps, failure, total.complete, verdict, total.states, unproved=unproved
     )

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from ..core.choice import Bounds
-from ..core.engine import Race
+from ..core.engine import Engine, Race
 
 MOST_RACES_TOLD = 8
 UNTRIED_RACE = "saw a data race, and no run was left to try it"
@@ -42,8 +42,10 @@ class Search:
     states: int | None = None
     #: The data races that were seen. One alone fails nothing.
     races: tuple[Race, ...] = ()
-    #: Why a search that found no failure is no proof. It fits "There is no proof: ...".
-    unproved: str | None = None
+    #: Why a search that found no failure is no proof. Each reason fits "There is no proof: ...".
+    unproved: tuple[str, ...] = ()
+    #: The packages whose shared state was watched, besides the user's own code.
+    watched: tuple[str, ...] = ()
 
 
 def counted(number: int, noun: str, nouns: str = "") -> str:
@@ -63,7 +65,10 @@ def describe_races(races: Sequence[Race]) -> list[str]:
     return lines if hidden <= 1 else [*lines[:MOST_RACES_TOLD], f"... and {hidden} more, which `races` lists."]
 
 
-def describe_bounds(bounds: Bounds, seed: int, assumptions: Sequence[str]) -> str:
+def describe_bounds(engine: Engine[Any], seed: int, assumptions: Sequence[str]) -> list[str]:
+    if not engine.lists_bounds:
+        return [f"This assumes that {', and that '.join(assumptions)}."] if assumptions else []
+    bounds = engine.bounds
     if bounds.max_delay == math.inf:
         delay = "any delay"
     elif bounds.max_delay:
@@ -74,6 +79,4 @@ def describe_bounds(bounds: Bounds, seed: int, assumptions: Sequence[str]) -> st
     faults = " and ".join(f"up to {counted(most, 'message')} {fate}" for most, fate in limits if most)
     steps = "no limit on steps" if bounds.max_steps is None else f"up to {counted(bounds.max_steps, 'step')} a run"
     parts = [f"{bounds.order} order", delay, faults or "no faults: no message lost or doubled", f"seed {seed}", steps]
-    if bounds.allow_crashes:
-        parts.append("an actor's crash is allowed")
-    return "\n".join([f"Bounds: {'; '.join(parts)}.", *(f"Assumed: {each}" for each in assumptions)])
+    return [f"Bounds: {'; '.join(parts)}.", *(f"Assumed: {each}" for each in assumptions)]

@@ -8,7 +8,7 @@ from pathlib import Path
 from random import Random
 
 from ..core.choice import Bounds, Chooser
-from ..core.choosers import Fifo
+from ..core.choosers import Fifo, Repeat, choices_of
 from ..core.engine import Engine, Follower, Run
 from ..core.errors import BadInput
 from ..core.inspection import Observer
@@ -16,6 +16,7 @@ from ..core.options import Options
 from ..core.outcome import Interrupted, Outcome
 from ..core.record import Recording
 from ..core.text.masking import new_mask
+from ..instrument.races.site import WATCH
 from ..instrument.rewrite.swapping import Swap, packages_to_watch
 from ..trace.output import save_trace
 from . import real
@@ -33,6 +34,8 @@ from .result import ThreadRun
 from .story.narrator import ThreadNarrator
 
 YOUNG_OBJECTS = 5000
+#: Watching a package takes time, so a sample's first runs ask for it only once it has raced.
+QUICK_RUNS = 10
 
 
 def thread_bounds(options: Options) -> Bounds:
@@ -50,6 +53,7 @@ def thread_bounds(options: Options) -> Bounds:
 
 class ThreadEngine(Engine[Case]):
     knowledge: ThreadKnowledge
+    lists_bounds = False
 
     def __init__(
         self, program: ThreadProgram, bounds: Bounds | None = None, watch: object = False, *, keep_values: bool = False
@@ -82,10 +86,10 @@ class ThreadEngine(Engine[Case]):
             gc.set_threshold(*thresholds)
 
     def cases(self, seed: int) -> Sequence[Case]:
-        return [self.with_switch_points(Case(seed, self._origins))]
+        return [self.with_switch_points(Case(seed, self._origins, is_thorough=True))]
 
     def draw(self, random: Random, run: int) -> Case:
-        return self.with_switch_points(Case(random.getrandbits(32), self._origins))
+        return self.with_switch_points(Case(random.getrandbits(32), self._origins, is_thorough=run > QUICK_RUNS))
 
     def run(self, seed: int, *, virtual: bool, trace: Path | None, notify: Callable[[str], None]) -> Outcome:
         if not virtual:
@@ -102,12 +106,31 @@ class ThreadEngine(Engine[Case]):
     def play(
         self, case: Case, chooser: Chooser, observers: Sequence[Observer] = (), as_usual: AsUsual | None = None
     ) -> ThreadRun:
+        self.check_fresh_start()
         if case.switch_points is None:
-            case = case._replace(switch_points=self.knowledge.switch_points)
-        settings = Settings(case, self.bounds, self.keep_values, as_usual=as_usual)
-        run = play(self.program, settings, chooser, observers, self.knowledge.learned)
+            case = self._as_known(case)
+        run = self._play_as(Settings(case, self.bounds, self.keep_values, as_usual=as_usual), chooser, observers)
         self.knowledge.add(run)
         return run
+
+    def _as_known(self, case: Case) -> Case:
+        sites = frozenset(each for each in self.knowledge.switch_points if not each.startswith(WATCH))
+        if self._swap is None or case.watch is None:
+            return case._replace(switch_points=sites)
+        self._swap.add(self.knowledge.watched)
+        return case._replace(switch_points=sites, watch=self._swap.packages)
+
+    def _play_as(self, settings: Settings, chooser: Chooser, observers: Sequence[Observer] = ()) -> ThreadRun:
+        return play(self.program, settings, chooser, observers, self.knowledge.learned, self.knowledge.afresh.lasting)
+
+    def check_fresh_start(self) -> None:
+        """See afresh.py."""
+
+        def again(run: ThreadRun) -> ThreadRun:
+            chooser = Repeat(choices_of(run.steps), Fifo())
+            return self._play_as(Settings(run.case, run.bounds, self.keep_values), chooser)
+
+        self.knowledge.afresh.check(again)
 
     def narrator(self, wanted: Container[int]) -> ThreadNarrator:
         return ThreadNarrator(wanted, new_mask(self.keep_values))
@@ -120,7 +143,7 @@ class ThreadEngine(Engine[Case]):
         self.knowledge.switch_points |= recorded.case.switch_points or frozenset()
         if self._swap is not None and recorded.case.watch:
             self._swap.add(recorded.case.watch)
-        return recorded.case, recorded.follower()
+        return recorded.case._replace(is_thorough=True), recorded.follower()
 
     def with_switch_points(self, case: Case) -> Case:
         return case._replace(switch_points=None, watch=None if self._swap is None else self._swap.packages)
@@ -129,8 +152,9 @@ class ThreadEngine(Engine[Case]):
         if not run.discovered or not run.races or not run.repeatable:
             return run
         before = run.case.switch_points or frozenset()
-        again = self.play(run.case._replace(switch_points=before | run.discovered), WithNewAccesses(run.steps, before))
+        sites = {each for each in run.discovered if not each.startswith(WATCH)}
+        again = self.play(run.case._replace(switch_points=before | sites), WithNewAccesses(run.steps, before))
         return again if (again.law, again.signature) == (run.law, run.signature) else run
 
     def assumptions(self) -> list[str]:
-        return self.knowledge.assumptions()
+        return self.knowledge.assumptions(self.bounds)

@@ -1,6 +1,7 @@
 """Plays one controlled run: sets up its surroundings, and makes a result of what the controller has seen."""
 
 import gc
+import random
 import sys
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,6 +10,8 @@ from ..core.choice import Chooser
 from ..core.inspection import Observer
 from ..core.tuning import no_collections
 from ..instrument.races.findings import Findings
+from ..instrument.races.lasting import Lasting
+from ..instrument.races.site import WATCH
 from ..instrument.rewrite.swapping import Swap, is_in_place
 from . import cleanup, real
 from .control.controller import ThreadController
@@ -28,22 +31,29 @@ _one_at_a_time = real.Lock()
 
 
 def play(
-    program: ThreadProgram, settings: Settings, chooser: Chooser, observers: Sequence[Observer], learned: set[Hashable]
+    program: ThreadProgram,
+    settings: Settings,
+    chooser: Chooser,
+    observers: Sequence[Observer],
+    learned: set[Hashable],
+    lasting: Lasting,
 ) -> ThreadRun:
     """`learned` is what earlier runs have found to matter, and this one may add to it. See control/dependencies.py."""
     case = settings.case
     if case.watch is not None and not is_in_place(case.watch):
         with Swap(case.watch).in_place():
-            return play(program, settings, chooser, observers, learned)
+            return play(program, settings, chooser, observers, learned, lasting)
     modules = len(sys.modules)
     collects = settings.as_usual is not None and gc.isenabled()
     with _alone(), install.for_control(program.function), program.surroundings(), seeded(case.seed), pinned() as unpin:
-        controller = ThreadController(settings, program.abort, chooser, observers, learned, unpin)
+        install.adopt_locks_of(case.watch or ())
+        controller = ThreadController(settings, program.abort, chooser, observers, learned, lasting, unpin)
         try:
             with in_progress(controller):
                 if collects:
                     gc.enable()  # until a thread starts
                 run_watched(controller, program)
+            drew = not controller.is_sampling and random.random() != random.Random(case.seed).random()
             findings = None if controller.log is None else Findings(controller.log)
         finally:
             gc.disable()
@@ -51,7 +61,10 @@ def play(
     if controller.error is not None:
         raise controller.error
     # An import does things that the next run will not do again, and so shifts the names of what is made after it.
-    return _result(program.name, controller, findings, has_imported=len(sys.modules) > modules)
+    run = _result(program.name, controller, findings, lasting, drew=drew, has_imported=len(sys.modules) > modules)
+    for change in run.undone:
+        change.undo()
+    return run
 
 
 @contextmanager
@@ -62,12 +75,25 @@ def _alone() -> Iterator[None]:
         yield
 
 
-def _result(name: str, controller: ThreadController, findings: Findings | None, *, has_imported: bool) -> ThreadRun:
+def _result(
+    name: str,
+    controller: ThreadController,
+    findings: Findings | None,
+    lasting: Lasting,
+    *,
+    drew: bool,
+    has_imported: bool,
+) -> ThreadRun:
     failure = controller.failure
     law = None if failure is None else failure.law
     discovered = frozenset(controller.discovered)
+    undone = []
     if findings is not None:
-        discovered |= findings.discovered - controller.switch_points
+        packages = findings.raced_in | findings.entered if controller.settings.case.is_thorough else findings.raced_in
+        discovered |= (findings.discovered - controller.switch_points) | {WATCH + each for each in packages}
+        # Threads that are spared count on the state as it is.
+        if lasting.is_on and not controller.survivors.threads:
+            undone = [*findings.changes, *lasting.first_uses(packages)]
     timed_out = law == "crash" and any(op.timed_out and op.deadline is not None for op in controller.steps)
     return ThreadRun(
         name=name,
@@ -90,7 +116,9 @@ def _result(name: str, controller: ThreadController, findings: Findings | None, 
         needs_restart=controller.dependencies.needs_restart or has_imported or bool(discovered),
         discovered=discovered,
         races=frozenset(() if findings is None else findings.races),
-        reads_clock=any(each.clock_reads for each in controller.threads),
+        has_timers=controller.has_had_timers,
+        clock_readers=sum(each.clock_reads > 0 for each in controller.threads),
+        drew_at_random=drew,
         has_children=controller.system.has_children,
         met_the_world=controller.os_waits.visitor is not None,
         has_outsider=controller.os_waits.has_outsider,
@@ -98,6 +126,7 @@ def _result(name: str, controller: ThreadController, findings: Findings | None, 
         was_unwound=any(each.aborts for each in controller.threads),
         survivors=controller.survivors,
         findings=findings,
+        undone=undone,
         mask=controller.mask,
         # Whoever keeps a step of any other run may look behind it.
         let_go=controller.let_go if law is None and controller.is_sampling else None,

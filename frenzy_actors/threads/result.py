@@ -12,6 +12,7 @@ from ..core.failure import RunFailure
 from ..core.story import Story
 from ..core.text.masking import Mask
 from ..instrument.races.findings import Findings
+from ..instrument.races.lasting import Change
 from ..trace.format import PLAIN, encode_end, encode_header
 from ..trace.steps import story_lines
 from .control.settings import Case
@@ -37,7 +38,10 @@ class ThreadRun(Run[Case]):
     #: Whether the chooser would not go on, and whether timers were left pending.
     unfinished: bool
     cut_timers: bool
-    reads_clock: bool
+    has_timers: bool
+    #: How many of its threads read the clock.
+    clock_readers: int
+    drew_at_random: bool
     #: Whether it started a process, waited for something outside itself, or shared work with a thread from outside.
     has_children: bool
     met_the_world: bool
@@ -48,6 +52,8 @@ class ThreadRun(Run[Case]):
     was_unwound: bool
     survivors: Survivors
     findings: Findings | None
+    #: What it did to state that outlasts a run, and that has been put back.
+    undone: Sequence[Change]
     mask: Mask
     #: Frees what its steps refer to, once nobody needs this.
     let_go: Callable[[], None] | None = None
@@ -55,6 +61,10 @@ class ThreadRun(Run[Case]):
     def __del__(self) -> None:
         if self.let_go is not None:
             self.let_go()
+
+    @property
+    def reads_clock(self) -> bool:
+        return self.clock_readers > 0
 
     @cached_property
     def _encoded(self) -> tuple[bytes, Lines]:

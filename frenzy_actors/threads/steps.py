@@ -137,6 +137,10 @@ class ControlledThread(ThreadState):
         return len(self.run.members) == 1
 
     @property
+    def is_unrivalled(self) -> bool:
+        return len(self.controller.joined) == len(self.controller.threads) - 1
+
+    @property
     def is_only_accessing(self) -> bool:
         """Whether its latest step was no operation on a lock, a queue or the like."""
         return self.last is not None and isinstance(self.last.what, Action)
@@ -227,6 +231,7 @@ class Controller(RunState):
     #: Every thread that it has had, oldest first, and the steps so far.
     threads: list[ControlledThread]
     main: ControlledThread
+    joined: set[ThreadState]
     steps: list[Op]
     #: The state of each lock, queue and the like, by its id. Each entry keeps its object alive.
     states: dict[int, Any]

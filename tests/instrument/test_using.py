@@ -103,13 +103,6 @@ def test_a_race_that_is_marked_harmless_is_listed_and_not_searched():
     assert "Assumed harmless, as marked: the data race on Account.balance" in found.verdict
 
 
-def test_a_race_that_only_the_first_run_can_have_rules_out_a_proof():
-    lazy = PROGRAM.replace("self.balance += 10", "if not Account.balance: Account.balance = 20")
-    found = explore(imported(lazy).main, strategy="exhaustive")
-    assert (found.failure, found.complete) == (None, False)
-    assert "raced on Account.balance (teller.py:7) in an early run only" in found.verdict
-
-
 def test_the_code_is_as_it_was_afterward():
     module = imported(PROGRAM + "kept = []\ndef keep():\n    kept.append(lambda: kept)\n")
     module.keep()
@@ -123,8 +116,8 @@ def test_a_file_that_was_edited_after_its_import_is_not_watched_and_the_verdict_
     module = imported(PROGRAM)
     Path("teller.py").write_text(PROGRAM.replace("+= 10", "+= 1000"))
     found = explore(module.main, strategy="exhaustive")
-    assert found.failure is None
-    assert re.search(r"No race is in teller.py.*: not watched", found.verdict)
+    assert (found.failure, found.complete) == (None, False)
+    assert re.search(r"main \(teller.py:\d+\) has no source, or its source is not what was loaded", found.verdict)
 
 
 @pytest.mark.slow

@@ -69,8 +69,13 @@ SUITE = """
 
     def test_slow_for_its_sleep():
         done = threading.Event()
-        threading.Thread(target=lambda: (compute_for(0.03), done.set()), daemon=True).start()
-        sys.setswitchinterval(0.001)
+        def work():
+            began = time.monotonic()
+            compute_for(0.01)
+            if time.monotonic() - began > 0.005:  # in real time, it must be late however busy the machine is
+                time.sleep(3)
+            done.set()
+        threading.Thread(target=work, daemon=True).start()
         assert done.wait(0.002)
 
     def test_slow_and_leaves_state():

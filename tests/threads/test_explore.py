@@ -93,10 +93,14 @@ def test_every_strategy_finds_the_race(program, strategy):
     assert explore(program, strategy=strategy, runs=3000).failure is not None
 
 
-def test_a_complete_search_says_what_it_assumed():
-    found = explore(programs.one_deposit, strategy="exhaustive")
-    assert found.complete
-    assert "share data only through" in found.verdict
+def test_a_complete_search_names_only_the_bounds_that_mattered():
+    assert "assumes" not in explore(programs.one_deposit, strategy="exhaustive").verdict
+    assert "share data only through" in explore(programs.one_deposit, strategy="exhaustive", watch=False).verdict
+    timed = explore(programs.slow_answer, strategy="exhaustive")
+    assert timed.complete
+    assert timed.verdict.endswith(
+        "This assumes that no timeout or sleep ends while a thread is ready to run (--max-delay lifts that)."
+    )
 
 
 def test_a_timeout_overtakes_work_only_within_max_delay():

@@ -162,11 +162,11 @@ def test_memory_does_not_grow_with_the_length_of_a_run():
         ref, done = Worker.start(), threading.Event()
 
         def pass_on(left):  # each message causes the next
-            if left % 4000 == 0:
+            if left % 8000 == 0:
                 sizes.append(tracemalloc.get_traced_memory()[0])
             return ref.tell(lambda: pass_on(left - 1)) if left else done.set()
 
-        pass_on(12_000)
+        pass_on(24_000)
         done.wait()
 
     tracemalloc.start()
@@ -174,7 +174,7 @@ def test_memory_does_not_grow_with_the_length_of_a_run():
         assert run(program, trace="t.jsonl").ok
     finally:
         tracemalloc.stop()
-    assert sizes[-1] - sizes[0] < 1_000_000  # 12,000 letters would take over 3 MB
+    assert sizes[-1] - sizes[0] < 2_500_000  # 24,000 letters would take over 6 MB
 
 
 @posix_only

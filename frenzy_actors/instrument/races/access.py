@@ -40,6 +40,8 @@ class Access(Action):
         #: What was read, written or returned. It is put in words at once, since the object may change.
         self._value: _Words | None = None
         self._keeps_text = True
+        #: Whether it is a later part of a call of C code, which has called Python meanwhile.
+        self.is_inside = False
         self._mask = witness.mask.under(site.where.text)
         self._argument_words = []
         for each in args[:3]:
@@ -93,6 +95,8 @@ class Access(Action):
             return None
         subject = self.subject
         value = self.value
+        if self.is_inside:
+            return f"goes on inside {subject}"
         if self._call and self._call not in _OPERATORS:
             function = subject.partition("(")[0] if subject.endswith(")") else subject
             return f"calls {function}({', '.join(self._arguments)})" + (f": {value}" if value else "")

@@ -1,13 +1,9 @@
 """What an operation does to a container: a table of the built-in types, their methods, and functions that take them."""
 
 import array
-import bisect
 import collections
 import gc
-import heapq
 import itertools
-import operator
-import random
 import types
 import weakref
 from collections.abc import Callable, Hashable
@@ -91,25 +87,19 @@ STORING = frozenset(
     | {name for name, effect in METHODS.items() if isinstance(effect, Keyed)}
 )
 
+#: These give a window, and read nothing yet.
+VIEWS = frozenset({"keys", "values", "items"})
 #: Built-ins that only read their argument.
 READING_BUILTINS = {
     **dict.fromkeys(("len", "bool"), Mode.SIZE),
     **dict.fromkeys(("sorted", "set", "frozenset", "any", "all"), Mode.CONTENTS),
     **dict.fromkeys(("list", "tuple", "dict", "sum", "min", "max", "str", "repr", "bytes", "bytearray"), Mode.ORDER),
     **dict.fromkeys(("print", "format", "iter", "enumerate", "reversed", "zip", "map", "filter"), Mode.ORDER),
-    "frozendict": Mode.ORDER,
+    **dict.fromkeys(("int", "float", "complex", "abs", "hash", "ascii", "frozendict", "memoryview"), Mode.ORDER),
 }
 DEEP_BUILTINS = frozenset({"str", "repr", "print", "format"})
-_READING_MODULES = frozenset(
-    {"heapq", "_heapq", "bisect", "_bisect", "random", "copy", "json", "pickle", "_pickle", "statistics", "math"}
-    | {"itertools", "_functools", "operator", "_operator", "collections", "pprint"}
-)
-_CHANGING: list[Any] = [
-    *(heapq.heappush, heapq.heappop, heapq.heapify, heapq.heapreplace, heapq.heappushpop),
-    *(bisect.insort_left, bisect.insort_right, random.Random.shuffle),
-    *(operator.setitem, operator.delitem, operator.iadd, operator.iconcat, operator.ior),
-]
-_CHANGING_IDS = frozenset(map(id, _CHANGING))
+#: The Python functions of these take containers, and are logged as reading them until their module is watched.
+_READING_MODULES = frozenset({"heapq", "random", "copy", "json", "pickle", "statistics", "pprint"})
 
 _SAMPLES: list[Any] = [[], {}, set(), collections.deque(), collections.OrderedDict(), bytearray(), array.array("b")]
 _VIEWS = [view for each in (_SAMPLES[1], _SAMPLES[4]) for view in (each.keys(), each.values(), each.items())]
@@ -121,11 +111,9 @@ WINDOWS = frozenset(
     | {enumerate, zip, map, filter, types.MappingProxyType, itertools.islice, itertools.chain, itertools.zip_longest}
 )
 _PLAIN_KEYS = frozenset({str, int, bool, bytes, types.NoneType})
-_ATOMS = _PLAIN_KEYS | {float}
-_NESTING = frozenset({list, dict, collections.deque, collections.OrderedDict, collections.defaultdict})
-MOST_ITEMS_LOOKED_AT = 1000
 _BUILT_IN = (types.MethodDescriptorType, types.WrapperDescriptorType)
-_BOUND_BUILT_IN = (types.BuiltinFunctionType, types.MethodWrapperType)
+#: Some C methods are of a subclass, which has no public name.
+BOUND_BUILT_IN = (types.BuiltinFunctionType, *types.BuiltinFunctionType.__subclasses__(), types.MethodWrapperType)
 
 
 def is_subclass_of_container(cls: type) -> bool:
@@ -157,29 +145,6 @@ def behind(window: object, depth: int = 4) -> list[Any]:
     return found
 
 
-def within(value: object) -> list[Any]:
-    """A container and those inside it, which printing or comparing it reads too. It looks at so many items at most."""
-    found: dict[int, Any] = {}
-    level = [value]
-    left = MOST_ITEMS_LOOKED_AT
-    while level and left > 0:
-        inner: list[object] = []
-        for each in level[:left]:
-            if type(each) is tuple:
-                inner += each[:left]
-            elif type(each) not in _ATOMS and id(each) not in found and is_container(each):
-                found[id(each)] = each
-                inner += gc.get_referents(each)[:left] if type(each) in _NESTING else ()
-        level, left = inner, left - len(level)
-    return list(found.values())
-
-
-def reads_within(function: Any) -> bool:
-    module = getattr(function, "__module__", None)
-    name = function.__name__
-    return module in ("json", "pickle", "_pickle", "pprint") or name in DEEP_BUILTINS or name == "deepcopy"
-
-
 def is_plain_key(key: object) -> bool:
     """Whether hashing and comparing it runs nobody's code, and gives the same in every run."""
     return type(key) in _PLAIN_KEYS or (type(key) is tuple and all(map(is_plain_key, key)))
@@ -204,7 +169,7 @@ def resolve(box: Any, method: str, effect: Keyed, key: object) -> tuple[Mode, Ha
 def method_of(function: Any) -> tuple[Any, str] | None:
     """For a container's own method: the container, which is None if the method is not bound, and the method's name."""
     kind = type(function)
-    if kind in _BOUND_BUILT_IN or (kind is types.MethodType and is_native(function.__func__)):
+    if kind in BOUND_BUILT_IN or (kind is types.MethodType and is_native(function.__func__)):
         if function.__name__ in METHODS and is_container(function.__self__):
             return function.__self__, function.__name__
     elif kind in _BUILT_IN and function.__name__ in METHODS and id(function.__objclass__) in _OWNERS:
@@ -213,18 +178,17 @@ def method_of(function: Any) -> tuple[Any, str] | None:
 
 
 def effect_on_first_argument(function: Any) -> Mode | None:
-    """For a function of the standard library that takes containers. It only reads its other arguments."""
+    """For a C function that is known to take containers, and not to change what is inside their items."""
     kind = type(function)
-    if kind is types.MethodType:
-        function, kind = function.__func__, type(function.__func__)
-    if id(function) in _CHANGING_IDS:
-        return Mode.CHANGE
+    if kind is not types.BuiltinFunctionType and kind is not type:
+        return None
     if kind is types.BuiltinFunctionType and type(function.__self__) in (str, bytes):
         return Mode.ORDER if function.__name__ in ("join", "format", "format_map") else None
-    if kind not in (types.BuiltinFunctionType, types.FunctionType, type):
-        return None
     module = getattr(function, "__module__", None)
-    if module == "builtins":
-        return READING_BUILTINS.get(function.__name__)
-    # A named tuple takes the name of its module from the caller's frame.
-    return Mode.ORDER if module in _READING_MODULES and function is not collections.namedtuple else None
+    if module in ("_heapq", "_bisect"):
+        return Mode.ORDER if function.__name__.startswith("bisect") else Mode.CHANGE
+    return READING_BUILTINS.get(function.__name__) if module == "builtins" else None
+
+
+def takes_containers(function: types.FunctionType) -> bool:
+    return function.__module__ in _READING_MODULES

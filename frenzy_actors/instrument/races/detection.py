@@ -157,6 +157,8 @@ def _races_at(place: Place, entries: dict[Entry, bool], order: HappensBefore) ->
 def _name(place: Place, first: Entry, second: Entry) -> str:
     """`Account.balance` for an attribute, and otherwise what the code that writes it calls it."""
     _, site, _, key = second if second[2] in WRITES else first
+    if place.kind is object and place.name is not None:
+        return place.name
     if place.kind is types.CellType or (place.kind is types.ModuleType and key == site.label):
         return site.label
     if type(key) is str and not place.is_items:

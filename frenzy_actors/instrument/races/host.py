@@ -38,6 +38,10 @@ class Lane(Protocol):
     def is_alone(self) -> bool: ...
 
     @property
+    def is_unrivalled(self) -> bool:
+        """Whether every other thread so far has been joined, so that none can race with what it does now."""
+
+    @property
     def is_only_accessing(self) -> bool: ...
 
 

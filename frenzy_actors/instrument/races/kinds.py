@@ -10,8 +10,26 @@ from typing import Any
 
 from ...core.origin import Origin, origin_of, origin_of_module
 from .containers import WINDOWS, Mode, is_native, is_plain_key, is_subclass_of_container
+from .foreign import Code, is_unseen, unwatched_code_of, words
 
 _MISSING = object()
+#: By module and name, since most of these modules are not loaded.
+_IMMUTABLE = words(
+    """builtins.int builtins.float builtins.complex builtins.str builtins.bytes builtins.tuple builtins.frozenset
+    builtins.range builtins.slice builtins.NoneType builtins.ellipsis builtins.NotImplementedType
+    builtins.frozendict datetime.date datetime.time datetime.timedelta datetime.tzinfo decimal.Decimal
+    fractions.Fraction uuid.UUID pathlib.PurePath _struct.Struct operator.itemgetter operator.attrgetter
+    posix.DirEntry nt.DirEntry"""
+)
+#: C classes whose objects hold only what an attribute shows, or are part of the program's code.
+_TRANSPARENT = words(
+    """object function method builtin_function_or_method builtin_method
+    method_descriptor wrapper_descriptor method-wrapper module
+    code frame traceback cell property classmethod staticmethod super coroutine async_generator
+    member_descriptor getset_descriptor classmethod_descriptor ReferenceType partial"""
+)
+_C_METHODS = (types.MethodDescriptorType, types.WrapperDescriptorType)
+_NO_OPERATORS = frozenset({"__init__", "__new__", "__del__", "__call__", "__getattr__", "__setattr__", "__delattr__"})
 
 
 class Kind:
@@ -21,10 +39,24 @@ class Kind:
         self.is_class = issubclass(cls, type)
         self.is_module = issubclass(cls, types.ModuleType)
         has_slots = any(vars(base).get("__slots__") for base in cls.__mro__)
+        is_immutable = _is_immutable(cls)
+        #: Whether C code keeps a state in it that we know nothing of.
+        self.is_native = not (self.is_container or self.is_window or self.is_class or is_immutable) and any(
+            map(_keeps_unknown_state, cls.__mro__)
+        )
+        #: Whether each use takes something out of it.
+        self.is_iterator = (self.is_native or self.is_window) and class_attribute(cls, "__next__") is not None
+        #: Its special methods that may be unwatched Python code.
+        self.operators = [] if is_immutable or self.is_class else _foreign_operators(cls)
+        #: Whether an operator may enter unwatched code with it, other than a container's own.
+        self.is_foreign = self.is_native or bool(self.operators) or cls is types.SimpleNamespace
+        #: Whether it shows what the program has printed or logged.
+        self.is_capture = cls.__name__ in ("CaptureFixture", "LogCaptureFixture", "LogCaptureHandler")
         self.has_attributes = (
-            (bool(cls.__dictoffset__) or has_slots or cls is types.CellType)
+            (bool(cls.__dictoffset__) or has_slots or cls is types.CellType or self.is_native)
+            and not (is_immutable and _origin(cls) is Origin.STANDARD)  # whose attributes are only caches
             and not issubclass(cls, _thread._local)
-            and origin_of_module(vars(cls).get("__module__")) is not Origin.TOOLKIT
+            and (_origin(cls) is not Origin.TOOLKIT or self.is_native)
         )
         #: Whether it can be referred to weakly.
         self.weak = bool(cls.__weakrefoffset__)
@@ -37,12 +69,18 @@ class Kind:
         self.is_plain = self.native >= {"__getitem__", "__setitem__"} or cls is set
         self.fills_itself = self.is_container and class_attribute(cls, "__missing__") is not None
         self.is_text = cls is str or cls is bytes
+        self._foreign: dict[str, list[types.FunctionType]] = {}
         self._stored: dict[str, bool] = {}
         self._loaded: dict[str, bool] = {}
         self._class = weakref.ref(cls, partial(_kinds.pop, id(cls)))
 
     def is_read_natively(self, mode: Mode) -> bool:
         return mode is not Mode.SIZE or "__len__" in self.native
+
+    def foreign_behind(self, cls: type, name: str) -> list[types.FunctionType]:
+        if (found := self._foreign.get(name)) is None:
+            found = self._foreign[name] = [each for each in _code_behind(cls, name) if may_be_foreign(each)]
+        return found
 
     def loads(self, cls: type, name: str) -> bool:
         """Whether reading this attribute runs no code."""
@@ -59,11 +97,48 @@ class Kind:
         """Whether assigning this attribute stores it. A property or a `__setattr__` is watched from within."""
         if (stored := self._stored.get(name)) is None:
             attribute = class_attribute(cls, name)
-            stored = self._stored[name] = type(class_attribute(cls, "__setattr__")) is types.WrapperDescriptorType and (
+            setter = class_attribute(cls, "__setattr__")
+            is_generated = type(setter) is types.FunctionType and unwatched_code_of(setter) is Code.GENERATED
+            stored = self._stored[name] = (type(setter) is types.WrapperDescriptorType or is_generated) and (
                 type(attribute) in (types.MemberDescriptorType, types.GetSetDescriptorType)
                 or class_attribute(type(attribute), "__set__") is None
             )
         return stored
+
+
+def _origin(cls: type) -> Origin | None:
+    return origin_of_module(vars(cls).get("__module__"))
+
+
+def module_of_class(cls: type) -> str:
+    return str(type.__getattribute__(cls, "__module__"))
+
+
+def _is_immutable(cls: type) -> bool:
+    return any(f"{module_of_class(base).partition('.')[0]}.{base.__name__}" in _IMMUTABLE for base in cls.__mro__)
+
+
+def _keeps_unknown_state(cls: type) -> bool:
+    module = module_of_class(cls)
+    if issubclass(cls, BaseException) or (is_unseen(module) and cls.__name__ != "_lru_cache_wrapper"):
+        return False
+    if module in ("builtins", "weakref") and cls.__name__ in _TRANSPARENT:
+        return False
+    return any(type(each) in _C_METHODS and each.__objclass__ is cls for each in vars(cls).values())
+
+
+def _foreign_operators(cls: type) -> list[types.FunctionType]:
+    names = {name for base in cls.__mro__ for name in vars(base) if type(name) is str and name[:2] == name[-2:] == "__"}
+    methods = [class_attribute(cls, name) for name in sorted(names - _NO_OPERATORS) if "state" not in name]
+    return [each for each in methods if type(each) is types.FunctionType and may_be_foreign(each)]
+
+
+def may_be_foreign(function: types.FunctionType) -> bool:
+    """Unlike whether it is watched just now, this holds for every search, and so may be cached."""
+    code = unwatched_code_of(function)
+    if code is Code.SOURCELESS:  # the user's own, which is watched if it has a source
+        return function.__code__.co_filename.startswith("<")
+    return code is not Code.KNOWN
 
 
 _kinds: dict[int, Kind] = {}
@@ -97,6 +172,19 @@ def peek(owner: object, name: str) -> Any:
         return object.__getattribute__(owner, name)
     except AttributeError:
         return None
+
+
+def _code_behind(cls: type, name: str) -> list[Any]:
+    """The Python functions that using this attribute of an object may run."""
+    attribute = class_attribute(cls, name)
+    found = [class_attribute(cls, each) for each in ("__getattribute__", "__setattr__", "__delattr__", "__getattr__")]
+    if type(attribute) is property:
+        found += [attribute.fget, attribute.fset, attribute.fdel]
+    elif type(attribute) is cached_property:
+        found.append(attribute.func)
+    else:
+        found += [class_attribute(type(attribute), each) for each in ("__get__", "__set__")]
+    return [each for each in found if type(each) is types.FunctionType]
 
 
 def will_be_cached(owner: object, name: str) -> bool:

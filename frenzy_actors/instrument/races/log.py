@@ -6,21 +6,29 @@ from collections.abc import Hashable, Sequence
 from typing import Any, Protocol
 
 from ...core.current import Current, shared
+from ...core.origin import Origin, origin_of
 from ...core.stacks import frames_of
 from .access import Access, Witness
 from .containers import WRITES, Mode
+from .foreign import instrumented, is_library
 from .host import Host, Lane
 from .kinds import Kind, kind_of
+from .lasting import Lasting
 from .places import TICKS_A_STEP, Entry, Place, Places, Segment
 from .resources import resources_of
 from .site import KEYS_OF, AccessSite, armed, disarm, holding
 from .spinning import Spinning
+from .unwatched import Unwatched
 
 #: A thread's accesses are steps only so many times in a row, and a run's so many times in all. That keeps a long loop
 #: short enough to search. If an access past these limits races, the search does not call itself complete.
 MOST_IN_A_ROW = 200
 MOST_IN_A_RUN = 10_000
+#: A module of ours that has this global makes the program's own calls for it.
+CALLS_FOR_THE_PROGRAM = "__frenzy_calls__"
+_PASSING = ("contextlib.py", "functools.py")
 _NO_SITES: frozenset[str] = frozenset()
+_NO_VALUE = object()
 _GET = Mode.GET
 #: Makes a named tuple in half the time.
 _new = tuple.__new__
@@ -33,15 +41,17 @@ class _Logging(Lane, Protocol):
 _current: Current[object, _Logging] = shared
 
 
-def active_log(site: AccessSite | None = None, value: object = None) -> "Log | None":
-    """None on a thread that no watched run controls, and while the log is idle. A `site` that has met a `value` then
+def active_log(site: AccessSite, value: object = _NO_VALUE) -> "Log | None":
+    """None on a thread that no watched run controls, and while the log is idle. A site that has met a `value` then
     stops asking."""
     me = _current.controlled
     if me is None or (log := me.log) is None or me.importing:
         return None
+    if site.is_standard and not _is_called_by_the_program():
+        return None
     if log.segment is None:
         if log.idle_sites is not None:
-            if site is not None:
+            if value is not _NO_VALUE:
                 site.kind = type(value)
                 site.seen = True
                 log.idle_sites.add(site)
@@ -50,9 +60,33 @@ def active_log(site: AccessSite | None = None, value: object = None) -> "Log | N
     return log
 
 
+def _is_called_by_the_program() -> bool:
+    """The search and the modules that it stands in for use the standard library too, and that is no part of a run."""
+    for frame in frames_of(sys._getframe(2)):
+        code = frame.f_code
+        origin = origin_of(code.co_filename)
+        if origin is Origin.TOOLKIT:
+            if code.co_name == "call_target":
+                return True
+            if CALLS_FOR_THE_PROGRAM not in frame.f_globals:
+                return False
+        elif origin is not Origin.STANDARD:
+            return origin is not Origin.PYKKA and origin is not Origin.PYTEST
+        elif not (id(code) in instrumented or is_library(code, frame.f_globals) or code.co_filename.endswith(_PASSING)):
+            return False
+    return False
+
+
 class Log:
-    def __init__(self, host: Host, switch_points: frozenset[str]) -> None:
+    def __init__(self, host: Host, switch_points: frozenset[str], watched: tuple[str, ...], lasting: Lasting) -> None:
         self.host = host
+        self.unwatched = Unwatched(watched)
+        self.lasting = lasting
+        #: The segments in which no other thread had been started, or every other had been joined.
+        self.unrivalled: set[Segment] = set()
+        #: Whether it has run code of the user's that can tell when an object is freed.
+        self.sees_lifetimes = False
+        self._named: dict[str, Place] = {}
         self.switch_points = switch_points
         #: Set once the verdict is in. Tidying up has no steps on record, and is not judged.
         self.is_judged = False
@@ -70,8 +104,6 @@ class Log:
         self.quiet_locks: dict[Entry, list[object]] = {}
         #: For each thread, the last segment of its parent that came before it.
         self.starts: dict[str, Segment] = {}
-        #: The globals of each module that has been used.
-        self.modules: list[dict[str, Any]] = []
         #: While the log is idle, the sites that have stopped asking.
         self.idle_sites: set[AccessSite] | None = None
         self.spinning = Spinning(host, switch_points)
@@ -122,6 +154,8 @@ class Log:
     def begin(self, me: Lane) -> None:
         host = self.host
         self.segment = _new(Segment, (me, len(host.steps) * TICKS_A_STEP + len(host.threads)))
+        if me.is_unrivalled:
+            self.unrivalled.add(self.segment)
         if self.switch_points:
             is_spent = self._in_a_row.get(me, 0) >= MOST_IN_A_ROW or self._steps >= MOST_IN_A_RUN
             self.stepping = _NO_SITES if is_spent or self.is_judged else self.switch_points
@@ -258,6 +292,18 @@ class Log:
         table = self.places.items
         return table.get(id(box)) or self.places.add(table, box, kind_of(box).weak, self.segment, site)
 
+    def place_of(self, site: AccessSite, value: object) -> Place:
+        """For an access to the whole of any object."""
+        kind = kind_of(value)
+        return self.items_of(site, value) if kind.is_container else self.attributes_of(site, value, kind)
+
+    def named(self, site: AccessSite, name: str) -> Place:
+        """State that is no object, such as the files."""
+        if (place := self._named.get(name)) is None:
+            place = self._named[name] = Place(object, True, self.segment, site)
+            place.name = name
+        return place
+
     def variable(self, site: AccessSite, cell: types.CellType | None, names: dict[str, Any]) -> tuple[Place, str]:
         if cell is None:
             return self._globals(site, names), site.label
@@ -269,7 +315,7 @@ class Log:
             place.name = str(dict.get(names, "__name__"))
             place.kind = types.ModuleType
             place.is_items = False
-            self.modules.append(names)
+            self.lasting.remember(names)
         return place
 
     def alias_dict(self, site: AccessSite, owner: Any) -> None:

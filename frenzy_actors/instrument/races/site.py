@@ -5,6 +5,7 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from ...core import stacks
+from ...core.origin import Origin, origin_of
 
 
 class Use(Enum):
@@ -38,6 +39,8 @@ def is_site(name: str) -> bool:
 
 #: Before a site's name among the switch points, this asks for the key of each access there, and for no step.
 KEYS_OF = "keys of "
+#: Before the name of a package among what a run has discovered, this asks for that to be watched.
+WATCH = "watch "
 #: A weak reference whose object has gone.
 NOTHING: Any = weakref.ref(set[object]())
 
@@ -46,12 +49,13 @@ class AccessSite:
     """What it caches holds for one step of one thread. The log clears it at the next."""
 
     __slots__ = (
-        *("kind", "label", "late", "name", "pauses", "use", "where"),
+        *("is_standard", "kind", "label", "late", "name", "pauses", "use", "where"),
         *("held", "known", "laps", "plain", "seen", "uses", "watched_cell_", "weak"),
     )
 
     def __init__(self, where: Where, label: str, use: Any = None, late: bool = False, pauses: bool = False) -> None:
         self.where = where
+        self.is_standard = bool(where.file) and origin_of(where.file) is Origin.STANDARD
         self.label = label
         self.use = use
         #: Its name among the switch points. An exempt site is never one.

@@ -54,7 +54,7 @@ class AstBuilder:
         return self.at(ast.Compare(left, [ast.Is()], [right]))
 
     def either(self, *tests: ast.expr) -> ast.expr:
-        return self.at(ast.BoolOp(ast.Or(), list(tests)))
+        return self.at(ast.BoolOp(ast.Or(), list(tests))) if len(tests) > 1 else tests[0]
 
     def both(self, *tests: ast.expr) -> ast.expr:
         return self.at(ast.BoolOp(ast.And(), list(tests))) if len(tests) > 1 else tests[0]

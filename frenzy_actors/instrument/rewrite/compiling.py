@@ -37,8 +37,9 @@ def codes_in(code: CodeType) -> Iterator[CodeType]:
 
 def instrumented_in(file: str, names: dict[str, Any]) -> dict[CodeType, CodeType]:
     """The copy of each code object of a file, whose globals are `names`."""
-    linecache.checkcache(file)
-    source = "".join(linecache.getlines(file, names))
+    path = str(names.get("__file__")) if file.startswith("<frozen") else file
+    linecache.checkcache(path)
+    source = "".join(linecache.getlines(path, names))
     config = getattr(names.get("__loader__"), "config", None) if "@pytest_ar" in names else None
     return _instrumented(file, source, "@pytest_ar" in names, config) if source else {}
 

@@ -4,21 +4,21 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
+from ...core.origin import Origin, origin_of
 from ..races.containers import DEEP_BUILTINS, METHODS, READING_BUILTINS, Mode
 from ..races.site import Use
-from ..sites.access_sites import AttributeSite, CallSite, ItemSite, VariableSite
+from ..sites.access_sites import AttributeSite, CallSite, EvalSite, ItemSite, VariableSite
 from ..sites.operands import DeepSite, OperandSite
 from .scopes import Comprehension
 from .site_emitter import SiteEmitter, label_of
 
 #: Built-ins that may touch shared state. A call of any other is left as it is.
-_TOUCHING = frozenset({*READING_BUILTINS, "getattr", "setattr", "delattr", "hasattr", "vars", "next"})
+_TOUCHING = frozenset({*READING_BUILTINS, "getattr", "setattr", "delattr", "hasattr", "vars", "next", "open", "input"})
 #: These give a value that nothing else refers to, or that is no container.
 _FRESH = (ast.Constant | ast.JoinedStr | ast.Tuple | ast.List | ast.Set | ast.Dict | ast.Lambda | Comprehension) | (
     ast.BinOp | ast.UnaryOp | ast.Compare
 )
 _FRESH_FROM = frozenset({"len", "range", "sorted", "isinstance", "list", "set", "dict", "tuple", "int", "str", "bool"})
-_ON_CONTAINERS = ast.Add | ast.Sub | ast.Mult | ast.BitOr | ast.BitAnd | ast.BitXor
 _USES = {ast.Load: Use.LOAD, ast.Store: Use.STORE, ast.Del: Use.DELETE}
 _WEAK = "weak"
 _HELD = "held"
@@ -79,8 +79,12 @@ class Expressions(SiteEmitter):
         name = label_of(node.func)
         if self.is_builtin(function) and name in READING_BUILTINS and len(node.args) == 1 and not node.keywords:
             node.args = [self.operand(node.args[0], READING_BUILTINS[name], deep=name in DEEP_BUILTINS)]
+            if name == "print" and not self.scope.is_class:
+                node.func = self.told(function, self.site(CallSite, node, name), _KIND)
             return node
-        if self.scope.is_class or (self.is_builtin(function) and name not in _TOUCHING):
+        if self.is_builtin(function) and name in ("eval", "exec") and origin_of(self.file) is Origin.USER:
+            node.func = self.told(function, self.site(EvalSite, node, name), _KIND)
+        elif self.scope.is_class or (self.is_builtin(function) and name not in _TOUCHING):
             node.func = self.visit(function)
         elif name == "vars" and not node.args:  # it reads its caller's frame
             return node
@@ -138,7 +142,9 @@ class Expressions(SiteEmitter):
         return node
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
-        node.operand = self.test(node.operand) if isinstance(node.op, ast.Not) else self.visit(node.operand)
+        node.operand = (
+            self.test(node.operand) if isinstance(node.op, ast.Not) else self.operand(node.operand, Mode.ORDER)
+        )
         return node
 
     def visit_IfExp(self, node: ast.IfExp) -> ast.expr:
@@ -146,7 +152,6 @@ class Expressions(SiteEmitter):
         return node
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
-        has_constant = isinstance(node.left, ast.Constant) or isinstance(node.right, ast.Constant)
         if isinstance(node.op, ast.Mod) and isinstance(getattr(node.left, "value", None), str):
             values = node.right.elts if isinstance(node.right, ast.Tuple) else None
             node.left = self.visit(node.left)
@@ -154,11 +159,9 @@ class Expressions(SiteEmitter):
                 node.right = self.operand(node.right, Mode.ORDER, deep=True)
             else:
                 values[:] = [self.operand(each, Mode.ORDER, deep=True) for each in values]
-        elif isinstance(node.op, _ON_CONTAINERS) and not has_constant:
+        else:
             node.left = self.operand(node.left, Mode.ORDER, node.right, within=node)
             node.right = self.operand(node.right, Mode.ORDER)
-        else:
-            node.left, node.right = self.visit(node.left), self.visit(node.right)
         return node
 
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
@@ -169,8 +172,10 @@ class Expressions(SiteEmitter):
             node.comparators = [self.told(operands[1], site, _HELD, _WEAK, _KIND)]
             return node
         by_identity = all(isinstance(each, ast.Is | ast.IsNot) for each in node.ops)
-        if by_identity or (len(operands) == 2 and any(isinstance(each, ast.Constant) for each in operands)):
+        if by_identity:
             node.left, *node.comparators = map(self.visit, operands)
+        elif len(operands) == 2 and any(isinstance(each, ast.Constant) for each in operands):
+            node.left, *node.comparators = [self.operand(each, Mode.CONTENTS) for each in operands]
         else:
             node.left, *node.comparators = [
                 self.operand(each, Mode.CONTENTS, *operands[number + 1 : number + 2], within=node, deep=True)

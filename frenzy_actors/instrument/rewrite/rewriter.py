@@ -15,19 +15,20 @@ import ast
 from collections.abc import Callable
 from typing import Any
 
+from ...core.origin import Origin, origin_of
 from ..races.containers import Mode
 from ..races.site import Use, Where
-from ..sites.access_sites import DropSite, LoopSite, VariableSite
+from ..sites.access_sites import DropSite, EvalSite, LoopSite, VariableSite, WithSite
 from ..sites.operands import PatternSite
 from .expressions import Expressions
 from .scopes import Storage, bound_by
+from .site_emitter import label_of
 
 #: A module that names one of these can tell when an object is freed.
 _LIFETIME_WORDS = frozenset({"__del__", "weakref", "gc"})
 #: These do nothing themselves that could show what has been freed.
 _INERT = ast.Pass | ast.Break | ast.Continue | ast.Global | ast.Nonlocal | ast.Try | ast.Import | ast.ImportFrom
 _NOWHERE = Where("", "", "", 0, "", range(0), True, "")
-_IN_PLACE_ON_CONTAINERS = ast.Add | ast.Sub | ast.Mult | ast.BitOr | ast.BitAnd | ast.BitXor
 
 
 class Rewriter(Expressions):
@@ -55,7 +56,7 @@ class Rewriter(Expressions):
         if self.scope.is_class or getattr(at, "decorator_list", None):  # whose lines come before the statement's own
             return []
         make = self.maker(at)
-        site = self.constant(DropSite(_NOWHERE, "", self._sees_lifetimes))
+        site = self.constant(DropSite(_NOWHERE._replace(file=self.file), "", self._sees_lifetimes))
         return [make.statement(make.either(make.field(site, "seen"), make.method(site, "look")))]
 
     def generic_visit(self, node: Any) -> Any:
@@ -83,9 +84,14 @@ class Rewriter(Expressions):
     visit_AsyncFunctionDef = visit_FunctionDef
 
     def visit_ClassDef(self, node: ast.ClassDef) -> list[ast.stmt]:
+        warning = []
+        if not self.scope.is_class and origin_of(self.file) is Origin.USER and any(map(_may_touch_state, node.body)):
+            make = self.maker(node.decorator_list[0] if node.decorator_list else node)
+            site = self.site(EvalSite, node, f"class {node.name}")
+            warning = [make.statement(make.method(site, "see", make.constant(None)))]
         with self.inside(node):
             node.body = self._block(node.body)
-        return self._binding(node, [node.name])
+        return [*warning, *self._binding(node, [node.name])]
 
     def visit_Import(self, node: ast.Import | ast.ImportFrom) -> list[ast.stmt]:
         if getattr(node, "module", None) == "__future__":
@@ -151,6 +157,17 @@ class Rewriter(Expressions):
         node.iter, node.target = self.iterated(node.iter), self.visit(node.target)
         with self.in_loop():
             node.body, node.orelse = self._block(node.body), self._block(node.orelse)
+        return node
+
+    def visit_With(self, node: ast.With) -> ast.AST:
+        for item in node.items:
+            manager = item.context_expr
+            if self.scope.is_class:
+                item.context_expr = self.visit(manager)
+            else:
+                item.context_expr = self.told(manager, self.site(WithSite, manager, label_of(manager)), "kind")
+            item.optional_vars = item.optional_vars and self.visit(item.optional_vars)
+        node.body = self._block(node.body)
         return node
 
     def visit_While(self, node: ast.While) -> list[ast.stmt]:
@@ -222,9 +239,7 @@ class Rewriter(Expressions):
         target = node.target
         operator = node.op
         late, pauses = self.timing(node.value)
-        is_number = isinstance(node.value, ast.Constant) and type(node.value.value) in (int, float)
-        in_place = isinstance(operator, _IN_PLACE_ON_CONTAINERS) and (not is_number or isinstance(operator, ast.Mult))
-        value = node.value = self.visit(node.value)
+        value = node.value = self.operand(node.value, Mode.ORDER)
         if isinstance(target, ast.Attribute):
             node.target = self.attribute(target, Use.UPDATE, late, pauses, node)
         elif isinstance(target, ast.Subscript):
@@ -232,7 +247,7 @@ class Rewriter(Expressions):
         elif self.is_shared(target):
             site = self.site(VariableSite, target, target.id, Use.UPDATE, late=late, pauses=pauses, within=node)
             return self._either_way(site, target, node, lambda slow: ast.AugAssign(slow, operator, value))
-        elif in_place:
+        else:
             node.value = self.changing(target, value)
         return node
 
@@ -248,6 +263,16 @@ def _choices(pattern: ast.pattern) -> list[ast.pattern]:
     if isinstance(pattern, ast.MatchOr):
         return [choice for each in pattern.patterns for choice in _choices(each)]
     return _choices(pattern.pattern) if isinstance(pattern, ast.MatchAs) and pattern.pattern else [pattern]
+
+
+def _may_touch_state(statement: ast.stmt) -> bool:
+    """In the body of a class."""
+    if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
+        return False
+    code = statement.value if isinstance(statement, ast.AnnAssign) else statement
+    return code is not None and any(
+        isinstance(each, ast.Call | ast.Attribute | ast.Subscript) for each in ast.walk(code)
+    )
 
 
 def _is_docstring(statement: ast.stmt) -> bool:

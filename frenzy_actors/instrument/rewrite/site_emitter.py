@@ -38,7 +38,7 @@ class SiteEmitter(ast.NodeVisitor):
         self.loops = 0
         self._scopes = Scopes(module)
         self.scope = self._scopes.of[module]
-        self._file = file
+        self.file = file
         self._file_name = os.path.basename(file)
         self._harmless = harmless
         self._lines = source.encode(errors="replace").split(b"\n")
@@ -65,7 +65,7 @@ class SiteEmitter(ast.NodeVisitor):
         name = f"{self._file_name}:{self.scope.qualname}:{text}{suffix}"
         self.names.append(name)
         where = Where(
-            name, self._file, self.scope.qualname, at.lineno, text, lines, at.lineno in self._harmless, container
+            name, self.file, self.scope.qualname, at.lineno, text, lines, at.lineno in self._harmless, container
         )
         return self.constant(kind(where, self.scope.mangled(label), use, **timing))
 

@@ -17,13 +17,14 @@ from typing import Any
 from ...core.current import unwatched
 from ...core.errors import BadInput, quoted
 from ...core.origin import Origin, origin_of
+from ..races.foreign import instrumented
 from .compiling import instrumented_in
 from .functions import Functions, all_functions
 
 #: A module that has this global is never watched, as a lesson of the lab is not.
 UNWATCHED = "__frenzy_unwatched__"
 #: The search stands in for these, or uses them as it logs an access.
-_CONTROLLED = frozenset({"frenzy_actors", "threading", "queue", "importlib", "enum", "types", "re", "abc", "os"})
+_CONTROLLED = frozenset({"frenzy_actors", "threading", "queue", "importlib", "enum", "types", "re", "abc"})
 
 
 def _is_users(file: str) -> bool:
@@ -60,14 +61,14 @@ class Swap:
     def __init__(self, packages: Sequence[str]) -> None:
         self.packages = _watchable(packages)
         self._instrumented: dict[tuple[str, bool], dict[CodeType, CodeType]] = {}
-        #: The files that should have been watched, but whose source is missing or is not what was loaded.
-        self.unreadable: set[str] = set()
         _planned.add(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Swap, (self.packages,)
 
     def add(self, packages: Sequence[str]) -> None:
+        if set(self.packages).issuperset(_watchable(packages)):
+            return
         self.packages = tuple(sorted({*self.packages, *_watchable(packages)}))
         if self in _swaps:
             _with_packages.add(self.packages)
@@ -88,13 +89,10 @@ class Swap:
         if (copies := self._instrumented.get(key)) is None:
             copies = self._instrumented[key] = instrumented_in(code.co_filename, names)
             _originals.update((id(copy), (copy, original)) for original, copy in copies.items())
+            instrumented.update(map(id, copies.values()))
         if (copy := copies.get(code)) is not None:
             _originals[id(copy)], _instrumented_of[id(code)] = (copy, code), copy
             return copy
-        # What `dataclass` and its kin make has no file, and is nobody's own. A program that is typed in is.
-        is_typed_in = names.get("__name__") == "__main__" and code.co_qualname.partition(".")[0] in names
-        if not code.co_filename.startswith("<") or is_typed_in:
-            self.unreadable.add(code.co_filename)
         return code
 
     def swap_in(self) -> None:
@@ -143,7 +141,7 @@ _instrumented_of: dict[int, CodeType] = {}
 
 
 def is_in_place(packages: Sequence[str]) -> bool:
-    return any(swap.packages == _watchable(packages) for swap in _swaps)
+    return any(set(swap.packages).issuperset(_watchable(packages)) for swap in _swaps)
 
 
 def _watchable(packages: Sequence[str]) -> tuple[str, ...]:

@@ -11,13 +11,19 @@ import types
 import weakref
 from typing import Any
 
-from ..races.containers import METHODS, STORING, Keyed, Mode, is_container, is_native
-from ..races.kinds import Kind, class_attribute, kind_of, peek, will_be_cached
+from ...core.origin import Origin, origin_of
+from ..races.callees import is_c_code, needs_a_look
+from ..races.containers import METHODS, STORING, Keyed, Mode, is_native
+from ..races.kinds import Kind, class_attribute, kind_of, may_be_foreign, peek, will_be_cached
 from ..races.log import Log, active_log
 from ..races.places import ANY_KEY
+from ..races.reach import ATOMS
 from ..races.site import NOTHING, AccessSite, Use, holding
-from .calls import is_watched_call, watched
-from .stand_ins import Attributes, Items, Methods, Variable
+from .calls import prepared
+from .foreign import enter, is_native_attribute, use_attribute
+from .stand_ins import Attributes, Items, Managed, Methods, Variable, is_changed_in_place
+
+__frenzy_calls__ = True
 
 EXACT_USES = 8
 #: A statement in a loop stops looking for dropped containers once it has found none so many times running.
@@ -29,6 +35,7 @@ _ATTRIBUTE_MODES = {
     Use.DELETE: (Mode.RESIZE,),
     Use.UPDATE: (Mode.GET, Mode.SET),
 }
+_WITH = ("__enter__", "__exit__")
 _GET = Mode.GET
 _SET = Mode.SET
 _CALL = Use.CALL
@@ -65,10 +72,13 @@ class AttributeSite(AccessSite):
         if use is _CALL:
             if kind.is_container and name in METHODS and is_native(class_attribute(type(owner), name)):
                 return self._see_container(log, owner)
-            if self._calls_watched(owner, kind):
+            if self._needs_a_look(owner, kind):
                 return Methods(self, owner)
+        elif is_native_attribute(owner, name, kind):
+            return Attributes(self, owner)
+        is_foreign = use_attribute(log, self, owner, name, kind)
         if not kind.has_attributes:
-            self.kind = type(owner)
+            self.kind = None if is_foreign else type(owner)
             return owner
         if name == "__dict__":
             log.alias_dict(self, owner)
@@ -78,14 +88,14 @@ class AttributeSite(AccessSite):
             return Methods(self, owner) if use is _CALL else Attributes(self, owner)
         if use is _LOAD and not kind.loads(type(owner), name) and will_be_cached(owner, name):
             return Attributes(self, owner)
-        if use is _UPDATE and (_must_be_exact(self) or is_container(peek(owner, name))):
+        if use is _UPDATE and (_must_be_exact(self) or is_changed_in_place(peek(owner, name))):
             return Attributes(self, owner)
         for mode in self.modes:
             place = log.note_attribute(self, owner, name, mode, kind)
         log.arm(self, place, owner, mode, name, self.late and use is _UPDATE)
         if use is _LOAD and kind.loads(type(owner), name):
             self.plain = self.weak
-        if self.usual is not type(owner) and self._is_usual(type(owner), kind):
+        if self.usual is not type(owner) and not is_foreign and self._is_usual(type(owner), kind):
             self.usual = type(owner)
         return owner
 
@@ -93,19 +103,29 @@ class AttributeSite(AccessSite):
         if kind.is_class or kind.is_module or not kind.weak:
             return False
         if self.use is _CALL:
-            return type(class_attribute(cls, self.label)) is types.FunctionType
+            method = class_attribute(cls, self.label)
+            return type(method) is types.FunctionType and not may_be_foreign(method)
         if self.use is _LOAD:
             return kind.loads(cls, self.label)
         return self.use is not _UPDATE and kind.stores(cls, self.label)
 
-    def _calls_watched(self, owner: Any, kind: Kind) -> bool:
-        if type(owner) is super:
-            return self.label in METHODS or self.label in ("__setattr__", "__delattr__", "__getattribute__")
+    def _needs_a_look(self, owner: Any, kind: Kind) -> bool:
+        cls = type(owner)
         if kind.is_text:
             return self.label in ("join", "format", "format_map")
-        if self.label == "__setattr__":
+        if cls is super or kind.is_native or self.label == "__setattr__":
             return True
-        return kind.has_attributes and is_watched_call(peek(owner, self.label))
+        stored = class_attribute(cls, self.label)
+        if kind.is_class or kind.is_module or stored is None:
+            stored = peek(owner, self.label)
+        if cls in ATOMS or cls is tuple:
+            return False
+        if type(stored) is types.FunctionType and may_be_foreign(stored) and not kind.has_attributes:
+            return True  # even while it is watched, or its class would be cached as having nothing to log
+        if type(stored) is types.MemberDescriptorType:
+            stored = peek(owner, self.label)
+        is_computed_anew = stored is None or not (callable(stored) or type(stored) is classmethod)
+        return is_computed_anew or needs_a_look(stored)
 
     def _see_container(self, log: Log, box: Any) -> Any:
         log.use(self)
@@ -149,7 +169,7 @@ class ItemSite(AccessSite):
         if kind.is_window:
             log.use(self)
             return Items(self, box)
-        if not kind.is_container:
+        if not kind.is_container and not kind.is_foreign:
             self.kind = type(box)
             return box
         log.use(self)
@@ -160,7 +180,7 @@ class ItemSite(AccessSite):
 
 
 class CallSite(AccessSite):
-    """A call of something that is not an attribute: a function that takes containers, or a saved bound method."""
+    """A call of something that is not an attribute."""
 
     __slots__ = ()
 
@@ -169,8 +189,8 @@ class CallSite(AccessSite):
             return function
         if type(function) is types.MethodType and function.__func__ is self.plain():
             return function
-        if is_watched_call(function):
-            return watched(self, function)
+        if needs_a_look(function):
+            return prepared(log, self, function)
         if type(function) in (types.FunctionType, type):
             log.use(self)
             self.weak = weakref.ref(function)
@@ -180,13 +200,41 @@ class CallSite(AccessSite):
         return function
 
 
+class WithSite(AccessSite):
+    """A context manager."""
+
+    __slots__ = ()
+
+    def see(self, manager: Any) -> Any:
+        if type(manager) is self.kind or (log := active_log(self, manager)) is None:
+            return manager
+        kind = kind_of(manager)
+        if not kind.is_foreign:
+            self.kind = type(manager)
+        for function in kind.operators:
+            enter(log, self, function, manager)
+        is_in_c = kind.is_native and all(is_c_code(class_attribute(type(manager), each)) for each in _WITH)
+        return Managed(self, manager) if is_in_c else manager
+
+
+class EvalSite(AccessSite):
+    """`eval`, `exec` or the body of a class, whose code is not rewritten and may do anything."""
+
+    __slots__ = ()
+
+    def see(self, function: Any) -> Any:
+        if (log := active_log(self)) is not None and not log.segment.thread.is_unrivalled:
+            log.unwatched.cannot_see(self, "runs code that cannot be watched")
+        return function
+
+
 class VariableSite(AccessSite):
     """A global, or else the closure cell that is given."""
 
     __slots__ = ()
 
     def read(self, cell: types.CellType | None = None) -> bool:
-        if (log := active_log(self)) is not None and cell is not self.watched_cell_:
+        if (log := active_log(self, None)) is not None and cell is not self.watched_cell_:
             log.use(self)
             if self.name in log.stepping:
                 Variable(self, cell, sys._getframe(1)).log_read()
@@ -196,12 +244,12 @@ class VariableSite(AccessSite):
 
     def variable(self, cell: types.CellType | None = None) -> Variable:
         variable = Variable(self, cell, sys._getframe(1))
-        if (log := active_log(self)) is not None and self.use in (Use.STORE, _UPDATE):
+        if (log := active_log(self, None)) is not None and self.use in (Use.STORE, _UPDATE):
             log.use(self)
             if self.name not in log.stepping and not _must_be_exact(self) and self.uses > 1:
                 if self.use is not _UPDATE:
                     self._note(log, cell, _SET)
-                elif not is_container(variable.peek()):
+                elif not is_changed_in_place(variable.peek()):
                     self._note(log, cell, _GET)
                     self._note(log, cell, _SET)
         return variable
@@ -222,12 +270,12 @@ class VariableSite(AccessSite):
 
     def announce(self, cell: types.CellType | None = None) -> None:
         """A statement such as `def` or `import` is about to bind it."""
-        if (log := active_log()) is not None and self.name in log.stepping:
+        if (log := active_log(self)) is not None and self.name in log.stepping:
             Variable(self, cell, sys._getframe(1)).log_write(...)
 
     def missed(self, cell: types.CellType | None = None) -> None:
         """It has just been bound, with no chance of a step."""
-        if (log := active_log()) is not None:
+        if (log := active_log(self)) is not None:
             shared, key = log.variable(self, cell, sys._getframe(1).f_globals)
             log.note(self, shared, _SET, key)
 
@@ -241,16 +289,16 @@ class LoopSite(AccessSite):
     __slots__ = ()
 
     def lapped(self) -> None:
-        if (log := active_log()) is not None:
+        if (log := active_log(self)) is not None:
             log.use(self)
             log.spinning.lapped(log.segment.thread, self)
 
     def begin_lap(self) -> None:
-        if (log := active_log()) is not None:
+        if (log := active_log(self)) is not None:
             log.spinning.begin_lap(log.segment.thread, self)
 
     def end_lap(self) -> None:
-        if (log := active_log()) is not None:
+        if (log := active_log(self)) is not None:
             me = log.segment.thread
             log.spinning.end_lap(me, self)
             log.begin(me)
@@ -266,9 +314,11 @@ class DropSite(AccessSite):
     __slots__ = ()
 
     def look(self) -> None:
-        if (log := active_log(self)) is None:
+        if (log := active_log(self, None)) is None:
             return
         log.use(self)
+        if self.use and origin_of(self.where.file) is Origin.USER:
+            log.sees_lifetimes = True
         if log.places.release_dropped(thoroughly=self.uses <= VAIN_LOOKS):
             self.laps = 0
         else:

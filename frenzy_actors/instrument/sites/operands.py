@@ -1,13 +1,22 @@
 """The sites at which a value is used whole: tested, compared, printed, matched or looped over."""
 
+import types
 from collections.abc import Iterator
 from typing import Any
 
-from ..races.containers import Mode, behind, within
+from ..races.containers import Mode, behind
+from ..races.foreign import Code, code_of, has_gil, package_of
 from ..races.kinds import class_attribute, kind_of
 from ..races.log import Log, active_log
+from ..races.reach import reach
 from ..races.site import AccessSite
-from .calls import drop_our_frame
+from .calls import drop_our_frame, watched
+from .foreign import Touch, has_threads, touch, use_operator
+
+__frenzy_calls__ = True
+
+_END = object()
+_WALKS = (Mode.CONTENTS, Mode.ORDER)
 
 
 class OperandSite(AccessSite):
@@ -26,32 +35,75 @@ class OperandSite(AccessSite):
         if self.known and self.knows(value):
             return value
         kind = kind_of(value)
-        if kind.is_window:
+        if self.use in _WALKS and (kind.is_window or kind.is_container) and not has_gil():
+            log.unwatched.not_atomic.add(self)
+        if kind.is_iterator and self.use is not Mode.SIZE:
+            self._take_from(log, value)
+        elif kind.is_window:
             log.touch_all(self, behind(value), self.use)
+        elif kind.is_foreign and not (kind.is_container and kind.is_read_natively(self.use)):
+            use_operator(log, self, value, kind, self.use)
         elif not kind.is_container or not kind.is_read_natively(self.use):
             self.kind = type(value)
         else:
+            for function in kind.operators:
+                if code_of(function) is Code.LIBRARY:
+                    log.unwatched.packages[self].add(package_of(function.__code__, function.__globals__))
             shared = log.touch_all(self, [value], self.use)
             if self.late or self.name not in log.stepping:
                 log.arm(self, shared[0], value, self.use, None, self.late)
         return value
+
+    def _take_from(self, log: Log, iterator: object) -> None:
+        """Python code that makes the items runs inside the C code that takes them, where there is no step."""
+        found = reach([iterator], into_fields=False)
+        if found.functions or any(type(each) is types.GeneratorType for each in found.objects):
+            log.unwatched.not_atomic.add(self)
+        touch(log, self, Touch(given=[iterator], mode=Mode.ORDER, into_fields=False))
 
     def changing(self, box: Any, value: Any) -> Any:
         self.see(box)
         return value
 
     def each(self, iterable: Any) -> Any:
-        if type(iterable) is self.kind or (log := active_log()) is None:
+        if type(iterable) is self.kind or (log := active_log(self)) is None:
             return iterable
         kind = kind_of(iterable)
+        if kind.is_iterator:
+            return self._take_each(iterable) if has_threads(log) else iterable
         if not kind.is_window and "__iter__" not in kind.native:
-            self.kind = type(iterable)
+            if kind.is_foreign:
+                use_operator(log, self, iterable, kind, Mode.ORDER)
+                if kind.is_native:
+                    log.unwatched.not_atomic.add(self)
+            else:
+                self.kind = type(iterable)
             return iterable
         boxes = behind(iterable) if kind.is_window else [iterable]
         if not boxes:
             return iterable
         log.touch_all(self, boxes, Mode.ORDER)
         return self._read_each(iter(iterable), boxes, log, log.segment)
+
+    def _take_each(self, iterator: Iterator[Any]) -> Iterator[Any]:
+        """Each item is a call of `next`. Only the first of each step needs logging, but at a switch point."""
+        take = watched(self, next)
+        logged = None
+        try:
+            while True:
+                log = active_log(self)
+                if log is None or (log.segment is logged and self.name not in log.switch_points):
+                    item = next(iterator, _END)
+                else:
+                    item = take(iterator, _END)
+                    logged = log.segment
+                if item is _END:
+                    return
+                yield item
+                del item
+        except BaseException as error:
+            drop_our_frame(error)
+            raise
 
     def _read_each(self, iterator: Iterator[Any], boxes: list[Any], log: Log, logged: object) -> Iterator[Any]:
         """Each item is a read. Only the first of each step needs logging, unless the site is a switch point."""
@@ -69,7 +121,7 @@ class OperandSite(AccessSite):
             raise
 
     def _read_again(self, boxes: list[Any]) -> object:
-        if (log := active_log()) is None:
+        if (log := active_log(self)) is None:
             return self
         log.touch_all(self, boxes, Mode.ORDER)
         return log.segment
@@ -85,12 +137,14 @@ class DeepSite(OperandSite):
             return value
         if type(value) is not tuple and not kind_of(value).is_container:
             return super().see(value)
-        if (boxes := within(value)) and (self.name in log.stepping or value is not self.held):
-            places = log.touch_all(self, boxes, self.use)
-            if len(boxes) == 1 and boxes[0] is value:
-                log.arm(self, places[0], value, self.use, None, False)
-            for place in places if self.late else ():
-                log.carry(self, place, self.use, None)
+        if self.name in log.stepping or value is not self.held:
+            found = reach([value], into_fields=False)
+            if len(found.objects) == 1 and found.objects[0] is value and not kind_of(value).is_foreign:
+                return super().see(value)
+            if not has_gil() or any(kind_of(each).operators for each in found.objects):
+                log.unwatched.not_atomic.add(self)
+            if (access := touch(log, self, Touch(given=[value], mode=self.use, into_fields=False))) is not None:
+                access.got(value)
         return value
 
 
@@ -100,7 +154,7 @@ class PatternSite(AccessSite):
     __slots__ = ()
 
     def see(self, subject: Any) -> Any:
-        if type(subject) is self.kind or (log := active_log()) is None:
+        if type(subject) is self.kind or (log := active_log(self)) is None:
             return subject
         if not (kind := kind_of(subject)).has_attributes:
             self.kind = type(subject)

@@ -9,11 +9,14 @@ from collections.abc import Callable
 from typing import Any
 
 from ...core import lazy
-from ..races.containers import Mode, behind, is_container
+from ..races.containers import Mode, behind
 from ..races.kinds import class_attribute, factory_for, kind_of, will_be_cached
 from ..races.log import active_log
 from ..races.site import AccessSite, Use
-from .calls import drop_our_frame, is_watched_call, log_attribute, log_method, watched
+from .calls import drop_our_frame, log_attribute, log_method, prepared
+from .foreign import use_operator
+
+__frenzy_calls__ = True
 
 _UNBOUND = object()
 
@@ -78,13 +81,28 @@ class Methods(_StandIn):
         site, owner = _parts(self)
         try:
             kind = kind_of(owner)
-            if kind.has_attributes and not kind.is_container:
+            if kind.has_attributes and not kind.is_container and not kind.is_native:
                 log_attribute(site, owner, name, Mode.GET)
             method = getattr(owner, name)
+            log = active_log(site)
+            return method if log is None else prepared(log, site, method)
         except BaseException as error:
             drop_our_frame(error)
             raise
-        return watched(site, method) if is_watched_call(method) else method
+
+
+class Managed(_StandIn):
+    """A context manager that is written in C, such as a file."""
+
+    __slots__ = ()
+
+    def __enter__(self) -> Any:
+        site, manager = _parts(self)
+        return Methods(site, manager).__enter__()
+
+    def __exit__(self, *raised: Any) -> Any:
+        site, manager = _parts(self)
+        return Methods(site, manager).__exit__(*raised)
 
 
 class Items(_StandIn):
@@ -139,20 +157,27 @@ class Items(_StandIn):
 
 
 def _log_item(site: AccessSite, box: Any, method: str, key: Any) -> Any:
-    if (log := active_log()) is None:
+    if (log := active_log(site)) is None:
         return None
     kind = kind_of(box)
     if kind.is_window:
         log.touch_all(site, behind(box), Mode.CONTENTS)
-    return log_method(log, site, box, method, (key,)) if method in kind.native else None
+    if method in kind.native:
+        return log_method(log, site, box, method, (key,))
+    return use_operator(log, site, box, kind, Mode.CONTENTS) if kind.is_foreign else None
 
 
 def _updated(site: AccessSite, value: Any) -> Any:
-    return _InPlace(site, value) if site.use is Use.UPDATE and is_container(value) else value
+    return _InPlace(site, value) if site.use is Use.UPDATE and is_changed_in_place(value) else value
+
+
+def is_changed_in_place(value: object) -> bool:
+    kind = kind_of(value)
+    return kind.is_container or kind.is_foreign
 
 
 class _InPlace(_StandIn):
-    """The left side of `+=` and its kin, if that is a container, which they change in place."""
+    """The left side of `+=` and its kin, if that is something which they may change in place."""
 
     __slots__ = ()
 
@@ -161,8 +186,11 @@ def _in_place(name: str) -> Callable[[_InPlace, Any], Any]:
     def change(self: _InPlace, other: Any) -> Any:
         site, box = _parts(self)
         try:
-            if (log := active_log()) is not None:
-                log_method(log, site, box, "__iadd__", (other,))
+            if (log := active_log(site)) is not None:
+                if (kind := kind_of(box)).is_container:
+                    log_method(log, site, box, "__iadd__", (other,))
+                else:
+                    use_operator(log, site, box, kind, Mode.CHANGE)
             return getattr(operator, name)(box, other)
         except BaseException as error:
             drop_our_frame(error)
@@ -196,7 +224,7 @@ class Variable:
             return _UNBOUND
 
     def _log(self, mode: Mode) -> Any:
-        if (log := active_log()) is None:
+        if (log := active_log(self._site)) is None:
             return None
         access = log.step_before(self._site, mode)
         shared, key = log.variable(self._site, self._cell, self._frame.f_globals)

@@ -26,6 +26,7 @@ from ...core.current import unwatched
 from ...core.failure import Kind, RunFailure
 from ...core.inspection import Observer
 from ...core.stacks import mark, site_of
+from ...instrument.races.lasting import Lasting
 from ...instrument.races.log import Log
 from .. import cleanup, real
 from ..current import current
@@ -69,6 +70,7 @@ class ThreadController(Controller):
         chooser: Chooser,
         observers: Sequence[Observer],
         learned: set[Hashable],
+        lasting: Lasting,
         unpin_thread: Callable[[int], None],
     ) -> None:
         """`abort` unwinds the main thread. `unpin_thread` gives a thread, by its native id, every core again."""
@@ -90,17 +92,19 @@ class ThreadController(Controller):
         self.system = execution.system
         self.clock = Clock(settings.case.origins)
         self.crashes = []
+        self.joined = set()
         self.is_sampling = isinstance(chooser, RandomChooser)
         self.switch_points = settings.case.switch_points or frozenset()
         #: The places that later runs should add to those.
         self.discovered: set[str] = set()
         self.log: Log | None = None
         if settings.case.watch is not None:
-            self.log = Log(LogHost(self, execution, self.os_waits), self.switch_points)
+            self.log = Log(LogHost(self, execution, self.os_waits), self.switch_points, settings.case.watch, lasting)
         #: An exception that is not the program's, such as Ctrl-C, for the caller to raise.
         self.error: BaseException | None = None
         #: Whether the chooser would not go on.
         self.unfinished = False
+        self.has_had_timers = False
         self.survivors = Survivors([])
         #: For the watchdog: whose turn it is (nobody's while the chooser thinks), and a count that shows progress.
         self.holder: ControlledThread | None = None
@@ -146,6 +150,7 @@ class ThreadController(Controller):
                 return self._step_or_overflow(op, timeout)
             if self.clock.real_seconds_left and gate is not None and not gate.open:
                 self._wait_in_real_time(me, gate, timeout)
+            self.has_had_timers |= timeout > 0
             op.deadline = round(queue.now + max(timeout, 1e-9), 9) if timeout > 0 else queue.now
             if self.has_learned(CLOCK):
                 self.touch(me, reads=(CLOCK,))

@@ -15,6 +15,8 @@ class Case(NamedTuple):
     switch_points: frozenset[str] | None = None
     #: The packages whose shared state is watched besides the user's own. None if nothing is.
     watch: tuple[str, ...] | None = None
+    #: Whether a package is to be watched once a thread has entered it beside another, and not only once it has raced.
+    is_thorough: bool = False
 
 
 @dataclass(frozen=True)

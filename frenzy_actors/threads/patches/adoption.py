@@ -58,10 +58,23 @@ class _Place(NamedTuple):
         return undo
 
 
-def early_bindings(renames: Iterable[Patch], roots: Iterable[object]) -> list[Patch]:
-    """`roots` are walked besides the modules."""
+def bindings_in(packages: Iterable[str], stand_ins: dict[int, Any]) -> list[Patch]:
+    """For packages that come to be watched during a search, and whose locks will now be held across steps."""
+    prefixes = tuple(f"{each}." for each in packages)
+    modules = [each for name, each in list(sys.modules.items()) if f"{name}.".startswith(prefixes)]
+    with no_collections():
+        return list(_Walk(stand_ins, [each for each in modules if type(each) is ModuleType]).patches(()))
+
+
+def stand_ins_of(renames: Iterable[Patch]) -> dict[int, Any]:
+    """By the id of what each stands for. Ask before they are applied."""
     public = (each for each in renames if isinstance(each, Rename) and isinstance(each.target, ModuleType))
-    walk = _Walk({id(getattr(each.target, each.name)): each.value for each in public if each.name[0] != "_"})
+    return {id(getattr(each.target, each.name)): each.value for each in public if each.name[0] != "_"}
+
+
+def early_bindings(stand_ins: dict[int, Any], roots: Iterable[object]) -> list[Patch]:
+    """`roots` are walked besides the modules."""
+    walk = _Walk(stand_ins, _users_modules())
     with no_collections():
         return [*walk.patches(roots), *_standard_locks()]
 
@@ -94,10 +107,10 @@ def _users_modules() -> list[ModuleType]:
 
 
 class _Walk:
-    def __init__(self, stand_ins: dict[int, Any]) -> None:
+    def __init__(self, stand_ins: dict[int, Any], modules: Iterable[ModuleType]) -> None:
         #: By the id of what each stands for.
         self._stand_ins = stand_ins
-        self._modules = {each.__name__: each for each in _users_modules()}
+        self._modules = {each.__name__: each for each in modules}
 
     def patches(self, roots: Iterable[object]) -> Iterator[Patch]:
         todo = deque([*roots, *self._modules.values()])

@@ -15,7 +15,7 @@ from types import FrameType
 from typing import Any
 
 from ...core.libraries.renaming import Function, Rename, Undo
-from ...core.stacks import mark, module_of
+from ...core.stacks import frames_of, mark, module_of
 from ...core.watchdog import DEBUGGERS
 from .. import real
 from ..current import current
@@ -42,7 +42,9 @@ _WRITTEN_INTO = ("time", "time_ns", "gmtime", "localtime", "strftime", "clock_ge
 
 
 def _caller() -> str:
-    return str(sys._getframe(2).f_globals.get("__name__")).partition(".")[0]
+    """The package that reads the clock. Older releases of time-machine come between with Python code of its own."""
+    packages = (module_of(frame).partition(".")[0] for frame in frames_of(sys._getframe(2)))
+    return next((each for each in packages if each != "time_machine"), "")
 
 
 def keeps_real_time(frame: FrameType) -> bool:

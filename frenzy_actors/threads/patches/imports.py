@@ -41,6 +41,8 @@ def acquire(lock: Any) -> Any:
         finally:
             me.awaits_import = None
     acquired = _acquire(lock)
+    if me.log is not None and not me.is_unrivalled:
+        me.log.unwatched.imported.append(lock.name)
     me.importing += 1
     if (gate := me.controller.states.get(id(lock))) is not None:
         me.controller.changed(me, gate)

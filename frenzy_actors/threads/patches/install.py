@@ -14,6 +14,7 @@ import pykka
 
 from ...core.libraries import pykka_internals
 from ...core.libraries.renaming import Rename, Undo
+from ...instrument.sites.targets import as_target
 from .. import real
 from ..control.watchdog import sentry
 from ..current import current
@@ -33,10 +34,12 @@ from . import (
     sockets,
     threads,
 )
-from .adoption import early_bindings
+from .adoption import bindings_in, early_bindings, stand_ins_of
 from .patching import Patch, methods
 
 _uuid4 = uuid.uuid4
+_real_submit = concurrent.futures.ThreadPoolExecutor.submit
+_real_add_done_callback = concurrent.futures.Future.add_done_callback
 _future_init = concurrent.futures.Future.__init__
 
 
@@ -53,6 +56,19 @@ def _pool_future_init(self: Any) -> None:
     if current.thread is not None:
         self._frenzy_hash = current.thread.next_key()
     _future_init(self)
+
+
+def _submit(self: Any, fn: Any, /, *args: Any, **kwargs: Any) -> Any:
+    return _real_submit(self, _as_target(fn), *args, **kwargs)
+
+
+def _add_done_callback(self: Any, fn: Any) -> None:
+    _real_add_done_callback(self, _as_target(fn))
+
+
+def _as_target(function: Any) -> Any:
+    me = current.controlled
+    return function if me is None or me.log is None else as_target(function)
 
 
 def _lock_futures_in_order(self: Any, unordered: Any) -> None:
@@ -94,6 +110,8 @@ _FOR_RECORDING: list[Patch] = [
 _FOR_CONTROL: list[Patch] = [
     Rename(threading, "_allocate_lock", locks.make_waiter),
     *methods(threading.Event, events.EventPatch),
+    Rename(concurrent.futures.ThreadPoolExecutor, "submit", _submit),
+    Rename(concurrent.futures.Future, "add_done_callback", _add_done_callback),
     *queues.FOR_CONTROL,
     *threads.BARE,
     *process.FOR_CONTROL,
@@ -122,6 +140,10 @@ class _Layer:
         self._undo: list[Undo] = []
         self._lock = real.RLock()
 
+    def add(self, patches: Sequence[Patch]) -> None:
+        with self._lock:
+            self._undo += [patch.apply() for patch in patches]
+
     @contextmanager
     def __call__(self, *roots: object) -> Iterator[None]:
         """`roots` may hold locks that no module does, as a closure may."""
@@ -143,8 +165,27 @@ class _Layer:
                         self._undo.pop()()
 
 
+#: While the patches are in place: the stand-in for each real lock and the like, and the packages that have theirs.
+_stand_ins: dict[int, Any] = {}
+_adopted: set[str] = set()
+
+
+def _with_early_bindings(roots: Sequence[object]) -> list[Patch]:
+    _adopted.clear()
+    _stand_ins.clear()
+    _stand_ins.update(stand_ins_of(_FOR_RECORDING))
+    return [*early_bindings(_stand_ins, roots), *_FOR_RECORDING]
+
+
+def adopt_locks_of(packages: Sequence[str]) -> None:
+    """Inside `for_control`."""
+    if not _adopted.issuperset(packages):
+        for_recording.add(bindings_in(set(packages) - _adopted, _stand_ins))
+        _adopted.update(packages)
+
+
 #: What the recorder needs.
-for_recording = _Layer(lambda roots: [*early_bindings(_FOR_RECORDING, roots), *_FOR_RECORDING])
+for_recording = _Layer(_with_early_bindings)
 _controlling = _Layer(lambda roots: _FOR_CONTROL, sentry.dismiss)
 
 

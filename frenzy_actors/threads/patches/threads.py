@@ -14,6 +14,7 @@ from ...core.current import unwatched
 from ...core.libraries.renaming import Function
 from ...core.stacks import mark
 from ...core.watchdog import WATCHDOG
+from ...instrument.sites import targets
 from .. import real
 from ..control.dependencies import THREADS
 from ..current import current
@@ -134,6 +135,9 @@ class ThreadPatch:
         elif self._target is concurrent.futures.thread._worker:
             member.pool = self._args[0], next(each for each in self._args if isinstance(each, real.SimpleQueue))
 
+        if type(member) is ControlledThread and member.log is not None:
+            body = _entering(self, actor, body)
+
         def life() -> None:
             del self.run
             vars(self).update(own)  # before any of the program's code can look
@@ -163,6 +167,7 @@ class ThreadPatch:
             if not op.timed_out and other.name != MAIN:
                 unwatched(real.join, self)
                 other.thread = _remains_of(self)
+                me.controller.joined.add(other)
         elif other.name == MAIN:
             _await_main(me, other, timeout)
         elif timeout is None:
@@ -179,6 +184,26 @@ class ThreadPatch:
         elif other.name != MAIN:
             return bool(unwatched(real.is_alive, self))
         return not _is_over(other)
+
+
+def _entering(thread: Any, actor: object, body: Callable[[], None]) -> Callable[[], None]:
+    """For a run whose shared state is watched. See instrument/sites/targets.py."""
+    targets.enter_callers()
+    name = "function" if isinstance(thread, threading.Timer) else "_target"
+    target = vars(thread).get(name)
+    stand_in = None if target is None or actor is not None else targets.as_target(target)
+    methods = targets.foreign_methods(thread if actor is None else actor)
+    if not methods and stand_in in (None, target):
+        return body
+    site = targets.site_for(thread if actor is None else actor)
+
+    def enter() -> None:
+        if stand_in is not None:
+            setattr(thread, name, stand_in)
+        targets.enter_methods(site, methods)
+        body()
+
+    return enter
 
 
 def _remains_of(thread: threading.Thread) -> threading.Thread:

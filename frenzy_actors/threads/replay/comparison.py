@@ -17,6 +17,7 @@ from ...core.inspection import Observer, Paused
 from ...core.outcome import Outcome, ReplayDiffers
 from ...core.record import Line, Recording
 from ...core.text.masking import may_be_same
+from ...instrument.races.lasting import Lasting
 from ..control.controller import MAX_STEPS
 from ..control.settings import Settings
 from ..playing import play
@@ -119,7 +120,7 @@ def replay(program: ThreadProgram, trace: Recording, until: int | None, observer
         max_steps = MAX_STEPS + STEPS_A_LINE * len(comparison.lines)
         bounds = replace(recorded.bounds, max_steps=max_steps, allow_crashes=True)
         settings = replace(settings, bounds=bounds, last_ticks=sys.maxsize)
-    run = play(program, settings, comparison, [comparison], set())
+    run = play(program, settings, comparison, [comparison], set(), Lasting())
     if not comparison.exact and run.crashes:
         run = replace(run, failure=run.crashes[0])
     if not comparison.done:

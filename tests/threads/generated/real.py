@@ -152,6 +152,7 @@ def searched(program, most_runs=20_000):
     engine = ThreadEngine(
         ThreadProgram(lambda: latest[0].run()), thread_bounds(Options(max_delay=program.max_delay)), watch
     )
+    engine.knowledge.afresh.lasting.is_on = False  # each run gets a `Real` of its own, which cannot be played twice
     with engine.ready():
         return _outcomes(engine, program, latest, most_runs)
 

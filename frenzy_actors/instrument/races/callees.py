@@ -1,0 +1,77 @@
+"""What a call will run, for any callable."""
+
+import functools
+import types
+import weakref
+from typing import Any
+
+from .containers import BOUND_BUILT_IN, METHODS, VIEWS, effect_on_first_argument, is_native
+from .foreign import Code, code_of, is_unseen
+from .kinds import class_attribute, kind_of, module_of_class
+
+UNBOUND = (types.MethodDescriptorType, types.WrapperDescriptorType)
+C_FUNCTIONS = (*BOUND_BUILT_IN, *UNBOUND)
+
+
+def needs_a_look(function: Any) -> bool:
+    """False if no call of it can ever need an access of its own."""
+    cls = type(function)
+    if cls in (types.MethodType, staticmethod, classmethod):
+        return needs_a_look(function.__func__)
+    if cls is types.FunctionType:
+        return code_of(function) is not Code.KNOWN or _is_borrowed(function)
+    if is_c_code(function):
+        return not is_unseen(module_of(function)) and not _makes_a_view(function)
+    if issubclass(cls, type):
+        return effect_on_first_argument(function) is not None or any(map(needs_a_look, makers_of(function)))
+    if cls is functools.partial:
+        return needs_a_look(function.func)
+    call = class_attribute(cls, "__call__")
+    if type(call) is types.FunctionType:
+        return needs_a_look(call)
+    if call is None or issubclass(cls, weakref.ref):
+        return False
+    return kind_of(function).is_native or not is_unseen(module_of_class(cls))
+
+
+def _is_borrowed(function: types.FunctionType) -> bool:
+    """A container's method that is written in Python is an access to the container, even while it is watched too."""
+    return function.__name__ in METHODS and is_native(function)
+
+
+def _makes_a_view(function: Any) -> bool:
+    return function.__name__ in VIEWS and module_of(function) in ("builtins", "collections")
+
+
+def makers_of(cls: type) -> list[Any]:
+    """What a call of a class runs, apart from what only stores its arguments."""
+    makers = [class_attribute(type(cls), "__call__")] if type(cls) is not type else []
+    makers = [each for each in makers if type(each) is types.FunctionType]
+    for name in ("__new__", "__init__"):
+        maker = class_attribute(cls, name)
+        maker = maker.__func__ if type(maker) is staticmethod else maker
+        if type(maker) is types.FunctionType:
+            makers += [] if code_of(maker) is Code.GENERATED else [maker]
+        elif (
+            name == "__new__" and getattr(maker, "__self__", None) is not object and not issubclass(cls, BaseException)
+        ):
+            makers.append(maker)
+    return makers
+
+
+def module_of(function: Any) -> str:
+    """Of a C function or method, or of a C class."""
+    if issubclass(type(function), type):
+        return module_of(class_attribute(function, "__new__"))
+    if (owner := getattr(function, "__objclass__", None)) is not None:
+        return module_of_class(owner)
+    receiver = getattr(function, "__self__", None)
+    if receiver is None or kind_of(receiver).is_module:
+        return str(function.__module__)
+    cls = receiver if issubclass(type(receiver), type) else type(receiver)
+    name = function.__name__
+    return module_of_class(next((base for base in cls.__mro__ if is_c_code(vars(base).get(name))), cls))
+
+
+def is_c_code(member: object) -> bool:
+    return type(member) in (*C_FUNCTIONS, types.ClassMethodDescriptorType)
