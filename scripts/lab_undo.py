@@ -14,7 +14,7 @@ from frenzy_actors.core.choice import Bounds, Choice
 from frenzy_actors.debugger.actor_driver import ActorDriver, Opening
 from frenzy_actors.debugger.driver import Driver
 from frenzy_actors.debugger.move_history import MoveHistory
-from frenzy_actors.debugger.plain_driver import ThreadDriver
+from frenzy_actors.debugger.thread_driver import ThreadDriver
 from frenzy_actors.threads import Case, ThreadEngine, ThreadProgram
 
 LENGTHS, REPEATS = (8, 80, 800), 7

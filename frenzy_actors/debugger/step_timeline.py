@@ -28,7 +28,7 @@ from ..trace.steps import story_of
 from .driver import Driver
 from .narrating import narrate
 from .picture import MOST_ACTORS, Broken, Field, Figure, Picture, Row
-from .plain_driver import USUAL_VERBS, ThreadDriver
+from .thread_driver import USUAL_VERBS, ThreadDriver
 from .timeline import RECORDED, Timeline
 
 

@@ -16,7 +16,7 @@ from ..threads.replay.following import ByMailbox, BySchedule
 from ..trace.reader import Trace
 from .actor_driver import ActorDriver
 from .driver import Driver
-from .plain_driver import USUAL_VERBS, ThreadDriver
+from .thread_driver import USUAL_VERBS, ThreadDriver
 
 #: A program with no end of its own goes on for this long past the end of its trace.
 MORE_SECONDS = 60.0

@@ -14,8 +14,8 @@ from ..core.errors import BadInput
 from ..core.options import Options
 from ..debugger.actor_driver import ActorDriver, Opening
 from ..debugger.driver import Driver
-from ..debugger.plain_driver import ThreadDriver
 from ..debugger.solving import shortest_win
+from ..debugger.thread_driver import ThreadDriver
 from ..games.catalogue import BUGS, game_engine
 from ..games.kit.arcade import Arcade
 from ..threads import Case as ThreadCase
