@@ -6,6 +6,7 @@ from types import MemberDescriptorType
 
 import pykka
 
+from ...core.libraries.pykka_internals import ACTOR_FIELDS
 from ...core.origin import Origin, origin_of_module
 from ...core.text.masking import KEEP_ALL, Mask
 from ...core.text.values import shown
@@ -13,7 +14,7 @@ from ..drawn import Drawn
 from ..messages import Address
 
 MOST_FIELDS = 24
-_RUNTIME_FIELDS = {"sender", "actor_urn", "actor_inbox", "actor_ref", "actor_stopped", "_actor_ref"}
+_RUNTIME_FIELDS = {"sender", *ACTOR_FIELDS}
 _CLASS_SETTINGS = {"expendable", "use_daemon_thread", "pykka_traversable"}
 
 Fields = Mapping[str, str]

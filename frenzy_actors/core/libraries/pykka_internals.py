@@ -11,6 +11,8 @@ import pykka
 
 from .unsupported import unsupported
 
+#: What pykka keeps on each actor, which is no part of the state that we show.
+ACTOR_FIELDS = frozenset({"actor_urn", "actor_inbox", "actor_ref", "actor_stopped", "_actor_ref"})
 #: The hooks that we call or replace, by their class.
 _MEMBERS = {
     pykka.ThreadingActor: ("_create_actor_inbox",),

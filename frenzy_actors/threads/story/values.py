@@ -10,13 +10,13 @@ from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 from ...core.errors import recordable
+from ...core.libraries.pykka_internals import ACTOR_FIELDS
 from ...core.source import function_source
 from ...core.text.describe import describe, stored
 from ...core.text.masking import KEEP_ALL, Mask
 from ..naming import is_opaque
 
 MOST_VALUES = 10
-_PYKKAS_FIELDS = ("actor_urn", "actor_inbox", "actor_ref", "actor_stopped", "_actor_ref")
 _STRING_OR_COMMENT = re.compile(r"""(?<!f)"[^"]*"|(?<!f)'[^']*'|#.*""")
 #: A list of locks, threads or the like.
 _OBJECTS = re.compile(r"\[<(?!hidden>|\w+ of length )")
@@ -48,7 +48,7 @@ def values_in(frame: FrameType, mask: Mask = KEEP_ALL) -> dict[str, str]:
 def actor_values(actor: object, mask: Mask) -> dict[str, str]:
     values: dict[str, str] = {}
     for name, value in stored(actor).items():
-        if name in _PYKKAS_FIELDS or len(values) == MOST_VALUES:
+        if name in ACTOR_FIELDS or len(values) == MOST_VALUES:
             continue
         if (text := _text(value, mask.without_text().under_field(type(actor), name))) is not None:
             values[f"self.{name}"] = text
