@@ -11,6 +11,7 @@ from ..core.text.values import shown
 from ..threads.deadlock import wait_text
 from ..threads.model import VisibleLock, Wait
 from ..threads.steps import ControlledThread, Controller
+from ..threads.story.values import value_text
 from .solution import MODULE
 
 _DATA = (int, float, str, bytes, type(None))
@@ -95,10 +96,8 @@ class SharedValues:
     def _text(self, value: Any, most: int) -> str:
         if is_data(value):
             return shown(list(value) if isinstance(value, deque) else value, 4, most)
-        if isinstance(value, threading.Event):
-            return "set" if vars(value)["_flag"] else "not set"
-        if isinstance(value, threading.Semaphore):
-            return f"{vars(value)['_value']} free"
+        if isinstance(value, threading.Event | threading.Semaphore):
+            return value_text(value) or ""
         lock = self._lock_of(value)
         text = "free" if lock is None or lock.holder is None else f"held by {lock.holder.thread.name}"
         # In the order in which a notify would wake them.

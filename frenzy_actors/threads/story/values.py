@@ -40,7 +40,7 @@ def values_in(frame: FrameType, mask: Mask = KEEP_ALL) -> dict[str, str]:
                 own = own.under_field(type(value), part)
                 name = f"{name}.{part}"
                 value = fields[part]
-            if name != "self" and name not in values and (text := _text(value, own)) is not None:
+            if name != "self" and name not in values and (text := value_text(value, own)) is not None:
                 values[name] = text
     return dict(sorted(values.items()))
 
@@ -50,7 +50,7 @@ def actor_values(actor: object, mask: Mask) -> dict[str, str]:
     for name, value in stored(actor).items():
         if name in ACTOR_FIELDS or len(values) == MOST_VALUES:
             continue
-        if (text := _text(value, mask.without_text().under_field(type(actor), name))) is not None:
+        if (text := value_text(value, mask.without_text().under_field(type(actor), name))) is not None:
             values[f"self.{name}"] = text
     return values
 
@@ -81,7 +81,7 @@ def _mentions(code: CodeType) -> list[tuple[int, list[str]]]:
     return list(found())
 
 
-def _text(value: Any, mask: Mask) -> str | None:
+def value_text(value: Any, mask: Mask = KEEP_ALL) -> str | None:
     """None for what is no data, such as a function, a module or a lock."""
     kind = type(value)
     if issubclass(kind, threading.Event):
