@@ -50,6 +50,8 @@ class Program(ABC):
     events: Sequence[type[Event]] = ()
     #: The events that `why` explains by default.
     endings: tuple[type[Event], ...] = ()
+    #: What `why` says of a run that has none of those, no crash and no broken law.
+    nothing_to_explain = "No law was broken"
     #: The events that `why` folds away when they come in a row.
     routine: tuple[type[Event], ...] = ()
 

@@ -79,6 +79,21 @@ def test_why_explains_the_last_game_over_and_folds_ordinary_turns(frenzy):
     frenzy("trace", "why", "t.jsonl", 99999).refused("no delivery 99999")
 
 
+def test_why_speaks_of_a_game_only_for_a_run_of_one(frenzy):
+    frenzy(30, "--virtual", "--seconds", 0.1, "--trace", "game.jsonl")
+    assert frenzy("trace", "why", "game.jsonl").out.startswith("No law was broken and no game ended. Name a")
+    written(
+        "idle.py",
+        "from frenzy_actors import Actor, System\n"
+        "class Idle(Actor):\n"
+        "    def receive(self, message): ...\n"
+        'system = System("idle", lambda: {"idle": Idle()})\n',
+    )
+    frenzy("run", "idle.py:system", "--trace", "idle.jsonl")
+    why = frenzy("trace", "why", "idle.jsonl", "--system", "idle.py:system")
+    assert why.out.startswith("No law was broken. Name a")
+
+
 def test_check_and_why_find_a_law_broken_in_the_record(frenzy, recorded, edited):
     assert frenzy("trace", "check", recorded).status == 0
     number = first(lines_of(recorded), type="Move", to="board")["n"]

@@ -30,7 +30,7 @@ from ..schedulers.replay import Replay
 class Verdict:
     deliveries: int
     violations: tuple[Violation, ...]
-    #: The last delivery at which a game ended, and the last at which an actor crashed.
+    #: The last delivery that announced an ending, and the last at which an actor crashed.
     last_ending: int | None
     last_crash: int | None
 
@@ -158,7 +158,7 @@ def _loop_of(end: dict[str, Any], deliveries: int) -> list[int]:
 
 
 def why(trace: Trace, program: Program, number: int | None) -> Iterator[str]:
-    """The explanation's lines. With no number: of the first broken law, else the last game over."""
+    """The explanation's lines. With no number: of the first broken law, else the last ending."""
     involved: Sequence[int] = [number] if number is not None else []
     if number is None:
         verdict = check(trace, program)
@@ -174,6 +174,6 @@ def why(trace: Trace, program: Program, number: int | None) -> Iterator[str]:
         elif verdict.last_ending is not None:
             involved = [verdict.last_ending]
         else:
-            yield "No law was broken and no game ended. Name a delivery to explain: frenzy trace why FILE N"
+            yield f"{program.nothing_to_explain}. Name a delivery to explain: frenzy trace why FILE N"
             return
     yield from map(printable, explain(trace, _Announced(trace, program), involved))

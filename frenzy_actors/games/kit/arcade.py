@@ -23,6 +23,7 @@ class Arcade(Searchable):
 
     title: str
     queries = (Look,)
+    nothing_to_explain = "No law was broken and no game ended"
     #: The name of a planted bug that has been swapped in, and what it gets wrong.
     bug: str | None = None
     flaw: str = ""
