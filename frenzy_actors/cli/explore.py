@@ -81,7 +81,7 @@ def _parser() -> Parser:
     parser.flag("--allow-crashes", "the crash of a thread or a pykka actor is no failure")
     watch = parser.add_mutually_exclusive_group()
     watch.add_argument(
-        "--watch", action="append", metavar="PACKAGE", help="watch shared state in this package too (may be repeated)"
+        "--watch", action="append", metavar="PACKAGE", help="watch this package from the first run (may be repeated)"
     )
     watch.add_argument("--no-watch", action="store_true", help="do not watch shared state, even in your own code")
     add("--from", type=Path, dest="recorded", metavar="TRACE", help="follow a recorded run, to check a fix")

@@ -233,6 +233,13 @@ class PytestEngine(ThreadEngine):
         self._left_garbage = left_garbage or run.law is not None or run.was_unwound
         return Played(run, attempt)
 
+    def is_fresh_start_to_blame(self) -> bool:
+        attempt = self.test.attempt
+        try:
+            return super().is_fresh_start_to_blame()
+        finally:
+            self.test.attempt = attempt
+
     def free_survivors(self) -> None:
         """The tests that follow may count on them, as they would without us."""
         if self._sparing is not None:

@@ -166,8 +166,9 @@ class Judge:
         spare = patience() if note.reason is Reason.UNREPEATABLE else HANG_SECONDS
         limit = 2 * waited + HANG_RATIO * first.attempt.seconds + spare
         with engine.quietly():
-            engine.check_fresh_start()
             usual = run_on_real_threads(self._test, limit)
+            if (usual is None or usual.failed) and engine.is_fresh_start_to_blame():
+                usual = run_on_real_threads(self._test, limit)
             if usual is not None and not usual.failed:
                 note = replace(note, schedules=note.schedules + self._counts_real_run)
                 return replace(result, attempt=result.attempt if usual.skipped else usual, note=note)

@@ -1,8 +1,8 @@
 """Sees to it that putting state back between runs (instrument/races/lasting.py) does the program no harm.
 
 Part of its state may be out of our reach, as a table that it made on first use is. With the rest put back, a run would
-then fail through no fault of its order. So a run that passed is played once more from the state that was put back. If
-it fails now, the state stays as runs leave it, and there can be no proof.
+then fail through no fault of its order. So before a failure counts, the run whose changes were put back is played
+again. If that now fails too, the state stays as runs leave it from then on, and there can be no proof.
 """
 
 from collections.abc import Callable
@@ -31,20 +31,22 @@ class Afresh:
             self.has_left_state = True
         if run.law is None and not run.unfinished:
             self._first = {change.key: change for change in run.undone} | self._first
-            if any(change.key not in self._checked for change in run.undone):
+            if self._unchecked is None and any(change.key not in self._checked for change in run.undone):
                 self._unchecked = run
 
-    def check(self, play_again: Callable[[ThreadRun], ThreadRun]) -> None:
-        """Before each run."""
+    def is_to_blame(self, play_again: Callable[[ThreadRun], ThreadRun]) -> bool:
+        """For a failure. If so, the state is as the first run left it."""
         run = self._unchecked
         if run is None:
-            return
+            return False
         self._unchecked = None
         self._checked.update(change.key for change in run.undone)
-        if play_again(run).law is not None:
-            self.lasting.is_on = False
-            self.has_left_state = True
-            self.leave_state()
+        if play_again(run).law is None:
+            return False
+        self.lasting.is_on = False
+        self.has_left_state = True
+        self.leave_state()
+        return True
 
     def leave_state(self) -> None:
         """As if the program had been run once, for the code that comes after the search."""

@@ -4,6 +4,7 @@ import gc
 import math
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -106,10 +107,11 @@ class ThreadEngine(Engine[Case]):
     def play(
         self, case: Case, chooser: Chooser, observers: Sequence[Observer] = (), as_usual: AsUsual | None = None
     ) -> ThreadRun:
-        self.check_fresh_start()
         if case.switch_points is None:
             case = self._as_known(case)
         run = self._play_as(Settings(case, self.bounds, self.keep_values, as_usual=as_usual), chooser, observers)
+        if run.law is not None and self.is_fresh_start_to_blame():
+            run = replace(run, law=None, failure=None, signature=None, unfinished=True, needs_restart=True)
         self.knowledge.add(run)
         return run
 
@@ -123,14 +125,14 @@ class ThreadEngine(Engine[Case]):
     def _play_as(self, settings: Settings, chooser: Chooser, observers: Sequence[Observer] = ()) -> ThreadRun:
         return play(self.program, settings, chooser, observers, self.knowledge.learned, self.knowledge.afresh.lasting)
 
-    def check_fresh_start(self) -> None:
+    def is_fresh_start_to_blame(self) -> bool:
         """See afresh.py."""
 
         def again(run: ThreadRun) -> ThreadRun:
             chooser = Repeat(choices_of(run.steps), Fifo())
             return self._play_as(Settings(run.case, run.bounds, self.keep_values), chooser)
 
-        self.knowledge.afresh.check(again)
+        return self.knowledge.afresh.is_to_blame(again)
 
     def narrator(self, wanted: Container[int]) -> ThreadNarrator:
         return ThreadNarrator(wanted, new_mask(self.keep_values))

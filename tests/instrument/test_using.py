@@ -117,7 +117,7 @@ def test_a_file_that_was_edited_after_its_import_is_not_watched_and_the_verdict_
     Path("teller.py").write_text(PROGRAM.replace("+= 10", "+= 1000"))
     found = explore(module.main, strategy="exhaustive")
     assert (found.failure, found.complete) == (None, False)
-    assert re.search(r"main \(teller.py:\d+\) has no source, or its source is not what was loaded", found.verdict)
+    assert re.search(r"\(teller.py:\d+\) .*source is .*not what was loaded", found.verdict)
 
 
 @pytest.mark.slow
@@ -144,14 +144,12 @@ def test_a_module_that_a_run_imports_is_watched_and_its_pyc_is_not():
 
 
 @pytest.mark.slow
-def test_an_installed_package_is_named_in_the_verdict_until_it_is_watched():
+def test_an_installed_package_is_watched_on_demand_and_its_trace_says_so():
     Path("site-packages").mkdir()
     Path("site-packages", "bank.py").write_text(BANK)
     Path("user.py").write_text("from bank import Account\n" + MAIN.format(importing=""))
-    unwatched = search("user.py:main")
-    assert unwatched["complete"]
-    assert "the installed bank (--watch adds a package)" in unwatched["verdict"]
-    assert search("user.py:main", "--watch", "bank")["failure"]
+    found = search("user.py:main")
+    assert (found["failure"]["law"], found["watched"], found["unproved"]) == ("crash", ["bank"], [])
     assert "differs" not in frenzy("trace", "replay", "failure.jsonl", "--system", "user.py:main")
 
 

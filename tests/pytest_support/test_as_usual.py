@@ -58,6 +58,41 @@ SUITE = """
         together(compute)
         assert time.monotonic() - began > 0.1
 
+    cache, settings, guard, tables = {}, None, threading.Lock(), None
+
+    def test_cold_start_is_too_slow():
+        def load():
+            if not cache:
+                end = time.process_time() + 0.2
+                while time.process_time() < end:
+                    pass
+                cache["key"] = 1
+        began = time.monotonic()
+        together(load)
+        assert time.monotonic() - began < 0.1
+
+    def test_lazy_singleton():
+        def get():
+            global settings
+            if settings is None:
+                settings = object()
+            got.append(settings)
+        got = []
+        together(get, get)
+        assert got[0] is got[1]
+
+    def test_makes_a_folder_on_first_use():
+        def get():
+            global tables
+            with guard:
+                if tables is None:
+                    os.mkdir(f"tables-{os.getpid()}")
+                    tables = 1
+        together(get, get)
+
+    def test_sees_what_an_earlier_test_made():
+        assert tables == 1
+
     @pytest.mark.frenzy(prove=True)
     class TestProofs:
         @pytest.mark.frenzy(runs=1)
@@ -87,7 +122,16 @@ def session(folder):
 
 @pytest.mark.parametrize(
     "test",
-    ["own_excepthook", "ctrl_c[kill]", "ctrl_c[raise]", "ctrl_c[main]", "file_times", "alarm_ends_a_long_sleep"],
+    [
+        "own_excepthook",
+        "ctrl_c[kill]",
+        "ctrl_c[raise]",
+        "ctrl_c[main]",
+        "file_times",
+        "alarm_ends_a_long_sleep",
+        "makes_a_folder_on_first_use",
+        "sees_what_an_earlier_test_made",
+    ],
 )
 def test_a_sound_test_passes(session, test):
     assert session.outcome(f"test_{test}") == "PASSED"
@@ -95,6 +139,11 @@ def test_a_sound_test_passes(session, test):
 
 def test_a_strict_xfail_that_is_red_as_usual_stays_red(session):
     assert session.outcome("test_strict_xfail_that_passes_in_real_time") == "FAILED"
+
+
+@pytest.mark.parametrize("test", ["cold_start_is_too_slow", "lazy_singleton"])
+def test_each_run_starts_afresh(session, test):
+    assert session.outcome(f"test_{test}") == "FAILED"
 
 
 def test_a_class_that_demands_a_proof_gets_one_from_every_method(session):

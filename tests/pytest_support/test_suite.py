@@ -50,11 +50,13 @@ SUITE = """
         together(int)
 
     def test_state_left():
-        together(lambda: calls.append(1))
+        together(int)
+        calls.append(1)
         assert calls == [1]
 
     def test_state_flips():
-        together(lambda: switch.pop() if switch else switch.append(1))
+        together(int)
+        switch.pop() if switch else switch.append(1)
         assert switch
 
     class TestPool:

@@ -43,12 +43,10 @@ def describe_pass(lesson: Lesson, coverage: Coverage) -> str:
             if on_actors
             else "Assumed: the clock, which your code reads, moves only when a sleep or a timeout ends."
         )
-    if not on_actors:
-        lines.append("Assumed: a call into C or the standard library, such as list.append, has no race inside it.")
-    elif exercise.lose:
+    if on_actors and exercise.lose:
         lost = counted(exercise.lose, "message")
         lines.append(f"Assumed: at most {lost} lost, a timer fires only once no message is on its way, and one seed.")
-    else:
+    elif on_actors:
         lines.append("Assumed: any delay, no message lost, no timer due after three years, and one seed.")
     return printable_lines([*lines, f"Scenarios: {'; '.join(exercise.titles)}."])
 
