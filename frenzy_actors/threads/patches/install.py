@@ -32,6 +32,7 @@ from . import (
     process,
     queues,
     sockets,
+    sqlite_methods,
     threads,
 )
 from .adoption import bindings_in, early_bindings, stand_ins_of
@@ -120,6 +121,7 @@ _FOR_CONTROL: list[Patch] = [
     *descriptors.PATCHES,
     *sockets.PATCHES,
     *proactor.PATCHES,
+    *sqlite_methods.PATCHES,
 ]
 
 
