@@ -34,6 +34,7 @@ from .schedulers.replay import replay_watched
 from .schedulers.threads import ThreadScheduler
 from .schedulers.virtual import VirtualScheduler
 from .searchable import Case, Searchable
+from .sharing.watch import Findings, SharingWatch
 from .states.search import StateSearch, can_search
 from .states.state_pass import STILL_CLOCK
 from .story.narrator import ActorNarrator
@@ -79,18 +80,22 @@ class ActorRun(Run[Case]):
 
 
 class ActorEngine(Engine[Case], Surveyor[Case]):
-    def __init__(self, make_program: Callable[[], Searchable], bounds: Bounds, keep_values: bool = False) -> None:
+    def __init__(
+        self, make_program: Callable[[], Searchable], bounds: Bounds, keep_values: bool = False, proves: bool = False
+    ) -> None:
+        """If it `proves`, it watches what a user's actors share. Our own games are tested for that instead."""
         self.keep_values = keep_values
         self.knowledge = Knowledge()
         self._make_program = make_program
         self.bounds = replace(bounds, max_steps=bounds.max_steps or self.program.max_steps)
         self._read_clock = self._fired_timer = self._left_timers = self._in_one_process = False
         self._titles: list[str] = []
+        self._sharing = Findings() if proves and self.program.validated else None
 
     @staticmethod
     def of(make_program: Callable[[], Searchable], options: Options) -> "ActorEngine":
         """Each worker calls `make_program` for itself."""
-        return ActorEngine(make_program, actor_bounds(options), options.keep_values)
+        return ActorEngine(make_program, actor_bounds(options), options.keep_values, options.strategy == "exhaustive")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._make_program, self.bounds, self.keep_values)  # a worker makes its own program
@@ -114,6 +119,7 @@ class ActorEngine(Engine[Case], Surveyor[Case]):
         stepper = ControlledScheduler(case.program, case.seed, case.seconds, self.bounds, [lines.extend])
         stepper.mask = new_mask(self.keep_values)
         stepper.shares_clock = self._read_clock and self._fired_timer
+        stepper.shares_objects = self._sharing is not None and self._sharing.orders_every_step
         for cue in case.cues:
             stepper.post(cue.sender, cue.to, cue.message, cue.at)
         return stepper
@@ -144,11 +150,12 @@ class ActorEngine(Engine[Case], Surveyor[Case]):
     ) -> ActorRun:
         """Where the chooser leaves off, the run ends with this failure, which one run alone could not show."""
         lines: list[Delivery] = []
+        watch = None if self._sharing is None else SharingWatch(chooser, self._sharing)
 
         def drive(stepper: ControlledScheduler) -> None:
             for observer in observers:
                 stepper.journal.readers.append(partial(_tell, observer, stepper))
-            if not stepper.steer(chooser, observers):
+            if not (stepper.steer(chooser, observers) if watch is None else watch.steer(stepper, observers)):
                 stepper.interrupt()
                 if (ending := failure()) is not None:
                     stepper.fail(ending)
@@ -163,7 +170,13 @@ class ActorEngine(Engine[Case], Surveyor[Case]):
         self._read_clock |= stepper.read_clock
         self._fired_timer |= stepper.fired_timer
         clock_matters = bool(self.bounds.max_delay) and self._read_clock and self._fired_timer
-        return _result(case, stepper, lines, outcome, needs_restart=clock_matters and not stepper.shares_clock)
+        run = _result(case, stepper, lines, outcome, needs_restart=clock_matters and not stepper.shares_clock)
+        if watch is None or run.law is not None:
+            return run
+        reason, needs_restart = watch.conclude(case.program)
+        return replace(
+            run, incomplete_reason=reason or run.incomplete_reason, needs_restart=needs_restart or run.needs_restart
+        )
 
     def survey(self, case: Case, max_states: int, progress: Callable[[int], None]) -> Survey[Case]:
         found = StateSearch(self, case, max_states, progress).survey()
@@ -219,6 +232,8 @@ class ActorEngine(Engine[Case], Surveyor[Case]):
     def _assumptions_of_any_search(self) -> list[str]:
         crashes = "may crash at any step" if self.bounds.impose_crashes else "is never made to crash"
         assumed = [f"handlers share nothing but messages, and an expendable actor {crashes}."]
+        if self._sharing is not None and self._sharing.reason is not None:
+            assumed.append(f"that does not hold here: {self._sharing.reason}.")
         if self._titles:
             assumed.append(f"the input, seeds and lengths of these scenarios: {'; '.join(self._titles)}.")
         return assumed

@@ -14,6 +14,7 @@ from frenzy_actors.actors.searchable import Case
 from frenzy_actors.actors.system import SystemProgram
 from frenzy_actors.core.choosers import Fifo
 from frenzy_actors.core.options import Options
+from frenzy_actors.search.search import search
 from frenzy_actors.trace.reader import Trace
 from tests.commands import slow_except
 from tests.search.random_systems import TooMany, brute_force, real
@@ -35,7 +36,10 @@ def test_it_reaches_exactly_the_outcomes_that_brute_force_does(order, max_delay,
         except TooMany:
             continue
         outcomes, bounds = [], {"order": order, "max_delay": max_delay, "lose": lose, "duplicate": duplicate}
-        found = explore(real(seed, outcomes), strategy="exhaustive", runs=10**6, **bounds)
+        options = Options(strategy="exhaustive", runs=10**6, **bounds)
+        # With no watch on sharing, since the laws read the dict in which each actor notes what it saw.
+        engine = ActorEngine(partial(SystemProgram, real(seed, outcomes)), actor_bounds(options))
+        found = search(engine, options)
         assert (found.failure, found.complete) == (None, True), seed
         assert set(outcomes) == expected, seed
         racy += len(expected) > 1

@@ -25,6 +25,8 @@ from .virtual import MOST_IN_AN_INSTANT, VirtualScheduler
 
 #: What steps touch, besides each actor by its name: the laws' one order of events, and the clock.
 LAWS, CLOCK = ("laws",), ("clock",)
+#: Whatever the actors share, though they should not.
+SHARED = ("shared",)
 
 
 class ControlledScheduler(VirtualScheduler):
@@ -36,6 +38,8 @@ class ControlledScheduler(VirtualScheduler):
         self.taken: list[DeliveryStep] = []
         #: Whether steps say that they touch the clock. They need to only if some handler reads `now`.
         self.shares_clock = False
+        #: Whether every step races with every other, since the actors are known to share an object.
+        self.shares_objects = False
         self.read_clock = self.fired_timer = False
         self._seconds = seconds
         self._steering = True
@@ -79,7 +83,7 @@ class ControlledScheduler(VirtualScheduler):
         delivery = step.delivery
         fault = step.fault
         self._reads = set()
-        self._writes = {delivery.to}
+        self._writes = {delivery.to, SHARED} if self.shares_objects else {delivery.to}
         step.reads = self._reads
         step.writes = self._writes
         self._current = step

@@ -46,6 +46,7 @@ class Refusal(BadInput):
 
     def __init__(self, cause: str) -> None:
         super().__init__(printable(f"the search by states cannot be used: {cause}"))
+        self.cause = printable(cause)
 
 
 @cache

@@ -32,7 +32,7 @@ from ...core import lazy
 from ...core.origin import Origin, origin_of_module
 from ..actor import Actor
 from ..laws import Laws
-from .bytecode import Reading
+from .bytecode import reading_of
 from .objects import ATOMS, SINGLETONS, Refusal, base_of, content_of, fields_of, is_immutable
 from .places import Place, Variables
 
@@ -51,6 +51,9 @@ _TRUSTED = sys.stdlib_module_names | {"msgspec", "pykka", "pytest", "_pytest"}
 
 class Shared:
     """The objects that belong to no one actor."""
+
+    #: The functions that no handler may reach.
+    _refused: tuple[object, ...] = _UNREPEATABLE
 
     def __init__(self) -> None:
         #: By id. They are kept alive, so that no other object gets the id.
@@ -116,7 +119,7 @@ class Shared:
         kind = type(value)
         if issubclass(kind, Actor | Laws):
             raise Refusal(f"{name} holds the {kind.__name__} itself, whose fields must be its own")
-        if kind in (FunctionType, BuiltinFunctionType) and value in _UNREPEATABLE:
+        if kind in (FunctionType, BuiltinFunctionType) and value in self._refused:
             raise Refusal(f"{name} gives another answer each time. Use self.now or self.random")
         if kind is FunctionType:
             yield from self._parts_of_function(value)
@@ -142,7 +145,7 @@ class Shared:
                 for key in keys:
                     _import_now(vars(value), key)
                 yield from self._variables_in(value, keys)
-        elif not _is_harmless(value):
+        elif not is_harmless(value):
             yield from self._parts_of_data(name, value)
 
     def _parts_of_data(self, name: str, value: object) -> Iterator[tuple[str, object]]:
@@ -176,7 +179,7 @@ class Shared:
         yield from ((f"a default argument of {title}", each) for each in function.__defaults__ or ())
         yield f"a default argument of {title}", function.__kwdefaults__
         yield f"an attribute of {title}", vars(function)
-        code = Reading(function.__code__)
+        code = reading_of(function.__code__)
         if "globals" in code.globals:
             raise Refusal(f"{title} calls globals(), through which it could change anything")
         self.compared_by_identity |= dict.fromkeys(code.compared_by_identity, title)
@@ -244,12 +247,12 @@ def _is_method(member: object) -> bool:
 
 def _is_mutable(value: object) -> bool:
     kind: type = type(value)
-    if kind in ATOMS or kind is object or callable(value) or _is_harmless(value) or (base := base_of(kind)) is None:
+    if kind in ATOMS or kind is object or callable(value) or is_harmless(value) or (base := base_of(kind)) is None:
         return False
     return not is_immutable(kind) or any(map(_is_mutable, (*content_of(value, base), *fields_of(value).values())))
 
 
-def _is_harmless(value: object) -> bool:
+def is_harmless(value: object) -> bool:
     """Whether nothing that a handler does to it can reach another handler."""
     kind = type(value)
     is_annotation = kind.__module__ == "typing" or kind.__name__ in ("GenericAlias", "UnionType")
