@@ -48,6 +48,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     """Before any of the user's code is imported, so that the names and locks which it binds are ours."""
     if _VERSION >= OLDEST_PYTEST:  # an older one gives a warning of its own with an error that comes this early
+        if early_config.known_args_namespace.frenzy_replay:
+            from .pytest_support.hash_seeds import take_hash_seed_of_trace
+
+            take_hash_seed_of_trace(early_config)
         _start_if_asked(early_config, early_config.known_args_namespace)
 
 

@@ -15,15 +15,16 @@ from typing import Any, TextIO
 from ..core.engine import Engine
 from ..core.errors import BadInput
 from ..core.failure import RunFailure
+from ..core.hashing import doubt_about
 from ..core.options import MAX_STATES, STRATEGIES, Options
 from ..search.sampling import SMALLEST_BATCH
 from ..search.search import search
 from ..search.states import Interrupted
 from ..search.verdict import Failure, Search
-from ..threads import RecordedRun, ThreadEngine, ThreadProgram, is_target, load_target, on_hang, under_control
+from ..threads import RecordedRun, ThreadEngine, ThreadProgram, load_target, on_hang, under_control
 from ..trace.output import NewFile, ensure_writable
 from ..trace.reader import Trace
-from .kit.arguments import Parser, draw_seed, number, shell_words, split_arguments, whole
+from .kit.arguments import Parser, draw_seed, is_target, number, shell_words, split_arguments, whole
 from .kit.progress import progress_bar
 from .kit.report import FAILED, FINISHED, UNPROVED, notify, print_json
 from .kit.signals import Signals
@@ -135,6 +136,8 @@ def explore(words: Sequence[str]) -> int:
         _report(found, arguments.report)
     if found.failure is not None:
         return FAILED
+    if recorded is not None and (doubt := doubt_about(recorded.header)) is not None:
+        notify(doubt)
     if arguments.prove and not found.complete:
         notify(f"frenzy: there is no proof: {'; '.join(found.unproved)}.")
         return UNPROVED

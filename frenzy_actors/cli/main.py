@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from ..core.errors import BadInput
+from .kit.hash_seeds import settle_hash_seed
 from .kit.no_pygame import NO_PYGAME, is_about_pygame
 from .kit.report import BAD_INPUT, FINISHED, notify
 from .kit.streams import guarded_streams
@@ -23,7 +24,13 @@ INTERRUPTED = 130
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    words = sys.argv[1:] if words is None else words
+    """With no `words` it is the process's own command, and may start the process again."""
+    if words is None:
+        words = sys.argv[1:]
+        try:
+            settle_hash_seed(words)
+        except KeyboardInterrupt:
+            return INTERRUPTED
     with guarded_streams() as output:
         status = _run(words)
         output.flush()

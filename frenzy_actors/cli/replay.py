@@ -18,6 +18,7 @@ from ..games.kit.arcade import Arcade
 from ..lab.actor_scenario import ActorScenario
 from ..threads import Output, ThreadEngine, ThreadProgram
 from ..trace.reader import Trace
+from .hash_search import restart_if_another_hash_seed_fits
 from .kit.outcomes import describe, report_outcome
 from .kit.report import FAILED, FINISHED, notify, print_json
 from .kit.signals import Signals
@@ -30,6 +31,7 @@ def replay(trace: Trace, arguments: argparse.Namespace) -> int:
     if arguments.window:
         if arguments.system is None and needs_naming(trace):
             return _in_window(trace, arguments, None)
+        restart_if_another_hash_seed_fits(trace, arguments)
         # Its output is discarded, since it is run again at every step.
         return with_program(
             trace,
@@ -40,20 +42,22 @@ def replay(trace: Trace, arguments: argparse.Namespace) -> int:
             arguments.course,
         )
     output: Output = "aside" if arguments.json else "kept"
-    return with_program(
-        trace, arguments.system, arguments.theirs, output, partial(_to_the_end, trace, arguments), arguments.course
-    )
+    try:
+        return with_program(
+            trace, arguments.system, arguments.theirs, output, partial(_to_the_end, trace, arguments), arguments.course
+        )
+    except ReplayDiffers as differs:
+        restart_if_another_hash_seed_fits(trace, arguments)
+        notify(str(differs))
+        if arguments.json:
+            keys = ("delivery", "recorded", "replayed", "followed")
+            print_json({"differs": {key: getattr(differs, key) for key in keys}})
+        return FAILED
 
 
 def _to_the_end(trace: Trace, arguments: argparse.Namespace, program: Searchable | ThreadProgram) -> int:
     breaks = [Breakpoint(trace, arguments.break_at, arguments.until, notify)] if arguments.break_at else []
-    try:
-        outcome = _engine(program).replay(trace, arguments.until, breaks)
-    except ReplayDiffers as differs:
-        notify(str(differs))
-        if arguments.json:
-            print_json({"differs": {key: getattr(differs, key) for key in ("delivery", "recorded", "replayed")}})
-        return FAILED
+    outcome = _engine(program).replay(trace, arguments.until, breaks)
     if any(each.done for each in breaks):
         return FINISHED
     end = trace.end or {}

@@ -35,6 +35,7 @@ from ..trace.stats import statistics
 from ..trace.steps import step_row, story_of
 from ..trace.text import HEADING, describe_violation, log_rows
 from ..trace.why import why_plain
+from .hash_search import restart_if_another_hash_seed_fits
 from .kit.arguments import Parser, seconds, split_arguments, whole
 from .kit.report import FAILED, FINISHED, notify, print_json
 from .kit.streams import output_is_discarded, write_utf8
@@ -265,6 +266,7 @@ def _told_anew(trace: Trace, arguments: argparse.Namespace) -> Story | None:
             raise
         return None  # any trace can be shown without its game, and one that is damaged is found so next
     except ReplayDiffers as differs:
+        restart_if_another_hash_seed_fits(trace, arguments)
         notify(f"{differs}\nSo the report has no source and no values.")
         return None
 

@@ -7,6 +7,8 @@ from typing import Any
 import msgspec
 
 from .errors import printable
+from .hashing import doubt_about
+from .record import Header
 from .release import RELEASE
 
 
@@ -57,6 +59,14 @@ class ReplayDiffers(Exception):
     recorded: str
     replayed: str
     release: str = RELEASE
+    #: Why a set of strings may be the cause, if one may.
+    doubt: str | None = None
+    #: How many of a trace's steps were followed, if it is one of threads.
+    followed: int = 0
+
+    @staticmethod
+    def of(header: Header, delivery: int | None, recorded: str, replayed: str) -> "ReplayDiffers":
+        return ReplayDiffers(delivery, recorded, replayed, header.release, doubt_about(header))
 
     def __str__(self) -> str:
         place = "in the final summary" if self.delivery is None else f"at delivery {self.delivery}"
@@ -66,7 +76,7 @@ class ReplayDiffers(Exception):
                 f"\nRelease {printable(self.release)} recorded it, and this is {RELEASE}. Unless the actors have "
                 "changed, a fault that was corrected in between changed this run, and that release replays it."
             )
-        return text
+        return text if self.doubt is None else f"{text}\n{self.doubt}"
 
 
 class Interrupted(KeyboardInterrupt):

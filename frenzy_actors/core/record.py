@@ -7,6 +7,7 @@ from typing import Annotated, Any, Protocol
 import msgspec
 
 from .errors import BadInput
+from .restarting import HASH_SEEDS
 
 #: The sender of the first starts, and of each notice of a crash.
 RUNTIME = "runtime"
@@ -27,6 +28,8 @@ class Header(msgspec.Struct, frozen=True, omit_defaults=True):
     seed: int
     options: dict[str, Any]
     bug: str | None = None
+    #: The PYTHONHASHSEED under which a user's program ran, if there was one.
+    hash_seed: Annotated[int, msgspec.Meta(ge=0, lt=HASH_SEEDS)] | None = None
 
 
 class Line(msgspec.Struct, gc=False, rename={"sender": "from"}):

@@ -12,6 +12,7 @@ import pytest
 
 from ..core.errors import BadInput, printable, quoted
 from ..core.failure import RunFailure
+from ..core.hashing import doubt_about
 from ..core.libraries import pytest_internals as internals
 from ..core.text.masking import may_be_same
 from ..instrument.rewrite.swapping import packages_to_watch
@@ -66,6 +67,11 @@ class Searcher:
         if file := self._config.getoption("frenzy_replay"):
             with _as_usage_error():
                 self._recorded = RecordedRun(Trace(Path(self._config.invocation_params.dir, file)))
+
+    def pytest_terminal_summary(self, terminalreporter: Any, exitstatus: int) -> None:
+        """A replay that passes may have met other sets, and no fix."""
+        if self._recorded is not None and not exitstatus and (doubt := doubt_about(self._recorded.trace.header)):
+            terminalreporter.write_line(doubt)
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         if self._recorded is not None:

@@ -8,7 +8,7 @@ from .control.patience import patience
 from .control.settings import AsUsual, Case
 from .control.watchdog import on_hang
 from .engine import ThreadEngine, thread_bounds
-from .loading import Output, is_target, load_target
+from .loading import Output, load_target
 from .patches.install import for_control as under_control
 from .program import ThreadProgram
 from .record.recorder import is_tidying_up
@@ -23,7 +23,6 @@ __all__ = [
     "ThreadEngine",
     "ThreadProgram",
     "ThreadRun",
-    "is_target",
     "is_tidying_up",
     "load_target",
     "on_hang",

@@ -33,11 +33,6 @@ _SCRIPT = re.compile(r"(?P<file>.+)(?P<name>(?!))?", re.DOTALL)
 STOP_SECONDS = 2.0
 
 
-def is_target(word: str) -> bool:
-    """Whether a word is meant as a target, and not as the name of a built-in game."""
-    return ":" in word or word.lower().endswith(".py") or (os.sep in word and os.path.isfile(word))
-
-
 def load_target(
     reference: str, arguments: Sequence[str] = (), output: Output = "kept"
 ) -> ForAnotherEngine | ThreadProgram:

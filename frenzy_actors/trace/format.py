@@ -6,8 +6,10 @@ from typing import Any
 
 import msgspec
 
+from ..core.hashing import USERS_MODES
 from ..core.record import Header
 from ..core.release import RELEASE
+from ..core.restarting import HASH_SEED
 from ..core.story import MOST_STEPS, Story
 
 FORMAT = "frenzy-trace"
@@ -56,7 +58,9 @@ encode_lines = msgspec.json.Encoder().encode_lines
 
 
 def encode_header(identity: Mapping[str, Any], seed: int) -> bytes:
-    return encode_lines([Header(FORMAT, VERSION, RELEASE, platform.python_version(), seed=seed, **identity)])
+    hash_seed = HASH_SEED if identity["mode"] in USERS_MODES else None
+    python = platform.python_version()
+    return encode_lines([Header(FORMAT, VERSION, RELEASE, python, seed=seed, hash_seed=hash_seed, **identity)])
 
 
 def encode_end(summary: Mapping[str, Any]) -> bytes:

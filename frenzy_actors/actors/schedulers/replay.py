@@ -123,9 +123,7 @@ class Replay(Scheduler):
         if isinstance(end.get("failure"), str):
             self.fail(RunFailure(Kind.FAULT, end["failure"], actor=end.get("culprit")))
         elif self.failure is not None and "failure" in end:
-            raise ReplayDiffers(
-                None, "failure = None", f"failure = {str(self.failure)!r:.400}", self._trace.header.release
-            )
+            raise ReplayDiffers.of(self._trace.header, None, "failure = None", f"failure = {str(self.failure)!r:.400}")
         seconds = end.get("seconds")
         outcome = self._conclude(
             self._unhandled(),
@@ -141,7 +139,7 @@ class Replay(Scheduler):
                 and not (key in _JUDGED and "not_judged" in end)
             ):
                 recorded, replayed = (f"{key} = {each[key]!r:.400}" for each in (end, outcome.summary))
-                raise ReplayDiffers(None, recorded, replayed, self._trace.header.release)
+                raise ReplayDiffers.of(self._trace.header, None, recorded, replayed)
         return outcome
 
     def _is_cut_off(self) -> bool:
@@ -200,7 +198,7 @@ class Replay(Scheduler):
         return bool(written == recorded)
 
     def _differs(self, line: Line, replayed: str) -> ReplayDiffers:
-        return ReplayDiffers(line.n, _in_full(line), replayed, self._trace.header.release)
+        return ReplayDiffers.of(self._trace.header, line.n, _in_full(line), replayed)
 
 
 def replay_watched(program: Program, trace: Recording, until: int | None, observers: Sequence[Observer]) -> Outcome:
@@ -217,7 +215,7 @@ def replay_watched(program: Program, trace: Recording, until: int | None, observ
     if replay.hung and (trace.end or {}).get("culprit") != watchdog.LAWS:
         line = replay.line
         recorded = "the run ended" if line is None else _in_full(line)
-        raise ReplayDiffers(None if line is None else line.n, recorded, str(replay.failure), trace.header.release)
+        raise ReplayDiffers.of(trace.header, None if line is None else line.n, recorded, str(replay.failure))
     for observer in observers:
         observer.finished(replay)
     return replay.outcome

@@ -3,6 +3,7 @@
 import argparse
 import difflib
 import math
+import os
 import re
 import secrets
 import sys
@@ -72,6 +73,11 @@ def split_arguments(words: Sequence[str]) -> tuple[list[str], list[str]]:
     """Our own arguments, and those after `--`, which are for the user's program."""
     ours = list(takewhile(lambda word: word != "--", words))
     return ours, list(words[len(ours) + 1 :])
+
+
+def is_target(word: str) -> bool:
+    """Whether a word is meant as a target, and not as the name of a built-in game."""
+    return ":" in word or word.lower().endswith(".py") or (os.sep in word and os.path.isfile(word))
 
 
 def draw_seed() -> int:

@@ -108,7 +108,8 @@ class _Comparison(Observer):
             self._differ(None, printable(str(end.get("failure") or "the run ended")), ending)
 
     def _differ(self, number: int | None, recorded: str, replayed: str) -> None:
-        self.differs = ReplayDiffers(number, recorded, replayed, self._trace.header.release)
+        self.differs = ReplayDiffers.of(self._trace.header, number, recorded, replayed)
+        self.differs.followed = self._follower.followed
         self.done = True
 
 
