@@ -12,6 +12,7 @@ from frenzy_actors import Actor, Address, Laws, Message, System, explore
 from ..commands import written
 
 COUNT = 0
+SIGNED = []
 TABLE = {"price": [1, 2]}
 
 
@@ -76,6 +77,14 @@ def counter():
     return count
 
 
+def sign(actor):
+    SIGNED.append(actor.name)
+
+
+def read_under_another_name(actor, signed=SIGNED):
+    actor.thing = len(signed)
+
+
 def spawn_with_own_list(actor):
     actor.thing = [1]
     actor.spawn(f"{actor.name}'s child", Does(lambda child: child.thing.pop(), actor.thing))
@@ -98,6 +107,7 @@ def hold_the_other():
         (pair(count_in_a_class), "Register.total"),
         (pair(count_in_a_default), "a default argument of count_in_a_default"),
         (pair(counter()), "total"),
+        (pair(sign, second=read_under_another_name), "SIGNED"),
         (pair(spawn_with_own_list), "the field 'thing'"),
         (pair(send_a_note, second=lambda actor: None), "a Go from ann"),
         (pair(lambda actor: next(actor.thing), itertools.count), "holds a count"),
@@ -113,6 +123,11 @@ def test_what_is_shared_and_changed_is_named(cast, named):
 def test_the_order_that_fails_is_found():
     found = searched(pair(lambda actor: actor.thing.append(1), list, lambda actor: actor.thing.pop()))
     assert "IndexError" in found.failure.story
+
+
+def test_a_search_that_runs_out_of_runs_still_names_it():
+    cast = pair(lambda actor: actor.thing.insert(0, 1), list)
+    assert "the field 'thing'" in explore(System("sharing", cast), strategy="exhaustive", runs=2).verdict
 
 
 def test_what_outlasts_a_run_raises_no_false_alarm():

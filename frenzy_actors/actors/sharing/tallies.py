@@ -26,6 +26,8 @@ def is_tally(value: object, reach: Reach, owners: Iterable[object], held: Iterab
     spaces: list[Mapping[str, Any]] = [fields_of(owner) for owner in owners]
     for each in (*reach.objects.values(), *held):
         if type(each) is FunctionType:
+            if any(default is value for default in each.__defaults__ or ()):
+                return False
             spaces += _spaces_of(each)
         elif issubclass(type(each), type | ModuleType):
             spaces.append(vars(each))
