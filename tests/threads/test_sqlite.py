@@ -166,6 +166,7 @@ def test_calls_to_sqlite_hide_no_data_race(connect):
                 count(db)
 
         def second():
+            time.sleep(1)
             with connect() as db:
                 count(db)
                 seen.append("second")
