@@ -163,12 +163,14 @@ def test_calls_to_sqlite_hide_no_data_race(connect):
         def first():
             with connect() as db:
                 seen.append("first")
+                pause()
                 count(db)
 
         def second():
             time.sleep(1)
             with connect() as db:
                 count(db)
+                pause()
                 seen.append("second")
 
         in_threads(first, second)
