@@ -2,13 +2,16 @@
 
 import contextlib
 import copy
+import ctypes
 import dataclasses
 import functools
 import io
 import itertools
 import logging
+import marshal
 import os
 import random
+import re
 import sqlite3
 import sys
 import threading
@@ -211,6 +214,55 @@ def a_weak_proxy(guard):
     assert thing.count == 2
 
 
+@race
+def an_iterator_that_is_searched(guard):
+    numbers = iter([1, 2])
+    first, second = each_under(guard, *[lambda: (1 in numbers, 2 in numbers)] * 2)
+    assert (True, True) in (first, second)
+
+
+def halfway(guard, box, look):
+    """Whether `look` saw a box with only the first of two items."""
+    return each_under(guard, lambda: (box.append(97), box.append(98)), look)[1]
+
+
+@race
+def a_list_inside_a_display(guard):
+    items = []
+    assert halfway(guard, items, lambda: repr([items])) != "[[97]]"
+
+
+@race
+def a_buffer_that_is_matched(guard):
+    data = bytearray()
+    assert halfway(guard, data, lambda: re.fullmatch(b"a", data)) is None
+
+
+@race
+def a_buffer_that_bytes_look_for(guard):
+    data = bytearray()
+    assert halfway(guard, data, lambda: b"ba".find(data)) != 1
+
+
+@race
+def a_list_that_c_code_serializes(guard):
+    items = []
+    assert marshal.loads(halfway(guard, items, lambda: marshal.dumps(items))) != [97]
+
+
+@race
+def a_loggers_level(guard):
+    log = logging.Logger("shop")
+    assert each_under(guard, lambda: (log.setLevel(10), log.setLevel(20)), log.getEffectiveLevel)[1] != 10
+
+
+@race
+def an_array_of_ctypes(guard):
+    numbers = (ctypes.c_int * 1)(0)
+    each_under(guard, *[lambda: numbers.__setitem__(0, numbers[0] + 1)] * 2)
+    assert numbers[0] == 2
+
+
 @pytest.mark.parametrize("name", RACES)
 def test_a_race_is_found(name):
     found = explore(lambda: RACES[name](contextlib.nullcontext()), strategy="exhaustive")
@@ -385,3 +437,11 @@ def test_an_object_with_only_fields_is_no_library():
 
     found = explore(program, strategy="exhaustive")
     assert (found.complete, found.races) == (True, ())
+
+
+def test_a_call_of_c_that_calls_nothing_back_is_one_step():
+    def program():
+        buffer = io.BytesIO(b"ab")
+        together(buffer.read, buffer.tell)
+
+    assert "all 2 orders pass" in explore(program, strategy="exhaustive").verdict

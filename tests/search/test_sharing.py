@@ -117,7 +117,7 @@ def hold_the_other():
 def test_what_is_shared_and_changed_is_named(cast, named):
     found = searched(cast)
     assert (found.complete, found.failure) == (False, None)
-    assert named in found.unproved
+    assert named in found.unproved[0]
 
 
 def test_the_order_that_fails_is_found():
@@ -145,7 +145,7 @@ def test_a_module_that_a_handler_imports_is_watched(monkeypatch):
     written("late_counts.py", "total = 0")
     monkeypatch.syspath_prepend(".")
     try:
-        assert "late_counts.total" in searched(pair(count)).unproved
+        assert "late_counts.total" in searched(pair(count)).unproved[0]
     finally:
         del sys.modules["late_counts"]
 
@@ -189,4 +189,4 @@ def test_a_tally_is_no_sharing_until_something_in_the_run_reads_it():
 
     assert searched(cast).complete
     assert set(names) == {"ann", "bob"}
-    assert "names" in searched(cast, laws=Reads).unproved
+    assert "names" in searched(cast, laws=Reads).unproved[0]

@@ -21,7 +21,7 @@ def needs_a_look(function: Any) -> bool:
     if cls is types.FunctionType:
         return code_of(function) is not Code.KNOWN or _is_borrowed(function)
     if is_c_code(function):
-        return not is_unseen(module_of(function)) and not _makes_a_view(function)
+        return not is_unseen(module_of(function)) and not _makes_a_view(function) and not _only_stores(function)
     if issubclass(cls, type):
         return effect_on_first_argument(function) is not None or any(map(needs_a_look, makers_of(function)))
     if cls is functools.partial:
@@ -43,6 +43,14 @@ def _makes_a_view(function: Any) -> bool:
     return function.__name__ in VIEWS and module_of(function) in ("builtins", "collections")
 
 
+def _only_stores(function: Any) -> bool:
+    """As `super().__init__()` mostly does."""
+    owner = getattr(function, "__objclass__", None)
+    return function.__name__ == "__init__" and (
+        owner is object or (type(owner) is type and issubclass(owner, BaseException))
+    )
+
+
 def makers_of(cls: type) -> list[Any]:
     """What a call of a class runs, apart from what only stores its arguments."""
     makers = [class_attribute(type(cls), "__call__")] if type(cls) is not type else []
@@ -52,22 +60,24 @@ def makers_of(cls: type) -> list[Any]:
         maker = maker.__func__ if type(maker) is staticmethod else maker
         if type(maker) is types.FunctionType:
             makers += [] if code_of(maker) is Code.GENERATED else [maker]
-        elif (
-            name == "__new__" and getattr(maker, "__self__", None) is not object and not issubclass(cls, BaseException)
-        ):
+        elif not is_c_code(maker) or (name == "__new__" and _may_use_its_arguments(getattr(maker, "__self__", cls))):
             makers.append(maker)
     return makers
+
+
+def _may_use_its_arguments(c_class: type) -> bool:
+    return c_class is not object and not issubclass(c_class, BaseException)
 
 
 def module_of(function: Any) -> str:
     """Of a C function or method, or of a C class."""
     if issubclass(type(function), type):
-        return module_of(class_attribute(function, "__new__"))
+        return module_of_class(next(base for base in function.__mro__ if is_c_code(vars(base).get("__new__"))))
     if (owner := getattr(function, "__objclass__", None)) is not None:
         return module_of_class(owner)
     receiver = getattr(function, "__self__", None)
     if receiver is None or kind_of(receiver).is_module:
-        return str(function.__module__)
+        return str(getattr(function, "__module__", None))
     cls = receiver if issubclass(type(receiver), type) else type(receiver)
     name = function.__name__
     return module_of_class(next((base for base in cls.__mro__ if is_c_code(vars(base).get(name))), cls))

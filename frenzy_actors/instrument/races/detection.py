@@ -32,6 +32,8 @@ class DataRace(NamedTuple):
     keyless: tuple[AccessSite, ...]
     #: Whether a lock that the search does not see kept them apart. Their order may still matter.
     guarded: bool
+    #: Whether it is on something that is no object, such as the files.
+    is_outside: bool
 
 
 class HappensBefore:
@@ -147,7 +149,7 @@ def _races_at(place: Place, entries: dict[Entry, bool], order: HappensBefore) ->
                 keyless = tuple(each[1] for each in (other, entry) if each[3] is ANY_KEY)
                 name = _name(place, other, entry)
                 guarded = order.share_a_lock(other, entry)
-                yield DataRace(name, other[1], site, is_step and entries[other], keyless, guarded)
+                yield DataRace(name, other[1], site, is_step and entries[other], keyless, guarded, place.kind is object)
         kind = segment.thread, site, mode, is_step
         own[kind] = entry
         if mode in KEYED and not all_keyed:

@@ -2,7 +2,7 @@
 
 from ...core.engine import Race
 from ...core.errors import printable
-from ...core.origin import Origin, origin_of_module
+from ...core.origin import Origin, origin_of, origin_of_module
 from .detection import find_races
 from .log import MOST_IN_A_ROW, MOST_IN_A_RUN, Log
 from .site import KEYS_OF
@@ -34,7 +34,9 @@ class Findings:
                 if not all(map(log.wants_keys, race.keyless)):
                     continue
             first, second = sorted(site.place for site in sites)
-            if not race.guarded:
+            # What libraries do to files is worth a switch, but a list of their lines would tell the user nothing.
+            is_told = not race.is_outside or all(origin_of(site.where.file) is Origin.USER for site in sites)
+            if is_told and not race.guarded:
                 self.races.add(Race(printable(race.name), (printable(str(first)), printable(str(second))), exempt))
             if exempt:
                 continue

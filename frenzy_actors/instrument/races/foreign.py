@@ -26,7 +26,7 @@ _MODELLED = """threading _thread _threading_local queue _queue concurrent multip
     _socket signal _signal atexit importlib _frozen_importlib _frozen_importlib_external _imp time_machine freezegun"""
 #: These change nothing of the program's. Many look at their caller's frame, so that no frame of ours may come between.
 _INERT = """sys gc abc _abc enum types typing _typing typing_extensions functools reprlib inspect traceback linecache
-    _warnings re string textwrap fnmatch uuid contextvars _contextvars hypothesis coverage"""
+    _warnings string textwrap fnmatch uuid contextvars _contextvars hypothesis coverage"""
 _UNSEEN = words(_MODELLED) | words(_INERT)
 #: By the start of their names, the functions of other modules of which the same is true.
 _UNSEEN_FUNCTIONS = {
@@ -38,11 +38,11 @@ _LOG_METHODS = frozenset({"debug", "info", "warning", "warn", "error", "exceptio
 
 #: C modules that do not reach the outside world. The first only read their arguments, too.
 _READING = words(
-    """builtins math cmath itertools collections _functools _weakref _json datetime decimal _decimal binascii"""
+    """builtins re math cmath itertools collections _functools _weakref _json datetime decimal _decimal binascii"""
 )
 _IN_MEMORY = _READING | words(
     """_operator operator _struct _hashlib _md5 _sha1 _sha2 _sha256 _sha512 _sha3 _blake2 zlib _pickle _random
-    array _csv _codecs functools re _sre unicodedata _asyncio"""
+    array _csv _codecs functools _sre unicodedata _asyncio"""
 )
 #: The functions of `os` that only look at the outside world, and those that have nothing to do with it.
 _LOOKING = words("""stat lstat fstat listdir scandir getcwd access readlink""")
@@ -64,6 +64,7 @@ class Code(Enum):
     OPAQUE = auto()
     #: `logging`, whose own locks keep it in order.
     LOGS = auto()
+    ASKS_LOGGING = auto()
     CONFIGURES_LOGGING = auto()
 
 
@@ -104,10 +105,14 @@ def _code_of(file: str, name: str, module: str) -> Code:
         return Code.GENERATED if file.startswith("<") and is_special else Code.SOURCELESS
     if package in _UNSEEN or name.startswith(_UNSEEN_FUNCTIONS.get(package, ())):
         return Code.KNOWN
+    if package == "re":  # which only reads its arguments
+        return Code.OPAQUE
     if package == "logging":
         if own_name in _LOG_METHODS:
             return Code.LOGS
-        return Code.KNOWN if own_name.startswith(("get", "is", "__")) else Code.CONFIGURES_LOGGING
+        if own_name.startswith(("getLogger", "getLevelName", "getChild", "getMessage", "format", "__")):
+            return Code.KNOWN
+        return Code.ASKS_LOGGING if own_name.startswith(("get", "is", "has")) else Code.CONFIGURES_LOGGING
     if package == "asyncio":  # a loop's own methods are for one thread, and its functions find that thread's loop
         is_method = "." in name and not own_name.startswith("__")
         return Code.OPAQUE if is_method else Code.KNOWN

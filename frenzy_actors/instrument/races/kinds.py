@@ -17,7 +17,8 @@ _MISSING = object()
 _IMMUTABLE = words(
     """builtins.int builtins.float builtins.complex builtins.str builtins.bytes builtins.tuple builtins.frozenset
     builtins.range builtins.slice builtins.NoneType builtins.ellipsis builtins.NotImplementedType
-    builtins.frozendict datetime.date datetime.time datetime.timedelta datetime.tzinfo decimal.Decimal
+    builtins.frozendict
+    re.Pattern re.Match datetime.date datetime.time datetime.timedelta datetime.tzinfo decimal.Decimal
     fractions.Fraction uuid.UUID pathlib.PurePath _struct.Struct operator.itemgetter operator.attrgetter
     posix.DirEntry nt.DirEntry"""
 )
@@ -49,7 +50,9 @@ class Kind:
         #: Its special methods that may be unwatched Python code.
         self.operators = [] if is_immutable or self.is_class else _foreign_operators(cls)
         #: Whether an operator may enter unwatched code with it, other than a container's own.
-        self.is_foreign = self.is_native or bool(self.operators) or cls is types.SimpleNamespace
+        self.is_foreign = (
+            self.is_native or bool(self.operators) or issubclass(cls, types.SimpleNamespace | BaseException)
+        )
         #: Whether it shows what the program has printed or logged.
         self.is_capture = cls.__name__ in ("CaptureFixture", "LogCaptureFixture", "LogCaptureHandler")
         self.has_attributes = (
@@ -111,7 +114,10 @@ def _origin(cls: type) -> Origin | None:
 
 
 def module_of_class(cls: type) -> str:
-    return str(type.__getattribute__(cls, "__module__"))
+    try:
+        return str(type.__getattribute__(cls, "__module__"))
+    except AttributeError:  # it was made by code that is in no module
+        return ""
 
 
 def _is_immutable(cls: type) -> bool:

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 from ...core.origin import Origin, origin_of, origin_of_module
 from .containers import WRITES, Mode
-from .kinds import kind_of
+from .kinds import kind_of, module_of_class
 from .places import Place, Places, Segment
 from .reach import ATOMS, CACHED_FUNCTION
 
@@ -46,6 +46,8 @@ class _Saved(NamedTuple):
     contents: Any
     #: The package that it belongs to.
     package: str
+    #: Whether one of the user's modules leads to it.
+    is_users: bool
 
 
 class Lasting:
@@ -78,16 +80,17 @@ class Lasting:
         if id(names) in self._saved:
             return
         home = str(names.get("__name__")).partition(".")[0]
-        self._saved[id(names)] = _Saved(names, dict(names), None, home)
+        is_users = origin_of_module(names.get("__name__")) is not Origin.INSTALLED
+        self._saved[id(names)] = _Saved(names, dict(names), None, home, is_users)
         pending = [(value, home) for name, value in names.items() if not _is_special(name)]
         for value, holder in pending:
             if len(self._saved) >= last:
                 return
             if type(value) not in ATOMS and id(value) not in self._saved:
                 package = _package_of(value) or holder
-                pending += [(each, package) for each in self._save(value, package)]
+                pending += [(each, package) for each in self._save(value, package, is_users)]
 
-    def _save(self, value: Any, package: str) -> Iterable[object]:
+    def _save(self, value: Any, package: str, is_users: bool) -> Iterable[object]:
         """Returns what it leads to."""
         cls = type(value)
         kind = kind_of(value)
@@ -99,9 +102,11 @@ class Lasting:
             return ()
         if kind.is_module or (kind.is_class and origin_of_module(vars(value).get("__module__")) not in _PROGRAMS):
             return ()
+        if kind.is_native and callable(value) and cls is not CACHED_FUNCTION:
+            return ()
         if not (kind.has_attributes or kind.is_container) or _is_a_library_object(value):
             return ()
-        saved = self._saved[id(value)] = _Saved(value, _fields(value), _contents(value), package)
+        saved = self._saved[id(value)] = _Saved(value, _fields(value), _contents(value), package, is_users)
         inside = [each for name, each in (saved.fields or {}).items() if not _is_special(name) or callable(each)]
         if cls is types.FunctionType:
             inside += [*(value.__closure__ or ()), value.__defaults__, value.__kwdefaults__]
@@ -129,7 +134,8 @@ class Lasting:
                 if place.is_items or (is_whole and kind_of(saved.target).is_native):
                     found = _changed_contents(saved)
                     changes += found or ()
-                    lost = place if found is None else lost
+                    if found is None and saved.is_users:  # what a library keeps in C is as the files are
+                        lost = place
         return changes, lost
 
     def first_uses(self, packages: Iterable[str]) -> list[Change]:
@@ -159,7 +165,7 @@ def _is_special(name: object) -> bool:
 
 def _is_a_library_object(value: object) -> bool:
     """Loggers, threads and the like lead to all of the process, and hold none of the program's state."""
-    module = str(type.__getattribute__(type(value), "__module__")).partition(".")[0]
+    module = module_of_class(type(value)).partition(".")[0]
     return module in ("logging", "threading", "typing", "pykka", "_pytest")
 
 

@@ -6,16 +6,31 @@ import types
 import weakref
 from collections.abc import Iterable
 from contextlib import suppress
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from .containers import BOUND_BUILT_IN
-from .kinds import kind_of
+from .foreign import Code, code_of
+from .kinds import Kind, kind_of
 
 ATOMS = frozenset({str, int, float, bool, bytes, types.NoneType})
 #: Text and numbers do not count toward this.
 MOST_OBJECTS = 2000
+#: The fields of one object may lead to all of a program, and every part would then seem to race with every other.
+MOST_INSTANCES = 32
 CACHED_FUNCTION = type(functools.cache(abs))
 _HOLDERS = (tuple, frozenset, functools.partial)
+
+
+class Depth(Enum):
+    """How far into a value some code looks."""
+
+    #: It takes items out, and does not look at them.
+    TOP = auto()
+    #: It prints or compares them.
+    ITEMS = auto()
+    #: It may use any field of any object.
+    FIELDS = auto()
 
 
 class Reach(NamedTuple):
@@ -28,39 +43,54 @@ class Reach(NamedTuple):
     is_whole: bool
 
 
-def reach(values: Iterable[object], *, into_fields: bool) -> Reach:
-    """Printing or comparing an object reads its fields only if unwatched code does that. Else ask `into_fields`."""
+def reach(values: Iterable[object], depth: Depth) -> Reach:
     objects: list[Any] = []
     receivers: list[Any] = []
     functions: list[Any] = []
     seen: set[int] = set()
-    pending = [each for each in values if type(each) not in ATOMS]
+    instances = 0
+    pending: list[Any] = [each for each in values if type(each) not in ATOMS]
     for value in pending:
         if id(value) in seen:
             continue
-        if len(seen) >= MOST_OBJECTS:
+        if len(seen) >= MOST_OBJECTS or instances > MOST_INSTANCES:
             return Reach(objects, receivers, functions, False)
         seen.add(id(value))
-        cls = type(value)
+        cls: type = type(value)
         kind = kind_of(value)
         inside: list[Any] = []
         if cls is types.FunctionType:
             functions.append(value)
         elif cls is types.MethodType:
-            inside = [value.__func__]  # type: ignore[attr-defined]
+            inside = [value.__func__]
         elif cls in BOUND_BUILT_IN:
-            inside = [value.__self__]  # type: ignore[attr-defined]
-            if (its := kind_of(inside[0])).is_container or its.is_native:
-                receivers += inside
+            if (its := kind_of(value.__self__)).is_container or its.is_native:
+                receivers.append(value.__self__)
+                inside = _inside(value.__self__) if its.is_native else []
         elif issubclass(cls, _HOLDERS) or (kind.is_window and not kind.is_iterator):
             inside = gc.get_referents(value)
-        elif kind.is_container or kind.is_window or kind.is_foreign or (into_fields and _has_fields(value)):
+        elif kind.is_container:
+            if not (cls is dict and "__spec__" in value):  # a module's globals, which a compiled function refers to
+                objects.append(value)
+                functions += kind.operators
+                inside = [] if depth is Depth.TOP else _inside(value)
+        elif kind.is_native or kind.is_iterator:
             objects.append(value)
             functions += kind.operators
             inside = _inside(value)
+        elif _has_fields(value) and (depth is Depth.FIELDS or (depth is Depth.ITEMS and reads_its_fields(kind))):
+            objects.append(value)
+            functions += kind.operators
+            inside = _inside(value)
+            instances += depth is Depth.FIELDS
         if inside and not ATOMS.issuperset(map(type, inside)):
             pending += [each for each in inside if type(each) not in ATOMS]
     return Reach(objects, receivers, functions, True)
+
+
+def reads_its_fields(kind: Kind) -> bool:
+    """Whether unwatched code does, when one of these is printed or compared."""
+    return kind.is_foreign and (not kind.operators or any(code_of(each) is not Code.KNOWN for each in kind.operators))
 
 
 def _has_fields(value: object) -> bool:

@@ -13,7 +13,9 @@ from .scopes import Comprehension
 from .site_emitter import SiteEmitter, label_of
 
 #: Built-ins that may touch shared state. A call of any other is left as it is.
-_TOUCHING = frozenset({*READING_BUILTINS, "getattr", "setattr", "delattr", "hasattr", "vars", "next", "open", "input"})
+_TOUCHING = frozenset(
+    {*READING_BUILTINS, "getattr", "setattr", "delattr", "hasattr", "vars", "next", "open", "input", "dir"}
+)
 #: These give a value that nothing else refers to, or that is no container.
 _FRESH = (ast.Constant | ast.JoinedStr | ast.Tuple | ast.List | ast.Set | ast.Dict | ast.Lambda | Comprehension) | (
     ast.BinOp | ast.UnaryOp | ast.Compare
@@ -86,7 +88,7 @@ class Expressions(SiteEmitter):
             node.func = self.told(function, self.site(EvalSite, node, name), _KIND)
         elif self.scope.is_class or (self.is_builtin(function) and name not in _TOUCHING):
             node.func = self.visit(function)
-        elif name == "vars" and not node.args:  # it reads its caller's frame
+        elif name in ("vars", "dir") and not node.args:  # it reads its caller's frame
             return node
         else:
             late, pauses = self.timing(*node.args, *node.keywords)
@@ -107,9 +109,15 @@ class Expressions(SiteEmitter):
             or (isinstance(node, ast.Call) and self.is_builtin(node.func) and label_of(node) in _FRESH_FROM)
         )
 
+    def _may_hold_shared(self, node: ast.expr) -> bool:
+        """A display is new, but what is in it may not be."""
+        if self.scope.is_class or not isinstance(node, ast.List | ast.Tuple | ast.Set | ast.Dict):
+            return False
+        return any(isinstance(each, ast.Name) for each in ast.walk(node))
+
     def operand(self, node: ast.expr, mode: Mode, *then: ast.expr, within: Any = None, deep: bool = False) -> Any:
         """A value that is read whole if it is a container, once the operands in `then` have been evaluated."""
-        if self._is_fresh(node):
+        if self._is_fresh(node) and not (deep and self._may_hold_shared(node)):
             return self.visit(node)
         site = self.site(
             DeepSite if deep else OperandSite, node, label_of(node), mode, late=self.timing(*then)[0], within=within

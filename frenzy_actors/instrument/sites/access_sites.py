@@ -12,8 +12,9 @@ import weakref
 from typing import Any
 
 from ...core.origin import Origin, origin_of
-from ..races.callees import is_c_code, needs_a_look
+from ..races.callees import needs_a_look
 from ..races.containers import METHODS, STORING, Keyed, Mode, is_native
+from ..races.foreign import Code, code_of
 from ..races.kinds import Kind, class_attribute, kind_of, may_be_foreign, peek, will_be_cached
 from ..races.log import Log, active_log
 from ..races.places import ANY_KEY
@@ -111,6 +112,8 @@ class AttributeSite(AccessSite):
 
     def _needs_a_look(self, owner: Any, kind: Kind) -> bool:
         cls = type(owner)
+        if cls is bytes:  # whose methods take a buffer too
+            return self.label != "decode"
         if kind.is_text:
             return self.label in ("join", "format", "format_map")
         if cls is super or kind.is_native or self.label == "__setattr__":
@@ -213,8 +216,13 @@ class WithSite(AccessSite):
             self.kind = type(manager)
         for function in kind.operators:
             enter(log, self, function, manager)
-        is_in_c = kind.is_native and all(is_c_code(class_attribute(type(manager), each)) for each in _WITH)
+        methods = [class_attribute(type(manager), each) for each in _WITH]
+        is_in_c = kind.is_native and None not in methods and any(map(_is_taken_whole, methods))
         return Managed(self, manager) if is_in_c else manager
+
+
+def _is_taken_whole(method: Any) -> bool:
+    return type(method) is not types.FunctionType or code_of(method) is Code.OPAQUE
 
 
 class EvalSite(AccessSite):

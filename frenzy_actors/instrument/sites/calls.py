@@ -4,7 +4,6 @@ import functools
 import sys
 import types
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from typing import Any
 
 from ..races.access import Access
@@ -29,8 +28,9 @@ from ..races.foreign import (
 )
 from ..races.kinds import class_attribute, kind_of
 from ..races.log import Log, active_log
+from ..races.reach import Depth
 from ..races.site import AccessSite
-from .foreign import Touch, enter, is_native_attribute, steps_at_callbacks, touch, use_attribute, use_operator, write_to
+from .foreign import Touch, enter, is_native_attribute, step_at_callbacks, touch, use_attribute, use_operator, write_to
 from .unknown import unknown_effect
 
 __frenzy_calls__ = True
@@ -99,8 +99,12 @@ def watched(site: AccessSite, function: Any) -> Callable[..., Any]:
             else:
                 access = touch(log, site, effect, getattr(function, "__name__", "call"), args)
                 segment = log.segment
-                with nullcontext() if access is None else steps_at_callbacks(site, effect, sys._getframe()):
+                stop = None if access is None else step_at_callbacks(log, site, effect, sys._getframe())
+                try:
                     result = function(*args, **kwargs)
+                finally:
+                    if stop is not None:
+                        stop()
                 if access is None and log.segment is not segment and (log := active_log(site)) is not None:
                     touch(log, site, effect, "call")  # a callback has let other threads run
         except BaseException as error:
@@ -127,7 +131,7 @@ def _effect_of(
         if box is None:
             return None
         if name in _CONSUMING and not all(map(_is_simple, (*args, *kwargs.values()))):
-            return Touch(given=[*args, *kwargs.values()], mode=Mode.ORDER, into_fields=False, boxes=[box])
+            return Touch(given=[*args, *kwargs.values()], mode=Mode.ORDER, depth=Depth.TOP, boxes=[box])
         return log_method(log, site, box, name, args)
     if function is print:
         return _log_print(log, site, args, kwargs)
@@ -135,7 +139,7 @@ def _effect_of(
         is_python = type(class_attribute(type(args[0]), "__next__")) is types.FunctionType
         if is_python:
             use_operator(log, site, args[0], kind_of(args[0]), Mode.CHANGE)
-        return None if is_python else Touch(given=args[:1], mode=Mode.ORDER, into_fields=False)
+        return None if is_python else Touch(given=args[:1], mode=Mode.ORDER, depth=Depth.TOP)
     if (mode := effect_on_first_argument(function)) is not None:
         return _log_known_function(log, site, function, mode, args, kwargs)
     if id(function) in _BUILT_INS or (type(function) in _SLOTS and function.__name__ in _ON_ATTRIBUTES):
@@ -151,7 +155,7 @@ def _is_simple(value: object) -> bool:
 
 def _log_print(log: Log, site: AccessSite, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Access | None:
     if len(args) > 1 or kwargs:  # a lone argument has a site of its own
-        touch(log, site, Touch(given=args, mode=Mode.ORDER, into_fields=False), "print", args)
+        touch(log, site, Touch(given=args, mode=Mode.ORDER, depth=Depth.ITEMS), "print", args)
     write_to(log, site, [sys.stdout if kwargs.get("file") is None else kwargs["file"]], "print", args)
     return None
 
@@ -162,8 +166,9 @@ def _log_known_function(
     if mode is not Mode.CHANGE:
         if not has_gil():
             log.unwatched.not_atomic.add(site)
-        if function.__name__ in DEEP_BUILTINS or not all(map(_is_simple, (*args, *kwargs.values()))):
-            return Touch(given=[*args, *kwargs.values()], mode=mode, into_fields=False)
+        is_deep = function.__name__ in (*DEEP_BUILTINS, "format_map")
+        if is_deep or not all(map(_is_simple, (*args, *kwargs.values()))):
+            return Touch(given=[*args, *kwargs.values()], mode=mode, depth=Depth.ITEMS if is_deep else Depth.TOP)
     first = _containers_in(args[:1])
     others = _containers_in(args[1:])
     if not first and not others:

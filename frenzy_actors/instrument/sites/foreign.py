@@ -9,21 +9,22 @@ import io
 import logging
 import sys
 import types
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ...core.origin import Origin, origin_of, origin_of_module
 from ..races.access import Access
-from ..races.containers import Mode
+from ..races.containers import KEYED, Mode
 from ..races.foreign import Code, code_of, is_library, package_of, wrapped_by
-from ..races.kinds import Kind, class_attribute, kind_of
+from ..races.kinds import Kind, class_attribute, kind_of, peek
 from ..races.log import Log, active_log
 from ..races.places import Place
-from ..races.reach import MOST_OBJECTS, reach
+from ..races.reach import Depth, reach
 from ..races.site import AccessSite
 
 OUTSIDE = "the outside world"
+#: The one part of it that has a key.
+DATABASES = "sqlite"
 OUTPUT = "what is printed or logged"
 LOGGING = "the setup of logging"
 
@@ -38,8 +39,7 @@ class Touch(NamedTuple):
     given: Sequence[Any] = ()
     mode: Mode = Mode.CHANGE
     outside: Mode | None = None
-    #: Whether it can get at the fields of any object, and not only at what printing or comparing reads.
-    into_fields: bool = True
+    depth: Depth = Depth.FIELDS
     #: Containers that it changes, though not what is inside their items.
     boxes: Sequence[Any] = ()
 
@@ -58,9 +58,11 @@ def enter(log: Log, site: AccessSite, function: types.FunctionType, receiver: ob
         _enter_blindly(log, site)
     elif code is Code.LOGS and has_threads(log):
         _log_record(log, site, receiver)
+    elif code is Code.ASKS_LOGGING and has_threads(log):
+        access = log.step_before(site, Mode.ORDER)
+        log.note(site, log.named(site, LOGGING), Mode.ORDER, None, access)
     elif code is Code.CONFIGURES_LOGGING and has_threads(log):
-        access = log.step_before(site, Mode.CHANGE)
-        log.note(site, log.named(site, LOGGING), Mode.CHANGE, None, access)
+        _configure_logging(log, site, logging.root if receiver is None else receiver)
     return code not in (Code.SOURCELESS, Code.GENERATED, Code.OPAQUE)
 
 
@@ -94,7 +96,7 @@ def touch(log: Log, site: AccessSite, effect: Touch, call: str = "", args: Seque
         return None
     access = log.step_before(site, max(mode for _, mode in touched), call, args)
     for place, mode in touched if access is None else _reached(log, site, effect):
-        log.note(site, place, mode, None, access)
+        log.note(site, place, mode, DATABASES if mode in KEYED else None, access)
         if site.late and not call:  # an operand, which is used only once the others have been evaluated
             log.carry(site, place, mode, None)
     return access
@@ -105,9 +107,9 @@ def _reached(log: Log, site: AccessSite, effect: Touch) -> list[tuple[Place, Mod
     touched = [] if effect.outside is None else [(log.named(site, OUTSIDE), effect.outside)]
     touched += [(log.items_of(site, each), Mode.CHANGE) for each in effect.boxes]
     for values, mode in ((effect.changed, Mode.CHANGE), (effect.given, effect.mode)):
-        found = reach(values, into_fields=effect.into_fields)
+        found = reach(values, effect.depth)
         if not found.is_whole and not log.segment.thread.is_unrivalled:
-            log.unwatched.cannot_see(site, f"gives unwatched code more than {MOST_OBJECTS:,} objects")
+            log.unwatched.cannot_see(site, "gives unwatched code more objects than can be followed")
         for function in found.functions:
             if code_of(function) in (Code.LIBRARY, Code.SOURCELESS):
                 enter(log, site, function)
@@ -127,29 +129,23 @@ def _enter_generator(log: Log, site: AccessSite, generator: Any) -> None:
         enter_package(log, site, package_of(frame.f_code, frame.f_globals))
 
 
-@contextmanager
-def steps_at_callbacks(site: AccessSite, effect: Touch, caller: types.FrameType) -> Iterator[None]:
+def step_at_callbacks(log: Log, site: AccessSite, effect: Touch, caller: types.FrameType) -> Callable[[], None]:
     """C code is not one step if it calls Python: a second thread can come in. So at a switch point there is another
-    step where each callback returns to the C code, and where a generator has just been resumed."""
+    step where each callback returns to the C code, and where a generator has just been resumed. Returns what ends that.
+    """
 
     def on_event(frame: types.FrameType, event: str, argument: object) -> None:
         if frame.f_back is caller and event == ("call" if frame.f_code.co_flags & _SUSPENDS else "return"):
-            is_ours = origin_of(frame.f_code.co_filename) is Origin.TOOLKIT or frame.f_code.co_name == "__exit__"
-            log = None if is_ours else active_log(site)
+            log = None if origin_of(frame.f_code.co_filename) is Origin.TOOLKIT else active_log(site)
             if log is not None and (access := touch(log, site, effect)) is not None:
                 access.is_inside = True
 
     before = sys.getprofile()
     if before is not None and not callable(before):  # a profiler in C, which could not be put back
-        if (log := active_log(site)) is not None:
-            log.unwatched.not_atomic.add(site)
-        yield
-        return
+        log.unwatched.not_atomic.add(site)
+        return lambda: None
     sys.setprofile(on_event)
-    try:
-        yield
-    finally:
-        sys.setprofile(before)
+    return lambda: sys.setprofile(before)
 
 
 def use_operator(log: Log, site: AccessSite, value: object, kind: Kind, mode: Mode) -> Access | None:
@@ -161,7 +157,8 @@ def use_operator(log: Log, site: AccessSite, value: object, kind: Kind, mode: Mo
         return None
     if not kind.is_native or kind.is_iterator:  # it reads field by field, or takes item after item
         log.unwatched.not_atomic.add(site)
-    return touch(log, site, Touch(given=[value], mode=max(mode, Mode.CONTENTS), into_fields=False))
+    depth = Depth.TOP if kind.is_iterator else Depth.ITEMS
+    return touch(log, site, Touch(given=[value], mode=max(mode, Mode.CONTENTS), depth=depth))
 
 
 def use_attribute(log: Log, site: AccessSite, owner: object, name: str, kind: Kind) -> bool:
@@ -199,7 +196,7 @@ def write_to(
         elif type(write) is types.FunctionType:
             enter(log, site, write, stream)
         else:
-            places += [log.place_of(site, each) for each in reach([stream], into_fields=False).objects]
+            places += [log.place_of(site, each) for each in reach([stream], depth=Depth.ITEMS).objects]
             if not issubclass(type(stream), io.StringIO | io.BytesIO):
                 places.append(log.named(site, OUTSIDE))
     access = log.step_before(site, Mode.RESIZE, call, args) if places else None
@@ -216,6 +213,14 @@ def _is_standard_stream(stream: object) -> bool:
     return type(stream) is io.TextIOWrapper and any(stream is each for each in standard)
 
 
+def _configure_logging(log: Log, site: AccessSite, receiver: object) -> None:
+    access = log.step_before(site, Mode.CHANGE)
+    log.note(site, log.named(site, LOGGING), Mode.CHANGE, None, access)
+    lists = [each for each in (peek(receiver, "handlers"), peek(receiver, "filters")) if each is not None]
+    for each in (receiver, *lists):
+        log.note(site, log.place_of(site, each), Mode.CHANGE, None, access)
+
+
 def _log_record(log: Log, site: AccessSite, logger: Any) -> None:
     while issubclass(type(logger), logging.LoggerAdapter):
         logger = logger.logger
@@ -229,7 +234,7 @@ def _log_record(log: Log, site: AccessSite, logger: Any) -> None:
             emit = class_attribute(cls, "emit")
             if issubclass(cls, logging.NullHandler) or origin_of_module(cls.__module__) is Origin.PYTEST:
                 continue
-            if type(emit) is types.FunctionType and not emit.__module__.startswith("logging"):
+            if type(emit) is types.FunctionType and not str(emit.__module__).startswith("logging"):
                 enter(log, site, emit, handler)
             elif issubclass(cls, logging.StreamHandler):
                 streams.append(handler.stream)

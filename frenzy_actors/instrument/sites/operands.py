@@ -8,7 +8,7 @@ from ..races.containers import Mode, behind
 from ..races.foreign import Code, code_of, has_gil, package_of
 from ..races.kinds import class_attribute, kind_of
 from ..races.log import Log, active_log
-from ..races.reach import reach
+from ..races.reach import Depth, reach, reads_its_fields
 from ..races.site import AccessSite
 from .calls import drop_our_frame, watched
 from .foreign import Touch, has_threads, touch, use_operator
@@ -56,10 +56,10 @@ class OperandSite(AccessSite):
 
     def _take_from(self, log: Log, iterator: object) -> None:
         """Python code that makes the items runs inside the C code that takes them, where there is no step."""
-        found = reach([iterator], into_fields=False)
+        found = reach([iterator], Depth.TOP)
         if found.functions or any(type(each) is types.GeneratorType for each in found.objects):
             log.unwatched.not_atomic.add(self)
-        touch(log, self, Touch(given=[iterator], mode=Mode.ORDER, into_fields=False))
+        touch(log, self, Touch(given=[iterator], mode=Mode.ORDER, depth=Depth.TOP))
 
     def changing(self, box: Any, value: Any) -> Any:
         self.see(box)
@@ -138,12 +138,14 @@ class DeepSite(OperandSite):
         if type(value) is not tuple and not kind_of(value).is_container:
             return super().see(value)
         if self.name in log.stepping or value is not self.held:
-            found = reach([value], into_fields=False)
+            found = reach([value], depth=Depth.ITEMS)
             if len(found.objects) == 1 and found.objects[0] is value and not kind_of(value).is_foreign:
                 return super().see(value)
-            if not has_gil() or any(kind_of(each).operators for each in found.objects):
+            if not has_gil() or any(
+                kind_of(each).operators and reads_its_fields(kind_of(each)) for each in found.objects
+            ):
                 log.unwatched.not_atomic.add(self)
-            if (access := touch(log, self, Touch(given=[value], mode=self.use, into_fields=False))) is not None:
+            if (access := touch(log, self, Touch(given=[value], mode=self.use, depth=Depth.ITEMS))) is not None:
                 access.got(value)
         return value
 

@@ -12,9 +12,10 @@ from ...core import lazy
 from ..races.containers import Mode, behind
 from ..races.kinds import class_attribute, factory_for, kind_of, will_be_cached
 from ..races.log import active_log
+from ..races.reach import Depth
 from ..races.site import AccessSite, Use
 from .calls import drop_our_frame, log_attribute, log_method, prepared
-from .foreign import use_operator
+from .foreign import Touch, touch, use_operator
 
 __frenzy_calls__ = True
 
@@ -160,6 +161,8 @@ def _log_item(site: AccessSite, box: Any, method: str, key: Any) -> Any:
     if (log := active_log(site)) is None:
         return None
     kind = kind_of(box)
+    if kind.is_iterator:
+        return touch(log, site, Touch(given=[box], mode=Mode.ORDER, depth=Depth.ITEMS))
     if kind.is_window:
         log.touch_all(site, behind(box), Mode.CONTENTS)
     if method in kind.native:

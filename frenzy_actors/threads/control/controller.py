@@ -267,7 +267,7 @@ class ThreadController(Controller):
 
     def touch(self, me: ControlledThread, reads: Keys = (), writes: Keys = ()) -> None:
         if (op := me.last) is not None and not self.closing:
-            op.reads = (*op.reads, *[key for key in reads if key not in op.reads])
+            op.reads = tuple(dict.fromkeys((*op.reads, *reads))) if reads else op.reads
             op.writes = (*op.writes, *writes)
 
     def learn(self, key: Hashable, matters: bool = True) -> None:
