@@ -17,7 +17,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from pykka import ActorRef
 
 from ..core.engine import ForAnotherEngine
-from ..core.watchdog import StandIn
+from ..core.process.watchdog import StandIn
 from .messages import Address, Delivery, Event, Message, Start
 from .pykka_hooks import HookedActor
 from .values import Unrecordable, Validator, check_name, check_returned

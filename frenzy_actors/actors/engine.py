@@ -34,7 +34,7 @@ from .schedulers.replay import replay_watched
 from .schedulers.threads import ThreadScheduler
 from .schedulers.virtual import VirtualScheduler
 from .searchable import Case, Searchable
-from .sharing.watch import Findings, SharingWatch
+from .sharing.watch import SharingFindings, SharingWatch
 from .states.search import StateSearch, can_search
 from .states.state_pass import STILL_CLOCK
 from .story.narrator import ActorNarrator
@@ -90,7 +90,7 @@ class ActorEngine(Engine[Case], Surveyor[Case]):
         self.bounds = replace(bounds, max_steps=bounds.max_steps or self.program.max_steps)
         self._read_clock = self._fired_timer = self._left_timers = self._in_one_process = False
         self._titles: list[str] = []
-        self._sharing = Findings() if proves and self.program.validated else None
+        self._sharing = SharingFindings() if proves and self.program.validated else None
 
     @staticmethod
     def of(make_program: Callable[[], Searchable], options: Options) -> "ActorEngine":

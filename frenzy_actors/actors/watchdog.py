@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from ..core.failure import Kind, RunFailure
+from ..core.process.watchdog import LOOK_SECONDS, Watch, raise_in, run_watched
 from ..core.stacks import frames_of, site_of, top_frame
-from ..core.watchdog import LOOK_SECONDS, Watch, raise_in, run_watched
 from .actor import handle
 from .journal import Journal, judge
 from .laws import judge_actors, judge_end, unmet_goals

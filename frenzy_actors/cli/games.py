@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from ..core.errors import BadInput
+from ..core.process.tuning import tune_process
 from ..core.release import RELEASE
-from ..core.tuning import tune_process
 from ..games.catalogue import GAMES
 from ..games.frenzy import rules
 from ..games.kit.entry import Entry

@@ -8,7 +8,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from ..core.hashing import USERS_MODES
-from ..core.restarting import VARIABLE, environment_with, restart
+from ..core.process.restarting import VARIABLE, environment_with, restart
 from ..trace.reader import Trace
 from .kit import hash_seeds
 from .kit.report import notify

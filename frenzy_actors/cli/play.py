@@ -11,7 +11,7 @@ from pathlib import Path
 from ..actors.schedulers.threads import ThreadScheduler
 from ..actors.schedulers.virtual import VirtualScheduler
 from ..core.errors import BadInput
-from ..core.tuning import tune_process
+from ..core.process.tuning import tune_process
 from ..games.frenzy.game import Frenzy
 from ..games.kit.arcade import Arcade
 from ..games.kit.script import Script, load_script

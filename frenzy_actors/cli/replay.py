@@ -12,7 +12,7 @@ from ..core.engine import Engine
 from ..core.errors import BadInput
 from ..core.options import Options
 from ..core.outcome import ReplayDiffers
-from ..core.tuning import tune_process
+from ..core.process.tuning import tune_process
 from ..debugger.breaking import Breakpoint
 from ..games.kit.arcade import Arcade
 from ..lab.actor_scenario import ActorScenario

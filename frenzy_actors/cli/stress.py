@@ -11,7 +11,7 @@ from rich.table import Table
 from ..actors.schedulers.live import RealTime
 from ..core.errors import BadInput
 from ..core.outcome import Outcome
-from ..core.tuning import tune_process
+from ..core.process.tuning import tune_process
 from ..games.frenzy import rules
 from ..games.frenzy.stress import CELLS_AN_ENEMY, MOST_THREADS, WIDEST_FOR_THREADS, Stress, Swarm, default_size
 from ..trace.output import ensure_writable

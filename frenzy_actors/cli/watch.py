@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..core.errors import BadInput
-from ..core.tuning import tune_process
+from ..core.process.tuning import tune_process
 from ..games.reel import RecordedReel
 from ..ui.store.library import Library
 from ..ui.store.saves import Saves, saves_path

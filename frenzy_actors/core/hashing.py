@@ -1,7 +1,7 @@
 """The order of a set of strings follows a process's hash seed, so a trace holds only under the one that it had."""
 
+from .process.restarting import HASH_SEED, VARIABLE
 from .record import Header
-from .restarting import HASH_SEED, VARIABLE
 
 #: The modes of traces in which a user's code runs. Our own games iterate no set.
 USERS_MODES = ("plain", "system", "lab")

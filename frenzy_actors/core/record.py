@@ -7,7 +7,7 @@ from typing import Annotated, Any, Protocol
 import msgspec
 
 from .errors import BadInput
-from .restarting import HASH_SEEDS
+from .process.restarting import HASH_SEEDS
 
 #: The sender of the first starts, and of each notice of a crash.
 RUNTIME = "runtime"

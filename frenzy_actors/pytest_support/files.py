@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from ..core.errors import BadInput, printable
-from ..core.shell import shell_words
+from ..core.process.shell import shell_words
 from ..core.text.masking import Mask
 from ..trace.output import save_trace
 

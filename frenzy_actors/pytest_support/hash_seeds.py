@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from ..core.errors import BadInput
-from ..core.restarting import HASH_SEED, python_for, restart
+from ..core.process.restarting import HASH_SEED, python_for, restart
 from ..trace.reader import Trace
 
 

@@ -25,7 +25,7 @@ from ..core.choosers import Fifo, Repeat, choices_of, random_chooser
 from ..core.failure import Kind
 from ..core.libraries import pytest_internals as internals
 from ..core.options import Options
-from ..core.watchdog import can_wake_caller
+from ..core.process.watchdog import can_wake_caller
 from ..search.budget import Budget
 from ..search.reporting import Report, shrink_and_report
 from ..search.search import search

@@ -13,7 +13,7 @@ import pytest
 
 from ..core.current import unwatched
 from ..core.libraries import pytest_internals as internals
-from ..core.watchdog import WATCHDOG, wake_caller, woken_by
+from ..core.process.watchdog import WATCHDOG, wake_caller, woken_by
 from ..threads.cleanup import interrupt, is_bystander
 from ..threads.program import Abort
 from ..threads.usual import noting_starts, run_to_its_end

@@ -14,8 +14,8 @@ import pykka
 
 from ..core.current import unwatched
 from ..core.errors import printable
+from ..core.process.watchdog import WATCHDOG, raise_in
 from ..core.stacks import frames_of, module_of
-from ..core.watchdog import WATCHDOG, raise_in
 from . import real
 from .model import RunState, ThreadState
 from .program import Abort

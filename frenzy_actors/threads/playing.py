@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from ..core.choice import Chooser
 from ..core.inspection import Observer
-from ..core.tuning import no_collections
+from ..core.process.tuning import no_collections
 from ..instrument.races.findings import Findings
 from ..instrument.races.lasting import Lasting
 from ..instrument.races.site import WATCH

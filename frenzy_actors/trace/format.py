@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 
 from ..core.hashing import USERS_MODES
+from ..core.process.restarting import HASH_SEED
 from ..core.record import Header
 from ..core.release import RELEASE
-from ..core.restarting import HASH_SEED
 from ..core.story import MOST_STEPS, Story
 
 FORMAT = "frenzy-trace"

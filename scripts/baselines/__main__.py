@@ -6,7 +6,7 @@ import os
 import sys
 from contextlib import nullcontext
 
-from frenzy_actors.core.tuning import one_core, tune_process
+from frenzy_actors.core.process.tuning import one_core, tune_process
 from frenzy_actors.games.frenzy.stress import default_size
 
 name, enemies, seconds, *tuned = sys.argv[1:]

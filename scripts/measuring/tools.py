@@ -12,7 +12,7 @@ from random import Random
 from frenzy_actors.actors.program import Cue
 from frenzy_actors.actors.schedulers.threads import ThreadScheduler
 from frenzy_actors.cli.windowed import open_desk
-from frenzy_actors.core.tuning import tune_process
+from frenzy_actors.core.process.tuning import tune_process
 from frenzy_actors.debugger.timeline import Timeline
 from frenzy_actors.games.catalogue import recorded_game
 from frenzy_actors.games.cats_vs_mice.game import CatsVsMice

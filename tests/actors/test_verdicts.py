@@ -21,7 +21,7 @@ from frenzy_actors.actors.schedulers import base as scheduler
 from frenzy_actors.actors.schedulers.threads import ThreadScheduler, shutdown
 from frenzy_actors.actors.schedulers.virtual import VirtualScheduler
 from frenzy_actors.actors.system import SystemProgram
-from frenzy_actors.core import watchdog as watching
+from frenzy_actors.core.process import watchdog as watching
 from frenzy_actors.trace.reader import Trace
 from tests.actors.scripted import (
     Expendable,
@@ -299,7 +299,7 @@ def test_the_patience_is_the_runs_seconds_and_five_more():
 def test_a_handler_may_wait_in_the_debugger_for_as_long_as_it_likes(virtual):
     program = (
         "from tests.actors.scripted import *; from frenzy_actors import run\n"
-        "import frenzy_actors.actors.watchdog as a, frenzy_actors.core.watchdog as w\n"
+        "import frenzy_actors.actors.watchdog as a, frenzy_actors.core.process.watchdog as w\n"
         "asked, real = [], w.is_held_by_debugger\n"
         "a.GRACE_SECONDS = 0.2\n"
         "def ask():\n"

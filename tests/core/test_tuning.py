@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from frenzy_actors.core import tuning
+from frenzy_actors.core.process import tuning
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux is tuned")
 

@@ -12,8 +12,8 @@ import pykka
 import pytest
 
 from frenzy_actors import Actor, BadInput, System, explore, replay, run
-from frenzy_actors.core import watchdog
 from frenzy_actors.core.choosers import Fifo
+from frenzy_actors.core.process import watchdog
 from frenzy_actors.threads import ThreadEngine, ThreadProgram
 from frenzy_actors.threads.story.inspection import inspect
 from tests.commands import environment

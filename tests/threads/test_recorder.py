@@ -10,7 +10,7 @@ import pykka
 import pytest
 
 from frenzy_actors import ReplayDiffers, replay, run
-from frenzy_actors.core import watchdog
+from frenzy_actors.core.process import watchdog
 from frenzy_actors.core.text.describe import LONGEST, describe
 from frenzy_actors.threads.record import threads as watched
 from tests.commands import ended, eventually, lines_of, linux_only, posix_only, started, written

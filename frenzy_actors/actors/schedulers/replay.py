@@ -13,10 +13,10 @@ import msgspec
 from ...core.failure import Kind, RunFailure
 from ...core.inspection import Observer
 from ...core.outcome import Outcome, ReplayDiffers
+from ...core.process.watchdog import is_traced
 from ...core.record import OUTSIDE, Line, Recording
 from ...core.text.describe import describe_error
 from ...core.text.masking import may_be_same
-from ...core.watchdog import is_traced
 from ...trace.migration import wrote_null_for_floats
 from ...trace.text import effects, summarize
 from .. import watchdog

@@ -16,7 +16,7 @@ from .tallies import is_tally
 
 
 @dataclass
-class Findings:
+class SharingFindings:
     """What the runs of one search have shown."""
 
     #: Why there can be no proof.
@@ -37,7 +37,7 @@ class _Change:
 class SharingWatch:
     """Stands between a run and its chooser."""
 
-    def __init__(self, chooser: Chooser, findings: Findings) -> None:
+    def __init__(self, chooser: Chooser, findings: SharingFindings) -> None:
         self._chooser = chooser
         self._findings = findings
         self._reach = Reach(findings.tallies)

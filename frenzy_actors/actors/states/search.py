@@ -16,7 +16,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ...core.engine import Run, Survey
-from ...core.watchdog import run_watched
+from ...core.process.watchdog import run_watched
 from ..searchable import Case
 from ..watchdog import GRACE_SECONDS
 from .objects import Refusal

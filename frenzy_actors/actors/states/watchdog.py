@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 
-from ...core.watchdog import Watch, raise_in
+from ...core.process.watchdog import Watch, raise_in
 from ..watchdog import LAST_CHANCE_SECONDS, abandon, stuck_at
 from .objects import Refusal
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ...core.errors import BadInput, quoted
-from ...core.shell import shell_words as shell_words
+from ...core.process.shell import shell_words as shell_words
 
 LARGEST_SEED = 2**63 - 1
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...core.errors import BadInput
-from ...core.restarting import HASH_SEED, HASH_SEEDS, VARIABLE, python_for, restart
+from ...core.process.restarting import HASH_SEED, HASH_SEEDS, VARIABLE, python_for, restart
 from .arguments import draw_seed, is_target, split_arguments
 
 if TYPE_CHECKING:

@@ -17,7 +17,7 @@ from ...actors.schedulers.threads import ThreadScheduler
 from ...actors.schedulers.virtual import VirtualScheduler
 from ...core.errors import BadInput
 from ...core.outcome import Outcome
-from ...core.tuning import one_core
+from ...core.process.tuning import one_core
 from ...trace.measures import Durations
 from ..kit.board import BOARD
 from . import rules

@@ -20,7 +20,7 @@ from types import CodeType
 from typing import Any
 
 from ...core.libraries.pytest_internals import rewrite_asserts
-from ...core.tuning import no_collections
+from ...core.process.tuning import no_collections
 from .ast_builder import CELL_TEST, OURS
 from .rewriter import Rewriter
 

@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 
-from ...core.watchdog import LOOK_SECONDS
+from ...core.process.watchdog import LOOK_SECONDS
 
 #: A thread may be blocked for this long, and may compute for three times as long, before its next step.
 SECONDS = 3.0

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from ...core.tuning import one_core
+from ...core.process.tuning import one_core
 
 
 class _Pin(threading.local):

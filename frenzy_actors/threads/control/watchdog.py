@@ -14,8 +14,8 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from ...core import watchdog
 from ...core.failure import Kind, RunFailure
+from ...core.process import watchdog
 from ...core.stacks import site_of, top_frame
 from .. import cleanup, real
 from .controller import ThreadController

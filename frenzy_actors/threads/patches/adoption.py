@@ -22,7 +22,7 @@ import pykka
 
 from ...core.libraries.renaming import Rename, Undo
 from ...core.origin import Origin, is_program, origin_of
-from ...core.tuning import no_collections
+from ...core.process.tuning import no_collections
 from ...instrument.rewrite.swapping import watched_packages
 from .. import real
 from . import locks, queues

@@ -15,8 +15,8 @@ from types import FrameType
 from typing import Any
 
 from ...core.libraries.renaming import Function, Rename, Undo
+from ...core.process.watchdog import DEBUGGERS
 from ...core.stacks import frames_of, mark, module_of
-from ...core.watchdog import DEBUGGERS
 from .. import real
 from ..current import current
 from ..steps import ControlledThread, Gate

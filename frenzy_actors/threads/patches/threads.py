@@ -12,8 +12,8 @@ import pykka
 
 from ...core.current import unwatched
 from ...core.libraries.renaming import Function
+from ...core.process.watchdog import WATCHDOG
 from ...core.stacks import mark
-from ...core.watchdog import WATCHDOG
 from ...instrument.sites import targets
 from .. import real
 from ..control.dependencies import THREADS

@@ -12,10 +12,10 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from ...core import watchdog
 from ...core.current import unwatched
 from ...core.failure import Kind, RunFailure
 from ...core.outcome import Outcome
+from ...core.process import watchdog
 from ...core.stacks import frames_of, site_of
 from ...trace.format import PLAIN, encode_header
 from ...trace.writer import SEQUEL, TraceWriter

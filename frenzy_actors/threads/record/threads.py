@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from ...core import watchdog
+from ...core.process import watchdog
 from .. import cleanup
 from ..deadlock import fatal_cycle, is_certain, is_likely
 from ..model import Primitive, RunState, Subject, ThreadState, VisibleLock, Wait

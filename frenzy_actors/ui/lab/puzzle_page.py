@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pygame import Rect, Surface
 
-from ...core.shell import shell_words
+from ...core.process.shell import shell_words
 from ...debugger.move_history import MoveHistory
 from ...lab.puzzle import Playable
 from ...search.verdict import counted

@@ -10,7 +10,7 @@ from pygame import Rect
 from ...core.choice import Choice, Fault
 from ...core.errors import BadInput
 from ...core.inspection import Envelope
-from ...core.shell import shell_words
+from ...core.process.shell import shell_words
 from ...debugger.move_history import MoveHistory
 from ...trace.output import NewFile
 from ..kit import theme

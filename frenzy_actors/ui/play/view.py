@@ -9,7 +9,7 @@ from abc import abstractmethod
 from ...actors.actor import Actor
 from ...actors.messages import Message
 from ...actors.schedulers.live import RealTime
-from ...core.tuning import one_core
+from ...core.process.tuning import one_core
 from ...games.kit.arcade import Arcade
 from ...games.kit.board import BOARD, PLAYER, BoardSnapshot, Look
 from ..kit.theme import NOTICE_SECONDS

@@ -10,7 +10,7 @@ import weakref
 from collections.abc import Callable, Sequence
 
 from ....core.failure import Kind, RunFailure
-from ....core.watchdog import is_debugging
+from ....core.process.watchdog import is_debugging
 from ... import pykka_hooks, watchdog
 from ...actor import AnyActor
 

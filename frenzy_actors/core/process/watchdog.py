@@ -22,7 +22,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import copy_context
 
-from .stacks import frames_of, module_of
+from ..stacks import frames_of, module_of
 
 LOOK_SECONDS = 0.1
 #: The name of each thread that only watches.

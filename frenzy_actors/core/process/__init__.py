@@ -1,0 +1,1 @@
+"""The process that a run is in: its start, its cores, its collector, its shell, and a watchdog for it."""
