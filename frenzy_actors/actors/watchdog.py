@@ -1,4 +1,4 @@
-"""Which handler or law a stalled run is in, and how the run then ends. core/watchdog.py does the watching."""
+"""Which handler or law a stalled run is in, and how the run then ends. core/process/watchdog.py watches."""
 
 import threading
 from collections.abc import Callable, Sequence

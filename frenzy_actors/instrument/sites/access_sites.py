@@ -73,7 +73,7 @@ class AttributeSite(AccessSite):
         if use is _CALL:
             if kind.is_container and name in METHODS and is_native(class_attribute(type(owner), name)):
                 return self._see_container(log, owner)
-            if self._needs_a_look(owner, kind):
+            if type(owner) is not self.usual and self._needs_a_look(owner, kind):
                 return Methods(self, owner)
         elif is_native_attribute(owner, name, kind):
             return Attributes(self, owner)
@@ -325,7 +325,7 @@ class DropSite(AccessSite):
         if (log := active_log(self, None)) is None:
             return
         log.use(self)
-        if self.use and origin_of(self.where.file) is Origin.USER:
+        if self.use and not log.sees_lifetimes and origin_of(self.where.file) is Origin.USER:
             log.sees_lifetimes = True
         if log.places.release_dropped(thoroughly=self.uses <= VAIN_LOOKS):
             self.laps = 0

@@ -62,8 +62,13 @@ def _is_standard(function: object) -> bool:
 
 def foreign_methods(owner: object) -> list[types.FunctionType]:
     """Those of a thread or an actor that are not watched."""
-    methods = (each for base in type(owner).__mro__ for each in vars(base).values() if type(each) is types.FunctionType)
+    bases = [each for each in type(owner).__mro__ if not _is_modelled(each.__dict__.get("__module__"))]
+    methods = [each for base in bases for each in vars(base).values() if type(each) is types.FunctionType]
     return [each for each in methods if code_of(each) in (Code.LIBRARY, Code.SOURCELESS)]
+
+
+def _is_modelled(module: object) -> bool:
+    return type(module) is str and module.partition(".")[0] in ("pykka", "threading", "abc", "builtins", "typing")
 
 
 def enter_methods(site: AccessSite, methods: list[types.FunctionType]) -> None:
