@@ -72,7 +72,7 @@ def describe_message(message: Any, mask: Mask = KEEP_ALL, receiver: object = Non
 def describe_reply(value: Any, message: Any, mask: Mask) -> str:
     """The answer to `get_password()`, or to the message "password", is one."""
     kind = type(value)
-    if kind not in _NEVER_SECRET and mask.is_on:
+    if kind not in _NEVER_SECRET and mask.is_on and type(message) is not int:
         if type(message) in (ProxyCall, ProxyGetAttr):
             mask = mask.under(".".join(message.attr_path))
         elif type(message) is tuple and message:
@@ -84,6 +84,8 @@ def describe_reply(value: Any, message: Any, mask: Mask) -> str:
 
 def describe(value: Any, depth: int = DEPTH, mask: Mask = KEEP_ALL) -> str:
     kind = type(value)
+    if kind is int and not mask.secrecy and value.bit_length() < 200:  # by far the commonest
+        return repr(value)
     if kind is str or kind is bytes:
         return mask.in_place_of(value) or _cut(repr(_scrubbed(value, mask)[: LONGEST_STRING + 1]), LONGEST_STRING)
     if mask.secrecy is Secrecy.ALL and kind not in _NEVER_SECRET:

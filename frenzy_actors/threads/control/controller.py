@@ -135,7 +135,7 @@ class ThreadController(Controller):
     ) -> Op:
         if timeout is not None:
             timeout = as_number(timeout)
-        if gate is not None and not gate.open:
+        if self.log is not None and gate is not None and not gate.open:
             self._release_dropped(me)
         op = Op(me, verb, what, reads, writes, gate)
         if self.over or me.stalled:
