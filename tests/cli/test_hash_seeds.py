@@ -139,5 +139,6 @@ def test_ctrl_c_reaches_the_process_that_was_started_again():
 
 def test_a_process_that_stands_by_passes_on_its_childs_status():
     child = [sys.executable, "-c", "raise SystemExit(3)"]
-    code = f"import os; from frenzy_actors.core.process.standing_by import stand_by; os._exit(stand_by({child}, os.environ))"
+    code = "import os; from frenzy_actors.core.process.standing_by import stand_by"
+    code += f"; os._exit(stand_by({child}, os.environ))"
     assert subprocess.run([sys.executable, "-c", code], env=environment()).returncode == 3

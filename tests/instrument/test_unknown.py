@@ -7,6 +7,7 @@ import dataclasses
 import functools
 import io
 import itertools
+import json
 import logging
 import marshal
 import os
@@ -445,3 +446,33 @@ def test_a_call_of_c_that_calls_nothing_back_is_one_step():
         together(buffer.read, buffer.tell)
 
     assert "all 2 orders pass" in explore(program, strategy="exhaustive").verdict
+
+
+def test_a_story_tells_of_a_file_in_the_users_terms():
+    story = explore(lambda: RACES["a_file"](contextlib.nullcontext()), strategy="exhaustive").failure.story
+    assert "leaves the `with` of" in story
+    assert "pathlib.py" not in story
+
+
+def test_threads_that_serialize_one_object_do_not_race():
+    settings = {"sizes": [1, 2]}
+    found = explore(lambda: together(*[lambda: json.dumps(settings)] * 2), strategy="exhaustive")
+    assert (found.complete, found.races) == (True, ())
+
+
+def test_the_text_of_a_file_that_has_no_part_in_the_race_is_not_in_the_trace():
+    Path("letter.txt").write_text("dear plum cake")
+
+    def program():
+        visits = Path("visits.txt")
+        visits.write_text("0")
+
+        def visit():
+            Path("letter.txt").read_text()
+            visits.write_text(str(int(visits.read_text() or 0) + 1))
+
+        together(visit, visit)
+        assert visits.read_text() == "2"
+
+    assert explore(program, runs=200, trace="failure.jsonl").failure is not None
+    assert "plum cake" not in Path("failure.jsonl").read_text()

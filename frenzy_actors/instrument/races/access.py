@@ -67,7 +67,9 @@ class Access(Action):
     def keep_text_if_among(self, raced: Sequence[object]) -> None:
         """Withhold the text in its values, unless one of these touched the same."""
         theirs = [touch for each in raced if isinstance(each, Access) for touch in each._touched]
-        self._keeps_text = any(
+        # All files are one place, so that two accesses to it need have nothing to do with each other.
+        theirs = [touch for touch in theirs if touch[0].kind is not object]
+        self._keeps_text = self in raced or any(
             place is its_place and (key == its_key or mode not in KEYED or its_mode not in KEYED)
             for place, mode, key in self._touched
             for its_place, its_mode, its_key in theirs
@@ -77,7 +79,8 @@ class Access(Action):
     def name(self) -> str:
         """What it touched, without the way in which it did."""
         is_item = self._call in ("", "__getitem__", "__setitem__", "__delitem__")
-        return self.subject if is_item else self.site.where.container
+        is_outside = any(place.kind is object for place, _, _ in self._touched)
+        return self.subject if is_item or is_outside else self.site.where.container
 
     @property
     def subject(self) -> str:
@@ -97,6 +100,8 @@ class Access(Action):
         value = self.value
         if self.is_inside:
             return f"goes on inside {subject}"
+        if self._call == "__exit__":
+            return f"leaves the `with` of {subject}"
         if self._call and self._call not in _OPERATORS:
             function = subject.partition("(")[0] if subject.endswith(")") else subject
             return f"calls {function}({', '.join(self._arguments)})" + (f": {value}" if value else "")

@@ -20,12 +20,7 @@ from ..races.containers import (
     resolve,
     takes_containers,
 )
-from ..races.foreign import (
-    Code,
-    code_of,
-    has_gil,
-    package_of,
-)
+from ..races.foreign import Code, code_of, has_gil, package_of
 from ..races.kinds import class_attribute, kind_of
 from ..races.log import Log, active_log
 from ..races.reach import Depth

@@ -108,7 +108,8 @@ def _reached(log: Log, site: AccessSite, effect: Touch) -> list[tuple[Place, Mod
     touched += [(log.items_of(site, each), Mode.CHANGE) for each in effect.boxes]
     for values, mode in ((effect.changed, Mode.CHANGE), (effect.given, effect.mode)):
         found = reach(values, effect.depth)
-        if not found.is_whole and not log.segment.thread.is_unrivalled:
+        will_be_watched = site in log.unwatched.stand_for_packages
+        if not (found.is_whole or will_be_watched or log.segment.thread.is_unrivalled):
             log.unwatched.cannot_see(site, "gives unwatched code more objects than can be followed")
         for function in found.functions:
             if code_of(function) in (Code.LIBRARY, Code.SOURCELESS):
@@ -137,6 +138,8 @@ def step_at_callbacks(log: Log, site: AccessSite, effect: Touch, caller: types.F
     def on_event(frame: types.FrameType, event: str, argument: object) -> None:
         if frame.f_back is caller and event == ("call" if frame.f_code.co_flags & _SUSPENDS else "return"):
             log = None if origin_of(frame.f_code.co_filename) is Origin.TOOLKIT else active_log(site)
+            if log is not None and is_library(frame.f_code, frame.f_globals):
+                log.unwatched.packages[site].add(package_of(frame.f_code, frame.f_globals))
             if log is not None and (access := touch(log, site, effect)) is not None:
                 access.is_inside = True
 

@@ -31,7 +31,9 @@ def unknown_effect(
     if cls in (operator.itemgetter, operator.attrgetter):
         return Touch(given=given, mode=Mode.CONTENTS)
     if cls not in C_FUNCTIONS and not issubclass(cls, type):
-        return Touch([function, getattr(function, "__self__", None)], given, outside=Mode.CHANGE)
+        module = module_of_class(cls)
+        changed = [function, getattr(function, "__self__", None)]
+        return Touch(changed, given, effect_on_arguments(module), effect_outside(module, "__call__"))
     module = module_of(function)
     name = function.__name__
     receiver = None if issubclass(cls, type) else getattr(function, "__self__", None)
@@ -42,6 +44,8 @@ def unknown_effect(
     outside = effect_outside(module, name)
     mode = effect_on_arguments(module)
     if module in ("_io", "io"):
+        if name in ("text_encoding", "__enter__"):
+            return None
         if name in ("write", "flush") and ATOMS.issuperset(map(type, given)):
             write_to(log, site, [receiver], name, args)
             return None
@@ -68,7 +72,7 @@ def _effect_of_python(
     if module == "re":
         return Touch(given=given, mode=Mode.ORDER, depth=Depth.ITEMS)
     if code is Code.LIBRARY and takes_containers(function):
-        return Touch(given=given, mode=Mode.CHANGE if function.__name__ == "shuffle" else Mode.ORDER)
+        return Touch(given=given, mode=Mode.CHANGE if function.__name__ == "shuffle" else Mode.ORDER, depth=Depth.ITEMS)
     if module == "asyncio":  # a loop leads to all of the program
         log.unwatched.not_atomic.add(site)
         for each in receivers:
