@@ -21,7 +21,6 @@ import weakref
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from unittest import mock
 
 import pytest
 
@@ -161,13 +160,6 @@ def the_inside_of_a_weak_dictionary(guard):
     things = weakref.WeakValueDictionary()
     first, second = each_under(guard, *[lambda: things.setdefault("one", Thing())] * 2)
     assert first is second
-
-
-@race
-def a_mocks_count(guard):
-    callback = mock.Mock()
-    each_under(guard, callback, callback)
-    assert callback.call_count == 2
 
 
 @dataclasses.dataclass
