@@ -25,6 +25,8 @@ from contextvars import copy_context
 from ..stacks import frames_of, module_of
 
 LOOK_SECONDS = 0.1
+#: A thread that has not begun after this long was never started.
+START_SECONDS = 1.0
 #: The name of each thread that only watches.
 WATCHDOG = "frenzy-watchdog"
 #: Programs rarely use this signal, and it does no harm if it comes late.
@@ -72,8 +74,11 @@ class Watch(ABC):
 def run_watched(job: Callable[[], object], make_watch: Callable[[threading.Thread], Watch], name: str) -> None:
     """Do a job on a thread of its own. Under a debugger, or if the system has no thread to spare, do it here."""
     raised: list[BaseException] = []
+    has_begun = _thread.allocate_lock()
+    has_begun.acquire()
 
     def work() -> None:
+        has_begun.release()
         thread._daemonic = False  # type: ignore[attr-defined]  # it cannot hang the exit, but its children are as usual
         try:
             job()
@@ -81,19 +86,19 @@ def run_watched(job: Callable[[], object], make_watch: Callable[[threading.Threa
             raised.append(error)
 
     thread = StandIn(target=copy_context().run, args=(work,), name=name, daemon=True)
-    if is_traced() or not _started(thread):
-        job()
-        return
     watch = make_watch(thread)
     try:
-        thread.join(LOOK_SECONDS)
-        while thread.is_alive():
-            if watch.look():
-                return
+        is_started = not is_traced() and _started(thread)  # Ctrl-C may come while `start` waits, with the job under way
+        while is_started and thread.is_alive():
             thread.join(LOOK_SECONDS)
+            if thread.is_alive() and watch.look():
+                return
     except BaseException:
-        watch.interrupted()
+        if has_begun.acquire(timeout=START_SECONDS):
+            watch.interrupted()
         raise
+    if not is_started:
+        job()
     if raised:
         raise raised.pop()
 

@@ -10,6 +10,7 @@ from contextlib import closing
 import pykka
 
 from frenzy_actors.core.options import Options
+from frenzy_actors.instrument.races.foreign import has_gil
 from frenzy_actors.search.dpor import Exhaustive
 from frenzy_actors.threads import ThreadEngine, ThreadProgram, thread_bounds
 
@@ -162,7 +163,8 @@ def _outcomes(engine, program, latest, most_runs):
     for _ in range(most_runs):
         with closing(Real(program)) as latest[0]:
             run = engine.play(engine.cases(0)[0], chooser)
-        assert run.incomplete_reason is None
+        # With no GIL, `tuple(box)` is not one step. The brute force takes it for one, as the orders that are played do.
+        assert run.incomplete_reason is None or (not has_gil() and "into the middle" in run.incomplete_reason)
         engine.knowledge.switch_points |= run.discovered
         if run.law is not None:
             outcomes.add(run.law)
