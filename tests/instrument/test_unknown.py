@@ -244,6 +244,16 @@ def a_list_that_c_code_serializes(guard):
 
 
 @race
+def the_notes_of_an_exception(guard):
+    error = ValueError()
+    assert each_under(guard, lambda: (error.add_note("a"), error.add_note("b")), lambda: notes_of(error))[1] != 1
+
+
+def notes_of(error):
+    return len(getattr(error, "__notes__", ()))
+
+
+@race
 def a_loggers_level(guard):
     log = logging.Logger("shop")
     assert each_under(guard, lambda: (log.setLevel(10), log.setLevel(20)), log.getEffectiveLevel)[1] != 10

@@ -60,7 +60,7 @@ def unknown_effect(
     changed = [receiver] if kind.is_foreign else []
     if kind.is_iterator or kind.is_window:
         return Touch(given=[receiver, *given], mode=Mode.ORDER, outside=outside, depth=Depth.TOP)
-    only_takes_items = module in ("builtins", "math", "itertools", "collections") and name != "dir"
+    only_takes_items = module in ("builtins", "math", "itertools", "collections") and name != "dir" and not changed
     return Touch(changed, given, mode, outside, Depth.TOP if only_takes_items else Depth.FIELDS)
 
 
