@@ -184,9 +184,7 @@ class PytestEngine(ThreadEngine):
             if not self.still_passes(first):
                 why = f"its first schedule passed, but not when played again, so it leaves state behind ({run.failure})"
                 raise NotSearched(Reason.UNREPEATABLE, why)
-            if (run.has_children or run.met_the_world) and all(
-                self.again(failed, seed).run.law is None for seed in (0, 1)
-            ):
+            if _may_depend_on_the_world(run) and all(self.again(failed, seed).run.law is None for seed in (0, 1)):
                 why = f"one schedule both failed and passed, by the timing of the outside world ({run.failure})"
                 raise NotSearched(Reason.UNCONTROLLED, why)
         self.failing = failed
@@ -267,6 +265,11 @@ class PytestEngine(ThreadEngine):
                         gc.collect()
         finally:
             sys.unraisablehook = hook
+
+
+def _may_depend_on_the_world(run: ThreadRun) -> bool:
+    """A run that reads the virtual clock may compare it with a real one, as in a file's time, and that moves on."""
+    return run.has_children or run.met_the_world or (run.reads_clock and run.seconds > 0)
 
 
 def _fingerprints(played: Played) -> tuple[str, ...]:

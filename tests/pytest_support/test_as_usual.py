@@ -35,6 +35,11 @@ SUITE = """
         (tmp_path / "new").write_text("")
         assert time.time() - (tmp_path / "new").stat().st_mtime < 1.9
 
+    def test_real_time_catches_up(calls=[]):
+        together(lambda: time.sleep(0.01))
+        calls.append(time.time())
+        assert len(calls) != 2  # as a file's age may be wrong in one run, and right by the next
+
     def test_alarm_ends_a_long_sleep():
         def ring(number, frame):
             raise TimeoutError
@@ -128,6 +133,7 @@ def session(folder):
         "ctrl_c[raise]",
         "ctrl_c[main]",
         "file_times",
+        "real_time_catches_up",
         "alarm_ends_a_long_sleep",
         "makes_a_folder_on_first_use",
         "sees_what_an_earlier_test_made",
