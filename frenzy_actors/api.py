@@ -65,10 +65,15 @@ def explore(
     max_states: int = MAX_STATES,
     watch: bool | Sequence[str] = True,
     keep_values: bool = False,
+    cancel: str | None = None,
+    sleeps_as_io: bool = False,
 ) -> Search:
-    """Play a system, a function that uses plain pykka or a built-in game in one order after another, until a run fails.
+    """Play a system, a built-in game or a function with threads or tasks in one order after another, until one fails.
 
     A function's shared state is watched in your own code. `watch` may name packages to add, or be False.
+
+    An asyncio loop is held up, by `max_delay` in all or else by 0.1 s. `cancel` is a pattern for the name of a task to
+    cancel at any await, and with `sleeps_as_io` a sleep or an `AsyncMock` may end at any time.
 
     A failure is shrunk, and recorded in `trace`, with secrets masked unless `keep_values` is set. An executor that uses
     other processes must be able to pickle the system, so its `actors` and `laws` cannot be lambdas.
@@ -86,6 +91,8 @@ def explore(
         allow_crashes=allow_crashes,
         watch=watch,
         keep_values=keep_values,
+        cancel=cancel,
+        sleeps_as_io=sleeps_as_io,
     )
     if isinstance(system, str):
         from .games.catalogue import game_engine

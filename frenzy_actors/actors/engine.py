@@ -51,6 +51,11 @@ def actor_bounds(options: Options) -> Bounds:
         raise BadInput("allow_crashes is for plain threads and pykka. In a System, an expendable actor may crash")
     if not isinstance(options.watch, bool) and options.watch:
         raise BadInput("only a program of plain threads has shared state to watch; our own actors share none")
+    if options.cancel is not None or options.sleeps_as_io:
+        raise BadInput("cancel and sleeps_as_io are for a program that uses asyncio, and not for a System or a game")
+    if options.can_prove and options.max_delay not in (None, 0, math.inf):
+        kind = "an exhaustive search" if options.strategy == "exhaustive" else "a search by states"
+        raise BadInput(f"{kind} takes a max_delay of 0 or inf, and nothing between")
     return Bounds(
         order="causal" if options.order == "causal" else "pairwise",
         max_delay=math.inf if options.max_delay is None else options.max_delay,

@@ -7,7 +7,6 @@ import math
 import sys
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
@@ -31,13 +30,13 @@ from .kit.signals import Signals
 from .kit.workers import MOST_JOBS, cores, workers
 
 #: The options that a later search must repeat, to have the same bounds.
-_BOUNDS = ("order", "max_delay", "lose", "duplicate", "max_steps")
+_BOUNDS = ("order", "max_delay", "lose", "duplicate", "max_steps", "cancel")
 
 
 def _parser() -> Parser:
     parser = Parser(
         "frenzy explore",
-        "Run a program's threads or actors in one order after another. If a run fails, shrink it and record it.",
+        "Run a program's threads, tasks or actors in one order after another. If a run fails, shrink it and record it.",
         "examples:\n  frenzy explore program.py:main --report race.html\n"
         "  frenzy explore program.py -- its own arguments\n"
         "  frenzy explore --bug ghost-move\n  frenzy explore color-wars --strategy exhaustive",
@@ -74,8 +73,11 @@ def _parser() -> Parser:
         "--max-delay",
         type=number(0, math.inf),
         metavar="S",
-        help="how far a timer may overtake ready work (default inf; 0 for threads and pykka)",
+        help="how far a timer may overtake ready work (default inf; 0 for threads and pykka), "
+        "and how long an asyncio loop may be held up in all (default 0.1)",
     )
+    add("--cancel", metavar="PATTERN", help="cancel one asyncio task whose name matches, at any await")
+    parser.flag("--sleeps-as-io", "let each asyncio.sleep and AsyncMock end at any time, as I/O may")
     add("--lose", type=whole(0, 10**6), default=0, metavar="N", help="lose up to N messages a run")
     add("--duplicate", type=whole(0, 10**6), default=0, metavar="N", help="double up to N messages a run")
     add("--max-steps", type=whole(1, 10**9), metavar="N", help="a run with more steps is stuck")
@@ -182,6 +184,7 @@ def _options(arguments: argparse.Namespace, recorded: Trace | None) -> Options:
         allow_crashes=arguments.allow_crashes,
         watch=arguments.watch or not arguments.no_watch,
         keep_values=arguments.keep_values,
+        sleeps_as_io=arguments.sleeps_as_io,
         **{name: getattr(arguments, name) for name in _BOUNDS},
     )
 
@@ -199,14 +202,7 @@ def _report(found: Search, page: Path) -> None:
 def _engine(arguments: argparse.Namespace, options: Options, own: str | None, recorded: Trace | None) -> Engine[Any]:
     target: object = load_target(own, arguments.theirs, "discarded") if own else None
     if isinstance(target, ThreadProgram):
-        if recorded is not None and (old := RecordedRun(recorded)).schedule is not None:
-            options = replace(  # a search's trace keeps its bounds by default
-                options,
-                max_delay=old.bounds.max_delay if options.max_delay is None else options.max_delay,
-                max_steps=options.max_steps or old.bounds.max_steps,
-                allow_crashes=options.allow_crashes or old.bounds.allow_crashes,
-            )
-        return ThreadEngine.of(target, options)
+        return ThreadEngine.of(target, options if recorded is None else RecordedRun(recorded).with_its_bounds(options))
     from .explore_actors import actor_engine
 
     return actor_engine(arguments, options, own, recorded)

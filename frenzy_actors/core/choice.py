@@ -5,12 +5,34 @@ steps, so they share every chooser, the shrinker and the story.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
 Order = Literal["pairwise", "causal"]
-Fault = Literal["lost", "doubled", "crashed"]
+#: For a message: `lost`, `doubled` or `crashed`. An event loop has its own, such as the cancelling of a task.
+Fault = str
+
+
+class Way(NamedTuple):
+    """How a fork could go otherwise: the `outcome` that it then has, and the `at` of each step by name up to there."""
+
+    outcome: Hashable
+    times: Mapping[str, float]
+
+
+class Undecided(Exception):
+    """It is not known whether a fork has another way. The text fits "There is no proof: ..."."""
+
+
+class Fork(ABC):
+    """Something that a step found out about the time, such as that a timer was due, and that hold-ups could change."""
+
+    outcome: Hashable = None
+
+    @abstractmethod
+    def others(self) -> Iterator[Way]:
+        """Each other way that it can go, with all earlier forks as they went. It may raise `Undecided`."""
 
 
 class Step:
@@ -35,6 +57,11 @@ class Step:
         "writes",
     )
 
+    #: Whether it is an event loop's. If so: how long `at` held it up, and its forks, for a chooser that `wants_forks`.
+    is_of_a_loop = False
+    held = 0.0
+    forks: Sequence[Fork] = ()
+
     def __init__(self, name: str, actor: str, due: float = 0.0) -> None:
         #: Unique in its run, and the same in every run in which the same things led up to it.
         self.name = name
@@ -55,7 +82,7 @@ class Step:
         #: one could have gone before the first, but never between the two. Leave both out of `after`.
         self.previous_acquire: Step | None = None
         self.enabler: Step | None = None
-        #: Steps of different epochs never race. With a `max_delay` of 0, it is the time at which the step is taken.
+        #: Steps of different epochs never race. With a `max_delay` of 0, it is when a timer last moved the clock.
         self.epoch = 0.0
 
     @property
@@ -72,6 +99,11 @@ class Step:
     def latest(self) -> float:
         """The latest time that the bounds allow for `at`."""
         return 0.0
+
+    @property
+    def deadlines(self) -> Sequence[float]:
+        """For a loop's step: when the next few timers are due."""
+        return ()
 
     def __str__(self) -> str:
         """A noun phrase that fits "... overtook ...", such as "teller-1's Read to ann"."""
@@ -127,3 +159,9 @@ class Bounds:
     allow_crashes: bool = False
     #: The fingerprints of crashes that are no failure in any case, each as many times as it may come.
     expected_crashes: tuple[str, ...] = ()
+    #: For how long a run's event loops may be held up in all.
+    max_hold: float = 0.0
+    #: Once in a run, a task whose name matches this may be cancelled.
+    cancel: str | None = None
+    #: Whether the program's sleeps and mocks may end at any time.
+    sleeps_as_io: bool = False

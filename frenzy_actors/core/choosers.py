@@ -46,6 +46,35 @@ class Fifo:
         return self._fairness.overdue(steps, now) or steps[0]
 
 
+class Mishaps:
+    """Holds up an event loop's steps, and lets them go wrong, by chance. The run's length is not known beforehand, so
+    each run has its own rates."""
+
+    def __init__(self, random: Random) -> None:
+        self._random = random
+        self._hold_chance = random.choice((0.6, 0.3, 0.3, 0.15, 0.15, 0.05, 0.02, 0.004))
+        self._fault_chance = random.choice((0.3, 0.15, 0.15, 0.05, 0.02, 0.004))
+        self._longest = random.choice((0.01, 0.3, 3.0, 60.0, math.inf))
+
+    def befall(self, step: Step, now: float) -> None:
+        random = self._random
+        if step.faults and random.random() < self._fault_chance:
+            step.fault = random.choice(step.faults)
+        if (luck := random.random()) >= self._hold_chance or (latest := step.latest) <= now:
+            return
+        if latest == math.inf:
+            latest = min(now + self._longest, max([now + 60, *step.deadlines]))
+        # Most races need a timer to come due in the middle of something, or two to come due together.
+        aims = [each for each in step.deadlines if now < each <= latest]
+        if aims and random.random() < 0.7:
+            at = random.choice(aims) - random.choice((0, 0, 0.001, 0.01)) * random.random()
+        elif aims or luck < self._hold_chance / 3:
+            at = now + (latest - now) * random.choice((1, random.random(), random.random(), random.random() / 10))
+        else:
+            return
+        step.at = round(at, 9) if at > now else None
+
+
 class RandomChooser:
     """Takes any step with equal chance, and lets some go wrong where the bounds allow that."""
 
@@ -60,6 +89,7 @@ class RandomChooser:
         self._stall_chance = random.choice((0.0, 0.0, 0.05, 0.3))
         self._longest_stall = min(random.choice((0.01, 0.3, 0.3, 3.0, 60.0)), max(reach, 0.01))
         self._stalls = 0
+        self._mishaps: Mishaps | None = None
 
     def pick(self, steps: Sequence[Step]) -> Step:
         return self.random.choice(steps)
@@ -69,6 +99,10 @@ class RandomChooser:
         step = self._fairness.overdue(steps, now) or (
             steps[0] if len(steps) == 1 else self.pick(self._near(steps, now))
         )
+        if step.is_of_a_loop:
+            self._mishaps = self._mishaps or Mishaps(random)
+            self._mishaps.befall(step, now)
+            return step
         for fault in step.faults:
             if random.random() < (self._crash_chance if fault == "crashed" else self._fault_chance):
                 step.fault = fault

@@ -184,6 +184,13 @@ class Engine(ABC, Generic[Case]):
     def follow(self, trace: Recording) -> tuple[Case, Follower]:
         """A trace's case, and a new chooser that follows it."""
 
+    def more_cases(self, case: Case) -> Sequence[Case]:
+        """What an exhaustive search must play too, by what its runs of one of `cases` have shown."""
+        return ()
+
+    def check_provable(self) -> None:
+        """After each run of an exhaustive search. Raises `BadInput` if the bounds allow no proof of such a program."""
+
     def with_switch_points(self, case: Case) -> Case:
         """A trace's case, for runs that also switch threads wherever `knowledge` has since come to say."""
         return case

@@ -68,6 +68,9 @@ class Observer:
     def before_step(self, run: Paused, step: Step | Line) -> None:
         """A step is about to be taken. A replay gives the recorded line whose handler is about to run."""
 
+    def began(self, run: Paused, step: Step) -> None:
+        """In a run of threads: a step's own thread has got its turn."""
+
     def delivered(self, run: Paused, line: Line) -> None:
         """A line has joined the record. A plain run's does as its handler begins, and ours as it ends."""
 

@@ -56,6 +56,9 @@ class Options:
     watch: bool | Sequence[str] = True
     #: Whether traces and reports get every value, secrets included.
     keep_values: bool = False
+    #: For asyncio: a pattern for the name of a task to cancel, and whether sleeps and mocks stand for I/O.
+    cancel: str | None = None
+    sleeps_as_io: bool = False
 
     def __post_init__(self) -> None:
         checked: dict[str, object] = {"seed": check_whole(self.seed, "seed")}
@@ -66,15 +69,17 @@ class Options:
         if self.max_delay is not None:
             checked["max_delay"] = check_seconds(self.max_delay, "max_delay")
         vars(self).update(checked)  # as plain numbers, where numpy's or the like were given
-        if self.keep_values not in (True, False):
-            raise BadInput(f"keep_values must be True or False, not {reprlib.repr(self.keep_values)}")
+        for name in ("keep_values", "sleeps_as_io"):
+            if getattr(self, name) not in (True, False):
+                raise BadInput(f"{name} must be True or False, not {reprlib.repr(getattr(self, name))}")
+        if self.cancel is not None and not (isinstance(self.cancel, str) and self.cancel):
+            raise BadInput(
+                f"cancel must be a task's name or a pattern, such as 'request*', not {reprlib.repr(self.cancel)}"
+            )
         if self.order not in (None, "pairwise", "causal"):
             raise BadInput(f"order must be 'pairwise' or 'causal', not {reprlib.repr(self.order)}")
         if self.strategy not in STRATEGIES:
             raise BadInput(f"unknown strategy {self.strategy!r}; the strategies are {', '.join(STRATEGIES)}")
-        if self.can_prove and self.max_delay not in (None, 0, math.inf):
-            kind = "an exhaustive search" if self.strategy == "exhaustive" else "a search by states"
-            raise BadInput(f"{kind} takes a max_delay of 0 or inf, and nothing between")
 
     @property
     def can_prove(self) -> bool:

@@ -28,6 +28,10 @@ class SourceLocation(NamedTuple):
 Mark = tuple[CodeType, int]
 
 
+#: Whatever lies beyond these functions of ours began the run or the event loop, and has no part in what they call.
+ENTRIES = ("call_program", "call_callback")
+
+
 def short_path(file: str) -> str:
     try:
         return file.removeprefix(os.getcwd() + os.sep)
@@ -45,7 +49,7 @@ def mark_of(frame: FrameType | None) -> Mark | None:
         code = frame.f_code
         if is_program(code.co_filename):
             return code, frame.f_lasti
-        if code.co_name == "call_program":  # whatever lies beyond it began the run, and is no part of it
+        if code.co_name in ENTRIES:
             break
         frame = frame.f_back
     return None

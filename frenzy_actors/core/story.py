@@ -39,6 +39,8 @@ class StoryStep(msgspec.Struct, omit_defaults=True, kw_only=True):
     after: Count = 0
     #: Whether an exception came of it.
     raised: bool = False
+    #: What the search made befall it, such as "held up" or "cancelled".
+    mishap: str | None = None
     #: For a wait that never ended: what for, and who was expected to end it.
     waits_for: str | None = None
     on: str | None = None
@@ -55,6 +57,8 @@ class Story(msgspec.Struct, omit_defaults=True, kw_only=True):
     left_out: Count = 0
     #: The step that went first and the one that it beat. The run was played with the two reversed, and passed.
     race: tuple[StoryStep, StoryStep] | None = None
+    #: A sentence for each step that has a mishap, to be told first.
+    mishaps: list[str] = []
     #: What the search found out about the order, in sentences.
     order: list[str] = []
     #: Where the failure left its threads: at the line that raised, or in a wait.
@@ -71,6 +75,6 @@ class Story(msgspec.Struct, omit_defaults=True, kw_only=True):
 
     def shorten(self, most: int = MOST_STEPS) -> None:
         raced = {each.step for each in self.race or ()}
-        ranked = sorted(self.steps, key=lambda each: (each.step in raced, each.raised, each.step))
+        ranked = sorted(self.steps, key=lambda each: (each.step in raced or bool(each.mishap), each.raised, each.step))
         self.left_out += max(0, len(ranked) - most)
         self.steps = sorted(ranked[-most:], key=lambda each: each.step)

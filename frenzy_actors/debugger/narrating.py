@@ -12,7 +12,6 @@ from ..core.source import function_source, source_at
 from ..core.story import MOST_STEPS, Story, StoryStep
 from ..core.text.masking import Mask, new_mask
 from ..threads import RecordedRun, ThreadEngine, ThreadProgram
-from ..threads.replay.following import BySchedule
 from ..threads.steps import Controller
 from ..threads.story.values import actor_values, handler_of
 from ..trace.ending import ending_of
@@ -53,7 +52,7 @@ def _of_threads(program: ThreadProgram, trace: Trace, numbers: Sequence[int], ma
     if not recorded.schedule:
         return handlers.story
     narrator = engine.narrator(range(len(recorded.schedule) - MOST_STEPS + 1, len(recorded.schedule) + 1))
-    run = engine.play(recorded.case, BySchedule(recorded.schedule), [narrator])
+    run = engine.play(recorded.case, recorded.by_schedule(), [narrator])
     story = narrator.story()
     tell_ends(story, run.failure)
     return story

@@ -18,7 +18,6 @@ from ..core.record import Line
 from ..core.source import Source
 from ..core.story import Story, StoryStep
 from ..threads import RecordedRun, ThreadEngine, ThreadProgram
-from ..threads.replay.following import BySchedule
 from ..threads.verbs import Verb
 from ..trace.ending import ending_of
 from ..trace.format import PLAIN
@@ -81,7 +80,7 @@ class StepTimeline(Timeline):
                 return
             self._story = narrate(self.program, self.trace, Selection())
             recorded = RecordedRun(self.trace)
-            self._choices = choices_of(self._engine().play(recorded.case, BySchedule(recorded.schedule or ())).steps)
+            self._choices = choices_of(self._engine().play(recorded.case, recorded.by_schedule()).steps)
 
     def picture(self, number: int, numbers: Sequence[int]) -> Picture:
         steps = self._story.steps

@@ -12,7 +12,7 @@ from ..core.inspection import Observer, Paused
 from ..core.options import Options
 from ..core.record import Line
 from ..threads import RecordedRun, ThreadEngine, ThreadProgram
-from ..threads.replay.following import ByMailbox, BySchedule
+from ..threads.replay.following import ByMailbox
 from ..trace.reader import Trace
 from .actor_driver import ActorDriver
 from .driver import Driver
@@ -42,7 +42,7 @@ def _take_over_threads(program: ThreadProgram, recorded: RecordedRun, lines: Seq
     engine = ThreadEngine(program, recorded.bounds)
     if recorded.schedule:
         limit = _UpTo(sum(line.kind != "finish" for line in lines))
-        run = engine.play(recorded.case, BySchedule(recorded.schedule), [limit])
+        run = engine.play(recorded.case, recorded.by_schedule(), [limit])
     else:  # a run on real threads has no one order of steps, so it is followed as far as the mail that had been sent
         sent = [line for line in recorded.trace if line.n <= len(lines) or line.queued < lines[-1].t]
         run = engine.play(recorded.case, ByMailbox(sent))

@@ -263,7 +263,7 @@ class Judge:
         if first.run.failure is not None:
             return self._failed_at_once(first)
         engine.count(first)
-        if len(first.run.threads) == 1 and not self._plan.prove:
+        if not first.run.is_concurrent and not self._plan.prove:
             return self._without_threads(self._usual or first.attempt)
         engine.knowledge.switch_points |= first.run.discovered
         if engine.bounds.allow_crashes and not self._is_marked:
@@ -324,7 +324,7 @@ class Judge:
         assert failure is not None
         if failure.kind is Kind.UNCONTROLLED:
             raise without_verdict(failure)
-        is_alone = len(first.run.threads) == 1
+        is_alone = not first.run.is_concurrent
         is_expected = first.attempt.failed_as_expected
         if is_alone and first.attempt.ended and failure.law == "crash" and (is_expected or not _met_the_control(first)):
             return Result(first.attempt, Note(Reason.NO_THREAD))

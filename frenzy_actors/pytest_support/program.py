@@ -183,7 +183,8 @@ class PytestProgram(ThreadProgram):
         """By the report, which a hook may have changed. A TestCase's error is only filled in as that is made."""
         if call.excinfo is not None:
             expected = hasattr(report, "wasxfail") and not call.excinfo.errisinstance(pytest.xfail.Exception)
-            return crash_of(me, call.excinfo.value) if report.failed or expected else None
+            is_failure = (report.failed or expected) and not me.controller.excuses(call.excinfo.value)
+            return crash_of(me, call.excinfo.value) if is_failure else None
         if not report.failed or internals.is_strict_xfail(self.item):  # which may yet fail on another schedule
             return None
         return RunFailure(Kind.FAULT, f"A hook failed the test's {call.when}", advice=report.longreprtext.splitlines())

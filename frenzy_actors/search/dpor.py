@@ -15,11 +15,13 @@ Two things are added to the paper's method. An operation that was still blocked 
 ended, races as if it had come just then: otherwise the loser of a race for a lock would never get to win it. And what
 a handler touches depends on what came before it, so a race may hide that its second step, moved ahead, would meet other
 steps. If that step sleeps, we check for that by what it touched then.
+
+A step may also go more than one way, by a fault or at a `Fork`. Each way is played before the point's next step is.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
-from ..core.choice import Fault, Step
+from ..core.choice import Fault, Step, Undecided, Way
 from ..core.choosers import Fairness
 from .happens_before import HappensBefore, Races
 
@@ -35,7 +37,7 @@ _Touched = tuple[frozenset[Hashable], frozenset[Hashable]]
 class _Point:
     """A point of choice on the path of the current run."""
 
-    __slots__ = ("asleep", "backtrack", "fault", "faults_left", "name", "offered", "touched", "wanted")
+    __slots__ = ("asleep", "backtrack", "fault", "faults_left", "forks", "name", "offered", "touched", "wanted")
 
     def __init__(self, offered: list[str], asleep: dict[str, _Touched], step: Step) -> None:
         self.offered = offered
@@ -43,6 +45,8 @@ class _Point:
         self.asleep = asleep
         #: The steps that are still to be tried here.
         self.backtrack: list[str] = []
+        #: For each of its step's forks: the outcome that is being played, and the ways that are left.
+        self.forks: list[tuple[Hashable, Iterator[Way]]] = []
         self.turn_to(step.name)
 
     def turn_to(self, name: str) -> None:
@@ -76,6 +80,8 @@ def _commute(touched: _Touched, step: Step) -> bool:
 class Exhaustive:
     """A chooser for one run after another. After each, call `finish_run`, until `done`."""
 
+    wants_forks = True
+
     def __init__(self) -> None:
         #: How many distinct orders have been played to their end.
         self.orders = 0
@@ -84,6 +90,8 @@ class Exhaustive:
         self.incomplete_reason: str | None = None
         self._path: list[_Point] = []
         self._first_run = 0
+        #: The hold-ups that make the forks on the path go as they should.
+        self._times: dict[str, float] = {}
         self._begin_run()
 
     def _begin_run(self) -> None:
@@ -121,6 +129,8 @@ class Exhaustive:
         if point.faults_left is None:
             point.faults_left = list(step.faults)
         step.fault = point.fault
+        if self._times:
+            step.at = self._times.get(step.name)
         self._steps.append(step)
         self._passed_over = list(steps)
         del self._passed_over[(place := steps.index(step))]
@@ -139,6 +149,7 @@ class Exhaustive:
             self.incomplete_reason = f"a run has more than {LONGEST_RUN:,} steps, which is too many to search"
         else:
             self._find_races(blocked)
+        self._note_forks()
         self._backtrack()
         self._begin_run()
 
@@ -162,10 +173,37 @@ class Exhaustive:
         asleep = point.asleep.items() if self._slept <= self._first_run + SLEEP_MARGIN else ()
         return offered, {name: touched for name, touched in asleep if name not in withdrawn and _commute(touched, step)}
 
+    def _note_forks(self) -> None:
+        for number, (point, step) in enumerate(zip(self._path, self._steps, strict=False), 1):
+            if point.forks or step.forks:
+                known = len(point.forks)
+                if [outcome for outcome, _ in point.forks] == [each.outcome for each in step.forks[:known]]:
+                    point.forks += [(each.outcome, each.others()) for each in step.forks[known:]]
+                else:
+                    reason = f"the program is not deterministic: the same times led to other timers at step {number}"
+                    self.incomplete_reason = reason
+
+    def _take_another_way(self, point: _Point) -> bool:
+        while point.forks:
+            others = point.forks.pop()[1]
+            try:
+                way = next(others, None)
+            except Undecided as why:
+                self.incomplete_reason = str(why)
+                continue
+            if way is not None:
+                point.forks.append((way.outcome, others))
+                self._times = dict(way.times)
+                return True
+        self._times.pop(point.name, None)
+        return False
+
     def _backtrack(self) -> None:
         path = self._path
         while path:
             point = path[-1]
+            if (point.forks or self._times) and self._take_another_way(point):
+                return
             if point.faults_left:
                 point.fault = point.faults_left.pop(0)
                 return

@@ -1,10 +1,11 @@
 """The search for a race: run after run, each in another order, until one fails."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -97,7 +98,8 @@ class _Searcher:
             self.failure = shrink_and_report(engine, self.runs, report, again, self.path, self.budget)
 
     def exhaust(self, cases: Sequence[Any]) -> None:
-        for self.case in cases:
+        for case in chain.from_iterable(map(self._with_more, cases)):
+            self.case = case
             found = exhaust(self._play_within_limits, self.engine.knowledge, self._probe)
             self.orders += found.orders
             if found.incomplete_reason is not None:
@@ -105,6 +107,10 @@ class _Searcher:
             if not found.is_done:
                 return
         self.complete = not self.unproved
+
+    def _with_more(self, case: Any) -> Iterator[Any]:
+        yield case
+        yield from self.engine.more_cases(case)
 
     def _play_within_limits(self, chooser: Chooser) -> Run[Any] | None:
         if self.runs >= self.most_runs:
@@ -207,6 +213,8 @@ class _Searcher:
 
     def _play(self, case: Any, chooser: Chooser) -> Run[Any]:
         run = self.engine.play(case, chooser)
+        if self.case is not None:
+            self.engine.check_provable()
         self.runs += 1
         self.deliveries += run.deliveries
         self.engine.knowledge.switch_points |= run.discovered

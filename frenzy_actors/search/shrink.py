@@ -123,6 +123,7 @@ class _Shrinker:
         # A few more ordinary steps are easier to read than one more departure.
         self._remove_reorderings(room=4 + len(self._best.run.steps) // 4)
         self._release_sooner()
+        self._shorten_hold_ups()
         return self._best
 
     def _may_go_on(self) -> bool:
@@ -190,6 +191,27 @@ class _Shrinker:
                     self._best = found
                 else:
                     stride //= 2
+
+    def _shorten_hold_ups(self) -> None:
+        """To whole milliseconds, where those will do."""
+        most_steps = len(self._best.run.steps) * 5 // 4 + 20
+        for name in [step.name for step in self._best.run.steps if step.held]:
+            step = next((each for each in self._best.run.steps if each.name == name), None)
+            if step is None or step.at is None:
+                continue
+            began = step.at - step.held
+            too_short = 0
+            enough = math.ceil(round(step.held * 1000, 6)) + 1
+            while enough - too_short > 1 and self._may_go_on():
+                middle = (too_short + enough) // 2
+                departures = self._best.departures
+                times = {**departures.times, name: round(began + middle / 1000, 9)}
+                found = self._play(self._best.run.case, _Departing(replace(departures, times=times)), most_steps)
+                if found is not None and len(found.departures) <= len(departures):
+                    self._best = found
+                    enough = middle
+                else:
+                    too_short = middle
 
     def _play(self, case: Any, chooser: Chooser, most_steps: float) -> Shrunk | None:
         """The run, if it fails alike."""

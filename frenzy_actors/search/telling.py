@@ -4,7 +4,7 @@ from collections.abc import Collection, Container
 from typing import Any
 
 from ..core.choice import Step
-from ..core.choosers import Repeat, choices_of
+from ..core.choosers import Fifo, Repeat, choices_of
 from ..core.engine import Engine, Run
 from ..core.errors import printable
 from ..core.narrator import Narrator, scrub_sources, tell_ends
@@ -20,11 +20,18 @@ IN_ORDER = "It needs no unusual order: it fails with every step in the order in 
 
 def narrate(engine: Engine[Any], shrunk: Shrunk, budget: Budget) -> tuple[Run[Any], Story]:
     """The run as it went this time, which a program that is not deterministic may have changed, and its story."""
-    found = blame(engine, shrunk, budget)
+    has_mishaps = any(step.is_of_a_loop and (step.held or step.fault) for step in shrunk.run.steps)
+    is_one_order = len({step.actor for step in shrunk.run.steps}) == 1 and any(
+        each.is_of_a_loop for each in shrunk.run.steps
+    )
+    is_explained = is_one_order or (has_mishaps and not shrunk.overtakings)
+    found = Blame(None, None, 0, True) if is_explained else blame(engine, shrunk, budget)
     run, narrator, steps = _listen(engine, shrunk.run, found.race or ())
     story = narrator.story([steps[name] for name in found.race or () if name in steps])
     tell_ends(story, run.failure)
-    story.order = [IN_ORDER] if not shrunk.overtakings and engine.remarks_on_fifo else []
+    story.order = [IN_ORDER] if not (shrunk.overtakings or has_mishaps) and engine.remarks_on_fifo else []
+    if has_mishaps and engine.play(run.case, Fifo()).law is None:
+        story.mishaps.append("Without that, the run passes." if not shrunk.overtakings else "A calm run passes.")
     if found.race is None or found.reversed is None:
         story.order += _without_a_race(shrunk, found, narrator, steps)
     else:
@@ -59,7 +66,9 @@ def _tell_race(
 
 def _listen(engine: Engine[Any], run: Run[Any], names: Collection[str]) -> tuple[Run[Any], Narrator, dict[str, Step]]:
     last = len(run.steps) - MOST_STEPS
-    wanted: Container[int] = {n for n, step in enumerate(run.steps, 1) if n > last or step.name in names}
+    wanted: Container[int] = {
+        n for n, step in enumerate(run.steps, 1) if n > last or step.name in names or step.held or step.fault
+    }
     for looks in (True, False):
         narrator = engine.narrator(wanted)
         choices = choices_of(run.steps)

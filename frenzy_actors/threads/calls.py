@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from .. import instrument
 from ..core.origin import is_program
-from ..core.stacks import Mark, frames_of, module_of, top_frame
+from ..core.stacks import ENTRIES, Mark, frames_of, module_of, top_frame
 
 #: The functions of ours from which a program is called, or its run begun.
-_ENTRIES = ("call_program", "run_watched")
+_BEGINNINGS = ("call_program", "run_watched")
 #: The controller's module has a global of this name.
 _SCHEDULES = "__frenzy_schedules__"
 
@@ -24,6 +24,8 @@ class Call(NamedTuple):
     method: str = ""
     #: Whether that has led to a `Condition.wait`, as a semaphore's or a barrier's wait does.
     is_waiting: bool = False
+    #: Whether the call is of asyncio's code.
+    is_in_asyncio: bool = False
 
     @property
     def place(self) -> Mark:
@@ -32,22 +34,26 @@ class Call(NamedTuple):
 
 def program_frames(thread: threading.Thread) -> list[FrameType]:
     """Innermost first. The frames of a chooser or an observer, and of whoever began the run, are no part of it."""
-    frames = list(takewhile(lambda frame: frame.f_code.co_name not in _ENTRIES, frames_of(top_frame(thread))))
-    return frames[next((index for index, frame in enumerate(frames) if _SCHEDULES in frame.f_globals), 0) :]
+    frames = list(takewhile(lambda frame: frame.f_code.co_name not in _BEGINNINGS, frames_of(top_frame(thread))))
+    # In place: a list that held this very frame would be a cycle, and keep every caller's variables alive.
+    del frames[: next((index for index, frame in enumerate(frames) if _SCHEDULES in frame.f_globals), 0)]
+    return frames
 
 
 def call_of(thread: threading.Thread) -> Call | None:
     called: list[FrameType] = []
-    for frame in program_frames(thread):
+    is_in_asyncio = False
+    for frame in takewhile(lambda frame: frame.f_code.co_name not in ENTRIES, program_frames(thread)):
         if is_program(frame.f_code.co_filename):
             if not called:
-                return Call(frame)
+                return Call(frame, is_in_asyncio=is_in_asyncio)
             is_waiting = any(each.f_code.co_qualname == "Condition.wait" for each in called)
             # Whoever starts a thread, such as pykka or a pool, that is what the step is about.
             threads = [each for each in called if issubclass(type(each.f_locals.get("self")), threading.Thread)]
             callee = (threads or called)[-1]
             receiver = callee.f_locals.get("self")
-            return Call(frame, receiver, _method(receiver, callee.f_code, frame), is_waiting)
+            return Call(frame, receiver, _method(receiver, callee.f_code, frame), is_waiting, is_in_asyncio)
+        is_in_asyncio |= module_of(frame).startswith("asyncio.")
         if frame.f_code.co_varnames[:1] == ("self",) and not _is_bookkeeping(frame):
             called.append(frame)
     return None

@@ -121,13 +121,47 @@ def waiting(member: ThreadState, wait: Wait | None) -> Waiting:
 def deadlock_of(blocked: Sequence[ThreadState]) -> RunFailure:
     """The cycle among blocked threads, or else them all."""
     cycle = any_cycle(blocked)
+    if not cycle and any(each.is_polling and each.tasks() for each in blocked):
+        return deadlock_with_tasks(blocked)
     first = min(range(len(cycle)), key=lambda index: cycle[index].name, default=0)
     told = [*cycle[first:], *cycle[:first]] or list(blocked)
     waits = [waiting(each, each.wait()) for each in told]
     names = [each.title for each in told]
-    if cycle and not any(each.remark for each in waits):
-        reason = " -> ".join([*names[:MOST_TOLD], *(["..."] if len(names) > MOST_TOLD else []), names[0]])
-    else:
-        reason = f"nothing can end the wait of {', '.join(names[:3])}{' and others' if len(names) > 3 else ''}"
+    reason = _round(names) if cycle and not any(each.remark for each in waits) else _endless(names)
     records = [each.record for each in told if each.record is not None]
     return RunFailure(Kind.DEADLOCK, reason, waits=waits, is_cycle=bool(cycle), deliveries=records, names=titles(told))
+
+
+def deadlock_with_tasks(blocked: Sequence[ThreadState]) -> RunFailure:
+    """A loop that waits is told by its tasks' waits, with any cycle among them first."""
+    tasks = [task for each in blocked for task in each.tasks() if not task.is_chore]
+    threads = [each for each in blocked if not each.tasks() or (each.wait() and not each.is_polling)]
+    waits = [*(each.waiting() for each in tasks), *(waiting(each, each.wait()) for each in threads)]
+    names = titles([*threads, *tasks])
+    cycle = task_cycle(waits)
+    told = [*cycle, *(each for each in waits if each not in cycle)]
+    titled = [names.get(each.actor, each.actor) for each in cycle or told]
+    reason = _round(titled) if cycle else _endless(titled)
+    return RunFailure(Kind.DEADLOCK, reason, waits=told, is_cycle=bool(cycle), names=names)
+
+
+def task_cycle(waits: Sequence[Waiting]) -> list[Waiting]:
+    left = {each.actor: each for each in waits}
+    for first in waits:
+        chain = []
+        wait = left.pop(first.actor, None)
+        while wait is not None:
+            chain.append(wait)
+            wait = left.pop(wait.on or "", None)
+        names = [each.actor for each in chain]
+        if chain and chain[-1].on in names:
+            return chain[names.index(chain[-1].on) :]
+    return []
+
+
+def _round(names: Sequence[str]) -> str:
+    return " -> ".join([*names[:MOST_TOLD], *(["..."] if len(names) > MOST_TOLD else []), names[0]])
+
+
+def _endless(names: Sequence[str]) -> str:
+    return f"nothing can end the wait of {', '.join(names[:3])}{' and others' if len(names) > 3 else ''}"

@@ -23,7 +23,7 @@ from ..trace.output import save_trace
 from . import real
 from .control import pinning
 from .control.controller import MAX_STEPS
-from .control.settings import AsUsual, Case, Settings
+from .control.settings import MAX_HOLD, AsUsual, Case, Settings
 from .knowledge import ThreadKnowledge
 from .patches import install
 from .playing import play
@@ -49,6 +49,9 @@ def thread_bounds(options: Options) -> Bounds:
         max_delay=options.max_delay or 0.0,
         max_steps=options.max_steps or MAX_STEPS,
         allow_crashes=bool(options.allow_crashes),
+        max_hold=MAX_HOLD if options.max_delay is None else options.max_delay,
+        cancel=options.cancel,
+        sleeps_as_io=bool(options.sleeps_as_io),
     )
 
 
@@ -64,7 +67,7 @@ class ThreadEngine(Engine[Case]):
         self.bounds = bounds or thread_bounds(Options())
         packages = packages_to_watch(watch)
         self._swap = None if packages is None else Swap(packages)
-        self.knowledge = ThreadKnowledge(self._swap)
+        self.knowledge = ThreadKnowledge(self._swap, self.bounds.cancel)
         self._origins = (float(math.ceil(real.wall_clock())), float(math.ceil(real.monotonic())))
 
     @staticmethod
@@ -88,6 +91,16 @@ class ThreadEngine(Engine[Case]):
 
     def cases(self, seed: int) -> Sequence[Case]:
         return [self.with_switch_points(Case(seed, self._origins, is_thorough=True))]
+
+    def more_cases(self, case: Case) -> Sequence[Case]:
+        """With the next seed, each set of tasks is in the opposite order."""
+        return [case._replace(seed=case.seed ^ 1)] if self.knowledge.orders_tasks else []
+
+    def check_provable(self) -> None:
+        if 0 < self.bounds.max_delay < math.inf and not self.knowledge.has_loop:
+            raise BadInput(
+                "with no asyncio loop, an exhaustive search takes a max_delay of 0 or inf, and nothing between"
+            )
 
     def draw(self, random: Random, run: int) -> Case:
         return self.with_switch_points(Case(random.getrandbits(32), self._origins, is_thorough=run > QUICK_RUNS))
@@ -148,7 +161,8 @@ class ThreadEngine(Engine[Case]):
         return recorded.case._replace(is_thorough=True), recorded.follower()
 
     def with_switch_points(self, case: Case) -> Case:
-        return case._replace(switch_points=None, watch=None if self._swap is None else self._swap.packages)
+        watch = None if self._swap is None else self._swap.packages
+        return case._replace(switch_points=None, watch=watch, models_loops=True)
 
     def detailed(self, run: Run[Case]) -> Run[Case]:
         if not run.discovered or not run.races or not run.repeatable:

@@ -1,10 +1,11 @@
 """What the runs of a program of threads have shown so far, and what a verdict must therefore say that it assumed."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 from ..core.choice import Bounds
 from ..core.engine import Knowledge
+from ..core.errors import quoted
 from ..instrument.coverage import Coverage
 from ..instrument.races.site import WATCH, is_site
 from ..instrument.rewrite.swapping import Swap
@@ -16,7 +17,7 @@ from .result import ThreadRun
 class ThreadKnowledge(Knowledge):
     grows = True
 
-    def __init__(self, swap: Swap | None) -> None:
+    def __init__(self, swap: Swap | None, cancel: str | None) -> None:
         #: The code that is watched, if any is.
         self.swap = swap
         #: The resources that every run counts. See control/dependencies.py.
@@ -28,6 +29,11 @@ class ThreadKnowledge(Knowledge):
         #: Whether every run has passed with one thread. None before the first.
         self._alone: bool | None = None
         self._bystanders: Sequence[str] = ()
+        #: Whether any run had an asyncio loop, and had two tasks in sets.
+        self.has_loop = self.orders_tasks = False
+        self._loop_has_time = self._has_own_factory = False
+        #: The pattern for a task to cancel, until a task has matched it.
+        self._unmatched = cancel
 
     def add(self, run: ThreadRun) -> None:
         if run.findings is not None:
@@ -39,7 +45,13 @@ class ThreadKnowledge(Knowledge):
         self._draws |= run.drew_at_random
         self._crashed |= bool(run.crashes)
         self._cut_timers |= run.cut_timers
-        self._alone = self._alone is not False and len(run.threads) == 1 and run.law is None
+        self._alone = self._alone is not False and not run.is_concurrent and run.law is None
+        if (loops := run.loops) is not None:
+            self.has_loop = True
+            self.orders_tasks |= len(loops.in_sets) > 1
+            self._loop_has_time |= loops.has_time
+            self._has_own_factory |= loops.has_own_factory
+            self._unmatched = None if loops.has_match else self._unmatched
         self._bystanders = run.bystanders or self._bystanders
 
     @property
@@ -50,6 +62,10 @@ class ThreadKnowledge(Knowledge):
     def incomplete_reason(self) -> str | None:
         if self.afresh.has_left_state:
             return "threads change state that outlasts a run, and the program does not work if that is put back"
+        if self._unmatched is not None:
+            return f"no task has a name that matches {quoted(self._unmatched)}, so none was cancelled"
+        if self._has_own_factory:
+            return "its tasks come from a factory of its own, so a set of them is in an order that nobody chose"
         return self._coverage.incomplete_reason()
 
     @property
@@ -66,6 +82,7 @@ class ThreadKnowledge(Knowledge):
             said.append("no timeout or sleep ends while a thread is ready to run (--max-delay lifts that)")
         elif self._has_timers and bounds.max_delay < math.inf:
             said.append(f"no thread is held up for more than {bounds.max_delay:g} s")
+        said += self._about_tasks(bounds)
         if self._compares_clocks:
             said.append("threads do not compare readings of the clock that they took at one instant")
         if self._draws:
@@ -81,3 +98,17 @@ class ThreadKnowledge(Knowledge):
         if self._alone:
             said.append("this is the program that you meant, though it started no actor and no thread")
         return said
+
+    def _about_tasks(self, bounds: Bounds) -> Iterator[str]:
+        if self._loop_has_time and bounds.max_hold == 0:
+            yield "the event loop is never held up"
+        elif self._loop_has_time and bounds.max_hold < math.inf:
+            yield f"the event loop is held up for at most {bounds.max_hold:g} s in all (--max-delay changes that)"
+        if self._unmatched is not None:
+            yield f"no task is cancelled, since none was seen with a name that matches {quoted(self._unmatched)}"
+        elif bounds.cancel is not None:
+            yield f"one task whose name matches {quoted(bounds.cancel)} may be cancelled"
+        if bounds.sleeps_as_io:
+            yield "sleeps and mocks stand for I/O and may end at any time, as they cannot on a real loop"
+        if self.orders_tasks:
+            yield "the order of a set of tasks matters only in ways that were tried"

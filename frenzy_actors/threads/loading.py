@@ -22,7 +22,7 @@ from ..core.text.describe import describe_error
 from ..instrument.rewrite.swapping import as_watched
 from . import real
 from .patches import install
-from .program import ThreadProgram
+from .program import ThreadProgram, call_to_its_end
 
 #: Where a program's standard output goes: where it would, to standard error, or with that to nowhere.
 Output = Literal["kept", "aside", "discarded"]
@@ -120,7 +120,7 @@ class _Target(ThreadProgram):
         names = vars(sys.modules[self._module_name])
         exec(as_watched(self._body), names)
         if self._function_name is not None:
-            names[self._function_name]()
+            call_to_its_end(names[self._function_name])
 
     @contextmanager
     def surroundings(self) -> Iterator[None]:

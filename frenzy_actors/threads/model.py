@@ -6,14 +6,15 @@ import uuid
 import zlib
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
+from types import FrameType
 from typing import Any, NamedTuple, TypeAlias
 
 from ..core.choice import Action
-from ..core.failure import Kind, RunFailure
-from ..core.stacks import sites_in
+from ..core.failure import Kind, RunFailure, Waiting
+from ..core.stacks import Mark, sites_in
 from ..core.text.describe import describe_error
 from ..core.text.masking import new_mask
 from . import real
@@ -26,6 +27,8 @@ from .verbs import Verb
 MAIN = "main"
 #: The sender of whatever comes from a thread that the run did not start.
 FOREIGN = "outside"
+#: What a sleeping task waits for.
+SLEEP = "its sleep to end"
 LONGEST_NAME = 48
 LONGEST_ERROR = 400
 MOST_FRAMES = 6
@@ -82,7 +85,7 @@ class VisibleLock(Shared):
 
 
 #: What an operation is about. A string is an actor's name.
-Subject: TypeAlias = "MessageRecord | ThreadState | Shared | Action | str | None"
+Subject: TypeAlias = "MessageRecord | ThreadState | TaskState | Shared | Action | str | None"
 
 
 class Wait(NamedTuple):
@@ -97,6 +100,40 @@ def phrase(form: str, thread: "ThreadState", what: Subject) -> str:
     if isinstance(what, Action):
         return form.format(what.name)
     return form.format(what.name_in(thread) if isinstance(what, Shared) else what.title)
+
+
+class TaskState(ABC):
+    """An asyncio task of a run."""
+
+    #: What a trace calls it, among its threads.
+    name: str
+    #: Whether it only does a runner's own work, and whether any of its code has run.
+    is_chore: bool
+    has_started: bool
+
+    @property
+    @abstractmethod
+    def title(self) -> str:
+        """What the user calls it."""
+
+    @abstractmethod
+    def frames(self) -> list[FrameType]:
+        """Those of its coroutines, outermost first."""
+
+    @abstractmethod
+    def frame(self) -> FrameType | None:
+        """The one with the user's `await`."""
+
+    def place(self) -> Mark | None:
+        frame = self.frame()
+        return None if frame is None else (frame.f_code, max(frame.f_lasti, 0))
+
+    @abstractmethod
+    def is_cancelled(self) -> bool:
+        """Whether it is about to get a `CancelledError`."""
+
+    @abstractmethod
+    def waiting(self) -> Waiting: ...
 
 
 class ThreadState(ABC):
@@ -121,6 +158,8 @@ class ThreadState(ABC):
         #: On real threads, the future that it waits for.
         self.future: Any = None
         self.held: list[VisibleLock] = []
+        #: Whether it runs an event loop that is polling, so that what it waits for is what its tasks do.
+        self.is_polling = False
         self._hash = zlib.crc32(name.encode())
         self._made = self._hashed = self._uuids = self._handled = 0
         self._children: dict[str, int] = {}
@@ -154,6 +193,10 @@ class ThreadState(ABC):
         users = () if self.run.closing else (self.run.members.get(MAIN, self), self)
         return self.run.names.of(shared, [each.thread for each in users])
 
+    def tasks(self) -> Sequence[TaskState]:
+        """Those of the loop that it is running."""
+        return ()
+
     def mail(self) -> list[MessageRecord]:
         return [] if self.actor is None else self.actor.actor_inbox.waiting()
 
@@ -169,6 +212,13 @@ class ThreadState(ABC):
         if len(self.name) > LONGEST_NAME:  # each timer of a chain starts the next
             return f"{self.name.partition('/')[0]}/{hashlib.sha256(self.name.encode()).hexdigest()[:10]}/{own}"
         return f"{self.name}/{own}"
+
+    def name_task(self, kind: str) -> str:
+        """The first task that is called as its thread is, such as `main`, goes by the one name with it."""
+        if kind == self.name and "" not in self._children:
+            self._children[""] = 1
+            return kind
+        return self.name_child(kind)
 
     def next_key(self) -> int:
         """A number for the next thing that it makes, which names that among the resources of a run."""
@@ -302,7 +352,7 @@ class RunState(ABC):
         return f"lock {self._lock_numbers.setdefault(id(lock), len(self._lock_numbers) + 1)}"
 
 
-def titles(members: Iterable[ThreadState]) -> dict[str, str]:
+def titles(members: Iterable[ThreadState | TaskState]) -> dict[str, str]:
     """For each thread that the user calls otherwise than a trace does: the one name, and the other."""
     return {each.name: each.title for each in members if each.title != each.name}
 

@@ -11,7 +11,7 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import count, islice
-from types import FunctionType, ModuleType
+from types import FrameType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from ..core.errors import recordable
@@ -27,7 +27,7 @@ LONGEST_PATH = 2
 LONGEST_NAME = 60
 _DEFAULT_NAME = re.compile(r"(Thread|Dummy|ThreadPoolExecutor)-\d")
 #: What is inside their objects is no name of the user's.
-_OPAQUE = ("threading", "queue", "concurrent", "pykka", "logging", "_pytest", "unittest")
+_OPAQUE = ("threading", "queue", "concurrent", "asyncio", "_asyncio", "pykka", "logging", "_pytest", "unittest")
 
 
 class _Path(NamedTuple):
@@ -50,14 +50,21 @@ class Names:
     def of_thread(self, name: str, thread: threading.Thread) -> str:
         """A name with no digit in it is the trace's already."""
         if name not in self.threads and re.search(r"\d", thread.name) and not _DEFAULT_NAME.match(thread.name):
-            self.threads[name] = self._unique(thread.name)
+            self.threads[name] = self.unique(thread.name)
         return self.threads.get(name, name)
 
     def of(self, value: object, threads: Iterable[threading.Thread]) -> str | None:
         """What the first of these threads that can reach an object calls it."""
+        return self._of(value, (reversed(program_frames(thread)) for thread in threads))
+
+    def among(self, value: object, frames: Iterable[FrameType]) -> str | None:
+        """What a suspended task's frames call it, outermost first."""
+        return self._of(value, [frames])
+
+    def _of(self, value: object, stacks: Iterable[Iterable[FrameType]]) -> str | None:
         if id(value) not in self._objects or self._objects[id(value)][0]() is not value:
-            name = next(filter(None, (_search(value, _variables(thread), self._mask) for thread in threads)), None)
-            self._objects[id(value)] = _reference(value), name and self._unique(name)
+            name = next(filter(None, (_search(value, _variables(each), self._mask) for each in stacks)), None)
+            self._objects[id(value)] = _reference(value), name and self.unique(name)
         return self._objects[id(value)][1]
 
     def share(self, part: object, name: str) -> None:
@@ -65,7 +72,7 @@ class Names:
         if self.of(part, ()) is None:
             self._objects[id(part)] = _reference(part), name
 
-    def _unique(self, name: str) -> str:
+    def unique(self, name: str) -> str:
         name = recordable(self._mask.scrub(name), LONGEST_NAME)
         names = (name if number == 1 else f"{name}#{number}" for number in count(1))
         self._taken.add(free := next(each for each in names if each not in self._taken))
@@ -80,8 +87,8 @@ def _reference(value: object) -> Callable[[], object]:
         return lambda: value
 
 
-def _variables(thread: threading.Thread) -> Iterator[_Path]:
-    for frame in reversed(program_frames(thread)):
+def _variables(frames: Iterable[FrameType]) -> Iterator[_Path]:
+    for frame in frames:
         if is_program(frame.f_code.co_filename):
             for name, value in (*dict(frame.f_globals).items(), *dict(frame.f_locals).items()):
                 if type(name) is str and name.isidentifier() and not name.startswith(("__", "_frenzy")):

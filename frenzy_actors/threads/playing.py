@@ -7,8 +7,10 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 
 from ..core.choice import Chooser
+from ..core.errors import printable
 from ..core.inspection import Observer
 from ..core.process.tuning import no_collections
+from ..core.stacks import site_at
 from ..instrument.races.findings import Findings
 from ..instrument.races.lasting import Lasting
 from ..instrument.races.site import WATCH
@@ -43,10 +45,11 @@ def play(
     if case.watch is not None and not is_in_place(case.watch):
         with Swap(case.watch).in_place():
             return play(program, settings, chooser, observers, learned, lasting)
-    modules = len(sys.modules)
     collects = settings.as_usual is not None and gc.isenabled()
     with _alone(), install.for_control(program.function), program.surroundings(), seeded(case.seed), pinned() as unpin:
         install.adopt_locks_of(case.watch or ())
+        install.adopt_asyncio(mocks_as_io=settings.bounds.sleeps_as_io)
+        modules = len(sys.modules)
         controller = ThreadController(settings, program.abort, chooser, observers, learned, lasting, unpin)
         try:
             with in_progress(controller):
@@ -58,6 +61,9 @@ def play(
         finally:
             gc.disable()
             controller.close_log()
+            if controller.loops is not None:
+                was_unwound = any(each.aborts for each in controller.threads)
+                controller.loops.clear_up(was_cut_short=was_unwound or controller.failure is not None)
     if controller.error is not None:
         raise controller.error
     # An import does things that the next run will not do again, and so shifts the names of what is made after it.
@@ -116,7 +122,8 @@ def _result(
         needs_restart=controller.dependencies.needs_restart or has_imported or bool(discovered),
         discovered=discovered,
         races=frozenset(() if findings is None else findings.races),
-        has_timers=controller.has_had_timers,
+        has_timers=bool(controller.timed),
+        loops=None if controller.loops is None else controller.loops.facts,
         clock_readers=sum(each.clock_reads > 0 for each in controller.threads),
         drew_at_random=drew,
         has_children=controller.system.has_children,
@@ -138,4 +145,22 @@ def _incomplete_reason(controller: ThreadController, findings: Findings | None) 
         return f"timers were still pending after {LAST_TICKS} had fired since the function returned"
     if controller.os_waits.visitor is not None:
         return f"{controller.os_waits.visitor} waited for the outside world, whose timing nobody chose"
+    if controller.system.foreign_loop is not None:
+        return f"it runs tasks on {controller.system.foreign_loop}, whose order the search does not choose"
+    if controller.loops is not None and (reason := controller.loops.facts.unproved or _thread_timer(controller)):
+        return reason
     return None if findings is None else findings.incomplete_reason
+
+
+def _thread_timer(controller: ThreadController) -> str | None:
+    """Only a loop's own timers have forks. Hold-ups may shift this wait's start, its end, and our note of that."""
+    reach = 3 * controller.bounds.max_hold
+    if controller.loops is None or not controller.loops.facts.has_time or not reach or len(controller.threads) == 1:
+        return None
+    for op in controller.timed:
+        if op.timed_out or (op.deadline or 0) <= (controller.seconds if op.owner.op is op else op.since) + reach:
+            site = "" if op.place is None else f" ({site_at(op.place)})"
+            return printable(
+                f"{op.owner.title} has a sleep or a timeout of its own{site} beside an event loop's timers"
+            )
+    return None

@@ -1,4 +1,4 @@
-"""A plain pykka program: a function, or a file that is run as `__main__`."""
+"""A plain program: a function, which may be `async`, or a file that is run as `__main__`."""
 
 import inspect
 import random
@@ -28,8 +28,8 @@ class ThreadProgram:
     def __init__(self, function: Callable[[], object], name: str | None = None) -> None:
         self.name = printable(name or str(getattr(function, "__name__", type(function).__name__)))
         self.function = function
-        if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
-            raise BadInput(f"{self.name}: a call of a coroutine or a generator runs none of it; give a plain function")
+        if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+            raise BadInput(f"{self.name}: a call of a generator runs none of it; give a plain or an async function")
         if isinstance(function, type):
             raise BadInput(f"{self.name} is a class; give a function that starts your actors and uses them")
         try:
@@ -40,7 +40,7 @@ class ThreadProgram:
             pass
 
     def __call__(self) -> object:
-        result = self.function()
+        result = call_to_its_end(self.function)
         if inspect.iscoroutine(result) or inspect.isgenerator(result) or inspect.isasyncgen(result):
             if not inspect.isasyncgen(result):
                 result.close()
@@ -53,6 +53,14 @@ class ThreadProgram:
     def surroundings(self) -> AbstractContextManager[object]:
         """What must hold for the whole of a run, which may outlast the call."""
         return nullcontext()
+
+
+def call_to_its_end(function: Callable[[], object]) -> object:
+    if not inspect.iscoroutinefunction(function):
+        return function()
+    import asyncio
+
+    return asyncio.run(function())
 
 
 def call_program(program: Callable[[], object]) -> None:

@@ -17,7 +17,9 @@ from ..trace.format import PLAIN, encode_end, encode_header
 from ..trace.steps import story_lines
 from .control.settings import Case
 from .control.survivors import Survivors
+from .loop_model import LoopFacts
 from .records import Lines, MessageRecord
+from .replay.following import mishaps_of
 from .steps import Op
 from .story.narrator import ThreadNarrator
 
@@ -39,6 +41,8 @@ class ThreadRun(Run[Case]):
     unfinished: bool
     cut_timers: bool
     has_timers: bool
+    #: What its asyncio loops did, if it had any.
+    loops: LoopFacts | None
     #: How many of its threads read the clock.
     clock_readers: int
     drew_at_random: bool
@@ -65,6 +69,10 @@ class ThreadRun(Run[Case]):
     @property
     def reads_clock(self) -> bool:
         return self.clock_readers > 0
+
+    @property
+    def is_concurrent(self) -> bool:
+        return len(self.threads) > 1 or (self.loops is not None and self.loops.is_concurrent)
 
     @cached_property
     def _encoded(self) -> tuple[bytes, Lines]:
@@ -102,5 +110,12 @@ class ThreadRun(Run[Case]):
             options["expected_crashes"] = bounds.expected_crashes
         if self.case.watch is not None:
             options["watch"] = list(self.case.watch)
+        if self.loops is not None:
+            options["loops"] = {
+                "max_hold": None if bounds.max_hold == math.inf else bounds.max_hold,
+                "cancel": bounds.cancel,
+                "sleeps_as_io": bounds.sleeps_as_io,
+                "mishaps": mishaps_of(self.steps),
+            }
         header = encode_header({"game": self.name, "mode": PLAIN, "options": options}, self.case.seed)
         return header + self._encoded[0] + encode_end(self.summary)

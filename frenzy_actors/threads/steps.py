@@ -7,18 +7,22 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
-from ..core.choice import Action, Fault, Step
+from ..core.choice import Action, Bounds, Fault, Step
 from ..core.failure import RunFailure
 from ..core.stacks import Mark, mark
 from ..instrument.races.log import Log
 from . import real
 from .deadlock import wait_text
-from .model import RunState, Subject, ThreadState, VisibleLock, Wait, phrase
+from .loop_model import Loop, Loops
+from .model import RunState, Subject, TaskState, ThreadState, VisibleLock, Wait, phrase
 from .records import MessageRecord
 from .verbs import Verb
 
 #: The names of the resources that a step touches. A resource has the same name in every run.
 Keys = tuple[Hashable, ...]
+#: Each reading of a clock is later than the last. Programs divide by the time that has passed, and `elapsed >= 0.1`
+#: must survive rounding.
+READ_SECONDS = 1e-6
 
 
 class Gate:
@@ -56,6 +60,8 @@ class Op(Step):
     #: When it was last offered, and its place among timers that are due at once.
     since = 0.0
     serial = 0
+    #: For a step of an event loop's own, the task that it is for.
+    task: TaskState | None = None
 
     def __init__(
         self,
@@ -131,6 +137,8 @@ class ControlledThread(ThreadState):
         self.count_after_the_end = 0
         #: The run's accesses to shared state, if that is watched.
         self.log: Log | None = None
+        #: The event loop in whose turn it is.
+        self.loop: Loop | None = None
 
     @property
     def is_alone(self) -> bool:
@@ -150,6 +158,9 @@ class ControlledThread(ThreadState):
         if op is None or op.gate is None or op.gate.open or op.deadline is not None:
             return None
         return Wait(op.verb, op.what)
+
+    def tasks(self) -> Sequence[TaskState]:
+        return () if self.loop is None else self.loop.tasks()
 
     def gate_of(self, lock: VisibleLock) -> Gate:
         gate: Gate | None = self.controller.states.get(id(lock.real))
@@ -213,6 +224,8 @@ class SystemFacts:
     unvisited: set[Hashable] = field(default_factory=set)
     has_children: bool = False
     uses_network: bool = False
+    #: A package that runs an event loop of its own.
+    foreign_loop: str | None = None
 
 
 @dataclass
@@ -223,6 +236,10 @@ class Clock:
     #: While this is above 0, the run has one thread, its clocks are the real ones, and it may wait for so long.
     real_seconds_left: float = 0.0
     has_read_real_time: bool = False
+
+    def seconds(self, now: float, more_reads: float = 0) -> float:
+        """What it has gained since the start, at this time of the run."""
+        return now + (self.reads + more_reads) * READ_SECONDS
 
 
 class Controller(RunState):
@@ -243,6 +260,16 @@ class Controller(RunState):
     is_sampling: bool
     #: The places at which this run switches threads besides the usual ones.
     switch_points: frozenset[str]
+    bounds: Bounds
+    #: Whether an asyncio loop's turns are steps, and the loops once one has been met.
+    models_loops: bool
+    loops: Loops | None
+    #: Whether the chooser needs each step's `forks`.
+    wants_forks: bool
+
+    def excuses(self, error: BaseException) -> bool:
+        """Whether an exception is the search's own doing, and so no crash."""
+        return self.loops is not None and self.loops.excuses(error)
 
     @abstractmethod
     def step(
@@ -256,6 +283,10 @@ class Controller(RunState):
         timeout: float | None = None,
     ) -> Op:
         """Offer an operation, and return when it is chosen: with its gate open, or else `timed_out`."""
+
+    @abstractmethod
+    def offer(self, op: Op) -> None:
+        """Offer an event loop's step, which never waits. Return when it is chosen, and its hold-up is over."""
 
     @abstractmethod
     def touch(self, me: ControlledThread, reads: Keys = (), writes: Keys = ()) -> None:
@@ -306,6 +337,25 @@ class Controller(RunState):
 
     @abstractmethod
     def has_ready_step(self) -> bool: ...
+
+    @abstractmethod
+    def has_timers(self) -> bool: ...
+
+    @abstractmethod
+    def deadlines(self) -> list[float]:
+        """When the first few sleeps and timeouts of threads end."""
+
+    @abstractmethod
+    def has_rivals(self, me: ControlledThread) -> bool:
+        """Whether another thread is ready, or has been since the run last waited for the clock."""
+
+    @abstractmethod
+    def note_concurrency(self) -> None:
+        """The program has started a thread, or a second task or the like. See `AsUsual`."""
+
+    @abstractmethod
+    def allows(self, crash: RunFailure) -> bool:
+        """Whether the bounds allow a crash, which is then noted."""
 
     @abstractmethod
     def unpin(self) -> None:

@@ -49,6 +49,17 @@ class Verb(StrEnum):
     SELECT = "select", "poll of {}", "one of {} to be ready"
     CLOSE = "close", "closing of {}"
     SYNCHRONIZE = "synchronize", "use of {}", "{}"
+    # asyncio
+    IDLE = "idle", "", "its loop to have work"
+    TURN = "turn", "turn of the loop"
+    TIMER = "timer", "setting of a timer"
+    CLOCK = "clock", "reading of the clock"
+    RESUME = "resume", "going on"
+    CALLBACK = "callback", "callback {}"
+    SCHEDULE = "schedule", "scheduling of {}"
+    HAND_OVER = "hand-over", "call_soon_threadsafe()"
+    CANCEL = "cancel", "chance to be cancelled"
+    END_IO = "end-io", "look at its I/O"
     # Shared state
     SPIN = "spin", "next lap of {}", "{} to change"
     READ = "read", "read of {}"

@@ -30,7 +30,7 @@ def to_mermaid(trace: Trace, selection: Selection, notify: Callable[[str], None]
     ids: dict[str, str] = {}
     labels: dict[str, str] = {}
     rows: list[str] = []
-    closing = [*ending.failures[:MOST_FAILURES], *story.order] if ending.failures else []
+    closing = [*ending.failures[:MOST_FAILURES], *story.mishaps, *story.order] if ending.failures else []
     length = sum(len(_note("a1,a1000", text)) + 1 for text in closing)
     for line, told in interleaved(selection.of(trace), steps):
         if line is None:  # a thread's step stands in as a message to itself

@@ -57,10 +57,13 @@ def step_row(story: Story, told: StoryStep) -> str:
 
 
 def story_lines(story: Story) -> list[str]:
-    """Both sides of the race, what raised, and the last steps. The rest is folded."""
+    """Any hold-ups, both sides of the race, what raised, and the last steps. The rest is folded."""
     steps = story.steps
     raced = {each.step for each in story.race or ()}
     shown = {each.step for each in steps if each.step in raced}
+    for place, told in enumerate(steps):
+        if told.mishap:
+            shown.update(each.step for each in steps[max(0, place - 1) : place + 2 * AROUND + 1])
     for side in story.race or ():
         own = [each.step for each in steps if each.thread == side.thread]
         shown.update([each for each in own if not side.step or each < side.step][-AROUND:])
@@ -71,15 +74,16 @@ def story_lines(story: Story) -> list[str]:
     shown.update(numbers[-(LAST_LINES if shown and len(steps) > MOST_LINES else MOST_LINES) :])
     # A fold of one step saves nothing.
     shown.update([one for a, one, b in zip(numbers, numbers[1:], numbers[2:], strict=False) if {a, b} <= shown])
-    lines = list[str]()
+    lines = [*map(printable, story.mishaps), ""] if story.mishaps else []
+    opening = len(lines)
     folded = story.left_out
     for told in steps:
         if told.step not in shown:
             folded += 1
             continue
         if folded:
-            lines.append(_fold(folded, "other" if lines else "earlier"))
-        lines.append(_story_line(story, told, ">" if told.step in raced else " "))
+            lines.append(_fold(folded, "other" if len(lines) > opening else "earlier"))
+        lines.append(_story_line(story, told, ">" if told.step in raced or told.mishap else " "))
         folded = 0
     return lines + [_story_line(story, side, ">") for side in story.race or () if not side.step]
 

@@ -197,7 +197,8 @@ def test_ctrl_c_ends_the_search_and_its_threads():
         explore(program)
 
 
-async def coroutine(): ...
+def generator():
+    yield
 
 
 @pytest.mark.parametrize(
@@ -206,7 +207,7 @@ async def coroutine(): ...
         (programs.together, {"lose": 1}, "neither loses"),
         (programs.together, {"order": "pairwise"}, "causal"),
         (lambda needed: None, {}, "no arguments"),
-        (coroutine, {}, "coroutine"),
+        (generator, {}, "generator"),
         (programs.Worker, {}, "is a class"),
     ],
 )

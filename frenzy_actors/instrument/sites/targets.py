@@ -2,8 +2,9 @@
 
 import sys
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import takewhile
 from typing import Any
 
 from ...core.origin import Origin, origin_of
@@ -79,12 +80,21 @@ def enter_methods(site: AccessSite, methods: list[types.FunctionType]) -> None:
 
 def enter_callers() -> None:
     """A thread has just been started. Whatever unwatched code did that goes on beside it."""
-    for frame in frames_of(sys._getframe(1)):
+
+    def is_inside(frame: types.FrameType) -> bool:
+        code = frame.f_code
+        is_watched = origin_of(code.co_filename) is Origin.USER and id(code) in instrumented
+        return code.co_name != "call_program" and not is_watched
+
+    enter_frames(takewhile(is_inside, frames_of(sys._getframe(1))))
+
+
+def enter_frames(frames: Iterable[types.FrameType]) -> None:
+    """These go on beside other threads, though they may have been called before there were any."""
+    for frame in frames:
         code = frame.f_code
         is_users = origin_of(code.co_filename) is Origin.USER
-        if code.co_name == "call_program" or (is_users and id(code) in instrumented):
-            return
-        is_blind = is_users and "__frenzy_unwatched__" not in frame.f_globals
+        is_blind = is_users and id(code) not in instrumented and "__frenzy_unwatched__" not in frame.f_globals
         if is_blind or is_library(code, frame.f_globals):
             site = _site(SourceLocation(code.co_filename, frame.f_lineno, code.co_name), code.co_qualname)
             if (log := active_log(site)) is None:

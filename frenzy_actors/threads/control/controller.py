@@ -18,12 +18,13 @@ import sys
 import threading
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
 from typing import NoReturn
 
 from ...core.choice import Chooser
 from ...core.choosers import RandomChooser
 from ...core.current import unwatched
-from ...core.failure import Kind, RunFailure
+from ...core.failure import MOST_TOLD, Kind, RunFailure
 from ...core.inspection import Observer
 from ...core.stacks import mark, site_of
 from ...instrument.races.lasting import Lasting
@@ -60,6 +61,7 @@ _ACCESSES = frozenset({Verb.READ, Verb.WRITE})
 SWALLOWED = 50
 #: How many steps the main thread may take as it unwinds, besides ten for each thread.
 TIDYING_STEPS = 500
+MOST_DEADLINES = 8
 
 
 class ThreadController(Controller):
@@ -80,7 +82,7 @@ class ThreadController(Controller):
         self._chooser = chooser
         self._observers = observers
         self._unpin_thread: Callable[[int], None] | None = unpin_thread
-        self._bounds = settings.bounds
+        self.bounds = settings.bounds
         self._queue = ReadyQueue(settings.bounds.max_delay)
         execution = Execution(settings.bounds, self._queue, self.members, self.caller)
         self.dependencies = Dependencies(execution, learned)
@@ -104,7 +106,13 @@ class ThreadController(Controller):
         self.error: BaseException | None = None
         #: Whether the chooser would not go on.
         self.unfinished = False
-        self.has_had_timers = False
+        #: The threads' sleeps, and their waits with a timeout.
+        self.timed: list[Op] = []
+        self.models_loops = settings.case.models_loops
+        self.loops = None
+        self.wants_forks = getattr(chooser, "wants_forks", False)
+        #: How many steps there had been when the run last waited for the clock.
+        self._jumped_at = 0
         self.survivors = Survivors([])
         #: For the watchdog: whose turn it is (nobody's while the chooser thinks), and a count that shows progress.
         self.holder: ControlledThread | None = None
@@ -150,7 +158,8 @@ class ThreadController(Controller):
                 return self._step_or_overflow(op, timeout)
             if self.clock.real_seconds_left and gate is not None and not gate.open:
                 self._wait_in_real_time(me, gate, timeout)
-            self.has_had_timers |= timeout > 0
+            if timeout > 0 and not me.is_polling:
+                self.timed.append(op)
             op.deadline = round(queue.now + max(timeout, 1e-9), 9) if timeout > 0 else queue.now
             if self.has_learned(CLOCK):
                 self.touch(me, reads=(CLOCK,))
@@ -181,6 +190,22 @@ class ThreadController(Controller):
                 self.end(found)
         self.switch_thread(me)
         return op
+
+    def offer(self, op: Op) -> None:
+        me = op.owner
+        if self.over or me.stalled:
+            self._step_after_the_end(op, None)
+            return
+        queue = self._queue
+        me.op = op
+        queue.add(op)
+        self.switch_thread(me)
+        if op.at is not None:
+            at = min(op.at, op.latest)
+            op.at = at if at > queue.now else None
+            if op.at is not None:
+                op.held = round(at - queue.now, 9)
+                queue.advance(at)
 
     def _resume_log(self, log: Log, me: ControlledThread) -> None:
         if self.is_sampling and (op := me.last) is not None and op.gate is not None:
@@ -278,7 +303,7 @@ class ThreadController(Controller):
         return key in self.dependencies.learned
 
     def note_clock_read(self, me: ControlledThread) -> None:
-        if self._bounds.max_delay:
+        if self.bounds.max_delay:
             self.learn(CLOCK)
             self.touch(me, reads=(CLOCK,))
         me.clock_reads += 1
@@ -291,6 +316,20 @@ class ThreadController(Controller):
 
     def has_timers(self) -> bool:
         return bool(self._queue.timers)
+
+    def deadlines(self) -> list[float]:
+        return [op.due for op in self._queue.timers[:MOST_DEADLINES]]
+
+    def has_rivals(self, me: ControlledThread) -> bool:
+        if len(self.threads) == 1:
+            return False
+        return bool(self._queue.ready) or any(op.owner is not me for op in self.steps[self._jumped_at :])
+
+    def note_concurrency(self) -> None:
+        if self.settings.as_usual is not None:
+            gc.disable()
+            if self.clock.real_seconds_left:
+                self._leave_real_time()
 
     def unpin(self) -> None:
         unpin = self._unpin_thread
@@ -345,6 +384,9 @@ class ThreadController(Controller):
             self.unwind(me)
         if self.log is not None:
             self._resume_log(self.log, me)
+        if self._observers and not self.closing and me.last is not None:
+            for observer in self._observers:
+                observer.began(self, me.last)
 
     def settle(self) -> None:
         """On the main thread: let the others run until they have nothing left to do."""
@@ -381,8 +423,10 @@ class ThreadController(Controller):
         if op.gate is None and not queue.timers:
             del queue.ready[op]
         else:
-            if op.due > queue.now and not (self.is_sampling or self.closing or self._bounds.max_delay):
-                self.dependencies.note_blocked()
+            if op.due > queue.now:
+                self._jumped_at = len(self.steps)
+                if not (self.is_sampling or self.closing or self.bounds.max_delay):
+                    self.dependencies.note_blocked()
             queue.take(op)
         self._left -= 1
         op.owner.op, op.owner.last = None, op
@@ -410,10 +454,8 @@ class ThreadController(Controller):
         parent = current.controlled if self.threads else None
         if parent is not None and self.over:
             self.unwind(parent)
-        if parent is not None and self.settings.as_usual is not None:
-            gc.disable()
-            if self.clock.real_seconds_left:
-                self._leave_real_time()
+        if parent is not None:
+            self.note_concurrency()
         member = self.members[name] = ControlledThread(self, name)
         member.log = self.log
         member.thread, member.op = thread, Op(member, Verb.BEGIN)
@@ -459,13 +501,15 @@ class ThreadController(Controller):
             current.controlled = current.thread = None
 
     def crashed(self, member: ThreadState, error: BaseException) -> None:
-        if not self.closing:
-            crash = crash_of(member, error)
-            earlier = sum(each.fingerprint == crash.fingerprint for each in self.crashes)
-            if self._bounds.allow_crashes or earlier < self._bounds.expected_crashes.count(crash.fingerprint):
-                self.crashes.append(crash)
-            else:
-                self.fail(crash)
+        if not (self.closing or self.excuses(error) or self.allows(crash := crash_of(member, error))):
+            self.fail(crash)
+
+    def allows(self, crash: RunFailure) -> bool:
+        earlier = sum(each.fingerprint == crash.fingerprint for each in self.crashes)
+        if self.bounds.allow_crashes or earlier < self.bounds.expected_crashes.count(crash.fingerprint):
+            self.crashes.append(crash)
+            return True
+        return False
 
     def fail(self, failure: RunFailure) -> None:
         assert current.controlled is not None
@@ -504,6 +548,9 @@ class ThreadController(Controller):
     def close(self, failure: RunFailure | None) -> None:
         if not self.closing:
             self.os_waits.look_for_outsiders()
+            if failure is not None and failure.law != "crash" and self.loops is not None:
+                earlier = [f"Earlier, with nobody to retrieve it: {each}" for each in self.loops.unretrieved()]
+                failure = replace(failure, advice=[*earlier[:MOST_TOLD], *failure.advice])
             self.failure, self.seconds = self.failure or self.os_waits.review(failure), self._queue.now
             self.dependencies.note_blocked()
             for observer in self._observers:

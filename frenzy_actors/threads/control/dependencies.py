@@ -32,7 +32,7 @@ class Dependencies:
         max_delay = self._execution.bounds.max_delay
         now = self._execution.queue.now
         if not max_delay:
-            op.epoch = now
+            op.epoch = self._execution.queue.epoch
         if (gate := op.gate) is None:
             return
         if op.deadline is not None and (max_delay or op.deadline <= now):
@@ -56,5 +56,5 @@ class Dependencies:
                 step = Step(op.name, op.actor)
                 step.after = op.after
                 step.previous_acquire = closer
-                step.epoch = 0.0 if execution.bounds.max_delay else execution.queue.now
+                step.epoch = 0.0 if execution.bounds.max_delay else execution.queue.epoch
                 self.blocked.append((len(execution.steps), step))

@@ -14,8 +14,19 @@ from contextlib import contextmanager
 from ...core.failure import Kind, RunFailure
 from ...core.stacks import site_of, top_frame
 from .. import cleanup, real
-from ..deadlock import any_cycle, cycle_from, deadlock_of, fatal_cycle, is_abandoned, is_certain, is_likely, waiting
-from ..model import MAIN, ThreadState
+from ..deadlock import (
+    any_cycle,
+    cycle_from,
+    deadlock_of,
+    deadlock_with_tasks,
+    fatal_cycle,
+    is_abandoned,
+    is_certain,
+    is_likely,
+    task_cycle,
+    waiting,
+)
+from ..model import MAIN, ThreadState, titles
 from ..steps import Op
 from ..verbs import Verb
 from .execution import Execution
@@ -104,7 +115,7 @@ class Ending:
 
     def deadlock_among(self, members: list[ThreadState]) -> RunFailure:
         execution = self._execution
-        blocked = [each for each in members if each.wait() and (each.name == MAIN or is_working(each))]
+        blocked = [each for each in members if each.wait() and (each.name == MAIN or is_working(each) or each.tasks())]
         if not any_cycle(blocked):
             real.sleep(FOREIGN_SECONDS / 50)  # one that has only just been started does not show until it has run
             if cleanup.has_foreign_threads(execution.threads, execution.caller):
@@ -124,9 +135,16 @@ class Ending:
         if cycle := fatal_cycle(execution.members.values()):
             return deadlock_of(cycle)
         told = [each for each in execution.threads if each in busy or each.name == MAIN or is_working(each)]
+        tasks = [task for each in told for task in each.tasks()]
+        if task_cycle([each.waiting() for each in tasks]):
+            return deadlock_with_tasks([each for each in told if each.tasks()])
+        threads = [
+            waiting(each, None if each in busy else each.wait()) for each in told if each.op and not each.tasks()
+        ]
         return RunFailure(
             Kind.ENDLESS,
             f"the run had not ended after {len(execution.steps):,} steps",
-            waits=[waiting(each, None if each in busy else each.wait()) for each in told if each.op],
+            waits=[*threads, *(each.waiting() for each in tasks)],
+            names=titles(tasks),
             advice=["If it is only long, raise max_steps."],
         )

@@ -23,7 +23,7 @@ def run_main(controller: ThreadController, program: Callable[[], object]) -> Non
         except (KeyboardInterrupt, NotAProgram):
             raise
         except BaseException as error:
-            if not is_clean_exit(error):
+            if not is_clean_exit(error) and not controller.excuses(error):
                 controller.close(crash_of(me, error))
         if not (controller.over or me.stalled):
             _see_out(controller)
@@ -50,6 +50,9 @@ def _see_out(controller: ThreadController) -> None:
         return
     if not blocked:
         _run_exit_handlers(controller)
+    for crash in () if controller.loops is None or controller.closing else controller.loops.unretrieved():
+        if not controller.allows(crash):
+            controller.close(crash)
     failed = controller.closing
     controller.close(None)
     for ref in cleanup.with_on_stop(controller):

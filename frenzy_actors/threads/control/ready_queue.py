@@ -23,8 +23,9 @@ _deadline = attrgetter("deadline")
 class ReadyQueue:
     def __init__(self, max_delay: float) -> None:
         self.now = 0.0
-        #: How often the clock has moved.
+        #: How often a timer has moved the clock, and to what time it last did. A hold-up counts for neither.
         self.ticks = 0
+        self.epoch = 0.0
         self.ready: dict[Op, None] = {}
         self.timers: list[Op] = []
         self._max_delay = max_delay
@@ -76,7 +77,7 @@ class ReadyQueue:
         if not timers:
             return steps
         if self._max_delay == math.inf:
-            return steps + timers
+            return self._with_timers(steps, timers)
         first = timers[0]
         if not steps:
             horizon = first.due + self._max_delay
@@ -84,7 +85,13 @@ class ReadyQueue:
             return timers[:1]
         else:
             horizon = steps[0].since + self._max_delay
-        return steps + timers[: bisect_right(timers, horizon, key=_deadline)]
+        return self._with_timers(steps, timers[: bisect_right(timers, horizon, key=_deadline)])
+
+    def _with_timers(self, steps: list[Op], timers: list[Op]) -> list[Op]:
+        """An event loop's timer overtakes nothing, since only hold-ups, which have one budget, make a loop late."""
+        if not self._max_delay:
+            return steps + timers
+        return steps + [op for op in timers if not op.owner.is_polling or (op is timers[0] and not steps)]
 
     def take(self, op: Op) -> None:
         gate = op.gate
@@ -99,9 +106,13 @@ class ReadyQueue:
                 self._polls = self._polls + 1 if op.timed_out or (op.reads and not op.writes) else 0
             return
         self._remove_timer(op)
-        self.now = now = op.deadline or 0.0
+        self.epoch = op.deadline or 0.0
         self.ticks += 1
         self._polls = self._busy = 0
+        self.advance(self.epoch)
+
+    def advance(self, now: float) -> None:
+        self.now = now
         due = bisect_right(self.timers, now, key=_deadline)
         for other in self.timers[:due]:
             other.since = other.due

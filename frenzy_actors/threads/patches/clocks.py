@@ -27,9 +27,8 @@ from .patching import Patch, Redirect, redirects
 
 #: A thread that reads the clock this often while it stands still is waiting for it, and is put to sleep.
 CLOCK_READS = 500
-#: Each reading is later than the last. Programs divide by the time that has passed, and `elapsed >= 0.1` must
-#: survive rounding.
-READ_SECONDS = 1e-6
+#: These schedule tasks of their own, in an order that the search does not choose.
+_FOREIGN_LOOPS = frozenset({"trio", "curio", "twisted", "gevent", "eventlet"})
 #: These time what is really going on outside the run.
 _KEEP_REAL_TIME = frozenset({"subprocess", "_pytest", "pytest_timeout", "hypothesis", *DEBUGGERS})
 #: These only work out how much of a timeout is left, which must not depend on how often other threads read the clock.
@@ -77,6 +76,12 @@ def _virtual_clock(origin: int, in_ns: bool, original: Function) -> Function:
             controller.note_clock_read(me)
             if caller in _COUNT_DOWN and origin == _MONOTONIC:
                 return controller.now() + me.clock_reads * 1e-12
+            if controller.loops is not None:
+                controller.loops.note_clock_read()
+                if me.loop is not None:
+                    me.loop.before_clock_read()
+            if caller in _FOREIGN_LOOPS:
+                controller.system.foreign_loop = caller
             clock.reads += 1
             if me.clock_reads % CLOCK_READS == 0 and not clock.real_seconds_left:
                 sleep_for(me, 0.001 * 1.1 ** min(me.clock_reads // CLOCK_READS, 100))
@@ -84,7 +89,7 @@ def _virtual_clock(origin: int, in_ns: bool, original: Function) -> Function:
             clock.has_read_real_time = True
             return original()
         start = clock.origins[origin]
-        seconds = controller.now() + clock.reads * READ_SECONDS
+        seconds = clock.seconds(controller.now())
         return int(start) * 10**9 + round((start % 1 + seconds) * 1e9) if in_ns else start + seconds
 
     return read

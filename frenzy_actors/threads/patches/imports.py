@@ -2,8 +2,10 @@
 
 import importlib._bootstrap
 import threading
+from collections.abc import Callable
 from typing import Any
 
+from ...core.current import unwatched
 from ...core.libraries.renaming import Rename
 from ..current import current
 from ..steps import ControlledThread, Gate
@@ -13,6 +15,8 @@ from .patching import Patch
 _bootstrap: Any = importlib._bootstrap
 _acquire = _bootstrap._ModuleLock.acquire
 _release = _bootstrap._ModuleLock.release
+#: By a module's name, what to call when a run may have finished importing it.
+on_import: dict[str, Callable[[], None]] = {}
 
 
 def _importer(me: ControlledThread, lock: Any) -> ControlledThread | None:
@@ -54,6 +58,8 @@ def release(lock: Any) -> None:
     _release(lock)
     if (me := current.controlled) is not None and me.importing:
         me.importing -= 1
+        if lock.name in on_import:
+            unwatched(on_import[lock.name])
         if (gate := me.controller.states.get(id(lock))) is not None:
             me.controller.changed(me, gate)
 

@@ -186,9 +186,35 @@ def adopt_locks_of(packages: Sequence[str]) -> None:
         _adopted.update(packages)
 
 
+#: While the controller's patches are in place: those that were added later.
+_added: set[str] = set()
+
+
+def adopt_asyncio(*, mocks_as_io: bool = False) -> None:
+    """Inside `for_control`. asyncio is slow to import, so it is patched only once the program has done that."""
+    module = sys.modules.get("asyncio")
+    if "loops" not in _added and module is not None and not getattr(module.__spec__, "_initializing", False):
+        _added.add("loops")
+        from . import loops
+
+        _controlling.add(loops.PATCHES)
+    if mocks_as_io and "mocks" not in _added:
+        _added.add("mocks")
+        from . import loops
+
+        _controlling.add(loops.mocks_as_io())
+        adopt_asyncio()
+
+
+def _leave_control() -> None:
+    _added.clear()
+    sentry.dismiss()
+
+
+imports.on_import["asyncio"] = adopt_asyncio
 #: What the recorder needs.
 for_recording = _Layer(_with_early_bindings)
-_controlling = _Layer(lambda roots: _FOR_CONTROL, sentry.dismiss)
+_controlling = _Layer(lambda roots: _FOR_CONTROL, _leave_control)
 
 
 @contextmanager

@@ -22,7 +22,7 @@ from ..control.controller import MAX_STEPS
 from ..control.settings import Settings
 from ..playing import play
 from ..program import ThreadProgram
-from .following import ByMailbox, BySchedule, RecordedRun
+from .following import ByMailbox, RecordedRun
 
 #: No run takes this many steps for each of its messages, unless it is stuck.
 STEPS_A_LINE = 100
@@ -51,7 +51,7 @@ class _Comparison(Observer):
         self._until = until
         self._compares_text = compares_text
         self._observers = observers
-        self._follower = BySchedule(recorded.schedule) if recorded.schedule else ByMailbox(self.lines, to_the_end=True)
+        self._follower = recorded.by_schedule() if recorded.schedule else ByMailbox(self.lines, to_the_end=True)
         self._expected: defaultdict[Hashable, deque[Line]] = defaultdict(deque)
         for line in self.lines:
             self._expected[self._stream(line)].append(line)
@@ -69,6 +69,10 @@ class _Comparison(Observer):
         step = None if self.done else self._follower.choose(steps, now)
         self._lost_track = step is None and not self.done
         return step
+
+    def began(self, run: Paused, step: Step) -> None:
+        for observer in self._observers:
+            observer.began(run, step)
 
     def delivered(self, run: Paused, line: Line) -> None:
         if self.done:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 import msgspec
@@ -10,10 +11,11 @@ import msgspec
 from ...core.choice import Bounds, Step
 from ...core.engine import Follower
 from ...core.errors import BadInput, printable, quoted
+from ...core.options import Options
 from ...core.record import Count, Line, Recording
 from ...instrument.races.access import Access
 from ...trace.format import PLAIN
-from ..control.settings import Case
+from ..control.settings import MAX_HOLD, Case
 from ..steps import Op
 from ..verbs import Verb
 
@@ -21,6 +23,26 @@ from ..verbs import Verb
 FRUITLESS_STEPS = 200
 
 _Clock = Annotated[float, msgspec.Meta(ge=0, le=1e12)]
+
+
+class Mishap(msgspec.Struct, array_like=True):
+    """What befell an event loop's step: its place in the schedule, its name, its fault, and when its hold-up ended."""
+
+    index: Count
+    name: str
+    fault: str | None
+    at: _Clock | None
+
+
+def mishaps_of(steps: Sequence[Step]) -> list[Mishap]:
+    return [Mishap(index, each.name, each.fault, each.at) for index, each in enumerate(steps) if each.fault or each.at]
+
+
+class _Loops(msgspec.Struct):
+    max_hold: _Clock | None
+    cancel: str | None = None
+    sleeps_as_io: bool = False
+    mishaps: list[Mishap] = []
 
 
 class _Options(msgspec.Struct):
@@ -37,6 +59,8 @@ class _Options(msgspec.Struct):
     #: The packages that were watched besides the user's own code. Null if nothing was.
     watch: tuple[str, ...] | None = None
     masked: bool = False
+    #: Null if no asyncio loop took a step.
+    loops: _Loops | None = None
 
 
 class RecordedRun:
@@ -53,24 +77,49 @@ class RecordedRun:
             raise BadInput(f"{trace.path}, line 1: damaged line: {printable(str(error))}") from None
         self.trace = trace
         self.is_masked = options.masked
-        self.case = Case(header.seed, options.clocks, options.hot, options.watch)
+        self.case = Case(header.seed, options.clocks, options.hot, options.watch, models_loops=bool(options.loops))
+        max_delay = math.inf if options.max_delay is None else options.max_delay
+        loops = options.loops or _Loops(max_delay or MAX_HOLD)
+        self._mishaps = loops.mishaps
         self.bounds = Bounds(
             order="causal",
-            max_delay=math.inf if options.max_delay is None else options.max_delay,
+            max_delay=max_delay,
             max_steps=options.max_steps,
             allow_crashes=options.allow_crashes,
             expected_crashes=options.expected_crashes,
+            max_hold=math.inf if loops.max_hold is None else loops.max_hold,
+            cancel=loops.cancel,
+            sleeps_as_io=loops.sleeps_as_io,
         )
 
+    def with_its_bounds(self, options: Options) -> Options:
+        """For the bounds that are not given. A run on real threads had none."""
+        if self.schedule is None:
+            return options
+        bounds = self.bounds
+        is_default = not bounds.max_delay and bounds.max_hold
+        return replace(
+            options,
+            max_delay=bounds.max_delay if options.max_delay is None and not is_default else options.max_delay,
+            max_steps=options.max_steps or bounds.max_steps,
+            allow_crashes=options.allow_crashes or bounds.allow_crashes,
+            cancel=options.cancel or bounds.cancel,
+            sleeps_as_io=options.sleeps_as_io or bounds.sleeps_as_io,
+        )
+
+    def by_schedule(self) -> "BySchedule":
+        return BySchedule(self.schedule or (), self._mishaps)
+
     def follower(self) -> Follower:
-        return ByMailbox(list(self.trace)) if self.schedule is None else BySchedule(self.schedule)
+        return ByMailbox(list(self.trace)) if self.schedule is None else self.by_schedule()
 
 
 class BySchedule(Follower):
     """A thread offers one step at a time, so its name is enough."""
 
-    def __init__(self, schedule: Sequence[str]) -> None:
+    def __init__(self, schedule: Sequence[str], mishaps: Sequence[Mishap]) -> None:
         self._schedule = schedule
+        self._mishaps = {each.index: each for each in mishaps}
         self.followed = 0
         self.total = len(schedule)
 
@@ -78,6 +127,12 @@ class BySchedule(Follower):
         if self.followed < self.total:
             for step in steps:
                 if step.actor == self._schedule[self.followed]:
+                    if (mishap := self._mishaps.get(self.followed)) is not None:
+                        is_possible = mishap.fault in (None, *step.faults) and (mishap.at or 0) <= step.latest
+                        if step.name != mishap.name or not is_possible:
+                            return None
+                        step.fault = mishap.fault
+                        step.at = mishap.at
                     self.followed += 1
                     return step
         return None
@@ -87,7 +142,7 @@ class WithNewAccesses:
     """Repeats a run in which only these switch points were steps. The step of any other access is taken at once."""
 
     def __init__(self, steps: Sequence[Step], switch_points: frozenset[str]) -> None:
-        self._old = BySchedule([step.actor for step in steps])
+        self._old = BySchedule([step.actor for step in steps], mishaps_of(steps))
         self._switch_points = switch_points
 
     def choose(self, steps: Sequence[Any], now: float) -> Step | None:

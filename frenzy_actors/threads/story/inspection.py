@@ -38,8 +38,29 @@ def inspect(run: Controller, offered: Collection[Op]) -> list[Inspection]:
         waits_for = wait_text(each, wait) if wait else None
         holds = [lock.name_in(each) for lock in each.held if not lock.quiet]
         on = whom.title if whom else None
-        found.append(Inspection(name, each.actor, mail, ended, waits_for, on, line, holds, values_of(each)))
+        thread = Inspection(name, each.actor, mail, ended, waits_for, on, line, holds, values_of(each))
+        found += _with_tasks(thread, each)
     return found
+
+
+def _with_tasks(thread: Inspection, member: ControlledThread) -> list[Inspection]:
+    """A task that has its thread's name stands for it."""
+    tasks = [each for each in member.tasks() if not each.is_chore]
+    titles = {each.name: each.title for each in tasks}
+    found = {thread.name: thread}
+    for task in tasks:
+        wait = task.waiting()
+        frame = task.frame()
+        found[task.title] = Inspection(
+            task.title,
+            None,
+            thread.mail if task.title == thread.name else (),
+            waits_for=wait.waits_for,
+            waits_on=titles.get(wait.on or ""),
+            line=task.place(),
+            values={} if frame is None else values_in(frame),
+        )
+    return list(found.values())
 
 
 def step_text(op: Op) -> str:

@@ -20,10 +20,13 @@ from ...core.story import MOST_STEPS, Story, StoryStep
 from ...core.text.masking import Mask
 from ...instrument.races.access import Access
 from ..calls import call_of
+from ..loop_steps import LoopOp
+from ..model import TaskState
 from ..records import MessageRecord
 from ..steps import Controller, Op
 from ..verbs import Verb
 from .step_text import Use, noun_of, text_of, use_of
+from .task_text import INSIDE, LoopSights
 from .values import actor_values, handler_of, values_in
 
 
@@ -38,6 +41,10 @@ class _Sight:
     values: dict[str, str] = field(default_factory=dict)
     #: A crash that the bounds allowed, and that came of it.
     crash: RunFailure | None = None
+    #: The task that it is told of, the one that was running, and whether it is asyncio's own work.
+    task: TaskState | None = None
+    running: TaskState | None = None
+    is_chore: bool = False
 
 
 class ThreadNarrator(Narrator):
@@ -46,7 +53,9 @@ class ThreadNarrator(Narrator):
         self._wanted = wanted
         self._sights: dict[Op, _Sight] = {}
         self._latest: dict[str, Op] = {}
+        self._titles: dict[str, str] = {}
         self._crashes = 0
+        self._loops = LoopSights()
 
     @classmethod
     def afterward(cls, steps: Sequence[Op], mask: Mask) -> "ThreadNarrator":
@@ -62,26 +71,43 @@ class ThreadNarrator(Narrator):
         before = self._latest.get(step.actor)
         sight = self._sights[step] = _Sight(len(self._sights) + 1, max(owner.controller.now(), step.due))
         self._latest[step.actor] = step
+        sight.task = sight.running = None if owner.loop is None else owner.loop.task
+        if isinstance(step, LoopOp):
+            seen = self._loops.see(step)
+            sight.task = seen.task
+            sight.place = seen.place
+        if sight.task is not None:
+            self._latest[sight.task.name] = step
+            self._titles[sight.task.name] = sight.task.title
         if sight.number not in self._wanted or not self.looks_at_frames:
             return
-        if (call := call_of(owner.thread)) is not None:
+        if isinstance(step, LoopOp) and step.verb not in INSIDE:
+            frame = None if sight.task is None else sight.task.frame()
+            sight.values = {} if frame is None else values_in(frame, self.mask)
+        elif (call := call_of(owner.thread)) is not None:
             sight.use = use_of(step, call, before)
+            is_own = step.verb is Verb.HAND_OVER or step.is_racy or (sight.use is not None and sight.task is not None)
+            sight.is_chore = call.is_in_asyncio and not is_own
             sight.values = values_in(call.frame, self.mask)
-            sight.place = call.place
+            sight.place = sight.place or call.place
         elif owner.actor is not None:
             sight.values = actor_values(owner.actor, self.mask)
 
     def finished(self, run: Paused) -> None:
         assert isinstance(run, Controller)
         self._note_crash(run)
+        for each in run.threads:
+            if each.is_polling:
+                self._loops.see_next_wait(each.name)
 
     def _note_crash(self, run: Controller) -> None:
         for crash in run.crashes[self._crashes :]:
-            self._sights[self._latest[crash.actor or ""]].crash = crash
+            if not isinstance(op := self._latest.get(crash.actor or ""), LoopOp | None):  # a task's row says it already
+                self._sights[op].crash = crash
         self._crashes = len(run.crashes)
 
     def story(self, raced: Collection[Step] = ()) -> Story:
-        story = Story()
+        story = Story(names={name: title for name, title in self._titles.items() if name != title})
         delivered = 0
         for op, sight in self._sights.items():
             sight.place = sight.place or op.place
@@ -93,9 +119,11 @@ class ThreadNarrator(Narrator):
         nearest, latest = dict[Step, int](), dict[str, int]()
         for op, sight in self._sights.items():
             raised = sight.crash is not None or (op.record is not None and op.record.raised)
+            if isinstance(op, LoopOp) and (mishap := self._loops.mishap(op)) is not None:
+                story.mishaps.append(recordable(mishap[1]))
             if sight.number not in self._wanted and not raised:
                 story.left_out += 1
-            elif op in telling or raised or text_of(op, sight.use, sight.place is not None):
+            elif op in telling or raised or self._text(op, sight):
                 told = self.tell(op, story)
                 told.text = f"sees that {op.what} is alive" if op in overtaken else told.text
                 told.n = delivered = max(delivered, told.n)
@@ -106,16 +134,39 @@ class ThreadNarrator(Narrator):
             if op.owner.title != op.actor:
                 story.names[op.actor] = op.owner.title
             nearest[op] = latest.get(op.actor, 0)
+        self._add_sequels(story)
         return story
+
+    def _add_sequels(self, story: Story) -> None:
+        """How a task's going on ended is told with the last that it did."""
+        ops = list(self._sights)
+        rows: dict[str, list[StoryStep]] = {}
+        turns = []
+        for told in story.steps:
+            if isinstance(op := ops[told.step - 1], LoopOp) and op.verb is Verb.RESUME:
+                rows[told.thread] = [told]
+                turns.append((op, rows[told.thread]))
+            elif told.thread in rows and (task := self._sights[op].running) is not None and task.name == told.thread:
+                rows[told.thread].append(told)
+        for op, own in turns:
+            own[-1].text = recordable(own[-1].text + self._loops.sequel(op), 400)
+            own[-1].raised |= op.has_raised
+
+    def _text(self, op: Op, sight: _Sight, *, vital: bool = False) -> str | None:
+        if isinstance(op, LoopOp):
+            return self._loops.text(op)
+        is_chore = sight.is_chore or (sight.task is not None and sight.task.is_chore)
+        return None if is_chore and not vital else text_of(op, sight.use, sight.place is not None, vital=vital)
 
     def tell(self, step: Step, story: Story) -> StoryStep:
         assert isinstance(step, Op)
         sight = self._sights[step]
         record = step.record
-        text = text_of(step, sight.use, sight.place is not None, vital=True) or f"makes its {noun_of(step, sight.use)}"
-        told = StoryStep(
-            thread=step.actor, text=recordable(text, 400), step=sight.number, t=sight.t, values=sight.values
-        )
+        text = self._text(step, sight, vital=True) or f"makes its {noun_of(step, sight.use)}"
+        who = step.actor if sight.task is None or step.verb is Verb.SEND else sight.task.name
+        told = StoryStep(thread=who, text=recordable(text, 400), step=sight.number, t=sight.t, values=sight.values)
+        if isinstance(step, LoopOp):
+            told.mishap = next(iter(self._loops.mishap(step) or ()), None)
         if record is not None and record in self._numbers:
             told.n = self._numbers[record]
             told.delivers = True
@@ -139,7 +190,8 @@ class ThreadNarrator(Narrator):
     def phrase(self, step: Step) -> str:
         assert isinstance(step, Op)
         sight = self._sights.get(step)
-        return f"{step.owner.title}'s {noun_of(step, sight.use if sight else None)}"
+        who = step.owner if sight is None or sight.task is None else sight.task
+        return f"{who.title}'s {noun_of(step, sight.use if sight else None)}"
 
 
 def _sending(record: MessageRecord) -> Hashable:

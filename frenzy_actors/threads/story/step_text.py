@@ -1,4 +1,4 @@
-"""The words for a step. A verb that has none here is told by its noun in operations.py."""
+"""The words for a step. A verb that has none here is told by its noun in verbs.py."""
 
 import threading
 from concurrent.futures import Executor
@@ -15,6 +15,8 @@ _TEXTS = {
     Verb.LOCK: "takes {}",
     Verb.RELEASE: "releases {}",
     Verb.JOIN: "sees that {} has ended",
+    Verb.SCHEDULE: "schedules {}",
+    Verb.HAND_OVER: "hands the loop a callback",
     Verb.SET: "sets an event",
     Verb.CLEAR: "clears an event",
     Verb.PUT: "puts an item in a queue",
@@ -25,7 +27,18 @@ _DULL = frozenset(
     {Verb.MAY_SEND, Verb.REPLY, Verb.REGISTER, Verb.UNREGISTER, Verb.LOOK_UP, Verb.DRAIN, Verb.ALIVE, Verb.SPIN}
 )
 #: These say more in their own words than the call does.
-_OWN_WORDS = _DULL | {Verb.SEND, Verb.MAIL, Verb.ANSWER, Verb.STOP, Verb.READ, Verb.WRITE, Verb.JOIN, Verb.IMPORT}
+_OWN_WORDS = _DULL | {
+    Verb.SEND,
+    Verb.MAIL,
+    Verb.ANSWER,
+    Verb.STOP,
+    Verb.READ,
+    Verb.WRITE,
+    Verb.JOIN,
+    Verb.IMPORT,
+    Verb.HAND_OVER,
+    Verb.SCHEDULE,
+}
 _WAKINGS = frozenset({Verb.CONDITION, Verb.EVENT, Verb.FUTURE, Verb.TASKS})
 
 
@@ -95,6 +108,10 @@ def text_of(op: Op, use: Use | None, in_users_code: bool, *, vital: bool = False
             return f"answers {op.message.sender}: {'raises ' if record.raised else ''}{record.text}"
         case Verb.READ | Verb.WRITE if isinstance(op.what, Action):
             return op.what.text
+        case Verb.HAND_OVER if op.owner.pool is not None and not in_users_code:
+            return "hands its result to the loop"
+        case Verb.SCHEDULE | Verb.IDLE | Verb.BEGIN | Verb.END | Verb.HAND_OVER if not vital and _is_asyncios(op):
+            return None
         case Verb.STOP:
             return "stops"
         case Verb.DRAIN if op.owner.last is op and op.owner.ended:
@@ -118,6 +135,10 @@ def text_of(op: Op, use: Use | None, in_users_code: bool, *, vital: bool = False
         case _ if op.verb in _DULL:
             return None
     return phrase(_TEXTS[op.verb], op.owner, op.what) if op.verb in _TEXTS else f"makes its {op.noun()}"
+
+
+def _is_asyncios(op: Op) -> bool:
+    return op.verb in (Verb.SCHEDULE, Verb.IDLE) or op.actor.rpartition("/")[2].startswith("_do_shutdown")
 
 
 def _use_text(op: Op, use: Use, vital: bool) -> str | None:

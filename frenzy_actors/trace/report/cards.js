@@ -2,6 +2,7 @@
 
 const CARD_LINES = 7;
 const MOST_FAILING = 4;
+const MOST_MISHAPS = 3;
 const MOST_EFFECTS = 6;
 
 const who = (lane) => make("span", `who ${hueOf(lane)}`, data.lanes[lane]);
@@ -78,8 +79,9 @@ function showAnswer() {
   const labels = { waits: "Left waiting", crashes: "The crash" };
   const others = failing.filter((row) => !racedIds.includes(row.id) && (isMessage(row) || !data.details.length));
   const last = others.slice(-MOST_FAILING);
-  const groups = race.length && last.length ? [last] : last.map((row) => [row]);
+  const groups = causes.length && last.length ? [last] : last.map((row) => [row]);
   element("cards").append(
+    ...mishaps.slice(0, MOST_MISHAPS).map((row) => card([row], "raced", row.fate[0].toUpperCase() + row.fate.slice(1))),
     ...race.map((row, side) => card([row], "raced", !side ? "Went first" : row.id ? "Came too late" : "Too late to happen")),
     ...groups.map((some) => card(some, "failing", labels[some[0].kind] ?? "In the failure")),
   );

@@ -56,7 +56,8 @@ class Chart(msgspec.Struct):
     rows: list[Row]
     #: The step that went first and the one that it beat, which may be one that the run never took.
     race: list[Row]
-    #: The rows at which the run failed.
+    #: The steps that were held up, cancelled or the like, and the rows at which the run failed.
+    mishaps: list[Row]
     failing: list[Row]
     sources: Sequence[Excerpt]
     #: Whether a row's values are those that its step found, and not those that it left.
@@ -86,11 +87,12 @@ def chart_of(trace: Trace, selection: Selection | None = None, story: Story | No
         _facts(trace, counted, story, None if selection == Selection() else len(lines)),
         bool(ending.failures),
         _headline(trace, ending),
-        [*ending.failures[1:], *map(printable, story.order)],
+        [*ending.failures[1:], *map(printable, [*story.mishaps, *story.order])],
         () if story.ends else ending.details,
         [printable(story.name_of(name)) for name in drawing.lanes],
         rows + ends,
         race,
+        [drawing.row(None, told) for told in story.steps if told.mishap],
         failing,
         story.sources,
         trace.header.mode == PLAIN,
@@ -137,9 +139,8 @@ class _Rows:
             row = self._delivery(line)
         else:
             assert told is not None
-            row = Row(
-                _id(told), self._lane(told.thread), _cut(told.text), told.t, fate="raised" if told.raised else None
-            )
+            fate = _cut(told.mishap) if told.mishap else "raised" if told.raised else None
+            row = Row(_id(told), self._lane(told.thread), _cut(told.text), told.t, fate=fate)
             if (enabler := self._steps.get(told.after)) is not None:
                 row.other = self._lane(enabler.thread)
                 row.cause = _id(enabler)

@@ -76,7 +76,7 @@ const KEYS = {
   end: () => stepBy(Infinity),
   c: () => select(byId.get(view.selected?.cause)),
   e: () => view.selected && select(effectsOf(view.selected)[0]),
-  r: () => cycle(inChart(race)),
+  r: () => cycle(inChart(causes)),
   f: () => cycle(failureRows),
   n: () => cycle([...view.found]),
   p: () => cycle([...view.found], -1),
@@ -126,9 +126,9 @@ new ResizeObserver(drawChart).observe(scroller);
 
 element("run").style.setProperty("--rows", rows.length);
 element("lanes").append(...data.lanes.slice(0, 500).map((name) => new Option(name)));
-element("to-race").hidden = !inChart(race).length;
+element("to-race").hidden = !inChart(causes).length;
 element("to-failure").hidden = !failureRows.length;
 showAnswer();
 showStep(null);
 showCount();
-select(linkedRow() ?? inChart(race)[0] ?? failureRows.at(-1) ?? rows[0], Boolean(linkedRow()));
+select(linkedRow() ?? inChart(causes)[0] ?? failureRows.at(-1) ?? rows[0], Boolean(linkedRow()));

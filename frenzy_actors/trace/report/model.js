@@ -16,6 +16,8 @@ const rows = data.rows.map(rowOf);
 const byId = new Map();
 rows.forEach((row) => byId.set(row.id, row));
 const race = data.race.map(rowOf);
+const mishaps = data.mishaps.map(rowOf);
+const causes = [...mishaps, ...race];
 const failing = data.failing.map(rowOf);
 const racedIds = race.map((row) => row.id);
 const failingIds = new Set(failing.map((row) => row.id));
@@ -38,7 +40,7 @@ const isShown = (row) => view.shown[placeOf(row)] === row;
 const isMessage = (row) => row.kind === "message" || row.kind === "reply";
 const verbOf = (row) => (["lost", "dropped"].includes(row.fate) ? "misses" : row.kind === "reply" ? "gets back" : "gets");
 const effectsOf = (row) => rows.filter((each) => each.cause === row.id);
-const toneOf = (row) => (racedIds.includes(row.id) ? "raced" : failingIds.has(row.id) ? "failing" : "");
+const toneOf = (row) => (causes.some((each) => each.id === row.id) ? "raced" : failingIds.has(row.id) ? "failing" : "");
 const hueOf = (lane) => `hue${lane % 8}`;
 
 /** The lanes with exactly this name, or else all whose names hold it. */

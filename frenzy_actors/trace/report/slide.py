@@ -77,7 +77,7 @@ def _lanes(row: Row) -> set[int]:
 def _story_rows(chart: Chart) -> list[Row | int]:
     """The rows that matter, their causes, and then the nearest to those. A number stands for so many left out."""
     places = {row.id: place for place, row in enumerate(chart.rows)}
-    vital = [places[row.id] for row in (*chart.race, *chart.failing) if row.id in places]
+    vital = [places[row.id] for row in (*chart.race, *chart.mishaps, *chart.failing) if row.id in places]
     vital = vital or [len(chart.rows) - 1 if chart.failed else 0]
     causes = [places[cause] for row in (*chart.race, *chart.failing) if (cause := row.cause or "") in places]
     near = [place + way * distance for distance in range(1, MOST_ROWS) for place in vital for way in (-1, 1)]
@@ -107,7 +107,8 @@ def _heading(chart: Chart) -> Iterator[tuple[str, int, str]]:
 def _row(chart: Chart, row: Row, x: int, y: int, beside: int | None) -> Iterator[str]:
     raced = [each.id for each in chart.race]
     is_end = row.kind in ("waits", "crashes")
-    tone = RACE if row.id in raced else BAD if row.fate or any(row.id == each.id for each in chart.failing) else None
+    is_cause = row.id in raced or any(row.id == each.id for each in chart.mishaps)
+    tone = RACE if is_cause else BAD if row.fate or any(row.id == each.id for each in chart.failing) else None
     tag = (
         ("first", "too late")[raced.index(row.id)] if row.id in raced else row.fate or ("fails" if tone == BAD else "")
     )
@@ -123,7 +124,7 @@ def _row(chart: Chart, row: Row, x: int, y: int, beside: int | None) -> Iterator
         yield _box(x + 12, y, round(len(text) * 12 * LETTER) + 16, 20, f'fill="#fff" stroke="{tone or "#d9d6cd"}"')
     yield _text((beside or x) + 19, y + 5, text, 14, INK)
     if tone is not None and not is_end:
-        yield _text(WIDTH - MARGIN - 66, y + 4, tag.upper()[:8], 12, tone, bold=True)
+        yield _text(WIDTH - MARGIN - 66, y + 4, tag.upper()[:9], 12, tone, bold=True)
 
 
 def _arrow(row: Row, xs: dict[int, int], ys: dict[str, int], under: int) -> str:
@@ -147,7 +148,10 @@ def _arrow(row: Row, xs: dict[int, int], ys: dict[str, int], under: int) -> str:
 def _quotes(chart: Chart) -> Iterator[tuple[str, str]]:
     """The source line of each step that raced or failed."""
     failing = [row for row in chart.failing if all(row.id != each.id for each in chart.race)]
-    for row, colour in [*((row, RACE) for row in chart.race), *((row, BAD) for row in failing[-4:])]:
+    for row, colour in [
+        *((row, RACE) for row in (*chart.race, *chart.mishaps[:3])),
+        *((row, BAD) for row in failing[-4:]),
+    ]:
         if row.source is not None and row.source < len(chart.sources) and row.marked:
             source = chart.sources[row.source]
             number = row.marked[-1]
