@@ -15,7 +15,15 @@ from pathlib import Path
 
 from environment import HOME, ROOT
 
-TOOLKIT = ["tests/core", "tests/actors", "tests/threads", "tests/instrument", "tests/search", "tests/pytest_support"]
+TOOLKIT = [
+    "tests/core",
+    "tests/actors",
+    "tests/threads",
+    "tests/tasks",
+    "tests/instrument",
+    "tests/search",
+    "tests/pytest_support",
+]
 SHORT = ["tests/core", "tests/trace", "tests/released", "tests/cli", "tests/threads/test_clocks.py"]
 SHORT_AND_SLOW = ["tests/pytest_support/test_suite.py", "tests/pytest_support/test_marker.py"]
 FOR_TESTS = ["freezegun", "hypothesis", "pytest-timeout", "pytest-xdist"]

@@ -13,7 +13,7 @@ from ..core.errors import BadInput
 from ..core.options import Options
 from ..core.outcome import ReplayDiffers
 from ..core.process.tuning import tune_process
-from ..debugger.breaking import Breakpoint
+from ..debugger.breaking import breakpoint_at
 from ..games.kit.arcade import Arcade
 from ..lab.actor_scenario import ActorScenario
 from ..threads import Output, ThreadEngine, ThreadProgram
@@ -56,7 +56,7 @@ def replay(trace: Trace, arguments: argparse.Namespace) -> int:
 
 
 def _to_the_end(trace: Trace, arguments: argparse.Namespace, program: Searchable | ThreadProgram) -> int:
-    breaks = [Breakpoint(trace, arguments.break_at, arguments.until, notify)] if arguments.break_at else []
+    breaks = [breakpoint_at(trace, arguments.break_at, arguments.until, notify)] if arguments.break_at else []
     outcome = _engine(program).replay(trace, arguments.until, breaks)
     if any(each.done for each in breaks):
         return FINISHED

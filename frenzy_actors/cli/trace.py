@@ -81,7 +81,13 @@ def _parser(name: str) -> Parser:
     elif name == "replay":
         parser.flag("--window", "step through it, forward and back, beside a chart of the messages")
         add("--until", type=_delivery, metavar="N", help="stop after delivery N")
-        add("--break", type=_delivery, dest="break_at", metavar="N", help="enter the debugger at delivery N")
+        add(
+            "--break",
+            type=_delivery,
+            dest="break_at",
+            metavar="N",
+            help="enter pdb at delivery N, or with none at step N",
+        )
     if name in ("why", "check", "replay", "export"):
         add("--system", metavar="TARGET", help="your own program: module:name, file.py:name, file.py or file.py::test")
         add("--course", type=Path, metavar="FOLDER", help="for a trace of a teacher's own lesson")

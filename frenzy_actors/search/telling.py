@@ -30,8 +30,8 @@ def narrate(engine: Engine[Any], shrunk: Shrunk, budget: Budget) -> tuple[Run[An
     story = narrator.story([steps[name] for name in found.race or () if name in steps])
     tell_ends(story, run.failure)
     story.order = [IN_ORDER] if not (shrunk.overtakings or has_mishaps) and engine.remarks_on_fifo else []
-    if has_mishaps and engine.play(run.case, Fifo()).law is None:
-        story.mishaps.append("Without that, the run passes." if not shrunk.overtakings else "A calm run passes.")
+    if story.mishaps and not shrunk.overtakings and engine.play(run.case, Fifo()).law is None:
+        story.mishaps[-1] += f" Without {'that' if len(story.mishaps) == 1 else 'these'}, the run passes."
     if found.race is None or found.reversed is None:
         story.order += _without_a_race(shrunk, found, narrator, steps)
     else:

@@ -60,5 +60,8 @@ class Loops(ABC):
         """A crash for each exception of a task or a future that nobody has looked at. Each is given once."""
 
     @abstractmethod
+    def before_unwinding(self) -> None: ...
+
+    @abstractmethod
     def clear_up(self, *, was_cut_short: bool) -> None:
         """After the run: let go of the tasks that it has left, and close them if that was not its own doing."""

@@ -1,13 +1,17 @@
 """Runs pytest in a process of its own, where its entry point loads the plugin."""
 
+import os
 import re
 import subprocess
 import sys
 from collections import Counter
 from dataclasses import dataclass
 from importlib.metadata import entry_points
+from importlib.util import find_spec
 from pathlib import Path
 from textwrap import dedent
+
+import pytest
 
 from tests.commands import HANG_SECONDS, environment
 
@@ -83,3 +87,11 @@ def session_of(folder, source, *words, files=(), **more):
     notes.write_text("")
     output = pytest_says(*words, folder=folder, **more)
     return Session(output, Counter(notes.read_text().split()))
+
+
+def installed(folder, *packages):
+    """In a folder of their own, where they change no other test. Its name decides whether they are watched."""
+    if find_spec("pip") is None:
+        pytest.skip("needs pip")
+    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", "--target", folder, *packages], check=True)
+    return os.pathsep.join([str(Path(folder).resolve()), str(Path(__file__).parents[2])])

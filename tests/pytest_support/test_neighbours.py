@@ -1,16 +1,12 @@
 """Other plugins and libraries, and pytests that are too old."""
 
-import os
-import subprocess
 import sys
-from importlib.util import find_spec
-from pathlib import Path
 
 import pytest
 
 from tests.commands import posix_only
 
-from .running import session_of
+from .running import installed, session_of
 
 SUITE = """
     import freezegun
@@ -105,14 +101,6 @@ def test_a_main_thread_that_never_comes_back_is_named_past_the_capture():
     output = session_of(".", source, "--frenzy-runs=2", FRENZY_WATCHDOG="0.5").output
     assert "test_it.py::test_native is in native code that does not return" in output
     assert "no_frenzy" in output
-
-
-def installed(folder, *packages):
-    """In a folder of their own, where they change no other test. Its name decides whether they are watched."""
-    if find_spec("pip") is None:
-        pytest.skip("needs pip")
-    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", "--target", folder, *packages], check=True)
-    return os.pathsep.join([str(Path(folder).resolve()), str(Path(__file__).parents[2])])
 
 
 @pytest.mark.slow

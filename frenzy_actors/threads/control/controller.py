@@ -384,9 +384,13 @@ class ThreadController(Controller):
             self.unwind(me)
         if self.log is not None:
             self._resume_log(self.log, me)
-        if self._observers and not self.closing and me.last is not None:
+        if self._observers:
+            self._tell_of_turn(me)
+
+    def _tell_of_turn(self, me: ControlledThread) -> None:
+        if not self.closing and self.steps and self.steps[-1].owner is me:
             for observer in self._observers:
-                observer.began(self, me.last)
+                observer.began(self, self.steps[-1])
 
     def settle(self) -> None:
         """On the main thread: let the others run until they have nothing left to do."""
@@ -482,6 +486,7 @@ class ThreadController(Controller):
             if not self.over:
                 if self.log is not None:
                     self._resume_log(self.log, member)
+                self._tell_of_turn(member)
                 body()
                 self._release_dropped(member)
                 drop_thread_locals()
@@ -581,6 +586,8 @@ class ThreadController(Controller):
     def unwind(self, me: ControlledThread) -> NoReturn:
         abort = self.abort if me is self.main else Abort
         me.aborts += 1
+        if self.loops is not None:
+            self.loops.before_unwinding()
         if me.aborts > SWALLOWED:
             reraise_on_next_line(abort)
         if me is self.main:

@@ -1,6 +1,7 @@
 """A controlled run of a plain program, while it stands still."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 from ...core.inspection import MOST_MAIL, RUN_IS_OVER, Envelope, Inspection
 from ...core.stacks import Mark, site_at
@@ -47,14 +48,15 @@ def _with_tasks(thread: Inspection, member: ControlledThread) -> list[Inspection
     """A task that has its thread's name stands for it."""
     tasks = [each for each in member.tasks() if not each.is_chore]
     titles = {each.name: each.title for each in tasks}
-    found = {thread.name: thread}
+    mover = member.op.task if member.op is not None and member.op.task in tasks else None
+    found = {thread.name: thread if mover is None else replace(thread, mail=())}
     for task in tasks:
         wait = task.waiting()
         frame = task.frame()
         found[task.title] = Inspection(
             task.title,
             None,
-            thread.mail if task.title == thread.name else (),
+            thread.mail if task is mover or (mover is None and task.title == thread.name) else (),
             waits_for=wait.waits_for,
             waits_on=titles.get(wait.on or ""),
             line=task.place(),

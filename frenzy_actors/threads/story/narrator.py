@@ -26,7 +26,7 @@ from ..records import MessageRecord
 from ..steps import Controller, Op
 from ..verbs import Verb
 from .step_text import Use, noun_of, text_of, use_of
-from .task_text import INSIDE, LoopSights
+from .task_text import INSIDE, LoopSight, LoopSights
 from .values import actor_values, handler_of, values_in
 
 
@@ -45,6 +45,7 @@ class _Sight:
     task: TaskState | None = None
     running: TaskState | None = None
     is_chore: bool = False
+    of_loop: LoopSight | None = None
 
 
 class ThreadNarrator(Narrator):
@@ -73,7 +74,7 @@ class ThreadNarrator(Narrator):
         self._latest[step.actor] = step
         sight.task = sight.running = None if owner.loop is None else owner.loop.task
         if isinstance(step, LoopOp):
-            seen = self._loops.see(step)
+            seen = sight.of_loop = self._loops.see(step)
             sight.task = seen.task
             sight.place = seen.place
         if sight.task is not None:
@@ -110,6 +111,9 @@ class ThreadNarrator(Narrator):
         story = Story(names={name: title for name, title in self._titles.items() if name != title})
         delivered = 0
         for op, sight in self._sights.items():
+            if op.held and sight.of_loop is not None:
+                sight.task = sight.of_loop.task
+                sight.place = sight.of_loop.place
             sight.place = sight.place or op.place
             if isinstance(op.what, Access):
                 op.what.keep_text_if_among([each.what for each in raced if isinstance(each, Op)])

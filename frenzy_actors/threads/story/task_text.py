@@ -26,17 +26,16 @@ class LoopSight:
     is_cancelled: bool = False
     has_slept: bool = False
     next_wait: Waiting | None = None
-    #: For a hold-up: the timers that came due in it, the threads that were ready, and the next task to go on.
+    #: For a hold-up: the timers that came due in it, and the threads that were ready.
     came_due: list[Timer] = field(default_factory=list)
     rivals: list[str] = field(default_factory=list)
-    next_up: "LoopSight | None" = None
 
 
 class LoopSights:
     def __init__(self) -> None:
         self._sights: dict[LoopOp, LoopSight] = {}
         self._asleep: set[TaskState] = set()
-        #: By thread: the sight of the task that is running, and those of the hold-ups since the last task went on.
+        #: By thread: the sight of the running task, and those of hold-ups, to be told of the next task to go on.
         self._running: dict[str, LoopSight] = {}
         self._held: dict[str, list[LoopSight]] = {}
 
@@ -57,12 +56,15 @@ class LoopSights:
             self._asleep.discard(task)
             self._running[op.actor] = sight
             for each in self._held.pop(op.actor, ()):
-                each.next_up = sight
+                each.task = task
+                each.place = sight.place
+                each.has_started = sight.has_started
         if op.at is not None:
             sight.came_due = [timer for due, timer in sorted(op.pending(), key=lambda each: each[0]) if due <= op.at]
             others = (each for each in op.owner.controller.threads if each is not op.owner)
             sight.rivals = [each.title for each in others if each.op is not None and not each.op.is_blocked]
-            self._held.setdefault(op.actor, []).append(sight)
+            if op.verb not in INSIDE and not sight.rivals:
+                self._held.setdefault(op.actor, []).append(sight)
         return sight
 
     def see_next_wait(self, thread: str) -> None:
@@ -76,7 +78,9 @@ class LoopSights:
         """What it did, if that is worth a row."""
         sight = self._sights.get(op) or LoopSight(op.task, op.timer)
         if op.held:
-            when = f"as it is about to {INSIDE[op.verb]}" if op.verb in INSIDE else "between two turns of the loop"
+            deed = INSIDE.get(op.verb) or ("go on" if sight.has_started else "start")
+            is_loops = sight.task is None and op.verb not in INSIDE
+            when = "between two turns of its loop" if is_loops else f"before it can {deed}"
             return f"is held up for {_length(op.held)} {when}"
         if op.fault is not None and op.verb is Verb.CANCEL:
             return "is cancelled by the search" + ("" if sight.has_started else ", before it has started")
@@ -123,9 +127,8 @@ def _hold_up(op: LoopOp, sight: LoopSight) -> str:
         text += f" before {op.task.title if op.task else 'a callback'} could {INSIDE[op.verb]}{_at(op.place)}"
     elif sight.rivals:
         text += f" while {', '.join(sight.rivals[:MOST_TOLD])} had work to do"
-    elif (following := sight.next_up) is not None and following.task is not None:
-        text += f" before {following.task.title} could {'go on' if following.has_started else 'start'}"
-        text += _at(following.place)
+    elif sight.task is not None:
+        text += f" before {sight.task.title} could {'go on' if sight.has_started else 'start'}{_at(sight.place)}"
     if not sight.came_due:
         return f"{text}." if op.verb is Verb.CLOCK else f"{text}, which put off the timers that were set after that."
     more = len(sight.came_due) - MOST_TOLD

@@ -42,6 +42,7 @@ class RunLoops(Loops):
         self.fresh: list[Any] = []
         self._futures: list[weakref.ref[Any]] = []
         self._names: Counter[str] = Counter()
+        self._kept: list[object] = []
         self._reader: ControlledThread | None = None
         self._hashes = {True: count(), False: count()}
 
@@ -109,6 +110,10 @@ class RunLoops(Loops):
                 future._log_traceback = False
                 yield self.crash_of(self.controller.main, future._exception, future, "Nobody retrieved this exception.")
 
+    def before_unwinding(self) -> None:
+        """A stream or a coroutine that a task has yet to finish with would warn as it was freed."""
+        self._kept = self._kept or [list(frame.f_locals.values()) for task in self.tasks for frame in task.frames()]
+
     def clear_up(self, *, was_cut_short: bool) -> None:
         if was_cut_short:
             self._close_quietly()
@@ -128,6 +133,12 @@ class RunLoops(Loops):
             for loop in self.fresh:
                 loop._ready.clear()
                 loop._scheduled.clear()
+                for transport in list(getattr(loop, "_transports", {}).values()):
+                    transport._closing = True
+                    if (sock := vars(transport).get("_sock")) is not None:
+                        sock.close()
+                        transport._sock = None
+            self._kept.clear()
 
     def _living_futures(self) -> Iterator[Any]:
         return (future for each in self._futures if (future := each()) is not None)
