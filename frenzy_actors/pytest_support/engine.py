@@ -18,12 +18,12 @@ from ..core.choosers import Fairness, Repeat, choices_of
 from ..core.engine import Follower
 from ..core.failure import Kind, RunFailure
 from ..core.inspection import Observer
-from ..core.options import Options
 from ..core.record import Recording
-from ..threads import AsUsual, Case, ThreadEngine, ThreadRun, thread_bounds
+from ..threads import AsUsual, Case, ThreadEngine, ThreadRun
 from ..threads.model import MAIN
 from ..threads.steps import Op
 from ..threads.verbs import Verb
+from .options import Plan
 from .program import PytestProgram, TestReports
 from .summary import Reason
 
@@ -89,10 +89,10 @@ def without_verdict(failure: RunFailure) -> NotSearched:
 class PytestEngine(ThreadEngine):
     __test__ = False
 
-    def __init__(self, test: PytestProgram, options: Options, after_each_run: Callable[[], None]) -> None:
-        super().__init__(test, thread_bounds(options), options.watch, keep_values=options.keep_values)
+    def __init__(self, test: PytestProgram, plan: Plan, after_each_run: Callable[[], None]) -> None:
+        super().__init__(test, plan.bounds, plan.options.watch, keep_values=plan.options.keep_values)
         self.test = test
-        self._seed = options.seed
+        self._seed = plan.options.seed
         self._after_each_run = after_each_run
         #: The first run that passed, the reports to give if none fails (a skip gives way to a pass), and the latest.
         self.first: Played | None = None

@@ -81,7 +81,7 @@ class Judge:
         self._fixtures = fixtures
         self._trace = trace
         self._is_marked = is_marked
-        self._engine = PytestEngine(test, plan.options, Reminder(test.name).after_a_run)
+        self._engine = PytestEngine(test, plan, Reminder(test.name).after_a_run)
         shrinking = SHRINKING_SECONDS if plan.seconds == math.inf else math.inf
         self._budget = Budget(plan.seconds, shrinking=shrinking, clock=real.clock)
         #: The first whole run, if that was a usual one, and the name of a fixture that has a thread running.
@@ -215,7 +215,10 @@ class Judge:
         first = self._engine.first
         if first is not None and first.run.has_outsider:
             raise NotSearched(Reason.UNCONTROLLED, "it starts no thread itself, and uses one from outside the test")
-        return Result(attempt, Note(Reason.NO_THREAD, "it has the frenzy marker" if self._is_marked else ""))
+        foreign = first.run.loops.foreign if first is not None and first.run.loops is not None else None
+        return Result(
+            attempt, Note(Reason.NO_THREAD, foreign or ("it has the frenzy marker" if self._is_marked else ""))
+        )
 
     def _follow_committed(self) -> Result | None:
         """A trace that passes has no bearing on the search that follows."""

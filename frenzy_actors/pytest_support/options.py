@@ -10,11 +10,14 @@ from typing import Any
 
 import pytest
 
+from ..core.choice import Bounds
 from ..core.errors import BadInput
 from ..core.options import Options, check_seconds, check_whole
 from ..threads import thread_bounds
 
 MARKER_RUNS = 200
+#: For how long the event loop of a test with no marker may be held up. Many sound tests have a margin of 50 or 100 ms.
+UNMARKED_HOLD = 0.045
 _OF_THE_SEARCH = [each.name for each in fields(Options) if each.name != "max_states"]
 _KEYWORDS = (*_OF_THE_SEARCH, "prove", "seconds", "trace", "replay")
 
@@ -22,6 +25,7 @@ _KEYWORDS = (*_OF_THE_SEARCH, "prove", "seconds", "trace", "replay")
 @dataclass(frozen=True)
 class Plan:
     options: Options
+    bounds: Bounds
     #: Whether the test fails unless the search is complete.
     prove: bool
     seconds: float
@@ -39,7 +43,8 @@ def suite_plan(suite: Mapping[str, Any]) -> Plan:
     """For a test with no marker. `suite` has each flag by its name, and None for one that was not given."""
     if suite["runs"] is not None and suite["runs"] < 1:
         raise BadInput(f"--frenzy-runs must be 1 or more, not {suite['runs']}")
-    return _plan(_defaults(suite) | {"runs": suite["runs"] or MARKER_RUNS, "allow_crashes": not suite["no_crashes"]})
+    plan = _plan(_defaults(suite) | {"runs": suite["runs"] or MARKER_RUNS, "allow_crashes": not suite["no_crashes"]})
+    return replace(plan, bounds=replace(plan.bounds, max_hold=UNMARKED_HOLD)) if suite["max_delay"] is None else plan
 
 
 def marked_plan(suite: Mapping[str, Any], marker: pytest.Mark, item: pytest.Item) -> Plan:
@@ -73,9 +78,8 @@ def _plan(given: Mapping[str, Any]) -> Plan:
         raise BadInput("the search by states is for a System or a game; for a test, use the strategy exhaustive")
     if prove := bool(given.get("prove")):
         options = replace(options, strategy="exhaustive")
-    thread_bounds(options)  # which refuses what threads cannot do
     seconds = math.inf if given["seconds"] is None else check_seconds(given["seconds"], "seconds")
-    return Plan(options, prove, seconds, _path(given, "trace"), _path(given, "replay"))
+    return Plan(options, thread_bounds(options), prove, seconds, _path(given, "trace"), _path(given, "replay"))
 
 
 def _path(given: Mapping[str, Any], name: str) -> Path | None:

@@ -1,7 +1,8 @@
-"""The engine for unmodified programs of threads and pykka actors. To run, search or replay one, use the names below.
+"""The engine for unmodified programs of threads, pykka actors and asyncio tasks. To run, search or replay one, use the
+names below.
 
 A tool that works inside a run, as the lab, the debugger and the pytest plugin do, also has steps.py, verbs.py,
-model.py, current.py and story/. The folders control/, patches/ and record/ are private, and CI checks that.
+model.py, current.py and story/. The folders control/, patches/, record/ and tasks/ are private, and CI checks that.
 """
 
 from .control.patience import patience

@@ -31,7 +31,7 @@ class ThreadKnowledge(Knowledge):
         self._bystanders: Sequence[str] = ()
         #: Whether any run had an asyncio loop, and had two tasks in sets.
         self.has_loop = self.orders_tasks = False
-        self._loop_has_time = self._has_own_factory = False
+        self._loop_has_time = self._has_foreign_loop = self._has_own_factory = False
         #: The pattern for a task to cancel, until a task has matched it.
         self._unmatched = cancel
 
@@ -50,6 +50,7 @@ class ThreadKnowledge(Knowledge):
             self.has_loop = True
             self.orders_tasks |= len(loops.in_sets) > 1
             self._loop_has_time |= loops.has_time
+            self._has_foreign_loop |= loops.foreign is not None
             self._has_own_factory |= loops.has_own_factory
             self._unmatched = None if loops.has_match else self._unmatched
         self._bystanders = run.bystanders or self._bystanders
@@ -100,7 +101,9 @@ class ThreadKnowledge(Knowledge):
         return said
 
     def _about_tasks(self, bounds: Bounds) -> Iterator[str]:
-        if self._loop_has_time and bounds.max_hold == 0:
+        if self._has_foreign_loop:
+            yield "an event loop that is not asyncio's own, or has a clock of its own, is never held up"
+        elif self._loop_has_time and bounds.max_hold == 0:
             yield "the event loop is never held up"
         elif self._loop_has_time and bounds.max_hold < math.inf:
             yield f"the event loop is held up for at most {bounds.max_hold:g} s in all (--max-delay changes that)"

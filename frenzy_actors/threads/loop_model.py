@@ -23,7 +23,8 @@ class LoopFacts:
     in_sets: set[int] = field(default_factory=set)
     #: Whether the program's own factory made a task, whose hash is then its address.
     has_own_factory: bool = False
-    #: Why there can be no proof.
+    #: What is wrong with a loop that was left as it is, and why there can be no proof.
+    foreign: str | None = None
     unproved: str | None = None
 
 

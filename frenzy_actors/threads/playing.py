@@ -147,7 +147,8 @@ def _incomplete_reason(controller: ThreadController, findings: Findings | None) 
         return f"{controller.os_waits.visitor} waited for the outside world, whose timing nobody chose"
     if controller.system.foreign_loop is not None:
         return f"it runs tasks on {controller.system.foreign_loop}, whose order the search does not choose"
-    if controller.loops is not None and (reason := controller.loops.facts.unproved or _thread_timer(controller)):
+    facts = None if controller.loops is None else controller.loops.facts
+    if facts is not None and (reason := facts.foreign or facts.unproved or _thread_timer(controller)):
         return reason
     return None if findings is None else findings.incomplete_reason
 

@@ -4,6 +4,7 @@ import asyncio
 import re
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -69,6 +70,15 @@ def test_a_cycle_beside_a_heartbeat_is_a_deadlock_and_a_crash_that_led_to_one_is
     failure = explore(loses_its_worker).failure
     assert failure.law == "deadlock"
     assert "with nobody to retrieve it: work crashed: LookupError" in failure.story
+
+
+def test_a_task_that_a_thread_has_woken_behind_the_loops_back_is_told_so():
+    async def main():
+        event = asyncio.Event()
+        threading.Timer(1, event.set).start()
+        await event.wait()
+
+    assert "main waits for its loop to wake" in explore(main).failure.story
 
 
 def test_the_report_has_a_lane_for_each_task_and_the_hold_up_with_its_source():

@@ -12,6 +12,7 @@ from types import BuiltinFunctionType
 from typing import Any
 
 from ...core.current import unwatched
+from ...core.errors import printable
 from ...core.failure import RunFailure
 from ...core.libraries.renaming import Function, Rename
 from ...core.origin import Origin, origin_of
@@ -74,8 +75,10 @@ def _is_stock(loop: Any) -> bool:
 
 def _note_foreign(loop: object) -> None:
     if (loops := _loops(current.controlled)) is not None:
-        reason = f"its event loop, of class {type(loop).__name__}, is not asyncio's own with asyncio's clock"
-        loops.rule_out_a_proof(reason.replace("{", "").replace("}", ""), even_if_idle=True)
+        kind = printable(f"{type(loop).__module__.partition('.')[0]}.{type(loop).__name__}")
+        loops.facts.foreign = (
+            f"its event loop ({kind}) is not asyncio's own with asyncio's clock, so it is never held up"
+        )
 
 
 class LoopPatch:
@@ -174,7 +177,11 @@ class LoopPatch:
 
 
 def _crash(state: ControlledLoop, me: ControlledThread, error: BaseException, source: object) -> RunFailure:
-    advice = "Nobody retrieved this exception." if source else "A callback raised this, and the loop would only log it."
+    advice = (
+        "Nobody retrieved this exception."
+        if source
+        else "This reached the loop's exception handler, which would only log it."
+    )
     return state.loops.crash_of(me, error, source, advice)
 
 

@@ -62,7 +62,8 @@ class ThreadNarrator(Narrator):
     def afterward(cls, steps: Sequence[Op], mask: Mask) -> "ThreadNarrator":
         """For a run that cannot be played again. It knows less."""
         narrator = cls(range(len(steps) - MOST_STEPS, len(steps) + 1), mask)
-        narrator._sights = {op: _Sight(number, op.since) for number, op in enumerate(steps, 1)}
+        narrator._sights = {op: _Sight(number, op.since, task=op.task) for number, op in enumerate(steps, 1)}
+        narrator._titles = {op.task.name: op.task.title for op in steps if op.task is not None}
         return narrator
 
     def before_step(self, run: Paused, step: Step | Line) -> None:

@@ -17,6 +17,8 @@ from .callbacks import WRAPPERS
 #: The attribute of an asyncio task that holds its `Task`, and that of a lock which holds its holder's.
 RECORD = "_frenzy_task"
 _DEFAULT_NAME = re.compile(r"Task-\d+")
+#: anyio names a task for its function, with the module and all.
+_MODULE_PATH = re.compile(r"^(?:[\w<>]+\.)+(?=[^\W\d]\w*$)")
 #: By their coroutines, the tasks with which a runner does its own work.
 _CHORES = ("BaseEventLoop.shutdown_", "TestRunner._call_in_runner_task")
 #: For a wait in a method of asyncio's: what that is for, and a name for an object which has none.
@@ -63,6 +65,7 @@ class Task(TaskState):
             users = (each for each in self.frames() if origin_of(each.f_code.co_filename) is Origin.USER)
             name = self.given_name or (None if self._is_users else next((each.f_code.co_name for each in users), None))
             if name is not None:
+                name = name if self._is_users else _MODULE_PATH.sub("", name)
                 self._title = self.member.run.names.unique(name)
         return self._title or self.name
 
@@ -84,6 +87,9 @@ class Task(TaskState):
         site = site_at(self.place())
         task = self.get()
         if task is None or task._fut_waiter is None or task._fut_waiter.done():
+            if self.member.is_polling and self.member.wait() is not None:
+                remark = "Another thread has let it go on, but only call_soon_threadsafe wakes a loop."
+                return Waiting(self.name, "its loop to wake", site=site, remark=remark)
             return Waiting(self.name, None, site=site)
         text, on = self._wait(task._fut_waiter)
         return Waiting(self.name, text, None if on is None else on.name, site)
