@@ -104,7 +104,7 @@ class _AtStep(Breakpoint):
             self.reset()
             call.frame.f_trace = self.trace_dispatch
             self.botframe = call.frame.f_back
-            self.set_step()
+            self.interaction(call.frame, None)
             sys.settrace(self.trace_dispatch)
         else:
             awaiting = step.task.frame() if step.verb is Verb.RESUME and step.task is not None else None

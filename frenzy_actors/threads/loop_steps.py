@@ -4,6 +4,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
+import msgspec
+
+from ..core.choice import Step
+from ..core.record import Count, Seconds
 from ..core.stacks import Mark, site_at
 from .model import TaskState
 from .steps import ControlledThread, Op
@@ -57,3 +61,16 @@ class LoopOp(Op):
 
     def __str__(self) -> str:
         return f"{self.actor if self.task is None else self.task.title}'s {self.noun()}"
+
+
+class Mishap(msgspec.Struct, array_like=True):
+    """What befell an event loop's step: its place in the schedule, its name, its fault, and when its hold-up ended."""
+
+    index: Count
+    name: str
+    fault: str | None
+    at: Seconds | None
+
+
+def mishaps_of(steps: Sequence[Step]) -> list[Mishap]:
+    return [Mishap(index, each.name, each.fault, each.at) for index, each in enumerate(steps) if each.fault or each.at]

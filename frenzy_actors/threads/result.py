@@ -18,8 +18,8 @@ from ..trace.steps import story_lines
 from .control.settings import Case
 from .control.survivors import Survivors
 from .loop_model import LoopFacts
+from .loop_steps import mishaps_of
 from .records import Lines, MessageRecord
-from .replay.following import mishaps_of
 from .steps import Op
 from .story.narrator import ThreadNarrator
 

@@ -1,5 +1,6 @@
 """Plain pykka programs, as the commands see them."""
 
+import io
 import json
 import re
 import shlex
@@ -171,10 +172,14 @@ def test_a_pytest_name_as_a_target_is_sent_to_pytest(frenzy):
     frenzy("explore", "test_bank.py::test_deposit").refused("pytest", "--frenzy-runs", "one colon")
 
 
-def test_a_run_with_no_message_says_how_to_stop_in_it(frenzy):
+def test_a_run_with_no_message_breaks_at_a_step(frenzy, monkeypatch):
     target = "examples.deposits:main"
     assert frenzy("explore", target, "--jobs", 1, "--seed", 0).status == 1
-    frenzy("trace", "replay", "failure.jsonl", "--system", target, "--break", 1).refused("sent none", "breakpoint()")
+    words = "trace", "replay", "failure.jsonl", "--system", target, "--break"
+    frenzy(*words, 1).refused("no step 1", "trace show")
+    number = re.search(r"s(\d+) .*deposit writes", frenzy("trace", "show", "failure.jsonl").out)[1]
+    monkeypatch.setattr("sys.stdin", io.StringIO("p self.balance\nc\n"))
+    assert re.search(r"deposits.py\(\d+\)deposit\(\).*\(Pdb\) 10\n", frenzy(*words, number).out, re.S)
 
 
 def test_the_threads_of_the_searchs_own_pool_are_not_in_the_verdict():

@@ -16,6 +16,7 @@ from ...core.record import Count, Line, Recording
 from ...instrument.races.access import Access
 from ...trace.format import PLAIN
 from ..control.settings import MAX_HOLD, Case
+from ..loop_steps import Mishap, mishaps_of
 from ..steps import Op
 from ..verbs import Verb
 
@@ -23,19 +24,6 @@ from ..verbs import Verb
 FRUITLESS_STEPS = 200
 
 _Clock = Annotated[float, msgspec.Meta(ge=0, le=1e12)]
-
-
-class Mishap(msgspec.Struct, array_like=True):
-    """What befell an event loop's step: its place in the schedule, its name, its fault, and when its hold-up ended."""
-
-    index: Count
-    name: str
-    fault: str | None
-    at: _Clock | None
-
-
-def mishaps_of(steps: Sequence[Step]) -> list[Mishap]:
-    return [Mishap(index, each.name, each.fault, each.at) for index, each in enumerate(steps) if each.fault or each.at]
 
 
 class _Loops(msgspec.Struct):
