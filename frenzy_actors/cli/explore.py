@@ -5,9 +5,11 @@ import importlib
 import json
 import math
 import sys
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -18,8 +20,7 @@ from ..core.hashing import doubt_about
 from ..core.options import MAX_STATES, STRATEGIES, Options
 from ..search.sampling import SMALLEST_BATCH
 from ..search.search import search
-from ..search.states import Interrupted
-from ..search.verdict import Failure, Search
+from ..search.verdict import Failure, Interrupted, Search
 from ..threads import RecordedRun, ThreadEngine, ThreadProgram, load_target, on_hang, under_control
 from ..trace.output import NewFile, ensure_writable
 from ..trace.reader import Trace
@@ -31,6 +32,9 @@ from .kit.workers import MOST_JOBS, cores, workers
 
 #: The options that a later search must repeat, to have the same bounds.
 _BOUNDS = ("order", "max_delay", "lose", "duplicate", "max_steps", "cancel")
+QUIET_SECONDS = 2.0
+#: How many there will be is not known, so the bar is half full after so many.
+USUAL_SHRINKING_RUNS = 30
 
 
 def _parser() -> Parser:
@@ -122,7 +126,7 @@ def explore(words: Sequence[str]) -> int:
             engine = _engine(arguments, options, own, recorded)
             found = _search(engine, options, arguments, recorded, signals)
         except Interrupted as stopped:
-            print(json.dumps(_as_json(stopped.found, options.seed)) if arguments.json else stopped.found.verdict)
+            _print(stopped.found, arguments, options.seed, own, plain=isinstance(engine, ThreadEngine))
             return signals.status(FAILED)
         except KeyboardInterrupt:
             notify("The search was interrupted, so there is no verdict.")
@@ -130,12 +134,7 @@ def explore(words: Sequence[str]) -> int:
         except BrokenExecutor:
             notify("frenzy: a worker process died, so there is no verdict. --jobs 1 may show why.")
             return signals.status(FAILED)
-    if arguments.json:
-        print_json(_as_json(found, options.seed))
-    else:
-        print("\n".join([found.verdict, *_hints(found, arguments, own, plain=isinstance(engine, ThreadEngine))]))
-    if arguments.report:
-        _report(found, arguments.report)
+    _print(found, arguments, options.seed, own, plain=isinstance(engine, ThreadEngine))
     if found.failure is not None:
         return FAILED
     if recorded is not None and (doubt := doubt_about(recorded.header)) is not None:
@@ -144,6 +143,15 @@ def explore(words: Sequence[str]) -> int:
         notify(f"frenzy: there is no proof: {'; '.join(found.unproved)}.")
         return UNPROVED
     return FINISHED
+
+
+def _print(found: Search, arguments: argparse.Namespace, seed: int, own: str | None, *, plain: bool) -> None:
+    if arguments.json:
+        print_json(_as_json(found, seed))
+    else:
+        print("\n".join([found.verdict, *_hints(found, arguments, own, plain=plain)]))
+    if arguments.report:
+        _report(found, arguments.report)
 
 
 def _check_outputs(arguments: argparse.Namespace) -> None:
@@ -229,9 +237,27 @@ def _search(
                 executor=executor,
                 recorded=recorded,
                 progress=lambda done: show(f"{done:,} of {most:,} {unit}", done / most),
+                on_failure=partial(_tell_at_once, arguments.json, show),
             )
         finally:
             signals.ignore()  # a second Ctrl-C must not leave the workers behind
+
+
+def _tell_at_once(as_json: bool, show: Callable[[str, float], None], run: int, failure: str) -> Callable[[], None]:
+    """With `--json` only the result is on standard output, and a quick search says nothing else."""
+    news = [f"Found in run {run:,}: {failure.splitlines()[0]}"]
+    began = time.monotonic()
+    runs = count(1)
+    if not as_json:
+        print(news.pop(), flush=True)
+
+    def after_a_run() -> None:
+        if news and time.monotonic() - began > QUIET_SECONDS:
+            notify(news.pop())
+        done = next(runs)
+        show(f"Shrinking, {done:,} runs so far. Ctrl-C gives it as it stands", done / (done + USUAL_SHRINKING_RUNS))
+
+    return after_a_run
 
 
 def _last_words(as_json: bool, seed: int, output: TextIO, failure: RunFailure) -> None:

@@ -96,6 +96,21 @@ class Step:
         return False
 
     @property
+    def topic(self) -> Hashable:
+        """What a thread's step is about, such as a lock, by a name that is the same in every run and process. None for
+        one whose order does not matter by itself, such as a start."""
+        return None
+
+    @property
+    def spot(self) -> Hashable:
+        """Where in the program it is, and what it does there. Steps of threads that are alike have one spot."""
+        return None
+
+    @property
+    def lock_use(self) -> "LockUse | None":
+        return None
+
+    @property
     def latest(self) -> float:
         """The latest time that the bounds allow for `at`."""
         return 0.0
@@ -108,6 +123,19 @@ class Step:
     def __str__(self) -> str:
         """A noun phrase that fits "... overtook ...", such as "teller-1's Read to ann"."""
         return self.name
+
+
+def conflict(one: Step, other: Step) -> bool:
+    return bool({*one.writes} & {*other.reads, *other.writes} or {*one.reads} & {*other.writes})
+
+
+class LockUse(NamedTuple):
+    kind: Literal["takes", "tries", "releases"]
+    lock: object
+
+
+#: The topics of a step that only lets time or other threads pass, and of one that sends or handles a message.
+PAUSE, MAIL = "a pause", "mail"
 
 
 class Action(ABC):

@@ -96,9 +96,7 @@ class RandomChooser:
 
     def choose(self, steps: Sequence[Step], now: float) -> Step:
         random = self.random
-        step = self._fairness.overdue(steps, now) or (
-            steps[0] if len(steps) == 1 else self.pick(self._near(steps, now))
-        )
+        step = self._fairness.overdue(steps, now) or (steps[0] if len(steps) == 1 else self.pick(self.near(steps, now)))
         if step.is_of_a_loop:
             self._mishaps = self._mishaps or Mishaps(random)
             self._mishaps.befall(step, now)
@@ -114,7 +112,7 @@ class RandomChooser:
                 self._stalls += 1
         return step
 
-    def _near(self, steps: Sequence[Step], now: float) -> Sequence[Step]:
+    def near(self, steps: Sequence[Step], now: float) -> Sequence[Step]:
         if len(steps) > MOST_COMPARED:
             steps = [steps[0], *self.random.choices(steps, k=MOST_COMPARED)]
         elif steps[-1].due <= now:  # the last is the latest

@@ -4,25 +4,27 @@ Nothing is guessed. Each suspect pair is played the other way round, with all el
 steps that do not depend on the pair's first step, then its second, then its first, and then the rest in their old
 order. A harmless reversal then fails as before. Suspects are tried in this order:
 
-1. The races of the failing run, those that the shrinker could not put back in order first, and then the latest.
-2. The races that other steps stand between, and those with a step that the run never came to. These show when one
+1. The first rival that got in while a step was held back, against that step, or against the read that it goes by.
+2. The races of the failing run, those that the shrinker could not put back in order first, then those of the steps
+   just before, and then the latest.
+3. The races that other steps stand between, and those with a step that the run never came to. These show when one
    step is held back for as long as possible.
-3. Steps that overtook others with which they seem to share nothing, since an engine does not see all that is shared.
+4. Steps that overtook others with which they seem to share nothing, since an engine does not see all that is shared.
 """
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from ..core.choice import Choice, Step
+from ..core.choice import MAIL, Choice, Step, conflict
 from ..core.choosers import Fairness, choices_of
 from ..core.engine import Engine, Run
 from .budget import Budget
+from .departures import Shrunk
 from .happens_before import HappensBefore
-from .shrink import Shrunk
 
 #: The search for the race stops after this many steps in all, which is some seconds.
 EFFORT = 200_000
@@ -30,6 +32,7 @@ EFFORT = 200_000
 SPARE_STEPS = 20_000
 #: Races are looked for in runs of up to this many steps.
 LONGEST_RUN = 30_000
+NEAR_STEPS = 3
 
 
 class _Suspect(NamedTuple):
@@ -70,7 +73,7 @@ class _Trial:
 
     def run(self) -> Blame:
         tried = 0
-        for suspect in chain(self._races(), self._hidden_races(), self._unseen_races()):
+        for suspect in chain(self._around_a_hold(), self._races(), self._hidden_races(), self._unseen_races()):
             if self._spent >= EFFORT:
                 break
             chooser = _Reversing(self._choices, suspect.first, suspect.way)
@@ -79,6 +82,20 @@ class _Trial:
             if chooser.is_reversed and run is not None:
                 return Blame((self._steps[suspect.first].name, suspect.second), run, tried, True)
         return Blame(None, None, tried, self._is_thorough and self._spent < EFFORT)
+
+    def _around_a_hold(self) -> Iterator[_Suspect]:
+        steps = self._steps
+        places = {step: place for place, step in enumerate(steps)}
+        for _, held in self._overtaken[-NEAR_STEPS:]:
+            before = next((each for each in held.after if each.actor == held.actor), None)
+            if before is None or held not in places or held.topic in (None, MAIL):
+                continue
+            rivals = (each for each in range(places[before] + 1, places[held]) if _overwrites(steps[each], held))
+            for rival in islice(rivals, 1):
+                if held.is_racy and before.is_racy and before.topic == held.topic:
+                    yield _Suspect(places[before], steps[rival].name, self._choices[places[before] + 1 : rival + 1])
+                elif len(self._overtaken) == 1:
+                    yield _Suspect(rival, held.name, [self._choices[places[held]]])
 
     def _races(self) -> Iterator[_Suspect]:
         order = HappensBefore()
@@ -94,10 +111,25 @@ class _Trial:
                 found += [(first, number, step) for first, _ in races.rivals]
         places = {step.name: place for place, step in enumerate(steps)}
         found += [(places[fast.name], 0, slow) for fast, slow in self._overtaken if slow.name not in places]
-        found.sort(key=lambda race: ((steps[race[0]].name, race[2].name) in self._overtakings, *race[:2]), reverse=True)
+        near = self._near_a_held_step()
+
+        def rank(race: tuple[int, int, Step]) -> tuple[bool, bool, int, int]:
+            names = steps[race[0]].name, race[2].name
+            return names in self._overtakings, not near.isdisjoint(names), race[0], race[1]
+
+        found.sort(key=rank, reverse=True)
         for first, second, step in found:
             free = [self._choices[each] for each in range(first, second) if not order.past[each] >> first & 1]
             yield _Suspect(first, step.name, [*free, Choice(step.name, step.fault, step.at)])
+
+    def _near_a_held_step(self) -> set[str]:
+        """The names of those that were overtaken, and of their thread's last few before that."""
+        near = set()
+        for _, step in self._overtaken:
+            for _ in range(NEAR_STEPS):
+                near.add(step.name)
+                step = next((each for each in step.after if each.actor == step.actor), step)
+        return near
 
     def _hidden_races(self) -> Iterator[_Suspect]:
         late = self._overtakers() or [len(self._steps)]
@@ -107,7 +139,7 @@ class _Trial:
                 return
             ahead = self._steps_that_could_pass(first)
             for place, step in enumerate(ahead):
-                if _conflict(self._steps[first], step):
+                if conflict(self._steps[first], step):
                     yield _Suspect(first, step.name, choices_of(ahead[: place + 1]))
 
     def _unseen_races(self) -> Iterator[_Suspect]:
@@ -129,14 +161,15 @@ class _Trial:
     def _play(self, chooser: "_Reversing") -> Run[Any] | None:
         """The run, if it passes."""
         run = self._engine.play(self._failing.case, chooser)
+        self._budget.count_run()
         self._spent += max(len(run.steps), run.deliveries) + 100 if run.repeatable else EFFORT
         if self._budget.is_spent:
             self._spent = EFFORT
         return run if run.law is None and not chooser.gave_up else None
 
 
-def _conflict(one: Step, other: Step) -> bool:
-    return bool({*one.writes} & {*other.reads, *other.writes} or {*one.reads} & {*other.writes})
+def _overwrites(one: Step, other: Step) -> bool:
+    return not {*one.writes}.isdisjoint(other.writes)
 
 
 class _Reversing:

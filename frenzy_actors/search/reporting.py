@@ -1,6 +1,6 @@
 """Hands over a failure: shrunk, told, recorded, and replayed to be sure that it is real."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -14,13 +14,14 @@ from ..trace.format import with_story
 from ..trace.output import NewFile, save_to
 from ..trace.reader import Trace
 from .budget import UNLIMITED, Budget
-from .shrink import shrink
+from .shrink import Shrinker
 from .telling import narrate
 from .verdict import Failure
 
 #: The rest of the time is for finding the race, and for telling and checking the run.
 SHRINKING_SHARE = 0.6
 LITTLE_TIME = "Shrinking ran out of time, so a simpler run may fail too, or one that shows the race better."
+INTERRUPTED = "Shrinking was interrupted, so this is the run as it stood, and its trace was not tried in a replay."
 NO_TIME = "The time ran out, so this run was not shrunk, and its trace was not tried in a replay."
 
 
@@ -49,6 +50,18 @@ class Report:
         return (run.law, repr(run.signature)) == (self.law, self.signature)
 
 
+class Unshrunk(KeyboardInterrupt):
+    """Ctrl-C came while a failure was being shrunk. It has been recorded as it stood."""
+
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(failure.story)
+        self.failure = failure
+
+
+def as_it_stands(number: int, report: Report, place: Path | NewFile | None) -> Unshrunk:
+    return Unshrunk(_saved(number, report, [*report.story, INTERRUPTED], place))
+
+
 def shrink_and_report(
     engine: Engine[Any],
     number: int,
@@ -58,6 +71,7 @@ def shrink_and_report(
     budget: Budget = UNLIMITED,
     *,
     shortest: bool = False,
+    count_run: Callable[[], None] = lambda: None,
 ) -> Failure:
     """`run` is the failing run, or a second playing of it; None if it cannot be played again."""
     if budget.is_spent:
@@ -67,17 +81,24 @@ def shrink_and_report(
     repeats = run is not None and report.matches(run)
     is_loop = run is not None and run.failure is not None and run.failure.kind is Kind.LIVELOCK  # no one run shows it
     if run is not None and repeats and run.repeatable and not is_loop:
-        budget = budget.for_shrinking()
+        budget = budget.for_shrinking(count_run)
         for_shrinking = budget.share(SHRINKING_SHARE)
-        shrunk = shrink(engine, run, for_shrinking, shortest=shortest)
-        was_cut_short = for_shrinking.is_spent
-        again, told = narrate(engine, shrunk, budget)
+        shrinker = Shrinker(engine, run, for_shrinking, shortest=shortest)
+        try:
+            shrunk = shrinker.run()
+            was_cut_short = for_shrinking.is_spent
+            again, told = narrate(engine, shrunk, budget)
+        except KeyboardInterrupt:
+            raise as_it_stands(number, Report.of(shrinker.best.run), place) from None
         if was_cut_short or (budget.is_spent and told.race is None):
             remarks.append(LITTLE_TIME)
         repeats = report.matches(again)
         report, order = (Report.of(again, told), told.order) if repeats else (Report.of(shrunk.run), [])
     if report.repeatable and isinstance(report.trace, bytes):
-        difference = _replay(engine, report.trace)
+        try:
+            difference = _replay(engine, report.trace)
+        except KeyboardInterrupt:
+            raise as_it_stands(number, report, place) from None
         if difference is not None or not repeats:
             where = difference or f"Played again with the same choices, it did not fail by step {report.deliveries:,}."
             remarks += ["The program is not deterministic, so this trace may not replay.", where]

@@ -1,10 +1,11 @@
 """The search for a race: run after run, each in another order, until one fails."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from random import Random
@@ -18,15 +19,19 @@ from ..core.record import Recording
 from ..trace.output import NewFile
 from .budget import UNLIMITED, Budget
 from .exhaustive import exhaust
-from .reporting import Report, shrink_and_report
-from .sampling import batches, play_sample
+from .reporting import Report, Unshrunk, as_it_stands, shrink_and_report
+from .sampling import Batch, batches, play_sample
 from .states import search_states
-from .verdict import UNTRIED_RACE, Failure, Search, counted, describe_bounds, describe_races
+from .verdict import UNTRIED_RACE, Failure, Interrupted, Search, counted, describe_bounds, describe_races
 
 #: A search that goes on from a long trace stops after this many deliveries.
 FOLLOWING_EFFORT = 1_000_000
 #: The runs of an exhaustive search that are played by chance, if there is a data race.
 PROBES = frozenset(first + each for first in (50, 150, 450) for each in range(8))
+
+
+#: Is told of a failing run at once, by its number and its last words. Returns what to call after each run of shrinking.
+OnFailure = Callable[[int, str], Callable[[], None]]
 
 
 def search(
@@ -38,19 +43,24 @@ def search(
     recorded: Recording | None = None,
     budget: Budget = UNLIMITED,
     progress: Callable[[int], None] = lambda runs: None,
+    on_failure: OnFailure = lambda run, story: lambda: None,
 ) -> Search:
     """Search afresh, or from a `recorded` run. A failure is written to `trace`. `progress` gets runs or states."""
     if options.strategy == "states":  # a recorded run is one of its case's paths
         cases = engine.cases(options.seed) if recorded is None else [engine.follow(recorded)[0]]
         return search_states(engine, cases, options, trace, progress)
-    searcher = _Searcher(engine, options.strategy, options.runs, options.seed, trace, budget, progress)
-    with engine.ready():
-        if recorded is not None:
-            searcher.follow(recorded)
-        elif options.strategy == "exhaustive":
-            searcher.exhaust(engine.cases(options.seed))
-        else:
-            searcher.sample(executor)
+    searcher = _Searcher(engine, options.strategy, options.runs, options.seed, trace, budget, progress, on_failure)
+    try:
+        with engine.ready():
+            if recorded is not None:
+                searcher.follow(recorded)
+            elif options.strategy == "exhaustive":
+                searcher.exhaust(engine.cases(options.seed))
+            else:
+                searcher.sample(executor)
+    except Unshrunk as stopped:
+        searcher.failure = stopped.failure
+        raise Interrupted(searcher.result(is_shrunk=False)) from None
     return searcher.result()
 
 
@@ -63,6 +73,7 @@ class _Searcher:
     path: Path | NewFile | None
     budget: Budget
     progress: Callable[[int], None]
+    on_failure: OnFailure
     runs: int = 0
     deliveries: int = 0
     orders: int = 0
@@ -80,22 +91,22 @@ class _Searcher:
     def sample(self, executor: Executor | None) -> None:
         engine = self.engine
         earlier_runs = self.runs
-        report = None
         with closing(batches(engine, self.strategy, self.most_runs, self.seed, executor, self.budget)) as played:
             for batch in played:
                 self.runs = earlier_runs + batch.last_run
                 self.deliveries += batch.deliveries
-                report = batch.report
                 self.races |= batch.races
                 self.has_untried_race = bool(batch.discovered and batch.races)
                 self.progress(self.runs)
-                if report is not None:
-                    break
-        if report is not None:
-            again = None
-            if report.repeatable and not self.budget.is_spent:
-                again = engine.detailed(play_sample(engine, self.strategy, self.seed, self.runs - earlier_runs))
-            self.failure = shrink_and_report(engine, self.runs, report, again, self.path, self.budget)
+                if batch.report is not None:
+                    self._report(batch.report, partial(self._play_again, batch, played))
+                    return
+
+    def _play_again(self, failed: Batch, played: Generator[Batch, None, None]) -> Run[Any] | None:
+        played.close()  # which stops the workers
+        if failed.report is None or not failed.report.repeatable or self.budget.is_spent:
+            return None
+        return self.engine.detailed(play_sample(self.engine, self.strategy, self.seed, failed.last_run, failed.census))
 
     def exhaust(self, cases: Sequence[Any]) -> None:
         for case in chain.from_iterable(map(self._with_more, cases)):
@@ -166,14 +177,16 @@ class _Searcher:
             kept = random.choice((len(followed), random.randint(0, len(followed)), 0))
             self._play(case, Repeat(followed[:kept], random_chooser(self.strategy, random)))
 
-    def result(self) -> Search:
+    def result(self, *, is_shrunk: bool = True) -> Search:
         played = counted(self.runs, "run")
         if self.deliveries:  # threads may send no message at all
             played += f" and {counted(self.deliveries, 'delivery', 'deliveries')}"
         if self.failure is not None:
             delivered = self.failure.deliveries
             size = counted(delivered, "delivery", "deliveries") if delivered else "these steps"
-            headline = f"Run {self.failure.run:,} failed (seed {self.seed}). Shrunk to {size}:"
+            headline = (
+                f"Run {self.failure.run:,} failed (seed {self.seed}). {'Shrunk to' if is_shrunk else 'It has'} {size}:"
+            )
         elif self.complete:
             orders = "there is one order, and it passes" if self.orders == 1 else f"all {self.orders:,} orders pass"
             headline = f"The search is complete: {orders} ({played})."
@@ -222,9 +235,18 @@ class _Searcher:
         self.has_untried_race = bool(run.discovered and run.races)
         self.progress(self.runs)
         if run.law is not None:
-            detailed = self.engine.detailed(run)
-            self.failure = shrink_and_report(self.engine, self.runs, Report.of(run), detailed, self.path, self.budget)
+            self._report(Report.of(run), lambda: self.engine.detailed(run))
         return run
+
+    def _report(self, report: Report, play_again: Callable[[], Run[Any] | None]) -> None:
+        try:
+            count_run = self.on_failure(self.runs, report.story[-1])
+            run = play_again()
+        except KeyboardInterrupt:
+            raise as_it_stands(self.runs, report, self.path) from None
+        self.failure = shrink_and_report(
+            self.engine, self.runs, report, run, self.path, self.budget, count_run=count_run
+        )
 
 
 def _ends_in_a_failure(recorded: Recording) -> bool:

@@ -10,15 +10,7 @@ from ..core.errors import BadInput
 from ..core.options import Options
 from ..trace.output import NewFile
 from .reporting import Report, shrink_and_report
-from .verdict import Search, counted, describe_bounds
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C ended a search by states. `found` says how far it got."""
-
-    def __init__(self, found: Search) -> None:
-        super().__init__(found.verdict)
-        self.found = found
+from .verdict import Interrupted, Search, counted, describe_bounds
 
 
 def search_states(

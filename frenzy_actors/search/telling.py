@@ -11,7 +11,7 @@ from ..core.narrator import Narrator, scrub_sources, tell_ends
 from ..core.story import MOST_STEPS, Story
 from .blame import Blame, blame
 from .budget import Budget
-from .shrink import Shrunk
+from .departures import Shrunk
 from .verdict import counted
 
 MOST_OVERTAKINGS = 3

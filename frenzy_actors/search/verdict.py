@@ -48,6 +48,14 @@ class Search:
     watched: tuple[str, ...] = ()
 
 
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C ended a search by states, or the shrinking of a failure. `found` says how far it got."""
+
+    def __init__(self, found: Search) -> None:
+        super().__init__(found.verdict)
+        self.found = found
+
+
 def counted(number: int, noun: str, nouns: str = "") -> str:
     return f"{number:,} {noun if number == 1 else nouns or noun + 's'}"
 

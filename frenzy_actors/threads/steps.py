@@ -7,9 +7,10 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
-from ..core.choice import Action, Bounds, Fault, Step
+from ..core.choice import MAIL, PAUSE, Action, Bounds, Fault, LockUse, Step
 from ..core.failure import RunFailure
 from ..core.stacks import Mark, mark
+from ..instrument.races.access import Access
 from ..instrument.races.log import Log
 from . import real
 from .deadlock import wait_text
@@ -23,6 +24,12 @@ Keys = tuple[Hashable, ...]
 #: Each reading of a clock is later than the last. Programs divide by the time that has passed, and `elapsed >= 0.1`
 #: must survive rounding.
 READ_SECONDS = 1e-6
+_FIXED_TOPICS: dict[Verb, Hashable] = {
+    **dict.fromkeys((Verb.BEGIN, Verb.END, Verb.JOIN, Verb.IMPORT, Verb.IDLE)),
+    **dict.fromkeys((Verb.ANSWER, Verb.REPLY, Verb.MAY_SEND, Verb.REGISTER, Verb.UNREGISTER)),
+    **dict.fromkeys((Verb.SEND, Verb.MAIL, Verb.DRAIN, Verb.ALIVE, Verb.STOP, Verb.LOOK_UP), MAIL),
+    **dict.fromkeys((Verb.SLEEP, Verb.SPIN), PAUSE),
+}
 
 
 class Gate:
@@ -92,6 +99,31 @@ class Op(Step):
     @property
     def is_racy(self) -> bool:
         return self.verb is Verb.READ or self.verb is Verb.WRITE
+
+    @property
+    def topic(self) -> Hashable:
+        if self.verb in _FIXED_TOPICS or self.is_of_a_loop:
+            return _FIXED_TOPICS.get(self.verb)
+        if isinstance(self.what, Access):
+            return self.what.site.where.container
+        key = self.gate.key if self.gate is not None else next(iter(self.writes or self.reads), None)
+        is_an_address = (key[0] if type(key) is tuple else key) in self.owner.controller.states
+        return "older than the run" if is_an_address else key
+
+    @property
+    def spot(self) -> Hashable:
+        if isinstance(self.what, Access):
+            return self.verb, self.what.site.name, self.what.site.where.line
+        place = self.place
+        return self.verb, None if place is None else (place[0].co_qualname, place[0].co_firstlineno, place[1])
+
+    @property
+    def lock_use(self) -> LockUse | None:
+        if self.verb is Verb.RELEASE:
+            return LockUse("releases", self.what)
+        if self.verb is Verb.LOCKED or (self.verb is Verb.LOCK and self.deadline is not None):
+            return LockUse("tries", None if self.timed_out or self.verb is Verb.LOCKED else self.what)
+        return LockUse("takes", self.what) if self.verb is Verb.LOCK else None
 
     @property
     def is_blocked(self) -> bool:

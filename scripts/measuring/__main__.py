@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import growth, plain, races, reports, searching, states, swarm, tasks, tools
+from . import growth, hard, plain, races, reports, searching, states, swarm, tasks, tools
 from .figures import HEADING
 from .screen import some_display
 
@@ -28,6 +28,7 @@ USUAL = (
     plain.plain_recording,
     races.classic_races,
     races.watching,
+    hard.hard_races_by_chance,
     tasks.task_races,
 )
 SECTIONS = {section.__name__: section for section in (*USUAL, swarm.soak, searching.bugs)}

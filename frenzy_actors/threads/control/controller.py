@@ -111,6 +111,7 @@ class ThreadController(Controller):
         self.models_loops = settings.case.models_loops
         self.loops = None
         self.wants_forks = getattr(chooser, "wants_forks", False)
+        self._marks_spots = getattr(chooser, "wants_spots", False)
         #: How many steps there had been when the run last waited for the clock.
         self._jumped_at = 0
         self.survivors = Survivors([])
@@ -180,6 +181,8 @@ class ThreadController(Controller):
                 self._resume_log(self.log, me)
             return op
         me.op = op
+        if self._marks_spots:
+            op.place = mark()
         if gate is None and verb in _ACCESSES:
             queue.add_first(op)
         elif gate is None and not queue.now:

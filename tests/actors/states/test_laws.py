@@ -12,7 +12,7 @@ from frenzy_actors.actors.states import search as states
 from frenzy_actors.api import engine_for
 from frenzy_actors.core.options import Options
 from frenzy_actors.search.search import search
-from frenzy_actors.search.states import Interrupted
+from frenzy_actors.search.verdict import Interrupted
 from tests.commands import ROOT, posix_only
 
 from .small import Note, Said, Sender, by_states, raced, system
