@@ -149,11 +149,14 @@ class Shrinker:
                 else:
                     first += size
             size //= 2
+            if size and len(getattr(self.best.departures, kind)) > size * MANY_DEPARTURES:
+                return  # every part had one that is needed, as when a crowd of threads must all stay back
 
     def _release_sooner(self) -> None:
         """Hold each step for no longer than is needed, so that the one it waits for is the one that matters."""
         most_steps = len(self.best.run.steps) + 4
-        for name in list(self.best.departures.holds):
+        holds = list(self.best.departures.holds)
+        for name in holds if len(holds) <= MANY_DEPARTURES else ():
             stride = len(self.best.run.steps)
             while stride and self._may_go_on():
                 run = self.best.run
@@ -164,8 +167,8 @@ class Shrinker:
                 sooner = names.index(departures.holds[name]) - stride
                 found = None
                 if sooner >= 0:
-                    holds = {**departures.holds, name: names[sooner]}
-                    found = self._play(run.case, Departing(replace(departures, holds=holds)), most_steps)
+                    shorter = {**departures.holds, name: names[sooner]}
+                    found = self._play(run.case, Departing(replace(departures, holds=shorter)), most_steps)
                 if found is not None and len(found.departures) <= len(departures) and found.departures != departures:
                     self.best = found
                 else:
