@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from .actors.laws import Laws
     from .actors.messages import Address, Crashed, Event, Message
     from .actors.system import System
-    from .api import explore, replay, run
+    from .api import explore, replay, run, thread_safe
+    from .checker.verdict import ThreadSafety, Unsafe
     from .core.errors import BadInput
     from .core.outcome import Outcome, ReplayDiffers, Violation
     from .search.verdict import Failure, Search
@@ -31,16 +32,20 @@ __all__ = [
     "ReplayDiffers",
     "Search",
     "System",
+    "ThreadSafety",
+    "Unsafe",
     "Violation",
     "__version__",
     "explore",
     "replay",
     "run",
+    "thread_safe",
 ]
 
 #: Each name is loaded when it is first used, since pytest imports this package at every start, for its plugin.
 _HOMES = {
-    "api": ("explore", "replay", "run"),
+    "api": ("explore", "replay", "run", "thread_safe"),
+    "checker.verdict": ("ThreadSafety", "Unsafe"),
     "actors.actor": ("Actor",),
     "core.errors": ("BadInput",),
     "actors.laws": ("Laws",),

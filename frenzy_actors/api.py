@@ -4,9 +4,10 @@ This is where a target gets its engine. Each engine, and the games, are loaded o
 """
 
 import logging
+import math
 import os
 import reprlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from pathlib import Path
@@ -18,11 +19,13 @@ from .core.options import MAX_STATES, Options
 from .core.outcome import Outcome
 from .search.search import search
 from .search.verdict import Search
+from .trace.format import PLAIN
 from .trace.output import ensure_writable
 from .trace.reader import Trace
 
 if TYPE_CHECKING:
     from .actors.system import System
+    from .checker.verdict import ThreadSafety
 
 _log = logging.getLogger("frenzy_actors")
 
@@ -45,7 +48,12 @@ def run(
 
 def replay(system: "System | Function", trace: FilePath) -> Outcome:
     """Run a system again in a trace's order. Raises `ReplayDiffers` where it parts from the record."""
-    return engine_for(system, Options()).replay(Trace(Path(trace), _log.warning))
+    recorded = Trace(Path(trace), _log.warning)
+    if callable(system) and recorded.header.mode == PLAIN and "scenario" in recorded.header.options:
+        from .checker.program import recorded_program
+
+        system = recorded_program(recorded, system)
+    return engine_for(system, Options()).replay(recorded)
 
 
 def explore(
@@ -101,6 +109,43 @@ def explore(
     else:
         engine = engine_for(system, options)
     return search(engine, options, trace=_writable(trace), executor=executor)
+
+
+def thread_safe(
+    make: Callable[..., object],
+    *,
+    only: Sequence[str] = (),
+    skip: Sequence[str] = (),
+    arguments: Mapping[str, Sequence[object]] | None = None,
+    threads: int = 2,
+    scenarios: int | None = None,
+    seconds: float = math.inf,
+    seed: int = 0,
+    all: bool = False,
+    trace: FilePath | None = None,
+    executor: Executor | None = None,
+) -> "ThreadSafety":
+    """Check whether a class, or what a function makes, gives threads only what it could give one call at a time.
+
+    The result is true if nothing failed. `arguments` has, by a method's name, the arguments of each call to make, or by
+    a parameter's name its values. Raises `BadInput` if nothing could be checked.
+    """
+    from .checker.checking import Request, check
+
+    request = Request(
+        only=only,
+        skip=skip,
+        arguments=arguments or {},
+        threads=threads,
+        scenarios=scenarios,
+        seconds=seconds,
+        seed=seed,
+        goes_on=all,
+    )
+    found = check(make, request, trace=_writable(trace), executor=executor)
+    if found.failures and "PYTEST_CURRENT_TEST" in os.environ:  # whose account of a failed `assert` has one line of it
+        _log.warning("%s", found.verdict)
+    return found
 
 
 def engine_for(target: object, options: Options) -> Engine[Any]:

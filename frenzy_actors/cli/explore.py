@@ -22,9 +22,10 @@ from ..search.sampling import SMALLEST_BATCH
 from ..search.search import search
 from ..search.verdict import Failure, Interrupted, Search
 from ..threads import RecordedRun, ThreadEngine, ThreadProgram, load_target, on_hang, under_control
-from ..trace.output import NewFile, ensure_writable
+from ..trace.output import NewFile
 from ..trace.reader import Trace
 from .kit.arguments import Parser, draw_seed, is_target, number, shell_words, split_arguments, whole
+from .kit.outputs import check_outputs, write_page
 from .kit.progress import progress_bar
 from .kit.report import FAILED, FINISHED, UNPROVED, notify, print_json
 from .kit.signals import Signals
@@ -118,11 +119,14 @@ def explore(words: Sequence[str]) -> int:
     if own and arguments.bug:
         raise BadInput("--bug is for the built-in games")
     recorded = None if arguments.recorded is None else Trace(arguments.recorded, notify)
-    _check_outputs(arguments)
+    output = arguments.output
+    if output and arguments.recorded is not None and output.exists() and output.samefile(arguments.recorded):
+        raise BadInput(f"{output}: --output would overwrite the trace that --from reads")
+    check_outputs(output, arguments.report)
     options = _options(arguments, recorded)
     with Signals() as signals, on_hang(partial(_last_words, arguments.json, options.seed, sys.stdout)):
         try:
-            signals.on_signal(_give_up)
+            signals.on_signal(signals.give_up)
             engine = _engine(arguments, options, own, recorded)
             found = _search(engine, options, arguments, recorded, signals)
         except Interrupted as stopped:
@@ -151,23 +155,7 @@ def _print(found: Search, arguments: argparse.Namespace, seed: int, own: str | N
     else:
         print("\n".join([found.verdict, *_hints(found, arguments, own, plain=plain)]))
     if arguments.report:
-        _report(found, arguments.report)
-
-
-def _check_outputs(arguments: argparse.Namespace) -> None:
-    """Refuse now, and not once a rare race has been found."""
-    output = arguments.output
-    report = arguments.report
-    if output:
-        if arguments.recorded is not None and output.exists() and output.samefile(arguments.recorded):
-            raise BadInput(f"{output}: --output would overwrite the trace that --from reads")
-        ensure_writable(output)
-    if report:
-        from ..trace.report import is_report
-
-        if output and report.resolve() == output.resolve():
-            raise BadInput(f"{output}: --report and --output need a file each")
-        ensure_writable(report, "report", is_report)
+        write_page(None if found.failure is None else found.failure.trace, arguments.report)
 
 
 def _options(arguments: argparse.Namespace, recorded: Trace | None) -> Options:
@@ -197,16 +185,6 @@ def _options(arguments: argparse.Namespace, recorded: Trace | None) -> Options:
     )
 
 
-def _report(found: Search, page: Path) -> None:
-    if found.failure is None or found.failure.trace is None:
-        notify(f"No failure was recorded, so {page} was not written.")
-    else:
-        from ..trace.report import write_report
-
-        write_report(found.failure.trace, page)
-        notify(f"The report is in {page}.")
-
-
 def _engine(arguments: argparse.Namespace, options: Options, own: str | None, recorded: Trace | None) -> Engine[Any]:
     target: object = load_target(own, arguments.theirs, "discarded") if own else None
     if isinstance(target, ThreadProgram):
@@ -228,7 +206,7 @@ def _search(
             importlib.import_module("rich.progress")
     signals.ignore()  # a worker whose start is cut short dies with a traceback
     with workers(jobs) as executor, progress_bar() as show:
-        signals.on_signal(_give_up)
+        signals.on_signal(signals.give_up)
         try:
             return search(
                 engine,
@@ -303,8 +281,3 @@ def _hints(found: Search, arguments: argparse.Namespace, own: str | None, *, pla
         watch,
         f"Check a fix:    frenzy explore {shell_words(*again, *theirs)}",
     ]
-
-
-def _give_up() -> None:
-    """An exception, so that the workers are ended on the way out."""
-    raise KeyboardInterrupt

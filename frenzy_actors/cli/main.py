@@ -19,6 +19,7 @@ COMMANDS = {
     "run": ("run", "run"),
     "trace": ("trace", "trace"),
     "explore": ("explore", "explore"),
+    "thread-safe": ("thread_safe", "thread_safe"),
 }
 INTERRUPTED = 130
 

@@ -7,12 +7,13 @@ from typing import TypeVar
 
 from ..actors.searchable import Searchable
 from ..actors.system import System, SystemProgram
+from ..checker.program import recorded_program
 from ..core.errors import BadInput, quoted
 from ..games.catalogue import recorded_game
 from ..lab.actor_scenario import LAB
 from ..lab.recorded import recorded_on_actors, recorded_on_threads
 from ..lab.thread_scenario import Recorded
-from ..threads import Output, ThreadProgram, load_target
+from ..threads import Output, ThreadProgram, load_maker, load_target
 from ..trace.format import PLAIN
 from ..trace.reader import Trace
 
@@ -56,6 +57,8 @@ def program_of(
         return recorded_on_threads(trace, recorded, reference, course)
     if reference is None:
         raise BadInput(f"{trace.path}: name the program that made this trace: --system file.py, or file.py:function")
+    if "scenario" in header.options:
+        return recorded_program(trace, load_maker(reference).value)
     program = load_target(reference, arguments, output)
     if not isinstance(program, ThreadProgram):
         raise BadInput(f"{trace.path}: this is a run of the plain program {quoted(header.game)}, not of a System")

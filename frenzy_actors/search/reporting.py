@@ -14,6 +14,7 @@ from ..trace.format import with_story
 from ..trace.output import NewFile, save_to
 from ..trace.reader import Trace
 from .budget import UNLIMITED, Budget
+from .departures import Shrunk
 from .shrink import Shrinker
 from .telling import narrate
 from .verdict import Failure
@@ -71,9 +72,12 @@ def shrink_and_report(
     budget: Budget = UNLIMITED,
     *,
     shortest: bool = False,
+    shrunk: Shrunk | None = None,
     count_run: Callable[[], None] = lambda: None,
 ) -> Failure:
-    """`run` is the failing run, or a second playing of it; None if it cannot be played again."""
+    """`run` is the failing run, or a second playing of it; None if it cannot be played again. `shrunk` is for a
+    caller who knows a run that is simple enough.
+    """
     if budget.is_spent:
         return _saved(number, report, [*report.story, NO_TIME], place)
     order: list[str] = []
@@ -85,7 +89,7 @@ def shrink_and_report(
         for_shrinking = budget.share(SHRINKING_SHARE)
         shrinker = Shrinker(engine, run, for_shrinking, shortest=shortest)
         try:
-            shrunk = shrinker.run()
+            shrunk = shrunk or shrinker.run()
             was_cut_short = for_shrinking.is_spent
             again, told = narrate(engine, shrunk, budget)
         except KeyboardInterrupt:

@@ -9,14 +9,16 @@ from .control.patience import patience
 from .control.settings import AsUsual, Case
 from .control.watchdog import on_hang
 from .engine import ThreadEngine, thread_bounds
-from .loading import Output, load_target
+from .loading import Output, load_maker, load_target
 from .patches.install import for_control as under_control
+from .patches.process import STARTS_A_CHILD
 from .program import ThreadProgram
 from .record.recorder import is_tidying_up
 from .replay.following import RecordedRun
 from .result import ThreadRun
 
 __all__ = [
+    "STARTS_A_CHILD",
     "AsUsual",
     "Case",
     "Output",
@@ -25,6 +27,7 @@ __all__ = [
     "ThreadProgram",
     "ThreadRun",
     "is_tidying_up",
+    "load_maker",
     "load_target",
     "on_hang",
     "patience",

@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdo
 from functools import cache
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any, Literal, TextIO
+from typing import Any, Literal, NamedTuple, TextIO
 
 import pykka
 
@@ -52,10 +52,7 @@ def load_target(
         )
     file = found.groupdict().get("file")
     name = found["name"]
-    # As with python file.py and python -m. The installed command does neither.
-    for folder in [os.getcwd(), *([os.path.dirname(os.path.abspath(file))] if file else [])]:
-        if folder not in sys.path:
-            sys.path.insert(0, folder)
+    _add_to_path(file)
     if file is not None and name is None:
         return _Target(reference, arguments, output, _compile(file), "__main__", None)
     source = file or found["module"]
@@ -71,6 +68,42 @@ def load_target(
         ThreadProgram(value, name)
         return _Target(reference, arguments, output, _compile(module.__file__), module.__name__, name)
     return _Target(reference, arguments, output, value, module.__name__, name)
+
+
+def _add_to_path(file: str | None) -> None:
+    """As with python file.py and python -m. The installed command does neither."""
+    for folder in [os.getcwd(), *([os.path.dirname(os.path.abspath(file))] if file else [])]:
+        if folder not in sys.path:
+            sys.path.insert(0, folder)
+
+
+class Maker(NamedTuple):
+    """A class, or a function that makes an object. Its reference is pickled, and its value unpickled."""
+
+    reference: str
+    value: Callable[..., object]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _load_maker, (self.reference,)
+
+
+def load_maker(reference: str) -> Maker:
+    return Maker(reference, _load_maker(reference))
+
+
+def _load_maker(reference: str) -> Callable[..., object]:
+    found = _FILE.fullmatch(reference) or _MODULE.fullmatch(reference)
+    if found is None or found["name"] is None:
+        raise BadInput(f"a class is named as module:Class or file.py:Class, not {quoted(reference, 200)}")
+    file = found.groupdict().get("file")
+    source = file or found["module"]
+    _add_to_path(file)
+    with install.for_control(), _command_line(source, (), "aside"):
+        value = getattr(_import(source, is_file=file is not None), found["name"], None)
+    if not callable(value):
+        raise BadInput(f"{printable(source)} has no class named {found['name']}, and no such function")
+    maker: Callable[..., object] = value
+    return maker
 
 
 def _command(name: str) -> str | None:

@@ -70,7 +70,8 @@ def play(
     run = _result(program.name, controller, findings, lasting, drew=drew, has_imported=len(sys.modules) > modules)
     for change in run.undone:
         change.undo()
-    return run
+    reviewed: ThreadRun = program.review(run)
+    return reviewed
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import inspect
 import random
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any
 
 from ..core.engine import ForAnotherEngine
 from ..core.errors import BadInput, printable
@@ -31,7 +32,7 @@ class ThreadProgram:
         if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
             raise BadInput(f"{self.name}: a call of a generator runs none of it; give a plain or an async function")
         if isinstance(function, type):
-            raise BadInput(f"{self.name} is a class; give a function that starts your actors and uses them")
+            raise BadInput(f"{self.name} is a class; give a function that uses it, or check it with frenzy thread-safe")
         try:
             inspect.signature(function).bind()
         except TypeError as error:
@@ -49,6 +50,10 @@ class ThreadProgram:
         if any(isinstance(part, ForAnotherEngine) for part in parts):  # a search of nothing would pass
             raise NotAProgram(f"there is no frenzy_actors.System named {self.name}: that function only makes its parts")
         return result
+
+    def review(self, run: Any) -> Any:
+        """Its `ThreadRun`, once that is over. A program that has laws of its own may give another verdict."""
+        return run
 
     def surroundings(self) -> AbstractContextManager[object]:
         """What must hold for the whole of a run, which may outlast the call."""

@@ -1,8 +1,8 @@
 """A controlled run that has ended: what was played, what came of it, and its trace."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -59,6 +59,8 @@ class ThreadRun(Run[Case]):
     #: What it did to state that outlasts a run, and that has been put back.
     undone: Sequence[Change]
     mask: Mask
+    #: More for its trace's options, from its program.
+    notes: Mapping[str, object] = field(default_factory=dict)
     #: Frees what its steps refer to, once nobody needs this.
     let_go: Callable[[], None] | None = None
 
@@ -117,5 +119,5 @@ class ThreadRun(Run[Case]):
                 "sleeps_as_io": bounds.sleeps_as_io,
                 "mishaps": mishaps_of(self.steps),
             }
-        header = encode_header({"game": self.name, "mode": PLAIN, "options": options}, self.case.seed)
+        header = encode_header({"game": self.name, "mode": PLAIN, "options": options | {**self.notes}}, self.case.seed)
         return header + self._encoded[0] + encode_end(self.summary)

@@ -390,6 +390,10 @@ class Controller(RunState):
         """Whether the bounds allow a crash, which is then noted."""
 
     @abstractmethod
+    def allow_steps(self, steps: int) -> None:
+        """The run is stuck after so many more."""
+
+    @abstractmethod
     def unpin(self) -> None:
         """The program is about to see, or to pass on, that the run's threads share one core."""
 

@@ -35,6 +35,10 @@ class Signals:
         if self.received is not None:
             react()
 
+    def give_up(self) -> None:
+        """A reaction for a search: an exception, so that the workers are ended on the way out."""
+        raise KeyboardInterrupt
+
     def ignore(self) -> None:
         """Only note a signal, until the next `on_signal`."""
         self._react = lambda: None

@@ -334,6 +334,9 @@ class ThreadController(Controller):
             if self.clock.real_seconds_left:
                 self._leave_real_time()
 
+    def allow_steps(self, steps: int) -> None:
+        self._left = steps
+
     def unpin(self) -> None:
         unpin = self._unpin_thread
         if unpin is None:

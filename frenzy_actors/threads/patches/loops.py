@@ -27,6 +27,8 @@ from .patching import Patch, Redirect, methods
 
 #: With `sleeps_as_io`, a mock and `sleep(0)` take this long, unless the search ends them sooner or later.
 IO_SECONDS = 0.001
+#: The sleeps of a module of ours that has this global stand for I/O in any case.
+_ALWAYS_IO = "__frenzy_io__"
 
 _LOOP: dict[str, Any] = dict(vars(asyncio.BaseEventLoop))
 _SelectorLoop = asyncio.selector_events.BaseSelectorEventLoop
@@ -107,8 +109,8 @@ class LoopPatch:
         timer = _LOOP["call_at"](self, when, callback, *args, **kwargs)
         me = current.controlled
         if me is not None and (state := _controlled(self, me)) is not None:
-            sleep = sys._getframe(1).f_back if me.controller.bounds.sleeps_as_io else None
-            state.timer_set(me, timer, is_io=sleep is not None and sleep.f_code is _SLEEP and _is_io(sleep.f_back))
+            sleep = sys._getframe(1).f_back
+            state.timer_set(me, timer, is_io=sleep is not None and sleep.f_code is _SLEEP and _is_io(sleep.f_back, me))
         return timer
 
     def _call_soon(self: Any, callback: Any, args: Any, context: Any) -> Any:
@@ -185,8 +187,10 @@ def _crash(state: ControlledLoop, me: ControlledThread, error: BaseException, so
     return state.loops.crash_of(me, error, source, advice)
 
 
-def _is_io(caller: Any) -> bool:
+def _is_io(caller: Any, me: ControlledThread) -> bool:
     """A library's own sleep stays a sleep."""
+    if not me.controller.bounds.sleeps_as_io:
+        return caller is not None and _ALWAYS_IO in caller.f_globals
     return caller is None or origin_of(caller.f_code.co_filename) is not Origin.INSTALLED
 
 
@@ -268,7 +272,9 @@ def _may_suspend() -> bool:
 
 
 def _sleep_for_no_time() -> Any:
-    return asyncio.sleep(IO_SECONDS) if _may_suspend() and _is_io(sys._getframe(1).f_back) else _yield_once()
+    me = current.controlled
+    is_io = me is not None and _may_suspend() and _is_io(sys._getframe(1).f_back, me)
+    return asyncio.sleep(IO_SECONDS) if is_io else _yield_once()
 
 
 def mocks_as_io() -> list[Patch]:

@@ -23,6 +23,8 @@ from .patching import Patch, Redirect, redirects
 system = importlib.import_module(os.name)
 _spawning = importlib.import_module("_winapi" if sys.platform == "win32" else "_posixsubprocess")
 
+#: The audit event for that, since Python has none for some ways to do it.
+STARTS_A_CHILD = "frenzy_actors.child"
 _POOLS = {"concurrent.futures.process": "ProcessPoolExecutor", "multiprocessing.pool": "Pool"}
 
 
@@ -98,6 +100,7 @@ def _ends_the_process(original: Function) -> Function:
 def _starts_a_child(original: Function) -> Function:
     def start(*args: Any, **kwargs: Any) -> Any:
         if (me := current.controlled) is not None:
+            sys.audit(STARTS_A_CHILD)
             refuse_process_pool(me)
             me.controller.system.has_children = True
             me.controller.unpin()

@@ -87,8 +87,7 @@ class ControlledLoop(Loop):
         self._controller.touch(me, reads=self._ready_queue())
         setattr(loop, WOKEN, False)
         gate = self._gate = Gate(self._key, lambda: getattr(loop, WOKEN))
-        if self.loops.bounds.sleeps_as_io:
-            self._io.offer_to_end(me)
+        self._io.offer_to_end(me)
         first = timers.first()
         is_idle = not (loop._ready or loop._stopping)
         if not is_idle:
