@@ -30,7 +30,9 @@ class Source(NamedTuple):
 
 @lru_cache(maxsize=512)
 def _source_of(first: CodeType, last: CodeType, file: str, title: str, marked: frozenset[int]) -> Source | None:
-    end = max((line or 0 for _, line, _, _ in last.co_positions()), default=0)
+    # During a search, a function that has not been called yet has its own code among the constants of a stub.
+    codes = [last, *(each for each in last.co_consts if type(each) is CodeType and each.co_filename == file)]
+    end = max((line or 0 for code in codes for _, line, _, _ in code.co_positions()), default=0)
     lines = [getline(file, number) for number in range(first.co_firstlineno, end + 1)]
     if not any(lines):
         return None

@@ -5,6 +5,7 @@ only take things off that list. So a gap in them costs runs, and never makes a p
 """
 
 import sys
+from collections.abc import Callable
 from enum import Enum, auto
 from functools import cache
 from types import CodeType, FunctionType
@@ -20,6 +21,8 @@ def words(text: str) -> frozenset[str]:
 
 #: The addresses of the instrumented code objects, which live for as long as the process.
 instrumented: set[int] = set()
+#: By the address of a stub, what gives a function that has it the code that it will really run.
+stubs: dict[int, Callable[[FunctionType], None]] = {}
 
 #: The search stands in for these, and knows what each of their operations touches.
 _MODELLED = """threading _thread _threading_local queue _queue concurrent multiprocessing time select selectors socket
@@ -69,6 +72,8 @@ class Code(Enum):
 
 
 def code_of(function: FunctionType) -> Code:
+    if (settle := stubs.get(id(function.__code__))) is not None:
+        settle(function)
     return Code.KNOWN if id(function.__code__) in instrumented else unwatched_code_of(function)
 
 

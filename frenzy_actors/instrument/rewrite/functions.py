@@ -16,9 +16,9 @@ from ...core.stacks import frames_of
 
 
 class Functions:
-    """Those whose file passes a test."""
+    """Those that pass a test."""
 
-    def __init__(self, wanted: Callable[[str], bool]) -> None:
+    def __init__(self, wanted: Callable[[FunctionType], bool]) -> None:
         self._wanted = wanted
         self._found: WeakSet[FunctionType] = WeakSet()
         self._collections: list[int] = []
@@ -36,7 +36,7 @@ class Functions:
         if _collections() != now:  # some have moved meanwhile
             objects = _all_objects()
         functions = [each for each in objects if type(each) is FunctionType]
-        self._found.update(each for each in functions if self._wanted(each.__code__.co_filename))
+        self._found.update(filter(self._wanted, functions))
         return list(self._found)
 
 
@@ -87,7 +87,3 @@ def _all_objects() -> list[object]:
     if not gc.get_freeze_count() or any(map(is_, objects, repeat(sys.modules))):
         return objects
     return [*objects, *_frozen.functions(objects)]
-
-
-def all_functions() -> list[FunctionType]:
-    return [each for each in _all_objects() if type(each) is FunctionType]

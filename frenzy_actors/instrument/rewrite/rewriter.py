@@ -34,8 +34,8 @@ _NOWHERE = Where("", "", "", 0, "", range(0), True, "")
 class Rewriter(Expressions):
     """The statements. Its `constants` must take the place of their names in the compiled code."""
 
-    def rewrite(self, module: ast.Module, words: frozenset[str]) -> ast.Module:
-        self._sees_lifetimes = not _LIFETIME_WORDS.isdisjoint(words)
+    def rewrite(self, module: ast.Module) -> ast.Module:
+        self._sees_lifetimes = not _LIFETIME_WORDS.isdisjoint(self.words)
         module.body = self._block(module.body)
         return module
 

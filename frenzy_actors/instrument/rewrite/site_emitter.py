@@ -1,11 +1,9 @@
 """What the rewriter does wherever it finds an access: it makes a site, and the inline test that leads to it."""
 
 import ast
-import builtins
-import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..races.site import AccessSite, Use, Where
 from ..sites.access_sites import CallSite, VariableSite
@@ -15,6 +13,19 @@ from .scopes import Scopes, Storage
 
 _MAY_STEP = ast.Call | ast.Attribute | ast.Subscript | ast.Starred | ast.NamedExpr | ast.comprehension
 LONGEST_TEXT = 60
+
+
+class File(NamedTuple):
+    """The whole of the file, of which a part may be rewritten."""
+
+    path: str
+    name: str
+    lines: Sequence[str]
+    harmless: frozenset[int]
+    #: The built-ins that no global hides.
+    builtins: frozenset[str]
+    #: Every global and attribute that it names.
+    words: frozenset[str]
 
 
 def label_of(node: ast.AST) -> str:
@@ -29,7 +40,7 @@ def _constant_name(number: int) -> str:
 
 
 class SiteEmitter(ast.NodeVisitor):
-    def __init__(self, module: ast.Module, file: str, source: str, harmless: frozenset[int]) -> None:
+    def __init__(self, module: ast.Module, file: File) -> None:
         self.constants: dict[str, object] = {}
         #: The name of each site so far.
         self.names: list[str] = []
@@ -38,10 +49,12 @@ class SiteEmitter(ast.NodeVisitor):
         self.loops = 0
         self._scopes = Scopes(module)
         self.scope = self._scopes.of[module]
-        self.file = file
-        self._file_name = os.path.basename(file)
-        self._harmless = harmless
-        self._lines = source.encode(errors="replace").split(b"\n")
+        self.file = file.path
+        self.words = file.words
+        self._file_name = file.name
+        self._harmless = file.harmless
+        self._lines = file.lines
+        self._builtins = file.builtins - self._scopes.bound
         self._type = self.constant(type)
 
     def constant(self, value: object) -> str:
@@ -59,7 +72,8 @@ class SiteEmitter(ast.NodeVisitor):
             container = label_of(at.value) if use is Use.CALL else label_of(at.args[0]) if at.args else label
         text = label
         if at.lineno == at.end_lineno and at.lineno <= len(self._lines) and kind is not VariableSite:
-            written = self._lines[at.lineno - 1][at.col_offset : at.end_col_offset].decode(errors="replace")
+            line = self._lines[at.lineno - 1].encode(errors="replace").rstrip(b"\n")
+            written = line[at.col_offset : at.end_col_offset].decode(errors="replace")
             text = written if 0 < len(written) <= LONGEST_TEXT and not written.startswith("assert") else label
         suffix = "[:]" if issubclass(kind, OperandSite) else " =" if use is Use.STORE else ""
         name = f"{self._file_name}:{self.scope.qualname}:{text}{suffix}"
@@ -84,10 +98,7 @@ class SiteEmitter(ast.NodeVisitor):
 
     def is_builtin(self, node: ast.AST) -> bool:
         return (
-            isinstance(node, ast.Name)
-            and node.id not in self._scopes.bound
-            and node.id in vars(builtins)
-            and self.scope.storage(node.id) is Storage.GLOBAL
+            isinstance(node, ast.Name) and node.id in self._builtins and self.scope.storage(node.id) is Storage.GLOBAL
         )
 
     def is_shared(self, node: ast.Name) -> bool:

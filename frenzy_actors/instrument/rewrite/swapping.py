@@ -3,28 +3,35 @@
 A module that is imported meanwhile gets watched functions from the start.
 """
 
-import _thread
 import importlib.util
+import re
 import reprlib
 import sys
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import cache, lru_cache, partial
 from importlib.machinery import SourceFileLoader
-from types import CodeType
+from inspect import CO_GENERATOR
+from types import CodeType, FunctionType
 from typing import Any
 
 from ...core.current import unwatched
 from ...core.errors import BadInput, quoted
 from ...core.origin import Origin, origin_of
+from ...core.process.tuning import no_collections
 from ..races.foreign import instrumented
-from .compiling import instrumented_in
-from .functions import Functions, all_functions
+from .deferring import Deferred, changing, originals, refreshers
+from .functions import Functions
+from .outline import is_function
+from .source import Source, source_of
 
 #: A module that has this global is never watched, as a lesson of the lab is not.
 UNWATCHED = "__frenzy_unwatched__"
 #: The search stands in for these, or uses them as it logs an access.
 _CONTROLLED = frozenset({"frenzy_actors", "threading", "queue", "importlib", "enum", "types", "re", "abc"})
+#: `types.coroutine` sets a flag in a generator's code, which a stub would not pass on.
+_MAKES_COROUTINES = re.compile(r"coroutine(?:(?<=[@.]coroutine)\b|\()")
 
 
 def _is_users(file: str) -> bool:
@@ -60,7 +67,7 @@ class Swap:
 
     def __init__(self, packages: Sequence[str]) -> None:
         self.packages = _watchable(packages)
-        self._instrumented: dict[tuple[str, bool], dict[CodeType, CodeType]] = {}
+        self._sources: dict[tuple[str, bool], Source | None] = {}
         _planned.add(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -75,69 +82,105 @@ class Swap:
             self.swap_in()
 
     def covers(self, file: str, module: object) -> bool:
-        return _is_users(file) or self._covers_module(module)
+        return _is_users(file) or _covers_module(self.packages, module)
 
-    def _covers_module(self, module: object) -> bool:
-        return type(module) is str and any(module == name or module.startswith(name + ".") for name in self.packages)
-
-    def watched(self, code: CodeType, names: dict[str, Any]) -> CodeType:
-        if id(code) in _originals:
-            return code
-        if (copy := _instrumented_of.get(id(code))) is not None and _originals[id(copy)][1] is code:
-            return copy
+    def deferred(self, code: CodeType, names: dict[str, Any]) -> Deferred | None:
+        """None for code that is watched already, or has no source."""
+        known = _deferred_at.get(id(code))
+        if known is not None and known.settled is not code:
+            return known
+        if id(code) in instrumented:
+            return None
+        if code.co_consts and type(last := code.co_consts[-1]) is Deferred:  # a stub, perhaps from another process
+            return last if id(code) in originals else self.deferred(last.original, names)
         key = code.co_filename, "@pytest_ar" in names
-        if (copies := self._instrumented.get(key)) is None:
-            copies = self._instrumented[key] = instrumented_in(code.co_filename, names)
-            _originals.update((id(copy), (copy, original)) for original, copy in copies.items())
-            instrumented.update(map(id, copies.values()))
-        if (copy := copies.get(code)) is not None:
-            _originals[id(copy)], _instrumented_of[id(code)] = (copy, code), copy
-            return copy
-        return code
+        if key not in self._sources:
+            self._sources[key] = source_of(code.co_filename, names)
+        if (source := self._sources[key]) is None:
+            return None
+        deferred = _deferred_at[id(code)] = Deferred(code, source)
+        if code.co_flags & CO_GENERATOR and _makes_coroutines(source):
+            deferred.settle()
+        return deferred
 
     def swap_in(self) -> None:
-        for function in all_functions() if self.packages else _own_functions():
-            code = function.__code__
-            if (_is_users(code.co_filename) and UNWATCHED not in function.__globals__) or (
-                self.packages and self._covers_module(function.__globals__.get("__name__"))
-            ):
-                function.__code__ = self.watched(code, function.__globals__)
+        packages = self.packages
+        with changing, no_collections():
+            for function in _functions_of(packages)():
+                code = function.__code__
+                names = function.__globals__
+                is_own = _is_users(code.co_filename) and UNWATCHED not in names
+                is_covered = is_own or _covers_module(packages, names.get("__name__"))
+                if is_covered and (deferred := self.deferred(code, names)) is not None:
+                    deferred.give_to(function)
 
     @contextmanager
     def in_place(self) -> Iterator[None]:
         """Searches may nest or overlap. The code goes back when the last has ended."""
-        with _changing:
+        with changing:
             if not _swaps:
                 _import_hook.callback(_hook_imports())
             is_new = self not in _swaps
             _swaps.append(self)
+            refreshers.append(self.swap_in)
             _with_packages.add(self.packages)
         try:
             if is_new:
                 self.swap_in()
             yield
         finally:
-            with _changing:
+            with changing:
                 _swaps.remove(self)
+                refreshers.remove(self.swap_in)
                 if not _swaps:
                     _import_hook.close()
-                    for function in all_functions() if any(_with_packages) else _own_functions():
-                        if (pair := _originals.get(id(function.__code__))) is not None:
-                            function.__code__ = pair[1]
-                    _with_packages.clear()
+                    _swap_out()
 
 
 _swaps: list[Swap] = []
 _planned: weakref.WeakSet[Swap] = weakref.WeakSet()
 #: Those of each swap since the code was last put back.
 _with_packages: set[tuple[str, ...]] = set()
-_own_functions = Functions(_is_users)
-_changing = _thread.RLock()
 _import_hook = ExitStack()
-#: Each copy with its original, by the copy's address.
-_originals: dict[int, tuple[CodeType, CodeType]] = {}
-#: Copies by the address of their original, so that a later search need not read every file again.
-_instrumented_of: dict[int, CodeType] = {}
+#: By the address of the original, so that a later search need not read every file again.
+_deferred_at: dict[int, Deferred] = {}
+
+
+def _swap_out() -> None:
+    for packages in _with_packages:
+        if not any(set(packages) < set(others) for others in _with_packages):
+            for function in _functions_of(packages)():
+                if (pair := originals.get(id(function.__code__))) is not None:
+                    function.__code__ = pair[1]
+    _with_packages.clear()
+
+
+@lru_cache(maxsize=16)
+def _functions_of(packages: tuple[str, ...]) -> Functions:
+    return Functions(partial(_may_be_watched, packages))
+
+
+def _may_be_watched(packages: tuple[str, ...], function: FunctionType) -> bool:
+    code = function.__code__
+    return (
+        _is_users(code.co_filename)
+        or id(code) in originals
+        or _covers_module(packages, function.__globals__.get("__name__"))
+    )
+
+
+def _covers_module(packages: tuple[str, ...], module: object) -> bool:
+    return bool(packages) and type(module) is str and _is_among(packages, module)
+
+
+@cache
+def _is_among(packages: tuple[str, ...], module: str) -> bool:
+    return any(module == name or module.startswith(name + ".") for name in packages)
+
+
+@cache
+def _makes_coroutines(source: Source) -> bool:
+    return _MAKES_COROUTINES.search(source.text) is not None
 
 
 def is_in_place(packages: Sequence[str]) -> bool:
@@ -155,7 +198,8 @@ def watched_packages() -> set[str]:
 
 def as_watched(code: CodeType) -> CodeType:
     """The code of a whole module that each run executes, such as a script."""
-    return _swaps[-1].watched(code, {"__name__": "__main__"}) if _swaps else code
+    deferred = unwatched(_swaps[-1].deferred, code, {"__name__": "__main__"}) if _swaps else None
+    return code if deferred is None else deferred.settle()
 
 
 def _hook_imports() -> Callable[[], None]:
@@ -181,5 +225,15 @@ def _with_watched_functions(code: CodeType | None, name: str) -> CodeType | None
     swap = code and next((each for each in _swaps if each.covers(code.co_filename, name)), None)
     if code is None or swap is None:
         return code
-    parts = [unwatched(swap.watched, each, {}) if type(each) is CodeType else each for each in code.co_consts]
-    return code.replace(co_consts=tuple(parts))
+    watched: CodeType = unwatched(_with_stubs, code, swap)
+    return watched
+
+
+def _with_stubs(body: CodeType, swap: Swap) -> CodeType:
+    def part(code: CodeType) -> CodeType:
+        if not is_function(code) or code.co_name.startswith("<generic"):
+            return _with_stubs(code, swap)
+        deferred = swap.deferred(code, {})
+        return code if deferred is None else deferred.code()
+
+    return body.replace(co_consts=tuple(part(each) if type(each) is CodeType else each for each in body.co_consts))

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from ...core.origin import Origin, origin_of, origin_of_module
 from ..races.access import Access
 from ..races.containers import KEYED, Mode
-from ..races.foreign import Code, code_of, is_library, package_of, wrapped_by
+from ..races.foreign import Code, code_of, is_library, package_of, stubs, wrapped_by
 from ..races.kinds import Kind, class_attribute, kind_of, peek
 from ..races.log import Log, active_log
 from ..races.places import Place
@@ -136,6 +136,8 @@ def step_at_callbacks(log: Log, site: AccessSite, effect: Touch, caller: types.F
     """
 
     def on_event(frame: types.FrameType, event: str, argument: object) -> None:
+        if id(frame.f_code) in stubs:
+            return
         if frame.f_back is caller and event == ("call" if frame.f_code.co_flags & _SUSPENDS else "return"):
             log = None if origin_of(frame.f_code.co_filename) is Origin.TOOLKIT else active_log(site)
             if log is not None and is_library(frame.f_code, frame.f_globals):

@@ -17,6 +17,7 @@ from contextlib import contextmanager
 from ...core.failure import Kind, RunFailure
 from ...core.process import watchdog
 from ...core.stacks import site_of, top_frame
+from ...instrument.rewrite.deferring import Rewriting
 from .. import cleanup, real
 from .controller import ThreadController
 from .main import run_main
@@ -81,7 +82,8 @@ class _RunWatch(watchdog.Watch):
         return False
 
     def progress(self) -> object:
-        return None if self._controller.holder is None else self._controller.progress
+        is_timed = self._controller.holder is not None and not Rewriting.is_under_way
+        return (self._controller.progress, Rewriting.begun) if is_timed else None
 
     def give_up_if_overdue(self, seconds: float, busy: bool) -> bool:
         controller = self._controller
