@@ -17,8 +17,8 @@ from frenzy_actors.core.source import function_source
 from frenzy_actors.instrument.races.foreign import instrumented
 from frenzy_actors.instrument.races.site import AccessSite
 from frenzy_actors.instrument.rewrite import source
+from frenzy_actors.instrument.rewrite.bytecode import codes_in, is_function
 from frenzy_actors.instrument.rewrite.compiling import rewritten
-from frenzy_actors.instrument.rewrite.outline import codes_in, is_function
 from frenzy_actors.instrument.rewrite.swapping import Swap
 from frenzy_actors.threads import ThreadEngine, ThreadProgram
 

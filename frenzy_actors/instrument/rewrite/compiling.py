@@ -5,11 +5,10 @@ import dis
 import sys
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
-from itertools import pairwise
 from types import CodeType
 
 from .ast_builder import CELL_TEST, OURS
-from .outline import codes_in
+from .bytecode import attributes_in, before, codes_in, indexes_of
 from .rewriter import Rewriter
 from .site_emitter import File
 
@@ -34,22 +33,20 @@ def rewritten(tree: ast.Module, file: File, flags: int) -> CodeType:
 
 
 def _filled(code: CodeType, constants: Mapping[str, object]) -> CodeType:
-    def fill(each: object) -> object:
-        if type(each) is CodeType:
-            return _filled(each, constants)
-        return constants.get(each, each) if type(each) is str else each
-
-    code = code.replace(co_consts=tuple(map(fill, code.co_consts)))
+    values = [constants.get(each, each) if type(each) is str else each for each in code.co_consts]
+    values = [_filled(each, constants) if type(each) is CodeType else each for each in values]
+    code = code.replace(co_consts=tuple(values))
     return _with_cell_tests(code) if CELL_TEST in code.co_names else code
 
 
 def _with_cell_tests(code: CodeType) -> CodeType:
     """Python has no syntax for a variable's cell, but it has an instruction, of the same size as that for its value."""
     changed = bytearray(code.co_code)
-    instructions = [each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG"]
-    for before, load in pairwise(instructions):
-        if (before.opname, before.argval, load.opname) == ("LOAD_ATTR", CELL_TEST, "LOAD_DEREF"):
-            changed[load.offset] = _LOAD_CELL
+    operations = code.co_code[::2]
+    tests = {index for index, name in attributes_in(code) if name == CELL_TEST}
+    for index in indexes_of(operations, "LOAD_DEREF"):
+        if before(operations, index) in tests:
+            changed[2 * index] = _LOAD_CELL
     return code.replace(co_code=bytes(changed))
 
 

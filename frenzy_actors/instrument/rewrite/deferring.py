@@ -91,9 +91,8 @@ class Deferred:
         code = self.settle()
         self._calls += 1
         if self._calls % CALLS_BEFORE_A_LOOK == 0 and self._calls.bit_count() == 1 and not Rewriting.is_under_way:
-            for refresh in refreshers[
-                :
-            ]:  # a module that is imported during a search makes functions that we do not know
+            # A module that is imported during a search makes functions that we have not met.
+            for refresh in refreshers[:]:
                 unwatched(refresh)
         called = None
         for reference in [*self._waiting]:

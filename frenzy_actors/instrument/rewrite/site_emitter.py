@@ -11,7 +11,8 @@ from ..sites.operands import OperandSite
 from .ast_builder import CELL_TEST, AstBuilder
 from .scopes import Scopes, Storage
 
-_MAY_STEP = ast.Call | ast.Attribute | ast.Subscript | ast.Starred | ast.NamedExpr | ast.comprehension
+_MAY_STEP = frozenset({ast.Call, ast.Attribute, ast.Subscript, ast.Starred, ast.NamedExpr, ast.comprehension})
+_SUSPENDING = frozenset({ast.Await, ast.Yield, ast.YieldFrom})
 LONGEST_TEXT = 60
 
 
@@ -107,10 +108,19 @@ class SiteEmitter(ast.NodeVisitor):
     def timing(self, *operands: ast.AST) -> tuple[bool, bool]:
         """Whether a step may come while these are evaluated, and whether the frame may be suspended."""
         late = False
-        for node in (each for operand in operands for each in ast.walk(operand)):
-            if isinstance(node, ast.Await | ast.Yield | ast.YieldFrom) or getattr(node, "is_async", False):
-                return True, True
-            late |= isinstance(node, _MAY_STEP) or (isinstance(node, ast.Name) and self.is_shared(node))
+        todo: list[Any] = list(operands)
+        while todo:
+            node = todo.pop()
+            kind = type(node)
+            if kind is ast.Name:
+                late = late or self.is_shared(node)
+            elif kind is list:
+                todo += node
+            elif kind is not ast.Constant and isinstance(node, ast.AST):
+                if kind in _SUSPENDING or (kind is ast.comprehension and node.is_async):
+                    return True, True
+                late = late or kind in _MAY_STEP
+                todo += vars(node).values()
         return late, False
 
     def told(self, node: ast.expr, site: str, *caches: str) -> ast.expr:

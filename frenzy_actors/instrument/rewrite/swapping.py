@@ -21,9 +21,9 @@ from ...core.errors import BadInput, quoted
 from ...core.origin import Origin, origin_of
 from ...core.process.tuning import no_collections
 from ..races.foreign import instrumented
+from .bytecode import is_function
 from .deferring import Deferred, changing, originals, refreshers
 from .functions import Functions
-from .outline import is_function
 from .source import Source, source_of
 
 #: A module that has this global is never watched, as a lesson of the lab is not.

@@ -58,12 +58,13 @@ class _Place(NamedTuple):
         return undo
 
 
-def bindings_in(packages: Iterable[str], stand_ins: dict[int, Any]) -> list[Patch]:
+def bindings_in(packages: Iterable[str], stand_ins: dict[int, Any], walked: set[ModuleType]) -> list[Patch]:
     """For packages that come to be watched during a search, and whose locks will now be held across steps."""
     prefixes = tuple(f"{each}." for each in packages)
     modules = [each for name, each in list(sys.modules.items()) if f"{name}.".startswith(prefixes)]
+    walk = _Walk(stand_ins, [each for each in modules if type(each) is ModuleType and each not in walked])
     with no_collections():
-        return list(_Walk(stand_ins, [each for each in modules if type(each) is ModuleType]).patches(()))
+        return list(walk.patches(()))
 
 
 def stand_ins_of(renames: Iterable[Patch]) -> dict[int, Any]:
@@ -72,11 +73,12 @@ def stand_ins_of(renames: Iterable[Patch]) -> dict[int, Any]:
     return {id(getattr(each.target, each.name)): each.value for each in public if each.name[0] != "_"}
 
 
-def early_bindings(stand_ins: dict[int, Any], roots: Iterable[object]) -> list[Patch]:
-    """`roots` are walked besides the modules."""
-    walk = _Walk(stand_ins, _users_modules())
+def early_bindings(stand_ins: dict[int, Any], roots: Iterable[object]) -> tuple[list[Patch], set[ModuleType]]:
+    """`roots` are walked besides the modules. It also gives the modules that need no second walk."""
+    modules = _users_modules()
+    walk = _Walk(stand_ins, modules)
     with no_collections():
-        return [*walk.patches(roots), *_standard_locks()]
+        return [*walk.patches(roots), *_standard_locks()], set(modules if walk.is_complete else ())
 
 
 def _standard_locks() -> Iterator[Patch]:
@@ -111,6 +113,7 @@ class _Walk:
         #: By the id of what each stands for.
         self._stand_ins = stand_ins
         self._modules = {each.__name__: each for each in modules}
+        self.is_complete = False
 
     def patches(self, roots: Iterable[object]) -> Iterator[Patch]:
         todo = deque([*roots, *self._modules.values()])
@@ -141,6 +144,7 @@ class _Walk:
                     if id(value) not in seen and self._enters(value):
                         seen[id(value)] = value
                         todo.append(value)
+        self.is_complete = not todo
 
     def _stand_in(self, value: Any) -> Any:
         kind = type(value)

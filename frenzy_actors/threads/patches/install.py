@@ -8,6 +8,7 @@ import threading
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from types import ModuleType
 from typing import Any
 
 import pykka
@@ -170,19 +171,23 @@ class _Layer:
 #: While the patches are in place: the stand-in for each real lock and the like, and the packages that have theirs.
 _stand_ins: dict[int, Any] = {}
 _adopted: set[str] = set()
+_walked: set[ModuleType] = set()
 
 
 def _with_early_bindings(roots: Sequence[object]) -> list[Patch]:
     _adopted.clear()
     _stand_ins.clear()
     _stand_ins.update(stand_ins_of(_FOR_RECORDING))
-    return [*early_bindings(_stand_ins, roots), *_FOR_RECORDING]
+    bindings, walked = early_bindings(_stand_ins, roots)
+    _walked.clear()
+    _walked.update(walked)
+    return [*bindings, *_FOR_RECORDING]
 
 
 def adopt_locks_of(packages: Sequence[str]) -> None:
     """Inside `for_control`."""
     if not _adopted.issuperset(packages):
-        for_recording.add(bindings_in(set(packages) - _adopted, _stand_ins))
+        for_recording.add(bindings_in(set(packages) - _adopted, _stand_ins, _walked))
         _adopted.update(packages)
 
 
