@@ -3,6 +3,7 @@
 import ast
 import dataclasses
 import inspect
+import py_compile
 import sys
 import time
 import types
@@ -262,6 +263,24 @@ def test_a_file_that_is_edited_during_the_search_is_watched_as_it_was_loaded(loa
     with Swap(()).in_place():
         Path(module.__file__).write_text("")
         assert id(module.generator(1).gi_code) in instrumented
+
+
+@pytest.mark.parametrize("is_stale", [False, True])
+def test_the_whole_file_is_compiled_only_if_pythons_own_copy_is_stale(load, monkeypatch, tmp_path, is_stale):
+    def noting(given, *more, **named):
+        texts.append(given)
+        return compile(given, *more, **named)
+
+    texts = []
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    module = load()
+    if is_stale:
+        (tmp_path / "old.py").write_text("pass")
+    py_compile.compile(tmp_path / "old.py" if is_stale else module.__file__, module.__spec__.cached, doraise=True)
+    monkeypatch.setattr(source, "compile", noting, raising=False)
+    with Swap(()).in_place():
+        assert id(module.generator(1).gi_code) in instrumented
+    assert (PROGRAM in texts) == is_stale
 
 
 def test_slow_rewriting_is_no_hang(load, monkeypatch):

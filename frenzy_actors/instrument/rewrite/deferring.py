@@ -28,7 +28,7 @@ _IGNORE_ALL = ("ignore", None, Warning, None, 0)
 changing = _thread.RLock()
 #: Each copy and each stub with its original, by its own address.
 originals: dict[int, tuple[CodeType, CodeType]] = {}
-#: For each search in progress, what gives every function its code again.
+#: For each search in progress, what finds the functions that have a stub, and gives each its code.
 refreshers: list[Callable[[], None]] = []
 
 
@@ -91,7 +91,6 @@ class Deferred:
         code = self.settle()
         self._calls += 1
         if self._calls % CALLS_BEFORE_A_LOOK == 0 and self._calls.bit_count() == 1 and not Rewriting.is_under_way:
-            # A module that is imported during a search makes functions that we have not met.
             for refresh in refreshers[:]:
                 unwatched(refresh)
         called = None

@@ -117,7 +117,7 @@ class SiteEmitter(ast.NodeVisitor):
             elif kind is list:
                 todo += node
             elif kind is not ast.Constant and isinstance(node, ast.AST):
-                if kind in _SUSPENDING or (kind is ast.comprehension and node.is_async):
+                if kind in _SUSPENDING or (isinstance(node, ast.comprehension) and node.is_async):
                     return True, True
                 late = late or kind in _MAY_STEP
                 todo += vars(node).values()

@@ -19,16 +19,24 @@ from typing import Any
 from ...core.libraries.pytest_internals import rewrite_asserts
 from .compiling import copies_in, rewritten
 from .outline import Outline, Part
+from .precompiled import Precompiled, precompiled
 from .site_emitter import File
 
 Copies = dict[CodeType, CodeType]
 
 _HARMLESS = re.compile(r"#.*\bfrenzy:\s*harmless\b")
-_UNCOMPILABLE = (SyntaxError, ValueError, RecursionError)
+_UNCOMPILABLE = (SyntaxError, ValueError, IndexError, RecursionError)
 
 
 class Source:
-    def __init__(self, file: str, lines: list[str], has_pytests_asserts: bool, config: object) -> None:
+    def __init__(
+        self,
+        file: str,
+        lines: list[str],
+        has_pytests_asserts: bool,
+        config: object,
+        compiled: Precompiled | None = None,
+    ) -> None:
         self.read_as = lines, config
         self.text = "".join(lines)
         self._path = file
@@ -36,12 +44,13 @@ class Source:
         self._lines = lines
         self._has_pytests_asserts = has_pytests_asserts
         self._config = config
+        self._compiled = compiled
         self._builtins = frozenset(vars(builtins))
         self._outlined: tuple[Outline, File] | None = None
         self._copies: dict[Part | None, Copies] = {}
 
     def copies_with(self, code: CodeType) -> Copies:
-        """The copy of a code object, with those that were compiled beside it. None of them if it can have none."""
+        """The copy of a code object, with those that were compiled beside it. It is empty if there can be none."""
         try:
             outline, file = self._outlined = self._outlined or self._outline()
         except _UNCOMPILABLE:
@@ -58,7 +67,8 @@ class Source:
         return {}
 
     def _outline(self) -> tuple[Outline, File]:
-        outline = Outline(compile(self.text, self._path, "exec", dont_inherit=True))
+        module = None if self._compiled is None else self._compiled.code()
+        outline = Outline(module or compile(self.text, self._path, "exec", dont_inherit=True))
         unhidden = self._builtins - outline.bound
         return outline, File(self._path, self._name, self._lines, _harmless_lines(self.text), unhidden, outline.words)
 
@@ -109,7 +119,8 @@ def source_of(file: str, names: dict[str, Any]) -> Source | None:
     config = getattr(names.get("__loader__"), "config", None) if has_pytests_asserts else None
     source = _sources.get((file, has_pytests_asserts))
     if source is None or source.read_as != (lines, config):
-        source = _sources[file, has_pytests_asserts] = Source(file, lines, has_pytests_asserts, config)
+        compiled = precompiled(file, names.get("__spec__"))
+        source = _sources[file, has_pytests_asserts] = Source(file, lines, has_pytests_asserts, config, compiled)
     return source
 
 

@@ -20,7 +20,7 @@ from ...core.current import unwatched
 from ...core.errors import BadInput, quoted
 from ...core.origin import Origin, origin_of
 from ...core.process.tuning import no_collections
-from ..races.foreign import instrumented
+from ..races.foreign import instrumented, stubs
 from .bytecode import is_function
 from .deferring import Deferred, changing, originals, refreshers
 from .functions import Functions
@@ -34,6 +34,7 @@ _CONTROLLED = frozenset({"frenzy_actors", "threading", "queue", "importlib", "en
 _MAKES_COROUTINES = re.compile(r"coroutine(?:(?<=[@.]coroutine)\b|\()")
 
 
+@cache
 def _is_users(file: str) -> bool:
     return origin_of(file) is Origin.USER
 
@@ -114,6 +115,13 @@ class Swap:
                 if is_covered and (deferred := self.deferred(code, names)) is not None:
                     deferred.give_to(function)
 
+    def _find_stubs(self) -> None:
+        """A module that is imported during a search makes functions that we have not met."""
+        with changing:
+            for function in _functions_of(self.packages)():
+                if id(function.__code__) in stubs and _swaps:
+                    function.__code__.co_consts[-1].give_to(function)
+
     @contextmanager
     def in_place(self) -> Iterator[None]:
         """Searches may nest or overlap. The code goes back when the last has ended."""
@@ -122,7 +130,7 @@ class Swap:
                 _import_hook.callback(_hook_imports())
             is_new = self not in _swaps
             _swaps.append(self)
-            refreshers.append(self.swap_in)
+            refreshers.append(self._find_stubs)
             _with_packages.add(self.packages)
         try:
             if is_new:
@@ -131,7 +139,7 @@ class Swap:
         finally:
             with changing:
                 _swaps.remove(self)
-                refreshers.remove(self.swap_in)
+                refreshers.remove(self._find_stubs)
                 if not _swaps:
                     _import_hook.close()
                     _swap_out()
