@@ -51,6 +51,31 @@ def test_a_signal_ends_the_search_and_its_workers(jobs, deed, number):
     eventually(lambda: not any(is_running(path.stem) for path in Path().glob("*.busy")))
 
 
+ON_THREADS = """
+import multiprocessing, os, pathlib
+HERE = pathlib.Path(__file__).parent
+
+def main():
+    os.chdir(HERE.parent)
+    assert %s, f"{len(multiprocessing.active_children())} workers"
+"""
+
+
+def test_no_worker_is_started_for_a_search_that_ends_in_its_first_runs():
+    written("early.py", ON_THREADS % False)
+    with started("explore", "early.py:main", "--jobs", 2, "--output", Path("found.jsonl").absolute()) as process:
+        assert "0 workers" in ended(process).out
+
+
+@linux_only
+def test_a_worker_starts_in_the_folder_and_on_the_cores_that_the_command_did():
+    is_free = f"os.sched_getscheduler(0) == {os.sched_getscheduler(0)} and os.sched_getaffinity(0) == "
+    written("late.py", ON_THREADS % f"not multiprocessing.parent_process() or {is_free}{os.sched_getaffinity(0)}")
+    with started("explore", "late.py:main", "--jobs", 2, "--runs", 30) as process:
+        ran = ended(process)
+    assert ran.status == 0, ran
+
+
 def test_a_worker_that_dies_gives_no_verdict():
     written("stuck.py", PROGRAM % "os._exit(0)")
     with started("explore", "stuck:system", "--jobs", 2) as process:

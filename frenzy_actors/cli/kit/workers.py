@@ -1,83 +1,73 @@
-"""Worker processes for a search. They end with their parent, whatever they are doing and however it ends."""
+"""Worker processes for a search. They start with their first work, since the runs that come before often suffice."""
 
-import ctypes
-import multiprocessing
 import os
 import signal
 import sys
-import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
-from contextlib import contextmanager, suppress
+from concurrent.futures import Executor, Future
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
+
+from ...core.current import unwatched
+from .signals import Signals
 
 #: Windows allows no more in one pool.
 MOST_JOBS = 61
-
-_PR_SET_PDEATHSIG = 1
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class _Pool(ProcessPoolExecutor):
-    """Its work is never cancelled, only killed. Python 3.11 raises if a pool with a cancelled future breaks."""
-
-    def submit(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        future = super().submit(function, *args, **kwargs)
-        future.cancel = bool  # type: ignore[method-assign]
-        return future
-
-
 @contextmanager
 def workers(jobs: int) -> Iterator[Executor | None]:
-    if jobs <= 1:
-        yield None
-        return
-    others = set(multiprocessing.active_children())
-    executor = _Pool(min(jobs, MOST_JOBS), multiprocessing.get_context("spawn"), _become_a_worker)
-    try:
-        with _deaf_to_ctrl_c():
-            for _ in range(jobs):
-                executor.submit(int)
-        yield executor
-    finally:
-        for worker in set(multiprocessing.active_children()) - others:
-            worker.kill()  # it holds nothing but its share of the search
-        executor.shutdown()
+    with ExitStack() as ending:
+        yield _Workers(min(jobs, MOST_JOBS), ending) if jobs > 1 else None
 
 
-@contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    """Workers inherit this, for the time until they are ready."""
-    if sys.platform == "win32":
-        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, True)
-        try:
-            yield
-        finally:
-            ctypes.windll.kernel32.SetConsoleCtrlHandler(None, False)
-        return
-    from multiprocessing import resource_tracker
+class _Workers(Executor):
+    def __init__(self, jobs: int, ending: ExitStack) -> None:
+        self._jobs = jobs
+        self._ending = ending
+        self._pool: Executor | None = None
+        # A process inherits these, and by then a run may have changed them.
+        self._folder = os.getcwd()
+        self._schedule = _present_schedule()
 
-    resource_tracker.ensure_running()  # first, since starting it unblocks the signal
-    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # blocked, not ignored, so that ours is not lost
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+    def submit(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        if self._pool is None:
+            with Signals() as held:  # a worker whose start is cut short dies with a traceback
+                self._pool = unwatched(self._start)
+            if held.received is not None:
+                signal.raise_signal(held.received)
+        return self._pool.submit(function, *args, **kwargs)
+
+    def _start(self) -> Executor:
+        from .pool import pool
+
+        with ExitStack() as leaving:
+            with suppress(OSError):  # a folder may be gone
+                leaving.callback(os.chdir, os.getcwd())
+            with suppress(OSError):
+                os.chdir(self._folder)
+            leaving.callback(_present_schedule())
+            self._schedule()
+            return self._ending.enter_context(pool(self._jobs))
 
 
-def _become_a_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if sys.platform == "linux":  # this works even while a handler holds the GIL
-        with suppress(OSError, AttributeError):
-            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
-    threading.Thread(target=_end_with_parent, name="parent watch", daemon=True).start()
+def _present_schedule() -> Callable[[], None]:
+    """Gives what puts this thread back on the cores, and under the policy, that it has now."""
+    if sys.platform != "linux":
+        return lambda: None
+    allowed = os.sched_getaffinity(0)
+    policy = None
+    with suppress(OSError, AttributeError):  # musl has no calls for it
+        policy = os.sched_getscheduler(0), os.sched_getparam(0)
 
+    def put_back() -> None:
+        with suppress(OSError):
+            os.sched_setaffinity(0, allowed)
+            if policy is not None:
+                os.sched_setscheduler(0, *policy)
 
-def _end_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
-    os._exit(1)
+    return put_back
