@@ -60,7 +60,10 @@ if not TYPE_CHECKING:  # so that a type checker still reports a misspelt name
     def __getattr__(name: str) -> object:
         for home, names in _HOMES.items():
             if name in names:
-                globals()[name] = getattr(importlib.import_module(f".{home}", __name__), name)
+                from .core.process.tuning import no_collections
+
+                with no_collections():  # modules are many objects and no garbage
+                    globals()[name] = getattr(importlib.import_module(f".{home}", __name__), name)
                 return globals()[name]
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

@@ -17,6 +17,7 @@ from .core.engine import Engine
 from .core.errors import BadInput
 from .core.options import MAX_STATES, Options
 from .core.outcome import Outcome
+from .core.process.tuning import no_collections
 from .search.search import search
 from .search.verdict import Search
 from .trace.format import PLAIN
@@ -150,7 +151,8 @@ def thread_safe(
 
 def engine_for(target: object, options: Options) -> Engine[Any]:
     if callable(target):
-        from .threads import ThreadEngine, ThreadProgram
+        with no_collections():  # modules are many objects and no garbage
+            from .threads import ThreadEngine, ThreadProgram
 
         return ThreadEngine.of(target if isinstance(target, ThreadProgram) else ThreadProgram(target), options)
     from .actors.engine import ActorEngine

@@ -1,5 +1,7 @@
 """The `frenzy` command: picks a subcommand, and turns errors into exit statuses."""
 
+import atexit
+import gc
 import importlib
 import sys
 from collections.abc import Sequence
@@ -26,12 +28,18 @@ INTERRUPTED = 130
 
 def main(words: Sequence[str] | None = None) -> int:
     """With no `words` it is the process's own command, and may start the process again."""
-    if words is None:
-        words = sys.argv[1:]
-        try:
-            settle_hash_seed(words)
-        except KeyboardInterrupt:
-            return INTERRUPTED
+    if words is not None:
+        return _guarded(words)
+    try:
+        settle_hash_seed(sys.argv[1:])
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    # Python's last look for garbage, through every module, would take as long as a short search.
+    atexit.register(gc.freeze)
+    return _guarded(sys.argv[1:])
+
+
+def _guarded(words: Sequence[str]) -> int:
     with guarded_streams() as output:
         status = _run(words)
         output.flush()
@@ -61,8 +69,12 @@ def _run(words: Sequence[str]) -> int:
 
 def _dispatch(words: Sequence[str]) -> int:
     if words and words[0] in COMMANDS:
+        from ..core.process.tuning import no_collections
+
         module, function = COMMANDS[words[0]]
-        status: int = getattr(importlib.import_module(f".{module}", __package__), function)(words[1:])
+        with no_collections():
+            command = getattr(importlib.import_module(f".{module}", __package__), function)
+        status: int = command(words[1:])
         return status
     from .games import game
 

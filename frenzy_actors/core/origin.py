@@ -36,11 +36,22 @@ _SCRIPTS = os.path.realpath(sysconfig.get_path("scripts"))
 _PROGRAMS = (Origin.USER, Origin.INSTALLED, Origin.SCRIPT, Origin.ARCADE)
 
 
+_real_folder = cache(os.path.realpath)
+
+
+def _real_path(file: str) -> str:
+    """A search asks about every loaded file, and those are in few folders."""
+    folder, name = os.path.split(file)
+    if sys.platform == "win32" or not os.path.isabs(folder) or os.path.islink(file):
+        return os.path.realpath(file)
+    return os.path.join(_real_folder(folder), name)
+
+
 @cache
 def origin_of(file: str) -> Origin:
     if file.startswith("<"):
         return Origin.STANDARD if file.startswith("<frozen") else Origin.USER
-    path = os.path.realpath(file)
+    path = _real_path(file)
     if path.startswith(_OURS):
         return Origin.ARCADE if path.startswith(ARCADE) and path != LESSON_TOOLS else Origin.TOOLKIT
     if path.startswith(_PYKKA):

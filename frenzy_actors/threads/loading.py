@@ -3,7 +3,6 @@
 import importlib
 import os
 import re
-import shutil
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -108,6 +107,8 @@ def _load_maker(reference: str) -> Callable[..., object]:
 
 def _command(name: str) -> str | None:
     """The script of an installed command, by its path or by its name."""
+    import shutil
+
     path = name if os.path.isfile(name) else shutil.which(name)
     if path is not None:
         with suppress(OSError), open(path, "rb") as file:

@@ -8,8 +8,6 @@ import errno
 import gzip
 import io
 import os
-import secrets
-import shutil
 import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -115,7 +113,7 @@ def save_export(path: Path, chunks: Iterable[bytes], is_export: Callable[[Path],
         with _draft_beside(path) as draft:
             with draft.open("xb") as file:
                 if path.exists():
-                    shutil.copymode(path, draft)
+                    draft.chmod(stat.S_IMODE(path.stat().st_mode))
                 file.writelines(chunks)
             draft.replace(os.path.realpath(path))
 
@@ -165,7 +163,7 @@ def _is_stream(path: Path) -> bool:
 @contextmanager
 def _draft_beside(path: Path) -> Iterator[Path]:
     """A free name in the folder where the file really is, so that a symlink stays a symlink."""
-    draft = Path(os.path.realpath(path)).with_name(f".frenzy-{secrets.token_hex(8)}.tmp")
+    draft = Path(os.path.realpath(path)).with_name(f".frenzy-{os.urandom(8).hex()}.tmp")
     try:
         yield draft
     finally:

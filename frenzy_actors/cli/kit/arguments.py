@@ -1,19 +1,19 @@
 """Argument parsing that fails with one clear line."""
 
 import argparse
-import difflib
 import math
-import os
 import re
-import secrets
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, NoReturn
 
 from ...core.errors import BadInput, quoted
 from ...core.process.shell import shell_words as shell_words
+from .words import draw_seed as draw_seed
+from .words import is_target as is_target
+from .words import split_arguments as split_arguments
 
 LARGEST_SEED = 2**63 - 1
 
@@ -46,7 +46,9 @@ class Parser(argparse.ArgumentParser):
         if {"-h", "--help"}.isdisjoint(options):
             for option in options:
                 if re.fullmatch(r"(--|-[^\W\d])\S*", option) and option not in known:
-                    close = difflib.get_close_matches(option.lower(), known, n=1, cutoff=0.75)
+                    from difflib import get_close_matches
+
+                    close = get_close_matches(option.lower(), known, n=1, cutoff=0.75)
                     self.error(f"unknown option {quoted(option)}" + (f"; did you mean {close[0]}?" if close else ""))
         return words
 
@@ -67,21 +69,6 @@ class Parser(argparse.ArgumentParser):
 
     def flag(self, name: str, help: str) -> None:
         self.add_argument(name, action="store_true", help=help)
-
-
-def split_arguments(words: Sequence[str]) -> tuple[list[str], list[str]]:
-    """Our own arguments, and those after `--`, which are for the user's program."""
-    ours = list(takewhile(lambda word: word != "--", words))
-    return ours, list(words[len(ours) + 1 :])
-
-
-def is_target(word: str) -> bool:
-    """Whether a word is meant as a target, and not as the name of a built-in game."""
-    return ":" in word or word.lower().endswith(".py") or (os.sep in word and os.path.isfile(word))
-
-
-def draw_seed() -> int:
-    return secrets.randbelow(1_000_000)
 
 
 def whole(least: int, most: int) -> Callable[[str], int]:

@@ -9,12 +9,11 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...core.errors import BadInput
 from ...core.process.restarting import HASH_SEED, HASH_SEEDS, VARIABLE, python_for, restart
-from .arguments import draw_seed, is_target, split_arguments
+from .words import draw_seed, is_target, split_arguments
 
 if TYPE_CHECKING:
     from ...core.record import Header
@@ -52,6 +51,8 @@ def settle_hash_seed(words: Sequence[str]) -> None:
 
 
 def _take_from_trace(command: Sequence[str], files: Sequence[str]) -> "Header | None":
+    from pathlib import Path
+
     from ...trace.reader import Trace
 
     for file in filter(os.path.isfile, files):  # and no pipe, which can be read only once

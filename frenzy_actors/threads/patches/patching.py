@@ -9,7 +9,6 @@ the signature of `PyObject_Call`. With that as its function, and our stand-in as
 import ctypes
 import inspect
 from collections.abc import Callable
-from contextlib import suppress
 from types import ModuleType
 from typing import Any, Protocol
 
@@ -22,6 +21,19 @@ _METH_VARARGS_AND_KEYWORDS = 3
 
 class Patch(Protocol):
     def apply(self) -> Undo: ...
+
+
+class _SignatureOf:
+    """It is worked out on demand, since the first that Python reads from a built-in's text takes long."""
+
+    def __init__(self, genuine: type) -> None:
+        self._genuine = genuine
+
+    def __get__(self, instance: object, owner: type) -> inspect.Signature:
+        try:
+            return inspect.signature(self._genuine)
+        except ValueError:  # many built-in classes have none
+            raise AttributeError("__signature__") from None
 
 
 class Posing(type):
@@ -38,8 +50,7 @@ class Posing(type):
         if _poses(cls):
             cls.__doc__ = cls.genuine.__doc__
             if "__signature__" not in vars(cls):
-                with suppress(ValueError):  # many built-in classes have none
-                    cls.__signature__ = inspect.signature(cls.genuine)
+                cls.__signature__ = _SignatureOf(cls.genuine)
 
     def __instancecheck__(cls, value: object) -> bool:
         return isinstance(value, cls.genuine) if _poses(cls) else super().__instancecheck__(value)
