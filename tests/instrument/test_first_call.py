@@ -26,7 +26,7 @@ from frenzy_actors.threads import ThreadEngine, ThreadProgram
 from . import meanings
 
 PROGRAM = """
-import asyncio, functools, logging, sys, threading, traceback, types, warnings
+import asyncio, functools, logging, operator, sys, threading, traceback, types, warnings
 
 def never_called():
     "Its docstring."
@@ -94,15 +94,12 @@ class Box:
 
 def race():
     box = Box()
-    threads = [threading.Thread(target=lambda: sorted([1], key=key) and box[0]) for _ in range(2)]
+    threads = [threading.Thread(target=lambda: operator.getitem(box, 0)) for _ in range(2)]
     for each in threads:
         each.start()
     for each in threads:
         each.join()
     assert box.n == 2
-
-def key(item):
-    return item
 """
 
 
@@ -281,6 +278,14 @@ def test_the_whole_file_is_compiled_only_if_pythons_own_copy_is_stale(load, monk
     with Swap(()).in_place():
         assert id(module.generator(1).gi_code) in instrumented
     assert (PROGRAM in texts) == is_stale
+
+
+def test_a_function_that_cannot_be_rewritten_at_its_first_call_rules_out_a_proof(load):
+    text = PROGRAM.replace("operator.getitem(box, 0)", "box.add()").replace("__getitem__(self, key)", "add(self)")
+    module = load(text)
+    Path(module.__file__).write_text(text.replace("self.n += 1", "self.n += 100"))
+    found = explore(module.race, strategy="exhaustive")
+    assert (found.failure, found.complete) == (None, False)
 
 
 def test_slow_rewriting_is_no_hang(load, monkeypatch):

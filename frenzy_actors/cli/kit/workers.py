@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import ExitStack, contextmanager, suppress
@@ -30,9 +29,8 @@ class _Workers(Executor):
         self._jobs = jobs
         self._ending = ending
         self._pool: Executor | None = None
-        # A process inherits these, and by then a run may have changed them.
+        # A process inherits this, and by then a run may have changed it.
         self._folder = os.getcwd()
-        self._schedule = _present_schedule()
 
     def submit(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         if self._pool is None:
@@ -50,24 +48,4 @@ class _Workers(Executor):
                 leaving.callback(os.chdir, os.getcwd())
             with suppress(OSError):
                 os.chdir(self._folder)
-            leaving.callback(_present_schedule())
-            self._schedule()
             return self._ending.enter_context(pool(self._jobs))
-
-
-def _present_schedule() -> Callable[[], None]:
-    """Gives what puts this thread back on the cores, and under the policy, that it has now."""
-    if sys.platform != "linux":
-        return lambda: None
-    allowed = os.sched_getaffinity(0)
-    policy = None
-    with suppress(OSError, AttributeError):  # musl has no calls for it
-        policy = os.sched_getscheduler(0), os.sched_getparam(0)
-
-    def put_back() -> None:
-        with suppress(OSError):
-            os.sched_setaffinity(0, allowed)
-            if policy is not None:
-                os.sched_setscheduler(0, *policy)
-
-    return put_back
