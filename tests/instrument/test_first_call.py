@@ -288,6 +288,12 @@ def test_a_function_that_cannot_be_rewritten_at_its_first_call_rules_out_a_proof
     assert (found.failure, found.complete) == (None, False)
 
 
+def test_a_function_that_is_pickled_by_its_code_takes_its_copy_along(module):
+    [*_, ask] = module.depth.__code__.co_consts
+    make, given = ask.__reduce__()
+    assert id(make(*given)(module.depth).__code__) in instrumented
+
+
 def test_slow_rewriting_is_no_hang(load, monkeypatch):
     def slowly(*given):
         time.sleep(0.6)

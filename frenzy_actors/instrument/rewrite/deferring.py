@@ -54,8 +54,8 @@ class Deferred:
         self._calls = 0
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """An executor may pickle a function by its code."""
-        return Deferred, (self.original,)
+        """An executor may pickle a function's code. The other process may lack the source, so it gets the copy."""
+        return Deferred, (self.settle(),)
 
     def code(self) -> CodeType:
         """What a function is to have for now."""

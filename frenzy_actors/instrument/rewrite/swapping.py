@@ -92,8 +92,8 @@ class Swap:
             return known
         if id(code) in instrumented:
             return None
-        if code.co_consts and type(last := code.co_consts[-1]) is Deferred:  # a stub, perhaps from another process
-            return last if id(code) in originals else self.deferred(last.original, names)
+        if id(code) in stubs:
+            return _deferred_of(code)
         key = code.co_filename, "@pytest_ar" in names
         if key not in self._sources:
             self._sources[key] = source_of(code.co_filename, names)
@@ -120,7 +120,7 @@ class Swap:
         with changing:
             for function in _functions_of(self.packages)():
                 if id(function.__code__) in stubs and _swaps:
-                    function.__code__.co_consts[-1].give_to(function)
+                    _deferred_of(function.__code__).give_to(function)
 
     @contextmanager
     def in_place(self) -> Iterator[None]:
@@ -152,6 +152,11 @@ _with_packages: set[tuple[str, ...]] = set()
 _import_hook = ExitStack()
 #: By the address of the original, so that a later search need not read every file again.
 _deferred_at: dict[int, Deferred] = {}
+
+
+def _deferred_of(stub: CodeType) -> Deferred:
+    deferred: Deferred = stub.co_consts[-1]
+    return deferred
 
 
 def _swap_out() -> None:
