@@ -31,16 +31,19 @@ def main():
         each.join()
     assert counter.n == 2
 """
-_OURS = "import frenzy_actors, race; print(frenzy_actors.explore(race.main, trace='race.jsonl').failure.story)"
-_THEIRS = """
-import frontrun
-from race import Counter
-print(frontrun.explore(Counter, [Counter.add, Counter.add], lambda counter: counter.n == 2).explanation.strip())
+_TIMED = """
+import time
+began = time.process_time()
+import race
+{}
+print(time.process_time() - began)
 """
-_FIRST_SEARCHES = {
-    "the command": ("-m", "frenzy_actors", "explore", "race.py:main", "--seed", "0", "--output", "race.jsonl"),
-    "`explore()`": ("-c", _OURS),
-}
+_OURS = "import frenzy_actors; assert frenzy_actors.explore(race.main, trace='race.jsonl').failure.story"
+_THEIRS = """import frontrun
+assert frontrun.explore(race.Counter, [race.Counter.add] * 2, lambda counter: counter.n == 2).explanation"""
+_OUR_COMMAND = ("-m", "frenzy_actors", "explore", "race.py:main", "--seed", "0", "--output", "race.jsonl")
+#: frontrun must be started by its own command.
+_THEIR_COMMAND = ("-m", "frontrun.cli", sys.executable, "-c", _TIMED.format(_THEIRS))
 
 _FURTHER = """
 import threading, time
@@ -139,8 +142,10 @@ def _first_searches(folder: Path, runs: int) -> Iterator[Row]:
         print("The rows on a first search are left out: they need frontrun, and not Windows.", file=sys.stderr)
         return
     compileall.compile_dir(Path(frenzy_actors.__file__).parent, quiet=2)  # as pip does
-    for name, words in _FIRST_SEARCHES.items():
-        pairs = [(_seconds(folder, *words), _seconds(folder, "-c", _THEIRS)) for _ in range(1 + 3 * runs)]
+    rounds = range(1 + 3 * runs)  # the first is not counted
+    whole = [(_seconds(folder, *_OUR_COMMAND), _seconds(folder, *_THEIR_COMMAND)) for _ in rounds]
+    inside = [(float(_run(folder, "-c", _TIMED.format(_OURS))), float(_run(folder, *_THEIR_COMMAND))) for _ in rounds]
+    for name, pairs in (("the command, whole processes", whole), ("`explore()`, imports and all", inside)):
         ours, theirs = zip(*pairs[1:], strict=True)
         yield Row(f"A process's first search by {name}, against frontrun's", ratios(ours, theirs), at_most=1)
 
