@@ -22,6 +22,7 @@ TOOLKIT = [
     "tests/tasks",
     "tests/instrument",
     "tests/search",
+    "tests/checker",
     "tests/pytest_support",
 ]
 SHORT = ["tests/core", "tests/trace", "tests/released", "tests/cli", "tests/threads/test_clocks.py"]

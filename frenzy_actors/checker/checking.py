@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ..core.errors import BadInput
+from ..core.errors import BadInput, printable
 from ..core.options import check_seconds, check_whole
 from ..search.budget import Budget
 from ..threads import real, under_control
@@ -23,10 +23,12 @@ from .scenario import Scenario
 from .subject import Subject
 from .survey import Survey, make_subject, survey
 from .trial import Trial, Tried, search_in_a_worker
-from .verdict import ThreadSafety, Unsafe, coverage, grid, left_out
+from .verdict import ThreadSafety, Unsafe, coverage, grid, left_out, listed
 
 #: By default there are so many scenarios, or so many for each pair of operations if that is more.
 SCENARIOS, FOR_EACH_PAIR = 400, 6
+#: Long scenarios have many orders. So the default check also ends after so many runs, or so many for each pair.
+RUNS, RUNS_FOR_EACH_PAIR = 1200, 80
 MOST_THREADS = 8
 #: With an executor, so many are searched here first, and then the workers get so many at a time.
 FIRST_SCENARIOS, BATCH, BATCHES_OUT = 60, 60, 8
@@ -82,7 +84,7 @@ def check(
         raise BadInput(f"{reprlib.repr(make)} is neither a class nor a function that makes an object")
     budget = Budget(request.seconds, clock=real.clock)
     with under_control(make):
-        subject = make_subject(make, request.arguments)
+        subject = make_subject(make, request.arguments, request.skip)
         with subject.sandbox.guarding():
             try:
                 found = survey(subject, request.arguments, request.only, request.skip)
@@ -118,11 +120,12 @@ class _Check:
         request = self._request
         planner = Planner(self._survey, self._names, request.threads, request.seed)
         most = request.scenarios or max(SCENARIOS, FOR_EACH_PAIR * len(planner.pairs))
+        most_runs = math.inf if request.scenarios else max(RUNS, RUNS_FOR_EACH_PAIR * len(planner.pairs))
         with self._trial.ready(), closing(self._searched(islice(planner.scenarios(), most), workers)) as searched:
             for number, tried in enumerate(searched, 1):
                 self._note(tried)
                 progress(number, most)
-                if (self._failures and not request.goes_on) or self._budget.is_spent:
+                if (self._failures and not request.goes_on) or self._runs >= most_runs or self._budget.is_spent:
                     break
         return self._result()
 
@@ -195,6 +198,10 @@ class _Check:
                 untried := len(checked) * (len(checked) + 1) // 2 - sum(pair <= set(checked) for pair in self._pairs)
             ) > 0:
                 lines.append(f"The check ended before {untried:,} of the pairs of operations were tried.")
+            if self._survey.unread:
+                lines.append(printable(f"These attributes were not read: {listed(self._survey.unread)}."))
+            if subject.is_async:
+                lines.append("It has async methods, so no threads were tried. Skip those methods to try threads.")
         lines += left_out(
             {name: why for name, why in skipped.items() if name in self._survey.skipped or not self._failures}
         )

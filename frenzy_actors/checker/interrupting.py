@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import count
+from itertools import count, groupby
 
 from ..core.choice import Step
 from ..search.departures import Observed, Shrunk
@@ -32,14 +32,15 @@ class _Interrupting:
 
 
 def with_one_interruption(engine: ThreadEngine, failing: ThreadRun, names: Sequence[str]) -> Shrunk | None:
-    """The first such order of these threads that fails alike."""
+    """One that fails alike. A thread that is stopped with a lock in its hands costs more turns, so the fewest win."""
+    found: list[Shrunk] = []
     for victim in names:
         for steps in count(1):
             chooser = _Interrupting(names, victim, steps)
             observed = Observed(chooser, 10 * len(failing.steps), in_turns=True)
             run = engine.play(engine.with_switch_points(failing.case), observed)
             if run.law == failing.law:
-                return Shrunk(run, [(fast, slow) for slow, fast in observed.overtaken_by.items()])
+                found.append(Shrunk(run, [(fast, slow) for slow, fast in observed.overtaken_by.items()]))
             if chooser.steps_left or steps == MOST_STEPS:
                 break
-    return None
+    return min(found, key=lambda each: len([*groupby(step.actor for step in each.run.steps)]), default=None)

@@ -37,7 +37,7 @@ class ScenarioProgram(PlayProgram):
             failure = self._failure(history, failure) if is_over and not self.spec.explains(history) else None
         law = None if failure is None else failure.law
         notes = {"scenario": as_options(self.subject, self.scenario)} if failure else {}
-        return replace(run, law=law, failure=failure, signature=law, repeatable=True, notes=notes, let_go=None)
+        return replace(run, law=law, failure=failure, signature=law, repeatable=True, notes=notes)
 
     def _failure(self, history: History, waits: RunFailure | None) -> RunFailure:
         finding = Finding(self.spec, history)

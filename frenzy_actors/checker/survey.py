@@ -1,6 +1,7 @@
 """Finds out, one call at a time, how to make an object, which calls work on it, and the states that those lead to."""
 
 import inspect
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, zip_longest
@@ -11,14 +12,15 @@ from .operations import Call, How, Operation, operations_of, parameters_of
 from .scenario import BEFORE, Calls, History, Place
 from .spec import Spec
 from .subject import Subject
-from .values import BLOCKED, LIVE, NONE, RAISES, Value
+from .values import ATOM, BLOCKED, LIVE, NONE, RAISES, TEXT, Value
 
 #: So many states are kept for each length of set-up, and an argument is guessed in so many of them.
 MOST_STATES, LONGEST_SETUP = 10, 3
 GUESSING_STATES = 6
 MOST_ATTRIBUTES = 6
+_STATISTIC = re.compile(r"(^|_)(hits?|miss(es)?|lookups|evictions|stats)(_|$)")
 _WRONG_ARGUMENTS = ("TypeError", "AttributeError")
-_HOW_TO_SUPPLY = "Give it some with --call, or arguments="
+_HOW_TO_SUPPLY = "Supply arguments with --call, or in Python with `arguments`"
 
 Given = Mapping[str, Sequence[object]]
 
@@ -36,8 +38,9 @@ class Survey:
     blocking: set[Call] = field(default_factory=set)
     telling: set[Call] = field(default_factory=set)
     giving_views: set[Call] = field(default_factory=set)
-    #: The object's public attributes, which are only read afterward.
+    #: The object's public attributes, which are only read afterward, and the names of those that are not read.
     attributes: list[Call] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
 
     def leave_out(self, name: str, reason: str) -> None:
         self.calls.pop(name, None)
@@ -46,7 +49,7 @@ class Survey:
         self.attributes = [each for each in self.attributes if each.name != name]
 
 
-def make_subject(make: Callable[..., object], given: Given) -> Subject:
+def make_subject(make: Callable[..., object], given: Given, skip: Collection[str]) -> Subject:
     """Raises `BadInput` if no object can be made."""
     guesser = Guesser(_constructor_parameters(make), given)
     guesses = [guess[0] for guess in guesser.guesses()]
@@ -54,7 +57,7 @@ def make_subject(make: Callable[..., object], given: Given) -> Subject:
         guesses = [_as_arguments(given["__init__"][0])]
     else:
         guesses = [each for guess in guesses for each in (guesser.with_little_room(guess), guess)]
-    subject = Subject(make, is_async=isinstance(make, type) and _is_async(make))
+    subject = Subject(make, is_async=isinstance(make, type) and _is_async(make, skip))
     troubles = []
     for construction in dict.fromkeys(Call("__init__", How.CALL, *each) for each in guesses):
         subject.construction = construction
@@ -64,7 +67,7 @@ def make_subject(make: Callable[..., object], given: Given) -> Subject:
             (history,) = Spec(subject).play([()])
         if history.trouble is None:
             assert subject.kind is not None
-            if _is_async(subject.kind) != subject.is_async and not subject.is_async:
+            if not subject.is_async and _is_async(subject.kind, skip):
                 return Subject(make, construction, is_async=True)
             return subject
         troubles.append(f"{subject.name}({construction.written}): {history.trouble[1]}")
@@ -76,8 +79,8 @@ def _constructor_parameters(make: Callable[..., object]) -> list[inspect.Paramet
     return [each for each in parameters_of(make) if each.name != "self"]
 
 
-def _is_async(kind: type) -> bool:
-    return any(each.is_async for each in operations_of(kind)[0])
+def _is_async(kind: type, skip: Collection[str]) -> bool:
+    return any(each.is_async and each.name not in skip for each in operations_of(kind)[0])
 
 
 def _as_arguments(given: object) -> Arguments:
@@ -90,21 +93,33 @@ def survey(subject: Subject, given: Given, only: Collection[str], skip: Collecti
     assert subject.kind is not None
     assert fresh.states is not None
     operations, found.skipped = operations_of(subject.kind)
-    fields = [each for each in fresh.states[0].parts[1].value or () if not each.startswith("_")]
-    fields = fields if type(fresh.states[0].parts[1].value) is tuple else []
+    fields = _public_fields(fresh.states[0])
     _check_names(subject, operations, {*found.skipped, *fields}, given, [*only, *skip])
     if all(each.is_in_c or each.how is How.GET for each in operations) and any(each.is_in_c for each in operations):
         raise BadInput(f"{subject.name} is written in C, where the check cannot make threads take turns")
     found.skipped |= dict.fromkeys(skip, "you asked for that")
     names = {each.name for each in operations}
-    found.attributes = [Call(each, How.GET) for each in fields if each not in names and each not in skip]
-    del found.attributes[MOST_ATTRIBUTES:]
     surveyor = _Surveyor(found, given, fresh.states[0])
     waiting = [each for each in operations if each.name not in skip]
     for length in range(1, LONGEST_SETUP + 1):
         waiting = [each for each in waiting if not surveyor.find_calls(each, is_last_try=length == LONGEST_SETUP)]
         surveyor.find_states(length)
+    fields = {name: value for name, value in fields.items() if name not in names and name not in skip}
+    read = [name for name, value in fields.items() if not found.telling or _is_a_result(name, value)][:MOST_ATTRIBUTES]
+    found.attributes = [Call(each, How.GET) for each in read]
+    found.unread = [name for name, value in fields.items() if name not in read and value.kind is not LIVE]
     return found
+
+
+def _public_fields(state: Value) -> dict[str, Value]:
+    _, names, values = state.parts[1]
+    pairs = zip(names, values, strict=True) if type(names) is tuple else ()
+    return {name: value for name, value in pairs if not name.startswith("_")}
+
+
+def _is_a_result(name: str, value: Value) -> bool:
+    """Such as a balance. A container is mostly the workings, and statistics are mostly allowed to be rough."""
+    return value.kind in (ATOM, TEXT) and not _STATISTIC.search(name)
 
 
 def _check_names(

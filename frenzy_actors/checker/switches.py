@@ -86,4 +86,4 @@ def _between(before: tuple[SourceLocation, ...], after: tuple[SourceLocation, ..
 
 
 def _quoted(site: SourceLocation) -> str:
-    return f"{site} ({Mask().scrub(site.source, is_source=True)})" if site.source else str(site)
+    return f"{site} ({Mask().scrub(site.source, is_source=True)})" if site.source else f"{site} (in {site.function})"

@@ -43,7 +43,7 @@ def _parser() -> Parser:
         "--scenarios",
         type=whole(1, 10**9),
         metavar="N",
-        help=f"how many (default {SCENARIOS}, or more for a large class)",
+        help=f"how many (default: up to {SCENARIOS}, or more for a large class)",
     )
     add("--seconds", type=number(0, math.inf), default=math.inf, metavar="S", help="begin no scenario after so long")
     parser.flag("--all", "go on after a failure, and show which pairs of methods are safe together")
@@ -133,9 +133,9 @@ def _hints(failure: Unsafe | None, target: str) -> list[str]:
         if failure.test is None
         else ["", "As a test:", "", *(f"    {each}".rstrip() for each in failure.test.split("\n"))]
     )
+    lines += ["", "If nobody makes these calls at once, --skip a method. To see every pair that fails, give --all."]
     if failure.trace is not None:
         lines += [
-            "",
             f"Step by step:   frenzy trace why {shell_words(failure.trace)}",
             f"Replay it:      frenzy trace replay {shell_words(failure.trace, '--system', target)}",
         ]

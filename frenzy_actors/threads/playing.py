@@ -5,6 +5,7 @@ import random
 import sys
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from ..core.choice import Chooser
 from ..core.errors import printable
@@ -71,7 +72,8 @@ def play(
     for change in run.undone:
         change.undo()
     reviewed: ThreadRun = program.review(run)
-    return reviewed
+    # Whoever keeps a step of any other run may look behind it.
+    return replace(reviewed, let_go=controller.let_go) if reviewed.law is None and controller.is_sampling else reviewed
 
 
 @contextmanager
@@ -136,8 +138,6 @@ def _result(
         findings=findings,
         undone=undone,
         mask=controller.mask,
-        # Whoever keeps a step of any other run may look behind it.
-        let_go=controller.let_go if law is None and controller.is_sampling else None,
     )
 
 
