@@ -21,6 +21,7 @@ class Findings:
         #: The places at which later runs must switch threads, or log keys.
         self.discovered: set[str] = set()
         discover = self.discovered.add
+        log.merge_crowds()
         for race in dict.fromkeys(find_races(log)):
             sites = race.first, race.second
             exempt = not all(site.name for site in sites)
@@ -60,7 +61,7 @@ class Findings:
                     f"{name} is first imported beside other threads, which no later run can repeat; import it before"
                 )
         #: What it did to state that outlasts it.
-        self.changes, lost = log.lasting.changes(log.places, log.unrivalled)
+        self.changes, lost = log.lasting.changes(log.places, log.unrivalled, log.skipped_dicts)
         if lost is not None:
             site = lost.born[1]
             self.incomplete_reason = self.incomplete_reason or printable(

@@ -72,5 +72,8 @@ class Host(Protocol):
     def can_anything_else_happen(self) -> bool:
         """Anything but that other threads go round their loops."""
 
+    def has_foreign_threads(self) -> bool:
+        """Whether a thread from outside the run may be running the same code."""
+
     def has_only_looked(self, me: Lane, steps: int) -> bool:
         """Whether so many of a thread's latest steps have changed nothing."""

@@ -157,6 +157,12 @@ def kind_of(value: object) -> Kind:
         return _kinds.setdefault(id(type(value)), Kind(type(value)))
 
 
+def is_changed_in_place(value: object) -> bool:
+    """Whether `+=` and its kin may do that."""
+    kind = kind_of(value)
+    return kind.is_container or kind.is_foreign
+
+
 def class_attribute(cls: type, name: str) -> Any:
     for base in cls.__mro__:
         if (found := base.__dict__.get(name, _MISSING)) is not _MISSING:
@@ -191,6 +197,10 @@ def _code_behind(cls: type, name: str) -> list[Any]:
     else:
         found += [class_attribute(type(attribute), each) for each in ("__get__", "__set__")]
     return [each for each in found if type(each) is types.FunctionType]
+
+
+def is_cached_property(cls: type, name: str) -> bool:
+    return type(class_attribute(cls, name)) is cached_property
 
 
 def will_be_cached(owner: object, name: str) -> bool:

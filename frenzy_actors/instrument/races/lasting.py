@@ -116,15 +116,24 @@ class Lasting:
             inside += [each for _, each in saved.contents] if issubclass(cls, dict) else saved.contents
         return [*inside, cls]
 
-    def changes(self, places: Places, unrivalled: set[Segment]) -> tuple[list[Change], Place | None]:
-        """What a run has changed, and something that it has changed for good, if anything."""
+    def objects(self) -> list[object]:
+        return [each.target for each in self._saved.values()]
+
+    def changes(
+        self, places: Places, unrivalled: set[Segment], skipped_dicts: bool
+    ) -> tuple[list[Change], Place | None]:
+        """What a run has changed, and something that it has changed for good, if anything.
+
+        If the log has `skipped_dicts`, none is known to be only added to.
+        """
         changes: list[Change] = []
         lost = None
         for table in (places.attributes, places.items):
             for address in self._saved.keys() & table.keys():
                 place = table[address]
                 writes = [entry for entry in place.entries if entry[2] in WRITES and entry[0] not in unrivalled]
-                if not writes or all(entry[1].label in _ADDING for entry in place.entries):
+                is_all_logged = not (skipped_dicts and place.kind is dict)
+                if not writes or (is_all_logged and all(entry[1].label in _ADDING for entry in place.entries)):
                     continue
                 saved = self._saved[address]
                 is_whole = any(mode is Mode.CHANGE for _, _, mode, _ in writes)

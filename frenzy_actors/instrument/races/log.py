@@ -10,13 +10,15 @@ from ...core.origin import Origin, origin_of
 from ...core.stacks import frames_of
 from .access import Access, Witness
 from .containers import WRITES, Mode
+from .crowds import HeldCrowd, Logged, Unlogged, Visit, WeakCrowd
 from .foreign import instrumented, is_library
 from .host import Host, Lane
 from .kinds import Kind, kind_of
 from .lasting import Lasting
+from .merging import merge
 from .places import TICKS_A_STEP, Entry, Place, Places, Segment
 from .resources import resources_of
-from .site import KEYS_OF, AccessSite, armed, disarm, holding
+from .site import KEYS_OF, AccessSite, Use, armed, disarm, holding
 from .spinning import Spinning
 from .unwatched import Unwatched
 
@@ -24,6 +26,9 @@ from .unwatched import Unwatched
 #: short enough to search. If an access past these limits races, the search does not call itself complete.
 MOST_IN_A_ROW = 200
 MOST_IN_A_RUN = 10_000
+#: A thread with no rival gathers no crowd until a site has had so many uses in a step. The exhaustive search has fewer
+#: orders to try for the objects that got a place before any thread started.
+UNRIVALLED_USES = 500
 #: A module of ours that has this global makes the program's own calls for it.
 CALLS_FOR_THE_PROGRAM = "__frenzy_calls__"
 _PASSING = ("contextlib.py", "functools.py")
@@ -97,6 +102,10 @@ class Log:
         #: What is running, or None if it has touched nothing yet.
         self.segment: Any = None
         self.places = Places()
+        #: Whether accesses to dicts were left out before the first thread started.
+        self.skipped_dicts = False
+        self._crowds: list[Logged] = []
+        self._visits: list[Visit] = []
         #: The places that two threads have touched, and the classes that any has changed.
         self.shared: list[Place] = []
         self.changed_classes: dict[Place, type] = {}
@@ -110,7 +119,7 @@ class Log:
         self._witness = Witness(host.mask)
         self._steps = 0
         self._in_a_row: dict[Lane, int] = {}
-        self._carried: dict[Lane, list[tuple[AccessSite, Place, Mode, Hashable]]] = {}
+        self._carried: dict[Lane, list[tuple[AccessSite, Place | Logged, Mode, Hashable]]] = {}
         disarm()
 
     def idle_until_a_thread_starts(self) -> None:
@@ -138,10 +147,22 @@ class Log:
         if carried := self._carried.pop(me, None):
             lines = [(frame.f_code.co_filename, frame.f_lineno) for frame in frames_of(sys._getframe(1))]
             self.begin(me)
-            for site, place, mode, key in carried:
+            for site, what, mode, key in carried:
                 if any(file == site.where.file and line in site.where.lines for file, line in lines):
-                    self.note(site, place, mode, key)
-                    self.carry(site, place, mode, key)
+                    if isinstance(what, Place):
+                        self.note(site, what, mode, key)
+                    else:
+                        self._visit_again(site, what, mode, key)
+                    self.carry(site, what, mode, key)
+
+    def _visit_again(self, site: AccessSite, crowd: Logged, mode: Mode, key: Hashable) -> None:
+        if not self.is_judged:
+            self._visits.append(Visit(crowd, [(self.segment, site, mode, key)]))
+        if self.spinning.laps:
+            listed = set(map(id, crowd.tokens))
+            for token, is_items, place in [*self.places.in_crowds()]:
+                if is_items is crowd.is_items and id(token) in listed:
+                    self.spinning.heard(self.segment.thread, place, mode, key, False)
 
     def started(self, parent: Lane, child: Lane) -> None:
         self._wake()
@@ -165,6 +186,9 @@ class Log:
         self._wake()
         disarm()
         self.places.clear()
+        self._crowds.clear()
+        self._visits.clear()
+        self._carried.clear()
         self.segment = None
         self.stepping = _NO_SITES
         self.switch_points = _NO_SITES
@@ -190,9 +214,60 @@ class Log:
         if late:
             self.carry(site, place, mode, key)
 
-    def carry(self, site: AccessSite, place: Place, mode: Mode, key: Hashable) -> None:
+    def gather(
+        self,
+        site: AccessSite,
+        target: object,
+        modes: Sequence[Mode],
+        key: Hashable,
+        *,
+        is_items: bool,
+        late: bool = False,
+        goes_on: bool = False,
+    ) -> None:
+        """The site has logged this for one of many objects, and would log the same for any other of its class.
+
+        If the access `goes_on`, as a loop's does, the site must see each object even while there is nothing to log.
+        """
+        cls = type(target)
+        segment = self.segment
+        if site.is_standard or site.name in self.stepping or (site.crowd is not None and site.crowd.is_for(cls)):
+            return
+        if (laps := self.spinning.laps) and (segment.thread in laps or not WRITES.isdisjoint(modes)):
+            return  # a loop that waits must hear of each
+        if site.uses <= UNRIVALLED_USES and segment in self.unrivalled:
+            return
+        updated = site.label if site.use is Use.UPDATE and not is_items else None
+        if self.is_judged or (not (late or updated or goes_on) and self._cannot_matter(cls, is_items)):
+            self.skipped_dicts |= cls is dict and not self.is_judged
+            site.crowd = Unlogged(site, cls)
+            site.kind = cls
+        else:
+            make = WeakCrowd if kind_of(target).weak else HeldCrowd
+            site.crowd = make(site, cls, segment, self.places, self._crowds, is_items=is_items, updated=updated)
+            if make is WeakCrowd and not updated and not self.host.has_foreign_threads():
+                site.crowd.simple = cls
+            self._visits.append(Visit(site.crowd, [(segment, site, mode, key) for mode in modes]))
+            if not is_items:  # this one's reads of its class stand for those of them all
+                self.places.owners.append((self.places.attributes[id(target)], cls))
+            if late:
+                self.carry(site, site.crowd, modes[-1], key)
+        site.known = None
+
+    def merge_crowds(self) -> None:
+        if self._visits:
+            self.shared += merge(self._visits, self.places, self.lasting.objects())
+
+    def _cannot_matter(self, cls: type, is_items: bool) -> bool:
+        """Even with no rival, a read of a container may see what order threads left it in, or show that it is no mere
+        record of the runs."""
+        if is_items:
+            return cls is dict and len(self.host.threads) == 1
+        return self.segment in self.unrivalled
+
+    def carry(self, site: AccessSite, what: Place | Logged, mode: Mode, key: Hashable) -> None:
         """Log this again in each of the thread's next steps, for as long as it is in the site's statement."""
-        self._carried.setdefault(self.segment.thread, []).append((site, place, mode, key))
+        self._carried.setdefault(self.segment.thread, []).append((site, what, mode, key))
 
     def wants_keys(self, site: AccessSite) -> bool:
         return bool(self.switch_points) and KEYS_OF + site.name in self.switch_points
@@ -323,5 +398,6 @@ class Log:
         kind = kind_of(owner)
         if kind.has_attributes and not kind.is_class and type(owner).__dictoffset__:
             names = object.__getattribute__(owner, "__dict__")
-            self.places.items[id(names)] = self.attributes_of(site, owner, kind)
+            place = self.places.items[id(names)] = self.attributes_of(site, owner, kind)
+            place.is_aliased = True
             self.places.hold(names)

@@ -4,11 +4,14 @@ An address will not do, since a new object may get that of a dead one. So an obj
 weak reference reports. Lists, dicts and cells allow none. They are held, and let go once nothing else refers to them,
 so that what is in them dies on time. Rewritten code looks for those between its statements (`DropSite`), a thread does
 before it blocks or ends, and all are looked at whenever their number has doubled.
+
+A crowd (crowds.py) lists each object by a token, which stands for it by identity, even once it has died. That is its
+one weak reference with no callback, or for an object that is held, one particular `int` of its address.
 """
 
 import sys
 import weakref
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
@@ -23,6 +26,8 @@ ANY_KEY = ...
 NEWEST = 24
 #: How many objects a run may go through in thorough looks, after which each is a quick one. It takes some 20 ms.
 THOROUGH = 1_000_000
+#: Once so many more are held and none has been dropped, those of a crowd no longer make a loop look again.
+MOST_IN_VAIN = 1000
 
 
 class Segment(NamedTuple):
@@ -41,11 +46,24 @@ Entry = tuple[Segment, AccessSite, Mode, Hashable]
 class Place:
     """The attributes of one object, or the items of one container, and the accesses to them."""
 
-    __slots__ = ("born", "entries", "is_items", "is_settled", "kind", "name", "reference", "user")
+    __slots__ = (
+        "born",
+        "entries",
+        "is_aliased",
+        "is_items",
+        "is_settled",
+        "kind",
+        "name",
+        "reference",
+        "token",
+        "user",
+    )
 
     def __init__(self, kind: type, is_items: bool, segment: Segment, site: AccessSite) -> None:
         self.kind = kind
         self.is_items = is_items
+        #: Whether it is also that of the items of the object's `__dict__`, which may outlive the object.
+        self.is_aliased = False
         #: The first access. Two runs with the same steps up to then agree on it, so it names the place in both.
         self.born = segment, site, site.uses
         #: Whether no other thread was there to touch it first.
@@ -57,6 +75,8 @@ class Place:
         #: The only thread that has touched it, or None once there are two.
         self.user: Lane | None = segment.thread
         self.reference: weakref.ref[Any] | None = None
+        #: Unless the object is held.
+        self.token: weakref.ref[Any] | None = None
 
 
 class Places:
@@ -64,10 +84,21 @@ class Places:
         #: By the object's address.
         self.attributes: dict[int, Place] = {}
         self.items: dict[int, Place] = {}
-        #: Each place of attributes that there has been, with the first class from which they may be inherited.
+        #: The places of attributes, each with the first class from which they may be inherited.
         self.owners: list[tuple[Place, Any]] = []
+        self._most_owners = 1024
+        #: By the address of a class: one place with the reads of those of its objects that have left `owners`.
+        self._departed: dict[int, Place] = {}
         self._held: dict[int, object] = {}
         self._most_held = 256
+        self._in_vain_at = MOST_IN_VAIN
+        #: By address, for those that are held and have been in a crowd.
+        self.tokens: dict[int, int] = {}
+        #: For those of them that have been let go: the token, whether the place was among `items`, and the place.
+        self._released: list[tuple[object, bool, Place]] = []
+        #: The places of containers that are not held, for as long as a crowd has or may get their token.
+        self._weak_boxes: list[Place] = []
+        self._most_weak_boxes = 256
         self._thorough_left = THOROUGH
         #: The sites in loops that have stopped looking, until there is something new to look at.
         self.resting: list[AccessSite] = []
@@ -76,11 +107,62 @@ class Places:
         place = table[id(target)] = Place(type(target), table is self.items, segment, site)
         if not place.is_items:
             self.owners.append((place, target if issubclass(type(target), type) else type(target)))
+            if len(self.owners) > self._most_owners:
+                self._fold_owners()
         if weak:
             place.reference = weakref.ref(target, partial(table.pop, id(target)))
+            place.token = weakref.ref(target)
+            if place.is_items:
+                self._keep_weak_box(place)
         else:
             self.hold(target)
         return place
+
+    def _fold_owners(self) -> None:
+        """All that still matters of a dead object here is what it may have read from its class."""
+        stay = {*self.attributes.values(), *self._departed.values()}
+        owners = []
+        for place, cls in self.owners:
+            if place in stay or _is_listed(place):
+                owners.append((place, cls))
+                continue
+            if (departed := self._departed.get(id(cls))) is None:
+                departed = self._departed[id(cls)] = Place(place.kind, False, *place.born[:2])
+                owners.append((departed, cls))
+            departed.entries.update(each for each in place.entries.items() if each[0][2] is Mode.GET)
+        self.owners = owners
+        self._most_owners = max(1024, 2 * len(owners))
+
+    def _keep_weak_box(self, place: Place) -> None:
+        boxes = self._weak_boxes
+        boxes.append(place)
+        if len(boxes) > self._most_weak_boxes:
+            boxes[:] = [each for each in boxes if _is_listed(each) or (each.token and each.token() is not None)]
+            self._most_weak_boxes = max(256, 2 * len(boxes))
+
+    def tokens_kept_for(self, thread: Lane) -> set[int]:
+        """The addresses of those in the places of objects that only this thread has used."""
+        return {id(place.token) for place, _ in self.owners if place.user is thread and not place.is_aliased}
+
+    def token_of(self, target: object) -> object:
+        return weakref.ref(target) if type(target).__weakrefoffset__ else self.tokens.get(id(target))
+
+    def in_crowds(self) -> Iterator[tuple[object, bool, Place]]:
+        """Each place whose object a crowd may have listed, with its token and whether it is among `items`."""
+        yield from self._released
+        for place in dict.fromkeys([*(place for place, _ in self.owners), *self._weak_boxes]):
+            if _is_listed(place):
+                yield place.token, place.is_items, place
+        for table in (self.attributes, self.items):
+            for address, place in [*table.items()]:
+                if address in self.tokens:
+                    yield self.tokens[address], table is self.items, place
+
+    def hold_one_of_many(self, address: int, target: object) -> None:
+        held = self._held
+        held[address] = target
+        if len(held) > self._most_held or (self.resting and len(held) < self._in_vain_at):
+            self.hold(target)
 
     def hold(self, target: object) -> None:
         self._held[id(target)] = target
@@ -108,15 +190,15 @@ class Places:
             self._thorough_left -= count
         references = [*map(sys.getrefcount, islice(reversed(held.values()), count))]
         dropped = []
-        if references and min(references) <= _ONLY_OURS:
-            dropped = [key for key, number in zip(reversed(held), references, strict=False) if number <= _ONLY_OURS]
+        if references and min(references) <= ONE_REFERENCE:
+            dropped = [key for key, number in zip(reversed(held), references, strict=False) if number <= ONE_REFERENCE]
         if holding:
             cached = _cached()
             dropped += [key for key in cached if self._is_dropped(key, cached)]
         return dropped
 
     def _is_dropped(self, key: int, cached: dict[int, int]) -> bool:
-        return key in self._held and sys.getrefcount(self._held[key]) <= _ONLY_OURS + cached.get(key, 0)
+        return key in self._held and sys.getrefcount(self._held[key]) <= ONE_REFERENCE + cached.get(key, 0)
 
     def _release(self, key: int) -> None:
         # The `__del__` of an earlier one may have let other threads run, and so have changed anything.
@@ -129,15 +211,26 @@ class Places:
                 site.watched_cell_ = NOTHING
             if site.known:
                 site.known.pop(key, None)
-        self.attributes.pop(key, None)
-        self.items.pop(key, None)
+        token = self.tokens.pop(key, None)
+        for table in (self.attributes, self.items):
+            if (place := table.pop(key, None)) is not None and token is not None:
+                self._released.append((token, table is self.items, place))
+        self._in_vain_at = len(self._held) + MOST_IN_VAIN
         del self._held[key]
 
     def clear(self) -> None:
         self.attributes.clear()
         self.items.clear()
         self.owners.clear()
+        self._departed.clear()
+        self.tokens.clear()
+        self._released.clear()
+        self._weak_boxes.clear()
         self._held.clear()
+
+
+def _is_listed(place: Place) -> bool:
+    return place.token is not None and sys.getrefcount(place.token) > ONE_REFERENCE
 
 
 def _cached() -> dict[int, int]:
@@ -149,4 +242,5 @@ def _cached() -> dict[int, int]:
     return counts
 
 
-_ONLY_OURS = sys.getrefcount({0: list[int]()}[0]) + 1
+#: What `getrefcount` gives for an item or an attribute that nothing else refers to.
+ONE_REFERENCE = sys.getrefcount({0: list[int]()}[0]) + 1

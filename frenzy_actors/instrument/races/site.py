@@ -50,7 +50,7 @@ class AccessSite:
 
     __slots__ = (
         *("is_standard", "kind", "label", "late", "name", "pauses", "use", "where"),
-        *("held", "known", "laps", "plain", "seen", "uses", "watched_cell_", "weak"),
+        *("crowd", "held", "known", "laps", "plain", "seen", "uses", "watched_cell_", "weak"),
     )
 
     def __init__(self, where: Where, label: str, use: Any = None, late: bool = False, pauses: bool = False) -> None:
@@ -71,7 +71,9 @@ class AccessSite:
         self.watched_cell_: object = NOTHING
         #: Once it has met a second object: all that it has logged, by address.
         self.known: dict[int, Any] | None = None
-        #: A class whose objects have nothing to log here. This alone outlasts the step.
+        #: Once it has met many: what logs the rest. See crowds.py.
+        self.crowd: Any = None
+        #: A class whose objects have nothing to log here. This alone outlasts the step, unless there is a crowd.
         self.kind: type | None = None
         #: For a global: whether it has been logged. Between statements: whether there is no need to look.
         self.seen = False
@@ -101,12 +103,26 @@ armed: list[AccessSite] = []
 #: Those of them that may keep an object alive, as their `held` or their `watched_cell_`.
 holding: set[AccessSite] = set()
 
+_stretches: list[list[bool]] = []
+
+
+def until_disarmed() -> list[bool]:
+    """A few hundred times True. It is emptied when the step ends, which a loop over it notices with no Python code."""
+    if not _stretches:
+        _stretches.append([True] * 256)
+    return _stretches[0]
+
 
 def disarm() -> None:
+    while _stretches:
+        _stretches.pop().clear()
     for site in armed:
         site.weak = site.plain = site.watched_cell_ = NOTHING
         site.held = site.known = None
         site.seen = False
         site.uses = site.laps = 0
+        if site.crowd is not None:
+            site.crowd.disperse()
+            site.crowd = site.kind = None
     armed.clear()
     holding.clear()

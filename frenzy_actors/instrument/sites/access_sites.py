@@ -9,20 +9,31 @@ logs the most that it could do: any item, and in any step until its statement en
 import sys
 import types
 import weakref
+from collections.abc import Hashable
 from typing import Any
 
 from ...core.origin import Origin, origin_of
 from ..races.callees import needs_a_look
 from ..races.containers import METHODS, STORING, Keyed, Mode, is_native
+from ..races.crowds import CROWD_USES
 from ..races.foreign import Code, code_of
-from ..races.kinds import Kind, class_attribute, kind_of, may_be_foreign, peek, will_be_cached
+from ..races.kinds import (
+    Kind,
+    class_attribute,
+    is_cached_property,
+    is_changed_in_place,
+    kind_of,
+    may_be_foreign,
+    peek,
+    will_be_cached,
+)
 from ..races.log import Log, active_log
 from ..races.places import ANY_KEY
 from ..races.reach import ATOMS
 from ..races.site import NOTHING, AccessSite, Use, holding
 from .calls import prepared
 from .foreign import enter, is_native_attribute, use_attribute
-from .stand_ins import Attributes, Items, Managed, Methods, Variable, is_changed_in_place
+from .stand_ins import Attributes, Items, Managed, Methods, Variable
 
 __frenzy_calls__ = True
 
@@ -37,6 +48,7 @@ _ATTRIBUTE_MODES = {
     Use.UPDATE: (Mode.GET, Mode.SET),
 }
 _WITH = ("__enter__", "__exit__")
+_ref = weakref.ref
 _GET = Mode.GET
 _SET = Mode.SET
 _CALL = Use.CALL
@@ -57,6 +69,16 @@ class AttributeSite(AccessSite):
         if self.known is not None:  # as `knows`, which is too slow for a loop over many objects
             reference = self.known.get(id(owner), NOTHING)
             if reference is None or reference() is owner:
+                return owner
+        if (crowd := self.crowd) is not None:
+            if type(owner) is crowd.simple:  # as `admits`, less a quarter of the cost
+                tokens = crowd.tokens
+                self.weak = token = _ref(owner)
+                tokens.append(token)
+                if len(tokens) > crowd.most:
+                    crowd.tidy()
+                return owner
+            if crowd.admits(owner):
                 return owner
         if (
             owner is self.weak()
@@ -96,13 +118,27 @@ class AttributeSite(AccessSite):
         log.arm(self, place, owner, mode, name, self.late and use is _UPDATE)
         if use is _LOAD and kind.loads(type(owner), name):
             self.plain = self.weak
-        if self.usual is not type(owner) and not is_foreign and self._is_usual(type(owner), kind):
-            self.usual = type(owner)
+        if not (is_foreign or kind.is_class or kind.is_module):
+            if self.usual is not type(owner) and kind.weak and self._is_usual(type(owner), kind):
+                self.usual = type(owner)
+            if self.uses > CROWD_USES:
+                self._gather(log, owner, kind)
         return owner
 
+    def _gather(self, log: Log, owner: object, kind: Kind) -> None:
+        cls = type(owner)
+        name = self.label
+        if self.use is _CALL:
+            are_alike = self._is_usual(cls, kind)
+        elif self.use is _UPDATE:
+            are_alike = kind.loads(cls, name) and kind.stores(cls, name)
+        else:
+            are_alike = not is_cached_property(cls, name)
+        if are_alike:
+            modes = [mode for mode in self.modes if mode is _GET or kind.stores(cls, name)]
+            log.gather(self, owner, modes, name, is_items=False, late=self.late and self.use is _UPDATE)
+
     def _is_usual(self, cls: type, kind: Kind) -> bool:
-        if kind.is_class or kind.is_module or not kind.weak:
-            return False
         if self.use is _CALL:
             method = class_attribute(cls, self.label)
             return type(method) is types.FunctionType and not may_be_foreign(method)
@@ -139,10 +175,7 @@ class AttributeSite(AccessSite):
             return _roughly(log, self, box, effect.at_most if self.label == "get" else Mode.CHANGE, Methods)
         if self.label not in STORING:  # it reads its arguments too
             return Methods(self, box)
-        shared = log.items_of(self, box)
-        log.note(self, shared, effect, None)
-        log.arm(self, shared, box, effect, None, self.late)
-        return box
+        return _log_whole(log, self, box, effect, None)
 
 
 def _must_be_exact(site: AccessSite) -> bool:
@@ -152,9 +185,15 @@ def _must_be_exact(site: AccessSite) -> bool:
 def _roughly(log: Log, site: AccessSite, box: Any, mode: Mode, stand_in: type) -> Any:
     if site.uses <= EXACT_USES or site.pauses or site.name in log.stepping or log.wants_keys(site):
         return stand_in(site, box)
+    return _log_whole(log, site, box, mode, ANY_KEY)
+
+
+def _log_whole(log: Log, site: AccessSite, box: Any, mode: Mode, key: Hashable) -> Any:
     shared = log.items_of(site, box)
-    log.note(site, shared, mode, ANY_KEY)
-    log.arm(site, shared, box, mode, ANY_KEY, site.late)
+    log.note(site, shared, mode, key)
+    log.arm(site, shared, box, mode, key, site.late)
+    if site.uses > CROWD_USES:
+        log.gather(site, box, (mode,), key, is_items=True, late=site.late)
     return box
 
 
@@ -164,9 +203,9 @@ class ItemSite(AccessSite):
     __slots__ = ()
 
     def see(self, box: Any) -> Any:
-        if box is self.held or box is self.weak() or type(box) is self.kind or (log := active_log(self, box)) is None:
+        if (self.known and self.knows(box)) or (self.crowd is not None and self.crowd.admits(box)):
             return box
-        if self.known and self.knows(box):
+        if box is self.held or box is self.weak() or type(box) is self.kind or (log := active_log(self, box)) is None:
             return box
         kind = kind_of(box)
         if kind.is_window:

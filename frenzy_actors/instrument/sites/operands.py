@@ -1,20 +1,24 @@
 """The sites at which a value is used whole: tested, compared, printed, matched or looped over."""
 
 import types
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain, compress, islice
 from typing import Any
 
 from ..races.containers import Mode, behind
+from ..races.crowds import CROWD_USES
 from ..races.foreign import Code, code_of, has_gil, package_of
 from ..races.kinds import class_attribute, kind_of
 from ..races.log import Log, active_log
 from ..races.reach import Depth, reach, reads_its_fields
-from ..races.site import AccessSite
+from ..races.site import AccessSite, until_disarmed
 from .calls import drop_our_frame, watched
 from .foreign import Touch, has_threads, touch, use_operator
 
 __frenzy_calls__ = True
 
+#: A loop over a longer list is followed in C code, which takes more setting up.
+LONG_LIST = 64
 _END = object()
 _WALKS = (Mode.CONTENTS, Mode.ORDER)
 
@@ -29,10 +33,10 @@ class OperandSite(AccessSite):
             type(value) is self.kind
             or value is self.held
             or value is self.weak()
+            or (self.known and self.knows(value))
+            or (self.crowd is not None and self.crowd.admits(value))
             or (log := active_log(self, value)) is None
         ):
-            return value
-        if self.known and self.knows(value):
             return value
         kind = kind_of(value)
         if self.use in _WALKS and (kind.is_window or kind.is_container) and not has_gil():
@@ -52,6 +56,8 @@ class OperandSite(AccessSite):
             shared = log.touch_all(self, [value], self.use)
             if self.late or self.name not in log.stepping:
                 log.arm(self, shared[0], value, self.use, None, self.late)
+                if self.uses > CROWD_USES:
+                    log.gather(self, value, (self.use,), None, is_items=True, late=self.late)
         return value
 
     def _take_from(self, log: Log, iterator: object) -> None:
@@ -68,6 +74,8 @@ class OperandSite(AccessSite):
     def each(self, iterable: Any) -> Any:
         if type(iterable) is self.kind or (log := active_log(self)) is None:
             return iterable
+        if self.crowd is not None and self.crowd.admits(iterable):
+            return self._follow(iterable, [iterable], log)
         kind = kind_of(iterable)
         if kind.is_iterator:
             return self._take_each(iterable) if has_threads(log) else iterable
@@ -83,7 +91,24 @@ class OperandSite(AccessSite):
         if not boxes:
             return iterable
         log.touch_all(self, boxes, Mode.ORDER)
-        return self._read_each(iter(iterable), boxes, log, log.segment)
+        if self.uses > CROWD_USES and not kind.is_window:
+            log.gather(self, iterable, (Mode.ORDER,), None, is_items=True, goes_on=True)
+        return self._follow(iterable, boxes, log)
+
+    def _follow(self, iterable: Any, boxes: list[Any], log: Log) -> Iterator[Any]:
+        if type(iterable) is not list or len(iterable) <= LONG_LIST or self.name in log.switch_points:
+            return self._read_each(iter(iterable), boxes, log, log.segment)
+        stretches = self._stretches(boxes, log, log.segment)
+        # Finding the end of the list is a read too, but `compress` asks for a stretch only once it has an item.
+        end = compress(islice(stretches, 1), (False,))
+        return compress(chain(iterable, end), chain.from_iterable(stretches))
+
+    def _stretches(self, boxes: list[Any], log: Log, logged: object) -> Iterator[Iterable[bool]]:
+        """Each is for some items that need no logging, since the list has been read in their step."""
+        while True:
+            if log.segment is not logged:
+                logged = self._read_again(boxes)
+            yield until_disarmed() if log.segment is logged else (True,)
 
     def _take_each(self, iterator: Iterator[Any]) -> Iterator[Any]:
         """Each item is a call of `next`. Only the first of each step needs logging, but at a switch point."""

@@ -10,7 +10,7 @@ from typing import Any
 
 from ...core import lazy
 from ..races.containers import Mode, behind
-from ..races.kinds import class_attribute, factory_for, kind_of, will_be_cached
+from ..races.kinds import class_attribute, factory_for, is_changed_in_place, kind_of, will_be_cached
 from ..races.log import active_log
 from ..races.reach import Depth
 from ..races.site import AccessSite, Use
@@ -172,11 +172,6 @@ def _log_item(site: AccessSite, box: Any, method: str, key: Any) -> Any:
 
 def _updated(site: AccessSite, value: Any) -> Any:
     return _InPlace(site, value) if site.use is Use.UPDATE and is_changed_in_place(value) else value
-
-
-def is_changed_in_place(value: object) -> bool:
-    kind = kind_of(value)
-    return kind.is_container or kind.is_foreign
 
 
 class _InPlace(_StandIn):

@@ -55,8 +55,11 @@ class LogHost:
             execution.queue.timers
             or self._os_waits.waits
             or any(op.verb is not Verb.SPIN or op.gate or not op.reads for op in execution.queue.ready)
-            or cleanup.has_foreign_threads(execution.threads, execution.caller)
+            or self.has_foreign_threads()
         )
+
+    def has_foreign_threads(self) -> bool:
+        return cleanup.has_foreign_threads(self._execution.threads, self._execution.caller)
 
     def has_only_looked(self, me: Any, steps: int) -> bool:
         latest = list(islice((op for op in reversed(self.steps) if op.owner is me), steps))
