@@ -207,6 +207,11 @@ class PytestEngine(ThreadEngine):
         chooser = Repeat(choices_of(played.run.steps), Natural())
         return self._play(case._replace(seed=case.seed + new_seed), chooser)
 
+    def play_unwatched(self) -> None:
+        assert self.first is not None
+        with self.quietly():
+            self._play(self.first.run.case._replace(watch=None, switch_points=frozenset()), Natural())
+
     def _play(
         self, case: Case, chooser: Chooser, observers: Sequence[Observer] = (), as_usual: AsUsual | None = None
     ) -> Played:

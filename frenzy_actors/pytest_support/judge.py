@@ -110,8 +110,9 @@ class Judge:
                 return Result(usual, Note(Reason.FAILS, schedules=self._engine.schedules))
         if self._is_marked or self._usual or first is None or result.attempt is not self._engine.passed:
             return result
-        if result.note.reason in (Reason.NO_THREAD, Reason.SKIPPED) and first.attempt.waited < self._real_seconds():
-            return result  # its one run was in real time
+        was_as_usual = first.attempt.waited < self._real_seconds() and not self._test.timeouts.was_extended
+        if result.note.reason in (Reason.NO_THREAD, Reason.SKIPPED) and was_as_usual:
+            return result
         if self._needs_real_threads(first):
             return self._on_real_threads(result, first)
         why = f"it waits for {first.attempt.waited:,.0f} s, so it was run only in virtual time"
@@ -126,13 +127,17 @@ class Judge:
     def _under_control(self, recorded: RecordedRun | None) -> Result:
         try:
             if recorded is not None:
-                return self._follow(recorded)
-            return self._usual_first() or self._follow_committed() or self._search()
+                result = self._follow(recorded)
+            else:
+                result = self._usual_first() or self._follow_committed() or self._search()
+            if self._is_marked and self._test.timeouts.was_extended and result.attempt is self._engine.passed:
+                self._engine.play_unwatched()  # which may reach the timeout
+            return result
         except NotSearched as stopped:
             note = Note(stopped.reason, stopped.why, self._engine.schedules)
         except TimedOut as stopped:
-            if (result := self._timed_out(stopped.error)) is not None:
-                return result
+            if (failed := self._timed_out(stopped.error)) is not None:
+                return failed
             note = Note(Reason.UNCONTROLLED, "it reached its timeout, and control makes a test slower")
         finally:
             self._engine.free_survivors()

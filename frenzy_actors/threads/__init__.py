@@ -5,6 +5,7 @@ A tool that works inside a run, as the lab, the debugger and the pytest plugin d
 model.py, current.py and story/. The folders control/, patches/, record/ and tasks/ are private, and CI checks that.
 """
 
+from .control.cost import cost_of_watching
 from .control.patience import patience
 from .control.settings import AsUsual, Case
 from .control.watchdog import on_hang
@@ -26,6 +27,7 @@ __all__ = [
     "ThreadEngine",
     "ThreadProgram",
     "ThreadRun",
+    "cost_of_watching",
     "is_tidying_up",
     "load_maker",
     "load_target",

@@ -18,6 +18,7 @@ from ..instrument.races.site import WATCH
 from ..instrument.rewrite.swapping import Swap, is_in_place
 from . import cleanup, real
 from .control.controller import ThreadController
+from .control.cost import cost_of_watching
 from .control.ending import LAST_TICKS
 from .control.pinning import pinned
 from .control.settings import Settings
@@ -58,7 +59,12 @@ def play(
                     gc.enable()  # until a thread starts
                 run_watched(controller, program)
             drew = not controller.is_sampling and random.random() != random.Random(case.seed).random()
-            findings = None if controller.log is None else Findings(controller.log)
+            findings = None
+            if controller.log is not None:
+                with cost_of_watching.counting():
+                    findings = Findings(controller.log)
+                    gc.disable()
+                    controller.close_log()
         finally:
             gc.disable()
             controller.close_log()

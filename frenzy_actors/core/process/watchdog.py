@@ -45,7 +45,7 @@ class Watch(ABC):
     """Counts looks and not seconds, so that a machine which was suspended or swamped raises no alarm."""
 
     _progress: object = None
-    _looks = 0
+    _looks = 0.0
     _cpu = 0.0
 
     @abstractmethod
@@ -59,14 +59,15 @@ class Watch(ABC):
     def interrupted(self) -> None:  # noqa: B027
         """The thread that was watching got Ctrl-C."""
 
-    def look(self) -> bool:
+    def look(self, share: float = 1) -> bool:
+        """`share` is how much of the time since the last look counts against the run."""
         before = self._progress
         self._progress = self.progress()
         if self._progress is None or self._progress != before or is_held_by_debugger():
             self._looks = 0
             self._cpu = time.process_time()
             return False
-        self._looks += 1
+        self._looks += share
         seconds = self._looks * LOOK_SECONDS
         return self.give_up_if_overdue(seconds, time.process_time() - self._cpu > seconds / 20)
 

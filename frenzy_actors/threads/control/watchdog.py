@@ -11,6 +11,7 @@ thread, by `last_words`, and the process ends with status 1.
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -20,11 +21,14 @@ from ...core.stacks import site_of, top_frame
 from ...instrument.rewrite.deferring import Rewriting
 from .. import cleanup, real
 from .controller import ThreadController
+from .cost import cost_of_watching, own_share
 from .main import run_main
 from .patience import patience
 
 #: How long the main thread gets to come back after the signal, and then with the others' help.
 AFTER_SIGNAL, AFTER_HELP = 0.5, 2.0
+#: A look stands for no more than this. A longer gap was one call of C code, which watching does not slow.
+LONGEST_GAP = 5 * watchdog.LOOK_SECONDS
 
 sentry = watchdog.Sentry()
 #: The last of these is told of a run that cannot be ended.
@@ -65,12 +69,14 @@ class _RunWatch(watchdog.Watch):
         #: Once the main thread has stalled: how many looks ago, and at which of its instructions.
         self._looks_since = 0
         self._stalled_at: object = None
+        self._looked_at = real.clock()
+        self._cpu_then: float | None = None
 
-    def look(self) -> bool:
+    def look(self, share: float = 1) -> bool:
         controller = self._controller
         if self._stalled_at is None or self._stalled_at != _instruction(controller.main.thread):
             self._stalled_at = None
-            return super().look()
+            return super().look(share * self._own_share())
         self._looks_since += 1
         seconds = self._looks_since * watchdog.LOOK_SECONDS
         if seconds >= AFTER_SIGNAL + AFTER_HELP and controller.failure is not None:
@@ -80,6 +86,19 @@ class _RunWatch(watchdog.Watch):
         if seconds >= AFTER_SIGNAL and not controller.main.stalled:
             controller.go_on_without_main()
         return False
+
+    def _own_share(self) -> float:
+        """Of the time since the last look. The rest is added to the cost of watching."""
+        now, cpu = real.clock(), time.process_time()
+        gap = min(now - self._looked_at, LONGEST_GAP)
+        is_busy = self._cpu_then is None or cpu - self._cpu_then > gap / 20
+        self._looked_at, self._cpu_then = now, cpu
+        holder = self._controller.holder
+        if holder is None or self._controller.log is None or not is_busy:
+            return 1
+        share = own_share(top_frame(holder.thread))
+        cost_of_watching.add(gap * (1 - share))
+        return share
 
     def progress(self) -> object:
         is_timed = self._controller.holder is not None and not Rewriting.is_under_way
@@ -98,10 +117,11 @@ class _RunWatch(watchdog.Watch):
             else "A native main loop such as GLib's, a wait for a process or a terminal, and a lock made in C hold up "
             "every other thread. Mock it, or record the program on real threads with frenzy run."
         )
+        apart = ", apart from the cost of watching it" if busy and controller.log is not None else ""
         controller.end(
             RunFailure(
                 Kind.UNCONTROLLED,
-                f"{deed} for {seconds:.3g} s",
+                f"{deed} for {round(seconds, 1):g} s{apart}",
                 actor=holder.name,
                 sites=[site_of(top_frame(holder.thread))],
                 deliveries=[holder.record] if holder.record else [],
