@@ -41,6 +41,10 @@ def make_and_drop() -> None:
     assert sum(Row(1).price for _ in range(COUNT)) == COUNT
 
 
+def make_and_drop_dicts() -> None:
+    assert sum(row["price"] for row in ({"price": 1} for _ in range(COUNT))) == COUNT
+
+
 def together(*jobs: Callable[[], object]) -> None:
     threads = [threading.Thread(target=job) for job in jobs]
     for thread in threads:
@@ -82,6 +86,7 @@ PROGRAMS: dict[str, Callable[[], Callable[[], None]]] = {
     "dropped": lambda: partial(together, make_and_drop, make_and_drop),
     "slots": partial(_read_twice, SlottedRow, add_attributes),
     "dicts": partial(_read_twice, lambda price: {"price": price}, add_values),
+    "dropped dicts": lambda: partial(together, make_and_drop_dicts, make_and_drop_dicts),
     "lists": partial(_read_twice, lambda price: [price], add_items),
     "tuples": partial(_read_twice, lambda price: (price,), add_items),
 }

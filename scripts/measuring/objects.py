@@ -19,6 +19,7 @@ CASES: dict[str, tuple[str, float | None, float | None]] = {
     "dropped": ("objects that each of two threads makes and drops", None, 2.5),
     "slots": ("objects with `__slots__`", None, None),
     "dicts": ("dicts", None, None),
+    "dropped dicts": ("dicts that each of two threads makes and drops", None, 2.5),
     "lists": ("lists", None, None),
     "tuples": ("tuples", None, None),
 }

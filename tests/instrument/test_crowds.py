@@ -163,24 +163,11 @@ def test_objects_that_get_one_address_in_turn_are_not_one_object(make):
 def test_an_object_that_dies_in_the_middle_of_a_loop_has_still_raced(make):
     def program():
         rows = [make() for _ in range(MANY)]
-        chosen, lock = [rows[MANY // 4]], threading.Lock()
-
-        def write():
-            chosen.pop().price = 2
-
-        def drain():
-            with lock:
-                while chosen:
-                    lock.release()
-                    lock.acquire()
-            read_attributes(rows.pop(0) for _ in range(MANY))
-
-        writer = threading.Thread(target=write)
-        writer.start()
+        threading.Thread(target=write_attributes, args=[[rows[MANY // 4]]]).start()
         threading.Event().wait(1)
-        drain()
+        read_attributes(rows.pop(0) for _ in range(MANY))
 
-    assert f"{make.__name__}.price" in races_of(program)
+    assert races_of(program) == {f"{make.__name__}.price"}
 
 
 def test_a_thread_that_has_ended_but_was_not_joined_still_races():
@@ -257,10 +244,9 @@ def test_a_loop_over_a_long_list_reads_it_after_each_step(at):
     def program():
         numbers = list(range(MANY))
         thread = threading.Thread(target=lambda: numbers.reverse())
-        for count, number in zip(range(MANY + 1), (each for each in numbers), strict=False):
-            if count == at:
+        for number in numbers:
+            if number == at and thread.ident is None:
                 thread.start()
-            del number
 
     assert races_of(program)
 
@@ -318,6 +304,17 @@ def test_the_objects_of_a_crowd_die_when_they_are_dropped():
             assert reference() is None
 
     assert not races_of(lambda: in_threads(churn, int))
+
+
+def test_so_do_lists_that_a_long_loop_has_read():
+    def read_and_drop():
+        rows = [[Row()] for _ in range(4 * MANY)]
+        references = [weakref.ref(row) for (row,) in rows]
+        assert all(row[0] for row in rows)
+        del rows
+        assert not any(each() for each in references)
+
+    assert not races_of(lambda: in_threads(read_and_drop, int))
 
 
 def count_of(cls):

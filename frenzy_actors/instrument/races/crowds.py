@@ -31,12 +31,13 @@ _ref = weakref.ref
 class Crowd(ABC):
     """It holds for one site, one class and one step."""
 
-    __slots__ = ("_kin", "cls", "simple")
+    __slots__ = ("_kin", "cls", "simply_held", "simply_weak")
 
     def __init__(self, site: AccessSite, cls: type) -> None:
         self.cls = cls
-        #: The same, if there is nothing to check before such an object's weak reference is listed.
-        self.simple: type | None = None
+        #: The same, if a site need only put such an object's weak reference in `tokens`, or the object in `waiting`.
+        self.simply_weak: type | None = None
+        self.simply_held: type | None = None
         #: All of the site's crowds, by the address of their class.
         self._kin: dict[int, Crowd] = {} if site.crowd is None else site.crowd._kin
         self._kin[id(cls)] = self
@@ -74,7 +75,10 @@ class Visit(NamedTuple):
 
 
 class Logged(Crowd):
-    __slots__ = ("_crowds", "_places", "_site", "_thread", "_updated", "is_items", "most", "segment", "tokens")
+    __slots__ = (
+        *("_crowds", "_places", "_site", "_thread", "_updated"),
+        *("_is_simple", "is_items", "most", "segment", "tokens", "waiting"),
+    )
 
     def __init__(
         self,
@@ -86,12 +90,18 @@ class Logged(Crowd):
         *,
         is_items: bool,
         updated: str | None,
+        has_outsiders: bool,
     ) -> None:
         """It joins the run's `crowds`. `updated` is the attribute, if the access is a `+=` or the like."""
         super().__init__(site, cls)
         self.segment = segment
         self.is_items = is_items
         self.tokens: list[Any] = []
+        #: Objects that are still to be held and listed.
+        self.waiting: list[object] = []
+        self._is_simple = not (updated or has_outsiders)
+        if self._is_simple and cls.__weakrefoffset__:
+            self.simply_weak = cls
         self._site = site
         self._thread = segment.thread
         self._places = places
@@ -172,7 +182,7 @@ class WeakCrowd(Logged):
 
 
 class HeldCrowd(Logged):
-    """For objects that allow no weak reference."""
+    """For objects that allow no weak reference. While none is being dropped, they are taken in a batch at a time."""
 
     __slots__ = ()
 
@@ -181,19 +191,28 @@ class HeldCrowd(Logged):
             return self._kin_admits(target)
         if shared.controlled is not self._thread or (self._updated and self._changes_its_value(target, self._updated)):
             return False
-        address = id(target)
-        token = self._places.tokens.setdefault(address, address)
-        tokens = self.tokens
-        if token is address:
-            self._places.hold_one_of_many(address, target)
-        elif tokens and tokens[-1] is token:
-            self._site.held = target
-            holding.add(self._site)
-            return True
-        tokens.append(token)
-        if len(tokens) > self.most:
-            self.tidy()
+        places = self._places
+        if self.simply_held is not None and len(self.waiting) < BATCH:
+            self.waiting.append(target)
+        else:
+            places.take_in()
+            places.hold(target, is_one_of_many=True)
+            if not self._kin:  # a finalizer has taken a step
+                return False
+            self.tokens.append(places.tokens.setdefault(address := id(target), address))
+            if len(self.tokens) > self.most:
+                self.tidy()
+            if places.looks_in_vain and self._is_simple:
+                self.simply_held = self.cls
+                places.intakes.append(self._take_in)
+        self._site.held = target
+        holding.add(self._site)
         return True
+
+    def _take_in(self) -> None:
+        self.simply_held = None
+        self.tokens += self._places.hold_all(self.waiting)
+        self.waiting.clear()
 
     def _split(self, tokens: list[Any]) -> tuple[list[Any], list[Any]]:
         held = self._places.tokens

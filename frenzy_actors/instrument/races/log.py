@@ -159,8 +159,9 @@ class Log:
         if not self.is_judged:
             self._visits.append(Visit(crowd, [(self.segment, site, mode, key)]))
         if self.spinning.laps:
+            places = [*self.places.in_crowds()]
             listed = set(map(id, crowd.tokens))
-            for token, is_items, place in [*self.places.in_crowds()]:
+            for token, is_items, place in places:
                 if is_items is crowd.is_items and id(token) in listed:
                     self.spinning.heard(self.segment.thread, place, mode, key, False)
 
@@ -244,9 +245,16 @@ class Log:
             site.kind = cls
         else:
             make = WeakCrowd if kind_of(target).weak else HeldCrowd
-            site.crowd = make(site, cls, segment, self.places, self._crowds, is_items=is_items, updated=updated)
-            if make is WeakCrowd and not updated and not self.host.has_foreign_threads():
-                site.crowd.simple = cls
+            site.crowd = make(
+                site,
+                cls,
+                segment,
+                self.places,
+                self._crowds,
+                is_items=is_items,
+                updated=updated,
+                has_outsiders=self.host.has_foreign_threads(),
+            )
             self._visits.append(Visit(site.crowd, [(segment, site, mode, key) for mode in modes]))
             if not is_items:  # this one's reads of its class stand for those of them all
                 self.places.owners.append((self.places.attributes[id(target)], cls))

@@ -11,7 +11,7 @@ one weak reference with no callback, or for an object that is held, one particul
 
 import sys
 import weakref
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
@@ -94,7 +94,9 @@ class Places:
         self._in_vain_at = MOST_IN_VAIN
         #: By address, for those that are held and have been in a crowd.
         self.tokens: dict[int, int] = {}
-        #: For those of them that have been let go: the token, whether the place was among `items`, and the place.
+        #: Each has a crowd hand over the objects that it has kept waiting, which hides that they were dropped.
+        self.intakes: list[Callable[[], None]] = []
+        #: For those in a crowd that have been let go: the token, whether the place was among `items`, and the place.
         self._released: list[tuple[object, bool, Place]] = []
         #: The places of containers that are not held, for as long as a crowd has or may get their token.
         self._weak_boxes: list[Place] = []
@@ -149,6 +151,7 @@ class Places:
 
     def in_crowds(self) -> Iterator[tuple[object, bool, Place]]:
         """Each place whose object a crowd may have listed, with its token and whether it is among `items`."""
+        self.take_in()
         yield from self._released
         for place in dict.fromkeys([*(place for place, _ in self.owners), *self._weak_boxes]):
             if _is_listed(place):
@@ -158,15 +161,26 @@ class Places:
                 if address in self.tokens:
                     yield self.tokens[address], table is self.items, place
 
-    def hold_one_of_many(self, address: int, target: object) -> None:
-        held = self._held
-        held[address] = target
-        if len(held) > self._most_held or (self.resting and len(held) < self._in_vain_at):
-            self.hold(target)
+    @property
+    def looks_in_vain(self) -> bool:
+        return len(self._held) >= self._in_vain_at
 
-    def hold(self, target: object) -> None:
+    def take_in(self) -> None:
+        while self.intakes:
+            self.intakes.pop()()
+
+    def hold_all(self, targets: list[object]) -> list[int]:
+        """Returns their tokens."""
+        addresses = [*map(id, targets)]
+        count = len(self.tokens)
+        tokens = [*map(self.tokens.setdefault, addresses, addresses)]
+        if len(self.tokens) > count:
+            self._held.update(zip(addresses, targets, strict=True))
+        return tokens
+
+    def hold(self, target: object, is_one_of_many: bool = False) -> None:
         self._held[id(target)] = target
-        while self.resting:
+        while self.resting and not (is_one_of_many and self.looks_in_vain):
             self.resting.pop().seen = False
         if len(self._held) > self._most_held:
             self._thorough_left += 2 * len(self._held)
@@ -175,6 +189,8 @@ class Places:
 
     def release_dropped(self, thoroughly: bool) -> bool:
         """Whether there was any. Freeing one may drop the next."""
+        if self.intakes:
+            self.take_in()
         found = False
         while dropped := self._dropped(thoroughly):
             found = True
@@ -219,6 +235,7 @@ class Places:
         del self._held[key]
 
     def clear(self) -> None:
+        self.take_in()
         self.attributes.clear()
         self.items.clear()
         self.owners.clear()

@@ -15,7 +15,7 @@ from typing import Any
 from ...core.origin import Origin, origin_of
 from ..races.callees import needs_a_look
 from ..races.containers import METHODS, STORING, Keyed, Mode, is_native
-from ..races.crowds import CROWD_USES
+from ..races.crowds import BATCH, CROWD_USES
 from ..races.foreign import Code, code_of
 from ..races.kinds import (
     Kind,
@@ -71,12 +71,16 @@ class AttributeSite(AccessSite):
             if reference is None or reference() is owner:
                 return owner
         if (crowd := self.crowd) is not None:
-            if type(owner) is crowd.simple:  # as `admits`, less a quarter of the cost
+            if type(owner) is crowd.simply_weak:  # these two are as `admits`, at much less cost
                 tokens = crowd.tokens
                 self.weak = token = _ref(owner)
                 tokens.append(token)
                 if len(tokens) > crowd.most:
                     crowd.tidy()
+                return owner
+            if type(owner) is crowd.simply_held and len(crowd.waiting) < BATCH:
+                crowd.waiting.append(owner)
+                self.held = owner
                 return owner
             if crowd.admits(owner):
                 return owner
@@ -203,8 +207,15 @@ class ItemSite(AccessSite):
     __slots__ = ()
 
     def see(self, box: Any) -> Any:
-        if (self.known and self.knows(box)) or (self.crowd is not None and self.crowd.admits(box)):
+        if self.known and self.knows(box):
             return box
+        if (crowd := self.crowd) is not None:
+            if type(box) is crowd.simply_held and len(crowd.waiting) < BATCH:
+                crowd.waiting.append(box)
+                self.held = box
+                return box
+            if crowd.admits(box):
+                return box
         if box is self.held or box is self.weak() or type(box) is self.kind or (log := active_log(self, box)) is None:
             return box
         kind = kind_of(box)
