@@ -67,7 +67,7 @@ class Timeouts:
 
         def extension() -> float:
             cost = cost_of_watching.seconds - cost_before
-            left = limit + cost + LOOK_SECONDS - (real.clock() - began)  # the latest moments are in no sample yet
+            left = limit + cost + 2 * LOOK_SECONDS - (real.clock() - began)  # no sample has the first or the last
             if cost <= 0 or left <= 0:
                 return 0
             self.was_extended = True

@@ -8,7 +8,7 @@ import weakref
 import pytest
 
 from frenzy_actors import explore
-from frenzy_actors.instrument.races.crowds import BATCH
+from frenzy_actors.instrument.races.crowds import BATCH, CROWD_USES
 from frenzy_actors.instrument.races.log import UNRIVALLED_USES
 from frenzy_actors.instrument.races.places import Place
 
@@ -296,7 +296,7 @@ def test_a_lost_update_of_one_object_among_many_is_found_and_its_repair_is_prove
 
 def test_the_objects_of_a_crowd_die_when_they_are_dropped():
     def churn():
-        for _ in range(MANY):
+        for _ in range(3 * CROWD_USES):
             rows = [Row()]
             reference = weakref.ref(rows[0])
             assert rows[0].price

@@ -196,7 +196,7 @@ class HeldCrowd(Logged):
             self.waiting.append(target)
         else:
             places.take_in()
-            places.hold(target, is_one_of_many=True)
+            places.hold_one_of_many(target)
             if not self._kin:  # a finalizer has taken a step
                 return False
             self.tokens.append(places.tokens.setdefault(address := id(target), address))

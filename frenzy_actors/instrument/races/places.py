@@ -178,10 +178,20 @@ class Places:
             self._held.update(zip(addresses, targets, strict=True))
         return tokens
 
-    def hold(self, target: object, is_one_of_many: bool = False) -> None:
+    def hold_one_of_many(self, target: object) -> None:
+        if id(target) in self._held or self.looks_in_vain:
+            self._held[id(target)] = target
+            self._look_if_doubled()
+        else:
+            self.hold(target)
+
+    def hold(self, target: object) -> None:
         self._held[id(target)] = target
-        while self.resting and not (is_one_of_many and self.looks_in_vain):
+        while self.resting:
             self.resting.pop().seen = False
+        self._look_if_doubled()
+
+    def _look_if_doubled(self) -> None:
         if len(self._held) > self._most_held:
             self._thorough_left += 2 * len(self._held)
             self.release_dropped(thoroughly=True)

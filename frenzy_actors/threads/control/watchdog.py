@@ -69,8 +69,8 @@ class _RunWatch(watchdog.Watch):
         #: Once the main thread has stalled: how many looks ago, and at which of its instructions.
         self._looks_since = 0
         self._stalled_at: object = None
-        self._looked_at = real.clock()
-        self._cpu_then: float | None = None
+        #: The real time and the CPU time at the last look.
+        self._then: tuple[float, float] | None = None
 
     def look(self, share: float = 1) -> bool:
         controller = self._controller
@@ -88,13 +88,17 @@ class _RunWatch(watchdog.Watch):
         return False
 
     def _own_share(self) -> float:
-        """Of the time since the last look. The rest is added to the cost of watching."""
-        now, cpu = real.clock(), time.process_time()
-        gap = min(now - self._looked_at, LONGEST_GAP)
-        is_busy = self._cpu_then is None or cpu - self._cpu_then > gap / 20
-        self._looked_at, self._cpu_then = now, cpu
+        """Of the time since the last look. The rest is added to the cost of watching.
+
+        A short run is never sampled: with no GIL, looking at a frame may keep its variables alive for a moment.
+        """
+        then = self._then
+        now, cpu = self._then = real.clock(), time.process_time()
         holder = self._controller.holder
-        if holder is None or self._controller.log is None or not is_busy:
+        if then is None or holder is None or self._controller.log is None:
+            return 1
+        gap = min(now - then[0], LONGEST_GAP)
+        if cpu - then[1] < gap / 20:  # it is blocked
             return 1
         share = own_share(top_frame(holder.thread))
         cost_of_watching.add(gap * (1 - share))
