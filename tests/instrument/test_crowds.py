@@ -245,7 +245,9 @@ def test_a_loop_over_a_long_list_reads_it_after_each_step(at):
         numbers = list(range(MANY))
         thread = threading.Thread(target=lambda: numbers.reverse())
         for number in numbers:
-            if number == at and thread.ident is None:
+            if thread.ident is not None:
+                break
+            if number == at:
                 thread.start()
 
     assert races_of(program)
