@@ -120,6 +120,7 @@ def test_the_reference_has_every_flag_and_no_other(frenzy):
         "run examples/deposits.py:fixed",
         "explore examples/deposits.py:main --jobs 1",
         "explore --list-bugs",
+        "thread-safe examples/registry.py:Registry --jobs 1 --all --scenarios 6",
         "lab list",
     ],
 )

@@ -33,6 +33,7 @@ other commands, each with its own --help:
   frenzy watch           see a run as its player saw it, and play on from any moment
   frenzy lab             be the scheduler and break a program, then fix it
   frenzy explore         search a game or your own program for a race
+  frenzy thread-safe     check whether a class is thread-safe, with no test written
   frenzy run             run your own program on real threads, and record it
   frenzy trace           read, explain, check, replay or export a recorded run
   frenzy stress          run thousands of enemy threads, and measure them

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import growth, hard, plain, races, reports, searching, states, swarm, tasks, tools
+from . import classes, growth, hard, objects, plain, races, reports, searching, starting, states, swarm, tasks, tools
 from .figures import HEADING
 from .screen import some_display
 
@@ -29,7 +29,10 @@ USUAL = (
     races.classic_races,
     races.watching,
     hard.hard_races_by_chance,
+    objects.many_objects,
+    starting.starting,
     tasks.task_races,
+    classes.classes,
 )
 SECTIONS = {section.__name__: section for section in (*USUAL, swarm.soak, searching.bugs)}
 

@@ -48,6 +48,8 @@ def settle_hash_seed(words: Sequence[str]) -> None:
         header = None if recorded is None else _take_from_trace([*python, *words], [recorded])
         if not os.environ.get(VARIABLE):
             _take_from_seed(python, words, None if header is None else header.seed)
+    elif ours[0] == "thread-safe" and not os.environ.get(VARIABLE):
+        _take_from_seed(python, words, 0)
 
 
 def _take_from_trace(command: Sequence[str], files: Sequence[str]) -> "Header | None":
