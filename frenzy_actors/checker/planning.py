@@ -14,10 +14,10 @@ from .survey import Survey, as_walk
 from .values import NONE, RAISES, TEXT, Value
 
 #: For each pair, so many pairs of calls are tried one at a time, to pick the ones that differ.
-CANDIDATES = 24
+CANDIDATES = 16
 LONGEST_THREAD = 3
-#: From this turn on, one scenario in three has more than one call on a thread.
-GROWING_TURN = 4
+#: One scenario in so many has more than one call on a thread.
+GROWING_TURN = 5
 #: After a scenario come so many calls that only look, and so many that change something too.
 MOST_LOOKS, MOST_PROBES = 6, 3
 #: A pair has no new scenario left once so many in a row were played before.
@@ -50,7 +50,7 @@ class Planner:
                 return
             before, one, other = chosen.pop() if chosen else self._draw(calls[first], calls[second])
             threads: list[Calls] = [(one,), (other,), *((self._any_call(),) for _ in range(self._threads - 2))]
-            if (turn >= GROWING_TURN and turn % 3 == 0) or (repeats > 3 and not chosen):
+            if (turn + 1) % GROWING_TURN == 0 or (repeats > 3 and not chosen):
                 threads = [self._longer(each) for each in threads]
             key = before, tuple(sorted(threads, key=repr))
             if key in self._seen:

@@ -100,3 +100,12 @@ class History:
         for first in places:
             if not any(each in self.returned[: self.follows[first]] for each in places):
                 yield from ((first, *rest) for rest in self.orders([each for each in places if each != first]))
+
+
+def merges_of(threads: Sequence[Calls]) -> Iterator[Calls]:
+    """Each sequence of all the calls that keeps every thread's own order."""
+    if not any(threads):
+        yield ()
+    for index, calls in enumerate(threads):
+        if calls:
+            yield from ((calls[0], *rest) for rest in merges_of([*threads[:index], calls[1:], *threads[index + 1 :]]))

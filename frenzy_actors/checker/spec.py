@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import partial, reduce
+from itertools import islice
 from random import Random
 
 from ..core.choice import Chooser
@@ -13,7 +14,7 @@ from ..core.options import Options
 from ..threads import Case, ThreadEngine, ThreadProgram, ThreadRun
 from ..threads.cleanup import no_logging
 from ..threads.current import current
-from .scenario import AFTER, BEFORE, Calls, History, Place, Scenario
+from .scenario import AFTER, BEFORE, Calls, History, Place, Scenario, merges_of
 from .stages import Work
 from .subject import Subject
 from .values import Value, all_fit, merged
@@ -23,6 +24,7 @@ from .values import Value, all_fit, merged
 PLAYS, PLAYS_WITH_THREADS = 8, 40
 #: So many sequences are played in one run.
 BATCH = 100
+MOST_AHEAD = 6
 
 Results = tuple[Value, ...]
 
@@ -107,6 +109,8 @@ class Spec:
         done = [each for each in history.returned if each.part >= 0]
         waiting = [each for each in history.blocked if each.part >= 0]
         is_explained_without = False
+        if not self._in_order and not history.blocked:
+            self._play_ahead(history.scenario)
         for order in history.orders(done):
             if self._fits_in_order(history, order):
                 is_explained_without = True
@@ -119,6 +123,12 @@ class Spec:
             ):
                 return True
         return False
+
+    def _play_ahead(self, scenario: Scenario) -> None:
+        """The search will ask for most orders, and one run for them all costs less than one for each."""
+        merges = islice(merges_of(scenario.threads), MOST_AHEAD)
+        for played in self.play(dict.fromkeys((*scenario.before, *each, *scenario.after) for each in merges)):
+            self._in_order[played.scenario.before] = [played.results_at(played.made(BEFORE))]
 
     def _fits_in_order(self, history: History, order: Sequence[Place]) -> bool:
         """On one thread, which is quick and mostly enough."""
