@@ -87,7 +87,7 @@ def check(
         subject = make_subject(make, request.arguments, request.skip)
         with subject.sandbox.guarding():
             try:
-                found = survey(subject, request.arguments, request.only, request.skip)
+                found = survey(subject, request.arguments, request.only, request.skip, budget.share(0.5))
                 return _Check(found, request, budget, trace).run(
                     _Workers(executor, sent or make) if executor else None, progress
                 )

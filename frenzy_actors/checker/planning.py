@@ -4,6 +4,7 @@ Every pair of operations has its turn before any has a second, and each begins w
 matters, in as many different ways as can be found. Then scenarios grow.
 """
 
+from collections import deque
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import combinations_with_replacement, count, zip_longest
 from random import Random
@@ -36,10 +37,15 @@ class Planner:
     def scenarios(self) -> Iterator[Scenario]:
         changing = {each.name for each in self._survey.changing}
         pairs = sorted(self.pairs, key=lambda pair: -sum(name in changing for name in pair))
-        for turn in zip_longest(*(self._of_pair(*pair) for pair in pairs)):
-            yield from filter(None, turn)
+        turns = deque(self._of_pair(*pair) for pair in pairs)
+        while turns:
+            if (scenario := next(turns[0], None)) is None:
+                turns.popleft()
+            else:
+                turns.rotate(-1)
+                yield scenario
 
-    def _of_pair(self, first: str, second: str) -> Iterator[Scenario | None]:
+    def _of_pair(self, first: str, second: str) -> Iterator[Scenario]:
         calls = self._survey.calls
         if first not in calls or second not in calls:
             return

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, zip_longest
 
 from ..core.errors import BadInput, printable, quoted
+from ..search.budget import Budget
 from .guesses import Arguments, Domain, Guesser
 from .operations import Call, How, Operation, operations_of, parameters_of
 from .scenario import BEFORE, Calls, History, Place
@@ -18,6 +19,8 @@ from .values import ATOM, BLOCKED, LIVE, NONE, RAISES, TEXT, Value
 MOST_STATES, LONGEST_SETUP = 10, 3
 GUESSING_STATES = 6
 MOST_ATTRIBUTES = 6
+#: The clock is read after so many sequences.
+AT_A_TIME = 25
 _STATISTIC = re.compile(r"(^|_)(hits?|miss(es)?|lookups|evictions|stats)(_|$)")
 _WRONG_ARGUMENTS = ("TypeError", "AttributeError")
 _HOW_TO_SUPPLY = "Supply arguments with --call, or in Python with `arguments`"
@@ -87,7 +90,7 @@ def _as_arguments(given: object) -> Arguments:
     return given if type(given) is tuple else (given,), {}
 
 
-def survey(subject: Subject, given: Given, only: Collection[str], skip: Collection[str]) -> Survey:
+def survey(subject: Subject, given: Given, only: Collection[str], skip: Collection[str], budget: Budget) -> Survey:
     found = Survey(Spec(subject))
     (fresh,) = found.spec.play([()], with_states=True)
     assert subject.kind is not None
@@ -99,7 +102,7 @@ def survey(subject: Subject, given: Given, only: Collection[str], skip: Collecti
         raise BadInput(f"{subject.name} is written in C, where the check cannot make threads take turns")
     found.skipped |= dict.fromkeys(skip, "you asked for that")
     names = {each.name for each in operations}
-    surveyor = _Surveyor(found, given, fresh.states[0])
+    surveyor = _Surveyor(found, given, fresh.states[0], budget)
     waiting = [each for each in operations if each.name not in skip]
     for length in range(1, LONGEST_SETUP + 1):
         waiting = [each for each in waiting if not surveyor.find_calls(each, is_last_try=length == LONGEST_SETUP)]
@@ -135,7 +138,8 @@ def _check_names(
 
 
 class _Surveyor:
-    def __init__(self, found: Survey, given: Given, fresh: Value) -> None:
+    def __init__(self, found: Survey, given: Given, fresh: Value, budget: Budget) -> None:
+        self._budget = budget
         self._found = found
         self._given = given
         self._states = {fresh}
@@ -151,6 +155,10 @@ class _Surveyor:
         guesses = [list(map(_as_arguments, self._given[name]))] if is_given else guesser.guesses()
         first: History | None = None
         for guess in guesses:
+            if self._budget.is_spent:
+                if name not in found.calls:
+                    found.leave_out(name, "the time ran out before its turn")
+                return True
             calls = [Call(name, operation.how, *each) for each in guess]
             histories = self._try(calls, found.setups[:: max(1, len(found.setups) // GUESSING_STATES)])
             if name in found.skipped:
@@ -193,8 +201,8 @@ class _Surveyor:
         ]
         self._tried.update(sequences if once else ())
         histories: list[History] = []
-        while sequences:  # the first alone, since a call that hangs takes seconds
-            size = len(sequences) if histories else 1
+        while sequences and not (histories and self._budget.is_spent):
+            size = AT_A_TIME if histories else 1  # the first alone, since a call that hangs takes seconds
             histories += found.spec.play(sequences[:size], with_states=True)
             for culprit, reason in (each.trouble for each in histories if each.trouble):
                 found.leave_out((culprit or calls[0]).name, reason)

@@ -91,6 +91,7 @@ def _check(arguments: argparse.Namespace, request: Request, signals: Signals) ->
     with workers(arguments.jobs or cores()) as executor, progress_bar() as show:
         signals.on_signal(signals.give_up)
         try:
+            show("one call at a time", 0)
             return check(
                 make.value,
                 request,

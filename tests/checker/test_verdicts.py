@@ -115,6 +115,11 @@ def test_with_its_async_methods_skipped_a_class_is_checked_on_threads():
     assert "is not thread-safe" in thread_safe(samples.BothWays, skip=["rest"]).verdict
 
 
+def test_the_time_limit_covers_the_search_for_arguments():
+    with pytest.raises(BadInput, match="Left out take: the time ran out before its turn"):
+        thread_safe(samples.Tickets, seconds=1e-9)
+
+
 def test_more_threads_find_more():
     assert not thread_safe(samples.NeedsThree, threads=3)
 
