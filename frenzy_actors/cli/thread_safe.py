@@ -79,7 +79,7 @@ def thread_safe(words: Sequence[str]) -> int:
     if arguments.json:
         print_json(_as_json(found, arguments.all))
     else:
-        print("\n".join([found.verdict, *_hints(found.failure, arguments.target)]))
+        print("\n".join([found.verdict, *_hints(found.failure, arguments.target, arguments.all)]))
     if arguments.report:
         write_page(None if found.failure is None else found.failure.trace, arguments.report)
     return FINISHED if found else FAILED
@@ -126,7 +126,7 @@ def _as_json(found: ThreadSafety, goes_on: bool) -> dict[str, Any]:
     return {"failure": next(iter(failures), None), **every, **counts, "verdict": found.verdict}
 
 
-def _hints(failure: Unsafe | None, target: str) -> list[str]:
+def _hints(failure: Unsafe | None, target: str, goes_on: bool) -> list[str]:
     if failure is None:
         return []
     lines = (
@@ -134,7 +134,8 @@ def _hints(failure: Unsafe | None, target: str) -> list[str]:
         if failure.test is None
         else ["", "As a test:", "", *(f"    {each}".rstrip() for each in failure.test.split("\n"))]
     )
-    lines += ["", "If nobody makes these calls at once, --skip a method. To see every pair that fails, give --all."]
+    more = "" if goes_on else " To see every pair that fails, give --all."
+    lines += ["", f"If nobody makes these calls at once, --skip a method.{more}"]
     if failure.trace is not None:
         lines += [
             f"Step by step:   frenzy trace why {shell_words(failure.trace)}",
