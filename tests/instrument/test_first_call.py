@@ -192,6 +192,16 @@ def test_a_profiler_sees_as_many_returns_as_calls(module, name):
     assert events.count("call") == events.count("return") > 0
 
 
+def test_the_first_call_may_raise_under_a_tracer(module):
+    before = sys.gettrace()
+    sys.settrace(lambda *event: None)
+    try:
+        with pytest.raises(KeyError):
+            module.fails()
+    finally:
+        sys.settrace(before)
+
+
 def test_the_first_call_keeps_no_argument_alive(module):
     class Noted:
         def __del__(self):

@@ -109,12 +109,13 @@ def _has_the_variables_of(function: FunctionType, other: FunctionType) -> bool:
 
 
 def _copy_of(code: CodeType, source: Source) -> CodeType:
-    # The file's warnings were given when it was imported. `catch_warnings` would have the program's own given again.
-    filters = getattr(warnings, "_get_filters", lambda: vars(warnings)["filters"])()
+    filters: list[object] = []
     limit = sys.getrecursionlimit()
     Rewriting.begun += 1
     try:
         Rewriting.is_under_way = True
+        # The file's warnings came as it was imported. `catch_warnings` would have the program's own given again.
+        filters = getattr(warnings, "_get_filters", lambda: vars(warnings)["filters"])()
         filters.insert(0, _IGNORE_ALL)
         sys.setrecursionlimit(min(limit + _MORE_FRAMES, 2**31 - 1))
         with no_collections():  # a syntax tree is many objects and no garbage

@@ -8,6 +8,7 @@ and simply returns what its call has made.
 """
 
 import dis
+import sys
 from collections.abc import Callable
 from functools import cache
 from inspect import CO_VARARGS, CO_VARKEYWORDS
@@ -27,6 +28,7 @@ def outer({cells}):
         finally:
             room_to_resume
 """
+_SPARE_TOOL = 4
 _NOP = bytes([dis.opmap["NOP"], 0])
 #: In a table of lines: one word of code, on the same line as the last.
 _SAME_LINE = b"\xe8\x00"
@@ -40,7 +42,7 @@ def stub_of(code: CodeType, ask: Ask) -> CodeType:
     )
     docstring = code.co_consts[0] if code.co_consts else None
     own = [ask if each == _ASK else each for each in template.co_consts[1:]]
-    return template.replace(
+    stub = template.replace(
         co_posonlyargcount=code.co_posonlyargcount,
         co_flags=code.co_flags,
         co_consts=(docstring, *own, *code.co_consts, code, ask),
@@ -52,6 +54,19 @@ def stub_of(code: CodeType, ask: Ask) -> CodeType:
         co_qualname=code.co_qualname,
         co_firstlineno=code.co_firstlineno,
     )
+    _prepare_for_tracers(stub)
+    return stub
+
+
+def _prepare_for_tracers(stub: CodeType) -> None:
+    """To tell a tracer of an exception, Python 3.15 reads data that the first `RESUME` makes, and crashes if there is
+    none. Asking for no events, in any tool's name, makes that data too."""
+    if sys.version_info >= (3, 15):
+        if is_free := sys.monitoring.get_tool(_SPARE_TOOL) is None:
+            sys.monitoring.use_tool_id(_SPARE_TOOL, "frenzy")
+        sys.monitoring.set_local_events(_SPARE_TOOL, stub, 0)
+        if is_free:
+            sys.monitoring.free_tool_id(_SPARE_TOOL)
 
 
 @cache
