@@ -3,6 +3,7 @@
 It is not meant for the cost of watching either, so a run gets that much longer.
 """
 
+import math
 import signal
 import threading
 from collections.abc import Callable, Generator, Iterator
@@ -58,12 +59,14 @@ class Timeouts:
 
     @pytest.hookimpl(wrapper=True, optionalhook=True)
     def pytest_timeout_cancel_timer(self) -> Generator[None, object, object]:
+        cost_of_watching.wanted_from = math.inf
         with _aside():
             return (yield)
 
     def _extension(self, limit: float) -> Callable[[], float]:
         """For a timer that starts now: how much longer to wait, each time that it expires."""
         began, cost_before = real.clock(), cost_of_watching.seconds
+        cost_of_watching.wanted_from = began + limit / 4
 
         def extension() -> float:
             cost = cost_of_watching.seconds - cost_before

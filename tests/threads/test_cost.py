@@ -36,3 +36,13 @@ def test_an_endless_loop_is_still_ended(monkeypatch, loop):
     monkeypatch.setenv("FRENZY_WATCHDOG", "0.1")
     failure = explore(lambda: in_threads(loop, int), runs=1).failure
     assert (failure.law, "has run with no step" in failure.story) == ("uncontrolled", True), failure.story
+
+
+def test_a_run_that_is_far_from_any_limit_is_not_looked_into(monkeypatch):
+    """A look may keep a frame's variables alive, which changes what the program does."""
+    looks = []
+    monkeypatch.setenv("FRENZY_WATCHDOG", "60")
+    monkeypatch.setattr("frenzy_actors.threads.control.watchdog.top_frame", looks.append)
+    monkeypatch.setattr(Log, "note_attribute", slowed(Log.note_attribute, 0.1))
+    assert explore(lambda: in_threads(lambda: [Row().price for _ in range(5)], int), runs=1).failure is None
+    assert looks == []

@@ -3,6 +3,7 @@
 It is an estimate from samples: each time that the watchdog looks, it sees whose code the running thread is in.
 """
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
@@ -37,6 +38,8 @@ def own_share(top: FrameType | None) -> float:
 
 class Meter:
     def __init__(self) -> None:
+        #: Samples are taken from this time on. Whoever sets a time limit says when that draws near.
+        self.wanted_from = math.inf
         self._seconds = 0.0
         self._since: float | None = None
 

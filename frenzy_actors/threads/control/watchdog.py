@@ -90,12 +90,13 @@ class _RunWatch(watchdog.Watch):
     def _own_share(self) -> float:
         """Of the time since the last look. The rest is added to the cost of watching.
 
-        A short run is never sampled: with no GIL, looking at a frame may keep its variables alive for a moment.
+        Only a run that nears a limit is sampled, since looking at a frame may keep its variables alive for a moment.
         """
         then = self._then
         now, cpu = self._then = real.clock(), time.process_time()
         holder = self._controller.holder
-        if then is None or holder is None or self._controller.log is None:
+        is_near_a_limit = now >= cost_of_watching.wanted_from or self._looks * watchdog.LOOK_SECONDS >= patience()
+        if then is None or holder is None or self._controller.log is None or not is_near_a_limit:
             return 1
         gap = min(now - then[0], LONGEST_GAP)
         if cpu - then[1] < gap / 20:  # it is blocked
