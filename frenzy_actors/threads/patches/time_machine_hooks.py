@@ -7,7 +7,6 @@ the real time, and the method by which our own trip tells the time.
 import importlib
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
@@ -16,29 +15,16 @@ from ...core.libraries.renaming import Function, Rename, Undo
 from ...core.libraries.unsupported import unsupported
 
 
-class _AskingUnittest(type):
-    def __subclasscheck__(cls, other: type) -> bool:
-        return issubclass(other, importlib.import_module("unittest").TestCase)
-
-
 def load() -> Any:
-    """It imports pytest only to define its plugin, and unittest only to tell a `TestCase` from another class.
-
-    Those take longer than a short search, so it gets neither unless it is loaded already.
-    """
-    unittest = ModuleType("unittest")
-    vars(unittest)["TestCase"] = _AskingUnittest("TestCase", (), {})
+    """It imports pytest, if that is installed, only to define its plugin. That takes longer than a short search."""
+    if "pytest" in sys.modules:
+        return importlib.import_module("time_machine")
     modules: dict[str, ModuleType | None] = sys.modules  # type: ignore[assignment]
-    hidden = {name: each for name, each in {"pytest": None, "unittest": unittest}.items() if name not in modules}
-    if "time_machine" not in modules:
-        modules.update(hidden)  # None makes an import fail
-        try:
-            with suppress(ImportError):  # this release wants more of unittest
-                importlib.import_module("time_machine")
-        finally:
-            for name in hidden:
-                del modules[name]
-    return importlib.import_module("time_machine")
+    modules["pytest"] = None  # which makes the import fail
+    try:
+        return importlib.import_module("time_machine")
+    finally:
+        del modules["pytest"]
 
 
 def tick_by(make_clock: Callable[[Function], Function]) -> tuple[Function, Undo]:
