@@ -306,6 +306,7 @@ def _improvised(case: Case, moments: Sequence[float], random: Random) -> Case:
             if choice := case.program.random_input(stepper.cast, random):
                 cues.append(Cue(moment, *choice))
                 stepper.post(cues[-1].sender, *choice)
+        stepper.dismiss_deputy()
     return replace(case, cues=cues)
 
 

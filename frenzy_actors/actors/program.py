@@ -35,6 +35,8 @@ class Program(ABC):
     outside: frozenset[str] = frozenset({RUNTIME})
     #: Whether each message and event is checked as it is sent. Our own games are tested instead, which is faster.
     validated = False
+    #: Whether it has `Foreign` actors.
+    has_foreign_actors = False
     #: What to do if the system refuses a thread.
     thread_advice = "Ask for fewer"
     #: How long a run lasts at most, if the program says.

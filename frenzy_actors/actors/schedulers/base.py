@@ -22,6 +22,7 @@ from ...core.text.describe import describe_error
 from ...core.text.masking import Mask
 from .. import watchdog
 from ..actor import AnyActor, Cast, Context, has_on_start, is_ctrl_c
+from ..foreign import Faulted, Foreign, Overdue, raised_at
 from ..journal import BATCH, Journal, Reader
 from ..laws import has_goals, judge_end, judge_goals, sees_actors
 from ..messages import INSTANT, Crashed, Delivery, Message, Start, plain
@@ -43,6 +44,9 @@ class ImposedCrash(Exception):
 
 
 class Scheduler(ABC):
+    #: Whether the run goes on when a foreign actor fails.
+    supervises = True
+
     def __init__(self, program: Program, seed: int, readers: Sequence[Reader] = ()) -> None:
         pykka_internals.require()
         self.program = program
@@ -250,8 +254,18 @@ class Scheduler(ABC):
         context = actor._context
         context.discard()
         context.stopping = True
-        delivery.crashed = delivery.crashed or describe_error(error, self.mask)
         self.crashes += 1
+        if isinstance(error, Overdue):
+            text = str(error)
+        else:
+            text = (raised_at(actor, error) if isinstance(actor, Foreign) else "") + describe_error(error, self.mask)
+        delivery.crashed = delivery.crashed or text
+        if self.supervises and isinstance(actor, Foreign) and context.parent is not None:
+            error.__traceback__ = None
+            self._commit(context, delivery, now)
+            kind = error.kind if isinstance(error, Overdue) else "crash"
+            self._tell_of_crash(context.parent, Faulted(context.name, kind, delivery.crashed), now)
+            return
         fatal = not actor.expendable or error is context.mistake
         if fatal:
             self.fail(
@@ -267,7 +281,7 @@ class Scheduler(ABC):
             )
         self._commit(context, delivery, now)
         if not fatal and context.parent is not None:
-            self._tell_of_crash(context.parent, context.name, now)
+            self._tell_of_crash(context.parent, Crashed(context.name), now)
         self._report(context.name, error, fatal, self.journal.latest(delivery.n))
 
     def _report(self, name: str, error: BaseException, fatal: bool, last: Sequence[Delivery]) -> None:
@@ -279,8 +293,8 @@ class Scheduler(ABC):
         except Exception as second:
             self.fail(f"the crash of {name} could not be reported: {describe_error(second, self.mask)}")
 
-    def _tell_of_crash(self, parent: str, child: str, now: float) -> None:
-        self._route([Delivery(RUNTIME, parent, Crashed(child))], None, now)
+    def _tell_of_crash(self, parent: str, notice: Crashed | Faulted, now: float) -> None:
+        self._route([Delivery(RUNTIME, parent, notice)], None, now)
 
     def _judging_failed(self, error: BaseException) -> None:
         self.fail_by(error, watchdog.LAWS, "the run could not be recorded or judged")

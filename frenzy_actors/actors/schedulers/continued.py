@@ -70,5 +70,7 @@ class ContinuedScheduler(ThreadScheduler):
                 self._drop(delivery, now)
             else:
                 self._route([delivery], delivery.cause, now)
+        for to, message in replay.relay.loose_ends():
+            self.post(RUNTIME, to, message)
         if replay.failure is not None:
             self.fail(replay.failure)

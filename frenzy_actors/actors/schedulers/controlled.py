@@ -16,6 +16,7 @@ from ...core.inspection import Observer
 from ...core.record import RUNTIME
 from .. import watchdog
 from ..actor import AnyActor, handle
+from ..foreign import Faulted
 from ..journal import Reader
 from ..messages import END_OF_TIME, INSTANT, Crashed, Delivery, Start
 from ..program import Program
@@ -30,6 +31,8 @@ SHARED = ("shared",)
 
 
 class ControlledScheduler(VirtualScheduler):
+    supervises = False
+
     def __init__(
         self, program: Program, seed: int, seconds: float, bounds: Bounds, readers: Sequence[Reader] = ()
     ) -> None:
@@ -181,9 +184,9 @@ class ControlledScheduler(VirtualScheduler):
         for step in self.offers.end(actor.name):
             self._drop(step.delivery, now)
 
-    def _tell_of_crash(self, parent: str, child: str, now: float) -> None:
+    def _tell_of_crash(self, parent: str, notice: Crashed | Faulted, now: float) -> None:
         """As on threads, the notice comes behind the child's last messages."""
-        self._route([Delivery(RUNTIME, parent, Crashed(child))], None, now, child)
+        self._route([Delivery(RUNTIME, parent, notice)], None, now, notice.actor)
 
     def _route(self, pending: Iterable[Delivery], cause: int | None, now: float, sender: str | None = None) -> None:
         current = self._current

@@ -1,7 +1,8 @@
 """Runs the real actors again in a recorded order, and stops where they part from the record.
 
 Messages between actors are never taken from the file. Each must have been sent again, by the same
-earlier delivery, with the same body. Only what came from outside is decoded and injected.
+earlier delivery, with the same body. Only what came from outside, or from a foreign
+actor, is decoded and injected.
 """
 
 import sys
@@ -20,12 +21,14 @@ from ...core.text.masking import may_be_same
 from ...trace.migration import wrote_null_for_floats
 from ...trace.text import effects, summarize
 from .. import watchdog
-from ..actor import handle
+from ..actor import AnyActor, handle
+from ..foreign import Faulted, Foreign
 from ..journal import Reader
 from ..messages import INSTANT, Crashed, Delivery, Message, Start, Unrecorded, plain
 from ..program import Program
 from ..recording import as_line, as_recorded
 from .base import ImposedCrash, Scheduler
+from .relay import Relay
 
 _JUDGED = ("violations", "not_judged")
 _Key = tuple[int | None, str, float | None]
@@ -33,7 +36,7 @@ _Key = tuple[int | None, str, float | None]
 
 def decode_input(program: Program, line: Line) -> Message | None:
     """A recorded message from outside, if it is one that the program takes."""
-    kinds: tuple[type[Message], ...] = (Start, Crashed, *program.inputs)
+    kinds: tuple[type[Message], ...] = (Start, Crashed, Faulted, *program.inputs)
     for kind in kinds:
         if kind.__name__ == line.type:
             try:
@@ -56,6 +59,7 @@ class Replay(Scheduler):
         self.max_steps = sys.maxsize  # the record says whether the run went past its limit
         #: What has been sent and not yet delivered: by cause, receiver and, for a timer, its time.
         self._pending: dict[_Key, deque[Delivery]] = {}
+        self.relay = Relay()
         for name, actor in self.cast.items():
             self._admit(name, actor, None)
         self._show_actors_to_laws()
@@ -76,7 +80,8 @@ class Replay(Scheduler):
     def step(self, line: Line) -> Delivery:
         self._now = max(self._now, line.t)
         self.line = line
-        delivery = self._inject(line) if line.sender in OUTSIDE else self._take(line)
+        foreign = self.relay.names
+        delivery = self._inject(line) if line.sender in OUTSIDE or line.sender in foreign else self._take(line)
         delivery.t = line.t
         delivery.queued = line.queued
         delivery.dur = line.dur
@@ -87,7 +92,7 @@ class Replay(Scheduler):
         actor = self.actors.get(line.to)
         if line.dropped:
             self._drop(delivery, line.t)
-        elif line.to in OUTSIDE:
+        elif line.to in OUTSIDE and line.to not in foreign:
             delivery.sent = line.sent
             delivery.crashed = line.crashed
             self.journal.record(delivery)
@@ -98,6 +103,9 @@ class Replay(Scheduler):
                 observer.before_step(self, line)
             # A crash is imposed, since its cause may have been outside. A debugger still gets to see it.
             runs = line.crashed is None or (is_traced() and not line.injected)
+            if line.to in foreign:
+                runs = False
+                self.relay.act(actor._context, delivery, line)
             error = handle(actor._context, delivery) if runs else None
             if line.crashed is not None:
                 delivery.crashed = line.crashed
@@ -160,15 +168,25 @@ class Replay(Scheduler):
     def _enqueue(self, delivery: Delivery) -> None:
         self._pending.setdefault(_key(delivery), deque()).append(delivery)
 
-    def _tell_of_crash(self, parent: str, child: str, now: float) -> None:
+    def _admit(self, name: str, actor: AnyActor, parent: str | None) -> None:
+        super()._admit(name, actor, parent)
+        if isinstance(actor, Foreign):
+            self.relay.names.add(name)
+
+    def _tell_of_crash(self, parent: str, notice: Crashed | Faulted, now: float) -> None:
         """The notice comes from outside, so the record has it."""
 
     def _inject(self, line: Line) -> Delivery:
-        message = Message() if line.to in OUTSIDE else decode_input(self.program, line)
+        if self.relay.carries(line):
+            message = self.relay.as_recorded(line)
+        else:
+            message = Message() if line.to in OUTSIDE else decode_input(self.program, line)
         if message is None:
             raise self._differs(line, f"{self.program.name} takes no such message from outside")
         self.sent += 1
-        return Delivery(line.sender, line.to, message, line.due)
+        delivery = Delivery(line.sender, line.to, message, line.due, line.cause)
+        self.relay.heard(delivery)
+        return delivery
 
     def _take(self, line: Line) -> Delivery:
         found = self._take_from((line.cause, line.to, line.due), line)

@@ -8,13 +8,16 @@ import math
 import sys
 from collections import deque
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from ...core.outcome import Outcome
 from .. import watchdog
-from ..actor import handle
+from ..actor import Context, handle
+from ..foreign import Foreign, Patience
 from ..journal import Reader
 from ..messages import END_OF_TIME, INSTANT, Delivery
 from ..program import Program
+from .deputy import Deputy, NoAnswer
 from .live import POLL_SECONDS, Done, Live
 
 #: Actors that answer each other forever would never let virtual time pass.
@@ -29,6 +32,8 @@ class VirtualScheduler(Live):
         self._now = 0.0
         self._mail: deque[Delivery] = deque()
         self._enqueue = self._mail.append  # type: ignore[method-assign, assignment]  # the same, without a call
+        self._deputy: Deputy | None = None
+        self._patience = Patience()
         for name, actor in self.cast.items():
             self.add(name, actor)
         self._show_actors_to_laws()
@@ -60,7 +65,14 @@ class VirtualScheduler(Live):
             self.interrupted = False  # or it would take no step
             if not self._step(-math.inf, None, self._most_in_an_instant):
                 self.fail_as_stuck(f"{MOST_IN_AN_INSTANT:,} messages went round after the end")
+        self.dismiss_deputy()
         return self._conclude(self._unhandled(), seconds, settled=self._settled())
+
+    def dismiss_deputy(self) -> None:
+        """For a run that is left unfinished, too."""
+        if self._deputy is not None:
+            self._deputy.dismiss()
+            self._deputy = None
 
     @property
     def patience(self) -> float:
@@ -88,6 +100,7 @@ class VirtualScheduler(Live):
         timers = self._timers
         contexts = self._contexts
         commit = self._commit
+        run = self._handle_in_time if self.program.has_foreign_actors and self.supervises else handle
         now = self._now
         horizon = min(until + INSTANT, END_OF_TIME)
         give_up_at = self.sent + most
@@ -113,11 +126,25 @@ class VirtualScheduler(Live):
             context = contexts.get(delivery.to)
             if context is None or (delivery.serial <= context.born and delivery.due is None):
                 self._drop(delivery, now)
-            elif (error := handle(context, delivery)) is None:
+            elif (error := run(context, delivery)) is None:
                 commit(context, delivery, now)
             else:
                 self._crash(context.actor, delivery, error, now)
         return True
+
+    def _handle_in_time(self, context: Context, delivery: Delivery) -> BaseException | None:
+        """A foreign handler may hang, so another thread runs it. It is never late, since it takes no virtual time."""
+        actor = context.actor
+        if not isinstance(actor, Foreign):
+            return handle(context, delivery)
+        self._deputy = deputy = self._deputy or Deputy()
+        try:
+            return deputy.call(partial(handle, context, delivery), self._patience(actor))
+        except NoAnswer as silence:
+            overdue = self._patience.run_out(actor, silence.top, self._patience(actor))
+            self._deputy = None
+            deputy.abandon()
+            return overdue
 
     def _enqueue(self, delivery: Delivery) -> None:
         self._mail.append(delivery)

@@ -5,7 +5,8 @@ to `_deliver`. The handler runs with no lock. Only the commit takes one, and the
 take it is the order of the trace. The laws and the trace read the journal afterward, outside that lock.
 
 `timekeeper.py` releases the timers, as `throttle.py` leaves room for them. `guest.py` runs the view on
-the main thread, and `shutdown.py` waits for the last mail and the last thread.
+the main thread, `overseer.py` finds foreign actors that hang, and `shutdown.py` waits for the last
+mail and the last thread.
 """
 
 import math
@@ -15,13 +16,16 @@ from collections.abc import Sequence
 from itertools import islice
 
 from ....core.outcome import Outcome
+from ....core.record import RUNTIME
 from ... import pykka_hooks, watchdog
 from ...actor import AnyActor, handle
+from ...foreign import Faulted, Foreign
 from ...journal import Reader
 from ...messages import Delivery, Message
 from ...program import Program
 from ..live import POLL_SECONDS, ActorState, Done, RealTime
 from . import shutdown
+from .overseer import Overseer
 from .timekeeper import Timekeeper
 
 #: The journal is read when this much is unread, which is while it is still in the cache.
@@ -32,7 +36,8 @@ class ThreadScheduler(RealTime):
     def __init__(self, program: Program, seed: int, readers: Sequence[Reader] = ()) -> None:
         super().__init__(program, seed, readers)
         self._lock = threading.RLock()
-        self._timekeeper = Timekeeper(self, self._lock, self._timers, self._fire)
+        self._timekeeper = Timekeeper(self, self._lock, self._timers, self._fire, self._oversee)
+        self._overseer = Overseer()
         self._throttle, self._guest = self._timekeeper.throttle, self._timekeeper.guest
         self._threads = shutdown.ThreadGroup()
         self._on_message = self._deliver  # one object for all actors, which so stays in the cache
@@ -110,6 +115,8 @@ class ThreadScheduler(RealTime):
         is_guest = actor is self._guest.actor
         pykka_hooks.open_inbox(actor, self._on_message, waits=not is_guest)
         actor._context.ref = actor.actor_ref
+        if isinstance(actor, Foreign):
+            self._overseer.contexts.add(actor._context)
         if not (is_guest or self._halted):
             self._unstarted.append(actor)
 
@@ -159,7 +166,7 @@ class ThreadScheduler(RealTime):
             delivery.t = now = self.clock.now()
             error = handle(context, delivery)
             with self._lock:
-                if self._sealed:
+                if self._sealed or context.in_hand is None:  # it has been given up on
                     return
                 if self.times_handlers:
                     now = self.clock.now()
@@ -181,8 +188,24 @@ class ThreadScheduler(RealTime):
                 self._start_threads(newborn)  # slow, so outside the lock
             if (unread := len(self.journal.unread)) >= BATCH:
                 self.journal.flush(wait=unread >= 32 * BATCH)
+        except watchdog.Abandoned:
+            pass
         except BaseException as failure:  # pykka would only log it, or stop every actor in the process
             self.fail_by(failure, context.name, f"the runtime failed on the thread of {context.name}")
+
+    def _oversee(self, now: float) -> None:
+        for context, overdue, gives_up in self._overseer.look():
+            delivery, thread = context.in_hand, pykka_hooks.thread_of(context.actor)
+            if delivery is None or thread is None or context.parent is None:
+                continue
+            if gives_up:
+                context.in_hand = None
+                delivery.dur = now - delivery.t
+                self._overseer.abandon(thread)
+                self._threads.discard(thread)
+                self._crash(context.actor, delivery, overdue, now)
+            else:
+                super().post(RUNTIME, context.parent, Faulted(context.name, overdue.kind, str(overdue), gone=False))
 
     def _flush(self) -> None:
         """Not under the lock: `_deliver` does it afterward."""
@@ -203,6 +226,7 @@ class ThreadScheduler(RealTime):
     def _dismiss(self, actor: AnyActor, now: float) -> None:
         super()._dismiss(actor, now)
         self._throttle.rest(actor._context)
+        self._overseer.contexts.discard(actor._context)
         for delivery in self._close(actor):
             self._drop(delivery, now)
 
@@ -217,6 +241,7 @@ class ThreadScheduler(RealTime):
         with self._lock:
             seconds = min(self.now(), self.deadline)
             self.deadline = -math.inf
+            self._overseer.run_has_ended = True
             if (guest := self._guest.actor) is not None and guest.name in self.actors:
                 self._dismiss(guest, self.now())
         cut_short = self.interrupted

@@ -52,6 +52,10 @@ class ThreadGroup:
         with self._lock:
             self._threads.add(thread)
 
+    def discard(self, thread: threading.Thread) -> None:
+        with self._lock:
+            self._threads.discard(thread)
+
     def end(self, actors: Sequence[AnyActor], *, overran: bool) -> list[threading.Thread]:
         """Wake the actors of a run that has halted, and wait for every thread. Returns those that did not end."""
         grace = SECOND_GRACE if overran else watchdog.GRACE_SECONDS

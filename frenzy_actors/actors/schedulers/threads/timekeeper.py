@@ -27,11 +27,19 @@ OVERDUE_SECONDS = 0.1
 
 
 class Timekeeper:
-    def __init__(self, run: Live, lock: "RLock", timers: Timers, fire: Callable[[Delivery, float], None]) -> None:
+    def __init__(
+        self,
+        run: Live,
+        lock: "RLock",
+        timers: Timers,
+        fire: Callable[[Delivery, float], None],
+        on_tick: Callable[[float], None],
+    ) -> None:
         self._run = run
         self._lock = lock
         self._timers = timers
         self._fire = fire
+        self._on_tick = on_tick
         #: The two that can hold a due timer back.
         self.throttle, self.guest = Throttle(), Guest()
         self._bell: queue.SimpleQueue[None] = queue.SimpleQueue()
@@ -82,6 +90,7 @@ class Timekeeper:
                         next_tick = now + TICK_SECONDS
                         self.throttle.take_back_places(now)
                         self._release_overdue(now)
+                        self._on_tick(now)
                     self._alarm = next_tick
                     self.release(now)
                     alarm = self._alarm
