@@ -3,20 +3,24 @@
 import argparse
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from ..core.errors import BadInput, printable
+from ..core.folders import python_files
 from ..lab.course import load_course
 from ..lab.lesson import Lesson
 from ..lab.marking.checking import check
-from ..lab.marking.classroom import check_sheet, find_answers, mark_all, report_names, write_failure, write_sheet
+from ..lab.marking.classroom import mark_all, report_names, write_failure
 from ..lab.marking.job import MOST_RUNS, Job, Mark
 from ..trace.output import NewFile, ensure_writable, save_to
 from .kit.arguments import Parser, shell_words, whole
 from .kit.report import FAILED, FINISHED, notify, print_json
+from .kit.sheets import Sheet
+
+SHEET = Sheet("lab check", ("file", "passed", "law", "verdict"))
 
 
 def add_course(parser: Parser) -> None:
@@ -41,7 +45,7 @@ def check_command(words: Sequence[str]) -> int:
     lesson = load_course(arguments.course).lesson(arguments.name)
     first = arguments.files[0]
     is_class = len(arguments.files) > 1 or first.is_dir()
-    files = find_answers(arguments.files) if is_class else [first]
+    files = python_files(arguments.files) if is_class else [first]
     _check_outputs(arguments, is_class)
     job = Job(lesson.name, str(first), arguments.course and str(arguments.course), arguments.runs)
     if sys.stderr.isatty() and not arguments.json:
@@ -72,7 +76,7 @@ def _check_outputs(arguments: argparse.Namespace, is_class: bool) -> None:
             raise BadInput("--output is for one file's trace. For a class, --report FOLDER keeps them all")
         ensure_writable(arguments.output)
     if arguments.csv:
-        check_sheet(arguments.csv)
+        SHEET.check(arguments.csv)
     if arguments.report:
         try:
             arguments.report.mkdir(parents=True, exist_ok=True)
@@ -129,3 +133,11 @@ def _in_full(mark: Mark, failure: dict[str, Any] | None) -> str:
     ways = [("Watch it", failure["command"]), ("Read it", failure["report"])] if failure else []
     after = "".join(f"\n{label}: {where}" for label, where in ways if where)
     return f"{'Passed' if mark.passed else 'Not passed'}. {mark.verdict}" + (after and f"\n{after}")
+
+
+def write_sheet(path: Path, marks: Mapping[Path, Mark]) -> None:
+    def row(file: Path, mark: Mark) -> tuple[str, ...]:
+        law = printable("" if mark.law is None else str(mark.law))
+        return printable(str(file)), str(mark.passed).lower(), law, mark.verdict
+
+    SHEET.write(path, [row(file, mark) for file, mark in marks.items()])

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from frenzy_actors.cli.lab_check import write_sheet
 from frenzy_actors.lab.marking.checking import check
-from frenzy_actors.lab.marking.classroom import report_names, write_sheet
+from frenzy_actors.lab.marking.classroom import report_names
 from frenzy_actors.lab.marking.job import Job, Mark
 from tests.commands import written
 from tests.lab import thread_fixes

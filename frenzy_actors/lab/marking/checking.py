@@ -1,10 +1,8 @@
 """Searches one student's file in a process of its own, so that there is a mark whatever the file does."""
 
 import json
-import os
 import re
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,10 +10,10 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ...core.errors import printable
+from ...core.process.child import PACKAGE, run_module
 from ...games.kit.textfile import read_text
 from .job import RESULT, SEARCH_SECONDS, STACKS, TRACE, WALL_SHARE, Job, Mark
 
-_PACKAGE = Path(__file__).parents[2]
 _LOOK_SECONDS = 0.2
 
 
@@ -40,22 +38,13 @@ def check(job: Job, is_wanted: Callable[[], bool] = lambda: True) -> Mark:
 
 def _examine(job: Job, folder: Path, is_wanted: Callable[[], bool]) -> int | None:
     """The examiner's exit status, or None if it had to be ended."""
-    # -P: a student's own random.py must not stand in for Python's.
-    command = [sys.executable, "-P", "-m", f"{__package__}.examiner", str(folder), json.dumps(asdict(job))]
-    paths = [str(_PACKAGE.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
-    # With one hash seed, code that loops over a set gets the same mark every time.
-    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(paths), "PYTHONHASHSEED": "0"}
-    nowhere = subprocess.DEVNULL
-    with subprocess.Popen(command, env=environment, stdin=nowhere, stdout=nowhere, stderr=nowhere) as process:
-        try:
-            for _ in range(round(SEARCH_SECONDS * WALL_SHARE / _LOOK_SECONDS)):
-                with suppress(subprocess.TimeoutExpired):
-                    return process.wait(_LOOK_SECONDS)
-                if not is_wanted():
-                    break
-            return None
-        finally:
-            process.kill()
+    with run_module(f"{__package__}.examiner", [str(folder), json.dumps(asdict(job))]) as process:
+        for _ in range(round(SEARCH_SECONDS * WALL_SHARE / _LOOK_SECONDS)):
+            with suppress(subprocess.TimeoutExpired):
+                return process.wait(_LOOK_SECONDS)
+            if not is_wanted():
+                break
+        return None
 
 
 def _place_in(stacks: str, file: Path) -> str:
@@ -63,6 +52,6 @@ def _place_in(stacks: str, file: Path) -> str:
     name = re.escape(file.name.encode("ascii", "backslashreplace").decode())
     current = stacks.find("Current thread")
     for path, line, function in re.findall(rf'File "(.*{name})", line (\d+) in (.*)', stacks[current:] + stacks):
-        if not path.startswith(str(_PACKAGE)):
+        if not path.startswith(str(PACKAGE)):
             return f", line {line}, {'as it was imported' if function == '<module>' else f'in {function}'}"
     return ""
