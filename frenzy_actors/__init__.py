@@ -1,6 +1,7 @@
 """Arcade games on pykka actors, and the tools to run, record, replay and explore your own.
 
-The names below and the `frenzy` commands are the public interface. Every module is internal.
+The names below, those in `frenzy_actors.pieces` and the `frenzy` commands are the public interface. Every other module
+is internal.
 """
 
 import importlib
@@ -13,8 +14,9 @@ if TYPE_CHECKING:
     from .actors.laws import Laws
     from .actors.messages import Address, Crashed, Event, Message
     from .actors.system import System
-    from .api import explore, replay, run, thread_safe
+    from .api import arena, explore, replay, run, thread_safe
     from .checker.verdict import ThreadSafety, Unsafe
+    from .contest.ranking import Standing
     from .core.errors import BadInput
     from .core.outcome import Outcome, ReplayDiffers, Violation
     from .search.verdict import Failure, Search
@@ -31,11 +33,13 @@ __all__ = [
     "Outcome",
     "ReplayDiffers",
     "Search",
+    "Standing",
     "System",
     "ThreadSafety",
     "Unsafe",
     "Violation",
     "__version__",
+    "arena",
     "explore",
     "replay",
     "run",
@@ -44,7 +48,8 @@ __all__ = [
 
 #: Each name is loaded when it is first used, since pytest imports this package at every start, for its plugin.
 _HOMES = {
-    "api": ("explore", "replay", "run", "thread_safe"),
+    "contest.ranking": ("Standing",),
+    "api": ("arena", "explore", "replay", "run", "thread_safe"),
     "checker.verdict": ("ThreadSafety", "Unsafe"),
     "actors.actor": ("Actor",),
     "core.errors": ("BadInput",),

@@ -8,14 +8,14 @@ import math
 import os
 import reprlib
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .core.engine import Engine
 from .core.errors import BadInput
-from .core.options import MAX_STATES, Options
+from .core.options import MAX_STATES, Options, check_whole
 from .core.outcome import Outcome
 from .core.process.tuning import no_collections
 from .search.search import search
@@ -27,6 +27,7 @@ from .trace.reader import Trace
 if TYPE_CHECKING:
     from .actors.system import System
     from .checker.verdict import ThreadSafety
+    from .contest.ranking import Standing
 
 _log = logging.getLogger("frenzy_actors")
 
@@ -147,6 +148,30 @@ def thread_safe(
     if found.failures and "PYTEST_CURRENT_TEST" in os.environ:  # whose account of a failed `assert` has one line of it
         _log.warning("%s", found.verdict)
     return found
+
+
+def arena(
+    bots: Sequence[FilePath],
+    *,
+    games: int = 100,
+    enemies: Sequence[str] = (),
+    seed: int = 0,
+    executor: Executor | None = None,
+) -> "list[Standing]":
+    """Rank bots, best first, on the same games of Waves. Each is `FILE.py:Class`, a file, a folder or `builtin`.
+
+    With no executor it uses every core. The result is the same with any.
+    """
+    from .contest.tournament import MOST_GAMES, hold
+
+    if isinstance(bots, str | os.PathLike) or isinstance(enemies, str):
+        raise BadInput("bots and enemies are lists, such as ['mine.py:Greedy', 'builtin']")
+    check_whole(games, "games", least=1)
+    seed = Options(seed=seed).seed
+    if games > MOST_GAMES:
+        raise BadInput(f"games goes up to {MOST_GAMES:,}")
+    with ThreadPoolExecutor(os.cpu_count()) as own:
+        return hold([os.fspath(each) for each in bots], range(seed, seed + games), enemies, executor or own)
 
 
 def engine_for(target: object, options: Options) -> Engine[Any]:

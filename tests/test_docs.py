@@ -26,7 +26,7 @@ BLOCK = re.compile(r"(?:<!-- (file|from): (\S+) -->\n)?```(\w+)\n(.*?)```", re.D
 FLAG = re.compile(r"(?<![\w-])--[a-z][a-z-]*")
 PYTEST = [sys.executable, "-m", "pytest", "-p", "no:randomly", *LOAD]
 PROMPT = "(Pdb) "
-SLOW_PAGES = ("search.md", "threads.md", "tracing.md")
+SLOW_PAGES = ("pieces.md", "search.md", "threads.md", "tracing.md")
 SETTING_UP = re.compile(r"pip install |python scripts/(play|check|benchmark)\.py")
 
 every_page = pytest.mark.parametrize(
@@ -122,6 +122,7 @@ def test_the_reference_has_every_flag_and_no_other(frenzy):
         "explore --list-bugs",
         "thread-safe examples/registry.py:Registry --jobs 1 --all --scenarios 6",
         "lab list",
+        "arena builtin --games 1",
     ],
 )
 def test_the_reference_has_every_json_key(command, frenzy):

@@ -96,6 +96,7 @@ def _parser() -> Parser:
     bug = parser.add_mutually_exclusive_group()
     bug.add_argument("--bug", metavar="NAME", help="swap in a deliberately broken actor")
     bug.add_argument("--without-bug", action="store_true", help="with --from: leave out the trace's planted bug")
+    bug.add_argument("--enemy", action="append", metavar="FILE.py:Class", help="search Frenzy with your own enemies")
     parser.flag("--list-bugs", "list those bugs")
     add("--jobs", type=whole(1, MOST_JOBS), metavar="N", help="processes to use (default: all cores)")
     add("--output", type=Path, metavar="FILE", help="where to record a failure (default failure.jsonl, if free)")
@@ -116,6 +117,8 @@ def explore(words: Sequence[str]) -> int:
     own = arguments.target if is_target(arguments.target or "") else None
     if theirs and not own:
         raise BadInput("arguments after -- are for a program of your own, named before it")
+    if arguments.enemy and arguments.target not in (None, "frenzy"):
+        raise BadInput("--enemy is for the game frenzy")
     if own and arguments.bug:
         raise BadInput("--bug is for the built-in games")
     recorded = None if arguments.recorded is None else Trace(arguments.recorded, notify)
@@ -271,6 +274,7 @@ def _hints(found: Search, arguments: argparse.Namespace, own: str | None, *, pla
     for name in _BOUNDS:
         if getattr(arguments, name) not in (None, 0) or (name == "max_delay" and arguments.max_delay == 0):
             again += [f"--{name.replace('_', '-')}", getattr(arguments, name)]
+    again += [word for each in arguments.enemy or () for word in ("--enemy", each)]
     again += ["--no-watch"] if arguments.no_watch else []
     theirs = ["--", *arguments.theirs] if arguments.theirs else []
     watch = f"Watch it:       frenzy trace replay {shell_words(file, *system, '--window', *theirs)}"

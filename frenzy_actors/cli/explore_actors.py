@@ -1,7 +1,7 @@
 """The part of `frenzy explore` for a `System` or a game. A search of threads does not load it."""
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from ..actors.engine import ActorEngine
@@ -9,6 +9,8 @@ from ..actors.searchable import Searchable
 from ..core.errors import BadInput
 from ..core.options import Options
 from ..games.catalogue import BUGS, bug_named, named_game
+from ..games.frenzy.game import Frenzy
+from ..games.frenzy.own.loading import load_pieces
 from ..games.frenzy.stress import Swarm
 from ..trace.format import PLAIN
 from ..trace.reader import Trace
@@ -29,8 +31,19 @@ def actor_engine(
     else:
         name = arguments.target or (bug_named(arguments.bug).name if arguments.bug else "frenzy")
         make = partial(named_game, name, arguments.bug)
+    if arguments.enemy:
+        make = partial(_with_enemies, make, arguments.enemy)
+    elif recorded is not None and make().has_foreign_actors:
+        raise BadInput(f"{recorded.path}: this run had pieces of a user's own. Name their code: --enemy FILE.py:Class")
     make().cast()  # so that a mistake shows here, and not in a worker
     return ActorEngine.of(make, options)
+
+
+def _with_enemies(make: Callable[[], Searchable], enemies: Sequence[str]) -> Searchable:
+    game = make()
+    if not isinstance(game, Frenzy) or game.bug is not None or game.plays_itself:
+        raise BadInput("--enemy is for a run of Frenzy with no planted bug, and no bot of your own")
+    return game.with_pieces(load_pieces(enemies, is_searched=True))
 
 
 def _recorded_program(arguments: argparse.Namespace, own: str | None, recorded: Trace) -> Searchable:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from ..core.errors import BadInput
+from ..core.errors import BadInput, printable
 from ..core.process.tuning import tune_process
 from ..core.release import RELEASE
 from ..games.catalogue import GAMES
@@ -24,6 +24,7 @@ _GAME_LINES = "\n".join(f"  frenzy {entry.name:<16}{entry.summary}" for entry in
 OVERVIEW = f"""\
 where to begin:
   to play                frenzy --waves, or frenzy menu
+  to write a piece       frenzy --enemy mine.py:Coward, then frenzy arena
   to learn about races   frenzy lab
   to test your threads   frenzy explore program.py:main, or pytest --frenzy-runs 100
 
@@ -31,6 +32,7 @@ other commands, each with its own --help:
   frenzy menu            pick a game and see the best scores
 {_GAME_LINES}
   frenzy watch           see a run as its player saw it, and play on from any moment
+  frenzy arena           rank your own bots on the same games
   frenzy lab             be the scheduler and break a program, then fix it
   frenzy explore         search a game or your own program for a race
   frenzy thread-safe     check whether a class is thread-safe, with no test written
@@ -67,7 +69,7 @@ def _parser(command: str, entry: Entry, epilog: str | None = None) -> Parser:
         elif isinstance(option.takes, tuple):
             how = {"choices": option.takes}
         else:
-            how = {"metavar": option.metavar}
+            how = {"metavar": option.metavar, "action": "append" if option.repeats else "store"}
         (groups[option.group] if option.group else parser).add_argument(option.flag, help=option.help, **how)
     add_play_options(parser)
     return parser
@@ -86,6 +88,8 @@ def _frenzy(words: Sequence[str], commands: Collection[str]) -> int:
     # A mistyped command is followed by that command's words, so N is judged before the rest.
     first = words[0] if words and not re.match(r"--|-[^\W\d]", words[0]) else None
     size = parser.parse_known_args(words)[0].size if first is None else first
+    if re.search(r"\.py(:\w+)?\Z", size, re.IGNORECASE):
+        parser.error(f"a piece of your own follows --enemy or --player, such as --enemy {printable(size)}")
     if size in commands:
         parser.error(f"the command comes first, before any option: frenzy {size} ...")
     if not re.fullmatch(r"[0-9]{1,9}", size) or not rules.SMALLEST <= int(size) <= rules.LARGEST:

@@ -16,6 +16,7 @@ from .kit.streams import guarded_streams
 COMMANDS = {
     "menu": ("games", "menu"),
     "watch": ("watch", "watch"),
+    "arena": ("arena", "arena"),
     "lab": ("lab", "lab"),
     "stress": ("stress", "stress"),
     "run": ("run", "run"),

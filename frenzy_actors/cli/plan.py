@@ -27,7 +27,11 @@ class Play:
 
     @property
     def by_hand(self) -> bool:
-        return self.script is None and not self.bot
+        return self.script is None and not (self.bot or self.game.plays_itself)
+
+    @property
+    def is_ranked(self) -> bool:
+        return self.by_hand and not self.game.has_foreign_actors
 
     @property
     def is_one_run(self) -> bool:

@@ -13,7 +13,7 @@ from ..actors.schedulers.virtual import VirtualScheduler
 from ..core.errors import BadInput
 from ..core.process.tuning import tune_process
 from ..games.frenzy.game import Frenzy
-from ..games.kit.arcade import Arcade
+from ..games.kit.arcade import UNSEEN_SECONDS, Arcade
 from ..games.kit.script import Script, load_script
 from ..trace.output import ensure_writable
 from .kit.arguments import Parser, draw_seed, seconds
@@ -23,7 +23,6 @@ from .kit.signals import Signals
 from .plan import Play
 from .running import run_with_signals
 
-UNSEEN_SECONDS = 600.0
 DEMO_SECONDS = 60.0
 
 
@@ -84,7 +83,7 @@ def play_in_terminal(play: Play, signals: Signals) -> int:
         raise BadInput("--terminal needs a terminal to read keys from and draw on")
     saves = Saves(saves_path(), notify, read_only=not play.by_hand)
     scheduler = ThreadScheduler(play.game, play.seed)
-    view = TerminalView(play.game, scheduler, saves, sets_records=play.by_hand)
+    view = TerminalView(play.game, scheduler, saves, sets_records=play.is_ranked)
     scheduler.deadline = play.prepare(scheduler, math.inf)
 
     def drive() -> None:

@@ -1,7 +1,9 @@
 """`frenzy stress`."""
 
+import sys
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ from ..core.errors import BadInput
 from ..core.outcome import Outcome
 from ..core.process.tuning import tune_process
 from ..games.frenzy import rules
+from ..games.frenzy.own.loading import load_pieces
 from ..games.frenzy.stress import CELLS_AN_ENEMY, MOST_THREADS, WIDEST_FOR_THREADS, Stress, Swarm, default_size
 from ..trace.output import ensure_writable
 from .kit.arguments import Parser, number, seconds, whole
@@ -60,6 +63,7 @@ def _parser() -> Parser:
         metavar="P",
         help="the chance that an enemy's turn raises",
     )
+    add("--enemy", action="append", metavar="FILE.py:Class", help="an enemy of your own (may be repeated)")
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--window", action="store_true", help="show the swarm and live figures")
     where.add_argument("--virtual", action="store_true", help="one thread and virtual time")
@@ -81,6 +85,11 @@ def stress(words: Sequence[str]) -> int:
             raise BadInput(f"--{option} goes up to {most:,}, and further only with --pool")
     size = arguments.size or default_size(arguments.enemies)
     swarm = Swarm(rules.Options(size, interval_ms=arguments.interval, swarm=arguments.enemies), arguments.crash_rate)
+    if arguments.enemy:
+        if arguments.crash_rate:
+            raise BadInput("--crash-rate is for the built-in enemies, and does not go with --enemy")
+        with redirect_stdout(sys.stderr):
+            swarm = swarm.with_pieces(load_pieces(arguments.enemy))
     if arguments.trace is not None:
         ensure_writable(arguments.trace)
     tune_process()

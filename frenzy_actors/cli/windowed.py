@@ -81,7 +81,7 @@ def _play(play: Play, desk: Desk, signals: Signals) -> tuple[WindowView, int]:
         play = replace(play, game=dealt, seed=seed)
     scheduler = ThreadScheduler(play.game, play.seed)
     with desk.library.keeping(scheduler) as recording:
-        view = _view(play.game, scheduler, desk, ranked=play.by_hand)
+        view = _view(play.game, scheduler, desk, ranked=play.is_ranked)
         return view, _run(play, scheduler, view, recording, signals)
 
 

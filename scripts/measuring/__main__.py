@@ -6,7 +6,22 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import classes, growth, hard, objects, plain, races, reports, searching, starting, states, swarm, tasks, tools
+from . import (
+    classes,
+    growth,
+    hard,
+    objects,
+    pieces,
+    plain,
+    races,
+    reports,
+    searching,
+    starting,
+    states,
+    swarm,
+    tasks,
+    tools,
+)
 from .figures import HEADING
 from .screen import some_display
 
@@ -16,6 +31,7 @@ USUAL = (
     swarm.tracing,
     swarm.window,
     swarm.swarms,
+    pieces.pieces,
     tools.reading,
     tools.stepping,
     reports.report,

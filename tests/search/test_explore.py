@@ -147,8 +147,8 @@ def test_importing_the_package_loads_no_pygame_and_changes_nothing():
 def test_the_public_names_are_just_these():
     assert frenzy_actors.__all__ == [
         *("Actor", "Address", "BadInput", "Crashed", "Event", "Failure", "Laws", "Message", "Outcome"),
-        *("ReplayDiffers", "Search", "System", "ThreadSafety", "Unsafe", "Violation", "__version__"),
-        *("explore", "replay", "run", "thread_safe"),
+        *("ReplayDiffers", "Search", "Standing", "System", "ThreadSafety", "Unsafe", "Violation", "__version__"),
+        *("arena", "explore", "replay", "run", "thread_safe"),
     ]
 
 

@@ -16,7 +16,7 @@ from ...actors.messages import Address, Crashed
 from ..kit.board import PLAYER, SPAWNER, Cell, Pause, Restart, Restarted, Resume
 from . import rules
 from .enemy import Enemy
-from .events import Ate, Ignored, Moved, Over, Pace, Removed, Spawned
+from .events import Ate, Fault, Ignored, Moved, Over, Pace, Removed, Spawned
 from .messages import (
     Eaten,
     Faster,
@@ -45,6 +45,8 @@ MEALS_SHOWN = 200
 class FrenzyBoard(TurnBoard):
     #: The mode's name, for telling the player what it does not allow.
     mode_title = "this mode"
+    #: Those of users' own pieces, which own/board.py adds to any mode.
+    faults: tuple[Fault, ...] = ()
 
     def __init__(self, options: Options, make_enemy: EnemyFactory = Enemy) -> None:
         super().__init__()
@@ -245,6 +247,7 @@ class FrenzyBoard(TurnBoard):
             unranked=self._unranked,
             next_spawn=self._timetable.due.get(SPAWNER),
             game=self._games,
+            mishaps=(),
         )
 
     # What each mode decides
@@ -269,6 +272,10 @@ class FrenzyBoard(TurnBoard):
             self._enemy_turn(name, request)
         elif isinstance(request, Summon):
             self._spawner_turn(request)
+
+    def _pickups(self) -> tuple[tuple[Cell, str], ...]:
+        """Where each lies, and its kind."""
+        return ()
 
     def _click(self, cell: Cell) -> None:
         self.refuse(f"Clicks are off in {self.mode_title}")

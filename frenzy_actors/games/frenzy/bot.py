@@ -6,13 +6,13 @@ from ...actors.messages import Message
 from ..kit.board import PLAYER, Cell, Restart
 from ..kit.bot import Bot
 from .messages import FrenzySnapshot, Move
-from .rules import STEPS, distance, neighbour
+from .rules import BOT_SECONDS, STEPS, distance, neighbour
 
 
 class FrenzyBot(Bot[FrenzySnapshot]):
     """Heads for the nearest enemy, and keeps off the cells that enemies are about to step on."""
 
-    reaction_seconds = 0.15
+    reaction_seconds = BOT_SECONDS
 
     def __init__(self, size: int) -> None:
         super().__init__()

@@ -1,6 +1,8 @@
 """Frenzy's entry in the catalogue."""
 
+import sys
 from argparse import Namespace
+from contextlib import redirect_stdout
 
 from ...core.errors import BadInput
 from ..kit.entry import Entry, Option
@@ -8,12 +10,25 @@ from .bugs.check_then_act import CheckThenAct
 from .bugs.ghost_move import GhostMove
 from .bugs.late_spawn import LateSpawn
 from .game import Frenzy
+from .own.loading import load_pieces
 from .rules import DEFAULT_SIZE, MOTIONS, Options
 from .stress import Swarm
 from .waves.game import Waves
 
 
 def _from_command(arguments: Namespace) -> Frenzy:
+    game = _mode(arguments)
+    if not (arguments.enemy or arguments.player):
+        return game
+    if arguments.enemy and arguments.motion is not None:
+        raise BadInput("--motion does not go with --enemy: your enemies choose their own steps")
+    if arguments.player and arguments.bot:
+        raise BadInput("--player takes the place of --bot: give one of them")
+    with redirect_stdout(sys.stderr):
+        return game.with_pieces(load_pieces(arguments.enemy or (), arguments.player))
+
+
+def _mode(arguments: Namespace) -> Frenzy:
     if arguments.waves:
         if arguments.motion is not None:
             raise BadInput("--motion does not go with --waves, in which each wave brings its own motions")
@@ -34,6 +49,8 @@ ENTRY = Entry(
         Option("--waves", "ever faster waves, with combos, pickups and a top-ten table", group="mode"),
         Option("--rush", "ever more and faster enemies, with no break", group="mode"),
         Option("--motion", "how enemies walk (default stairs)", (*MOTIONS, "mixed")),
+        Option("--enemy", "an enemy of your own (may be repeated)", str, "FILE.py:Class", repeats=True),
+        Option("--player", "let a bot of your own play", str, "FILE.py:Class"),
     ),
     from_command=_from_command,
     bugs=(GhostMove, CheckThenAct, LateSpawn),

@@ -1,10 +1,16 @@
 """The facts that Frenzy's board announces. Traces store them, so their names and fields are fixed."""
 
+from typing import Literal
+
+from ...actors.foreign import FaultKind
 from ...actors.messages import Event
 from ..kit.board import Cell, Paused, Restarted, Resumed
 from .messages import Origin
 
 _ORIGINS = {"start": "", "timer": " on the timer", "click": " by a click", "refill": " as a replacement"}
+_FAULTS = {"crash": "crashed", "late": "was late", "hang": "hung"}
+
+Sequel = Literal["restarted", "passed over", "taken off", "already gone"]
 
 
 class Spawned(Event):
@@ -65,4 +71,16 @@ class Pace(Event):
         return f"the pace became {self.interval_ms} ms"
 
 
-EVENTS = (Spawned, Moved, Ate, Removed, Ignored, Paused, Resumed, Over, Restarted, Pace)
+class Fault(Event):
+    """Of a user's own piece."""
+
+    actor: str
+    kind: FaultKind
+    text: str
+    sequel: Sequel
+
+    def __str__(self) -> str:
+        return f"{self.actor} {_FAULTS[self.kind]} and was {self.sequel}: {self.text}"
+
+
+EVENTS = (Spawned, Moved, Ate, Removed, Ignored, Paused, Resumed, Over, Restarted, Pace, Fault)

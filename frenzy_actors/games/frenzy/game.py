@@ -1,13 +1,18 @@
 """Frenzy, as the tools see it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
 from functools import partial
 from random import Random
-from typing import Any, get_args
+from typing import Any, Self, get_args
+
+import msgspec
 
 from ...actors.actor import Cast
 from ...actors.messages import Address, Event, Message
 from ...actors.searchable import Case, Scenario
+from ...core.record import Recording
 from ..kit.arcade import Arcade, random_moments
 from ..kit.board import BOARD, PLAYER, SPAWNER, Look, Restart
 from ..kit.player import Player
@@ -19,7 +24,10 @@ from .classic import ClassicBoard
 from .events import EVENTS, Moved, Over
 from .laws import FrenzyLaws
 from .messages import Faster, FrenzySnapshot, Input, Move, Slower, Spawn
-from .rules import STEPS, Options
+from .own.board import AnyMode, supervising
+from .own.loading import Kennel
+from .own.messages import Answer, Reloaded
+from .rules import BOT, OWN_MOTIONS, STEPS, Options
 from .rush import RushBoard
 from .scenarios import hardest_moments
 from .spawner import Spawner
@@ -28,18 +36,48 @@ from .spawner import Spawner
 class Frenzy(Arcade):
     name = "frenzy"
     title = "Frenzy"
-    inputs = (*get_args(Input), Look)
+    inputs = (*get_args(Input), Look, Answer, Reloaded)
     events: Sequence[type[Event]] = EVENTS
     endings = (Over,)
     routine = (Moved,)
     liveness_timeout = rules.SPAWN_SECONDS + 1
     options: Options
+    #: The code of the user's own pieces. A game that is made from a trace has none.
+    kennel: Kennel | None = None
+
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        self.has_foreign_actors = bool(options.enemies or options.player)
+        self.plays_itself = options.player is not None
+        if self.plays_itself:
+            self.outside = self.outside - {BOT}
+
+    def with_pieces(self, kennel: Kennel | None) -> Self:
+        """This game with a user's own enemies, or bot."""
+        if kennel is None:
+            return self
+        enemies = tuple(breed.code.__name__ for breed in kennel.enemies)
+        player = kennel.player and kennel.player.code.__name__
+        game = copy(self)
+        Frenzy.__init__(game, msgspec.structs.replace(self.options, enemies=enemies, player=player))
+        game.kennel = kennel
+        game.validated = kennel.is_searched
+        return game
+
+    def hosting(self, mode: type[AnyMode]) -> Callable[..., AnyMode]:
+        """A mode's board, with supervision if the game has a user's pieces."""
+        return partial(supervising(mode), kennel=self.kennel) if self.has_foreign_actors else mode
+
+    def as_recorded(self, trace: Recording) -> "Frenzy":
+        game = super().as_recorded(trace)
+        assert isinstance(game, Frenzy)
+        return game.with_pieces(self.kennel)
 
     def cast(self) -> Cast:
         return {BOARD: self.board(), PLAYER: Player(), SPAWNER: Spawner(Address(BOARD))}
 
     def board(self) -> FrenzyBoard:
-        return (RushBoard if self.options.rush else ClassicBoard)(self.options)
+        return self.hosting(RushBoard if self.options.rush else ClassicBoard)(self.options)
 
     def laws(self) -> FrenzyLaws:
         return FrenzyLaws(self.options.size)
@@ -56,6 +94,17 @@ class Frenzy(Arcade):
             "slower": Action(Slower),
         }
 
+    def summary(self, cast: Cast, living: Collection[str]) -> dict[str, Any]:
+        board = cast[BOARD]
+        assert isinstance(board, FrenzyBoard)
+        faults = [{"actor": each.actor, "kind": each.kind, "text": each.text} for each in board.faults]
+        return super().summary(cast, living) | {"faults": faults}
+
+    def kind_of(self, piece: rules.Piece) -> str | None:
+        """The name of its class, if it is a user's."""
+        kinds: dict[object, str] = dict(zip(OWN_MOTIONS, self.options.enemies, strict=False))
+        return self.options.player if piece.motion is None else kinds.get(piece.motion)
+
     def tally(self, snapshot: FrenzySnapshot, living: Collection[str]) -> dict[str, Any]:
         return {
             "size": self.options.size,
@@ -65,6 +114,7 @@ class Frenzy(Arcade):
             "last_meal": snapshot.meals[-1].text if snapshot.meals else None,
             "enemies": [
                 {"id": piece.name, "label": piece.label, "cell": piece.cell}
+                | ({"kind": self.kind_of(piece)} if self.options.enemies else {})
                 for piece in sorted(snapshot.pieces, key=lambda piece: (len(piece.name), piece.name))
                 if piece.name != PLAYER
             ],
@@ -109,7 +159,12 @@ class Frenzy(Arcade):
         return {SPAWNER: snapshot.next_spawn, **moves}
 
     def small_scenarios(self, seed: int) -> list[Case]:
-        return hardest_moments(type(self))
+        return hardest_moments(lambda options: type(self)(options).with_pieces(self.kennel), pack=bool(self.kennel))
+
+    def scenario(self, random: Random, *, long: bool) -> Scenario:
+        scenario = super().scenario(random, long=long)
+        assert isinstance(scenario.game, Frenzy)
+        return replace(scenario, game=scenario.game.with_pieces(self.kennel))
 
     def own_scenario(self, random: Random, *, long: bool) -> Scenario:
         rush = long and random.random() < 0.4

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from ...actors.foreign import FaultKind
 from ...actors.messages import Crashed, Message
 from ..kit.board import BoardSnapshot, Cell, Pause, Restart, Resume, TogglePause
 from .rules import Direction, Motion, Piece
@@ -80,6 +81,16 @@ class Meal(Message):
         return f"{self.eater_label} ate {self.victim_label}"
 
 
+class Mishap(Message):
+    """A fault of a user's piece, for the view to show where it happened."""
+
+    piece: str
+    cell: Cell
+    at: float
+    kind: FaultKind
+    text: str
+
+
 class FrenzySnapshot(BoardSnapshot):
     pieces: tuple[Piece, ...]
     consumption: int
@@ -94,5 +105,7 @@ class FrenzySnapshot(BoardSnapshot):
     next_spawn: float | None
     #: Which game of the run this is. Each restart draws on from the same seed.
     game: int
+    #: The latest, oldest first.
+    mishaps: tuple[Mishap, ...]
 
-    unlisted = (*BoardSnapshot.unlisted, "unranked", "next_spawn")
+    unlisted = (*BoardSnapshot.unlisted, "unranked", "next_spawn", "mishaps")

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from random import Random
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import msgspec
 
@@ -30,16 +30,25 @@ RUSH_FASTEST_MS = 200
 LARGEST_SWARM = 100_000
 LARGEST_SWARM_BOARD = 2_500
 
+#: The actor that plays for the player, and the time between its steps.
+BOT, BOT_SECONDS = "bot", 0.15
+LONGEST_KIND = 40
+
 PLAYER_LABEL = "P"
 LABELS = "".join(chr(code) for code in range(33, 127) if chr(code) != PLAYER_LABEL)
 
 Direction = Literal["left", "up", "right", "down"]
 ClassicMotion = Literal["stairs", "spiral", "hunter"]
-Motion = ClassicMotion | Literal["runner", "dodger", "charger"]
+#: Each kind of a user's enemy has one of these, which says only how it looks.
+OwnMotion = Literal["own-1", "own-2", "own-3", "own-4", "own-5", "own-6"]
+Motion = ClassicMotion | Literal["runner", "dodger", "charger"] | OwnMotion
+#: The name of a user's class.
+Kind = Annotated[str, msgspec.Meta(pattern=rf"^\w{{1,{LONGEST_KIND}}}\Z")]
 
 #: In clockwise order.
 STEPS: dict[Direction, Cell] = {"left": (-1, 0), "up": (0, -1), "right": (1, 0), "down": (0, 1)}
 MOTIONS: tuple[ClassicMotion, ...] = ("stairs", "spiral", "hunter")
+OWN_MOTIONS: tuple[OwnMotion, ...] = get_args(OwnMotion)
 
 #: Random tries at a free cell before listing them all, which a large board could not afford each time.
 _TRIES = 64
@@ -52,6 +61,9 @@ class Options(msgspec.Struct, frozen=True, omit_defaults=True):
     interval_ms: Annotated[int, msgspec.Meta(ge=0)] = FIRST_PACE_MS
     #: A swarm has this many enemies at all times, and no player.
     swarm: Annotated[int, msgspec.Meta(ge=0, le=LARGEST_SWARM)] = 0
+    #: A user's own enemies, in place of ours, and a user's own bot.
+    enemies: Annotated[tuple[Kind, ...], msgspec.Meta(max_length=len(OWN_MOTIONS))] = ()
+    player: Kind | None = None
 
 
 class Piece(Message):

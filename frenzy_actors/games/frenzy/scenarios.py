@@ -4,6 +4,7 @@ All input is sent at time 0. It may be late by any amount, so it lands at every 
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from ...actors.messages import Message
 from ...actors.program import Cue
@@ -18,10 +19,15 @@ PLAYER_CELL = (4, 6)
 ONE_TURN = 0.9
 
 
-def hardest_moments(make: Callable[[Options], Searchable]) -> list[Case]:
+def hardest_moments(make: Callable[[Options], Searchable], *, pack: bool = False) -> list[Case]:
     def case(title: str, *inputs: Message) -> Case:
         return Case(make(Options(SMALLEST)), SEED, ONE_TURN, [Cue(0.0, PLAYER, each) for each in inputs], title)
 
+    if pack:  # a user's enemies may talk, and that makes far more orders
+        return [
+            case("two enemies meet", Spawn((1, 0)), Spawn((2, 0))),
+            replace(case("three enemies meet", Spawn((0, 0)), Spawn((2, 0)), Spawn((4, 0))), seconds=0.1),
+        ]
     column, row = PLAYER_CELL
     return [
         case("two enemies step onto one cell", Spawn((1, 0)), Spawn((3, 0))),

@@ -25,6 +25,8 @@ from .enemy import Enemy
 from .events import Ate, Moved, Removed, Spawned
 from .game import Frenzy
 from .messages import Eaten, Move, Turn
+from .own.messages import Answer
+from .own.view import View
 from .routes import Route
 from .swarm import SwarmBoard
 
@@ -62,7 +64,7 @@ class Swarm(Frenzy):
 
     def cast(self) -> Cast:
         breed = partial(FlakyEnemy, crash_rate=self._crash_rate) if self._crash_rate else Enemy
-        return {**super().cast(), BOARD: SwarmBoard(self.options, breed)}
+        return {**super().cast(), BOARD: self.hosting(SwarmBoard)(self.options, breed)}
 
 
 def default_size(enemies: int) -> int:
@@ -151,6 +153,7 @@ class Stress:
             "moves_per_second": round(self.moves / wall, 1) if wall > 0 else 0.0,
             "meals": self.meals,
             "crashes": scheduler.crashes,
+            "faults": outcome.summary.get("faults", []),
             "late_ms": self.late.in_ms(),
             **(viewed if self._last_flip is not None else {}),
             "peak_board_mailbox": scheduler.peak_mailbox(BOARD),
@@ -184,10 +187,14 @@ class Stress:
         late = []
         for delivery in batch:
             if delivery.events:
-                due = dues.pop(delivery.cause, delivery.t)
+                due = dues.pop(delivery.cause, delivery.due or delivery.t)
                 if type(delivery.events[-1]) is Moved:
                     late.append(delivery.t - due if wall is None else wall(due, delivery.t))
-            elif delivery.due is not None and delivery.sent:
+            elif type(body := delivery.body) is View:  # a user's enemy is asked ahead of its turn
+                dues[delivery.n] = delivery.queued + body.seconds
+            elif type(body) is Answer:
+                dues.pop(delivery.cause, None)
+            elif delivery.due is not None and delivery.sent and type(body) is Turn:
                 dues[delivery.n] = delivery.due
         self.late.add(late)
 

@@ -1,5 +1,7 @@
 """When each enemy and the spawner are next due, in running time, which stands still in a freeze."""
 
+import math
+
 from ...actors.messages import INSTANT
 
 
@@ -24,6 +26,11 @@ class Timetable:
     def enter(self, name: str, seconds: float, now: float) -> None:
         """Make `name` due after this much more running time."""
         self.due[name] = self.running_time(now) + seconds
+
+    def pass_over(self, name: str, pace: float, now: float) -> None:
+        """Skip the turns that `name` has missed."""
+        if pace and (behind := self.running_time(now) - self.due[name]) > 0:
+            self.due[name] += math.ceil(behind / pace) * pace
 
     def wait(self, name: str, now: float) -> float:
         """How long until `name` is due. Only while the game runs."""

@@ -17,6 +17,9 @@ from .bot import Bot
 from .records import Rating, Run
 from .script import Actions
 
+#: How long a game may last with nobody to watch it.
+UNSEEN_SECONDS = 600.0
+
 
 class Arcade(Searchable):
     """A game with a board, a player, a bot and scripts."""
@@ -27,6 +30,8 @@ class Arcade(Searchable):
     #: The name of a planted bug that has been swapped in, and what it gets wrong.
     bug: str | None = None
     flaw: str = ""
+    #: Whether it has a bot of its own, and so is not played by hand.
+    plays_itself = False
     #: The game's other modes, from which the search draws scenarios too.
     other_modes: "Sequence[Arcade]" = ()
 

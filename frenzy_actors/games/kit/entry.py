@@ -18,6 +18,8 @@ class Option:
     metavar: str | None = None
     #: Options that name the same group exclude each other.
     group: str | None = None
+    #: Whether it may be given more than once.
+    repeats: bool = False
 
 
 @dataclass(frozen=True)

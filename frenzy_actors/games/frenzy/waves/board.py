@@ -185,6 +185,10 @@ class WavesBoard(FrenzyBoard):
             self._game.pickup = pickup
             self.announce(Dropped(kind, pickup.cell))
 
+    def _pickups(self) -> tuple[tuple[Cell, str], ...]:
+        pickup = self._game.pickup
+        return () if pickup is None else ((pickup.cell, pickup.kind),)
+
     def _lose_pickup(self) -> None:
         self._game.pickup = None
         self._next_drop = self._clock + rules.DROP_SECONDS

@@ -26,7 +26,7 @@ class Waves(Frenzy):
     events = EVENTS
 
     def board(self) -> WavesBoard:
-        return WavesBoard(self.options)
+        return self.hosting(WavesBoard)(self.options)
 
     def laws(self) -> WavesLaws:
         return WavesLaws(self.options.size)
