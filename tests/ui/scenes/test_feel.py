@@ -142,7 +142,7 @@ def test_the_window_says_when_it_stays_behind_the_pace_and_not_for_one_hiccup():
     assert warning(7) is None
 
 
-@pytest.mark.parametrize(("board", "size", "faces"), [(30, (700, 420), 0), (15, (700, 420), 1), (30, (1280, 820), 1)])
+@pytest.mark.parametrize(("board", "size", "faces"), [(30, (1366, 768), 0), (15, (1280, 660), 1)])
 def test_a_cell_that_is_too_small_for_both_shows_the_label_and_no_face(desk, monkeypatch, board, size, faces):
     drawn = []
     monkeypatch.setattr(pieces, "face", lambda *look: drawn.append(look) or face(*look))

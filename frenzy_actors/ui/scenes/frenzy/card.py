@@ -63,6 +63,7 @@ class FrenzyCard(Card):
         span = rect.width + DEMO_SIZE
         space = Rect(rect.left, rect.centery - self._middle * span / DEMO_SIZE, span, span)
         grid = GridPicture(space.clamp(rect.inflate(DEMO_SIZE, 2 * max(0, span - rect.height))), DEMO_SIZE)
+        grid.face_cell = 16  # nobody needs to read these labels
         grid.draw_floor(canvas)
         grid.draw_threats(canvas, snapshot, theme.RED + "38")
         grid.draw_pieces(frame, snapshot, PAINTS)

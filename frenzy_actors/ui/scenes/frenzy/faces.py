@@ -1,15 +1,17 @@
-"""The faces of Frenzy's pieces. Each looks where it is going, and shows what it thinks of its neighbours."""
+"""The faces and labels of Frenzy's pieces. Each looks where it is going, and shows what it thinks of its neighbours."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal
 
-from pygame import Surface
+from pygame import Rect, Surface
 
 from ....games.frenzy.rules import STEPS, Direction, Piece, distance, neighbour
 from ...kit import theme
-from ...kit.canvas import shape
+from ...kit.canvas import lettering, shape
 
 Mood = Literal["calm", "fierce", "afraid", "pleased", "asleep", "eaten"]
+Place = Literal["tag", "chin", "body"]
 
 _EYES = (36.5, 63.5)
 _HEIGHT = 32
@@ -24,6 +26,9 @@ _BROWS: dict[Mood, str] = {
     "fierce": f'<path d="M24 16 47 27M76 16 53 27" {_STROKE}/>',
     "afraid": '<path d="M88 2c-12 16-12 26 0 26s12-10 0-26z" fill="#bfeaff" stroke="#2b6f9e" stroke-width="3"/>',
 }
+#: The middle and the width of a label in each place. A tag is off to one side, where no mark passes for a nose.
+_PLACES: dict[Place, tuple[int, int, int]] = {"tag": (70, 73, 35), "chin": (50, 67, 37), "body": (50, 50, 55)}
+_TAG = f'<rect x="47" y="50" width="46" height="46" rx="12" fill="#ffffff" stroke="{theme.INK}" stroke-width="3"/>'
 
 
 def face(mood: Mood, looking: Direction | None, side: int) -> Surface:
@@ -38,6 +43,24 @@ def face(mood: Mood, looking: Direction | None, side: int) -> Surface:
         for x in _EYES
     )
     return shape("".join(eyes) + _BROWS.get(mood, ""), (side, side))
+
+
+@lru_cache(maxsize=512)
+def label(text: str, side: int, place: Place) -> Surface:
+    """To lay over a body of this size."""
+    picture = shape(_TAG if place == "tag" else "", (side, side)).copy()
+    x, y, width = (round(side * each / 100) for each in _PLACES[place])
+    room = Rect(0, 0, width, width).move_to(center=(x, y))
+    size = round(width * 1.2)
+    ink = lettering(text, size, theme.INK).get_bounding_rect()
+    # A small mark is enlarged, but keeps its height on the line, which is all that tells ' from , and - from _.
+    drop = ink.centery - 0.58 * size if ink.height < 0.6 * width and not text.isalnum() else 0
+    fills = width / max(1, *ink.size)
+    scale = 1 if text.isalnum() else min(1.5, max(1, 0.8 * fills))
+    line = lettering(text, int(size * min(scale, fills)), theme.INK)
+    ink = line.get_bounding_rect()
+    picture.blit(line, ink.move_to(center=(x, y + round(drop))).clamp(room), ink)
+    return picture
 
 
 def moods(pieces: Iterable[Piece], size: int) -> dict[str, Mood]:

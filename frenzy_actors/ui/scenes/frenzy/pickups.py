@@ -10,7 +10,7 @@ from ....games.frenzy.waves.messages import Flourish, WavesSnapshot
 from ...kit import theme
 from ...kit.canvas import ease_out, lettering, shape
 from ..kit.scene import Frame
-from .pieces import POP_SECONDS, GridPicture
+from .pieces import OVERHANG, POP_SECONDS, GridPicture
 
 HUES: dict[rules.PickupKind, str] = {"freeze": "#9fe6ff", "shield": "#ffffff", "blast": theme.ORANGE}
 PURPOSES: dict[rules.PickupKind, str] = {
@@ -50,7 +50,7 @@ def draw_pickup(frame: Frame, grid: GridPicture, snapshot: WavesSnapshot, clock:
     at = grid.cell_rect(pickup.cell).center
     left = min(1.0, max(0.0, (pickup.fades - clock) / rules.PICKUP_SECONDS))
     pulse = 0.5 if frame.reduced_motion else clock % 1
-    grid.ring(frame.canvas, at, 1.1 + pulse, HUES[pickup.kind], 0.7 * (1 - pulse))
+    grid.ring(frame.canvas, at, 1.1 + (2 * OVERHANG - 0.1) * pulse, HUES[pickup.kind], 1 - pulse)
     frame.canvas.put(badge(pickup.kind, round(grid.side * 1.05), left), at)
 
 
