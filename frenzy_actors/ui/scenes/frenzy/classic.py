@@ -1,4 +1,4 @@
-"""Frenzy's window: the score, the meals and the controls, above the grid."""
+"""Frenzy's window: the score, the meals and the controls, beside the grid or above it."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,11 +10,15 @@ from ....games.frenzy.messages import Faster, FrenzySnapshot, Meal, Move, Slower
 from ....games.kit.board import PLAYER, Restart
 from ...audio.sounds import Sound
 from ...kit import theme
-from ...kit.widgets import ARROWS, ENTER
+from ...kit.canvas import Canvas
+from ...kit.widgets import ARROWS, ENTER, draw_thumb
 from ..kit.scene import Culprit, Frame, Scene
-from .pieces import GridPicture, body
+from .pieces import OVERHANG, GridPicture, body
 
-MEAL_ROWS = 4
+#: The height of a card above the grid, and the least width of one beside it: in two columns, and in one.
+CARD_HEIGHT = 84
+NARROW_COLUMN = 200
+WIDE_COLUMN = 270
 LATE_STEP_SECONDS = 0.7
 MOVES: dict[str, Move] = {step: Move(step) for step in rules.STEPS}
 
@@ -36,6 +40,39 @@ def steer(frame: Frame, snapshot: FrenzySnapshot) -> None:
 def seed_text(frame: Frame, snapshot: FrenzySnapshot) -> str:
     """A seed deals only the first game of a run."""
     return f"Seed {frame.seed}" + (f", game {snapshot.game}" if snapshot.game > 1 else "")
+
+
+def _lay_out(canvas: Canvas) -> tuple[Rect, ...]:
+    """The room for the grid, the score, the status, the meals and the buttons: whichever way the grid is largest."""
+    room = canvas.inside(canvas.area, 12)
+    gap = canvas.px(theme.GAP)
+    space = Rect(0, 0, *[room.height + 2 * gap] * 2).move_to(center=room.center)
+    spare = room.width - space.width
+    if spare // 2 - gap >= canvas.px(NARROW_COLUMN):
+        left = Rect(0, room.top, min(spare // 2 - gap, canvas.px(WIDE_COLUMN)), room.height)
+        left.right = space.left - gap
+        meals = left.move_to(left=space.right + gap)
+        score = canvas.cut_top(left, 150)
+        buttons = canvas.cut_bottom(left, 2 * CARD_HEIGHT + theme.GAP)
+        return space, score, left, meals, buttons
+    space.width = min(space.width, room.width - canvas.px(WIDE_COLUMN) - gap)
+    if space.width > room.height - canvas.px(CARD_HEIGHT):
+        left = room.move_to(width=min(room.width - space.width - gap, canvas.px(1.2 * WIDE_COLUMN)))
+        left.left += (room.width - left.width - space.width) // 2
+        score, status = (canvas.cut_top(left, CARD_HEIGHT) for _ in range(2))
+        buttons = canvas.cut_bottom(left, CARD_HEIGHT)
+        return space.move_to(left=left.right + gap), score, status, left, buttons
+    cards = canvas.split(canvas.cut_top(room, CARD_HEIGHT), 1, 1.55, 0.9, 2.1)
+    return room, *cards
+
+
+def _is_tall(canvas: Canvas, card: Rect) -> bool:
+    return card.height > canvas.px(CARD_HEIGHT)
+
+
+def _panel(canvas: Canvas, card: Rect) -> Rect:
+    canvas.box(card, theme.PANEL)
+    return card.inflate(-canvas.px(24), -canvas.px(24 if _is_tall(canvas, card) else 18))
 
 
 class FrenzyScene(Scene[FrenzySnapshot]):
@@ -63,18 +100,17 @@ class FrenzyScene(Scene[FrenzySnapshot]):
     def draw(self, frame: Frame, snapshot: FrenzySnapshot) -> None:
         canvas = frame.canvas
         steer(frame, snapshot)
-        room = canvas.column(1000)
-        score, status, meals, buttons = canvas.split(canvas.cut_top(room, 84, gap=10), 1, 1.55, 0.9, 2.1)
+        space, score, status, meals, buttons = _lay_out(canvas)
         self._draw_score(frame, score, snapshot)
         self._draw_status(frame, status, snapshot)
         self._draw_meals(frame, meals, snapshot.meals)
         self._draw_buttons(frame, buttons, snapshot)
-        grid = GridPicture(canvas.inside(room, 2), self._options.size)
+        grid = GridPicture.within(space, self._options.size)
         self.grid = grid
         grid.draw_floor(canvas)
+        grid.draw_threats(canvas, snapshot, theme.GREEN + "1c")
+        grid.draw_pieces(frame, snapshot, {})
         with canvas.clipped(grid.rect):
-            grid.draw_threats(canvas, snapshot, theme.GREEN + "1c")
-            grid.draw_pieces(frame, snapshot, {})
             for meal in snapshot.meals[-12:]:
                 grid.draw_meal(frame, meal)
         grid.jolt(frame, snapshot)
@@ -110,63 +146,79 @@ class FrenzyScene(Scene[FrenzySnapshot]):
 
     def _draw_score(self, frame: Frame, card: Rect, snapshot: FrenzySnapshot) -> None:
         canvas = frame.canvas
-        canvas.box(card, theme.PANEL)
-        room = canvas.inside(card, 9)
+        room = _panel(canvas, card)
+        tall = _is_tall(canvas, card)
         canvas.text("Consumption", room.topleft, theme.BODY, theme.MUTED, "topleft")
-        count_at = (room.left, room.bottom + canvas.px(4))
-        canvas.text(str(snapshot.consumption), count_at, 42, theme.YELLOW, "bottomleft")
+        count_at = (room.left, room.centery if tall else room.bottom - canvas.px(21))
+        canvas.text(str(snapshot.consumption), count_at, 72 if tall else 42, theme.YELLOW)
         if frame.live:
             record = "No record" if snapshot.unranked or not frame.ranked else f"Best {frame.best}"
-            canvas.text(record, room.bottomright, theme.SMALL, theme.MUTED, "bottomright")
+            corner = "bottomleft" if tall else "bottomright"
+            canvas.text(record, getattr(room, corner), 15 if tall else theme.SMALL, theme.MUTED, corner)
 
     def _draw_status(self, frame: Frame, card: Rect, snapshot: FrenzySnapshot) -> None:
         canvas = frame.canvas
-        canvas.box(card, theme.PANEL)
-        room = canvas.inside(card, 9)
+        room = _panel(canvas, card)
+        if _is_tall(canvas, card):
+            status, piece, pace, mode, seed = (canvas.cut_top(room, height, gap=2) for height in (42, 36, 36, 28, 28))
+            anchor = "midleft"
+            size = theme.LARGE
+        else:
+            status, piece, mode = (canvas.cut_top(room, height, gap=2) for height in (24, 22, 16))
+            pace = piece
+            seed = canvas.split(mode, 1, 1.7)[1]
+            anchor = "midright"
+            size = theme.BODY
         colour = theme.GREEN if snapshot.death is None else theme.RED
-        canvas.text(status_text(snapshot.status), canvas.cut_top(room, 24, gap=2).midleft, 22, colour)
-        middle = canvas.cut_top(room, 22, gap=2)
-        words = canvas.text(f"Piece is {rules.PLAYER_LABEL}", middle.midleft)
-        canvas.put(body(None, canvas.px(20)), (words.right + canvas.px(6), middle.centery), "midleft")
-        canvas.text(f"Pace {snapshot.interval_ms} ms", middle.midright, anchor="midright")
-        mode = f"{'Rush' if self._options.rush else 'Classic'}, {self._options.motion}"
-        words = canvas.text(mode, room.midleft, theme.SMALL, theme.MUTED)
-        spare = room.right - words.right - canvas.px(8)
-        canvas.text(seed_text(frame, snapshot), room.midright, theme.SMALL, theme.MUTED, "midright", spare)
+        canvas.text(status_text(snapshot.status), status.midleft, 22, colour)
+        words = canvas.text(f"Piece is {rules.PLAYER_LABEL}", piece.midleft, size)
+        canvas.put(body(None, canvas.px(size + 4)), (words.right + canvas.px(6), piece.centery), "midleft")
+        canvas.text(f"Pace {snapshot.interval_ms} ms", getattr(pace, anchor), size, anchor=anchor)
+        small = 0.8 * size
+        canvas.text(
+            f"{'Rush' if self._options.rush else 'Classic'}, {self._options.motion}", mode.midleft, small, theme.MUTED
+        )
+        canvas.text(seed_text(frame, snapshot), getattr(seed, anchor), small, theme.MUTED, anchor, seed.width)
 
     def _draw_meals(self, frame: Frame, card: Rect, meals: tuple[Meal, ...]) -> None:
         canvas = frame.canvas
-        canvas.box(card, theme.PANEL)
-        room = canvas.inside(card, 8)
-        furthest = max(0, len(meals) - MEAL_ROWS)
+        room = _panel(canvas, card)
+        tall = _is_tall(canvas, card)
+        if tall:
+            canvas.text("Meals", canvas.cut_top(room, 20, gap=4).midleft, theme.BODY, theme.MUTED)
+        first, other = (38, 25) if tall else (22, 15)
+        fit = 1 + (room.height - canvas.px(first) + canvas.px(4)) // canvas.px(other)
+        furthest = max(0, len(meals) - fit)
 
         def scroll(rows: int) -> None:
             self._scrolled = min(furthest, max(0, self._scrolled + rows))
 
         frame.controls.wheel(card, scroll)
-        frame.controls.key(("page up",), lambda: scroll(1 - MEAL_ROWS), repeats=True)
-        frame.controls.key(("page down",), lambda: scroll(MEAL_ROWS - 1), repeats=True)
+        frame.controls.key(("page up",), lambda: scroll(1 - fit), repeats=True)
+        frame.controls.key(("page down",), lambda: scroll(fit - 1), repeats=True)
         if not meals:
             canvas.text("No meals yet", room.center, theme.BODY, theme.DISABLED, "center")
             return
         scroll(0)
-        if furthest:
-            thumb = Rect(room.right - canvas.px(3), room.top, canvas.px(5), canvas.px(22))
-            thumb.top += (room.height - thumb.height) * self._scrolled // furthest
-            canvas.box(thumb, theme.OUTLINE, radius=2)
+        draw_thumb(canvas, room, self._scrolled, fit, len(meals))
         earlier = meals[-2::-1][self._scrolled :]  # the eat message itself stays on top
-        for meal in (meals[-1], *earlier[: MEAL_ROWS - 1]):
+        for meal in (meals[-1], *earlier[: fit - 1]):
             newest = meal is meals[-1]
-            row = canvas.cut_top(room, 22 if newest else 15.5, gap=0)
+            row = canvas.cut_top(room, first if newest else other, gap=0)
             colour = theme.YELLOW if meal.eater == PLAYER else theme.TEXT if newest else theme.MUTED
-            canvas.text(meal.text, (row.left + canvas.px(2), row.centery), theme.LARGE if newest else 14, colour)
+            size = (first if newest else other) * (0.72 if tall else 0.92)
+            canvas.text(meal.text, row.midleft, size, colour)
             canvas.text(f"#{meal.number}", (row.right - canvas.px(10), row.centery), 12, theme.DISABLED, "midright")
 
     def _draw_buttons(self, frame: Frame, room: Rect, snapshot: FrenzySnapshot) -> None:
         canvas = frame.canvas
         controls = frame.controls
-        pause, faster, slower = canvas.split(canvas.cut_top(room, theme.BUTTON_HEIGHT), 1.5, 1, 1)
-        restart, leave = canvas.split(room, 1, 1)
+        if _is_tall(canvas, room):
+            pace, pause, restart, leave = (canvas.cut_top(room, theme.BUTTON_HEIGHT) for _ in range(4))
+            faster, slower = canvas.split(pace, 1, 1)
+        else:
+            pause, faster, slower = canvas.split(canvas.cut_top(room, theme.BUTTON_HEIGHT), 1.5, 1, 1)
+            restart, leave = canvas.split(room, 1, 1)
         frame.pause_box(pause, snapshot.paused)
         for rect, label, message, keys, bound in (
             (faster, "++", Faster(), ("+", "=", "pad next"), rules.FASTEST_MS),
@@ -188,12 +240,15 @@ class FrenzyScene(Scene[FrenzySnapshot]):
             return
         if frame.now - death.at < LATE_STEP_SECONDS:  # a late step must not move the focus
             frame.controls.key(tuple(ARROWS), lambda: None)
-        # The card goes in the half of the board where it does not hide what happened.
-        half = Rect(grid.rect.topleft, (grid.rect.width, grid.rect.height // 2))
-        if grid.cell_rect(death.cell).centery < grid.rect.centery:
-            half.top = grid.rect.centery
-        room = canvas.dialog(half, 440, 216, theme.RED)
-        self.spots = {name: spot for name, spot in self.spots.items() if not spot.colliderect(room)}
+        # The card goes in the middle of the larger space above or below the culprit, and never over it.
+        culprit = grid.cell_rect(death.cell).scale_by(1 + 2 * OVERHANG)
+        card = Rect(0, 0, canvas.px(440), canvas.px(216)).move_to(centerx=grid.rect.centerx)
+        if culprit.centery < grid.rect.centery:
+            card.top = max(culprit.bottom, (culprit.bottom + grid.rect.bottom - card.height) // 2)
+        else:
+            card.bottom = min(culprit.top, (grid.rect.top + culprit.top + card.height) // 2)
+        room = canvas.dialog(card, 440, 216, theme.RED)
+        self.spots = {name: spot for name, spot in self.spots.items() if not spot.colliderect(card)}
         record = frame.ranked and not snapshot.unranked and 0 < frame.best <= snapshot.consumption
         canvas.text("GAME IS OVER!", canvas.cut_top(room, 34, gap=4).center, theme.TITLE, theme.RED, "center")
         killer = f"{death.eater_label} ({death.eater}) ate you"
