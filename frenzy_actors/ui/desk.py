@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from .audio.music import Layers
 from .audio.sounds import Sound, Speaker
 from .kit.widgets import Controls
 from .kit.window import Window
@@ -26,9 +27,10 @@ class Desk:
         for sound in () if settings.muted or not settings.effects else dict.fromkeys(sounds):
             self.speaker.play(sound, settings.effects / LOUDEST)
 
-    def play_music(self, tune: str | None) -> None:
+    def play_music(self, tune: str | None, layers: Layers | None = None) -> None:
         settings = self.saves.settings
-        self.speaker.play_music(None if settings.muted or not settings.music else tune, settings.music / LOUDEST)
+        tune = None if settings.muted or not settings.music else tune
+        self.speaker.play_music(tune, settings.music / LOUDEST, layers or {})
 
     def setting_keys(self, controls: Controls) -> None:
         controls.key(("m",), self.toggle_sound)

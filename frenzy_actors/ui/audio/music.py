@@ -2,15 +2,21 @@
 
 A part is a row of steps: a note such as `C5` or `F#4`, `-` to hold the last note, or `.` to rest.
 Bars are parted by `|`. All parts of a tune are as long as each other, so they loop in step.
+A layer is a further part, which a game fades in as it builds.
 """
 
 import math
 from array import array
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache
+from random import Random
 
 RATE = 22_050
 PARTS = 3
+
+#: How loud each layer is, by its name, from 0 to 1. One that is left out is silent.
+Layers = Mapping[str, float]
 
 _SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 _WAVE_SAMPLES = 512
@@ -22,6 +28,8 @@ class Voice:
     overtones: tuple[float, ...]
     #: How fast it dies away: by a factor of e this many times a second.
     decay: float
+    #: For a drum, which has no pitch of its own: the pitch that it falls from, in Hz, and how loud its hiss is.
+    drum: tuple[float, float] | None = None
 
 
 BELL = Voice((0.17, 0.03, 0.0, 0.02), 3.5)
@@ -29,6 +37,11 @@ REED = Voice((0.11, 0.0, 0.035, 0.0, 0.015), 3.0)
 FLUTE = Voice((0.13, 0.03, 0.008), 1.2)
 PLUCK = Voice((0.06, 0.025, 0.01), 11.0)
 BASS = Voice((0.17, 0.08, 0.03), 4.5)
+SAW = Voice((0.045, 0.03, 0.02, 0.015, 0.01), 9.0)
+CHIME = Voice((0.05, 0.0, 0.015), 6.0)
+KICK = Voice((0.17,), 16.0, (170, 0.0))
+SNARE = Voice((0.03,), 24.0, (330, 0.07))
+HAT = Voice((), 55.0, (0, 0.045))
 
 
 @dataclass(frozen=True)
@@ -40,6 +53,8 @@ class Tune:
     #: What these two play in each bar: 0 is the chord's root, 1 its third, 2 its fifth, 3 its octave, and so on.
     bass: str
     accompaniment: str
+    #: Each has a voice and a bar, written as the bass is. A bar with twice the steps goes twice as fast.
+    layers: Mapping[str, tuple[Voice, str]] = field(default_factory=dict)
 
 
 TUNES = {
@@ -66,6 +81,14 @@ TUNES = {
         "A2m F2 C3 G2 A2m F2 D3m E2 F2 G2 E2m A2m D3m F2 E2 E2",
         "0 0 3 0 0 3 0 2",
         ". 5 . 4 . 5 4 3",
+        {
+            "kick": (KICK, "0 . 0 . 0 . 0 ."),
+            "hat": (HAT, ". . 0 . . . 0 0 . . 0 . . 0 0 0"),
+            "snare": (SNARE, ". . . . 0 - . . . . . . 0 - . 0"),
+            "drive": (SAW, "3 3 0 3 3 0 3 5 3 3 0 3 3 0 5 6"),
+            "arpeggio": (PLUCK, "6 7 8 9 8 7 6 7 8 9 10 9 8 7 8 7"),
+            "chime": (CHIME, "12 - 11 9 - 11 12 11"),
+        },
     ),
     "color-wars": Tune(
         0.3,
@@ -94,6 +117,7 @@ TUNES = {
         ". 4 . 5 . 4 . 5",
     ),
 }
+CHANNELS = PARTS + max(len(tune.layers) for tune in TUNES.values())
 
 
 def parts(name: str) -> "list[array[int]]":
@@ -103,6 +127,15 @@ def parts(name: str) -> "list[array[int]]":
     sung = [step if step in "-." else _pitch(step) for step in melody.replace("|", " ").split()]
     played = ((voice, sung), (BASS, _over_chords(tune, tune.bass)), (PLUCK, _over_chords(tune, tune.accompaniment)))
     return [_part(voice, steps, round(tune.step_seconds * RATE)) for voice, steps in played]
+
+
+def layers(name: str) -> "dict[str, array[int]]":
+    tune = TUNES[name]
+    bar = round(tune.step_seconds * RATE) * len(tune.bass.split())
+    return {
+        layer: _part(voice, _over_chords(tune, pattern), bar // len(pattern.split()))
+        for layer, (voice, pattern) in tune.layers.items()
+    }
 
 
 def _pitch(note: str) -> int:
@@ -130,7 +163,21 @@ def _part(voice: Voice, steps: list[int | str], step_samples: int) -> "array[int
             held = next(
                 (count for count, later in enumerate(steps[index + 1 :]) if later != "-"), len(steps) - index - 1
             )
-            samples += _note(voice, step, (1 + held) * step_samples)
+            count = (1 + held) * step_samples
+            samples += _hit(voice, *voice.drum, count) if voice.drum else _note(voice, step, count)
+    return samples
+
+
+@cache
+def _hit(voice: Voice, hertz: float, hiss: float, count: int) -> "array[int]":
+    """A tone whose pitch falls by half every 60 ms, with noise."""
+    wave = _wave(voice)
+    random = Random(0)
+    samples = array("h")
+    place = 0.0
+    for index, loudness in enumerate(_envelope(voice, count)):
+        place += _WAVE_SAMPLES * hertz * 0.5 ** (index / RATE / 0.06) / RATE
+        samples.append(int((wave[int(place) % _WAVE_SAMPLES] + 32_767 * random.uniform(-hiss, hiss)) * loudness))
     return samples
 
 

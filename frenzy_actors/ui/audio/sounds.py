@@ -51,33 +51,43 @@ def synthesise(sound: Sound) -> "array[int]":
 class Speaker:
     def __init__(self) -> None:
         self._sounds: dict[Sound, pygame.mixer.Sound] = {}
-        #: One for each part of a tune.
+        #: One for each part of a tune, and each layer.
         self._channels: list[pygame.mixer.Channel] = []
         self._tune: str | None = None
+        self._layers: dict[str, pygame.mixer.Sound] = {}
         try:
             with stderr_muted():
                 pygame.mixer.init(RATE, -16, 1, 512, allowedchanges=0)
         except (pygame.error, NotImplementedError):
             return
         self._sounds = {name: pygame.mixer.Sound(buffer=synthesise(name).tobytes()) for name in TUNES}
-        pygame.mixer.set_num_channels(music.PARTS + EFFECTS_AT_ONCE)
-        self._channels = [pygame.mixer.Channel(number) for number in range(pygame.mixer.set_reserved(music.PARTS))]
+        pygame.mixer.set_num_channels(music.CHANNELS + EFFECTS_AT_ONCE)
+        self._channels = [pygame.mixer.Channel(number) for number in range(pygame.mixer.set_reserved(music.CHANNELS))]
 
     def play(self, sound: Sound, volume: float = 1.0) -> None:
         if sound in self._sounds:
             self._sounds[sound].set_volume(volume)
             self._sounds[sound].play()
 
-    def play_music(self, tune: str | None, volume: float) -> None:
-        """Loop a tune, or none. One that is playing already goes on."""
+    def play_music(self, tune: str | None, volume: float, layers: music.Layers) -> None:
+        """Loop a tune, or none. One that is playing already goes on.
+
+        All of its layers play from the start, in silence until they are asked for, so that they come in on the beat.
+        """
         tune = tune if tune in music.TUNES and self._channels else None
         if tune != self._tune:
             self._tune = tune
-            parts = [] if tune is None else [pygame.mixer.Sound(buffer=part) for part in music.parts(tune)]
+            parts = [pygame.mixer.Sound(buffer=part) for part in music.parts(tune)] if tune else []
+            added = music.layers(tune) if tune else {}
+            self._layers = {name: pygame.mixer.Sound(buffer=part) for name, part in added.items()}
+            for layer in self._layers.values():
+                layer.set_volume(0)
             for channel in self._channels:
                 channel.stop()
-            for channel, part in zip(self._channels, parts, strict=False):
+            for channel, part in zip(self._channels, [*parts, *self._layers.values()], strict=False):
                 channel.play(part, loops=-1)
                 channel.set_volume(volume)
         for channel in self._channels:
             channel.set_volume(volume)
+        for name, layer in self._layers.items():
+            layer.set_volume(layers.get(name, 0))

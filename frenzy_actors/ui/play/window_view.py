@@ -153,7 +153,7 @@ class WindowView(View):
         if window.minimized and scene.under_way(snapshot) and not (self._dialogs or snapshot.paused):
             self._open("pause")
         audible = scene.playable and snapshot.status == "running" and not window.minimized
-        self._desk.play_music(self._game.name if audible else None)
+        self._desk.play_music(self._game.name if audible else None, scene.layers(snapshot))
         if self._recording is not None and self._recording.stopped and not self._told_of_recording:
             self._told_of_recording = True
             self.controls.refuse("The recording of this run has stopped. Play goes on.")

@@ -102,7 +102,8 @@ class Playback(TransportPage):
         before = self.snapshot
         self.position = min(reel.length, self.position + seconds * self.speed)
         self.playing = not (reel.loaded and self.position == reel.length)
-        self._desk.play_music(reel.game.name if self.speed >= 1 and self.snapshot.status == "running" else None)
+        tune = reel.game.name if self.speed >= 1 and self.snapshot.status == "running" else None
+        self._desk.play_music(tune, self.scene.layers(self.snapshot))
         if self.speed <= 2:
             self._desk.play_sounds(self.scene.sounds(before, self.snapshot))
         return True

@@ -1,7 +1,9 @@
 """The window of Waves: the grid, between the score and a key to the pickups and enemies."""
 
 from collections.abc import Iterator
+from functools import partial
 
+from msgspec.structs import replace
 from pygame import Rect
 
 from ....games.frenzy.messages import Meal
@@ -10,6 +12,7 @@ from ....games.frenzy.waves import rules
 from ....games.frenzy.waves.game import Waves
 from ....games.frenzy.waves.messages import WavesSnapshot
 from ....games.kit.board import PLAYER
+from ...audio.music import Layers
 from ...audio.sounds import Sound
 from ...kit import theme
 from ...kit.canvas import Canvas, lettering
@@ -19,12 +22,15 @@ from ..kit.scene import Culprit, Frame, Scene
 from .classic import seed_text, steer
 from .faces import face
 from .pickups import HUES, PURPOSES, badge, draw_flourish, draw_pickup
-from .pieces import FROZEN, PAINTS, GridPicture, body
+from .pieces import FROZEN, OVERHANG, PAINTS, GridPicture, body
+from .stages import combo_hue, draw_sky, draw_stage, floor_of, music_layers
 
 #: How long the scene of a death shows before the summary covers it.
 DEATH_SECONDS = 1.1
 BANNER_SECONDS = 1.6
 PANEL_WIDTH = 206
+#: Strong enough to be red on every floor.
+THREAT = "#ff28466c"
 
 _ENEMIES: dict[Motion, tuple[str, str]] = {
     "stairs": ("Climber", "Walks a diagonal"),
@@ -55,15 +61,17 @@ class WavesScene(Scene[WavesSnapshot]):
         canvas = frame.canvas
         steer(frame, snapshot)
         room = canvas.inside(canvas.area, 12)
-        beside = canvas.px(PANEL_WIDTH + 14)
-        grid = GridPicture(room.inflate(-2 * beside, -canvas.px(8)), self._game.options.size)
+        beside = canvas.px(PANEL_WIDTH + 6)
+        grid = GridPicture.within(room.inflate(-2 * beside, canvas.px(16)), self._game.options.size)
         self.grid = grid
+        beside += max(canvas.px(8), round(OVERHANG * grid.side))
         left = Rect(0, 0, canvas.px(PANEL_WIDTH), min(room.height, canvas.px(542)))
         left.midleft = (grid.rect.left - beside, room.centery)
         right = left.move(grid.rect.right + beside - left.right, 0)
         # The snapshot's clock runs on until the next snapshot, so that the bars move smoothly.
         running = snapshot.death is None and not snapshot.paused
         clock = snapshot.clock + (max(0.0, frame.now - snapshot.at) if running else 0.0)
+        draw_sky(frame, snapshot, clock)
         self._draw_score(frame, left, snapshot, clock)
         self._draw_key(canvas, right, snapshot, clock)
         self._draw_grid(frame, snapshot, clock)
@@ -87,6 +95,9 @@ class WavesScene(Scene[WavesSnapshot]):
         elif after.wave > before.wave and before.bonus is None:
             yield "alarm"
 
+    def layers(self, snapshot: WavesSnapshot) -> Layers:
+        return music_layers(snapshot)
+
     def culprit(self, snapshot: WavesSnapshot) -> Culprit | None:
         if (death := snapshot.death) is None:
             return None
@@ -97,13 +108,13 @@ class WavesScene(Scene[WavesSnapshot]):
         canvas = frame.canvas
         grid = self.grid
         frozen = snapshot.thaws is not None
-        grid.draw_floor(canvas, HUES["freeze"] if frozen else theme.RAISED)
+        draw_stage(frame, grid, snapshot, clock)
+        if not frozen:
+            grid.draw_threats(canvas, snapshot, THREAT)
+        draw_pickup(frame, grid, snapshot, clock)
+        paints = dict.fromkeys(PAINTS, FROZEN) if frozen else PAINTS
+        grid.draw_pieces(frame, snapshot, paints, shielded=snapshot.shielded, frozen=frozen)
         with canvas.clipped(grid.rect):
-            if not frozen:
-                grid.draw_threats(canvas, snapshot, theme.RED + "38")
-            draw_pickup(frame, grid, snapshot, clock)
-            paints = dict.fromkeys(PAINTS, FROZEN) if frozen else PAINTS
-            grid.draw_pieces(frame, snapshot, paints, shielded=snapshot.shielded, frozen=frozen)
             for meal in snapshot.meals[-12:]:
                 if meal.eater != PLAYER:
                     grid.draw_meal(frame, meal)
@@ -146,7 +157,7 @@ class WavesScene(Scene[WavesSnapshot]):
         card = _panel(canvas, canvas.cut_top(room, 124), "Combo")
         left = (snapshot.combo_ends - clock) / rules.COMBO_SECONDS
         combo = snapshot.combo if left > 0 else 0
-        hue = theme.PINK if combo == rules.HIGHEST_COMBO else theme.ORANGE if combo else theme.DISABLED
+        hue = combo_hue(combo) if combo else theme.DISABLED
         row = canvas.cut_top(card, 54)
         canvas.text(f"x{max(1, combo)}", row.midleft, 40 + combo, hue)
         following = rules.MEAL_POINTS * min(rules.HIGHEST_COMBO, combo + 1)
@@ -205,8 +216,24 @@ class WavesScene(Scene[WavesSnapshot]):
         assert culprit is not None
         facts = (("Meals", str(snapshot.consumption)), ("Best combo", f"x{max(1, snapshot.best_combo)}"))
         run = self._game.run_so_far(snapshot)
-        draw_run(frame, frame.ledger, run, culprit.caption, "points", facts, death.at + DEATH_SECONDS)
+        picture = partial(_draw_close_up, frame, snapshot, self.grid.size)
+        draw_run(frame, frame.ledger, run, culprit.caption, "points", facts, death.at + DEATH_SECONDS, picture)
         frame.controls.no_steering()
+
+
+def _draw_close_up(frame: Frame, snapshot: WavesSnapshot, size: int, rect: Rect) -> None:
+    """The culprit and the cells around it, for the summary, which covers the board."""
+    assert snapshot.death is not None
+    x, y = snapshot.death.cell
+    moved = (
+        replace(each, cell=((each.cell[0] - x + 1) % size, (each.cell[1] - y + 1) % size), next=None)
+        for each in snapshot.pieces
+    )
+    near = replace(snapshot, pieces=tuple(each for each in moved if max(each.cell) < 3), meals=())
+    grid = GridPicture(rect, 3)
+    grid.draw_floor(frame.canvas, look=floor_of(snapshot.wave))
+    grid.draw_pieces(frame, near, PAINTS)
+    grid.draw_death(frame.canvas, replace(snapshot.death, cell=(1, 1)))
 
 
 def _panel(canvas: Canvas, rect: Rect, title: str) -> Rect:

@@ -1,7 +1,7 @@
 """What the games show of how well they went: stars, confetti, and a run beside its top-ten table."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from random import Random
 
@@ -86,24 +86,30 @@ def draw_run(
     unit: str,
     facts: Sequence[tuple[str, str]],
     since: float,
+    picture: Callable[[Rect], None] | None = None,
 ) -> None:
-    """The end of a run: how it went, beside the top ten. `unit` is what the score counts."""
+    """The end of a run: how it went, beside the top ten. `unit` is what the score counts.
+
+    The card covers the game, so `picture` may draw what ended it, in a square beside the score.
+    """
     canvas = frame.canvas
     controls = frame.controls
     frame.take_controls()
     canvas.wash(canvas.area, theme.VEIL)
     record = ledger.place == 1
-    summary, table = canvas.split(
-        canvas.dialog(canvas.area, 860, 480, theme.YELLOW if record else theme.OUTLINE), 1, 1.15
-    )
+    summary, table = canvas.split(canvas.dialog(canvas.area, 920, 500, theme.YELLOW if record else theme.OUTLINE), 1, 1)
     if record:
         confetti(frame, canvas.area, since)
     summary.width -= canvas.px(16)
-    canvas.text(heading, canvas.cut_top(summary, 36).center, 28, theme.RED, "center", summary.width)
-    canvas.text(f"{run.score:,}", canvas.cut_top(summary, 70, gap=0).center, 64, theme.YELLOW, "center")
-    canvas.text(unit, canvas.cut_top(summary, 20).center, theme.BODY, theme.MUTED, "center")
+    canvas.text(heading, canvas.cut_top(summary, 36, gap=16).center, 28, theme.RED, "center", summary.width)
+    score = canvas.cut_top(summary, 144, gap=18)
+    if picture is not None:
+        picture(score.move_to(width=score.height))
+        score = score.move_to(width=score.width - score.height - canvas.px(12), right=score.right)
+    canvas.text(f"{run.score:,}", canvas.cut_top(score, 76, gap=0).center, 64, theme.YELLOW, "center")
+    canvas.text(unit, canvas.cut_top(score, 20).center, theme.BODY, theme.MUTED, "center")
     tone = theme.MUTED if ledger.place is None else theme.GREEN
-    canvas.text(_standing(ledger, run), canvas.cut_top(summary, 34).center, theme.LARGE, tone, "center", summary.width)
+    canvas.text(_standing(ledger, run), score.center, 18, tone, "center", score.width)
     for name, value in (("Wave", str(run.wave)), ("Time", as_time(run.seconds)), *facts):
         row = canvas.cut_top(summary, 27, gap=0).inflate(-canvas.px(60), 0)
         canvas.text(name, row.midleft, 17, theme.MUTED)
@@ -133,7 +139,7 @@ def _draw_table(frame: Frame, rect: Rect, ledger: Ledger, unit: str) -> None:
     rows = [(f"{run.score:,}", str(run.wave), as_time(run.seconds), run.date) for run in ledger.table]
     rows += [("-", "", "", "")] * (TABLE_ROWS - len(rows))
     for place, texts in enumerate([(unit.split()[0].title(), "Wave", "Time", "Date"), *rows]):
-        line = canvas.cut_top(room, 32, gap=2)
+        line = canvas.cut_top(room, 34, gap=2)
         own = place == ledger.place
         row, watch = canvas.split(line, 10, 1)
         if 0 < place <= len(ledger.table) and (footage := ledger.table[place - 1].footage) is not None:

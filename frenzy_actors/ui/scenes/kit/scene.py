@@ -16,6 +16,7 @@ from ....actors.messages import Message
 from ....games.kit.arcade import Arcade
 from ....games.kit.board import BoardSnapshot, TogglePause
 from ....games.kit.records import Footage
+from ...audio.music import Layers
 from ...audio.sounds import Sound
 from ...kit import theme
 from ...kit.canvas import Canvas, Size, lettering
@@ -177,6 +178,10 @@ class Scene(ABC, Generic[Shown]):
             yield "win" if after.status == "won" else "loss"
         if after.notice not in (None, before.notice):
             yield "refusal"
+
+    def layers(self, snapshot: Shown) -> Layers:
+        """What the music adds to its tune just now."""
+        return {}
 
     def culprit(self, snapshot: Shown) -> Culprit | None:
         """For the snapshot with which a game ends."""
