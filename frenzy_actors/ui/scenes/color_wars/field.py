@@ -8,7 +8,7 @@ from random import Random
 from pygame import Color, Rect, Surface
 
 from ....games.color_wars.messages import ColorWarsSnapshot, Prospect
-from ....games.color_wars.rules import LINE, ROUND_SECONDS, Colour, line_cells, neighbours
+from ....games.color_wars.rules import LINE, ROUND_SECONDS, Colour, line_cells, neighbours, stars
 from ....games.kit.board import Cell
 from ...kit import theme
 from ...kit.canvas import Size, shape
@@ -29,7 +29,13 @@ _MARKS: dict[Colour, str] = {
     "pink": '<path d="M50 27v46M27 50h46" stroke="#7d1457" stroke-width="13" stroke-linecap="round"/>',
 }
 _HINTED = '<rect width="100" height="100" fill="#fff0a0"/><path d="M50 24 76 50 50 76 24 50z" fill="#b68a00"/>'
-_STAR = '<path d="M50 14 60 39 87 41 66 58 73 85 50 70 27 85 34 58 13 41 40 39z" fill="#12331f"/>'
+_STAR = "M0-36 10-11 37-9 16 8 23 35 0 20-23 35-16 8-37-9-10-11z"
+#: For a start that wins one star, two and three: its colour, the stars' size, and their middles.
+_WINS = (
+    ("#2fa866", 0.75, ((50, 50),)),
+    ("#8df5b8", 0.68, ((30, 32), (70, 68))),
+    (theme.YELLOW, 0.62, ((50, 28), (26, 71), (74, 71))),
+)
 
 
 def swatch(colour: Colour, side: int) -> Surface:
@@ -125,12 +131,19 @@ def token_side(frame: Frame, tiles: Tiles, least: int = LEAST_TOKEN) -> int:
     return max(round(tiles.side * 1.15), frame.canvas.px(least))
 
 
+def _winning_start(earned: int, side: int) -> Surface:
+    colour, scale, middles = _WINS[earned - 1]
+    marks = (f'<path d="{_STAR}" transform="translate({x} {y}) scale({scale})" fill="#12331f"/>' for x, y in middles)
+    tile = f'<rect width="100" height="100" fill="{colour}" stroke="#12331f" stroke-width="6"/>'
+    return shape(tile + "".join(marks), (side, side))
+
+
 def _draw_map(frame: Frame, tiles: Tiles, prospects: tuple[Prospect, ...]) -> None:
     most = max(each.cells for each in prospects)
-    star = shape(f'<rect width="100" height="100" fill="{theme.GREEN}"/>{_STAR}', (tiles.side,) * 2)
+    best = max((each.cells for each in prospects if each.wins), default=0)
     for each in prospects:
         rect: Rect = tiles.cell_rect(each.cell)
         if each.wins:
-            frame.canvas.surface.blit(star, rect)
+            frame.canvas.surface.blit(_winning_start(stars(each.cells, best), tiles.side), rect)
         else:
-            frame.canvas.surface.fill(Color("#343050").lerp("#f0b070", each.cells / most), rect)
+            frame.canvas.surface.fill(Color("#343050").lerp("#c8a8b0", each.cells / most), rect)

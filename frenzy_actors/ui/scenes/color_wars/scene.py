@@ -237,7 +237,7 @@ class ColorWarsScene(Scene[ColorWarsSnapshot]):
     def _verdict(self, snapshot: ColorWarsSnapshot, ledger: Ledger | None) -> tuple[str, str, str]:
         """A heading, its colour, and a line of advice."""
         after = " after the marked cut" if snapshot.best_cut else ""
-        key = f"Starting on a star wins{after}, and brighter cells take more. This level now earns nothing."
+        key = f"Stars mark the wins{after}, gold the best. Paler cells take more. This level now earns nothing."
         match snapshot.phase:
             case "preparing":
                 return "One moment", theme.MUTED, "The level is being laid out."
