@@ -33,6 +33,12 @@ OPAQUE = 20
 Blit = tuple[Surface, tuple[float, float]]
 
 _BURST = '<path d="M50 4 59 34 88 20 70 46 97 60 66 63 72 95 50 71 27 94 34 63 3 59 31 46 13 19 41 34z" fill="{}"/>'
+#: The tile that is pointed at. It has no tint, since a pale cat is a hurt one.
+_CORNERS = "".join(
+    f'<path d="M5 24V5h19M76 5h19v19M95 76v19H76M24 95H5V76" fill="none" stroke="{colour}" stroke-width="{width}" '
+    'stroke-linecap="round" stroke-linejoin="round"/>'
+    for colour, width in (("#ffffff", 9), ("#1f6fd6", 5))
+)
 _BURSTS = {"yarn": "#ff5a5a", "snowball": "#8fd8ff", "pounce": theme.YELLOW}
 
 
@@ -93,8 +99,6 @@ class Kitchen:
         canvas = frame.canvas
         self.spots = {}
         canvas.surface.blit(_backdrop(self.side), self.rect)
-        if lit is not None:  # under the pieces, since a pale cat is a hurt one
-            canvas.box(self.tiles.cell_rect(lit), "#fff7a8", "#3b82d6", radius=8)
         # Pieces are drawn on their way from where the last beat found them to where it left them.
         along = frame.progress(snapshot.beat_at, rules.BEAT_SECONDS / (2 if snapshot.double_speed else 1))
         clock = 0.0 if frame.reduced_motion else (snapshot.beat + along) * rules.BEAT_SECONDS
@@ -106,6 +110,8 @@ class Kitchen:
                 where = self._at(x, vacuum.row + 0.55 + shake)
                 self.spots[vacuum.name] = canvas.put(self._sprite("vacuum", 0.72), where, "midright")
             canvas.surface.fblits(self._shots(frame, snapshot.shots, along))
+            if lit is not None:
+                canvas.put(shape(_CORNERS, (self.side, self.side)), self.tiles.cell_rect(lit).center)
             self._draw_gauges(frame, snapshot.mice)
             for cell, amount in snapshot.piles:
                 self._draw_pile(frame, self.tiles.cell_rect(cell), amount, clock)

@@ -131,12 +131,14 @@ class CatsScene(Scene[CatsSnapshot]):
                 canvas.tag(advice[0], (kitchen.rect.centerx, below), advice[1], 18)
 
     def _draw_held(self, frame: Frame, tile: Rect, held: str, snapshot: CatsSnapshot) -> None:
-        """Nothing see-through goes over a cat, which would make it look hurt."""
+        """On a small card, since a see-through cat is a hurt one."""
         occupied = any(cat.cell == self._cursor for cat in snapshot.cats)
         if held == CAGE:
             frame.canvas.put(art(CAGE, (tile.width // 2,) * 2), tile.topright, "topright")
         elif not occupied:
-            frame.canvas.put(art(held, tile.size), tile.center, alpha=0.55)
+            card = tile.scale_by(0.68)
+            frame.canvas.box(card, theme.RAISED, theme.TEXT)
+            frame.canvas.put(art(held, card.scale_by(0.86).size), tile.center)
 
     def sounds(self, before: CatsSnapshot, after: CatsSnapshot) -> Iterator[Sound]:
         yield from super().sounds(before, after)
