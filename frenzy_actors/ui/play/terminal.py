@@ -10,9 +10,10 @@ import blessed
 
 from ...actors.messages import Message
 from ...actors.schedulers.threads import ThreadScheduler
+from ...core.errors import printable
 from ...games.frenzy.game import Frenzy, status_text
 from ...games.frenzy.messages import Faster, FrenzySnapshot, Move, Slower, Spawn
-from ...games.frenzy.rules import PLAYER_LABEL, STEPS, Direction, Piece
+from ...games.frenzy.rules import BOT, OWN_MOTIONS, PLAYER_LABEL, STEPS, Direction, Piece
 from ...games.frenzy.waves.messages import WavesSnapshot
 from ...games.kit.board import PLAYER, Cell, Pause, Restart, Resume, TogglePause
 from ..store.ledger import Ledger
@@ -43,6 +44,7 @@ _AIMS = dict(zip("jilk", STEPS.values(), strict=True))
 _SCROLLS = {"[": -1, "key_pgup": -1, "]": 1, "key_pgdown": 1}
 _ARROWS: dict[Direction, str] = {"left": "<", "up": "^", "right": ">", "down": "v"}
 _MOTION_MARKS = {"stairs": " ", "spiral": "@", "hunter": "!", "runner": "=", "dodger": "~", "charger": "+"}
+_MOTION_MARKS |= {motion: str(number) for number, motion in enumerate(OWN_MOTIONS, 1)}
 
 
 class TerminalView(View):
@@ -161,8 +163,14 @@ class TerminalView(View):
         status = self._styled("bold_green" if death is None else "bold_red", status_text(snapshot.status))
         aimed = next((piece.name for piece in snapshot.pieces if piece.cell == self._aim), "")
         news = f"{death.eater_label} ({death.eater}) ate you. Press R to restart." if death else ""
+        if death and death.eater == BOT:
+            news = "Your bot was taken off. Press R to restart."
         box = "[x]" if snapshot.paused else "[ ]"
-        best = "No record" if snapshot.unranked else f"Best {self._saves.best(self._game.score_key)}"
+        best = (
+            "No record"
+            if snapshot.unranked or not self.ledger.ranked
+            else f"Best {self._saves.best(self._game.score_key)}"
+        )
         head = [
             f"{status}  Consumption {snapshot.consumption}  Piece is {PLAYER_LABEL}  {box} Pause",
             f"Pace {snapshot.interval_ms} ms  Seed {self._scheduler.seed}  {best}  {aimed}",
@@ -176,7 +184,7 @@ class TerminalView(View):
         if self._asking:
             news = "Quit, and end this game? Y quits, and N keeps playing."
         elif self.notice:
-            news = self.notice
+            news = printable(self.notice)
         elif snapshot.paused and not news:
             news = "Paused"
         foot = [self._styled("bold_yellow", news), *keys]
@@ -215,11 +223,11 @@ class TerminalView(View):
         if piece is None:
             text = " . "
             style = "bright_black"
-        elif piece.motion is None or piece.next is None:
+        elif piece.motion is None:
             text = f"[{piece.label}]"
             style = "black_on_bright_yellow"
         else:
-            text = _MOTION_MARKS[piece.motion] + piece.label + _ARROWS[piece.next]
+            text = _MOTION_MARKS[piece.motion] + piece.label + (_ARROWS[piece.next] if piece.next else " ")
             style = "black_on_green"
         return self._styled("bold_reverse", f"({text[1]})") if aimed else self._styled(style, text)
 

@@ -55,7 +55,9 @@ class Supervisor(FrenzyBoard):
         self._asked: set[str] = set()
         self._late: set[str] = set()
         self._restarts: dict[str, tuple[float, ...]] = {}
-        self._has_bot = self._bot_waits = False
+        #: Those that are to be asked once the game runs again.
+        self._resting: list[str] = []
+        self._has_bot = False
         self._latest: deque[Mishap] = deque(maxlen=FAULTS_SHOWN)
 
     def play(self, message: Any) -> None:
@@ -68,7 +70,7 @@ class Supervisor(FrenzyBoard):
                 if message is not None:
                     super().play(message)
         elif kind is Ask:
-            self._ask_bot() if message.name == BOT else self._ask_again(message.name)
+            self._ask(message.name)
         elif kind is Faulted:
             self._supervise(message)
         elif kind is Reloaded:
@@ -78,6 +80,19 @@ class Supervisor(FrenzyBoard):
 
     def snapshot(self) -> FrenzySnapshot:
         return replace(super().snapshot(), mishaps=tuple(self._latest))
+
+    def _ask(self, name: str) -> None:
+        if self.paused or self.ended:
+            self._resting.append(name)
+        elif name == BOT:
+            self._ask_bot()
+        else:
+            self._ask_again(name)
+
+    def _freeze_or_thaw(self) -> None:
+        super()._freeze_or_thaw()
+        while self._resting and not (self.paused or self.ended):
+            self.send_later(BOT_SECONDS, _BOARD, Ask(self._resting.pop()))
 
     # Enemies
 
@@ -111,7 +126,8 @@ class Supervisor(FrenzyBoard):
             pieces = [grid.pieces[occupants[cell]] for cell in cells if cell != me]
             others = tuple([(each.cell, each.name, self._kinds[each.motion]) for each in pieces if each.motion])
         self._asked.add(enemy.name)
-        self.send(self._enemies[enemy.name], View(me, self._player_cell(), grid.size, wait, others))  # type: ignore[misc]
+        player = self._player_cell() if self._death is None else self._death.cell  # never None in a game
+        self.send(self._enemies[enemy.name], View(me, player, grid.size, wait, others))  # type: ignore[misc]
 
     def _enemy_answered(self, name: str, answer: Answer) -> Move | None:
         if name not in self._asked or answer.step is None:  # it has been eaten
@@ -152,11 +168,7 @@ class Supervisor(FrenzyBoard):
             self.send_later(0, _BOARD, Ask(BOT))
 
     def _ask_bot(self) -> None:
-        if not self._has_bot or BOT in self._asked:
-            return
-        me = self._player_cell()
-        self._bot_waits = self.paused or self.ended
-        if me is not None and not self._bot_waits:
+        if (me := self._player_cell()) is not None:
             enemies = [piece for piece in self._grid.pieces.values() if piece.motion]
             others = tuple((each.cell, each.name, self._kinds.get(each.motion)) for each in enemies)
             arrows = tuple(each.next for each in enemies)
@@ -170,14 +182,8 @@ class Supervisor(FrenzyBoard):
             if answer.step is not None and not (self.paused or self.ended):
                 super().play(_MOVES[answer.step])
 
-    def _freeze_or_thaw(self) -> None:
-        super()._freeze_or_thaw()
-        if self._bot_waits and not (self.paused or self.ended):
-            self._bot_waits = False
-            self.send_later(BOT_SECONDS, _BOARD, Ask(BOT))
-
     def _lose_bot(self) -> None:
-        self._has_bot = self._bot_waits = False
+        self._has_bot = False
         self._forget(BOT)
         if (cell := self._player_cell()) is not None and not self.ended:
             self._remove(PLAYER)

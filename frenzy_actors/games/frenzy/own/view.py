@@ -35,7 +35,7 @@ class View(Message):
     """The board as a piece finds it. A cell is `(column, row)`, from the top left, and the board wraps."""
 
     me: Cell
-    #: None if there is no player on the board.
+    #: None under stress, which has no player.
     player: Cell | None
     size: int
     #: How long the piece has to answer.

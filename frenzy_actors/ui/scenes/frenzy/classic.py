@@ -13,7 +13,8 @@ from ...kit import theme
 from ...kit.canvas import Canvas
 from ...kit.widgets import ARROWS, ENTER, draw_thumb
 from ..kit.scene import Culprit, Frame, Scene
-from .pieces import OVERHANG, GridPicture, body
+from .own import draw_own, lost_bot
+from .pieces import OVERHANG, OWN_PAINTS, GridPicture, body
 
 #: The height of a card above the grid, and the least width of one beside it: in two columns, and in one.
 CARD_HEIGHT = 84
@@ -88,6 +89,7 @@ class FrenzyScene(Scene[FrenzySnapshot]):
 
     def __init__(self, game: Frenzy) -> None:
         super().__init__()
+        self._game = game
         self._options = game.options
         self._scrolled = 0
         self.grid = GridPicture(Rect(), game.options.size)
@@ -109,12 +111,13 @@ class FrenzyScene(Scene[FrenzySnapshot]):
         self.grid = grid
         grid.draw_floor(canvas)
         grid.draw_threats(canvas, snapshot, theme.GREEN + "1c")
-        grid.draw_pieces(frame, snapshot, {})
+        grid.draw_pieces(frame, snapshot, OWN_PAINTS)
         with canvas.clipped(grid.rect):
             for meal in snapshot.meals[-12:]:
                 grid.draw_meal(frame, meal)
         grid.jolt(frame, snapshot)
         self.spots = grid.spots
+        draw_own(frame, self._game, snapshot, grid.spots, grid.cell_rect)
         self._take_input(frame, snapshot)
         if snapshot.death is not None:
             self._draw_death(frame, snapshot, snapshot.death)
@@ -130,7 +133,9 @@ class FrenzyScene(Scene[FrenzySnapshot]):
 
     def culprit(self, snapshot: FrenzySnapshot) -> Culprit | None:
         death = snapshot.death
-        return Culprit(death.eater, f"{death.eater_label} ate you", death.victim) if death else None
+        return (
+            Culprit(death.eater, lost_bot(snapshot) or f"{death.eater_label} ate you", death.victim) if death else None
+        )
 
     def _take_input(self, frame: Frame, snapshot: FrenzySnapshot) -> None:
         controls = frame.controls
@@ -175,9 +180,10 @@ class FrenzyScene(Scene[FrenzySnapshot]):
         canvas.put(body(None, canvas.px(size + 4)), (words.right + canvas.px(6), piece.centery), "midleft")
         canvas.text(f"Pace {snapshot.interval_ms} ms", getattr(pace, anchor), size, anchor=anchor)
         small = 0.8 * size
-        canvas.text(
-            f"{'Rush' if self._options.rush else 'Classic'}, {self._options.motion}", mode.midleft, small, theme.MUTED
-        )
+        kinds = ", ".join(dict.fromkeys(self._options.enemies)) or self._options.motion
+        title = "Rush" if self._options.rush else "Classic"
+        room_for_it = mode.width if seed.top != mode.top else seed.left - mode.left + canvas.px(20)
+        canvas.text(f"{title}, {kinds}", mode.midleft, small, theme.MUTED, width=room_for_it)
         canvas.text(seed_text(frame, snapshot), getattr(seed, anchor), small, theme.MUTED, anchor, seed.width)
 
     def _draw_meals(self, frame: Frame, card: Rect, meals: tuple[Meal, ...]) -> None:
@@ -251,8 +257,8 @@ class FrenzyScene(Scene[FrenzySnapshot]):
         self.spots = {name: spot for name, spot in self.spots.items() if not spot.colliderect(card)}
         record = frame.ranked and not snapshot.unranked and 0 < frame.best <= snapshot.consumption
         canvas.text("GAME IS OVER!", canvas.cut_top(room, 34, gap=4).center, theme.TITLE, theme.RED, "center")
-        killer = f"{death.eater_label} ({death.eater}) ate you"
-        canvas.text(killer, canvas.cut_top(room, 26, gap=2).center, theme.LARGE, anchor="center")
+        killer = lost_bot(snapshot) or f"{death.eater_label} ({death.eater}) ate you"
+        canvas.text(killer, canvas.cut_top(room, 26, gap=2).center, theme.LARGE, anchor="center", width=room.width)
         score = f"Consumption {snapshot.consumption}"
         if record:
             score += ", your best!"

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from pygame import Rect
 
 from ....games.frenzy.messages import Meal
-from ....games.frenzy.rules import Motion
+from ....games.frenzy.rules import OWN_MOTIONS, Motion
 from ....games.frenzy.waves import rules
 from ....games.frenzy.waves.game import Waves
 from ....games.frenzy.waves.messages import WavesSnapshot
@@ -21,6 +21,7 @@ from ..kit.results import CELEBRATION_SECONDS, draw_run
 from ..kit.scene import Culprit, Frame, Scene
 from .classic import seed_text, steer
 from .faces import face
+from .own import draw_own, lost_bot
 from .pickups import HUES, PURPOSES, badge, draw_flourish, draw_pickup
 from .pieces import FROZEN, OVERHANG, PAINTS, GridPicture, body
 from .stages import combo_hue, draw_sky, draw_stage, floor_of, music_layers
@@ -55,6 +56,11 @@ class WavesScene(Scene[WavesSnapshot]):
     def __init__(self, game: Waves) -> None:
         super().__init__()
         self._game = game
+        kinds = zip(OWN_MOTIONS, game.options.enemies, strict=False)
+        own: dict[Motion, tuple[str, str]] = {motion: (kind, "Your own") for motion, kind in kinds}
+        #: The name and the habit of each kind of enemy, and the wave that brings it in.
+        self._kinds = own or _ENEMIES
+        self._first_waves = {motion: 0 if own else wave for wave, motion in enumerate(self._kinds, 1)}
         self.grid = GridPicture(Rect(), game.options.size)
 
     def draw(self, frame: Frame, snapshot: WavesSnapshot) -> None:
@@ -76,6 +82,7 @@ class WavesScene(Scene[WavesSnapshot]):
         self._draw_key(canvas, right, snapshot, clock)
         self._draw_grid(frame, snapshot, clock)
         self.spots = grid.spots
+        draw_own(frame, self._game, snapshot, grid.spots, grid.cell_rect)
         if snapshot.death is not None:
             self._draw_death(frame, snapshot, snapshot.death)
         elif snapshot.paused:
@@ -102,7 +109,8 @@ class WavesScene(Scene[WavesSnapshot]):
         if (death := snapshot.death) is None:
             return None
         motion = next((piece.motion for piece in snapshot.pieces if piece.name == death.eater), None)
-        return Culprit(death.eater, f"A {_ENEMIES[motion][0]} ate you" if motion else "You were eaten", death.victim)
+        caption = f"A {self._kinds[motion][0]} ate you" if motion else "You were eaten"
+        return Culprit(death.eater, lost_bot(snapshot) or caption, death.victim)
 
     def _draw_grid(self, frame: Frame, snapshot: WavesSnapshot, clock: float) -> None:
         canvas = frame.canvas
@@ -136,7 +144,7 @@ class WavesScene(Scene[WavesSnapshot]):
             since = snapshot.wave_began
             colour = theme.TEXT
             heading = f"Wave {snapshot.wave}"
-            new = rules.NEW_MOTIONS[snapshot.wave - 1 : snapshot.wave]
+            new = [motion for motion, wave in self._first_waves.items() if wave == snapshot.wave]
             detail = "Eat them all" if snapshot.wave == 1 else f"New: {_ENEMIES[new[0]][0]}s" if new else "Faster!"
         if (left := 1 - (clock - since) / BANNER_SECONDS) > 0:
             canvas = frame.canvas
@@ -151,7 +159,7 @@ class WavesScene(Scene[WavesSnapshot]):
         canvas.text(f"{snapshot.score:,}", canvas.cut_top(card, 50, gap=2).midleft, 44, theme.YELLOW, width=card.width)
         if frame.live:
             ahead = frame.ranked and 0 < frame.best < snapshot.score
-            best = "A new best!" if ahead else f"Best {frame.best:,}"
+            best = "A new best!" if ahead else "No record" if self._game.has_foreign_actors else f"Best {frame.best:,}"
             canvas.text(best, card.midleft, 15, theme.GREEN if ahead else theme.MUTED)
 
         card = _panel(canvas, canvas.cut_top(room, 124), "Combo")
@@ -194,13 +202,13 @@ class WavesScene(Scene[WavesSnapshot]):
             canvas.put(badge(kind, canvas.px(36)), row.midleft, "midleft")
             _caption(canvas, row, kind.title(), active.get(kind, PURPOSES[kind]), HUES[kind])
         card = _panel(canvas, room, "Enemies")
-        for wave, motion in enumerate(rules.NEW_MOTIONS, 1):
+        for motion, wave in self._first_waves.items():
             row = canvas.cut_top(card, 45, gap=4)
             met = wave <= snapshot.wave
             spot = canvas.put(body(motion, canvas.px(38), PAINTS[motion]), row.midleft, "midleft", 1 if met else 0.15)
             if met:
                 canvas.put(face("calm", "left", spot.width), (spot.centerx, spot.centery + canvas.px(4)))
-            name, habit = _ENEMIES[motion] if met else ("?", f"From wave {wave}")
+            name, habit = self._kinds[motion] if met else ("?", f"From wave {wave}")
             _caption(canvas, row, name, habit, theme.TEXT if met else theme.DISABLED)
 
     def _draw_death(self, frame: Frame, snapshot: WavesSnapshot, death: Meal) -> None:
@@ -245,5 +253,5 @@ def _panel(canvas: Canvas, rect: Rect, title: str) -> Rect:
 
 def _caption(canvas: Canvas, row: Rect, name: str, detail: str, colour: str) -> None:
     x = row.left + canvas.px(44)
-    canvas.text(name, (x, row.centery - canvas.px(9)), theme.BODY, colour)
+    canvas.text(name, (x, row.centery - canvas.px(9)), theme.BODY, colour, width=row.right - x + canvas.px(6))
     canvas.text(detail, (x, row.centery + canvas.px(10)), 14, theme.MUTED, width=row.right - x + canvas.px(6))

@@ -165,3 +165,14 @@ def test_the_same_seed_gives_the_same_game(options):
 
     assert play(1) == play(1) != play(2)
     assert play(1)["faults"] == []
+
+
+def test_an_enemy_that_eats_the_player_still_sees_where_the_player_was():
+    table = table_with(piece("SEEN.append(view.player)\nreturn view.toward(view.player)"))
+    player = table.snapshot.pieces[0].cell
+    assert (table.play_out().snapshot.status, set(names_of(table.game)["SEEN"])) == ("over", {player})
+
+
+def test_a_piece_that_has_crashed_is_not_asked_again_in_a_pause():
+    table = table_with(piece("raise KeyError")).send(Pause()).until(5).send(Resume()).until(5.5)
+    assert table.times(Fault) == [0, 5.15]
