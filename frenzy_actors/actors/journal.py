@@ -7,7 +7,8 @@ deliveries costs far less than three calls for each.
 import hashlib
 import threading
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 import msgspec
 
@@ -32,6 +33,11 @@ class Digest:
 
     def add(self, events: Sequence[Event]) -> None:
         self._hash.update(self._encoder.encode_lines(events))
+
+    def copy(self) -> "Digest":
+        twin = Digest()
+        twin._hash = self._hash.copy()
+        return twin
 
     def __str__(self) -> str:
         return self._hash.hexdigest()[:32]
@@ -84,6 +90,13 @@ class Journal:
             self.recent.extend(batch[-RECENT:])
         finally:
             reading.release()
+
+    @contextmanager
+    def all_read(self) -> Iterator[None]:
+        """Pass on what is unread, and keep every other thread out of the readers and the laws for the block."""
+        self.flush()
+        with self._reading:
+            yield
 
     def abandon_laws(self) -> None:
         """Go on without the laws, and without any thread that is stuck in them."""

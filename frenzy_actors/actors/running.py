@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from ..core.outcome import Outcome
 from ..trace.format import ROOM_FOR_VALUES, encode_header
+from ..trace.output import Past
 from ..trace.writer import SEQUEL, TraceWriter
 from . import watchdog
 from .recording import encode_deliveries
@@ -15,10 +16,12 @@ from .schedulers.live import Live
 Kind = TypeVar("Kind", bound=Live)
 
 
-def start_recording(path: Path, scheduler: Scheduler, notify: Callable[[str], None] | None = None) -> TraceWriter:
+def start_recording(
+    path: Path, scheduler: Scheduler, notify: Callable[[str], None] | None = None, past: Past | None = None
+) -> TraceWriter:
     """A disk that fails also fails the run. With `notify`, as in a game, it says so instead and the run goes on."""
     on_error = scheduler.fail if notify is None else lambda text: notify(f"{text}. {SEQUEL}")
-    writer = TraceWriter(path, encode_header(scheduler.program.identity(), scheduler.seed), on_error)
+    writer = TraceWriter(path, encode_header(scheduler.program.identity(), scheduler.seed), on_error, past)
     scheduler.journal.readers.append(lambda batch: writer.write(encode_deliveries(batch)))
     scheduler.times_handlers = True
     if scheduler.validator is not None:

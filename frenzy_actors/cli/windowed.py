@@ -1,22 +1,25 @@
 """Play in the window: one game after another, with the menu between them."""
 
 import math
+from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 
+from ..actors.schedulers.checkpoints import CheckpointedScheduler
 from ..actors.schedulers.continued import ContinuedScheduler
 from ..actors.schedulers.threads import ThreadScheduler
 from ..core.errors import BadInput
 from ..core.outcome import ReplayDiffers
 from ..games.kit.arcade import Arcade
 from ..games.reel import Rewind
+from ..trace.output import Past
 from ..trace.reader import Trace
 from ..ui.audio.sounds import Speaker
 from ..ui.desk import Desk
 from ..ui.kit.window import NoDisplay, Window
 from ..ui.menu.menu import Menu
-from ..ui.play.window_view import WindowView
+from ..ui.play.window_view import COUNT_FROM, WindowView
 from ..ui.replay.rewinding import Rewinding
 from ..ui.scenes.catalogue import SCENES
 from ..ui.store.library import Library, Recording
@@ -52,10 +55,12 @@ def play_in_window(play: Play | None, signals: Signals) -> int | None:
 def play_at(desk: Desk, play: Play | Rewind | None, signals: Signals) -> int:
     """One run after another, until the player quits. Returns the exit status."""
     status = FINISHED
+    view = None
     while play is not None and not desk.window.closed:
-        view, ending = _play_on(play, desk, signals) if isinstance(play, Rewind) else _play(play, desk, signals)
+        view, ending = _play_on(play, view, desk, signals) if isinstance(play, Rewind) else _play(play, desk, signals)
         status = max(status, ending)
         if view is None or view.wants_menu:
+            view = None
             play = _from_menu(desk, signals, play.game)
         elif view.again is not None:
             play = Play(*view.again)
@@ -79,25 +84,53 @@ def _play(play: Play, desk: Desk, signals: Signals) -> tuple[WindowView, int]:
     if play.any_seed:
         dealt, seed = play.game.dealt(draw_seed)
         play = replace(play, game=dealt, seed=seed)
-    scheduler = ThreadScheduler(play.game, play.seed)
+    scheduler = CheckpointedScheduler(play.game, play.seed)
     with desk.library.keeping(scheduler) as recording:
         view = _view(play.game, scheduler, desk, ranked=play.is_ranked)
         return view, _run(play, scheduler, view, recording, signals)
 
 
-def _play_on(rewind: Rewind, desk: Desk, signals: Signals) -> tuple[WindowView | None, int]:
-    """There is no view if the player did not wait, or if the run could not be taken up."""
-    try:
+def _take_up(
+    rewind: Rewind, before: WindowView | None, library: Library
+) -> tuple[ContinuedScheduler, AbstractContextManager[Recording | None]]:
+    """From a checkpoint if there is one, which is quick, and else from the start of the trace."""
+    checkpoints = before.checkpoints_until(rewind.moment) if before else []
+    if before is not None and rewind.trace is None:  # the oldest may have given way while the key was held
+        checkpoints = checkpoints or before.checkpoints_until(math.inf)[:1]
+    if before is None or not checkpoints:
+        if rewind.trace is None:
+            raise BadInput("that moment is no longer kept")
         scheduler = ContinuedScheduler(rewind.game, Trace(rewind.trace))
-        with desk.library.keeping(scheduler) as recording:
-            page = Rewinding(desk.window, scheduler.catch_up(rewind.moment), rewind.moment)
-            signals.on_signal(page.quit)
-            page.watch()
-            if not page.done:
-                return None, FINISHED
+        return scheduler, library.keeping(scheduler)
+    scheduler = ContinuedScheduler.from_checkpoints(rewind.game, before.seed, checkpoints)
+    if before.recording is None or (size := checkpoints[-1].trace_size) is None:
+        return scheduler, nullcontext()  # a trace that lacked its beginning would not replay
+    return scheduler, library.keeping(scheduler, Past(before.recording.path, size))
+
+
+def _play_on(rewind: Rewind, before: WindowView | None, desk: Desk, signals: Signals) -> tuple[WindowView | None, int]:
+    """`before` showed the last run. There is no new view if the player did not wait, or the run cannot be taken up."""
+    if before is not None and rewind.trace not in (None, before.recording and before.recording.path):
+        before = None
+    try:
+        scheduler, keeping = _take_up(rewind, before, desk.library)
+        with keeping as recording:
+            if scheduler.checkpoints:  # a few seconds of the run, so the picture may stand and keys may wait
+                deque(scheduler.catch_up(rewind.moment), maxlen=0)
+            else:
+                page = Rewinding(desk.window, scheduler.catch_up(rewind.moment), rewind.moment)
+                signals.on_signal(page.quit)
+                page.watch()
+                if not page.done:
+                    return None, FINISHED
             snapshot = rewind.game.snapshot(scheduler.cast)
             view = _view(rewind.game, scheduler, desk, ranked=False)
-            view.count_in(snapshot)
+            if before is not None:
+                view.take_over_from(before)
+                # One rewound run replaces another, or a few rewinds would push every other run out.
+                if rewind.trace is None and before.rewound and before.recording and recording:
+                    desk.library.discard(before.recording)
+            view.count_in(snapshot, 0 if rewind.trace is None else COUNT_FROM)
             return view, _run(Play(rewind.game, scheduler.seed), scheduler, view, recording, signals)
     except (BadInput, ReplayDiffers) as trouble:
         notify(f"frenzy: cannot play on: {trouble}")

@@ -5,9 +5,12 @@ A position on a reel is in seconds of watching. That is the run's own time, with
 
 import time
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Sized
 from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec.structs import astuple
 
 from ..actors.schedulers.replay import Replay
 from ..core.errors import BadInput
@@ -25,7 +28,10 @@ LONGEST_QUIET = 6.0
 TAIL_SECONDS = 1.0
 #: Of the snapshots within one frame of a screen, only the last is kept.
 FRAMES_A_SECOND = 120
-MOST_SNAPSHOTS = 100_000
+#: The most that the snapshots of a reel, and those of a game that is being played, may weigh. See `weight_of`.
+HEAVIEST_REEL = 12_000_000
+HEAVIEST_RECENT = 1_500_000
+LEAST_WEIGHT = 120
 
 
 @dataclass(frozen=True)
@@ -33,8 +39,38 @@ class Rewind:
     """A moment of a recorded run, from which the player wants to play on."""
 
     game: Arcade
-    trace: Path
+    #: None if the player has turned time back in the game itself.
+    trace: Path | None
     moment: float
+
+
+def weight_of(snapshot: BoardSnapshot) -> int:
+    """A measure of its memory: one for each piece, meal or other item."""
+    return LEAST_WEIGHT + sum(len(each) for each in astuple(snapshot) if isinstance(each, Sized))
+
+
+class Recent:
+    """The latest snapshots of the game that is being played, up to the one with which it ended."""
+
+    def __init__(self) -> None:
+        self.snapshots: deque[BoardSnapshot] = deque()
+        self._weight = 0
+
+    def add(self, snapshot: BoardSnapshot) -> None:
+        snapshots = self.snapshots
+        if snapshots and snapshots[-1].status != "running":
+            if snapshot.status != "running":
+                return
+            snapshots.clear()
+            self._weight = 0
+        snapshots.append(snapshot)
+        self._weight += weight_of(snapshot)
+        while self._weight > HEAVIEST_RECENT and len(snapshots) > 2:
+            self._weight -= weight_of(snapshots.popleft())
+
+    def forget_after(self, moment: float) -> None:
+        while self.snapshots and self.snapshots[-1].at > moment:
+            self._weight -= weight_of(self.snapshots.pop())
 
 
 def played_game(trace: Trace) -> Arcade:
@@ -57,6 +93,8 @@ class Reel:
         self.loaded = True
         #: Why it stops short of the run's end, if it does.
         self.trouble: str | None = None
+        self._frames_a_second: float = FRAMES_A_SECOND
+        self._weight = 0
         for snapshot in snapshots:
             self.add(snapshot)
 
@@ -78,13 +116,26 @@ class Reel:
             longest = LONGEST_STILL if last.paused or last.status != "running" else LONGEST_QUIET
             position = position + min(longest, max(0.0, snapshot.at - last.at))
             status = last.status
-            if status == snapshot.status and int(last.at * FRAMES_A_SECOND) == int(snapshot.at * FRAMES_A_SECOND):
+            rate = self._frames_a_second
+            if status == snapshot.status and int(last.at * rate) == int(snapshot.at * rate):
                 self.snapshots[-1] = snapshot
                 return
         if status == "running" != snapshot.status:
             self.endings.append(len(self.snapshots))
         self.snapshots.append(snapshot)
         self.positions.append(position)
+        self._weight += weight_of(snapshot)
+        if self._weight > HEAVIEST_REEL:
+            self._thin_out()
+
+    def _thin_out(self) -> None:
+        """Drop every other snapshot but the endings, and keep half as many from now on."""
+        kept = sorted({*range(0, len(self.snapshots), 2), *self.endings, len(self.snapshots) - 1})
+        self.endings = [bisect_right(kept, ending) - 1 for ending in self.endings]
+        self.snapshots = [self.snapshots[index] for index in kept]
+        self.positions = [self.positions[index] for index in kept]
+        self._weight = sum(map(weight_of, self.snapshots))
+        self._frames_a_second /= 2
 
     def index_at(self, position: float) -> int:
         return max(0, bisect_right(self.positions, position) - 1)
@@ -115,8 +166,6 @@ class RecordedReel(Reel):
         assert isinstance(board, Board)
         try:
             while not self.loaded and time.perf_counter() < give_up:
-                if len(self.snapshots) >= MOST_SNAPSHOTS:
-                    raise BadInput(f"{self.trace}: only its first {MOST_SNAPSHOTS:,} pictures are shown")
                 if (line := next(self._lines, None)) is None:
                     self.loaded = True
                     self._replay.finish()

@@ -42,6 +42,17 @@ else:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
+_COPIED_AT_ONCE = 1 << 20
+
+
+@dataclass(frozen=True)
+class Past:
+    """The beginning of a trace file, up to a size that `mark` gave."""
+
+    path: Path
+    size: int
+
+
 def ensure_writable(path: Path, kind: str = "trace", is_that_kind: Callable[[Path], bool] = is_trace) -> None:
     """Refuse now, and without changing it, a path that `open_trace` or `save_export` would refuse later."""
     with _writing(path, kind):
@@ -56,15 +67,30 @@ def ensure_writable(path: Path, kind: str = "trace", is_that_kind: Callable[[Pat
             _claim(path, f"a {kind}", is_that_kind).close()
 
 
-def open_trace(path: Path) -> io.BufferedIOBase:
-    """An empty file to write a trace to, gzipped if its name ends in .gz. It is locked until it is closed."""
+def open_trace(path: Path, past: Past | None = None) -> io.BufferedIOBase:
+    """A file to write a trace to, gzipped if its name ends in .gz. It is locked until it is closed.
+
+    It is empty, or else a copy of the beginning of another that is packed in the same way.
+    """
     with _writing(path, "trace"), ExitStack() as on_error:
         file = on_error.enter_context(_claim(path, "a trace", is_trace))
         if _is_regular(file):
             file.truncate(0)
+        if past is not None:
+            with past.path.open("rb") as source:
+                for start in range(0, past.size, _COPIED_AT_ONCE):
+                    file.write(source.read(min(_COPIED_AT_ONCE, past.size - start)))
         opened = _GzipFile(file) if path.suffix.lower() == ".gz" else file
         on_error.pop_all()
         return opened
+
+
+def mark(file: io.BufferedIOBase) -> int:
+    """Write everything out, and return the size of a file from `open_trace`. Up to there it can be read alone."""
+    if isinstance(file, _GzipFile):
+        return file.begin_member()
+    file.flush()
+    return file.tell()
 
 
 def save_trace(path: Path, data: bytes) -> None:
@@ -124,6 +150,14 @@ class _GzipFile(gzip.GzipFile):
     def __init__(self, file: io.BufferedWriter) -> None:
         self._beneath = file
         super().__init__("", "wb", compresslevel=1, fileobj=file)
+
+    def begin_member(self) -> int:
+        """A gzip file may be several whole streams end to end. Returns where the new one begins."""
+        super().close()
+        self._beneath.flush()
+        start = self._beneath.tell()
+        super().__init__("", "wb", compresslevel=1, fileobj=self._beneath)
+        return start
 
     def close(self) -> None:
         with self._beneath:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .format import encode_end
-from .output import open_trace
+from .output import Past, mark, open_trace
 
 #: A run that is killed loses what it had not yet flushed.
 FLUSH_SECONDS = 0.1
@@ -19,13 +19,14 @@ SEQUEL = "The trace reads up to that point."
 class TraceWriter:
     """If the disk fails, it calls `on_error` once, and writes no more."""
 
-    def __init__(self, path: Path, header: bytes, on_error: Callable[[str], None]) -> None:
+    def __init__(self, path: Path, header: bytes, on_error: Callable[[str], None], past: Past | None = None) -> None:
+        """It goes on from a `past`, which has its own header."""
         self._path = path
         self._on_error = on_error
         self._flushed = time.monotonic()
         self._unflushed = False
-        self._file: io.BufferedIOBase | None = open_trace(path)
-        self.write(header, flush=True)
+        self._file: io.BufferedIOBase | None = open_trace(path, past)
+        self.write(b"" if past else header, flush=True)
 
     def write(self, lines: bytes, *, flush: bool = False) -> None:
         """Call it now and then even with no lines, so that the last ones are flushed."""
@@ -39,6 +40,14 @@ class TraceWriter:
                 self._flushed = time.monotonic()
         except OSError as error:
             self._give_up(error)
+
+    def mark(self) -> int | None:
+        """The size of the `Past` that ends here, unless the writing has stopped."""
+        try:
+            return None if self._file is None else mark(self._file)
+        except OSError as error:
+            self._give_up(error)
+            return None
 
     def close(self, summary: Mapping[str, Any] | None) -> None:
         """With no summary, the trace is left as one that was cut off."""

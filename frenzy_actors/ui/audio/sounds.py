@@ -11,7 +11,7 @@ from . import music
 from .music import RATE
 
 Sound = Literal[
-    "meal", "combo", "cleared", "snip", "nibble", "hit", "place", "pickup", "refusal", "alarm", "win", "loss"
+    "meal", "combo", "cleared", "snip", "nibble", "hit", "place", "pickup", "refusal", "alarm", "win", "loss", "rewind"
 ]
 
 EFFECTS_AT_ONCE = 8
@@ -30,6 +30,7 @@ TUNES: dict[Sound, tuple[float, tuple[tuple[float, float, float], ...]]] = {
     "alarm": (0.35, ((440, 660, 0.18), (440, 660, 0.18))),
     "win": (0.40, ((523, 523, 0.1), (659, 659, 0.1), (784, 784, 0.1), (1047, 1047, 0.35))),
     "loss": (0.40, ((392, 370, 0.16), (311, 294, 0.16), (233, 150, 0.42))),
+    "rewind": (0.22, ((1400, 700, 0.06), (1050, 520, 0.06), (1250, 620, 0.06), (930, 460, 0.06))),
 }
 
 
@@ -68,6 +69,11 @@ class Speaker:
         if sound in self._sounds:
             self._sounds[sound].set_volume(volume)
             self._sounds[sound].play()
+
+    def hush_music(self) -> None:
+        """Until the next `play_music`. The tune keeps its place."""
+        for channel in self._channels:
+            channel.set_volume(0)
 
     def play_music(self, tune: str | None, volume: float, layers: music.Layers) -> None:
         """Loop a tune, or none. One that is playing already goes on.

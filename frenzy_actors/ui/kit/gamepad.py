@@ -20,7 +20,11 @@ BUTTONS = {
     pygame.CONTROLLER_BUTTON_START: "space",
     pygame.CONTROLLER_BUTTON_BACK: "f1",
 }
-_AXES = {pygame.CONTROLLER_AXIS_LEFTX: ("left", "right"), pygame.CONTROLLER_AXIS_LEFTY: ("up", "down")}
+_AXES = {
+    pygame.CONTROLLER_AXIS_LEFTX: ("left", "right"),
+    pygame.CONTROLLER_AXIS_LEFTY: ("up", "down"),
+    pygame.CONTROLLER_AXIS_TRIGGERLEFT: ("pad trigger", "pad trigger"),
+}
 #: Of a stick's 32,767. It lets go nearer the middle than it takes hold, so that a trembling thumb is one press.
 PUSHED = 19_000
 LET_GO = 13_000

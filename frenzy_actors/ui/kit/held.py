@@ -34,6 +34,14 @@ class HeldKeys:
         if self._down.pop(key, None) is not None and leading != self._leading():
             self._repeat_at = now + REPEAT_EVERY_SECONDS / 2
 
+    @property
+    def latest(self) -> Hashable:
+        """The key that went down last, of those that are down."""
+        return next(reversed(self._down), None)
+
+    def is_down(self, key: Hashable) -> bool:
+        return key in self._down
+
     def release_all(self) -> None:
         self._down.clear()
 

@@ -49,6 +49,9 @@ class Foot:
             hint = hint[: hint.rindex(". ") + 1]  # a sentence is left out, and not cut short
         canvas.text(hint, at, theme.SMALL, theme.MUTED, width=width)
 
+    def draw_offer(self, offer: str) -> None:
+        self._draw_plate(offer, theme.BLUE)
+
     def draw_notice(self, notice: str) -> None:
         self._draw_plate(notice, theme.YELLOW)
 

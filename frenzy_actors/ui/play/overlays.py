@@ -16,7 +16,8 @@ from ..store.saves import LOUDEST
 #: In two columns.
 _EVERY_GAME = (
     (("P or Space", "Pause"), ("Esc", "Pause, with a menu")),
-    (("B", "Slow motion, after a loss"), ("T", "Watch this run, and rewind it")),
+    (("Hold Z or Backspace", "Turn time back, unranked"), ("Trigger", "The same, on a gamepad's left")),
+    (("B", "Slow motion, after a loss"), ("T", "Watch this run")),
     (("I", "Inspect the actors"), ("M, F, V", "Sound, full screen, reduced motion")),
 )
 

@@ -1,11 +1,10 @@
 """The view actor in a window: a game's scene, with the foot bar and the dialogs that every game has.
 
-The game is paused for as long as anything covers it: a dialog, a question, a replay or the count
-before a rewound run goes on.
+The game is paused for as long as anything covers it: a dialog, a question, a replay, time running
+backward, or the count before a rewound run goes on.
 """
 
 import math
-from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -14,16 +13,19 @@ from typing import Literal
 
 from pygame import Rect
 
+from ...actors.schedulers.checkpoints import Checkpoint, CheckpointedScheduler
 from ...actors.schedulers.live import RealTime
 from ...core.errors import BadInput
 from ...games.kit.arcade import Arcade
 from ...games.kit.board import BoardSnapshot, Pause, Restart, Resume
 from ...games.kit.records import Footage
-from ...games.reel import RecordedReel, Reel, Rewind
+from ...games.reel import Recent, RecordedReel, Reel, Rewind
 from ..desk import Desk
 from ..kit import theme
 from ..kit.canvas import Canvas
 from ..kit.widgets import Controls
+from ..replay import backward
+from ..replay.backward import Backward
 from ..replay.playback import Playback
 from ..scenes.kit.scene import FOOT_HEIGHT, AnyScene, Frame
 from ..store.ledger import Ledger
@@ -36,11 +38,10 @@ from .view import View
 
 Dialog = Literal["pause", "help", "settings"]
 
-#: How far back the slow motion of a loss can be wound. It needs no recording.
-REMEMBERED_SECONDS = 30.0
 COUNT_FROM = 3
 COUNT_SECONDS = 0.6
 NOT_RECORDED = "This run is not being recorded"
+LOST = ("over", "lost")
 
 
 class WindowView(View):
@@ -65,15 +66,19 @@ class WindowView(View):
         self.controls = Controls()
         self.inspector: Inspector | None = None
         self.playback: Playback | None = None
+        self.backward: Backward | None = None
+        self.seed = scheduler.seed
+        self.recent = Recent()
+        self.recording: Recording | None = None
+        self.rewound = False
         self._scene = scene
         self._desk = desk
         self._on_flip = on_flip
         self._pace = PaceWatch(scheduler)
-        self._recording: Recording | None = None
-        self._lately: deque[BoardSnapshot] = deque()
         self._dialogs: list[Dialog] = []
         self._paused_for_dialog = False
-        self._rewound = False
+        #: Whether the game after a rewound one is ranked again. Not in a campaign, which builds on what was won.
+        self._ranks_again = False
         self._told_of_recording = False
         self._drawn: tuple[BoardSnapshot | None, str | None] = (None, None)
         self._animate_until = 0.0
@@ -83,23 +88,41 @@ class WindowView(View):
         desk.play_music(game.name if scene.playable else None)  # now, since making the tune takes a moment
 
     def keep_in(self, recording: Recording | None) -> None:
-        self._recording = recording
+        self.recording = recording
         self.ledger.file = recording.path.name if recording else None
 
-    def count_in(self, snapshot: BoardSnapshot) -> None:
-        """Begin a rewound run: stand still at this picture for a moment, and then go on."""
+    def take_over_from(self, before: "WindowView") -> None:
+        """Go on with what the view of the run that was rewound had on show, and with its way further back."""
+        self._scene = before._scene
+        self.controls.pointer = before.controls.pointer
+        self._ranks_again = (before.ledger.ranked or before._ranks_again) and self._game.campaign is None
+        self.recent = before.recent
+        self.recent.forget_after(self._scheduler.now())
+        if before.inspector is not None:
+            self.inspector = Inspector(self._scheduler)
+            self.inspector.flying = before.inspector.flying
+
+    def count_in(self, snapshot: BoardSnapshot, count: int = COUNT_FROM) -> None:
+        """Begin a rewound run: stand still at this picture for the count, and then go on."""
         self.snapshot = snapshot
-        self._rewound = True
+        if not self.recent.snapshots:
+            self.recent.add(snapshot)
+        self.rewound = True
         self._paused_for_dialog = True
-        self._count_until = self._scheduler.now() + COUNT_FROM * COUNT_SECONDS
-        self.forward(Pause())
+        self._count_until = self._scheduler.now() + count * COUNT_SECONDS
+        if count:
+            self.forward(Pause())
+
+    def checkpoints_until(self, moment: float) -> list[Checkpoint]:
+        scheduler = self._scheduler
+        return scheduler.checkpoints_until(moment) if isinstance(scheduler, CheckpointedScheduler) else []
 
     @property
     def caption(self) -> str | None:
         """How the run stands, for the list of kept runs."""
         if self.snapshot is None:
             return None
-        return self._game.caption(self.snapshot) + (" (rewound)" if self._rewound else "")
+        return self._game.caption(self.snapshot) + (" (rewound)" if self.rewound else "")
 
     def receive(self, message: BoardSnapshot) -> None:
         before = self.snapshot
@@ -108,10 +131,10 @@ class WindowView(View):
             return
         if before is not None:
             self._pace.lose(self._scene.time_lost(before, message))
-        if before is None or "running" in (before.status, message.status):  # nothing after the end pushes it out
-            self._lately.append(message)
-        while len(self._lately) > 2 and self._lately[1].at < self._lately[-1].at - REMEMBERED_SECONDS:
-            self._lately.popleft()
+            if self._ranks_again and before.status != "running" == message.status:
+                self.ledger.ranked = True
+                self.rewound = False
+        self.recent.add(message)
 
     def present(self) -> None:
         window = self._desk.window
@@ -121,20 +144,27 @@ class WindowView(View):
         self._presented = now
         if self.playback is not None:
             self._present_playback(self.playback, seconds)
+        elif self.backward is not None:
+            self._present_backward(self.backward, seconds)
         # Events wait until the first frame has declared the controls that they are meant for.
         elif snapshot is not None:
             had_input = self._drawn[0] is not None and window.poll(self.controls, partial(self._after_key, snapshot))
-            self._present_game(snapshot, now, had_input)
+            if self.backward is None:
+                self._present_game(snapshot, now, had_input)
+            else:
+                self._present_backward(self.backward, 0.0)
         if window.closed:
             self.leave()
         self._pause_for_dialog()
 
     def rest(self) -> None:
+        if isinstance(self._scheduler, CheckpointedScheduler) and self.next_game is None:
+            self._scheduler.checkpoint_if_due(lambda: self.recording.mark() if self.recording else None)
         self._desk.window.wait_for_frame(self._scheduler.reserve_cpu_after)
 
     def _after_key(self, snapshot: BoardSnapshot) -> None:
         """In a dialog, each of several quick keys must see what the last one did."""
-        if self._dialogs or self._paused_for_dialog:
+        if (self._dialogs or self._paused_for_dialog) and self.backward is None:
             self._pause_for_dialog()
             self.draw(snapshot, self._scheduler.now(), None)
 
@@ -146,6 +176,29 @@ class WindowView(View):
             self.playback = None
             self._animate_until = math.inf
 
+    def _present_backward(self, going: Backward, seconds: float) -> None:
+        window = self._desk.window
+        window.poll(self.controls)
+        if not self.controls.held.is_down(going.key):
+            if going.is_meant:
+                self._switch(Rewind(self._game, None, going.moment_to_play_from))
+            else:
+                self.backward = None
+                self._animate_until = math.inf
+                self.controls.refuse(self._how_to_rewind)
+            return
+        self._desk.speaker.hush_music()
+        self._desk.play_sounds(going.advance(seconds))
+        frame = replace(
+            self._frame(going.snapshot, going.moment), controls=Controls(inert=True), live=False, ledger=None
+        )
+        window.surface.fill(theme.BACKGROUND)
+        self._scene.draw(frame, going.snapshot)
+        self._draw_inspector(frame)
+        going.draw(frame, ranked=self.ledger.ranked)
+        window.flip()
+        self._on_flip(going.moment)
+
     def _present_game(self, snapshot: BoardSnapshot, now: float, had_input: bool) -> None:
         window = self._desk.window
         scene = self._scene
@@ -154,7 +207,7 @@ class WindowView(View):
             self._open("pause")
         audible = scene.playable and snapshot.status == "running" and not window.minimized
         self._desk.play_music(self._game.name if audible else None, scene.layers(snapshot))
-        if self._recording is not None and self._recording.stopped and not self._told_of_recording:
+        if self.recording is not None and self.recording.stopped and not self._told_of_recording:
             self._told_of_recording = True
             self.controls.refuse("The recording of this run has stopped. Play goes on.")
         self._pace.sample(now)
@@ -188,20 +241,30 @@ class WindowView(View):
             controls.key(("b",), self._look_back)
             controls.key(("o",), partial(self._open, "settings"))
         scene.draw(frame, snapshot)
+        if scene.playable:  # after the scene, whose cards put all other keys out of reach
+            controls.key(backward.KEYS, self._turn_back)
         if (snapshot.paused and not self._is_covered) or self.inspector is not None:
             scene.name_piece(canvas, controls.pointer)
         foot = Foot(replace(frame, canvas=whole), canvas.area.height)
         foot.draw_buttons(self._desk, scene, self._inspect, bool(self.inspector), partial(self._open, "help"))
-        if self.inspector is not None:
-            dock = Rect(canvas.area.topright, (surface.width - canvas.area.width, canvas.area.height))
-            self.inspector.draw(Canvas(surface, surface.get_rect()), controls, dock, scene.spots)
-        if notice is None:
-            foot.draw_hint(scene.hint if snapshot.status == "running" else "", rewound=self._rewound)
+        self._draw_inspector(frame)
+        if notice is None and snapshot.status in LOST:
+            foot.draw_offer(self._how_to_rewind)
+        elif notice is None:
+            hint = f"{scene.hint} {self._how_to_rewind}." if scene.playable else scene.hint
+            foot.draw_hint(hint if snapshot.status == "running" else "", rewound=self.rewound)
         self._draw_dialog(replace(frame, canvas=whole), canvas)
         self._desk.setting_keys(controls)
         controls.draw_question(whole, surface.get_rect())
         if notice is not None:
             foot.draw_notice(notice)
+
+    def _draw_inspector(self, frame: Frame) -> None:
+        if self.inspector is not None:
+            surface = frame.canvas.surface
+            game = frame.canvas.area
+            dock = Rect(game.topright, (surface.width - game.width, game.height))
+            self.inspector.draw(Canvas(surface, surface.get_rect()), frame.controls, dock, self._scene.spots)
 
     def _draw_dialog(self, frame: Frame, over_the_game: Canvas) -> None:
         settings = partial(self._open, "settings")
@@ -253,7 +316,7 @@ class WindowView(View):
     @property
     def _is_covered(self) -> bool:
         counting = self._scheduler.now() < self._count_until
-        return bool(self._dialogs or self.controls.question or self.playback or counting)
+        return bool(self._dialogs or self.controls.question or self.playback or self.backward or counting)
 
     def _open(self, dialog: Dialog) -> None:
         self._dialogs.append(dialog)
@@ -281,11 +344,28 @@ class WindowView(View):
 
     @property
     def _trace(self) -> Path | None:
-        return None if self._recording is None or self._recording.stopped else self._recording.path
+        return None if self.recording is None or self.recording.stopped else self.recording.path
+
+    @property
+    def _how_to_rewind(self) -> str:
+        return f"Hold {self.controls.cap(backward.KEYS[0])} to rewind"
+
+    def _turn_back(self) -> None:
+        checkpoints = self.checkpoints_until(math.inf)
+        earliest = checkpoints[0].at if checkpoints else math.inf
+        going = Backward(self.recent.snapshots, earliest, self._scheduler.now(), self.controls.held.latest)
+        if going.length:
+            self.backward = going
+            self.controls.clear()
+        else:
+            self.controls.refuse("There is nothing to rewind yet")
+
+    def _recent_reel(self) -> Reel:
+        return Reel(self._game, self._scheduler.seed, self._trace, self.recent.snapshots)
 
     def _look_back(self) -> None:
-        reel = Reel(self._game, self._scheduler.seed, self._trace, self._lately)
-        if reel.endings and self.snapshot is not None and self.snapshot.status in ("over", "lost"):
+        reel = self._recent_reel()
+        if reel.endings and self.snapshot is not None and self.snapshot.status in LOST:
             self._show(Playback.of_the_loss(self._desk, reel))
         else:
             self.controls.refuse("Slow motion is for after a loss")
@@ -295,8 +375,12 @@ class WindowView(View):
         try:
             if path is None or not path.exists():
                 self.controls.refuse(NOT_RECORDED if footage is None else "That run is no longer kept")
+            elif footage is None:
+                self._show(
+                    Playback.of_the_present(self._desk, self._recent_reel(), RecordedReel(path), self.ledger.since)
+                )
             else:
-                self._show(Playback(self._desk, RecordedReel(path), footage.since if footage else self.ledger.since))
+                self._show(Playback(self._desk, RecordedReel(path), footage.since))
         except BadInput as error:
             self.controls.refuse(str(error))
 

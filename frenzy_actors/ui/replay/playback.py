@@ -64,6 +64,9 @@ class Playback(TransportPage):
         #: The position of the loss, if the reel holds only the seconds before it and so cannot tell the run's time.
         self._loss: float | None = None
         self._words_below = False
+        #: The whole run, while it is being read and the reel holds only the end of it.
+        self._whole: Reel | None = None
+        self._since = since
 
     @classmethod
     def of_the_loss(cls, desk: Desk, reel: Reel) -> "Playback":
@@ -76,13 +79,42 @@ class Playback(TransportPage):
         page._start = page.position
         return page
 
+    @classmethod
+    def of_the_present(cls, desk: Desk, recent: Reel, whole: Reel, since: float) -> "Playback":
+        """Paused at the end of a run that is being played. Play goes back to the run's time `since`."""
+        page = cls(desk, recent, since)
+        page._awaited = None
+        page._whole = whole
+        page.playing = False
+        page.position = recent.positions[-1]
+        return page
+
+    def _read_the_whole(self, whole: Reel) -> None:
+        whole.load(LOAD_SECONDS)
+        if not whole.loaded:
+            return
+        self._whole = None
+        if whole.trouble is not None:
+            self.controls.refuse(" ".join(whole.trouble.split()))
+            return
+        for snapshot in self.reel.snapshots:
+            if not whole.snapshots or snapshot.at > whole.snapshots[-1].at:  # the file lags a little behind the game
+                whole.add(snapshot)
+        moment = self.reel.moment_at(self.position)
+        self.reel = whole
+        position = whole.position_of(moment)
+        self.seek(position + max(0.0, moment - whole.moment_at(position)))
+        self._start = whole.position_of(self._since)
+
     @property
     def snapshot(self) -> BoardSnapshot:
         return self.reel.snapshots[self.reel.index_at(self.position)]
 
     def advance(self, seconds: float) -> bool:
+        loading = not self.reel.loaded or self._whole is not None
+        if self._whole is not None:
+            self._read_the_whole(self._whole)
         reel = self.reel
-        loading = not self.reel.loaded
         starved = self._awaited is not None or self.position >= reel.length
         reel.load(HURRIED_LOAD_SECONDS if starved or not self.playing else LOAD_SECONDS)
         if not reel.snapshots:
@@ -120,7 +152,7 @@ class Playback(TransportPage):
 
     def play_or_pause(self) -> None:
         self.playing = not self.playing
-        if self.playing and self.reel.loaded and self.position == self.reel.length:
+        if self.playing and self.reel.loaded and self.position >= self.reel.positions[-1]:
             self.seek(self._start)
 
     @property
@@ -229,6 +261,8 @@ class Playback(TransportPage):
         self.controls.button(canvas, help_, "Help", self.toggle_help, HELP_KEYS, size=theme.SMALL)
 
     def _clock(self) -> str:
+        if self._whole is not None:
+            return f"{as_time(max(0.0, self.reel.positions[-1] - self.position))} ago"
         if self._loss is None:
             return f"{as_time(self.position)} of {as_time(self.reel.length)}{'' if self.reel.loaded else '+'}"
         return f"{self._loss - self.position:.1f} s to go" if self.position < self._loss else "The end"

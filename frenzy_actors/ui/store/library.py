@@ -17,6 +17,7 @@ from ...actors.running import start_recording
 from ...actors.schedulers.base import Scheduler
 from ...core.errors import BadInput
 from ...games.kit.records import RUN_FILE
+from ...trace.output import Past
 from ...trace.reader import is_trace
 from .saves import Saves, saves_path
 
@@ -58,16 +59,19 @@ class Library:
         return runs
 
     @contextmanager
-    def keeping(self, scheduler: Scheduler) -> Iterator["Recording | None"]:
+    def keeping(self, scheduler: Scheduler, past: Past | None = None) -> Iterator["Recording | None"]:
         """Keep the run that the block plays, unless the setting is off or the disk refuses."""
-        recording = self._begin(scheduler)
+        recording = self._begin(scheduler, past)
         try:
             yield recording
         finally:
             if recording is not None:
                 self._shelve(recording)
 
-    def _begin(self, scheduler: Scheduler) -> "Recording | None":
+    def discard(self, recording: "Recording") -> None:
+        _delete(recording.path)
+
+    def _begin(self, scheduler: Scheduler, past: Past | None) -> "Recording | None":
         if not self._saves.settings.record_runs:
             return None
         game = scheduler.program
@@ -75,10 +79,12 @@ class Library:
         path = self.folder / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{name}.jsonl.gz"
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
-            return Recording(path, scheduler, self._tell)
+            return Recording(path, scheduler, self._tell, past)
         except OSError as error:
             self._tell(f"{self.folder}: cannot keep this run: {error.strerror}")
         except BadInput as error:
+            if past is not None:  # half of a copy is no run
+                _delete(path)
             self._tell(str(error))
         return None
 
@@ -111,7 +117,9 @@ class Library:
 class Recording:
     """A trace that is being written, and that stops at a size."""
 
-    def __init__(self, path: Path, scheduler: Scheduler, notify: Callable[[str], None]) -> None:
+    def __init__(
+        self, path: Path, scheduler: Scheduler, notify: Callable[[str], None], past: Past | None = None
+    ) -> None:
         self.path = path
         #: Whether it has stopped before the run did.
         self.stopped = False
@@ -119,8 +127,11 @@ class Recording:
         self._scheduler = scheduler
         self._notify = notify
         self._weighed = time.monotonic()
-        self._writer = start_recording(path, scheduler, self._stop)
+        self._writer = start_recording(path, scheduler, self._stop, past)
         scheduler.journal.readers.append(self._weigh)
+
+    def mark(self) -> int | None:
+        return self._writer.mark()
 
     def close(self) -> None:
         outcome = self._scheduler.outcome

@@ -78,7 +78,7 @@ def test_playing_on_after_a_loss_goes_back_to_when_it_could_be_helped(desk, name
     game, opening, _ = LOSSES[name]
     with viewing(desk, game) as view:
         lost = lose(view, game, opening)
-        playback = Playback(desk, Reel(game, 1, Path("t.jsonl"), view._lately))
+        playback = Playback(desk, Reel(game, 1, Path("t.jsonl"), view.recent.snapshots))
     playback.seek(999)
     playback.play_on()
     assert lost.at - playback.rewind.moment >= {"cats-vs-mice": 20, "color-wars": 1}.get(name, 2.9)
@@ -207,7 +207,7 @@ def test_the_slow_motion_counts_down_to_the_loss(desk, texts):
     game, opening, _ = LOSSES["waves"]
     with viewing(desk, game) as view:
         lose(view, game, opening)
-        playback = Playback.of_the_loss(desk, Reel(game, 1, None, view._lately))
+        playback = Playback.of_the_loss(desk, Reel(game, 1, None, view.recent.snapshots))
     for seconds, clock in ((2, "1.5 s to go"), (60, "The end")):
         playback.frame(seconds)
         assert clock in texts
@@ -287,7 +287,7 @@ def test_the_hint_of_a_rewound_run_is_not_cut_short(desk, monkeypatch, name, siz
     spare, text = [], Canvas.text
 
     def noting(canvas, words, at, size=theme.BODY, *rest, **named):
-        if words and view.scene.hint.startswith(words) and "width" in named:
+        if words and f"{view.scene.hint} Hold Z to rewind.".startswith(words) and "width" in named:
             spare.append(named["width"] - text_width(words, canvas.px(size)))
         return text(canvas, words, at, size, *rest, **named)
 
@@ -312,7 +312,7 @@ def test_playing_on_during_the_slow_motion_goes_as_far_back_as_at_its_end(desk, 
     game, opening, _ = LOSSES[name]
     with viewing(desk, game) as view:
         lose(view, game, opening)
-        playback = Playback.of_the_loss(desk, Reel(game, 1, Path("t.jsonl"), view._lately))
+        playback = Playback.of_the_loss(desk, Reel(game, 1, Path("t.jsonl"), view.recent.snapshots))
     moments = []
     for seconds in (1, 60):
         playback.frame(seconds)
