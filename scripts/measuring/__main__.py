@@ -15,6 +15,7 @@ from . import (
     plain,
     races,
     reports,
+    rewinding,
     searching,
     starting,
     states,
@@ -36,6 +37,7 @@ USUAL = (
     tools.stepping,
     reports.report,
     tools.games,
+    rewinding.rewinding,
     searching.searching,
     states.states,
     states.many_states,
@@ -68,7 +70,7 @@ print(
 rows = []
 with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder), some_display() as has_display:
     for section in [SECTIONS[name] for name in arguments.sections] or USUAL:
-        if section in (swarm.window, tools.games) and not has_display:
+        if section in (swarm.window, tools.games, rewinding.rewinding) and not has_display:
             print(f"The section {section.__name__} is left out: it needs a display, or Xvfb.", file=sys.stderr)
             continue
         for row in section(arguments.runs):
