@@ -75,6 +75,8 @@ class Delivery(msgspec.Struct, gc=False, eq=False):
     sent: int = 0
     events: Sequence[Event] = ()
     dropped: bool = False
+    #: Whether it is dropped because its handler never returned.
+    unfinished: bool = False
     crashed: str | None = None
     #: Whether a search called for that crash.
     injected: bool = False

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from ..core.record import RUNTIME
+from ..core.record import RUNTIME, Fate
 from .actor import Cast
 from .laws import Laws
 from .messages import Event, Message
@@ -68,6 +68,10 @@ class Program(ABC):
     def identity(self) -> dict[str, Any]:
         """The keys of a trace's header that say which program this is."""
         return {"game": self.name, "mode": self.mode, "options": msgspec.to_builtins(self.options) or {}}
+
+    def fate(self, actor: str) -> Fate | None:
+        """For `why`, if the program's events can say more of an actor's end than its mail does."""
+        return None
 
     def summary(self, cast: Cast, living: Collection[str]) -> dict[str, Any]:
         """The program's own keys of the summary. Called only while no handler runs."""

@@ -42,6 +42,7 @@ def encode_deliveries(deliveries: Iterable[Delivery]) -> bytes:
                     _reads_back(event, each.non_finite) for event in each.events
                 ),  # only users' values have a size
                 each.injected,
+                each.unfinished,
             )
             for each in deliveries
         ]

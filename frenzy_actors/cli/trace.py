@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import os
 import re
 import sys
 from collections import deque
@@ -13,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ..actors.messages import plain
-from ..actors.replay.check import Verdict
+from ..actors.replay.check import Verdict, life
 from ..actors.replay.check import check as check_laws
 from ..actors.replay.check import why as explain
 from ..core.errors import BadInput, printable, quoted
@@ -22,6 +23,7 @@ from ..core.record import Line
 from ..core.story import Story
 from ..debugger.narrating import narrate
 from ..trace.format import PLAIN
+from ..trace.life import LABEL, life_of
 from ..trace.mermaid import to_mermaid
 from ..trace.output import save_export
 from ..trace.perfetto import steps_to_perfetto, to_perfetto
@@ -61,7 +63,10 @@ def _filters(parser: Parser) -> None:
 def _parser(name: str) -> Parser:
     parser = Parser(f"frenzy trace {name}", _TOOLS[name][1])
     add = parser.add_argument
-    add("file", type=Path, metavar="FILE", help="a trace, as written by --trace")
+    if name in ("show", "stats", "why"):
+        add("file", nargs="?", metavar="FILE", help="a trace, as written by --trace (default: your latest run)")
+    else:
+        add("file", metavar="FILE", help="a trace, as written by --trace")
     if name == "show":
         _filters(parser)
         parser.flag("--follow", "keep reading while the game runs")
@@ -72,11 +77,11 @@ def _parser(name: str) -> Parser:
         _filters(parser)
     elif name == "why":
         add(
-            "number",
+            "subject",
             nargs="?",
-            type=_delivery,
-            metavar="N",
-            help="default: the first broken law, or last game over",
+            metavar="N|ACTOR",
+            help=f"a delivery, or an actor's name or label; {LABEL}8 for a label that is a digit "
+            "(default: the first broken law, or a failure, or the last game over)",
         )
     elif name == "replay":
         parser.flag("--window", "step through it, forward and back, beside a chart of the messages")
@@ -111,7 +116,22 @@ def trace(words: Sequence[str]) -> int:
         theirs = []
     arguments = _parser(words[0]).parse_intermixed_args(ours)
     arguments.theirs = theirs
-    return _TOOLS[words[0]][0](Trace(arguments.file, notify), arguments)
+    if words[0] == "why" and arguments.subject is None and not _is_a_file(arguments.file):
+        arguments.subject = arguments.file
+        arguments.file = None
+    if arguments.file is None:
+        from .watch import latest_run  # the saves take a while to load
+
+        arguments.file = latest_run()
+        notify(f"Your latest run is {arguments.file}")
+    return _TOOLS[words[0]][0](Trace(Path(arguments.file), notify), arguments)
+
+
+def _is_a_file(word: str | None) -> bool:
+    """Whether `why`'s only word is meant as one. Labels are single characters, and `.` and `/` are among them."""
+    if word is None or word.startswith(LABEL):
+        return False
+    return os.path.isfile(word) or (len(word) > 1 and any(mark in word for mark in "./\\"))
 
 
 def _selection(arguments: argparse.Namespace) -> Selection:
@@ -199,11 +219,19 @@ def _print_table(title: str, rows: Mapping[str, Mapping[str, Any]]) -> None:
 
 
 def _why(trace: Trace, arguments: argparse.Namespace) -> int:
-    if trace.header.mode == PLAIN:
-        print("\n".join(why_plain(trace, arguments.number)))
+    subject = arguments.subject
+    program = partial(game_of, trace, arguments.system, trace.header.bug, arguments.theirs, arguments.course)
+    if subject is None or re.fullmatch(r"-?[0-9]+", subject):
+        try:
+            number = None if subject is None else _delivery(subject)
+        except argparse.ArgumentTypeError as error:
+            raise BadInput(f"argument N: {error}") from None
+        rows = why_plain(trace, number) if trace.header.mode == PLAIN else explain(trace, program(), number)
+    elif trace.header.mode == PLAIN or (arguments.system is None and needs_naming(trace)):
+        rows = map(printable, life_of(trace, subject))
     else:
-        game = game_of(trace, arguments.system, trace.header.bug, arguments.theirs, arguments.course)
-        print("\n".join(explain(trace, game, arguments.number)))
+        rows = map(printable, life(trace, program(), subject))
+    print("\n".join(rows))
     return FINISHED
 
 
@@ -286,7 +314,7 @@ def _is_export(path: Path) -> bool:
 _TOOLS: dict[str, tuple[Callable[[Trace, argparse.Namespace], int], str]] = {
     "show": (_show, "Print the deliveries as a log."),
     "stats": (_stats, "Count by actor and type, with waits and mailbox peaks."),
-    "why": (_why, "Explain a delivery: its chain of causes, and the history of each piece in it."),
+    "why": (_why, "Explain a delivery by its chain of causes, or tell an actor's life and its last state."),
     "check": (_check, "Judge the recorded events by the laws."),
     "replay": (replay, "Run the real actors again in the recorded order."),
     "export": (_export, "Write a report as one page, a picture, a Perfetto trace or a Mermaid chart."),

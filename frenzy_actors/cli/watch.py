@@ -16,7 +16,7 @@ from .kit.signals import Signals
 def watch(words: Sequence[str]) -> int:
     parser = Parser("frenzy watch", "Watch a run as its player saw it, and play on from any moment.")
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a game's trace (default: your latest run)")
-    reel = RecordedReel(parser.parse_args(words).file or _latest(), notify)
+    reel = RecordedReel(parser.parse_args(words).file or latest_run(), notify)
     from ..ui.kit.window import NoDisplay
     from ..ui.replay.playback import Playback  # pygame takes a while to load
     from .windowed import open_desk, play_at
@@ -38,7 +38,7 @@ def watch(words: Sequence[str]) -> int:
         raise BadInput("no display was found to watch on; frenzy trace show needs none") from None
 
 
-def _latest() -> Path:
+def latest_run() -> Path:
     library = Library(Saves(saves_path(), notify, read_only=True), notify)
     if not (runs := library.runs()):
         raise BadInput(f"there is no run in {library.folder} yet: play a game in a window, or name a FILE")

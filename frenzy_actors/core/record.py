@@ -1,6 +1,6 @@
 """What either engine records of a run. docs/formats.md describes it for users, and trace/ keeps it in files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Protocol
 
@@ -52,12 +52,27 @@ class Line(msgspec.Struct, gc=False, rename={"sender": "from"}):
     injected: bool = False
     fault: str | None = None
     inexact: bool = False
+    #: Its handler had not returned when the line was written.
+    unfinished: bool = False
     # The rest are only in plain traces.
     kind: str | None = None
     site: str | None = None
     blocked: Seconds = 0.0
     raised: bool = False
-    unfinished: bool = False
+
+    @property
+    def never_returned(self) -> bool:
+        """Such a line is `dropped` too, since it had no effect. In a plain trace, a later line may tell of a return."""
+        return self.unfinished and self.kind is None
+
+
+class Fate(Protocol):
+    """What a program makes of one actor's end. It is shown each line of a run, with the events as its own objects."""
+
+    def see(self, line: Line, events: Sequence[object]) -> None: ...
+
+    def tell(self) -> list[str]:
+        """Sentences that lack their subject, such as `was eaten by enemy-2`."""
 
 
 class Recording(Protocol):

@@ -68,6 +68,8 @@ class _AtDelivery(Breakpoint):
             raise BadInput(f"{trace.path}: the replay ends before delivery {number}")
         if line.dropped or (line.kind is None and line.to in OUTSIDE):
             cause = "was dropped" if line.dropped else f"went to {line.to}, which a replay does not run"
+            if line.never_returned:
+                cause = "never returned, so a replay does not run it"
             raise BadInput(f"{trace.path}: delivery {number} {cause}, so it has no handler to break in")
         if line.kind in ("reply", "finish") or (line.kind and str((line.body or {}).get("text")).startswith(".")):
             raise BadInput(f"{trace.path}: delivery {number} runs no handler of yours to break in: {summarize(line)}")

@@ -119,6 +119,8 @@ class Picture:
 def row_of(line: Line, events: Iterable[object] | None = None) -> Row:
     """`events` are the announced objects, which say more than their record does."""
     fate = "crashed" if line.crashed else line.fault or ("dropped" if line.dropped else None)
+    if line.never_returned:
+        fate = "never returned"
     said = map(event_text, line.events[:8]) if events is None else map(_said, islice(events, 8))
     return Row(line.n, line.sender, line.to, brief_text(line), line.cause, fate, tuple(said))
 

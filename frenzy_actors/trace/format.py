@@ -47,11 +47,11 @@ class Written(msgspec.Struct, gc=False, omit_defaults=True, rename={"sender": "f
     fault: str | None = None
     inexact: bool = False
     injected: bool = False
+    unfinished: bool = False
     kind: str | None = None
     site: str | None = None
     blocked: float = 0.0
     raised: bool = False
-    unfinished: bool = False
 
 
 encode_lines = msgspec.json.Encoder().encode_lines

@@ -71,7 +71,9 @@ def _rows(line: Line, sender: str, receiver: str) -> list[str]:
         notes.insert(0, f"this message was {line.fault}")
     if line.crashed is not None:
         notes.append(f"crashed: {line.crashed[:200]}")
-    arrow = "-x" if line.dropped else _ARROWS.get(line.kind, "-)")
+    if line.never_returned:
+        notes.append("never returned")
+    arrow = "-x" if line.dropped and not line.never_returned else _ARROWS.get(line.kind, "-)")
     return [
         f"    {sender}{arrow}{receiver}: {line.n} {_escaped(message_text(line)[:200])}",
         *(_note(receiver, note) for note in notes),

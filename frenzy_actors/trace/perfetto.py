@@ -80,6 +80,8 @@ class _Tracks:
             if line.sent:
                 senders[line.n] = (here, line.sent)
             fate = " (dropped)" if line.dropped else " (crashed)" if line.crashed else ""
+            if line.never_returned:
+                fate = " (never returned)"
             fate = f" ({line.fault})" if line.fault else fate
             details = {
                 "n": line.n,

@@ -72,6 +72,8 @@ def _effects(line: Line, shorten: bool) -> str:
         return f"  [{line.fault}]" + (
             "" if line.dropped else _effects(msgspec.structs.replace(line, fault=None), shorten)
         )
+    if line.never_returned:
+        return "  [never returned]"
     events = line.events
     if not events:
         return "  [dropped]" if line.dropped else "" if line.crashed is None else f"  [crashed: {line.crashed}]"
@@ -85,6 +87,10 @@ def _effects(line: Line, shorten: bool) -> str:
 def effects(line: Line) -> str:
     """What came of a delivery, in full."""
     return printable(_effects(line, False))
+
+
+def moment_of(line: Line) -> str:
+    return f"at {line.t:.3f} s (delivery {line.n})"
 
 
 def summarize(line: Line) -> str:

@@ -19,6 +19,7 @@ from .text import HEADING, log_rows
 MOST_PIECES = 5
 MOST_ROWS = 16
 MOST_EVENTS = 3
+ASK_FOR_MORE = "Name a delivery or an actor to explain: frenzy trace why FILE N|ACTOR"
 
 
 class Announcements(Protocol):
@@ -30,7 +31,7 @@ class Announcements(Protocol):
     def __iter__(self) -> Iterator[tuple[Line, Sequence[object]]]: ...
 
 
-class _Story:
+class FoldedRows:
     """Rows in order, with each long run of ordinary ones folded into a count, and the middle left out."""
 
     def __init__(self, ordinary: str, kept: int) -> None:
@@ -101,7 +102,7 @@ def why_plain(trace: Trace, number: int | None) -> Iterator[str]:
         if last and not involved:
             involved = [last]
     elif not involved:
-        yield "Nothing failed. Name a delivery to explain: frenzy trace why FILE N"
+        yield f"Nothing failed. {ASK_FOR_MORE}"
     yield from map(printable, _explain_plain(trace, involved[:MOST_PIECES], causes, receivers))
 
 
@@ -129,7 +130,7 @@ def _explain_plain(
         while link:
             chain.add(link)
             link = causes[link]
-        path, history, effects = (_Story("deliveries", kept=MOST_ROWS // 2) for _ in range(3))
+        path, history, effects = (FoldedRows("deliveries", kept=MOST_ROWS // 2) for _ in range(3))
         for line in trace:
             if line.n in chain:
                 path.add(log_rows([line]), ordinary=True)
@@ -190,6 +191,8 @@ def _pieces(found: Sequence[tuple[Line, Sequence[object]]], announced: Announcem
 def _tell(line: Line, events: Sequence[object], announced: Announcements) -> str:
     if line.fault == "lost":
         return f"{line.type} from {line.sender} was lost on its way to {line.to}"
+    if line.never_returned:
+        return f"{line.to} took {line.type} from {line.sender}, and its handler never returned"
     if line.dropped:
         return f"{line.type} from {line.sender} was dropped, since {line.to} was gone or the run had ended"
     if line.crashed is not None:
@@ -201,9 +204,9 @@ def _tell(line: Line, events: Sequence[object], announced: Announcements) -> str
 
 def _gather(
     announced: Announcements, chain: set[int], pieces: Sequence[str], target: int
-) -> tuple[_Story, dict[str, _Story]]:
-    path = _Story("deliveries of ordinary turns", kept=3)
-    histories = {piece: _Story("ordinary turns", kept=3) for piece in pieces}
+) -> tuple[FoldedRows, dict[str, FoldedRows]]:
+    path = FoldedRows("deliveries of ordinary turns", kept=3)
+    histories = {piece: FoldedRows("ordinary turns", kept=3) for piece in pieces}
     for line, events in announced:
         if line.n > target:
             break

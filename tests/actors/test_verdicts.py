@@ -15,13 +15,14 @@ import pytest
 
 from frenzy_actors import Actor, Address, BadInput, Laws, ReplayDiffers, System, explore, replay, run
 from frenzy_actors.actors import running, watchdog
-from frenzy_actors.actors.replay.check import check
+from frenzy_actors.actors.replay.check import check, why
 from frenzy_actors.actors.running import run_and_record
 from frenzy_actors.actors.schedulers import base as scheduler
 from frenzy_actors.actors.schedulers.threads import ThreadScheduler, shutdown
 from frenzy_actors.actors.schedulers.virtual import VirtualScheduler
 from frenzy_actors.actors.system import SystemProgram
 from frenzy_actors.core.process import watchdog as watching
+from frenzy_actors.trace.life import life_of
 from frenzy_actors.trace.reader import Trace
 from tests.actors.scripted import (
     Expendable,
@@ -277,6 +278,10 @@ def test_a_handler_that_never_returns_is_reported_by_name_and_line(impatient, ho
     messages = lines_of("t.jsonl")[-1]["end"]["messages"]
     assert messages["sent"] == messages["handled"] + messages["dropped"]
     assert not replay(system, "t.jsonl").ok
+    trace = Trace(Path("t.jsonl"))
+    for told in ("\n".join(why(trace, SystemProgram(system), None)), "\n".join(life_of(trace, "b"))):
+        assert "b never returned from handling Say, at " in told
+        assert ("[never returned]" in told, "dropped" in told) == (True, False)
 
 
 @pytest.mark.slow

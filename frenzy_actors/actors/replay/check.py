@@ -14,10 +14,11 @@ import msgspec
 from ...core.errors import BadInput, printable
 from ...core.outcome import ReplayDiffers, Violation
 from ...core.record import Line
+from ...trace.life import life_of
 from ...trace.migration import wrote_null_for_floats
 from ...trace.reader import Trace
 from ...trace.text import describe_violation
-from ...trace.why import explain
+from ...trace.why import ASK_FOR_MORE, MOST_PIECES, explain
 from .. import watchdog
 from ..laws import failed_assertion, has_goals, judge_end, sees_actors
 from ..messages import Delivery, Event
@@ -33,6 +34,8 @@ class Verdict:
     #: The last delivery that announced an ending, and the last at which an actor crashed.
     last_ending: int | None
     last_crash: int | None
+    #: Those whose handler never returned.
+    stuck: Sequence[int] = ()
 
 
 def with_events(trace: Trace, program: Program) -> Iterator[tuple[Line, list[Event]]]:
@@ -101,6 +104,7 @@ def check(trace: Trace, program: Program) -> Verdict:
     count = 0
     last_ending = None
     last_crash = None
+    stuck = []
     for line, events in with_events(trace, program):
         count = line.n
         for event in () if needs_actors else events:
@@ -115,15 +119,17 @@ def check(trace: Trace, program: Program) -> Verdict:
                 last_ending = count
         if line.crashed is not None:
             last_crash = count
+        if line.never_returned:
+            stuck.append(count)
     if needs_actors:
-        return Verdict(count, _violations_in_replay(trace, program), last_ending, last_crash)
+        return Verdict(count, _violations_in_replay(trace, program), last_ending, last_crash, stuck)
     if trace.end is not None and trace.end.get("settled", True):
         try:
             laws.delivery = laws.delivery or count
             judge_end(laws, trace.end)
         except Exception as error:
             raise trace.damaged(f"the laws of {program.name} cannot judge this summary: {error!r}") from None
-    return Verdict(count, laws.violations, last_ending, last_crash)
+    return Verdict(count, laws.violations, last_ending, last_crash, stuck)
 
 
 def _violations_in_replay(trace: Trace, program: Program) -> tuple[Violation, ...]:
@@ -157,23 +163,33 @@ def _loop_of(end: dict[str, Any], deliveries: int) -> list[int]:
     return sorted({n for n in loop if type(n) is int and 0 < n <= deliveries}) if isinstance(loop, list) else []
 
 
+def life(trace: Trace, program: Program, actor: str) -> Iterator[str]:
+    return life_of(trace, actor, _Announced(trace, program), program.fate)
+
+
 def why(trace: Trace, program: Program, number: int | None) -> Iterator[str]:
-    """The explanation's lines. With no number: of the first broken law, else the last ending."""
+    """The explanation's lines. With no number: of the first broken law, else a failure, else the last ending."""
     involved: Sequence[int] = [number] if number is not None else []
     if number is None:
         verdict = check(trace, program)
-        fatal = trace.end is not None and trace.end.get("failure") and verdict.last_crash
+        end = trace.end or {}
         if verdict.violations:
             yield describe_violation(verdict.violations[0])
+        if failure := end.get("failure"):
+            yield printable(str(failure))
+        if verdict.violations:
             involved = verdict.violations[0].deliveries or [verdict.deliveries]
-        elif trace.end is not None and (loop := _loop_of(trace.end, verdict.deliveries)):
-            yield printable(str(trace.end.get("failure")))
-            involved = loop
-        elif fatal or (verdict.last_ending is None and verdict.last_crash):
-            involved = [verdict.last_crash or 0]
+        elif failure:
+            crash = [verdict.last_crash] if verdict.last_crash else []
+            involved = _loop_of(end, verdict.deliveries) or verdict.stuck[:MOST_PIECES] or crash
+            if not involved:
+                yield ASK_FOR_MORE
+                return
+        elif verdict.last_ending is None and verdict.last_crash:
+            involved = [verdict.last_crash]
         elif verdict.last_ending is not None:
             involved = [verdict.last_ending]
         else:
-            yield f"{program.nothing_to_explain}. Name a delivery to explain: frenzy trace why FILE N"
+            yield f"{program.nothing_to_explain}. {ASK_FOR_MORE}"
             return
     yield from map(printable, explain(trace, _Announced(trace, program), involved))

@@ -145,6 +145,8 @@ class Scheduler(ABC):
         self.fail(failure)
         self.hung = self._sealed = True
         self.journal.abandon_laws()
+        for delivery in in_hand:
+            delivery.unfinished = True
         self._conclude([*in_hand, *self._unhandled()], self.now(), settled=False)
 
     def _show_actors_to_laws(self) -> None:
@@ -197,7 +199,8 @@ class Scheduler(ABC):
                     self._contexts[delivery.to].timers[delivery.serial] = delivery
 
     def _drop(self, delivery: Delivery, now: float) -> None:
-        delivery.t = now
+        if not delivery.unfinished:
+            delivery.t = now
         delivery.dropped = True
         self.dropped += 1
         self.journal.record(delivery)

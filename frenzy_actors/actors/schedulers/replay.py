@@ -89,6 +89,7 @@ class Replay(Scheduler):
             self.sent += 1
             self._pending.setdefault(_key(delivery), deque()).appendleft(msgspec.structs.replace(delivery))
         delivery.fault = line.fault
+        delivery.unfinished = line.unfinished
         actor = self.actors.get(line.to)
         if line.dropped:
             self._drop(delivery, line.t)

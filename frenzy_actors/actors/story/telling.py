@@ -59,6 +59,8 @@ def _line(delivery: Delivery) -> str:
     delay = delivery.t - delivery.queued
     if delivery.fault == "lost":
         text = f"{message} to {delivery.to} was lost"
+    elif delivery.unfinished:
+        text = f"{delivery.to} got {message}, and never returned"
     elif delivery.dropped:
         text = f"{message} to {delivery.to} was dropped"
     elif type(delivery.body) is Start:

@@ -20,6 +20,7 @@ from . import rules
 from .board import CatsBoard
 from .bot import CatsBot
 from .events import EVENTS, Beat, Cooked, Ended, Swept, Threw, Walked
+from .fate import CatsFate
 from .laws import CatsLaws
 from .level import Entry, Level, Options
 from .messages import Cage, CatsSnapshot, Collect, Input, Place, Timed, ToggleSpeed
@@ -34,6 +35,7 @@ class CatsVsMice(Arcade):
     inputs = (*get_args(Input), Look)
     events = EVENTS
     endings = (Ended,)
+    fates = CatsFate
     routine = (Beat, Walked, Swept, Threw, Cooked)
     liveness_timeout = 0.5
     options: Options

@@ -12,6 +12,7 @@ from ...actors.schedulers.virtual import VirtualScheduler
 from ...actors.searchable import Case, Scenario
 from ..kit.arcade import Arcade, random_moments
 from ..kit.board import BOARD, PLAYER, SPAWNER, Cell, Look, Restart
+from ..kit.fate import GameFate
 from ..kit.player import Player
 from ..kit.records import Rating
 from ..kit.script import Action, Actions, parse_cell
@@ -19,7 +20,7 @@ from . import rules
 from .board import ColorWarsBoard
 from .bot import ColorWarsBot
 from .colour import Front
-from .events import EVENTS, Ended, Filled
+from .events import EVENTS, Ended, Filled, Laid
 from .laws import ColorWarsLaws
 from .levels import campaign_of, is_fair, make_level
 from .messages import ColorWarsSnapshot, Input, NewRivals, NextLevel, Place, Reveal
@@ -28,12 +29,17 @@ from .scenarios import hardest_moments
 from .spawner import Spawner
 
 
+class ColorWarsFate(GameFate):
+    beginnings = (Laid,)
+
+
 class ColorWars(Arcade):
     name = "color-wars"
     title = "Color Wars"
     inputs = (*get_args(Input), Look)
     events = EVENTS
     endings = (Ended,)
+    fates = ColorWarsFate
     routine = (Filled,)
     liveness_timeout = 1.0
     options: Options

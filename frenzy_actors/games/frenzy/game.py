@@ -22,6 +22,7 @@ from .board import FrenzyBoard
 from .bot import FrenzyBot
 from .classic import ClassicBoard
 from .events import EVENTS, Moved, Over
+from .fate import FrenzyFate
 from .laws import FrenzyLaws
 from .messages import Faster, FrenzySnapshot, Input, Move, Slower, Spawn
 from .own.board import AnyMode, supervising
@@ -40,6 +41,7 @@ class Frenzy(Arcade):
     events: Sequence[type[Event]] = EVENTS
     endings = (Over,)
     routine = (Moved,)
+    fates = FrenzyFate
     liveness_timeout = rules.SPAWN_SECONDS + 1
     options: Options
     #: The code of the user's own pieces. A game that is made from a trace has none.

@@ -11,9 +11,10 @@ from ...actors.actor import Cast
 from ...actors.messages import Message
 from ...actors.program import Cue
 from ...actors.searchable import Scenario, Searchable
-from ...core.record import Recording
+from ...core.record import OUTSIDE, Fate, Recording
 from .board import BOARD, PLAYER, AnyBoard, Board, BoardSnapshot, Look, Pause, Resume
 from .bot import Bot
+from .fate import GameFate
 from .records import Rating, Run
 from .script import Actions
 
@@ -34,6 +35,8 @@ class Arcade(Searchable):
     plays_itself = False
     #: The game's other modes, from which the search draws scenarios too.
     other_modes: "Sequence[Arcade]" = ()
+    #: What tells `trace why` how an actor ended up.
+    fates: type[GameFate] = GameFate
 
     def __init__(self, options: Any) -> None:
         self.options = options
@@ -44,6 +47,9 @@ class Arcade(Searchable):
     def as_recorded(self, trace: Recording) -> "Arcade":
         same_mode = next(game for game in (self, *self.other_modes) if game.mode == trace.header.mode)
         return type(same_mode)(msgspec.convert(trace.header.options, type(self.options)))
+
+    def fate(self, actor: str) -> Fate | None:
+        return None if actor in OUTSIDE else self.fates(actor, self.endings)
 
     @abstractmethod
     def bot(self) -> Bot[Any]:

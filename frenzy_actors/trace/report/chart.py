@@ -167,6 +167,8 @@ class _Rows:
         if len(line.events) > MOST_EVENTS:
             events.append(f"and {len(line.events) - MOST_EVENTS:,} more")
         fate = line.fault or ("dropped" if line.dropped else "raised" if line.raised else None)
+        if line.never_returned:
+            fate = "never returned"
         if line.crashed is not None:
             fate = "crashed"
             events.append(_cut(line.crashed))

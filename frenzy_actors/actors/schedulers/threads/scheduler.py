@@ -282,4 +282,6 @@ class ThreadScheduler(RealTime):
                     self._set_aside += self._close(actor)
                     pykka_hooks.wake(actor)
             in_hand = [context.in_hand for context in self._contexts.values() if context.in_hand is not None]
+            for delivery in in_hand:
+                delivery.unfinished = True
             return sorted([*self._set_aside, *in_hand], key=lambda each: each.serial)

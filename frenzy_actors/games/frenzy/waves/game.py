@@ -16,6 +16,7 @@ from ..rules import SMALLEST, STEPS, Options, distance, neighbour
 from .board import WavesBoard
 from .bot import WavesBot
 from .events import EVENTS
+from .fate import WavesFate
 from .laws import WavesLaws
 from .messages import WavesSnapshot
 
@@ -24,6 +25,7 @@ class Waves(Frenzy):
     mode = "waves"
     title = "Frenzy Waves"
     events = EVENTS
+    fates = WavesFate
 
     def board(self) -> WavesBoard:
         return self.hosting(WavesBoard)(self.options)
