@@ -42,6 +42,10 @@ class Foreign(Actor[Handled]):
     _allowance = HANG_SECONDS
 
 
+class GuestCode:
+    """What holds a guest's code. A checkpoint never copies such a field of an actor, but keeps the object itself."""
+
+
 class Overdue(Exception):
     """Stands for the error of a handler that was given up on."""
 

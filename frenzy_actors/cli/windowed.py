@@ -112,6 +112,8 @@ def _play_on(rewind: Rewind, before: WindowView | None, desk: Desk, signals: Sig
     """`before` showed the last run. There is no new view if the player did not wait, or the run cannot be taken up."""
     if before is not None and rewind.trace not in (None, before.recording and before.recording.path):
         before = None
+    if before is not None:  # a game that was read from the trace lacks the code of the user's pieces
+        rewind = replace(rewind, game=before.game)
     try:
         scheduler, keeping = _take_up(rewind, before, desk.library)
         with keeping as recording:

@@ -50,16 +50,16 @@ class ContinuedScheduler(CheckpointedScheduler):
     def _restore(self, checkpoint: Checkpoint) -> None:
         replay = self._replay
         journal = self.journal
-        journal.laws, actors, mail = pickle.loads(checkpoint.state)
+        journal.laws, actors, mail, replay.relay.names = pickle.loads(checkpoint.state)
         journal.count = checkpoint.deliveries
         journal.digest = checkpoint.digest.copy()
         replay.actors.clear()
-        for name, parent, random, now, kind, fields in actors:
-            actor = kind.__new__(kind)
+        for (name, parent, now, random, fields), (kind, guests) in zip(actors, checkpoint.code, strict=True):
+            actor = object.__new__(kind)
             replay._admit(name, actor, parent)
             actor._context.random = random
             actor._context.now = now
-            for field, value in fields.items():
+            for field, value in (fields | guests).items():
                 setattr(actor, field, value)
         self.cast = {name: replay.actors.get(name, actor) for name, actor in self.cast.items()}
         for each in mail:
@@ -96,6 +96,7 @@ class ContinuedScheduler(CheckpointedScheduler):
         pending = sorted(replay._unhandled(), key=lambda delivery: delivery.cause or 0)  # the order of sending
         self.clock = Clock(now)
         self._caught_up = True
+        self._foreign |= replay.relay.names
         self.sent = replay.sent - len(pending)
         self.dropped = replay.dropped
         self.crashes = replay.crashes

@@ -67,6 +67,7 @@ class WindowView(View):
         self.inspector: Inspector | None = None
         self.playback: Playback | None = None
         self.backward: Backward | None = None
+        self.game = game
         self.seed = scheduler.seed
         self.recent = Recent()
         self.recording: Recording | None = None

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NoReturn
 
 from ....actors.actor import Context
-from ....actors.foreign import Foreign
+from ....actors.foreign import Foreign, GuestCode
 from ....actors.messages import END_OF_TIME, Address, Delivery, Message
 from ....actors.values import Validator
 from ...kit.board import BOARD, PLAYER
@@ -30,7 +30,7 @@ _VALIDATOR.room = LARGEST_MESSAGE
 
 
 @dataclass
-class Breed:
+class Breed(GuestCode):
     """The code of one kind of piece. It is replaced when its file is saved."""
 
     code: "type[OwnPiece]"

@@ -22,7 +22,7 @@ from ..board import FrenzyBoard
 from ..events import Fault, Over, Sequel, Spawned
 from ..messages import FrenzySnapshot, Meal, Mishap, Move, Origin
 from ..rules import BOT, BOT_SECONDS, OWN_MOTIONS, PLAYER_LABEL, STEPS, Motion, Options, Piece
-from .actors import Bot, Breed, Enemy
+from .actors import Bot, Breed, Enemy, OwnPiece
 from .loading import Kennel
 from .messages import Answer, Ask, Reloaded
 from .view import SIGHT, BotView, View
@@ -47,9 +47,7 @@ class Supervisor(FrenzyBoard):
     def __init__(self, options: Options, *more: Any, kennel: Kennel | None) -> None:
         """With no kennel, as in a replay, the base classes stand in."""
         super().__init__(options, *more)
-        enemies = kennel.enemies if kennel else [Breed(Enemy) for _ in options.enemies]
-        self._breeds: dict[Motion | None, Breed] = dict(zip(OWN_MOTIONS, enemies, strict=False))
-        self._breeds[None] = kennel.player if kennel and kennel.player else Breed(Bot)
+        self._kennel = kennel or Kennel([Breed(Enemy) for _ in options.enemies], Breed(Bot))
         self._kinds: dict[Motion | None, str] = dict(zip(OWN_MOTIONS, options.enemies, strict=False))
         #: The pieces that owe an answer, and those of them that are late with it.
         self._asked: set[str] = set()
@@ -81,6 +79,12 @@ class Supervisor(FrenzyBoard):
     def snapshot(self) -> FrenzySnapshot:
         return replace(super().snapshot(), mishaps=tuple(self._latest))
 
+    def _hatch(self, motion: Motion | None) -> OwnPiece:
+        kennel = self._kennel
+        breed = kennel.player if motion is None else kennel.enemies[OWN_MOTIONS.index(motion)]
+        assert breed is not None
+        return breed.hatch()
+
     def _ask(self, name: str) -> None:
         if self.paused or self.ended:
             self._resting.append(name)
@@ -107,7 +111,7 @@ class Supervisor(FrenzyBoard):
         initial = next((each for each in kinds[index] if each.isascii() and each.isalnum()), "?")
         label = initial.lower() if initial == PLAYER_LABEL else initial
         piece = Piece(name, label, cell, OWN_MOTIONS[index], None, self.now, None)
-        self._enemies[name] = self.spawn(name, self._breeds[piece.motion].hatch())
+        self._enemies[name] = self.spawn(name, self._hatch(piece.motion))
         self._land(piece, Spawned(name, label, cell, by))
         self._first_turn(piece)
         return piece
@@ -164,7 +168,7 @@ class Supervisor(FrenzyBoard):
         super()._place_player()
         if self._options.player is not None and not self._has_bot:
             self._has_bot = True
-            self.spawn(BOT, self._breeds[None].hatch())
+            self.spawn(BOT, self._hatch(None))
             self.send_later(0, _BOARD, Ask(BOT))
 
     def _ask_bot(self) -> None:
@@ -221,7 +225,7 @@ class Supervisor(FrenzyBoard):
             self._lose_bot() if name == BOT else self._remove(name)
 
     def _restart_piece(self, name: str, piece: Piece | None) -> None:
-        self.spawn(name, self._breeds[piece.motion if piece else None].hatch())
+        self.spawn(name, self._hatch(piece.motion if piece else None))
         self._late.discard(name)
         if name in self._asked:
             self._asked.remove(name)

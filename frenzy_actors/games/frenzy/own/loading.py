@@ -13,6 +13,7 @@ from itertools import count
 from pathlib import Path
 from types import ModuleType
 
+from ....actors.foreign import GuestCode
 from ....actors.schedulers.deputy import Deputy, NoAnswer
 from ....core.errors import BadInput, printable, quoted
 from ....core.stacks import frames_of
@@ -48,7 +49,7 @@ class Reference:
 
 
 @dataclass
-class Kennel:
+class Kennel(GuestCode):
     """The code of a run's own pieces."""
 
     enemies: list[Breed] = field(default_factory=list)

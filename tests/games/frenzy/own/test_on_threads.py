@@ -6,6 +6,7 @@ import pytest
 
 from frenzy_actors.actors import foreign
 from frenzy_actors.actors.running import start_recording
+from frenzy_actors.actors.schedulers.checkpoints import CheckpointedScheduler
 from frenzy_actors.actors.schedulers.continued import ContinuedScheduler
 from frenzy_actors.actors.schedulers.replay import Replay
 from frenzy_actors.actors.schedulers.threads import overseer
@@ -145,3 +146,23 @@ def test_a_run_goes_on_from_a_trace_that_ends_while_an_answer_is_on_its_way(last
     writer.close(outcome.summary)
     again = Trace(Path("on.jsonl"))
     assert (outcome.ok, Replay(recorded_game(again, None), again).run().digest) == (True, outcome.digest)
+
+
+def test_a_rewind_keeps_the_code_and_copies_none_of_a_pieces_state():
+    body = "self.lock = threading.Lock()\nSEEN.append(self)\nself.send_later(0.01, self.name, self.Hi(1))\nreturn LEFT"
+    game = game_with(piece(body, more=HI), interval_ms=20)
+    seen = names_of(game)["SEEN"]
+    first = CheckpointedScheduler(game, 1)
+    first.post("script", "player", Spawn(CELL))
+    first.start()
+    eventually(lambda: seen and (first.checkpoint_if_due() or first.checkpoints))
+    turns = len(seen)
+    eventually(lambda: len(seen) > turns + 3)
+    moment = first.now()
+    first.finish()
+    old = seen[0]
+    second = ContinuedScheduler.from_checkpoints(game, 1, first.checkpoints_until(moment))
+    list(second.catch_up(moment))
+    second.start()
+    eventually(lambda: seen[-1] is not old and seen[-1].name == "enemy-1")
+    assert (second.finish().ok, seen[-1]._breed is game.kennel.enemies[0]) == (True, True)
