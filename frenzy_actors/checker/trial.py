@@ -125,7 +125,7 @@ class Trial:
         simple = None if self._subject.is_async else with_one_interruption(engine, run, names)
         detailed = engine.detailed(run) if simple is None else simple.run
         with self._subject.sandbox.guarding(is_on=False):  # for the trace
-            failure = shrink_and_report(engine, 1, Report.of(run), detailed, trace, shrunk=simple)
+            failure = shrink_and_report(engine, 1, Report.of(run), detailed, trace, seed=self._seed, shrunk=simple)
         run = engine.told or run
         switches = Switches(self._program)
         again = engine.play(run.case, Repeat(choices_of(run.steps)), [switches])

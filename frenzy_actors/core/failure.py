@@ -10,7 +10,7 @@ from typing import Any, Protocol
 from .errors import printable, recordable
 from .stacks import SourceLocation
 
-#: Of more waiting threads than this, the rest are only counted.
+#: Of more waiting threads than this, a terminal only counts the rest.
 MOST_TOLD = 12
 
 
@@ -121,7 +121,7 @@ class RunFailure:
 
     def as_keys(self) -> dict[str, Any]:
         """What a summary holds of it besides the sentence, for the tools that read a trace."""
-        waits = [{"actor": each.actor, "for": each.waits_for, "on": each.on} for each in self.waits[:MOST_TOLD]]
+        waits = [{"actor": each.actor, "for": each.waits_for, "on": each.on} for each in self.waits]
         loop = {"loop": [self.deliveries[0].n, self.deliveries[-1].n]} if self.kind is Kind.LIVELOCK else {}
         names = {"names": dict(self.names)} if self.names else {}
         return {"culprit": self.actor} | loop | names | ({"waits": waits} if waits else {})

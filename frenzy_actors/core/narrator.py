@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from .choice import Step
 from .errors import recordable
-from .failure import MOST_TOLD, RunFailure
+from .failure import RunFailure
 from .inspection import Observer
 from .source import Source
 from .stacks import SourceLocation, short_path
@@ -74,7 +74,7 @@ def tell_ends(story: Story, failure: RunFailure | None) -> None:
     """Add where a failure left its threads."""
     if failure is None:
         return
-    for each in failure.waits[:MOST_TOLD]:
+    for each in failure.waits:
         text = "is still going" if each.waits_for is None else f"waits for {each.waits_for}"
         text += f". {each.remark}" if each.remark else ""
         waits_for = each.waits_for and recordable(each.waits_for)

@@ -30,6 +30,8 @@ class Header(msgspec.Struct, frozen=True, omit_defaults=True):
     bug: str | None = None
     #: The PYTHONHASHSEED under which a user's program ran, if there was one.
     hash_seed: Annotated[int, msgspec.Meta(ge=0, lt=HASH_SEEDS)] | None = None
+    #: The seed of the search that found this run, and drew its `seed`.
+    search_seed: int | None = None
 
 
 class Line(msgspec.Struct, gc=False, rename={"sender": "from"}):

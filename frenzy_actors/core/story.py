@@ -3,11 +3,15 @@
 It is kept on a trace's last line, so that whoever explains the trace needs neither the program nor its files.
 """
 
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import pairwise
+
 import msgspec
 
 from .record import Count, Seconds
 
-#: A story keeps this many of a run's steps: those that raced or raised, and then the latest.
+#: A story keeps this many of a run's steps: those that raced or raised, and then the nearest to a race or the end.
 MOST_STEPS = 2000
 
 
@@ -29,6 +33,8 @@ class StoryStep(msgspec.Struct, omit_defaults=True, kw_only=True):
     text: str = ""
     #: Its place among the run's steps, from 1. It is 0 for a step that the run never took.
     step: Count = 0
+    #: How many steps were left out just before it.
+    skipped: Count = 0
     t: Seconds = 0.0
     #: How many deliveries there had been when it was over.
     n: Count = 0
@@ -73,8 +79,40 @@ class Story(msgspec.Struct, omit_defaults=True, kw_only=True):
     def source_of(self, told: StoryStep) -> Excerpt | None:
         return self.sources[told.source] if told.source is not None and told.source < len(self.sources) else None
 
+    def gaps(self) -> dict[int, int]:
+        """How many steps were left out, by the step that follows them."""
+        gaps = {each.step: each.skipped for each in self.steps if each.skipped}
+        if self.left_out and self.steps and not gaps:  # a story that does not say where has one gap
+            _, after = max(pairwise([0, *(each.step for each in self.steps)]), key=lambda pair: pair[1] - pair[0])
+            gaps[after] = self.left_out
+        return gaps
+
     def shorten(self, most: int = MOST_STEPS) -> None:
+        steps = self.steps
         raced = {each.step for each in self.race or ()}
-        ranked = sorted(self.steps, key=lambda each: (each.step in raced or bool(each.mishap), each.raised, each.step))
-        self.left_out += max(0, len(ranked) - most)
-        self.steps = sorted(ranked[-most:], key=lambda each: each.step)
+        vital = [place for place, each in enumerate(steps) if each.step in raced or each.mishap]
+        far = distances([each.thread for each in steps], vital)
+        ranked = sorted(range(len(steps)), key=lambda place: (far[place] > 0, not steps[place].raised, far[place]))
+        kept = sorted(ranked[:most])
+        for before, place in pairwise([-1, *kept]):
+            steps[place].skipped += sum(each.skipped + 1 for each in steps[before + 1 : place])
+        self.left_out += len(steps) - len(kept)
+        self.steps = [steps[place] for place in kept]
+
+
+def distances(threads: Sequence[str], vital: Collection[int]) -> list[int]:
+    """For each step, given as its thread: how far it is from the nearest of the vital places, or from the run's end.
+
+    Within one thread only its own steps count, so a write is next to the read that it goes by, however long it waited.
+    """
+    counts = Counter[str]()
+    own = []
+    for thread in threads:
+        counts[thread] += 1
+        own.append(counts[thread])
+    far = list(range(len(threads), 0, -1))
+    for anchor in vital:
+        for place, thread in enumerate(threads):
+            apart = own[place] - own[anchor] if thread == threads[anchor] else place - anchor
+            far[place] = min(far[place], abs(apart))
+    return far

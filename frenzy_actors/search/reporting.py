@@ -10,13 +10,13 @@ from ..core.errors import BadInput
 from ..core.failure import Kind
 from ..core.outcome import ReplayDiffers
 from ..core.story import Story
-from ..trace.format import with_story
+from ..trace.format import with_search_seed, with_story
 from ..trace.output import NewFile, save_to
 from ..trace.reader import Trace
 from .budget import UNLIMITED, Budget
 from .departures import Shrunk
 from .shrink import Shrinker
-from .telling import narrate
+from .telling import narrate, narrate_loop
 from .verdict import Failure
 
 #: The rest of the time is for finding the race, and for telling and checking the run.
@@ -59,8 +59,8 @@ class Unshrunk(KeyboardInterrupt):
         self.failure = failure
 
 
-def as_it_stands(number: int, report: Report, place: Path | NewFile | None) -> Unshrunk:
-    return Unshrunk(_saved(number, report, [*report.story, INTERRUPTED], place))
+def as_it_stands(number: int, report: Report, place: Path | NewFile | None, seed: int | None) -> Unshrunk:
+    return Unshrunk(_saved(number, report, [*report.story, INTERRUPTED], place, seed))
 
 
 def shrink_and_report(
@@ -71,15 +71,16 @@ def shrink_and_report(
     place: Path | NewFile | None,
     budget: Budget = UNLIMITED,
     *,
+    seed: int | None = None,
     shortest: bool = False,
     shrunk: Shrunk | None = None,
     count_run: Callable[[], None] = lambda: None,
 ) -> Failure:
     """`run` is the failing run, or a second playing of it; None if it cannot be played again. `shrunk` is for a
-    caller who knows a run that is simple enough.
+    caller who knows a run that is simple enough. `seed` is the search's, if there was one.
     """
     if budget.is_spent:
-        return _saved(number, report, [*report.story, NO_TIME], place)
+        return _saved(number, report, [*report.story, NO_TIME], place, seed)
     order: list[str] = []
     remarks = []
     repeats = run is not None and report.matches(run)
@@ -93,30 +94,32 @@ def shrink_and_report(
             was_cut_short = for_shrinking.is_spent
             again, told = narrate(engine, shrunk, budget)
         except KeyboardInterrupt:
-            raise as_it_stands(number, Report.of(shrinker.best.run), place) from None
+            raise as_it_stands(number, Report.of(shrinker.best.run), place, seed) from None
         if was_cut_short or (budget.is_spent and told.race is None):
             remarks.append(LITTLE_TIME)
         repeats = report.matches(again)
         report, order = (Report.of(again, told), told.order) if repeats else (Report.of(shrunk.run), [])
+    elif run is not None and is_loop:
+        report = Report.of(run, narrate_loop(engine, run))
     if report.repeatable and isinstance(report.trace, bytes):
         try:
             difference = _replay(engine, report.trace)
         except KeyboardInterrupt:
-            raise as_it_stands(number, report, place) from None
+            raise as_it_stands(number, report, place, seed) from None
         if difference is not None or not repeats:
             where = difference or f"Played again with the same choices, it did not fail by step {report.deliveries:,}."
             remarks += ["The program is not deterministic, so this trace may not replay.", where]
-    return _saved(number, report, [*report.story[:-1], *order, *report.story[-1:], *remarks], place)
+    return _saved(number, report, [*report.story[:-1], *order, *report.story[-1:], *remarks], place, seed)
 
 
-def _saved(number: int, report: Report, story: list[str], place: Path | NewFile | None) -> Failure:
+def _saved(number: int, report: Report, story: list[str], place: Path | NewFile | None, seed: int | None) -> Failure:
     """A trace that cannot be written must not cost the user the story too."""
     path = None
     if isinstance(report.trace, str):
         story.append(f"No trace: {report.trace}")
     elif place is not None:
         try:
-            path = save_to(place, report.trace)
+            path = save_to(place, report.trace if seed is None else with_search_seed(report.trace, seed))
         except BadInput as error:
             story.append(f"No trace: {error}")
     return Failure(number, report.law, report.deliveries, path, "\n".join(story))

@@ -243,9 +243,9 @@ class _Searcher:
             count_run = self.on_failure(self.runs, report.story[-1])
             run = play_again()
         except KeyboardInterrupt:
-            raise as_it_stands(self.runs, report, self.path) from None
+            raise as_it_stands(self.runs, report, self.path, self.seed) from None
         self.failure = shrink_and_report(
-            self.engine, self.runs, report, run, self.path, self.budget, count_run=count_run
+            self.engine, self.runs, report, run, self.path, self.budget, seed=self.seed, count_run=count_run
         )
 
 

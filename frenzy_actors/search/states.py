@@ -45,7 +45,7 @@ def search_states(
             break
     failure = None
     if (run := total.failing) is not None:
-        failure = shrink_and_report(engine, 1, Report.of(run), run, trace, shortest=True)
+        failure = shrink_and_report(engine, 1, Report.of(run), run, trace, seed=options.seed, shortest=True)
         total = replace(total, states=total.states + total.starting)
     story = [] if failure is None else ["", failure.story, ""]
     bounds = describe_bounds(engine, options.seed, total.assumptions)

@@ -1,6 +1,6 @@
 """Plays a shrunk failure once more, to tell it with the race that is to blame."""
 
-from collections.abc import Collection, Container
+from collections.abc import Collection
 from typing import Any
 
 from ..core.choice import Step
@@ -8,7 +8,7 @@ from ..core.choosers import Fifo, Repeat, choices_of
 from ..core.engine import Engine, Run
 from ..core.errors import printable
 from ..core.narrator import Narrator, scrub_sources, tell_ends
-from ..core.story import MOST_STEPS, Story
+from ..core.story import MOST_STEPS, Story, distances
 from .blame import Blame, blame
 from .budget import Budget
 from .departures import Shrunk
@@ -26,7 +26,8 @@ def narrate(engine: Engine[Any], shrunk: Shrunk, budget: Budget) -> tuple[Run[An
     )
     is_explained = is_one_order or (has_mishaps and not shrunk.overtakings)
     found = Blame(None, None, 0, True) if is_explained else blame(engine, shrunk, budget)
-    run, narrator, steps = _listen(engine, shrunk.run, found.race or ())
+    overtaking = {step.name for pair in list(shrunk.overtakings)[-MOST_OVERTAKINGS:] for step in pair}
+    run, narrator, steps = _listen(engine, shrunk.run, found.race or overtaking)
     story = narrator.story([steps[name] for name in found.race or () if name in steps])
     tell_ends(story, run.failure)
     story.order = [IN_ORDER] if not (shrunk.overtakings or has_mishaps) and engine.remarks_on_fifo else []
@@ -38,6 +39,14 @@ def narrate(engine: Engine[Any], shrunk: Shrunk, budget: Budget) -> tuple[Run[An
         _tell_race(engine, shrunk, found.race, found.reversed, narrator, steps, story)
     scrub_sources(story, narrator.mask)
     return run, story
+
+
+def narrate_loop(engine: Engine[Any], run: Run[Any]) -> Story:
+    """The source and values of a livelock. It has no race to find, since no one run shows that it fails."""
+    narrator = _listen(engine, run, ())[1]
+    story = narrator.story()
+    scrub_sources(story, narrator.mask)
+    return story
 
 
 def _tell_race(
@@ -65,10 +74,9 @@ def _tell_race(
 
 
 def _listen(engine: Engine[Any], run: Run[Any], names: Collection[str]) -> tuple[Run[Any], Narrator, dict[str, Step]]:
-    last = len(run.steps) - MOST_STEPS
-    wanted: Container[int] = {
-        n for n, step in enumerate(run.steps, 1) if n > last or step.name in names or step.held or step.fault
-    }
+    vital = [place for place, step in enumerate(run.steps) if step.name in names or step.held or step.fault]
+    far = distances([step.actor for step in run.steps], vital)
+    wanted = {place + 1 for place in sorted(range(len(far)), key=far.__getitem__)[: max(MOST_STEPS, len(vital))]}
     for looks in (True, False):
         narrator = engine.narrator(wanted)
         choices = choices_of(run.steps)

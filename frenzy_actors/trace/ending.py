@@ -7,6 +7,7 @@ import msgspec
 
 from ..core.errors import printable
 from ..core.outcome import Violation
+from ..core.record import Seconds
 from ..core.story import StoryStep
 from .reader import Trace
 from .text import describe_violation
@@ -26,6 +27,7 @@ class _Summary(msgspec.Struct):
     waits: list[_Wait] = []
     culprit: str | None = None
     loop: list[int] = []
+    seconds: Seconds = 0.0
     names: dict[str, str] = {}
 
 
@@ -41,6 +43,9 @@ class Ending:
     culprit: str | None = None
     waits: Sequence[StoryStep] = ()
     names: Mapping[str, str] = field(default_factory=dict)
+    #: The first and the last of the deliveries that a livelock repeats.
+    loop: Sequence[int] = ()
+    seconds: float = 0.0
 
 
 def ending_of(trace: Trace) -> Ending:
@@ -60,4 +65,6 @@ def ending_of(trace: Trace) -> Ending:
             if each.what
         ],
         end.names,
+        () if end.violations else end.loop,
+        end.seconds,
     )

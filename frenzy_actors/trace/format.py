@@ -67,6 +67,12 @@ def encode_end(summary: Mapping[str, Any]) -> bytes:
     return encode_lines([{"end": dict(summary)}])
 
 
+def with_search_seed(trace: bytes, seed: int) -> bytes:
+    first, _, rest = trace.partition(b"\n")
+    header = msgspec.json.decode(first, type=dict[str, msgspec.Raw])
+    return encode_lines([header | {"search_seed": seed}]) + rest
+
+
 def with_story(trace: bytes, story: Story) -> bytes:
     """A whole trace, with a story on its last line. The story is shortened until the line fits."""
     lines, _, last = trace.rstrip(b"\n").rpartition(b"\n")

@@ -76,8 +76,10 @@ def story_lines(story: Story) -> list[str]:
     shown.update([one for a, one, b in zip(numbers, numbers[1:], numbers[2:], strict=False) if {a, b} <= shown])
     lines = [*map(printable, story.mishaps), ""] if story.mishaps else []
     opening = len(lines)
-    folded = story.left_out
+    gaps = story.gaps()
+    folded = 0
     for told in steps:
+        folded += gaps.get(told.step, 0)
         if told.step not in shown:
             folded += 1
             continue

@@ -110,7 +110,7 @@ class ThreadNarrator(Narrator):
 
     def story(self, raced: Collection[Step] = ()) -> Story:
         story = Story(names={name: title for name, title in self._titles.items() if name != title})
-        delivered = 0
+        delivered = skipped = 0
         for op, sight in self._sights.items():
             if op.held and sight.of_loop is not None:
                 sight.task = sight.of_loop.task
@@ -128,12 +128,15 @@ class ThreadNarrator(Narrator):
                 story.mishaps.append(recordable(mishap[1]))
             if sight.number not in self._wanted and not raised:
                 story.left_out += 1
+                skipped += 1
+                latest.pop(op.actor, None)
             elif op in telling or raised or self._text(op, sight):
                 told = self.tell(op, story)
                 told.text = f"sees that {op.what} is alive" if op in overtaken else told.text
                 told.n = delivered = max(delivered, told.n)
                 causes = (each for each in (op.enabler, *op.after) if each is not None and each.actor != op.actor)
                 told.after = 0 if told.delivers else nearest.get(next(causes, op), 0)
+                told.skipped, skipped = skipped, 0
                 story.steps.append(told)
                 latest[op.actor] = sight.number
             if op.owner.title != op.actor:
