@@ -26,7 +26,7 @@ from ..trace.format import PLAIN
 from ..trace.life import LABEL, life_of
 from ..trace.mermaid import to_mermaid
 from ..trace.output import save_export
-from ..trace.perfetto import steps_to_perfetto, to_perfetto
+from ..trace.perfetto import to_perfetto
 from ..trace.reader import Trace
 from ..trace.report.chart import chart_of
 from ..trace.report.page import is_report, to_html
@@ -272,13 +272,8 @@ def _export(trace: Trace, arguments: argparse.Namespace) -> int:
         raise BadInput("--system goes with --to html or svg")
     elif arguments.to == "mermaid":
         rows = to_mermaid(trace, selection, notify)
-    elif trace.header.mode == PLAIN and not any(trace):
-        story = story_of(trace, 0)
-        rows = steps_to_perfetto(
-            story, [each for each in story.steps if selection.has_step(each, story.name_of(each.thread))]
-        )
     else:
-        rows = to_perfetto(selection.of(_while_read(trace)))
+        rows = to_perfetto(trace, _while_read(trace), selection, notify)
     if arguments.output is None:
         write_utf8()
         sys.stdout.writelines(row + "\n" for row in rows)
