@@ -1,7 +1,6 @@
 // One step in full: as a card in the answer, and in the panel beside the chart.
 
-const CARD_LINES = 7;
-const MOST_FAILING = 4;
+const MOST_CARDS = 3;
 const MOST_MISHAPS = 3;
 const MOST_EFFECTS = 6;
 
@@ -9,6 +8,7 @@ const who = (lane) => make("span", `who ${hueOf(lane)}`, data.lanes[lane]);
 
 function titleOf(row) {
   if (row.kind === "waits" || row.kind === "crashes") return "The end";
+  if (isGap(row)) return "A gap";
   return row.id.startsWith("s") ? `Step ${row.id.slice(1)}` : `Delivery ${row.id}`;
 }
 
@@ -17,6 +17,7 @@ function linkTo(row, text) {
 }
 
 function deed(row) {
+  if (isGap(row)) return make("p", "deed", `${row.text}. A long run keeps the steps nearest to its race and its end.`);
   if (!isMessage(row)) return make("p", "deed", who(row.lane), " ", row.text);
   const from = row.other === null ? [] : [" from ", who(row.other)];
   return make("p", "deed", who(row.lane), ` ${verbOf(row)} `, make("code", "", row.text), ...from, row.fate && ` (${row.fate})`);
@@ -41,18 +42,14 @@ function dedented(tokens, indent) {
   });
 }
 
-/** At most `most` lines of a row's source, around the last that is marked. */
 function listing(row, most) {
   const source = data.sources[row.source];
   if (!source) return row.site && make("figure", "source", make("figcaption", "", row.site));
-  const focus = (row.marked.at(-1) ?? source.first) - source.first;
-  const before = row.marked.length > 1 ? Math.max(0, most - 2) : most >> 1;
-  const from = Math.max(0, Math.min(focus - before, source.lines.length - most));
-  const shown = source.lines.slice(from, from + most);
-  const indents = shown.map((tokens) => tokens.map(([, text]) => text).join("").search(/\S/));
+  const [shown, first] = linesAround(row, most);
+  const indents = shown.map((tokens) => textOf(tokens).search(/\S/));
   const indent = Math.min(...indents.filter((each) => each >= 0));
   const lines = shown.map((tokens, index) => {
-    const number = source.first + from + index;
+    const number = first + index;
     const parts = dedented(tokens, indent).map(([colour, text]) => (colour ? make("span", colour, text) : text));
     const line = make("span", row.marked.includes(number) ? "code-line marked" : "code-line", make("span", "", ...parts));
     line.dataset.number = number;
@@ -64,11 +61,30 @@ function listing(row, most) {
   return make("figure", "source", caption, make("pre", "", make("code", "", ...lines)));
 }
 
-/** A card for several rows has one line of source for each. */
+/** A card for several rows has one line of source for each, or for each series of them at the same line. */
 function card(some, tone, label) {
   const link = byId.has(some[0].id) && linkTo(some[0], titleOf(some[0]));
-  const parts = some.flatMap((row) => [deed(row), eventList(row), listing(row, some.length > 1 ? 1 : CARD_LINES)]);
+  const place = (row) => row && `${row.source} ${row.marked.at(-1)} ${row.site}`;
+  const source = (row, next) => place(row) !== place(next) && listing(row, some.length > 1 ? 1 : CARD_LINES);
+  const parts = some.flatMap((row, index) => [deed(row), eventList(row), source(row, some[index + 1])]);
   return make("article", `card ${tone}`, make("div", "label", label, link), ...parts);
+}
+
+/** A card for each of a few rows at which the run failed, or else one for all, with the ring if they go round. */
+function failureCards() {
+  const ring = element("ring").content.firstElementChild;
+  const all = failing.filter((row) => !racedIds.includes(row.id) && (isMessage(row) || ring || !data.details.length));
+  if (!all.length) return [];
+  const label = data.is_loop ? "Repeats for ever" : ({ waits: "Left waiting", crashes: "The crash" }[all[0].kind] ?? "In the failure");
+  if (!ring && !causes.length && all.length <= MOST_CARDS) return all.map((row) => card([row], "failing", label));
+  const made = card(all.slice(0, data.most_listed), "failing", label);
+  const rest = all.slice(data.most_listed);
+  if (rest.length) {
+    const text = `and ${rest.length.toLocaleString("en")} more`;
+    made.append(make("p", "deed", byId.has(rest[0].id) ? linkTo(rest[0], `${text}, in the chart below`) : text));
+  }
+  if (ring) made.append(make("div", "round", ring, make("div", "listed", ...[...made.children].slice(1))));
+  return [made];
 }
 
 function showAnswer() {
@@ -76,14 +92,10 @@ function showAnswer() {
   element("facts").append(...data.facts.map((fact) => make("li", "", fact)));
   element("remarks").append(...data.remarks.map((remark) => make("p", "", remark)));
   if (data.details.length) element("remarks").append(make("pre", "", data.details.join("\n")));
-  const labels = { waits: "Left waiting", crashes: "The crash" };
-  const others = failing.filter((row) => !racedIds.includes(row.id) && (isMessage(row) || !data.details.length));
-  const last = others.slice(-MOST_FAILING);
-  const groups = causes.length && last.length ? [last] : last.map((row) => [row]);
   element("cards").append(
     ...mishaps.slice(0, MOST_MISHAPS).map((row) => card([row], "raced", row.fate[0].toUpperCase() + row.fate.slice(1))),
     ...race.map((row, side) => card([row], "raced", !side ? "Went first" : row.id ? "Came too late" : "Too late to happen")),
-    ...groups.map((some) => card(some, "failing", labels[some[0].kind] ?? "In the failure")),
+    ...failureCards(),
   );
 }
 
@@ -101,8 +113,12 @@ function showStep(row) {
   const panel = element("step");
   if (!row) return panel.replaceChildren(make("p", "empty", "There is no step to show."));
   const label = make("div", "label", `${titleOf(row)}, at ${row.t.toFixed(3)} s`, linkTo(row, "Link"));
-  const hint = !data.sources.length && make("p", "empty", "For source and values, export it again with --system.");
-  const parts = [label, deed(row), eventList(row), links(row), listing(row, 11), valueList(row), hint];
+  const isRenumbered = row.kind === "step" && row.number && !hasMessages && row.id !== `s${row.number}`;
+  const note = !data.sources.length
+    ? "For source and values, export it again with --system."
+    : isRenumbered && `In frenzy trace show and why, this is s${row.number}.`;
+  const hint = note && make("p", "empty", note);
+  const parts = [label, deed(row), eventList(row), links(row), listing(row, PANEL_LINES), valueList(row), hint];
   panel.className = `panel ${toneOf(row)}`;
   panel.replaceChildren(...parts.filter(Boolean));
 }

@@ -10,7 +10,7 @@ const MOST_COLUMNS = 20;
 /** An arrow from further up than this many rows is drawn as a stub, or it would hide whose it is. */
 const LONGEST_ARROW = 30;
 const LONGEST_ID = Math.max(2, ...rows.slice(-100).map((row) => row.id.length));
-const hasMessages = rows.some(isMessage);
+const loopRows = data.is_loop ? inChart(failing) : [];
 const scroller = element("steps");
 let columns = [];
 
@@ -23,7 +23,7 @@ function drawn(tag, className, attributes, ...children) {
 
 function lanesIn(some) {
   const lanes = new Set();
-  some.forEach((row) => lanes.add(row.lane).add(row.other ?? row.lane));
+  some.forEach((row) => isGap(row) || lanes.add(row.lane).add(row.other ?? row.lane));
   return lanes;
 }
 
@@ -39,7 +39,7 @@ function columnsFor(inView, most) {
 
 function layOut(inView) {
   const width = scroller.clientWidth;
-  const gutter = 34 + 7.3 * LONGEST_ID;
+  const gutter = 34 + 7.3 * LONGEST_ID + (loopRows.length ? 8 : 0);
   const room = (width - gutter) * (width < 500 ? 0.3 : 0.48);
   columns = columnsFor(inView, Math.max(2, Math.min(MOST_COLUMNS, Math.floor(room / NARROWEST_COLUMN))));
   const wideStep = Math.min(WIDEST_COLUMN, (width - gutter - 370) / Math.max(1, columns.length - 1));
@@ -55,6 +55,7 @@ function drawHeads({ slanted, step, xs, width }) {
   const key = JSON.stringify([slanted, [...xs]]);
   const heads = element("heads");
   if (heads.dataset.key !== key) {
+    const focused = heads.querySelector(":focus")?.value;
     heads.dataset.key = key;
     heads.replaceChildren(
       ...[...xs].map(([lane, x], index) => {
@@ -64,21 +65,27 @@ function drawHeads({ slanted, step, xs, width }) {
         return head;
       }),
     );
+    if (focused) ([...heads.children].find((head) => head.value === focused) ?? scroller).focus({ preventScroll: true });
   }
   for (const head of heads.children) head.ariaPressed = Boolean(view.lanes?.has(Number(head.value)));
 }
 
-function drawRow(row, place, { narrow, xs, words }) {
-  const side = racedIds.indexOf(row.id);
-  const tag = side >= 0 ? ["first", "too late"][side] : (row.fate ?? (failingIds.has(row.id) && isMessage(row) && "fails"));
+function partsOf(row, { narrow, xs, words }) {
+  const tag = tagOf(row);
   const more = row.events.length ? `\u21d2 ${row.events.join(", ")}` : !narrow && !isMessage(row) && row.site?.split(/[\\/]/).at(-1);
   const id = make("span", "id", row.id[0] === "e" ? "end" : row.id);
   id.style.width = `${narrow ? words : xs.get(row.lane) + 10}px`;
-  const verb = isMessage(row) && make("span", "verb", `${verbOf(row)} `);
+  const verb = isMessage(row) && make("span", isMissed(row) ? "verb missed" : "verb", `${verbOf(row)} `);
   const pill = make("span", `pill ${hueOf(row.lane)}`, narrow && who(row.lane), verb, row.text, more && make("span", "more", more));
-  const made = make("div", `row ${toneOf(row)} ${view.found.has(row) ? "found" : ""}`, id, pill, tag && make("span", tag === "dropped" ? "tag faint" : "tag", tag));
+  return [id, make("span", "words", pill, tag && make("span", tag === "dropped" ? "tag faint" : "tag", tag))];
+}
+
+function drawRow(row, place, layout) {
+  const parts = isGap(row) ? [make("span", "gap", row.text)] : partsOf(row, layout);
+  const made = make("div", `row ${toneOf(row)} ${view.found.has(row) ? "found" : ""}`, ...parts);
+  const label = `${titleOf(row)}: ${deed(row).textContent}${tagOf(row) ? `, ${tagOf(row)}` : ""}`;
   Object.assign(made, { id: `row-${row.id}`, role: "option", ariaSelected: row === view.selected });
-  Object.assign(made, { ariaLabel: `${titleOf(row)}: ${deed(row).textContent}`, ariaPosInSet: place + 1, ariaSetSize: view.shown.length });
+  Object.assign(made, { ariaLabel: label, ariaPosInSet: place + 1, ariaSetSize: view.shown.length });
   made.style.top = `${place * ROW}px`;
   made.dataset.step = row.id;
   return made;
@@ -108,9 +115,19 @@ function arrowOf(row, y, { narrow, xs }, yOf) {
   const sent = cause?.lane === row.other && isShown(cause) ? yOf(placeOf(cause)) : -Infinity;
   const from = y - sent <= LONGEST_ARROW * ROW ? sent : y - ROW * 0.55;
   const lit = row === view.selected || (cause && cause === view.selected);
-  const failed = row.fate === "lost" || row.fate === "dropped";
-  const style = [hueOf(row.other), lit && "lit", (failed || row.kind !== "message") && "dashed", row.fate === "lost" && "bad", row.fate === "dropped" && !lit && "faint"];
+  const style = [hueOf(row.other), lit && "lit", (isMissed(row) || row.kind !== "message") && "dashed", row.fate === "lost" && "bad", row.fate === "dropped" && !lit && "faint"];
   return arrow([otherX, from], [x, y], style.filter(Boolean).join(" "));
+}
+
+/** The arrow from a livelock's last delivery back to its first, to the left of the lanes. */
+function loopArrow({ xs }, yOf, height) {
+  const looped = view.shown.slice(placeOf(loopRows[0]), placeOf({ index: loopRows.at(-1).index + 1 }));
+  if (!looped.length) return [];
+  const within = (y) => Math.max(-ROW, Math.min(height + ROW, y));
+  const [top, bottom] = [within(yOf(placeOf(looped[0])) - 9), within(yOf(placeOf(looped.at(-1))) + 9)];
+  const x = Math.min(...xs.values()) - 4;
+  const line = drawn("path", "", { d: `M${x} ${bottom}h-9q-5 0 -5 -5V${top + 5}q0 -5 5 -5h3` });
+  return [drawn("g", "arrow lit bad loop", {}, line, drawn("path", "head", { d: `M${x} ${top}l-6 -2.6v5.2Z` }))];
 }
 
 function drawChart() {
@@ -128,13 +145,13 @@ function drawChart() {
   );
   const dots = inView.flatMap((row, index) => {
     const style = `dot ${hueOf(row.lane)} ${row.fate === "dropped" ? "hollow" : row.fate || row.id[0] === "e" ? "bad hollow" : ""}`;
-    return layout.xs.has(row.lane) ? drawn("circle", style, { cx: layout.xs.get(row.lane), cy: yOf(first + index), r: 5 }) : [];
+    return layout.xs.has(row.lane) && !isGap(row) ? drawn("circle", style, { cx: layout.xs.get(row.lane), cy: yOf(first + index), r: 5 }) : [];
   });
   scroller.parentElement.classList.toggle("narrow", layout.narrow);
   scroller.parentElement.classList.toggle("slanted", layout.slanted);
   drawHeads(layout);
   Object.assign(element("wires").style, { top: `${first * ROW}px`, height: `${height}px` });
-  element("wires").replaceChildren(...lanes, ...arrows, ...dots);
+  element("wires").replaceChildren(...lanes, ...arrows, ...dots, ...(loopRows.length ? loopArrow(layout, yOf, height) : []));
   element("rows").replaceChildren(...inView.map((row, index) => drawRow(row, first + index, layout)));
   if (!inView.length) element("rows").append(make("p", "empty", rows.length ? "No step matches. Esc shows all." : "This run has no step to show."));
   scroller.setAttribute("aria-activedescendant", inView.includes(view.selected) ? `row-${view.selected.id}` : "");

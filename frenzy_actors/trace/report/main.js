@@ -1,13 +1,18 @@
 // What the keys, the buttons and the address do.
 
 const [search, only, matches] = ["search", "only", "matches"].map(element);
+const THEME_KEY = "frenzy-report-theme";
 
 function showCount() {
   const number = (count) => count.toLocaleString("en");
-  const found = search.value.trim() ? `${number(view.found.size)} found \u00b7 ` : "";
-  const place = view.selected && isShown(view.selected) ? `${number(placeOf(view.selected) + 1)} of ` : "";
-  element("count").value = `${found}${place}${number(view.shown.length)}`;
+  const match = view.found.has(view.selected) ? `${number([...view.found].indexOf(view.selected) + 1)} of ` : "";
+  const where = view.isNearMatch && view.found.size ? " in values or nearby lines" : "";
+  const found = search.value.trim() ? `${match}${number(view.found.size)} found${where} \u00b7 ` : "";
+  const place = view.selected && isShown(view.selected) && number(placeOf(view.selected) + 1);
+  element("count").value = found + (place ? `row ${place} of ${number(view.shown.length)}` : `${number(view.shown.length)} rows`);
 }
+
+const focusChart = () => scroller.focus({ preventScroll: true });
 
 function applyFilters() {
   filterRows(only.value.trim(), search.value, matches.checked);
@@ -19,18 +24,21 @@ function clearFilters() {
   applyFilters();
 }
 
-/** `linked` is false for what the reader did not ask for, which leaves the address and the page where they are. */
-function select(row, linked = true) {
+/**
+ * `entry` is what becomes of the history. A jump adds to it, as a link does, so that Back undoes the jump. A step along
+ * the chart replaces the latest entry. Null leaves the address and the page where they are.
+ */
+function select(row, entry = "pushState") {
   if (!row) return;
   if (!isShown(row)) clearFilters();
   view.selected = row;
+  element("notice").textContent = "";
   showStep(row);
+  showCount(); // first, since on a phone it may take a line from the chart
   scrollTo(row);
-  showCount();
-  if (linked) {
-    history.replaceState(null, "", `#${row.id}`);
-    element("run").scrollIntoView({ block: "nearest" });
-  }
+  if (!entry) return;
+  element("run").scrollIntoView({ block: "nearest" });
+  if (location.hash !== `#${row.id}`) history[entry](null, "", `#${row.id}`);
 }
 
 function refilter() {
@@ -38,13 +46,14 @@ function refilter() {
   const from = view.selected?.index ?? 0;
   const found = [...view.found];
   const nearest = view.shown[Math.min(placeOf(view.selected ?? { index: 0 }), view.shown.length - 1)];
-  select(found.find((row) => row.index >= from) ?? found[0] ?? nearest);
+  select(found.find((row) => row.index >= from) ?? found[0] ?? nearest, "replaceState");
   drawChart();
   showCount();
 }
 
 function stepBy(count) {
-  select(view.shown[Math.max(0, Math.min(view.shown.length - 1, placeOf(view.selected ?? { index: 0 }) + count))]);
+  const place = placeOf(view.selected ?? { index: 0 }) + count;
+  select(view.shown[Math.max(0, Math.min(view.shown.length - 1, place))], Number.isFinite(count) ? "replaceState" : "pushState");
 }
 
 /** The next of some rows, going round at the end. */
@@ -53,7 +62,6 @@ function cycle(some, way = 1) {
   select(ordered.find((row) => (row.index - view.selected.index) * way > 0) ?? ordered[0]);
 }
 
-const inChart = (some) => some.map((row) => byId.get(row.id)).filter(Boolean);
 const failureRows = data.failed && !failing.length ? rows.slice(-1) : inChart(failing);
 
 function showOnly(lane) {
@@ -65,6 +73,16 @@ function switchTheme() {
   const root = document.documentElement.dataset;
   const isDark = root.theme ? root.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   root.theme = isDark ? "light" : "dark";
+  withStorage((storage) => storage.setItem(THEME_KEY, root.theme));
+}
+
+/** A browser may refuse its storage to a file. The theme then lasts until the page is loaded again. */
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
 }
 
 const KEYS = {
@@ -87,7 +105,7 @@ const KEYS = {
   escape: () => {
     clearFilters();
     refilter();
-    scroller.focus({ preventScroll: true });
+    focusChart();
   },
 };
 // Elsewhere these scroll the page or the panel.
@@ -99,31 +117,46 @@ const CHART_KEYS = {
 };
 
 function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || element("keys").open) return;
+  if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey || element("keys").open) return;
   const key = event.key.toLowerCase();
   const typing = event.target === search || event.target === only;
-  const typingKeys = { escape: KEYS.escape, enter: () => scroller.focus({ preventScroll: true }) };
+  const enter = event.target === only ? focusChart : KEYS[event.shiftKey ? "p" : "n"];
+  const typingKeys = { escape: KEYS.escape, enter };
   const action = typing ? typingKeys[key] : (KEYS[key] ?? (event.target === scroller && CHART_KEYS[key]));
   if (!action) return;
   event.preventDefault();
   const focused = document.activeElement;
   action();
-  if (!typing && key !== "/" && key !== "?" && (focused === document.body || !focused.isConnected)) scroller.focus({ preventScroll: true });
+  if (!typing && key !== "/" && key !== "?" && (focused === document.body || !focused.isConnected)) focusChart();
 }
 
-const linkedRow = () => byId.get(location.hash.slice(1));
+/** Show the step that the address names. With none, or one that is not here, show where the answer begins. */
+function followAddress() {
+  const id = location.hash.slice(1);
+  const linked = byId.get(id);
+  select(linked ?? inChart(causes)[0] ?? (data.is_loop ? failureRows[0] : failureRows.at(-1)) ?? rows[0], null);
+  if (id && !linked) {
+    const instead = view.selected ? ` This is ${titleOf(view.selected).toLowerCase()} instead.` : "";
+    element("notice").textContent = `The link names step ${id}, which is not in this report.${instead}`;
+  }
+  if (id) element("run").scrollIntoView({ block: "nearest" });
+}
 
 const BUTTONS = { back: "k", forward: "j", "to-race": "r", "to-failure": "f", theme: "t", help: "?" };
 for (const [id, key] of Object.entries(BUTTONS)) element(id).addEventListener("click", KEYS[key]);
 for (const input of [search, only, matches]) input.addEventListener("input", refilter);
 addEventListener("keydown", onKey);
-addEventListener("hashchange", () => select(linkedRow()));
-element("cards").addEventListener("click", (event) => event.target.hash === location.hash && select(linkedRow()));
+addEventListener("hashchange", () => {
+  followAddress();
+  if (document.activeElement === document.body) focusChart(); // the link that had the focus is gone
+});
+element("cards").addEventListener("click", (event) => event.target.hash === location.hash && followAddress());
 element("heads").addEventListener("click", (event) => event.target.value && showOnly(Number(event.target.value)));
 scroller.addEventListener("click", (event) => select(byId.get(event.target.closest(".row")?.dataset.step)));
 scroller.addEventListener("scroll", drawChart);
 new ResizeObserver(drawChart).observe(scroller);
 
+document.documentElement.dataset.theme = withStorage((storage) => storage.getItem(THEME_KEY)) ?? "";
 element("run").style.setProperty("--rows", rows.length);
 element("lanes").append(...data.lanes.slice(0, 500).map((name) => new Option(name)));
 element("to-race").hidden = !inChart(causes).length;
@@ -131,4 +164,4 @@ element("to-failure").hidden = !failureRows.length;
 showAnswer();
 showStep(null);
 showCount();
-select(linkedRow() ?? inChart(causes)[0] ?? failureRows.at(-1) ?? rows[0], Boolean(linkedRow()));
+followAddress();

@@ -11,11 +11,12 @@ from pygments.token import Comment, Keyword, Name, Number, Operator, String, is_
 
 from ...core.errors import printable
 from ...core.story import Excerpt
-from .chart import Chart
+from .chart import MOST_LISTED, Chart
+from .ring import ring
 
 #: How every report begins, in every release.
 OPENING = b"<!doctype html>\n<!-- A Frenzy Actors report."
-_SCRIPTS = ("model.js", "cards.js", "chart.js", "main.js")
+_SCRIPTS = ("model.js", "search.js", "cards.js", "chart.js", "main.js")
 _COLOURS = (
     (Comment, "comment"),
     (String, "string"),
@@ -29,10 +30,12 @@ _COLOURS = (
 
 
 def to_html(chart: Chart) -> str:
-    data = msgspec.structs.asdict(chart) | {"sources": [_coloured(each) for each in chart.sources]}
+    data = msgspec.structs.asdict(chart) | {"sources": list(map(_coloured, chart.sources)), "most_listed": MOST_LISTED}
+    del data["ring"]
     return Template(_asset("page.html")).substitute(
         program=html.escape(chart.program),
         headline=html.escape(chart.headline),
+        ring=ring(chart),
         style=_asset("page.css"),
         script="\n".join(map(_asset, _SCRIPTS)),
         # With no "<" in it, nothing that a user wrote can end the element that holds it.

@@ -1,62 +1,48 @@
 """Draws a chart's story as SVG: the failure, the rows around the race and the end, and the lines that raced."""
 
-import textwrap
 from collections.abc import Iterator, Sequence
 from html import escape
 
 from ...core.errors import printable
-from .chart import Chart, Row
+from .chart import MOST_LISTED, Chart, Row
+from .ring import RING_HEIGHT, RING_WIDTH, ring
+from .svg import BAD, INK, MUTED, RACE, Font, arrowhead, at, hue
 
 #: How every picture begins, in every release.
 OPENING = b"<!-- A Frenzy Actors chart. -->"
 MOST_ROWS = 20
 MOST_LANES = 8
+MOST_REMARKS = 4
 WIDTH = 1280
 MARGIN = 40
-GUTTER = 130
+GUTTER = 150
 ROW = 30
-#: About how wide a letter is, for each pixel of its size. A picture cannot measure its text.
-LETTER = 0.58
-HUES = ("#2b62d9", "#0b7d6f", "#8a3fd1", "#b03580", "#4d7a12", "#0c7499", "#7d6142", "#565f7d")
-INK = "#1e2230"
-MUTED = "#626878"
-RACE = "#955400"
-BAD = "#be2323"
 _VERBS = {"message": "gets ", "reply": "gets back "}
+_HEADLINE = Font(24, bold=True)
+_REMARK = Font(16)
+_LANE = Font(15, bold=True)
+_STEP = Font(14)
+_NUMBER = Font(13)
+_TAG = Font(12, bold=True)
+_QUOTE = Font(14, mono=True)
 
 
 def to_svg(chart: Chart) -> str:
-    rows = _story_rows(chart)
-    lanes = sorted({lane for row in rows if isinstance(row, Row) for lane in _lanes(row)})
-    # Where texts in the columns would hide the arrows of messages, they stand beside them.
-    beside = any(isinstance(row, Row) and row.kind in ("message", "reply") for row in rows)
-    step = min(130 if beside else 320, (WIDTH - GUTTER - (620 if beside else 460)) // max(1, len(lanes) - 1))
-    xs = {lane: GUTTER + step * index for index, lane in enumerate(lanes)}
     parts = list[str]()
     y = MARGIN - 10
-    for text, size, colour in _heading(chart):
-        y += size + 8
-        parts.append(_text(MARGIN, y, text, size, colour, bold=size > 20))
-    top, bottom = y + 56, y + 56 + ROW * len(rows)
-    ys = {row.id: top + ROW * index + ROW // 2 for index, row in enumerate(rows) if isinstance(row, Row)}
-    for lane, x in xs.items():
-        room = WIDTH - x if lane == lanes[-1] else step - 8
-        parts.append(_text(x - 8, top - 12, _fitted(chart.lanes[lane], room, 15), 15, _hue(lane), bold=True))
-        parts.append(f'<path d="M{x} {top}V{bottom}" stroke="{_hue(lane)}" stroke-width="2" opacity=".25"/>')
-    parts += [
-        _arrow(row, xs, ys, 0 if beside else 15) for row in rows if isinstance(row, Row) and row.other is not None
-    ]
-    for index, row in enumerate(rows):
-        y = top + ROW * index + ROW // 2
-        if isinstance(row, Row):
-            parts += _row(chart, row, xs[row.lane], y, max(xs.values()) + 20 if beside else None)
-        else:
-            parts.append(_text(MARGIN, y + 4, f"... {row:,} more ...", 13, MUTED))
-    y = bottom + 10
+    for text, font, colour in _heading(chart):
+        y += font.size + 8
+        parts.append(font.draw(MARGIN, y, text, colour))
+    rows = _story_rows(chart)
+    parts += _steps(chart, rows, y + 56)
+    y += 66 + ROW * len(rows)
+    parts.append(ring(chart, MARGIN, y))
+    left = MARGIN + RING_WIDTH + 10 if chart.ring else MARGIN
+    height = y + RING_HEIGHT if chart.ring else y
     for text, colour in _quotes(chart):
         y += 24
-        parts.append(_text(MARGIN, y, _fitted(text, WIDTH - 2 * MARGIN, 15), 14, colour, family="monospace"))
-    height = y + MARGIN // 2
+        parts.append(_QUOTE.draw(left, y, _QUOTE.fitted(text, WIDTH - MARGIN - left), colour))
+    height = max(height, y) + MARGIN // 2
     return "\n".join(
         [
             OPENING.decode(),
@@ -70,6 +56,31 @@ def to_svg(chart: Chart) -> str:
     )
 
 
+def _steps(chart: Chart, rows: Sequence[Row | int], top: int) -> Iterator[str]:
+    drawn = [row for row in rows if isinstance(row, Row)]
+    lanes = sorted({lane for row in drawn for lane in _lanes(row)})
+    # Where texts in the columns would hide the arrows of messages, they stand beside them.
+    beside = any(row.kind in _VERBS for row in drawn)
+    step = min(130 if beside else 320, (WIDTH - GUTTER - (600 if beside else 500)) // max(1, len(lanes) - 1))
+    xs = {lane: GUTTER + step * index for index, lane in enumerate(lanes)}
+    ys = {row.id: top + ROW * index + ROW // 2 for index, row in enumerate(rows) if isinstance(row, Row)}
+    for lane, x in xs.items():
+        room = WIDTH - MARGIN - x if lane == lanes[-1] else step - 4
+        yield _LANE.draw(x - 8, top - 12, _LANE.fitted_name(chart.lanes[lane], room), hue(lane))
+        yield f'<path d="M{x} {top}v{ROW * len(rows)}" stroke="{hue(lane)}" stroke-width="2" opacity=".25"/>'
+    yield from (_arrow(row, xs, ys, 0 if beside else 15) for row in drawn if row.other is not None)
+    if chart.is_loop and (looped := [ys[row.id] for row in chart.failing if row.id in ys]):
+        back = f"M{MARGIN - 8} {looped[-1] + 6}h-16V{looped[0] - 6}h9"
+        yield f'<path d="{back}" fill="none" stroke="{BAD}" stroke-width="2" stroke-linejoin="round"/>'
+        yield arrowhead(complex(MARGIN - 8, looped[0] - 6), 1, BAD)
+    for index, row in enumerate(rows):
+        y = top + ROW * index + ROW // 2
+        if isinstance(row, Row):
+            yield from _row(chart, row, xs[row.lane], y, max(xs.values()) + 20 if beside else None)
+        else:
+            yield _NUMBER.draw(MARGIN, y + 4, f"... {row:,} more ...", MUTED)
+
+
 def _lanes(row: Row) -> set[int]:
     return {row.lane} if row.other is None else {row.lane, row.other}
 
@@ -80,11 +91,13 @@ def _story_rows(chart: Chart) -> list[Row | int]:
     vital = [places[row.id] for row in (*chart.race, *chart.mishaps, *chart.failing) if row.id in places]
     vital = vital or [len(chart.rows) - 1 if chart.failed else 0]
     causes = [places[cause] for row in (*chart.race, *chart.failing) if (cause := row.cause or "") in places]
+    sequels = [_next_of(chart.rows, places[row.id]) for row in chart.race if row.id in places]
+    vital = vital[:MOST_ROWS]
     near = [place + way * distance for distance in range(1, MOST_ROWS) for place in vital for way in (-1, 1)]
     kept = set[int]()
     lanes = set[int]()
-    for place in (*vital, *causes, *near):
-        if 0 <= place < len(chart.rows) and len(kept) < MOST_ROWS:
+    for place in (*vital, *sequels, *causes, *near):
+        if 0 <= place < len(chart.rows) and len(kept) < MOST_ROWS and chart.rows[place].kind != "gap":
             with_it = lanes | _lanes(chart.rows[place])
             if len(with_it) <= MOST_LANES:
                 kept = kept | {place}
@@ -93,96 +106,97 @@ def _story_rows(chart: Chart) -> list[Row | int]:
     last = -1
     for place in [*sorted(kept), len(chart.rows)]:
         if place > last + 1:
-            rows.append(place - last - 1)
+            rows.append(sum(row.number if row.kind == "gap" else 1 for row in chart.rows[last + 1 : place]))
         rows += chart.rows[place : place + 1]
         last = place
     return rows
 
 
-def _heading(chart: Chart) -> Iterator[tuple[str, int, str]]:
-    yield from ((line, 24, BAD if chart.failed else INK) for line in _wrapped(chart.headline, 24))
-    yield from ((line, 16, INK) for remark in chart.remarks[:4] for line in _wrapped(remark, 14))
+def _next_of(rows: Sequence[Row], place: int) -> int:
+    """The next step of the same thread, such as the write that goes by a read."""
+    return next((each for each in range(place + 1, len(rows)) if rows[each].lane == rows[place].lane), place)
+
+
+def _heading(chart: Chart) -> Iterator[tuple[str, Font, str]]:
+    room = WIDTH - 2 * MARGIN
+    yield from ((line, _HEADLINE, BAD if chart.failed else INK) for line in _HEADLINE.wrapped(chart.headline, room, 3))
+    for remark in [*chart.remarks[:MOST_REMARKS], *_rest(chart.remarks, MOST_REMARKS)]:
+        yield from ((line, _REMARK, INK) for line in _REMARK.wrapped(remark, room, 3))
 
 
 def _row(chart: Chart, row: Row, x: int, y: int, beside: int | None) -> Iterator[str]:
-    raced = [each.id for each in chart.race]
-    is_end = row.kind in ("waits", "crashes")
-    is_cause = row.id in raced or any(row.id == each.id for each in chart.mishaps)
-    tone = RACE if is_cause else BAD if row.fate or any(row.id == each.id for each in chart.failing) else None
-    tag = (
-        ("first", "too late")[raced.index(row.id)] if row.id in raced else row.fate or ("fails" if tone == BAD else "")
-    )
+    tag = _TAG.fitted((chart.tags.get(row.id) or row.fate or "").upper(), 120)
+    is_cause = any(row.id == each.id for each in (*chart.race, *chart.mishaps))
+    is_harmless = row.fate == "dropped" and row.id not in chart.tags
+    tone = RACE if is_cause else MUTED if is_harmless else BAD if tag else None
     text = f"{row.text} => {', '.join(row.events)}" if row.events else row.text
-    verb = "misses " if row.fate in ("lost", "dropped") else _VERBS.get(row.kind, "")
-    text = text if beside is None else f"{chart.lanes[row.lane]} {verb}{text}"
-    text = _fitted(text, WIDTH - (beside or x) - 140, 12)
+    left = (beside or x) + 19
+    if beside is not None:
+        text = f"{_STEP.fitted_name(chart.lanes[row.lane], 200)} {_verb(row)}{text}"
+    text = _STEP.fitted(text, WIDTH - MARGIN - _TAG.width(tag) - 16 - left)
     if tone is not None:
         yield _box(MARGIN - 8, y, WIDTH - 2 * MARGIN + 16, ROW - 2, f'fill="{tone}" opacity=".1"')
-    yield _text(MARGIN, y + 4, "end" if is_end else row.id, 13, MUTED)
-    yield f'<circle cx="{x}" cy="{y}" r="5" fill="{_hue(row.lane)}"/>'
+        yield _TAG.draw(WIDTH - MARGIN, y + 4, tag, tone, "end")
+    yield _NUMBER.draw(MARGIN, y + 4, "end" if row.kind in ("waits", "crashes") else row.id, MUTED)
+    yield f'<circle cx="{x}" cy="{y}" r="5" fill="{hue(row.lane)}"/>'
     if beside is None:
-        yield _box(x + 12, y, round(len(text) * 12 * LETTER) + 16, 20, f'fill="#fff" stroke="{tone or "#d9d6cd"}"')
-    yield _text((beside or x) + 19, y + 5, text, 14, INK)
-    if tone is not None and not is_end:
-        yield _text(WIDTH - MARGIN - 66, y + 4, tag.upper()[:9], 12, tone, bold=True)
+        yield _box(left - 7, y, round(_STEP.width(text)) + 12, 20, f'fill="#fff" stroke="{tone or "#d9d6cd"}"')
+    yield _STEP.draw(left, y + 5, text, INK)
+
+
+def _verb(row: Row) -> str:
+    return "misses " if row.fate in ("lost", "dropped") else _VERBS.get(row.kind, "")
 
 
 def _arrow(row: Row, xs: dict[int, int], ys: dict[str, int], under: int) -> str:
     assert row.other is not None
     start = complex(xs[row.other], ys.get(row.cause or "", ys[row.id] - 16))
     end = complex(xs[row.lane], ys[row.id])
-    colour = _hue(row.other)
+    colour = hue(row.other)
     if row.kind == "waits":  # it points at whoever is waited for, and may pass under its own text
         start, end, colour = end + under * 1j, complex(start.real, end.imag + under), BAD
     bend = end - 28 - 8j if start.real == end.real else start
     way = (end - bend) / abs(end - bend)
-    tip = end - 6 * way
-    neck = end - 14 * way
     dashes = "" if row.kind in ("message", "waits") else ' stroke-dasharray="4 4"'
-    return (
-        f'<path d="M{_at(start)}Q{_at(bend)} {_at(neck)}" fill="none" stroke="{colour}" stroke-width="1.5"{dashes}/>'
-        f'<path d="M{_at(tip)}L{_at(neck + 4j * way)}L{_at(neck - 4j * way)}Z" fill="{colour}"/>'
-    )
+    line = f"M{at(start)}Q{at(bend)} {at(end - 14 * way)}"
+    shaft = f'<path d="{line}" fill="none" stroke="{colour}" stroke-width="1.5"{dashes}/>'
+    return shaft + arrowhead(end - 6 * way, way, colour)
 
 
 def _quotes(chart: Chart) -> Iterator[tuple[str, str]]:
-    """The source line of each step that raced or failed."""
+    """The source line of each step that raced or failed. Waits are all named, and a line that they share comes once."""
+    for row in (*chart.race, *chart.mishaps[:3]):
+        if line := _source_line(chart, row):
+            yield f"{_name(chart, row)}, {line}", RACE
     failing = [row for row in chart.failing if all(row.id != each.id for each in chart.race)]
-    for row, colour in [
-        *((row, RACE) for row in (*chart.race, *chart.mishaps[:3])),
-        *((row, BAD) for row in failing[-4:]),
-    ]:
-        if row.source is not None and row.source < len(chart.sources) and row.marked:
-            source = chart.sources[row.source]
-            number = row.marked[-1]
-            line = "".join(source.lines[max(0, number - source.first) :][:1]).strip()
-            yield printable(f"{chart.lanes[row.lane]}, {source.file}:{number}: {line}"), colour
-    yield from ((line, MUTED) for line in chart.details[:8])
+    listed = failing[:MOST_LISTED]
+    for place, row in enumerate(listed, 1):
+        line = _source_line(chart, row)
+        if row.kind == "waits":
+            yield f"{_name(chart, row)} {row.text}", BAD
+            if line and (place == len(listed) or line != _source_line(chart, listed[place])):
+                yield f"at {line}", MUTED
+        elif line or chart.is_loop:
+            yield f"{_name(chart, row)}, {line or row.text}", BAD
+    yield from ((line, MUTED) for line in (*_rest(failing, MOST_LISTED), *chart.details[:8], *_rest(chart.details, 8)))
 
 
-def _wrapped(text: str, size: int) -> Sequence[str]:
-    return textwrap.wrap(text[:1000], int((WIDTH - 2 * MARGIN) / size / LETTER), max_lines=3, placeholder=" ...")
+def _name(chart: Chart, row: Row) -> str:
+    return _QUOTE.fitted_name(chart.lanes[row.lane], 250)
 
 
-def _fitted(text: str, width: int, size: int) -> str:
-    most = int(width / size / LETTER)
-    return text if len(text) <= most else f"{text[: most - 3]}..."
+def _source_line(chart: Chart, row: Row) -> str:
+    if row.source is None or row.source >= len(chart.sources) or not row.marked:
+        return ""
+    source = chart.sources[row.source]
+    number = row.marked[-1]
+    line = "".join(source.lines[max(0, number - source.first) :][:1]).strip()
+    return printable(f"{source.file}:{number}: {line}")
 
 
-def _hue(lane: int) -> str:
-    return HUES[lane % len(HUES)]
-
-
-def _at(point: complex) -> str:
-    return f"{point.real:.1f} {point.imag:.1f}"
+def _rest(some: Sequence[object], shown: int) -> list[str]:
+    return [f"... and {len(some) - shown:,} more"] if len(some) > shown else []
 
 
 def _box(x: int, middle: int, width: int, height: int, paint: str) -> str:
     return f'<rect x="{x}" y="{middle - height // 2}" width="{width}" height="{height}" rx="6" {paint}/>'
-
-
-def _text(x: int, y: int, text: str, size: int, colour: str, *, bold: bool = False, family: str = "") -> str:
-    style = ' font-weight="bold"' if bold else ""
-    if family:
-        style += f' font-family="{family}"'
-    return f'<text x="{x}" y="{y}" font-size="{size}" fill="{colour}"{style}>{escape(text)}</text>'
