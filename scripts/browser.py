@@ -1,4 +1,4 @@
-"""Chromium under Playwright, for the report's tests, its benchmark and its picture."""
+"""The system's browsers under Playwright, for the report's tests, its benchmark and its picture."""
 
 import shutil
 from collections.abc import Iterator
@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from playwright.sync_api import Browser
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-#: With these it makes no connection of its own.
+FIREFOX = shutil.which("firefox-esr")
+#: With these they make no connection of their own.
 _QUIET = (
     "--disable-gpu",
     "--disable-quic",
@@ -18,6 +19,10 @@ _QUIET = (
     "--disable-component-update",
     "--disable-sync",
 )
+_QUIET_FIREFOX: dict[str, str | float | bool] = {
+    "network.dns.disabled": True,
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+}
 
 
 @contextmanager
@@ -25,4 +30,18 @@ def chromium() -> Iterator["Browser"]:
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET) as browser:
+        yield browser
+
+
+@contextmanager
+def firefox() -> Iterator["Browser"]:
+    """The channel drives a stock Firefox, by WebDriver BiDi. Playwright's usual one needs a build of its own."""
+    from playwright.sync_api import sync_playwright
+
+    with (
+        sync_playwright() as playwright,
+        playwright.firefox.launch(
+            channel="moz-firefox", executable_path=FIREFOX, firefox_user_prefs=_QUIET_FIREFOX
+        ) as browser,
+    ):
         yield browser

@@ -3,6 +3,7 @@
 import queue
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pykka
 
@@ -45,6 +46,55 @@ def two_forks():
                 pass
 
     together(lambda: eat(*forks), lambda: eat(*reversed(forks)))
+
+
+def diners(count):
+    forks, seated = [threading.Lock() for _ in range(count)], threading.Barrier(count)
+
+    def eat(seat):
+        with forks[seat]:
+            seated.wait()
+            with forks[(seat + 1) % count]:
+                pass
+
+    together(*(partial(eat, seat) for seat in range(count)))
+
+
+def five_diners():
+    diners(5)
+
+
+def fifteen_diners():
+    diners(15)
+
+
+def early_loss():
+    """A write is lost at the start, and nobody looks until 2,800 steps later."""
+    account = Account()
+
+    def deposit():
+        account.balance += 10
+
+    together(deposit, deposit)
+    for _ in range(1400):
+        with account.lock:
+            pass
+    assert account.balance == 120
+
+
+def wide_words():
+    口座 = {"残高" * 40: 0}
+
+    def deposit():
+        口座["残高" * 40] += 1  # 読んでから書くまでのあいだに別のスレッドが割り込むことがあります
+
+    names = ["東京本店の窓口係" * 9, "W" * 90, "Щ" * 90]
+    threads = [threading.Thread(target=deposit, name=f"{name}-{n}") for n, name in enumerate(names)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert sum(口座.values()) == 3, "残高が合いません。" * 30 + "M" * 200
 
 
 def two_semaphores():
@@ -145,6 +195,13 @@ def always_fails():
     lock = threading.Lock()
     together(lambda: lock.acquire() and lock.release(), lambda: lock.acquire() and lock.release())
     raise ValueError(MARKUP)
+
+
+def message_then_forks():
+    library = Library.start()
+    library.proxy().look_up().get()
+    library.stop()
+    two_forks()
 
 
 class Library(pykka.ThreadingActor):

@@ -9,6 +9,7 @@ import pytest
 
 from frenzy_actors.trace.reader import Trace
 from frenzy_actors.trace.report import chart
+from frenzy_actors.trace.report.svg import Font
 from tests.commands import SAMPLES, lines_of
 
 from .conftest import PROGRAMS
@@ -121,3 +122,47 @@ def test_explore_writes_a_report_for_a_failure_and_over_nothing_but_a_report(fai
     frenzy("explore", f"{PROGRAMS}:two_forks", "--report", "x", "--output", "x").refused("a file each")
     passed = frenzy("explore", f"{PROGRAMS}:together", "--runs", 1, "--report", "none.html")
     assert (passed.status, "not written" in passed.err, Path("none.html").exists()) == (0, True, False)
+
+
+def test_the_slide_names_every_waiter(failure, frenzy):
+    failure("five_diners")
+    texts = texts_of(frenzy("trace", "export", "f.jsonl", "--to", "svg"))
+    assert "each of 5" in texts
+    assert {text.split()[0] for text in texts if " waits for forks" in text} == {f"teller-{n}" for n in range(1, 6)}
+
+
+def test_the_slide_shows_a_livelock_as_a_loop(frenzy):
+    trace = SAMPLES / "release-0.3.0" / "livelock.jsonl"
+    first, last = lines_of(trace)[-1]["end"]["loop"]
+    texts = texts_of(frenzy("trace", "export", trace, "--to", "svg"))
+    assert (texts.count("REPEATS"), "and again" in texts) == (last - first + 1, True)
+
+
+def test_japanese_is_cut_and_wrapped_by_its_width():
+    """Each of its letters is as wide as it is high. A browser with no font for it could not tell."""
+    font = Font(10)
+    assert [8 <= len(line) <= 10 for line in font.wrapped("残高" * 20, 100, 3)[:2]] == [True, True]
+    assert len(font.fitted("残高" * 20, 100).removesuffix("...")) <= 9
+    assert font.fitted_name("窓口係" * 9 + "-2", 100).endswith("-2")
+
+
+def slices_of(frenzy, trace):
+    events = json.loads(frenzy("trace", "export", trace, "--to", "perfetto").out)["traceEvents"]
+    return [
+        (each["cat"], each["name"]) for each in sorted(events, key=lambda each: each.get("ts", 0)) if each["ph"] == "X"
+    ]
+
+
+def test_perfetto_gets_the_failure_of_a_run_on_real_threads(frenzy):
+    frenzy("run", f"{PROGRAMS}:always_fails", "--trace", "r.jsonl")
+    assert slices_of(frenzy, "r.jsonl") == [("failure", f"main crashed: ValueError: {MARKUP}")]
+    frenzy("run", f"{PROGRAMS}:together", "--trace", "r.jsonl")
+    assert "The export is empty" in frenzy("trace", "export", "r.jsonl", "--to", "perfetto").err
+
+
+def test_perfetto_gets_the_steps_beside_the_deliveries_and_then_the_waits(failure, frenzy):
+    failure("message_then_forks")
+    slices = slices_of(frenzy, "f.jsonl")
+    names = [name.split(" (")[0] for _, name in slices]
+    assert names.index("look_up") < names.index("takes forks[0]")
+    assert [kind for kind, _ in slices[-3:]] == ["end", "end", "failure"]

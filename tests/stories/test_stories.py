@@ -1,6 +1,7 @@
 """The race that a story names, the names that it uses, and what it folds."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -104,6 +105,27 @@ def test_a_story_is_shortened_to_fit_its_line_and_keeps_its_race():
     story = trace.story()
     assert ([each.step for each in story.steps[:2]], story.steps[-1].step) == ([1, 2], 3000)
     assert len(story.steps) + story.left_out == 3000
+
+
+def test_shortening_keeps_what_is_near_the_race_in_the_run_or_in_its_thread_and_says_where_it_cut():
+    steps = [StoryStep(thread="a" if n in (10, 500) else "b", step=n) for n in range(1, 1001)]
+    story = Story(steps=steps, race=(steps[9], steps[10]))
+    for most in (100, 9):
+        story.shorten(most)
+    numbers = [each.step for each in story.steps]
+    assert {9, 10, 11, 12, 500, 1000} <= set(numbers)
+    assert story.gaps() == {b: b - a - 1 for a, b in pairwise([0, *numbers]) if b > a + 1}
+
+
+def test_a_story_that_does_not_say_where_it_was_cut_has_its_gap_at_the_widest_jump():
+    assert Story(steps=[StoryStep(thread="a", step=n) for n in (3, 5, 900, 902)], left_out=890).gaps() == {900: 890}
+
+
+@pytest.mark.slow
+def test_a_long_run_keeps_its_early_lost_write_in_the_story_and_on_the_slide(failure, frenzy):
+    story = failure("early_loss")
+    assert ("is lost" in story, "earlier steps" in story) == (True, False)
+    assert "is lost" in frenzy("trace", "export", "f.jsonl", "--to", "svg").out
 
 
 @pytest.mark.parametrize("command", ["check", "stats"])
