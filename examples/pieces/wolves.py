@@ -1,11 +1,11 @@
-"""Wolves hunt in pairs: one goes for the player, and the other for the cell behind. They pair up by messages.
+"""Wolves hunt in pairs: one goes for the player, and the other comes from the side. They pair up by messages.
 
 frenzy --waves --enemy examples/pieces/wolves.py:Wolf
 frenzy explore frenzy --enemy examples/pieces/wolves.py:HastyWolf     finds the race
 frenzy explore frenzy --enemy examples/pieces/wolves.py:Wolf          finds none
 """
 
-from frenzy_actors.pieces import Enemy, Message, Step, View
+from frenzy_actors.pieces import RIGHT, Enemy, Message, Step, View
 
 
 class Invite(Message):
@@ -30,12 +30,12 @@ class HastyWolf(Enemy):
         self.partner: str | None = None
 
     def step(self, view: View) -> Step:
-        if self.partner is None and view.enemies:
-            self.invite(min(view.enemies, key=view.distance).name)
+        wolves = [other for other in view.enemies if other.kind == type(self).__name__]
+        if self.partner is None and wolves:
+            self.invite(min(wolves, key=view.distance).name)
         if view.player is None or self.partner is None or self.partner < self.name or view.distance(view.player) < 3:
             return view.toward(view.player)
-        ahead = view.toward(view.player)
-        return view.toward(view.after(ahead, view.after(ahead, view.player)))
+        return view.toward(view.after(RIGHT, view.after(RIGHT, view.player)))
 
     def invite(self, other: str) -> None:
         self.send(other, Invite())

@@ -40,6 +40,8 @@ class Foreign(Actor[Handled]):
     _home: ClassVar[tuple[str, int] | None] = None
     #: A handler that takes longer than this, in real time, is late.
     _allowance = HANG_SECONDS
+    #: Once the run has ended it must send its kind nothing more, or their talk might never come to rest.
+    _is_hushed = False
 
 
 class GuestCode:

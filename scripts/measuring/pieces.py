@@ -10,12 +10,25 @@ from .figures import Row, figures_of, ratios, stress, timed
 EXAMPLES = Path(__file__).parents[2] / "examples" / "pieces"
 SECONDS = 3
 GAMES = 100
+#: It walks as ours do, so that as many are eaten and replaced.
+CLIMBER = """
+from frenzy_actors.pieces import DOWN, LEFT, RIGHT, UP, Enemy
+
+class Climber(Enemy):
+    def __init__(self):
+        self.steps = [self.random.choice([LEFT, RIGHT]), self.random.choice([UP, DOWN])]
+
+    def step(self, view):
+        self.steps.reverse()
+        return self.steps[0]
+"""
 
 
 def pieces(runs: int) -> Iterator[Row]:
+    Path("climber.py").write_text(CLIMBER)
     for pace, interval in (("flat out", 0), ("every 50 ms", 50)):
         swarm = partial(stress, 500, interval, SECONDS)
-        pairs = [(swarm("--enemy", EXAMPLES / "coward.py"), swarm()) for _ in range(runs)]
+        pairs = [(swarm("--enemy", "climber.py"), swarm()) for _ in range(runs)]
         shares = [own["moves_per_second"] / ours["moves_per_second"] for own, ours in pairs]
         yield Row(f"500 of a user's enemies against ours, {pace}", shares, at_least=0.7)
     if (os.cpu_count() or 1) > 1:

@@ -191,7 +191,7 @@ class Stress:
                 if type(delivery.events[-1]) is Moved:
                     late.append(delivery.t - due if wall is None else wall(due, delivery.t))
             elif type(body := delivery.body) is View:  # a user's enemy is asked ahead of its turn
-                dues[delivery.n] = delivery.queued + body.seconds
+                dues[delivery.n] = (delivery.due or 0.0) + body.seconds
             elif type(body) is Answer:
                 dues.pop(delivery.cause, None)
             elif delivery.due is not None and delivery.sent and type(body) is Turn:

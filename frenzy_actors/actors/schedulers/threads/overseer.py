@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from types import FrameType
+from typing import Any
 
 from ....core.process.watchdog import is_held_by_debugger
 from ....core.stacks import frames_of
@@ -33,7 +34,7 @@ class _Sighting:
 
 class Overseer:
     def __init__(self) -> None:
-        self.contexts: set[Context] = set()
+        self.actors: dict[Context, Foreign[Any]] = {}
         self.run_has_ended = False
         self._patience = Patience()
         self._seen: dict[Delivery, _Sighting] = {}
@@ -41,8 +42,10 @@ class Overseer:
 
     def look(self) -> Iterator[tuple[Context, Overdue, bool]]:
         """Each actor that has become overdue, and whether to give up on it."""
-        busy = {delivery: context for context in self.contexts if (delivery := context.delivery) is not None}
+        busy = {delivery: context for context in self.actors if (delivery := context.delivery) is not None}
         now = time.monotonic()
+        for actor in self.actors.values() if self.run_has_ended else ():
+            actor._is_hushed = True
         if busy and is_held_by_debugger():
             busy = {}
         self._seen = {delivery: self._seen.get(delivery) or _Sighting(now) for delivery in busy}
@@ -51,11 +54,10 @@ class Overseer:
         for delivery, context in busy.items():
             seen = self._seen[delivery]
             seen.looks += 1
-            actor = context.actor
+            actor = self.actors[context]
             thread = pykka_hooks.thread_of(actor)
             if seen.looks < LEAST_LOOKS or thread is None or not _is_handling(top := tops.get(thread.ident or 0)):
                 continue
-            assert isinstance(actor, Foreign)
             seconds = now - seen.since
             if seconds >= max(self._patience(actor), min(actor._allowance, HANG_SECONDS)):
                 yield context, self._patience.run_out(actor, top, seconds), True

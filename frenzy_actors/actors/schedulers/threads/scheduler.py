@@ -116,7 +116,7 @@ class ThreadScheduler(RealTime):
         pykka_hooks.open_inbox(actor, self._on_message, waits=not is_guest)
         actor._context.ref = actor.actor_ref
         if isinstance(actor, Foreign):
-            self._overseer.contexts.add(actor._context)
+            self._overseer.actors[actor._context] = actor
         if not (is_guest or self._halted):
             self._unstarted.append(actor)
 
@@ -226,7 +226,7 @@ class ThreadScheduler(RealTime):
     def _dismiss(self, actor: AnyActor, now: float) -> None:
         super()._dismiss(actor, now)
         self._throttle.rest(actor._context)
-        self._overseer.contexts.discard(actor._context)
+        self._overseer.actors.pop(actor._context, None)
         for delivery in self._close(actor):
             self._drop(delivery, now)
 

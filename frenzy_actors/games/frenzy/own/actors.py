@@ -103,7 +103,8 @@ class OwnPiece(Foreign[Message]):
         is_own = isinstance(message, Message) and type(message) is not Eaten
         delivery = Delivery(context.name, name, message if is_own else Said(message), due)
         _VALIDATOR.message(delivery)
-        context.outbox = [*(context.outbox or ()), delivery]
+        if not self._is_hushed:
+            context.outbox = [*(context.outbox or ()), delivery]
 
     def _refuse(self, *arguments: Any, **options: Any) -> NoReturn:
         raise TypeError("a piece cannot stop, spawn or announce: only the board does that")

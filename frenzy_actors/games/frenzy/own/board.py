@@ -131,7 +131,9 @@ class Supervisor(FrenzyBoard):
             others = tuple([(each.cell, each.name, self._kinds[each.motion]) for each in pieces if each.motion])
         self._asked.add(enemy.name)
         player = self._player_cell() if self._death is None else self._death.cell  # never None in a game
-        self.send(self._enemies[enemy.name], View(me, player, grid.size, wait, others))  # type: ignore[misc]
+        view = View(me, player, grid.size, int(wait * 1000) / 1000, others)
+        # As a timer, which the end of the run holds back. Or a piece that is behind would go on for ever.
+        self.send_later(0, Address(enemy.name), view)
 
     def _enemy_answered(self, name: str, answer: Answer) -> Move | None:
         if name not in self._asked or answer.step is None:  # it has been eaten

@@ -18,7 +18,7 @@ from ....actors.schedulers.deputy import Deputy, NoAnswer
 from ....core.errors import BadInput, printable, quoted
 from ....core.stacks import frames_of
 from ....core.text.describe import describe_error
-from ...kit.textfile import read_text
+from ...kit.textfile import LARGEST_FILE, read_text
 from ..rules import LONGEST_KIND, OWN_MOTIONS
 from .actors import Bot, Breed, Enemy, OwnPiece
 
@@ -56,6 +56,8 @@ class Kennel(GuestCode):
     player: Breed | None = None
     #: By file, the breeds that come from it.
     files: dict[Path, list[Breed]] = field(default_factory=dict)
+    #: What each file held when it was last loaded, or tried.
+    contents: dict[Path, bytes | None] = field(default_factory=dict)
     #: Whether it is for a search, which watches what the pieces share and has no use for what they print.
     is_searched: bool = False
 
@@ -78,6 +80,7 @@ def load_pieces(enemies: Sequence[str], player: str | None = None, *, is_searche
     def load(text: str, role: type[OwnPiece]) -> Breed:
         reference = Reference.of(text)
         if (key := reference.file.resolve()) not in modules:
+            kennel.contents[reference.file] = contents_of(reference.file)
             modules[key] = reference.file, load_module(reference.file, read_text(reference.file), quiet=is_searched)
         file, module = modules[key]
         kennel.files.setdefault(file, []).append(breed := Breed(piece_in(module, reference, role)))
@@ -86,6 +89,14 @@ def load_pieces(enemies: Sequence[str], player: str | None = None, *, is_searche
     kennel.enemies = [load(each, Enemy) for each in enemies]
     kennel.player = None if player is None else load(player, Bot)
     return kennel
+
+
+def contents_of(file: Path) -> bytes | None:
+    """To tell whether it has changed. Its time would not do, since two quick saves may share one."""
+    try:
+        return file.read_bytes() if file.stat().st_size <= LARGEST_FILE and file.is_file() else None
+    except OSError:
+        return None
 
 
 def load_module(file: Path, source: str, *, quiet: bool = False) -> ModuleType:

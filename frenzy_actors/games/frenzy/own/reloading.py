@@ -3,10 +3,9 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from ....core.errors import BadInput, printable
-from .loading import Kennel
+from .loading import Kennel, contents_of
 
 LOOK_SECONDS = 0.1
 
@@ -15,13 +14,13 @@ LOOK_SECONDS = 0.1
 def reloading(kennel: Kennel, tell: Callable[[str], None]) -> Iterator[None]:
     """On a thread of its own, so that a file which is slow to load does not hold up the game."""
     over = threading.Event()
-    loaded = {file: _contents(file) for file in kennel.files}
+    loaded = kennel.contents
 
     def watch() -> None:
         before = dict(loaded)
         while not over.wait(LOOK_SECONDS):
             for file in kennel.files:
-                now = _contents(file)
+                now = contents_of(file)
                 # An editor may empty the file, or move it, as it saves. So it must look the same twice.
                 if now is not None and now == before[file] != loaded[file]:
                     loaded[file] = now
@@ -42,11 +41,3 @@ def reloading(kennel: Kennel, tell: Callable[[str], None]) -> Iterator[None]:
     finally:
         over.set()
         thread.join(LOOK_SECONDS)
-
-
-def _contents(file: Path) -> bytes | None:
-    """Not its time, which two quick saves may share."""
-    try:
-        return file.read_bytes()
-    except OSError:
-        return None

@@ -69,7 +69,7 @@ def test_faults_and_prints_go_to_standard_error_and_leave_the_status(frenzy):
     assert ran.err.count(f"crashed and was restarted: mine.py, line {BODY + 1}: ValueError") == 1
 
 
-@pytest.mark.parametrize("how", [(), ("--virtual",), ("--pool",)])
+@pytest.mark.parametrize("how", [(), ("--interval", 0), ("--virtual",), ("--pool",)])
 def test_stress_takes_them_and_shows_no_player(how, frenzy):
     lonely = piece("assert view.player is None\nreturn view.away_from(view.player)")
     figures = frenzy("stress", "--enemies", 20, "--seconds", 0.5, "--enemy", lonely, "--json", *how).json

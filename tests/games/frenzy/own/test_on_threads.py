@@ -166,3 +166,13 @@ def test_a_rewind_keeps_the_code_and_copies_none_of_a_pieces_state():
     second.start()
     eventually(lambda: seen[-1] is not old and seen[-1].name == "enemy-1")
     assert (second.finish().ok, seen[-1]._breed is game.kennel.enemies[0]) == (True, True)
+
+
+def test_a_slow_quarrel_ends_with_the_run():
+    hear = "def hear(self, m):\n    SEEN.append(m)\n    time.sleep(0.02)\n    self.reply(m)"
+    game = game_with(piece("for o in view.enemies: self.send(o, 1)\nreturn LEFT", more=hear), interval_ms=600_000)
+    with on_threads(game) as scheduler:
+        for cell in ((5, 8), (6, 8)):
+            scheduler.post("script", "player", Spawn(cell))
+        eventually(lambda: len(names_of(game)["SEEN"]) > 2)
+    assert (scheduler.outcome.failure, scheduler.outcome.summary["settled"]) == (None, True)
