@@ -24,6 +24,7 @@ MOST_MESSAGES = 100
 LARGEST_MESSAGE = 10_000
 
 _ANSWERS: dict[object, Answer] = {step: Answer(step) for step in (*STEPS, None)}
+_VIEWS = (View, BotView)
 _ENEMY = re.compile(r"enemy-[0-9]{1,12}")
 _VALIDATOR = Validator(lambda reason: None)
 _VALIDATOR.room = LARGEST_MESSAGE
@@ -37,7 +38,7 @@ class Breed(GuestCode):
 
     def hatch(self) -> "OwnPiece":
         piece = object.__new__(self.code)
-        vars(piece)["_breed"] = self
+        piece._breed = self
         return piece
 
 
@@ -66,8 +67,8 @@ class OwnPiece(Foreign[Message]):
         if not self._has_begun:
             self._has_begun = True
             type(self).__init__(self)
-        if isinstance(message, View) and not self.sender.startswith("enemy-"):
-            self._take_turn(message)
+        if type(message) in _VIEWS:
+            self._take_turn(message)  # type: ignore[arg-type]
         else:
             self.hear(message.value if type(message) is Said else message)
 
@@ -78,7 +79,7 @@ class OwnPiece(Foreign[Message]):
         if not (step in STEPS if type(step) is str else step is None and self._may_stay):
             steps = "LEFT, RIGHT, UP, DOWN or None" if self._may_stay else "LEFT, RIGHT, UP or DOWN"
             raise TypeError(f"step returned {reprlib.repr(step)}, and not {steps}")
-        super().send(self._answers_to, _ANSWERS[step])
+        Foreign.send(self, self._answers_to, _ANSWERS[step])
 
     def send(self, to: Seen | Address[Any] | str, message: object) -> None:
         """Send an enemy a `Message`, or a value made of numbers, text and tuples. It arrives in `hear`."""
@@ -100,7 +101,7 @@ class OwnPiece(Foreign[Message]):
         self._sends += 1
         if self._sends > MOST_MESSAGES:
             raise RuntimeError(f"it sent more than {MOST_MESSAGES} messages in one turn")
-        is_own = isinstance(message, Message) and type(message) is not Eaten
+        is_own = isinstance(message, Message) and type(message) not in (Eaten, *_VIEWS)
         delivery = Delivery(context.name, name, message if is_own else Said(message), due)
         _VALIDATOR.message(delivery)
         if not self._is_hushed:

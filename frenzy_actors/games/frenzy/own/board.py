@@ -10,7 +10,6 @@ takes it off.
 from collections import deque
 from collections.abc import Callable
 from functools import cache
-from itertools import product
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
@@ -25,7 +24,8 @@ from ..rules import BOT, BOT_SECONDS, OWN_MOTIONS, PLAYER_LABEL, STEPS, Motion, 
 from .actors import Bot, Breed, Enemy, OwnPiece
 from .loading import Kennel
 from .messages import Answer, Ask, Reloaded
-from .view import SIGHT, BotView, View
+from .sight import SightedGrid
+from .view import BotView, View
 
 #: A piece that has been restarted this often within this time is taken off at its next crash.
 MOST_RESTARTS, RESTART_SECONDS = 3, 10.0
@@ -47,6 +47,7 @@ class Supervisor(FrenzyBoard):
     def __init__(self, options: Options, *more: Any, kennel: Kennel | None) -> None:
         """With no kennel, as in a replay, the base classes stand in."""
         super().__init__(options, *more)
+        self._grid: SightedGrid = SightedGrid(options.size)
         self._kennel = kennel or Kennel([Breed(Enemy) for _ in options.enemies], Breed(Bot))
         self._kinds: dict[Motion | None, str] = dict(zip(OWN_MOTIONS, options.enemies, strict=False))
         #: The pieces that owe an answer, and those of them that are late with it.
@@ -64,9 +65,7 @@ class Supervisor(FrenzyBoard):
             if self.sender == PLAYER:
                 self._bot_answered(message)
             else:
-                message = self._enemy_answered(self.sender, message)
-                if message is not None:
-                    super().play(message)
+                self._enemy_answered(self.sender, message)
         elif kind is Ask:
             self._ask(message.name)
         elif kind is Faulted:
@@ -121,31 +120,29 @@ class Supervisor(FrenzyBoard):
             super()._give_turn(enemy, wait)
             return
         grid = self._grid
-        occupants = grid.occupants
         me = enemy.cell
-        near = _within_sight(grid.size)
-        cells = list(filter(occupants.__contains__, product(near[me[0]], near[me[1]])))
         others: tuple[tuple[Cell, str, str | None], ...] = ()
-        if len(cells) > 1:
-            pieces = [grid.pieces[occupants[cell]] for cell in cells if cell != me]
-            others = tuple([(each.cell, each.name, self._kinds[each.motion]) for each in pieces if each.motion])
+        if near := grid.near(me):
+            others = tuple([(each.cell, each.name, self._kinds[each.motion]) for each in near if each.motion])
         self._asked.add(enemy.name)
         player = self._player_cell() if self._death is None else self._death.cell  # never None in a game
         view = View(me, player, grid.size, int(wait * 1000) / 1000, others)
         # As a timer, which the end of the run holds back. Or a piece that is behind would go on for ever.
-        self.send_later(0, Address(enemy.name), view)
+        self.send_later(0, self._enemies[enemy.name], view)  # type: ignore[misc]
 
-    def _enemy_answered(self, name: str, answer: Answer) -> Move | None:
+    def _enemy_answered(self, name: str, answer: Answer) -> None:
         if name not in self._asked or answer.step is None:  # it has been eaten
-            return None
+            return
         self._asked.remove(name)
-        pieces = self._grid.pieces
-        pieces[name] = replace(pieces[name], next=answer.step)
-        self.changed()
         if name in self._late:
             self._late.remove(name)
             self._timetable.pass_over(name, self._interval_ms / 1000, self.now)
-        return _MOVES[answer.step]
+        pieces = self._grid.pieces
+        piece = pieces[name]
+        super().play(_MOVES[answer.step])
+        if pieces.get(name) is piece:  # its turn has yet to come
+            pieces[name] = replace(piece, next=answer.step)
+            self.changed()
 
     def _ask_again(self, name: str) -> None:
         """For a piece that crashed, and so lost its turn."""
@@ -235,9 +232,3 @@ class Supervisor(FrenzyBoard):
 
 
 _MOVES = {step: Move(step) for step in STEPS}
-
-
-@cache
-def _within_sight(size: int) -> list[tuple[int, ...]]:
-    """For each column or row, those that can be seen from it."""
-    return [tuple(dict.fromkeys((at + by) % size for by in range(-SIGHT, SIGHT + 1))) for at in range(size)]

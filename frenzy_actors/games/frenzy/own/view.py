@@ -8,9 +8,6 @@ from ....actors.messages import Message, Unrecorded
 from ...kit.board import Cell
 from ..rules import STEPS, Direction, distance, neighbour, offset
 
-#: An enemy sees the others that are within this many cells, across and down.
-SIGHT = 3
-
 
 class Seen(tuple[int, int]):
     """An enemy in view. It is a cell, and a message can be sent to it."""

@@ -1,7 +1,10 @@
 import copy
+from random import Random
 
 import pytest
 
+from frenzy_actors.games.frenzy.own.sight import SightedGrid
+from frenzy_actors.games.frenzy.rules import Piece, offset
 from frenzy_actors.pieces import DOWN, LEFT, RIGHT, STEPS, UP, BotView, View
 
 VIEW = View((1, 1), None, 9, 1.0, (((2, 1), "enemy-4", "Wolf"),))
@@ -37,3 +40,16 @@ def test_a_bot_sees_arrows_and_pickups_by_cell():
     others = (((2, 1), "enemy-1", None), ((5, 5), "enemy-2", None))
     view = BotView((1, 1), (1, 1), 9, 0.15, others, (UP, None), (((3, 3), "shield"),))
     assert (view.arrows, view.pickups) == ({(2, 1): UP}, {(3, 3): "shield"})
+
+
+@pytest.mark.parametrize("size", [2, 7, 20])
+def test_the_grid_finds_just_those_within_three_columns_and_rows(size):
+    grid, random = SightedGrid(size), Random(size)
+    for turn in range(400):
+        cell = (random.randrange(size), random.randrange(size))
+        if cell in grid.occupants:
+            grid.take(grid.occupants[cell])
+        grid.put(piece := Piece(f"enemy-{turn % 30}", "x", cell, "own-1", None, 0, None))
+        others = [each for each in grid.pieces.values() if each != piece]
+        near = [each for each in others if all(abs(offset(each.cell[i], cell[i], size)) <= 3 for i in (0, 1))]
+        assert sorted(grid.near(cell), key=str) == sorted(near, key=str)
