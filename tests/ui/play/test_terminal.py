@@ -11,6 +11,7 @@ import pyte
 import pytest
 
 from tests.commands import COMMAND, environment, events_in, eventually, lines_of
+from tests.games.frenzy.own.writing import BODY, piece
 
 termios = pytest.importorskip("termios")
 
@@ -137,3 +138,10 @@ def test_waves_shows_its_score_and_pickups():
     with terminal("--waves", "--terminal", "--seed", 1) as tty:
         tty.shows("Wave 1  Score 0  Combo x1", "Pickups:")
         eventually(lambda: len(re.findall("<[FSB]>", tty.text())) == 4)  # three are in the key
+
+
+def test_a_users_enemies_show_their_kind_and_their_faults():
+    steady, broken = piece("return UP", name="Ant", file="a.py"), piece("print('noise')\n1 / 0")
+    with terminal("--terminal", "--waves", "--seed", 1, "--enemy", steady, "--enemy", broken) as tty:
+        tty.shows("1A^", "2M ", "No record", f"mine.py, line {BODY + 1}: ZeroDivisionError")
+        assert b"noise" not in tty.raw
