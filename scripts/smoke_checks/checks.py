@@ -44,7 +44,7 @@ def sound():
 #: `frenzy`, which also writes a file once it has shown some of a run.
 WATCHER = """\
 import pathlib, runpy
-from frenzy_actors.ui.playback import Playback
+from frenzy_actors.ui.replay.playback import Playback
 
 def compose(self, canvas, original=Playback.compose):
     original(self, canvas)

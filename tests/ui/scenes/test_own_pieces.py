@@ -19,6 +19,7 @@ def drawn(desk, table, later=0.0):
 
 
 def test_each_kind_differs_in_its_shape_and_not_only_in_colour(desk):
+    desk.show("Pieces")
     outlines = [pygame.mask.from_surface(body(motion, 40, PAINTS[motion])) for motion in (*MOTIONS, *OWN_MOTIONS)]
     for index, one in enumerate(outlines):
         for other in outlines[:index]:
