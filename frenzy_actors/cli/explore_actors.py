@@ -11,7 +11,7 @@ from ..core.options import Options
 from ..games.catalogue import BUGS, bug_named, named_game
 from ..games.frenzy.game import Frenzy
 from ..games.frenzy.own.loading import load_pieces
-from ..games.frenzy.stress import Swarm
+from ..games.frenzy.stress import StressGame
 from ..trace.format import PLAIN
 from ..trace.reader import Trace
 from .kit.report import FINISHED, print_json
@@ -54,7 +54,7 @@ def _recorded_program(arguments: argparse.Namespace, own: str | None, recorded: 
     )
     if not own and arguments.target not in (None, game.name):
         raise BadInput(f"{recorded.path}: this is a run of {game.name}, not of {arguments.target}")
-    if isinstance(game, Swarm) and not game.options.interval_ms:
+    if isinstance(game, StressGame) and not game.options.interval_ms:
         raise BadInput(f"{recorded.path}: a flat-out run cannot be played in virtual time; use frenzy trace replay")
     return game
 

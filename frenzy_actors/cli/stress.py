@@ -16,7 +16,7 @@ from ..core.outcome import Outcome
 from ..core.process.tuning import tune_process
 from ..games.frenzy import rules
 from ..games.frenzy.own.loading import load_pieces
-from ..games.frenzy.stress import CELLS_AN_ENEMY, MOST_THREADS, WIDEST_FOR_THREADS, Stress, Swarm, default_size
+from ..games.frenzy.stress import CELLS_AN_ENEMY, MOST_THREADS, WIDEST_FOR_THREADS, Stress, StressGame, default_size
 from ..trace.output import ensure_writable
 from .kit.arguments import Parser, number, seconds, whole
 from .kit.outcomes import report_trouble
@@ -84,7 +84,9 @@ def stress(words: Sequence[str]) -> int:
         if (getattr(arguments, option) or 0) > most and not arguments.pool:
             raise BadInput(f"--{option} goes up to {most:,}, and further only with --pool")
     size = arguments.size or default_size(arguments.enemies)
-    swarm = Swarm(rules.Options(size, interval_ms=arguments.interval, swarm=arguments.enemies), arguments.crash_rate)
+    swarm = StressGame(
+        rules.Options(size, interval_ms=arguments.interval, swarm=arguments.enemies), arguments.crash_rate
+    )
     if arguments.enemy:
         if arguments.crash_rate:
             raise BadInput("--crash-rate is for the built-in enemies, and does not go with --enemy")
@@ -124,17 +126,17 @@ def _behind_bar(run: Stress, trace: Path | None, signals: Signals) -> tuple[dict
 
 
 def _in_window(
-    run: Stress, swarm: Swarm, trace: Path | None, signals: Signals
+    run: Stress, swarm: StressGame, trace: Path | None, signals: Signals
 ) -> tuple[dict[str, Any], Outcome] | None:
     from ..ui.kit.window import NoDisplay
     from ..ui.play.window_view import WindowView
-    from ..ui.scenes.frenzy.swarm import SwarmScene
+    from ..ui.scenes.frenzy.stress import StressScene
     from .windowed import open_desk
 
     assert isinstance(run.scheduler, RealTime)
     try:
         with open_desk(read_only=True) as desk:
-            scene = SwarmScene(swarm, lambda: _live_figures(run))
+            scene = StressScene(swarm, lambda: _live_figures(run))
             view = WindowView(swarm, run.scheduler, scene, desk, sets_records=False, on_flip=run.frame_shown)
             outcome = run_with_signals(run.scheduler, trace, signals, lambda: run.run(watch=view.watch))
             return run.report(outcome), outcome

@@ -15,7 +15,7 @@ from frenzy_actors.actors import watchdog
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Spawn
 from frenzy_actors.games.frenzy.rules import Options
-from frenzy_actors.games.frenzy.stress import Swarm
+from frenzy_actors.games.frenzy.stress import StressGame
 from frenzy_actors.games.kit.board import Restart, Resume
 from tests.commands import HANG_SECONDS, eventually
 from tests.driving import Table, on_threads
@@ -23,7 +23,7 @@ from tests.games.test_conformance import LIVELY
 
 GAMES = {name: game for name, (game, _) in LIVELY.items()} | {
     "frenzy": Frenzy(Options(4, interval_ms=20)),
-    "stress": Swarm(Options(8, interval_ms=20, swarm=12), crash_rate=0.05),
+    "stress": StressGame(Options(8, interval_ms=20, swarm=12), crash_rate=0.05),
 }
 PYKKAS_LOOP = pykka.Actor._actor_loop_running.__code__
 

@@ -12,7 +12,7 @@ from .bugs.late_spawn import LateSpawn
 from .game import Frenzy
 from .own.loading import load_pieces
 from .rules import DEFAULT_SIZE, MOTIONS, Options
-from .stress import Swarm
+from .stress import StressGame
 from .waves.game import Waves
 
 
@@ -43,7 +43,7 @@ ENTRY = Entry(
     ),
     summary="eat the enemies before one eats you",
     options=Options,
-    modes=(Frenzy, Waves, Swarm),
+    modes=(Frenzy, Waves, StressGame),
     usual_games=lambda: [Frenzy(Options(DEFAULT_SIZE)), Waves(Options(DEFAULT_SIZE))],
     command_options=(
         Option("--waves", "ever faster waves, with combos, pickups and a top-ten table", group="mode"),

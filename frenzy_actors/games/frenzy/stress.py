@@ -28,7 +28,7 @@ from .messages import Eaten, Move, Turn
 from .own.messages import Answer
 from .own.view import View
 from .routes import Route
-from .swarm import SwarmBoard
+from .stress_board import StressBoard
 
 CELLS_AN_ENEMY = 50
 #: Without the pool: the most enemies, and the widest board.
@@ -48,7 +48,7 @@ class FlakyEnemy(Enemy):
         super().receive(message)
 
 
-class Swarm(Frenzy):
+class StressGame(Frenzy):
     mode = "stress"
     title = "Frenzy stress"
     liveness_timeout = 0.0
@@ -64,7 +64,7 @@ class Swarm(Frenzy):
 
     def cast(self) -> Cast:
         breed = partial(FlakyEnemy, crash_rate=self._crash_rate) if self._crash_rate else Enemy
-        return {**super().cast(), BOARD: self.hosting(SwarmBoard)(self.options, breed)}
+        return {**super().cast(), BOARD: self.hosting(StressBoard)(self.options, breed)}
 
 
 def default_size(enemies: int) -> int:
@@ -74,7 +74,7 @@ def default_size(enemies: int) -> int:
 class Stress:
     """One stress run. Its figures count from when the population is first full."""
 
-    def __init__(self, swarm: Swarm, seed: int, seconds: float, way: str = "threads") -> None:
+    def __init__(self, swarm: StressGame, seed: int, seconds: float, way: str = "threads") -> None:
         self.scheduler = WAYS[way](swarm, seed)
         self._virtual = way == "virtual"
         self.scheduler.journal.readers.append(self._read)

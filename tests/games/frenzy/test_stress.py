@@ -16,8 +16,8 @@ from frenzy_actors.games.frenzy.events import Ate, Moved
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Spawn
 from frenzy_actors.games.frenzy.rules import Options
-from frenzy_actors.games.frenzy.stress import Swarm, default_size
-from frenzy_actors.games.frenzy.swarm import SwarmBoard
+from frenzy_actors.games.frenzy.stress import StressGame, default_size
+from frenzy_actors.games.frenzy.stress_board import StressBoard
 from frenzy_actors.games.kit.board import BOARD, BoardSnapshot, Look
 from tests.actors.scripted import run_clock_stands_until
 from tests.commands import (
@@ -105,9 +105,9 @@ def test_more_blocked_enemies_than_the_throttle_has_places_do_not_stop_the_rest(
                 release.wait()
             super().receive(message)
 
-    class Blocked(Swarm):
+    class Blocked(StressGame):
         def cast(self):
-            return {**super().cast(), BOARD: SwarmBoard(self.options, Blocking)}
+            return {**super().cast(), BOARD: StressBoard(self.options, Blocking)}
 
     with on_threads(Blocked(Options(300, interval_ms=0, swarm=100))) as scheduler:
         eventually(lambda: count(scheduler, Moved) > 2000)
@@ -141,7 +141,7 @@ def test_mailboxes_stay_bounded_while_the_view_stalls():
         def receive(self, message):
             raise AssertionError("it is never pumped")
 
-    with on_threads(Swarm(Options(500, interval_ms=0, swarm=200))) as scheduler:
+    with on_threads(StressGame(Options(500, interval_ms=0, swarm=200))) as scheduler:
         scheduler.host("view", Stalled())
         scheduler.post("view", BOARD, Look())
         eventually(lambda: scheduler.now() > 2 and count(scheduler, Moved) > 3000)
@@ -218,7 +218,7 @@ def test_eaten_and_crashed_enemies_are_freed_with_no_garbage_collection():
     gc.collect()
     gc.disable()
     try:
-        with on_threads(Swarm(Options(8, interval_ms=0, swarm=20), crash_rate=0.1)) as scheduler:
+        with on_threads(StressGame(Options(8, interval_ms=0, swarm=20), crash_rate=0.1)) as scheduler:
             eventually(lambda: count(scheduler, Ate) > 300 and scheduler.crashes > 200)
         assert sum(isinstance(each, Enemy) for each in gc.get_objects()) < 100
     finally:

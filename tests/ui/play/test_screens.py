@@ -13,7 +13,7 @@ from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Faster, Move, Spawn
 from frenzy_actors.games.frenzy.rules import Options
-from frenzy_actors.games.frenzy.stress import Swarm
+from frenzy_actors.games.frenzy.stress import StressGame
 from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.games.kit.board import Pause, Resume, TogglePause
 from frenzy_actors.ui.kit.canvas import Canvas, art
@@ -110,7 +110,7 @@ def test_the_meals_scroll_and_a_piece_shows_its_actors_name(desk):
 
 
 def test_the_swarm_redrawn_by_changes_is_the_swarm_drawn_afresh(desk):
-    table = Table(game := Swarm(Options(20, interval_ms=50, swarm=60), crash_rate=0.002))
+    table = Table(game := StressGame(Options(20, interval_ms=50, swarm=60), crash_rate=0.002))
     with viewing(desk, game) as view:
         for _ in range(30):
             view.draw(table.wait(0.02).snapshot, 99, None)

@@ -7,7 +7,7 @@ from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Spawn
 from frenzy_actors.games.frenzy.rules import Options
-from frenzy_actors.games.frenzy.stress import Swarm
+from frenzy_actors.games.frenzy.stress import StressGame
 from frenzy_actors.ui.kit.canvas import Canvas
 from tests.driving import Table
 from tests.ui.conftest import click, press, viewing
@@ -33,7 +33,7 @@ def words_of(monkeypatch):
 
 
 def test_the_stress_window_does_not_claim_a_thread_for_each_enemy_of_the_pool(desk, words_of):
-    table = Table(game := Swarm(Options(20, swarm=5)))
+    table = Table(game := StressGame(Options(20, swarm=5)))
     with viewing(desk, game) as view:
         assert "thread" not in words_of(view, table.snapshot)
         press(view.controls, "h")

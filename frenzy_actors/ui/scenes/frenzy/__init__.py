@@ -2,8 +2,8 @@
 
 from .card import FrenzyCard
 from .classic import FrenzyScene
-from .swarm import SwarmScene
+from .stress import StressScene
 from .waves import WavesScene
 
-SCENES = {"play": FrenzyScene, "waves": WavesScene, "stress": SwarmScene}
+SCENES = {"play": FrenzyScene, "waves": WavesScene, "stress": StressScene}
 CARD = FrenzyCard

@@ -54,7 +54,7 @@ class _Dots:
         self._drawn_at = snapshot.at
 
 
-class SwarmScene(Scene[FrenzySnapshot]):
+class StressScene(Scene[FrenzySnapshot]):
     hint = "Each dot is an enemy actor. A ring is a meal."
     how_to_play = (
         "There is nothing to play here. The game's own board, spawner and enemies run with no player, "

@@ -6,7 +6,7 @@ from .messages import Summon, Vacancy
 from .rules import Piece
 
 
-class SwarmBoard(ClassicBoard):
+class StressBoard(ClassicBoard):
     """Differs from the classic board only in how pieces arrive. Turns, moves and meals are the same."""
 
     _filling = True
