@@ -13,6 +13,7 @@ from frenzy_actors.games.cats_vs_mice.bot import CatsBot
 from frenzy_actors.games.cats_vs_mice.messages import CatsSnapshot, Collect, Place
 from frenzy_actors.games.frenzy.messages import FrenzySnapshot, Move
 from frenzy_actors.games.frenzy.rules import STEPS
+from frenzy_actors.games.frenzy.swarm.bot import SwarmBot
 from frenzy_actors.games.frenzy.waves.bot import WavesBot
 from frenzy_actors.games.kit.board import BOARD, PLAYER, Look
 from frenzy_actors.games.kit.bot import Bot, Seen
@@ -66,7 +67,7 @@ class HumanLimits(Bot[Seen]):
         self.send_later(max(1, actions) / limits.actions_a_second, Address(BOARD), Look())
 
 
-class HumanWavesBot(HumanLimits[FrenzySnapshot], WavesBot):
+class HumanFrenzyLimits(HumanLimits[FrenzySnapshot]):
     limits = Limits(reaction_seconds=0.25, actions_a_second=4, slips=0.05)
 
     def perceive(self, earlier: FrenzySnapshot, now: FrenzySnapshot) -> FrenzySnapshot:
@@ -76,6 +77,14 @@ class HumanWavesBot(HumanLimits[FrenzySnapshot], WavesBot):
 
     def slip(self, meant: Message) -> Message:
         return Move(self.random.choice([step for step in STEPS if Move(step) != meant]))
+
+
+class HumanWavesBot(HumanFrenzyLimits, WavesBot):
+    pass
+
+
+class HumanSwarmBot(HumanFrenzyLimits, SwarmBot):
+    pass
 
 
 class HumanCatsBot(HumanLimits[CatsSnapshot], CatsBot):

@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Callable
 from typing import Any
 
-from human_bots import HumanCatsBot, HumanWavesBot
+from human_bots import HumanCatsBot, HumanSwarmBot, HumanWavesBot
 
 from frenzy_actors.actors.schedulers.virtual import VirtualScheduler
 from frenzy_actors.games.cats_vs_mice.bot import CatsBot
@@ -14,6 +14,9 @@ from frenzy_actors.games.cats_vs_mice.game import CatsVsMice
 from frenzy_actors.games.cats_vs_mice.level_file import built_in
 from frenzy_actors.games.cats_vs_mice.rules import LEVELS
 from frenzy_actors.games.frenzy.rules import DEFAULT_SIZE, Options
+from frenzy_actors.games.frenzy.swarm.bot import SwarmBot
+from frenzy_actors.games.frenzy.swarm.game import Swarm, swarm_options
+from frenzy_actors.games.frenzy.swarm.rules import LAST_STAGE
 from frenzy_actors.games.frenzy.waves.bot import WavesBot
 from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.games.kit.arcade import Arcade
@@ -62,6 +65,27 @@ def waves(games: int | None) -> None:
     endless_table(Waves(Options(DEFAULT_SIZE)), bots, games or 100)
 
 
+def swarm(games: int | None) -> None:
+    games = games or 30
+    game = Swarm(swarm_options())
+    print(f"\n{game.title}, seeds 1 to {games}\n")
+    print("| Bot | Median time | Shortest | Reached the last stage | Won | Median score | Best |\n" + "|---" * 7 + "|")
+    for name, make in (("Human-limited", HumanSwarmBot), ("`--bot`", SwarmBot)):
+        results = [play(game, make(game.options.size), seed) for seed in range(1, games + 1)]
+        times = [each["seconds"] for each in results]
+        scores = [each["score"] for each in results]
+        cells = (
+            name,
+            as_time(statistics.median(times)),
+            as_time(min(times)),
+            sum(each["stage"] == LAST_STAGE for each in results),
+            sum(each["status"] == "won" for each in results),
+            f"{statistics.median_low(scores):,}",
+            f"{max(scores):,}",
+        )
+        print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
 def endless(games: int | None) -> None:
     endless_table(Endless(ENDLESS), {"Human-limited": HumanCatsBot, "`--bot`": CatsBot}, games or 10)
 
@@ -78,7 +102,7 @@ def levels(games: int | None) -> None:
         print(f"| {level} | {len(wins)} | {needed} | {used} |", flush=True)
 
 
-TABLES = {"waves": waves, "endless": endless, "levels": levels}
+TABLES = {"waves": waves, "swarm": swarm, "endless": endless, "levels": levels}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="balance.py", description=__doc__)

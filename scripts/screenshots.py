@@ -27,6 +27,7 @@ from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Spawn
 from frenzy_actors.games.frenzy.rules import Options
+from frenzy_actors.games.frenzy.swarm.game import Swarm, swarm_options
 from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.games.kit.arcade import Arcade
 from frenzy_actors.games.kit.board import Pause, Resume
@@ -167,6 +168,7 @@ with tempfile.TemporaryDirectory() as home, contextlib.chdir(Path(__file__).pare
         still(desk, "cats-vs-mice.png", CatsVsMice(built_in(5)), 152.25, seed=1)
         still(desk, "cuts.png", Cuts(ColorWarsOptions(4)), 1.15, seed=1)
         still(desk, "waves.png", Waves(Options(15)), 76.8, seed=1)
+        still(desk, "swarm.png", Swarm(swarm_options()), 94.4, seed=1)
         slow_motion(desk)
         animation(desk)
         live(desk)

@@ -114,6 +114,7 @@ def test_the_reference_has_every_flag_and_no_other(frenzy):
     "command",
     [
         "--virtual --waves --bot --seconds 3",
+        "--virtual --swarm --enemies 5 --seconds 1",
         "color-wars --virtual --cuts --bot",
         "cats-vs-mice --virtual --endless --bot --seconds 20",
         "stress --virtual --enemies 5 --seconds 1",

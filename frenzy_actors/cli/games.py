@@ -23,7 +23,7 @@ _GAME_LINES = "\n".join(f"  frenzy {entry.name:<16}{entry.summary}" for entry in
 
 OVERVIEW = f"""\
 where to begin:
-  to play                frenzy --waves, or frenzy menu
+  to play                frenzy --waves, frenzy --swarm, or frenzy menu
   to write a piece       frenzy --enemy mine.py:Coward, then frenzy arena
   to learn about races   frenzy lab
   to test your threads   frenzy explore program.py:main, or pytest --frenzy-runs 100
@@ -80,7 +80,6 @@ def _frenzy(words: Sequence[str], commands: Collection[str]) -> int:
     parser.add_argument(
         "size",
         nargs="?",
-        default=str(rules.DEFAULT_SIZE),
         metavar="N",
         help=f"board size, {rules.SMALLEST} to {rules.LARGEST} (default {rules.DEFAULT_SIZE})",
     )
@@ -88,11 +87,11 @@ def _frenzy(words: Sequence[str], commands: Collection[str]) -> int:
     # A mistyped command is followed by that command's words, so N is judged before the rest.
     first = words[0] if words and not re.match(r"--|-[^\W\d]", words[0]) else None
     size = parser.parse_known_args(words)[0].size if first is None else first
-    if re.search(r"\.py(:\w+)?\Z", size, re.IGNORECASE):
+    if size is not None and re.search(r"\.py(:\w+)?\Z", size, re.IGNORECASE):
         parser.error(f"a piece of your own follows --enemy or --player, such as --enemy {printable(size)}")
     if size in commands:
         parser.error(f"the command comes first, before any option: frenzy {size} ...")
-    if not re.fullmatch(r"[0-9]{1,9}", size) or not rules.SMALLEST <= int(size) <= rules.LARGEST:
+    if size is not None and not (re.fullmatch(r"[0-9]{1,9}", size) and rules.SMALLEST <= int(size) <= rules.LARGEST):
         notify(f"Usage: board size N must be between {rules.SMALLEST} and {rules.LARGEST}")
         for command in difflib.get_close_matches(size.lower(), commands, n=1, cutoff=0.7):
             notify(f"Did you mean: frenzy {command}")

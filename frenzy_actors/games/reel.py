@@ -18,7 +18,7 @@ from ..core.outcome import ReplayDiffers
 from ..trace.reader import Trace
 from .catalogue import GAMES, recorded_game
 from .kit.arcade import Arcade
-from .kit.board import BOARD, Board, BoardSnapshot
+from .kit.board import BOARD, AnyBoard, Board, BoardSnapshot
 
 #: The longest wait that is shown while the game stands still.
 LONGEST_STILL = 1.5
@@ -74,9 +74,9 @@ class Recent:
 
 
 def played_game(trace: Trace) -> Arcade:
-    """The game of a trace, if it is one that a person can play."""
+    """The game of a trace, if it is one of those built in."""
     header = trace.header
-    if header.game not in GAMES or header.mode not in (game.mode for game in GAMES[header.game].usual_games()):
+    if header.game not in GAMES or header.mode not in (game.mode for game in GAMES[header.game].modes):
         raise BadInput(f"{trace.path}: this is not a run of one of the games. Try: frenzy trace replay FILE --window")
     return recorded_game(trace, header.bug)
 
@@ -159,6 +159,7 @@ class RecordedReel(Reel):
         self._replay = Replay(self.game, trace)
         self._lines = iter(trace)
         self._shown = 0
+        self._next = 0.0
 
     def load(self, seconds: float) -> None:
         give_up = time.perf_counter() + seconds
@@ -168,10 +169,17 @@ class RecordedReel(Reel):
             while not self.loaded and time.perf_counter() < give_up:
                 if (line := next(self._lines, None)) is None:
                     self.loaded = True
+                    self._take_picture(board)
                     self._replay.finish()
-                elif self._replay.step(line).to == BOARD and board.version != self._shown and board.presentable:
-                    self._shown = board.version
-                    self.add(board.snapshot())
+                elif self._replay.step(line).to == BOARD and (line.t >= self._next or board.paused or board.ended):
+                    self._take_picture(board)
         except (ReplayDiffers, BadInput) as trouble:
             self.loaded = True
             self.trouble = str(trouble)
+
+    def _take_picture(self, board: AnyBoard) -> None:
+        if board.version != self._shown and board.presentable:
+            self._shown = board.version
+            self.add(board.snapshot())
+            if self.game.picture_seconds:
+                self._next = self.snapshots[-1].at + self.game.picture_seconds

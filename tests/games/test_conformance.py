@@ -23,6 +23,7 @@ from frenzy_actors.games.color_wars.game import ColorWars
 from frenzy_actors.games.color_wars.rules import Options as ColorWarsOptions
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.rules import Options as FrenzyOptions
+from frenzy_actors.games.frenzy.swarm.game import Swarm
 from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.games.kit.board import Pause, Resume
 from frenzy_actors.search.sampling import play_sample
@@ -37,6 +38,7 @@ LIVELY = {
     "color-wars": (ColorWars(ColorWarsOptions(6)), 0.3),
     "cats-vs-mice": (CatsVsMice(CatsOptions(Level("lively", 900, (Entry(0, "sporty", 1), Entry(0.3, "boss", 3))))), 2),
     "frenzy waves": (Waves(FrenzyOptions(30, interval_ms=300)), 2.6),
+    "frenzy swarm": (Swarm(FrenzyOptions(20, interval_ms=400, swarm=12)), 2.6),
     "color-wars cuts": (Cuts(ColorWarsOptions(2)), 0.6),
     "cats-vs-mice endless": (Endless(CatsOptions(Level("lively", 900, ()), first_wave=4)), 2),
 }
@@ -69,7 +71,9 @@ def test_the_same_seed_gives_the_same_run(name):
 
 @pytest.mark.slow
 def test_the_laws_hold_and_nothing_gets_stuck_in_random_orders(name):
-    runs = {"frenzy": 200, "color-wars": 200, "cats-vs-mice": 60, "cats-vs-mice endless": 20}.get(name, 80)
+    runs = {"frenzy": 200, "color-wars": 200, "cats-vs-mice": 60, "cats-vs-mice endless": 20, "frenzy swarm": 40}.get(
+        name, 80
+    )
     played = [play_sample(subject(name, "mixed"), "mixed", 2026, run) for run in range(1, runs + 1)]
     assert [run.law for run in played] == [None] * runs
     assert sum(any(line.t > line.queued for line in run.lines) for run in played) > runs * 0.8

@@ -98,7 +98,7 @@ class FrenzyBoard(TurnBoard):
     # A piece moves one cell, and eats whatever it lands on
 
     def _player_turn(self, move: Move) -> None:
-        if self._death is not None:
+        if self.ended:
             self.announce(Ignored(PLAYER, "the game is over"))
         elif self.paused:
             self.announce(Ignored(PLAYER, "paused"))
@@ -180,7 +180,7 @@ class FrenzyBoard(TurnBoard):
         name = f"enemy-{self._born}"
         label = self.random.choice(rules.LABELS)
         motion = self._draw_motion()
-        route = draw_route(motion, self.random, self._grid.size, cell, self._player_cell())
+        route = self._draw_route(motion, cell)
         piece = Piece(name, label, cell, motion, None, self.now, route.next)
         self._enemies[name] = self.spawn(name, self._make_enemy(self.address, route))
         self._land(piece, Spawned(name, label, cell, by))
@@ -190,6 +190,9 @@ class FrenzyBoard(TurnBoard):
     def _draw_motion(self) -> Motion:
         chosen = self._options.motion
         return self.random.choice(rules.MOTIONS) if chosen == "mixed" else chosen
+
+    def _draw_route(self, motion: Motion, cell: Cell) -> Route:
+        return draw_route(motion, self.random, self._grid.size, cell, self._player_cell())
 
     def _first_turn(self, enemy: Piece) -> None:
         self._timetable.enter(enemy.name, self._interval_ms / 1000, self.now)
@@ -202,7 +205,7 @@ class FrenzyBoard(TurnBoard):
         return self._death is not None
 
     def _restart(self) -> None:
-        if self._death is None:
+        if not self.ended:
             self.refuse("Restart is for when the game is over")
             return
         self.announce(Restarted())

@@ -39,7 +39,7 @@ class Frenzy(Arcade):
     title = "Frenzy"
     inputs = (*get_args(Input), Look, Answer, Reloaded)
     events: Sequence[type[Event]] = EVENTS
-    endings = (Over,)
+    endings: tuple[type[Event], ...] = (Over,)
     routine = (Moved,)
     fates = FrenzyFate
     liveness_timeout = rules.SPAWN_SECONDS + 1
@@ -128,6 +128,10 @@ class Frenzy(Arcade):
         options = self.options
         return f"frenzy/{options.size}/{options.motion}/{'rush' if options.rush else 'classic'}"
 
+    @property
+    def picture_seconds(self) -> float:
+        return self.options.swarm / 50_000  # so many pieces are pictured in a second, however large the swarm
+
     def score(self, snapshot: FrenzySnapshot, *, leaving: bool) -> int:
         # A click at any time spoils the record, so a game counts only once it has ended.
         ended = leaving or snapshot.status != "running"
@@ -195,4 +199,4 @@ class Frenzy(Arcade):
 
 
 def status_text(status: str) -> str:
-    return "Game Running!" if status == "running" else "GAME IS OVER!"
+    return {"running": "Game Running!", "won": "YOU WON!"}.get(status, "GAME IS OVER!")

@@ -26,7 +26,7 @@ RUSH_SOONEST = 0.5
 RUSH_PACE_STAGE = 15.0
 RUSH_FASTEST_MS = 200
 
-#: The limits of a swarm, which the stress test runs.
+#: The limits of the stress test.
 LARGEST_SWARM = 100_000
 LARGEST_SWARM_BOARD = 2_500
 
@@ -59,7 +59,7 @@ class Options(msgspec.Struct, frozen=True, omit_defaults=True):
     rush: bool = False
     motion: ClassicMotion | Literal["mixed"] = "stairs"
     interval_ms: Annotated[int, msgspec.Meta(ge=0)] = FIRST_PACE_MS
-    #: A swarm has this many enemies at all times, and no player.
+    #: How many enemies Swarm and the stress test keep on the board.
     swarm: Annotated[int, msgspec.Meta(ge=0, le=LARGEST_SWARM)] = 0
     #: A user's own enemies, in place of ours, and a user's own bot.
     enemies: Annotated[tuple[Kind, ...], msgspec.Meta(max_length=len(OWN_MOTIONS))] = ()

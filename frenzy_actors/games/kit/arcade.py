@@ -72,6 +72,11 @@ class Arcade(Searchable):
         """What this game's best score is kept under, if it has one."""
         return None
 
+    @property
+    def picture_seconds(self) -> float:
+        """The least time between the snapshots of a replay, for a game whose snapshots are costly."""
+        return 0.0
+
     def score(self, snapshot: Any, *, leaving: bool) -> int:
         """The score that counts toward the best, as things stand."""
         return 0

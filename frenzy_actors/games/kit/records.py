@@ -29,11 +29,13 @@ class Footage(msgspec.Struct, frozen=True):
 
 
 class Run(msgspec.Struct, frozen=True, omit_defaults=True):
-    """One go at a mode that has no end, as a row of its top-ten table."""
+    """One go at a mode that is played for a score, as a row of its top-ten table."""
 
     score: Count
+    #: Or the stage, in Swarm.
     wave: Count
     seconds: Count
     #: As 2026-01-31.
     date: Annotated[str, msgspec.Meta(pattern=r"^([0-9]{4}-[0-9]{2}-[0-9]{2})?\Z")] = ""
     footage: Footage | None = None
+    won: bool = False

@@ -13,7 +13,9 @@ from ...actors.schedulers.threads import ThreadScheduler
 from ...core.errors import printable
 from ...games.frenzy.game import Frenzy, status_text
 from ...games.frenzy.messages import Faster, FrenzySnapshot, Move, Slower, Spawn
-from ...games.frenzy.rules import BOT, OWN_MOTIONS, PLAYER_LABEL, STEPS, Direction, Piece
+from ...games.frenzy.rules import BOT, OWN_MOTIONS, PLAYER_LABEL, STEPS, Direction, Piece, offset
+from ...games.frenzy.swarm import rules as swarm
+from ...games.frenzy.swarm.messages import SwarmSnapshot
 from ...games.frenzy.waves.messages import WavesSnapshot
 from ...games.kit.board import PLAYER, Cell, Pause, Restart, Resume, TogglePause
 from ..store.ledger import Ledger
@@ -29,6 +31,7 @@ KEYS = (
 )
 
 WAVES_KEYS = ("Arrows/WASD move  P pause  R restart  Q quit", "Pickups: <F> freeze  <S> shield  <B> blast")
+SWARM_KEYS = (WAVES_KEYS[0], "A number is what an enemy is worth, and ** is 100 or more")
 
 _MESSAGES: dict[str, Message] = {
     **{f"key_{step}": Move(step) for step in STEPS},
@@ -42,9 +45,16 @@ _MESSAGES: dict[str, Message] = {
 _FROM_CYRILLIC = str.maketrans("йцукенгшщзхъфывапролдячсмить", "qwertyuiop[]asdfghjklzxcvbnm")
 _AIMS = dict(zip("jilk", STEPS.values(), strict=True))
 _SCROLLS = {"[": -1, "key_pgup": -1, "]": 1, "key_pgdown": 1}
-_ARROWS: dict[Direction, str] = {"left": "<", "up": "^", "right": ">", "down": "v"}
+_ARROWS: dict[Direction | None, str] = {"left": "<", "up": "^", "right": ">", "down": "v", None: " "}
 _MOTION_MARKS = {"stairs": " ", "spiral": "@", "hunter": "!", "runner": "=", "dodger": "~", "charger": "+"}
 _MOTION_MARKS |= {motion: str(number) for number, motion in enumerate(OWN_MOTIONS, 1)}
+_RANK_STYLES = (
+    "black_on_green",
+    "black_on_cyan",
+    "black_on_bright_blue",
+    "black_on_magenta",
+    "black_on_bright_magenta",
+)
 
 
 class TerminalView(View):
@@ -180,7 +190,11 @@ class TerminalView(View):
         if isinstance(snapshot, WavesSnapshot):
             head[2] = self._waves_line(snapshot)
             keys = WAVES_KEYS
-            news += f" That is number {self.ledger.place} in your top ten." if self.ledger.place else ""
+        elif isinstance(snapshot, SwarmSnapshot):
+            head[2:] = self._swarm_lines(snapshot)
+            keys = SWARM_KEYS
+            news = "You ate the swarm! Press R to play again." if snapshot.status == "won" else news
+        news += f" That is number {self.ledger.place} in your top ten." if self.ledger.place else ""
         if self._asking:
             news = "Quit, and end this game? Y quits, and N keeps playing."
         elif self.notice:
@@ -200,6 +214,19 @@ class TerminalView(View):
             line += "  Frozen"
         return line
 
+    def _swarm_lines(self, snapshot: SwarmSnapshot) -> list[str]:
+        """The second does for the window's map."""
+        stage = swarm.STAGES[snapshot.stage - 1]
+        worths = snapshot.worths()
+        enemies = [piece for piece in snapshot.pieces if piece.name != PLAYER]
+        way = f"{stage.name}: {stage.news.rstrip('!')}."
+        if top := max(enemies, key=lambda piece: (worths.get(piece.name, 1), piece.name), default=None):
+            x, y = (offset(here, there, self._size) for here, there in zip(snapshot.focus, top.cell, strict=True))
+            steps = f"{abs(x)} {'left' if x < 0 else 'right'}, {abs(y)} {'up' if y < 0 else 'down'}"
+            way += f"  The biggest, {worths.get(top.name, 1)}, is {steps}"
+        score = f"Score {snapshot.score}  Combo x{max(1, snapshot.combo)}  Lives {snapshot.lives}"
+        return [f"{score}  Enemies {len(enemies)}  Stage {snapshot.stage} of {swarm.LAST_STAGE}", way]
+
     def _grid(self, snapshot: FrenzySnapshot, most_columns: int, most_rows: int) -> list[str]:
         """The board; or, where it does not fit, the part around the player, which the wrap makes seamless."""
         size = self._size
@@ -211,8 +238,13 @@ class TerminalView(View):
             for middle, most in zip(centre, (most_columns, most_rows), strict=True)
         )
         pickup = snapshot.pickup if isinstance(snapshot, WavesSnapshot) else None
+        worths = snapshot.worths() if isinstance(snapshot, SwarmSnapshot) else None
 
         def text(cell: Cell) -> str:
+            if worths is not None and (enemy := pieces.get(cell)) is not None and enemy.motion is not None:
+                worth = worths.get(enemy.name, 1)
+                number = "**" if worth > 99 else f"{worth:2}"
+                return self._styled(_RANK_STYLES[swarm.rank(worth)], number + _ARROWS[enemy.next])
             if pickup is not None and pickup.cell == cell and cell not in pieces:
                 return self._styled("black_on_bright_cyan", f"<{pickup.kind[0].upper()}>")
             return self._cell(pieces.get(cell), cell == self._aim)
@@ -227,7 +259,7 @@ class TerminalView(View):
             text = f"[{piece.label}]"
             style = "black_on_bright_yellow"
         else:
-            text = _MOTION_MARKS[piece.motion] + piece.label + (_ARROWS[piece.next] if piece.next else " ")
+            text = _MOTION_MARKS[piece.motion] + piece.label + _ARROWS[piece.next]
             style = "black_on_green"
         return self._styled("bold_reverse", f"({text[1]})") if aimed else self._styled(style, text)
 

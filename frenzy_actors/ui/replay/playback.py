@@ -24,6 +24,7 @@ LOAD_SECONDS = 0.012
 HURRIED_LOAD_SECONDS = 0.05
 BAR_HEIGHT = 72
 NO_TRACE = "This run is not recorded, so it cannot be rewound"
+NO_PLAYER = "A stress test has no player, so there is nothing to play on"
 
 _HELP = (
     "This is the run as its player saw it, with long waits cut short. On the bar, a red mark is a loss and a green "
@@ -134,7 +135,7 @@ class Playback(TransportPage):
         before = self.snapshot
         self.position = min(reel.length, self.position + seconds * self.speed)
         self.playing = not (reel.loaded and self.position == reel.length)
-        tune = reel.game.name if self.speed >= 1 and self.snapshot.status == "running" else None
+        tune = reel.game.name if self.speed >= 1 and self.scene.under_way(self.snapshot) else None
         self._desk.play_music(tune, self.scene.layers(self.snapshot))
         if self.speed <= 2:
             self._desk.play_sounds(self.scene.sounds(before, self.snapshot))
@@ -194,6 +195,7 @@ class Playback(TransportPage):
         self.scene.draw(
             Frame(stage, Controls(inert=True), now, self.reel.seed, reduced_motion=calm, live=False), self.snapshot
         )
+        self.scene.look_around(self.controls)
         self._mark_culprit(stage)
         canvas.surface.fill(theme.PANEL, bar)
         room = bar.inflate(-canvas.px(24), -canvas.px(10))
@@ -277,7 +279,8 @@ class Playback(TransportPage):
         button(ahead, "Later", partial(self._step, 1), ("right",), repeats=True)
         self.draw_speed(canvas, speed, ("down", "-"), ("up", "+", "="))
         label = "Play on from here" if self._ending_to_undo is None else "Rewind and play on"
-        button(play_on, label, self.play_on, ENTER, None if self.reel.trace else NO_TRACE, primary=True, size=15)
+        objection = NO_PLAYER if not self.scene.playable else None if self.reel.trace else NO_TRACE
+        button(play_on, label, self.play_on, ENTER, objection, primary=True, size=15)
         controls.key(("home",), partial(self.seek, 0.0))
         controls.key(("end",), self.seek_end)
 

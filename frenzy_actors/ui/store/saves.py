@@ -17,10 +17,11 @@ import platformdirs
 
 from ...core.errors import BadInput
 from ...games.frenzy import rules as frenzy
+from ...games.frenzy.swarm.rules import DEFAULT_ENEMIES, MOST_ENEMIES
 from ...games.kit.records import Count, Footage, Rating, Run
 from ...games.kit.textfile import read_text
 
-VERSION = 3
+VERSION = 4
 TABLE_ROWS = 10
 LOCK_SECONDS = 2.0
 LOUDEST = 10
@@ -37,8 +38,10 @@ class Settings(msgspec.Struct):
     size: Annotated[int, msgspec.Meta(ge=frenzy.SMALLEST, le=frenzy.LARGEST)] = frenzy.DEFAULT_SIZE
     motion: frenzy.ClassicMotion | Literal["mixed"] = "stairs"
     rush: bool = False
-    #: Waves comes before Rush.
+    #: Swarm comes before Waves, and Waves before Rush.
     waves: bool = True
+    swarm: bool = False
+    enemies: Annotated[int, msgspec.Meta(ge=1, le=MOST_ENEMIES)] = DEFAULT_ENEMIES
     #: The modes that the menu last chose for Color Wars and for Cats vs. Mice.
     cuts: bool = False
     endless: bool = False

@@ -5,6 +5,7 @@ import pytest
 
 from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.rules import Options
+from frenzy_actors.games.frenzy.swarm.game import Swarm, swarm_options
 from frenzy_actors.ui.menu.menu import CARDS, Menu
 from frenzy_actors.ui.scenes.kit.card import Card
 from tests.ui.conftest import assert_tidy, button, press, tap
@@ -51,11 +52,22 @@ def test_the_menu_opens_on_the_frenzy_just_played_and_counts_every_quick_key(des
     assert menu.choose().options == Options(12, rush=True)
 
 
-@pytest.mark.parametrize(("keys", "mode"), [("1", "waves"), ("k1", "play"), ("u2", "cuts"), ("e3", "endless")])
+@pytest.mark.parametrize(
+    ("keys", "mode"),
+    [("1", "waves"), ("n1", "swarm"), ("nk1", "play"), ("nw1", "waves"), ("u2", "cuts"), ("e3", "endless")],
+)
 def test_the_menu_leads_with_waves_and_has_an_entry_for_each_mode(desk, keys, mode):
     desk.show("menu")
     tap(*keys)
     assert Menu(desk).choose().mode == mode
+
+
+def test_the_menu_recalls_a_swarm_of_any_number_and_steps_to_the_usual_ones(desk):
+    desk.show("menu")
+    tap("1")
+    assert Menu(desk, Swarm(swarm_options(300))).choose().options == Options(67, swarm=300)
+    tap(*"++1")
+    assert Menu(desk).choose().options == Options(122, swarm=1000)
 
 
 def test_a_card_that_is_no_game_shows_its_screen_and_the_menu_then_comes_back(desk, monkeypatch):

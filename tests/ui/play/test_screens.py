@@ -14,10 +14,14 @@ from frenzy_actors.games.frenzy.game import Frenzy
 from frenzy_actors.games.frenzy.messages import Faster, Move, Spawn
 from frenzy_actors.games.frenzy.rules import Options
 from frenzy_actors.games.frenzy.stress import StressGame
+from frenzy_actors.games.frenzy.swarm.game import Swarm
 from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.games.kit.board import Pause, Resume, TogglePause
+from frenzy_actors.ui.kit import theme
 from frenzy_actors.ui.kit.canvas import Canvas, art
 from frenzy_actors.ui.menu.menu import Menu
+from frenzy_actors.ui.scenes.frenzy.dots import Dots
+from frenzy_actors.ui.scenes.frenzy.stress import WHOLE
 from tests.driving import Table
 from tests.ui.conftest import assert_tidy, button, click, pixels, press, viewing
 
@@ -27,6 +31,7 @@ GAMES = {
     "color-wars": (ColorWars(ColorWarsOptions(10)), 8),
     "cats-vs-mice": (CatsVsMice(built_in(1)), 130),
     "waves": (Waves(Options(9, interval_ms=200)), 24),
+    "swarm": (Swarm(Options(30, interval_ms=100, swarm=60)), 18),
     "cuts": (Cuts(ColorWarsOptions(1)), 6),
     "endless": (Endless(ENDLESS), 60),
 }
@@ -112,10 +117,11 @@ def test_the_meals_scroll_and_a_piece_shows_its_actors_name(desk):
 def test_the_swarm_redrawn_by_changes_is_the_swarm_drawn_afresh(desk):
     table = Table(game := StressGame(Options(20, interval_ms=50, swarm=60), crash_rate=0.002))
     with viewing(desk, game) as view:
+        view.scene.grid.zoom = WHOLE
         for _ in range(30):
             view.draw(table.wait(0.02).snapshot, 99, None)
         by_changes = pixels(desk)
-        view.scene._dots = None
+        view.scene._dots = Dots(20, theme.GREEN)
         view.draw(table.snapshot, 99, None)
     assert pixels(desk) == by_changes
 

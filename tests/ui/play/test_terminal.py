@@ -145,3 +145,11 @@ def test_a_users_enemies_show_their_kind_and_their_faults():
     with terminal("--terminal", "--waves", "--seed", 1, "--enemy", steady, "--enemy", broken) as tty:
         tty.shows("1A^", "2M ", "No record", f"mine.py, line {BODY + 1}: ZeroDivisionError")
         assert b"noise" not in tty.raw
+
+
+@pytest.mark.slow
+def test_swarm_shows_worths_and_the_way_to_the_biggest():
+    with terminal("--swarm", "--terminal", "--seed", 1) as tty:
+        tty.shows("Lives 3", "Stage 1 of 4", "[P]")
+        eventually(lambda: re.search(r"The biggest, [2-9], is \d+ (left|right), \d+ (up|down)", tty.text()))
+        eventually(lambda: re.search(r" 1[<>^v]", tty.text()))

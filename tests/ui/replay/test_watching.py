@@ -154,7 +154,7 @@ def test_watch_names_what_is_wrong(frenzy):
     frenzy("watch").refused("no run", "yet")
     frenzy("watch", "missing.jsonl").refused("missing.jsonl")
     frenzy("watch", written("notes.txt", "hello")).refused("not a Frenzy trace")
-    frenzy("watch", SAMPLES / "version-1" / "stress.jsonl.gz").refused("not a run of one of the games")
+    frenzy("watch", SAMPLES / "release-0.2.0" / "system.jsonl").refused("not a run of one of the games")
     frenzy("watch", SAMPLES / "plain" / "version-1-recorded.jsonl").refused("not a run of one of the games")
     frenzy("watch", SAMPLES / "version-1" / "frenzy.jsonl").refused("no display")
 

@@ -67,10 +67,10 @@ def test_a_damaged_file_is_set_aside_and_never_overwritten(damage):
 
 
 def test_a_file_from_a_newer_version_is_left_alone():
-    written(PATH, '{"version": 4, "best": "who knows"}')
+    written(PATH, '{"version": 5, "best": "who knows"}')
     saves, notices = opened()
     saves.offer_score("a", 4)
-    assert (saves.best("a"), len(notices), PATH.read_text()) == (4, 1, '{"version": 4, "best": "who knows"}')
+    assert (saves.best("a"), len(notices), PATH.read_text()) == (4, 1, '{"version": 5, "best": "who knows"}')
 
 
 def test_a_home_that_cannot_be_written_does_not_stop_play():
@@ -103,8 +103,8 @@ def test_version_2_opens_whole():
     saves, notices = opened()
     assert (saves.ratings("color-wars"), saves.table("frenzy/15/waves")[0].wave) == ({1: Rating(3, 58)}, 7)
     saves.set(muted=False)
-    before["settings"] |= {"music": 5, "effects": 8, "record_runs": True}
-    assert (json.loads(PATH.read_text()), notices) == (before | {"version": 3, "footage": {}, "captions": {}}, [])
+    before["settings"] |= {"music": 5, "effects": 8, "record_runs": True, "swarm": False, "enemies": 500}
+    assert (json.loads(PATH.read_text()), notices) == (before | {"version": 4, "footage": {}, "captions": {}}, [])
 
 
 def test_version_3_opens_whole():
@@ -112,6 +112,16 @@ def test_version_3_opens_whole():
     before = json.loads(PATH.read_text())
     saves, notices = opened()
     assert (sorted(saves.behind_records().values()), saves.settings.music) == ([0, 41.5], 3)
+    saves.set(muted=False)
+    before["settings"] |= {"swarm": False, "enemies": 500}
+    assert (json.loads(PATH.read_text()), notices) == (before | {"version": 4}, [])
+
+
+def test_version_4_opens_whole():
+    shutil.copy(SAMPLES / "version-4" / "saves.json", PATH)
+    before = json.loads(PATH.read_text())
+    saves, notices = opened()
+    assert ([run.won for run in saves.table("frenzy/86/swarm/500")], saves.settings.enemies) == ([True, False], 2000)
     saves.set(muted=False)
     assert (json.loads(PATH.read_text()), notices) == (before, [])
 
@@ -136,6 +146,7 @@ def test_a_table_keeps_the_ten_best_runs_with_the_earlier_ahead_on_a_tie():
         {"ratings": {"color-wars": {"1": {"stars": 4}}}},
         {"ratings": {"color-wars": {"-1": {"stars": 1}}}},
         {"settings": {"music": 11}},
+        {"settings": {"enemies": 0}},
         {"footage": {"a": {"file": "../saves.json"}}},
         {"tables": {"a": [{"score": 1, "wave": -1, "seconds": 1}]}},
     ],

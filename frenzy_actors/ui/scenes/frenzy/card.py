@@ -8,6 +8,8 @@ from ....games.frenzy import rules
 from ....games.frenzy.bot import FrenzyBot
 from ....games.frenzy.game import Frenzy
 from ....games.frenzy.messages import FrenzySnapshot, Spawn
+from ....games.frenzy.swarm.game import Swarm, swarm_options
+from ....games.frenzy.swarm.rules import USUAL_ENEMIES
 from ....games.frenzy.waves.game import Waves
 from ....games.kit.arcade import Arcade
 from ....games.kit.board import Pause, Resume
@@ -43,12 +45,17 @@ class FrenzyCard(Card):
         self._middle = self._player_row(DEMO_SIZE / 2)
 
     def recall(self, game: Arcade) -> None:
-        if not isinstance(game, Frenzy) or not rules.SMALLEST <= game.options.size <= rules.LARGEST:
+        if not isinstance(game, Frenzy):
             return
-        if isinstance(game, Waves):
-            self.saves.set(size=game.options.size, waves=True)
+        options = game.options
+        if isinstance(game, Swarm):
+            self.saves.set(swarm=True, enemies=options.swarm)
+        elif not rules.SMALLEST <= options.size <= rules.LARGEST:
+            return
+        elif isinstance(game, Waves):
+            self.saves.set(size=options.size, waves=True, swarm=False)
         else:
-            self.saves.set(size=game.options.size, motion=game.options.motion, rush=game.options.rush, waves=False)
+            self.saves.set(size=options.size, motion=options.motion, rush=options.rush, waves=False, swarm=False)
 
     def advance(self, seconds: float) -> None:
         super().advance(seconds)
@@ -78,6 +85,8 @@ class FrenzyCard(Card):
 
     def choice(self) -> Frenzy:
         settings = self.saves.settings
+        if settings.swarm:
+            return Swarm(swarm_options(settings.enemies))
         if settings.waves:
             return Waves(rules.Options(settings.size))
         return Frenzy(rules.Options(settings.size, settings.rush, settings.motion))
@@ -85,11 +94,34 @@ class FrenzyCard(Card):
     def fill_in(self, form: Form) -> None:
         saves = self.saves
         settings = self.saves.settings
-        form.modes(("Waves", "w", settings.waves, lambda: saves.set(waves=True)))
+        mode = "swarm" if settings.swarm else "waves" if settings.waves else "rush" if settings.rush else "classic"
         form.modes(
-            ("Classic", "k", not (settings.waves or settings.rush), lambda: saves.set(waves=False, rush=False)),
-            ("Rush", "r", settings.rush and not settings.waves, lambda: saves.set(waves=False, rush=True)),
+            ("Waves", "w", mode == "waves", lambda: saves.set(swarm=False, waves=True)),
+            ("Swarm", "n", mode == "swarm", lambda: saves.set(swarm=True)),
         )
+        form.modes(
+            ("Classic", "k", mode == "classic", lambda: saves.set(swarm=False, waves=False, rush=False)),
+            ("Rush", "r", mode == "rush", lambda: saves.set(swarm=False, waves=False, rush=True)),
+        )
+        if settings.swarm:
+            self._fill_in_swarm(form)
+        else:
+            self._fill_in_board(form)
+        form.record(f"Best {saves.best(self.choice().score_key):,}")
+
+    def _fill_in_swarm(self, form: Form) -> None:
+        enemies = self.saves.settings.enemies
+        counts = sorted({*USUAL_ENEMIES, enemies})
+        limit = "For any other number, run frenzy --swarm --enemies N"
+        at = counts.index(enemies)
+        form.stepper(
+            f"{enemies:,}", at, range(len(counts)), limit, ("-", "+"), lambda at: self.saves.set(enemies=counts[at])
+        )
+        form.note("enemies, each a thread")
+
+    def _fill_in_board(self, form: Form) -> None:
+        saves = self.saves
+        settings = saves.settings
         size = settings.size
         sizes = range(rules.SMALLEST, rules.LARGEST + 1)
         limit = f"Boards go from {rules.SMALLEST} to {rules.LARGEST}"
@@ -100,4 +132,3 @@ class FrenzyCard(Card):
         else:
             following = _MOTIONS[(_MOTIONS.index(settings.motion) + 1) % len(_MOTIONS)]
             form.button(f"Motion: {settings.motion}", "o", lambda: saves.set(motion=following), name="Motion")
-        form.record(f"Best {saves.best(self.choice().score_key):,}")

@@ -32,7 +32,7 @@ _CLASSIC_KEYS = (("Click, or E", "Add an enemy at the pointer"), ("+ and -", "Fa
 
 
 def steer(frame: Frame, snapshot: FrenzySnapshot) -> None:
-    if snapshot.death is None and not frame.covered:
+    if snapshot.status == "running" and not frame.covered:
         frame.controls.steering(lambda step: frame.send(MOVES[step]))
     else:
         frame.controls.no_steering()

@@ -87,8 +87,9 @@ def draw_run(
     facts: Sequence[tuple[str, str]],
     since: float,
     picture: Callable[[Rect], None] | None = None,
+    part: str = "Wave",
 ) -> None:
-    """The end of a run: how it went, beside the top ten. `unit` is what the score counts.
+    """The end of a run, beside the top ten. `unit` is what the score counts, and `part` what its `wave` counts.
 
     The card covers the game, so `picture` may draw what ended it, in a square beside the score.
     """
@@ -101,7 +102,8 @@ def draw_run(
     if record:
         confetti(frame, canvas.area, since)
     summary.width -= canvas.px(16)
-    canvas.text(heading, canvas.cut_top(summary, 36, gap=16).center, 28, theme.RED, "center", summary.width)
+    hue = theme.GREEN if run.won else theme.RED
+    canvas.text(heading, canvas.cut_top(summary, 36, gap=16).center, 28, hue, "center", summary.width)
     score = canvas.cut_top(summary, 144, gap=18)
     if picture is not None:
         picture(score.move_to(width=score.height))
@@ -110,15 +112,15 @@ def draw_run(
     canvas.text(unit, canvas.cut_top(score, 20).center, theme.BODY, theme.MUTED, "center")
     tone = theme.MUTED if ledger.place is None else theme.GREEN
     canvas.text(_standing(ledger, run), score.center, 18, tone, "center", score.width)
-    for name, value in (("Wave", str(run.wave)), ("Time", as_time(run.seconds)), *facts):
+    for name, value in ((part, str(run.wave)), ("Time", as_time(run.seconds)), *facts):
         row = canvas.cut_top(summary, 27, gap=0).inflate(-canvas.px(60), 0)
         canvas.text(name, row.midleft, 17, theme.MUTED)
         canvas.text(value, row.midright, 17, anchor="midright")
     play, leave = canvas.split(canvas.cut_bottom(summary, 46), 2, 1)
     controls.button(canvas, play, "Play again", frame.again, (*ENTER, "r"), primary=True, size=theme.LARGE)
     frame.menu_button(leave)
-    frame.replay_buttons(canvas.cut_bottom(summary, 38), lost=True)
-    _draw_table(frame, table, ledger, unit)
+    frame.replay_buttons(canvas.cut_bottom(summary, 38), lost=not run.won)
+    _draw_table(frame, table, ledger, unit, part)
 
 
 def _standing(ledger: Ledger, run: Run) -> str:
@@ -131,14 +133,16 @@ def _standing(ledger: Ledger, run: Run) -> str:
     return f"{ledger.table[-1].score + 1 - run.score:,} short of the top ten"
 
 
-def _draw_table(frame: Frame, rect: Rect, ledger: Ledger, unit: str) -> None:
+def _draw_table(frame: Frame, rect: Rect, ledger: Ledger, unit: str, part: str) -> None:
     canvas = frame.canvas
     canvas.box(rect, theme.SUNKEN)
     room = canvas.inside(rect, 12)
     canvas.text("Top ten", canvas.cut_top(room, 32, gap=4).center, 22, anchor="center")
-    rows = [(f"{run.score:,}", str(run.wave), as_time(run.seconds), run.date) for run in ledger.table]
+    rows = [
+        (f"{run.score:,}", "Won" if run.won else str(run.wave), as_time(run.seconds), run.date) for run in ledger.table
+    ]
     rows += [("-", "", "", "")] * (TABLE_ROWS - len(rows))
-    for place, texts in enumerate([(unit.split()[0].title(), "Wave", "Time", "Date"), *rows]):
+    for place, texts in enumerate([(unit.split()[0].title(), part, "Time", "Date"), *rows]):
         line = canvas.cut_top(room, 34, gap=2)
         own = place == ledger.place
         row, watch = canvas.split(line, 10, 1)

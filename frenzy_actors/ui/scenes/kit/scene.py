@@ -169,6 +169,9 @@ class Scene(ABC, Generic[Shown]):
         """Bring the last picture up to date in place, if that is much cheaper than drawing it anew."""
         return False
 
+    def look_around(self, controls: Controls) -> None:
+        """Declare the controls that only move the camera, and so work in a replay too."""
+
     def under_way(self, snapshot: Shown) -> bool:
         return self.playable and snapshot.status == "running"
 

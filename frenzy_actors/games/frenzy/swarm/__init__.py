@@ -1,0 +1,1 @@
+"""Swarm: the mode of Frenzy with hundreds of enemies, which grow by eating each other."""
