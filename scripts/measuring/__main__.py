@@ -32,6 +32,7 @@ USUAL = (
     swarm.tracing,
     swarm.window,
     swarm.swarms,
+    swarm.swarm_game,
     pieces.pieces,
     tools.reading,
     tools.stepping,

@@ -74,6 +74,14 @@ def window(runs: int) -> Iterator[Row]:
             )
 
 
+def swarm_game(runs: int) -> Iterator[Row]:
+    for enemies, frame, late in ((500, 20, 50), (2000, None, None)):
+        results = [held(figures_of("measuring.swarm_game", enemies), enemies) for _ in range(runs)]
+        name = f"Swarm with {enemies:,} enemies in a window"
+        yield Row(f"{name}: p99 frame, ms", [each["frame_ms"]["p99"] for each in results], at_most=frame)
+        yield Row(f"{name}: p99 lateness, ms", [each["late_ms"]["p99"] for each in results], at_most=late)
+
+
 def swarms(runs: int) -> Iterator[Row]:
     empty = stress(1, 800, 1)["peak_memory_mb"]
     for enemies, way in ((10_000, "threads"), (10_000, "--pool"), (100_000, "--pool")):

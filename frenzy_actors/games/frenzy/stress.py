@@ -11,6 +11,7 @@ from typing import Any
 
 from ...actors.actor import Cast
 from ...actors.messages import Address, Delivery
+from ...actors.schedulers.clock import Clock
 from ...actors.schedulers.live import Live
 from ...actors.schedulers.pool import Pool
 from ...actors.schedulers.threads import ThreadScheduler
@@ -71,6 +72,30 @@ def default_size(enemies: int) -> int:
     return math.isqrt(enemies * CELLS_AN_ENEMY - 1) + 1
 
 
+class Lateness(Durations):
+    """How long after it was due each move was applied, by the wall clock."""
+
+    def __init__(self, clock: Clock) -> None:
+        super().__init__()
+        self._clock = clock
+        #: When each turn was due that has been answered with a move, by the turn's delivery.
+        self._dues: dict[int | None, float] = {}
+
+    def read(self, batch: Sequence[Delivery]) -> None:
+        dues = self._dues
+        clock = self._clock
+        wall = clock.wall_seconds if clock.skips else None
+        late = []
+        for delivery in batch:
+            if delivery.events:
+                due = dues.pop(delivery.cause, delivery.t)
+                if Moved in map(type, delivery.events):
+                    late.append(delivery.t - due if wall is None else wall(due, delivery.t))
+            elif delivery.due is not None and delivery.sent:
+                dues[delivery.n] = delivery.due
+        self.add(late)
+
+
 class Stress:
     """One stress run. Its figures count from when the population is first full."""
 
@@ -84,13 +109,11 @@ class Stress:
         self.moves = 0
         self.meals = 0
         self.peak_threads = 0
-        self.late = Durations()
+        self.late = Lateness(self.scheduler.clock)
         self.frames = Durations()
         self.snapshot_ages = Durations()
         #: The run's time at which the population was first full.
         self.full_at: float | None = None
-        #: When each turn was due that has been answered with a move, by the turn's delivery.
-        self._dues: dict[int | None, float] = {}
         self._enemy_seconds = 0.0
         self._counted_to = 0.0
         self._began = time.perf_counter()
@@ -178,25 +201,7 @@ class Stress:
         self.moves += moves
         self.peak_threads = max(self.peak_threads, threading.active_count())
         if not self._virtual:  # where nothing is ever late
-            self._measure_lateness(batch)
-
-    def _measure_lateness(self, batch: Sequence[Delivery]) -> None:
-        dues = self._dues
-        clock = self.scheduler.clock
-        wall = clock.wall_seconds if clock.skips else None
-        late = []
-        for delivery in batch:
-            if delivery.events:
-                due = dues.pop(delivery.cause, delivery.due or delivery.t)
-                if type(delivery.events[-1]) is Moved:
-                    late.append(delivery.t - due if wall is None else wall(due, delivery.t))
-            elif type(body := delivery.body) is View:  # a user's enemy is asked ahead of its turn
-                dues[delivery.n] = (delivery.due or 0.0) + body.seconds
-            elif type(body) is Answer:
-                dues.pop(delivery.cause, None)
-            elif delivery.due is not None and delivery.sent and type(body) is Turn:
-                dues[delivery.n] = delivery.due
-        self.late.add(late)
+            self.late.read(batch)
 
     def _change_population(self, event: Spawned | Ate | Removed, now: float) -> None:
         self._count_population(now)
