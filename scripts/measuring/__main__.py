@@ -71,7 +71,7 @@ print(
 rows = []
 with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder), some_display() as has_display:
     for section in [SECTIONS[name] for name in arguments.sections] or USUAL:
-        if section in (swarm.window, tools.games, rewinding.rewinding) and not has_display:
+        if section in (swarm.window, swarm.swarm_game, tools.games, rewinding.rewinding) and not has_display:
             print(f"The section {section.__name__} is left out: it needs a display, or Xvfb.", file=sys.stderr)
             continue
         for row in section(arguments.runs):

@@ -15,7 +15,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from frenzy_actors.actors.messages import Delivery
-from frenzy_actors.actors.schedulers.threads import ThreadScheduler
+from frenzy_actors.actors.schedulers.checkpoints import CheckpointedScheduler
 from frenzy_actors.cli.windowed import open_desk
 from frenzy_actors.core.process.tuning import tune_process
 from frenzy_actors.games.frenzy.messages import FrenzySnapshot
@@ -32,7 +32,7 @@ def measure(enemies: int) -> dict[str, object]:
     pace_ms = rules.pace_ms(rules.LAST_STAGE - 1, FIRST_PACE_MS)
     first_moves = rules.GRACE_PACES * pace_ms / 1000
     game = Swarm(replace(swarm_options(enemies), interval_ms=pace_ms))
-    scheduler = ThreadScheduler(game, 1)
+    scheduler = CheckpointedScheduler(game, 1)
     scheduler.deadline = rules.stage_seconds(pace_ms)
     scheduler.add("bot", game.bot())
     late = Lateness(scheduler.clock)

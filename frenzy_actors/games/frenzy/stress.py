@@ -88,10 +88,14 @@ class Lateness(Durations):
         late = []
         for delivery in batch:
             if delivery.events:
-                due = dues.pop(delivery.cause, delivery.t)
+                due = dues.pop(delivery.cause, delivery.due or delivery.t)
                 if Moved in map(type, delivery.events):
                     late.append(delivery.t - due if wall is None else wall(due, delivery.t))
-            elif delivery.due is not None and delivery.sent:
+            elif type(body := delivery.body) is View:  # a user's enemy is asked ahead of its turn
+                dues[delivery.n] = (delivery.due or 0.0) + body.seconds
+            elif type(body) is Answer:
+                dues.pop(delivery.cause, None)
+            elif delivery.due is not None and delivery.sent and type(body) is Turn:
                 dues[delivery.n] = delivery.due
         self.add(late)
 

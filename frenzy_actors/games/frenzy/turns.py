@@ -23,6 +23,10 @@ class TurnBoard(Board[ToBoard]):
         self._timetable = Timetable()
         self._parked: list[Held] = []
 
+    @property
+    def _clock(self) -> float:
+        return self._timetable.running_time(self.now)
+
     def _put_off(self, held: Held) -> None:
         """Deal with a request that is not due: drop it, park it, or have it come again."""
         if held.name not in self._timetable.due:

@@ -30,7 +30,7 @@ from .view import BotView, View
 #: A piece that has been restarted this often within this time is taken off at its next crash.
 MOST_RESTARTS, RESTART_SECONDS = 3, 10.0
 FAULTS_KEPT = 1000
-FAULTS_SHOWN = 12
+FAULTS_SHOWN = 120
 
 _BOARD: Address[Ask] = Address(BOARD)
 
@@ -149,7 +149,7 @@ class Supervisor(FrenzyBoard):
         if name in self._enemies:
             timetable = self._timetable
             pace = self._interval_ms / 1000
-            timetable.due[name] = max(timetable.due[name], timetable.running_time(self.now) + pace)
+            timetable.due[name] = max(timetable.due[name], self._clock + pace)
             self._give_turn(self._grid.pieces[name], pace)
 
     def _take_off(self, name: str) -> Piece:

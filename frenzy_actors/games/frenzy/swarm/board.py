@@ -60,10 +60,6 @@ class SwarmBoard(FrenzyBoard):
         self._awaited = 0
 
     @property
-    def _clock(self) -> float:
-        return self._timetable.running_time(self.now)
-
-    @property
     def ended(self) -> bool:
         return super().ended or self._game.won_at is not None
 

@@ -45,7 +45,7 @@ class Swarm(Frenzy):
         super().__init__(options)
 
     def board(self) -> SwarmBoard:
-        return SwarmBoard(self.options)
+        return self.hosting(SwarmBoard)(self.options)
 
     def laws(self) -> SwarmLaws:
         return SwarmLaws(self.options.size, self.options.swarm)

@@ -51,10 +51,6 @@ class WavesBoard(FrenzyBoard):
         #: The number of this wave's first enemy.
         self._first_of_wave = 0
 
-    @property
-    def _clock(self) -> float:
-        return self._timetable.running_time(self.now)
-
     def _has_come(self, moment: float) -> bool:
         return moment <= self._clock + INSTANT
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 
-from pygame import Rect, Surface
+from pygame import Rect
 
 from ....games.frenzy.messages import FrenzySnapshot
 from ....games.frenzy.rules import STEPS, Direction, Motion, Piece, neighbour
@@ -14,7 +14,17 @@ from ...kit.canvas import Canvas, Point, ease_out, lettering, shape
 from ..kit.scene import Frame
 from .camera import Camera
 from .faces import Mood, face, moods
-from .pieces import BIRTH_SECONDS, GLIDE_SECONDS, GREEN, GULP_SECONDS, PAINTS, PLAYER_GLIDE_SECONDS, POP_SECONDS, body
+from .pieces import (
+    BIRTH_SECONDS,
+    GLIDE_SECONDS,
+    GREEN,
+    GULP_SECONDS,
+    PAINTS,
+    PLAYER_GLIDE_SECONDS,
+    POP_SECONDS,
+    arrow,
+    body,
+)
 
 #: For each rank: its paint, and its side in cells.
 RANK_PAINTS = (GREEN, PAINTS["dodger"], PAINTS["runner"], PAINTS["spiral"], PAINTS["charger"])
@@ -27,15 +37,6 @@ _CROWN = (
     '<path d="M14 78 8 26l24 20 18-32 18 32 24-20-6 52z" '
     f'fill="{theme.YELLOW}" stroke="#b67c00" stroke-width="7" stroke-linejoin="round"/>'
 )
-_ANGLES: dict[Direction, int] = {"right": 0, "down": 90, "left": 180, "up": 270}
-
-
-def _arrow(direction: Direction, side: int) -> Surface:
-    return shape(
-        f'<path d="M36 26 70 50 36 74z" transform="rotate({_ANGLES[direction]} 50 50)" '
-        f'fill="#f2fff8" stroke="{theme.BACKGROUND}" stroke-width="5" stroke-linejoin="round"/>',
-        (side, side),
-    )
 
 
 def hue(worth: int) -> str:
@@ -96,11 +97,11 @@ def draw_crowd(
         if piece.next is not None and aims[piece.name] not in taken:  # where it would hide a number
             across, down = STEPS[piece.next]
             reach = camera.side * min(0.9, 0.14 + cells / 2)
-            arrows.append((_arrow(piece.next, round(camera.side * 0.7)), (x + across * reach, y + down * reach)))
+            arrows.append((arrow(piece.next, camera.side), (x + across * reach, y + down * reach)))
         if spot := Rect(x - camera.side // 2, y - camera.side // 2, camera.side, camera.side).clip(camera.rect):
             camera.spots[piece.name] = spot
-    for arrow, at in arrows:
-        canvas.put(arrow, at)
+    for picture, at in arrows:
+        canvas.put(picture, at)
     for meal in meals:
         if meal.eater != PLAYER and meal.eater in camera.spots:
             camera.pop(canvas, meal.cell, hue(worths.get(meal.eater, 1)), frame.progress(meal.at, POP_SECONDS))

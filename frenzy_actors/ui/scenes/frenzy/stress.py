@@ -14,6 +14,7 @@ from ..kit.scene import Frame, Scene
 from .camera import Camera
 from .crowd import draw_crowd
 from .dots import Dots
+from .own import draw_own
 
 Figures = Sequence[tuple[str, str]]
 
@@ -43,6 +44,7 @@ class StressScene(Scene[FrenzySnapshot]):
 
     def __init__(self, game: Frenzy, figures: Callable[[], Figures] = tuple) -> None:
         super().__init__()
+        self._game = game
         self._size = game.options.size
         self.grid = Camera(self._size, widest=WHOLE)
         self.grid.zoom = WHOLE if game.options.swarm > MOST_FOR_CLOSE_UP else 0
@@ -71,6 +73,7 @@ class StressScene(Scene[FrenzySnapshot]):
             with canvas.clipped(camera.rect):
                 camera.draw_ground(canvas)
                 draw_crowd(frame, camera, snapshot, {})
+                draw_own(frame, self._game, snapshot, camera.spots, camera.cell_rect)
         self.spots = camera.spots
         self._draw_panel(frame, panel, snapshot)
         self.look_around(frame.controls)

@@ -13,6 +13,7 @@ from ....games.frenzy.swarm import rules
 from ....games.frenzy.swarm.game import Swarm
 from ....games.frenzy.swarm.messages import SwarmSnapshot
 from ....games.kit.board import PLAYER
+from ...audio.music import Layers
 from ...audio.sounds import Sound
 from ...kit import theme
 from ...kit.canvas import Canvas, Point, ease_out, lettering, shape
@@ -23,6 +24,7 @@ from .camera import NIGHT, Camera, Floor
 from .classic import steer
 from .crowd import draw_crowd, hue
 from .faces import Mood
+from .own import draw_own, lost_bot
 from .pieces import POP_SECONDS
 from .swarm_panel import STAGE_HUES, draw_panel, draw_stages, heart
 
@@ -36,6 +38,8 @@ PANEL_WIDTH = 200
 #: How many of the biggest enemies the map marks, and how many the edge of the view points to.
 MARKED = 12
 POINTED_TO = 3
+#: The stage in which each layer of the music comes in.
+ENTRANCES = {"kick": 2, "hat": 3, "snare": 3, "drive": 4, "arpeggio": 4}
 
 _FLOORS: tuple[Floor, ...] = (
     ("#182c42", "#1d354e", "#122234"),
@@ -110,6 +114,8 @@ class SwarmScene(Scene[SwarmSnapshot]):
         marks = [(piece.cell, worths.get(piece.name, 1)) for piece in biggest]
         draw_panel(frame, panel, snapshot, clock, camera, marks, self._game.options)
         self.spots = camera.spots
+        with canvas.clipped(camera.rect):
+            draw_own(frame, self._game, snapshot, camera.spots, camera.cell_rect)
         if snapshot.status != "running":
             self._draw_end(frame, snapshot)
         elif snapshot.paused:
@@ -129,11 +135,15 @@ class SwarmScene(Scene[SwarmSnapshot]):
         if after.stage > before.stage:
             yield "alarm"
 
+    def layers(self, snapshot: SwarmSnapshot) -> Layers:
+        return {layer: 1.0 for layer, stage in ENTRANCES.items() if snapshot.stage >= stage}
+
     def culprit(self, snapshot: SwarmSnapshot) -> Culprit | None:
         if (death := snapshot.death) is None:
             return None
         giant = snapshot.worths().get(death.eater, 1) >= rules.GIANT
-        return Culprit(death.eater, "A giant ate you" if giant else "The swarm ate you", death.victim)
+        caption = lost_bot(snapshot) or ("A giant ate you" if giant else "The swarm ate you")
+        return Culprit(death.eater, caption, death.victim)
 
     def _draw_field(
         self, frame: Frame, snapshot: SwarmSnapshot, worths: Mapping[str, int], biggest: Sequence[Piece], clock: float

@@ -61,7 +61,7 @@ def draw_panel(
     options: Options,
 ) -> None:
     canvas = frame.canvas
-    _draw_score(frame, _card(canvas, canvas.cut_top(room, 112)), snapshot)
+    _draw_score(frame, _card(canvas, canvas.cut_top(room, 112)), snapshot, options)
     _draw_combo(canvas, _card(canvas, canvas.cut_top(room, 76)), snapshot, clock)
     card = _card(canvas, canvas.cut_top(room, 226))
     words = canvas.cut_top(card, 20, gap=6)
@@ -84,13 +84,14 @@ def _card(canvas: Canvas, rect: Rect) -> Rect:
     return canvas.inside(rect, 10)
 
 
-def _draw_score(frame: Frame, card: Rect, snapshot: SwarmSnapshot) -> None:
+def _draw_score(frame: Frame, card: Rect, snapshot: SwarmSnapshot, options: Options) -> None:
     canvas = frame.canvas
     words = canvas.cut_top(card, 18, gap=0)
     canvas.text("Score", words.midleft, 15, theme.MUTED)
     if frame.live:
         ahead = frame.ranked and 0 < frame.best < snapshot.score
         best = "A new best!" if ahead else f"Best {frame.best:,}"
+        best = "No record" if options.enemies or options.player else best
         canvas.text(best, words.midright, 14, theme.GREEN if ahead else theme.MUTED, "midright")
     canvas.text(f"{snapshot.score:,}", canvas.cut_top(card, 46, gap=2).midleft, 36, theme.YELLOW, width=card.width)
     for life in range(rules.MOST_LIVES):

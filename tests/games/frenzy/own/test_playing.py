@@ -5,6 +5,7 @@ import pytest
 from frenzy_actors.actors import foreign
 from frenzy_actors.games.frenzy.events import Fault, Moved, Over, Removed, Spawned
 from frenzy_actors.games.frenzy.messages import Spawn
+from frenzy_actors.games.frenzy.swarm.game import Swarm
 from frenzy_actors.games.frenzy.waves.game import Waves
 from frenzy_actors.games.kit.board import Pause, Restart, Resume
 from tests.driving import Table
@@ -153,7 +154,7 @@ def test_a_bot_that_is_taken_off_ends_its_game_and_a_restart_brings_a_new_one():
     assert (table.times(Over), table.finish()["status"]) == ([0.45, 1.45], "over")
 
 
-@pytest.mark.parametrize("options", [{"rush": True}, {"mode": Waves}])
+@pytest.mark.parametrize("options", [{"rush": True}, {"mode": Waves}, {"mode": Swarm, "swarm": 12}])
 def test_the_same_seed_gives_the_same_game(options):
     drunk = piece("return self.random.choice(STEPS)")
 
