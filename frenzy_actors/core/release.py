@@ -1,3 +1,3 @@
 """The release number, which traces carry because exact replay depends on it."""
 
-RELEASE = "0.3.0"
+RELEASE = "0.4.0"

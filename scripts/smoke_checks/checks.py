@@ -9,7 +9,7 @@ from typing import Any
 
 from .commands import FRENZY, Skipped, check, ended, frenzy, holds, paste, run, same, started, wait_until
 
-GAMES = (["15", "--waves"], ["color-wars"], ["cats-vs-mice"])
+GAMES = (["15", "--waves"], ["--swarm", "--enemies", "100"], ["color-wars"], ["cats-vs-mice"])
 GHOST_HUNT = ("explore", "--bug", "ghost-move", "--seed", 0)
 
 #: Plain pykka. Two threads each read a balance and write it back, so one deposit can be lost.
@@ -53,6 +53,14 @@ def compose(self, canvas, original=Playback.compose):
 
 Playback.compose = compose
 runpy.run_module("frenzy_actors", run_name="__main__")
+"""
+SPINNER = """\
+from frenzy_actors.pieces import Enemy
+
+class Spinner(Enemy):
+    def step(self, view):
+        while True:
+            pass
 """
 TESTS = """\
 import bank
@@ -219,6 +227,24 @@ def lab() -> None:
     mark = frenzy("lab", "check", "ghost-move", program, "--json", status=1).json
     same((mark["passed"], mark["runs"] > 0), (False, True))
     frenzy("trace", "replay", mark["failure"]["trace"], "--system", program, status=1)
+
+
+@check
+def pieces() -> None:
+    """A user's enemy that hangs is taken off, its trace replays, and the arena ranks a bot."""
+    Path("mine.py").write_text(SPINNER)
+    words = ("--waves", "--headless", "--seconds", 5, "--enemy", "mine.py", "--trace", "t.jsonl", "--json")
+    played = frenzy(*words).json
+    same("hang" in {fault["kind"] for fault in played["faults"]}, True)
+    same(frenzy("trace", "replay", "t.jsonl", "--json").json["digest"], played["digest"])
+    [result] = frenzy("arena", "examples/pieces/wary.py", "--games", 1, "--json").json["results"]
+    same((result["first_fault"], result["mean"] > 0), (None, True))
+
+
+@check
+def thread_safe() -> None:
+    found = frenzy("thread-safe", "examples/registry.py:Registry", "--json", status=1).json
+    same(found["failure"]["law"], "not linearizable")
 
 
 def _has_content(name: str) -> bool:

@@ -11,6 +11,7 @@ from frenzy_actors.games.kit.board import Restart
 from frenzy_actors.games.reel import RecordedReel
 from frenzy_actors.ui.replay.playback import NO_PLAYER, Playback
 from frenzy_actors.ui.scenes.frenzy.swarm import SwarmScene
+from tests.commands import lines_of
 from tests.driving import Table
 from tests.ui.conftest import click, keys, press, viewing
 
@@ -95,7 +96,8 @@ def test_a_stress_trace_can_be_watched_to_its_end_and_zoomed_but_not_played_on(d
     reel = RecordedReel(Path("s.jsonl"))
     reel.load(600)
     assert (reel.trouble, reel.snapshots[-1].meals[-1].number) == (None, ran.json["meals"])
-    assert max(piece.since for piece in reel.snapshots[-1].pieces) > 0.999
+    last_move = max(line["t"] for line in lines_of("s.jsonl") if line.get("events"))
+    assert max(piece.since for piece in reel.snapshots[-1].pieces) == last_move
     desk.show("watching")
     page = Playback(desk, reel)
     page.advance(0)
