@@ -54,7 +54,8 @@ def _parser() -> Parser:
         "--size",
         type=whole(2, widest),
         metavar="N",
-        help=f"the board's side (default {CELLS_AN_ENEMY} cells an enemy)",
+        help=f"the board's side, up to {WIDEST_FOR_THREADS:,}, or {widest:,} with --pool "
+        f"(default {CELLS_AN_ENEMY} cells an enemy)",
     )
     add(
         "--crash-rate",

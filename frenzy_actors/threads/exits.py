@@ -4,6 +4,8 @@ The end of a run stands for the exit of the process, so the program's own handle
 library outlives the run, and its handler may close what later runs and tests need, such as a shared thread pool. So
 that one is left for the real exit, unless the run is about to end a thread that the library started. The handler may
 need that thread, and would wait for it for ever at the real exit.
+
+Under pytest, the handlers that an unmarked test registers in its first run are left for the real exit too.
 """
 
 import sys

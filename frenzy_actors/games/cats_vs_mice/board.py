@@ -3,6 +3,10 @@
 What a piece may do depends on what has already happened in the same beat: a mouse bites in the beat
 in which it arrives, unless a shot beats it first. So a beat is up to four rounds, in the order of
 the rules. Each asks only the pieces that it concerns, and one with nobody to ask costs nothing.
+
+That order is: walking, shots, vacuums, Sleepy Cats, bites, vacuums starting, loss, win, mice entering, throws and
+cooking, input. A mouse that touches two cats bites the right-hand one. The boss bites in its own row first, and then
+in the upper.
 """
 
 from collections import Counter, deque

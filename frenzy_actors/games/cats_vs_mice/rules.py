@@ -1,4 +1,10 @@
-"""The numbers of Cats vs. Mice. Distances are in 1/1200 tile and times in beats, so all are exact."""
+"""The numbers of Cats vs. Mice. Distances are in 1/1200 tile and times in beats, so all are exact.
+
+To add a cat or a mouse, give it a row in `CATS` or `MICE`, and its drawings in ui/art/: `KIND.svg` and `KIND-act.svg`
+for a cat, or `KIND-1.svg`, `KIND-2.svg` and `KIND-bite.svg` for a mouse. The SVG renderer takes shapes, gradients and
+hex colours; it ignores text, `<use>`, clipping and filters. A cat that neither cooks, throws nor pounces also needs a
+behaviour in pieces.py, whose answer the board must settle.
+"""
 
 import math
 from dataclasses import dataclass

@@ -22,7 +22,7 @@ class ClassicBoard(FrenzyBoard):
         return rules.SPAWN_SECONDS
 
     def _clear_up(self) -> None:
-        """A restart keeps the enemies and the pace."""
+        """A restart keeps the enemies and the pace. On a full board the player replaces an enemy, unscored."""
 
     def _click(self, cell: Cell) -> None:
         if (objection := self._objection_to_click(cell)) is not None:
