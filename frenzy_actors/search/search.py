@@ -240,7 +240,7 @@ class _Searcher:
 
     def _report(self, report: Report, play_again: Callable[[], Run[Any] | None]) -> None:
         try:
-            count_run = self.on_failure(self.runs, report.story[-1])
+            count_run = self.on_failure(self.runs, report.story[-1].removeprefix("Then: "))
             run = play_again()
         except KeyboardInterrupt:
             raise as_it_stands(self.runs, report, self.path, self.seed) from None

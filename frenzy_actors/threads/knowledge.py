@@ -31,7 +31,7 @@ class ThreadKnowledge(Knowledge):
         self._bystanders: Sequence[str] = ()
         #: Whether any run had an asyncio loop, and had two tasks in sets.
         self.has_loop = self.orders_tasks = False
-        self._loop_has_time = self._has_foreign_loop = self._has_own_factory = False
+        self._loop_has_time = self._has_foreign_loop = self._has_own_factory = self._has_untried_orders = False
         #: The pattern for a task to cancel, until a task has matched it.
         self._unmatched = cancel
 
@@ -49,6 +49,7 @@ class ThreadKnowledge(Knowledge):
         if (loops := run.loops) is not None:
             self.has_loop = True
             self.orders_tasks |= len(loops.in_sets) > 1
+            self._has_untried_orders |= len(loops.in_sets) > 2
             self._loop_has_time |= loops.has_time
             self._has_foreign_loop |= loops.foreign is not None
             self._has_own_factory |= loops.has_own_factory
@@ -67,6 +68,8 @@ class ThreadKnowledge(Knowledge):
             return f"no task has a name that matches {quoted(self._unmatched)}, so none was cancelled"
         if self._has_own_factory:
             return "its tasks come from a factory of its own, so a set of them is in an order that nobody chose"
+        if self._has_untried_orders:
+            return "three or more tasks are in sets, of whose orders only one and its opposite were tried"
         return self._coverage.incomplete_reason()
 
     @property
@@ -113,5 +116,3 @@ class ThreadKnowledge(Knowledge):
             yield f"one task whose name matches {quoted(bounds.cancel)} may be cancelled"
         if bounds.sleeps_as_io:
             yield "sleeps and mocks stand for I/O and may end at any time, as they cannot on a real loop"
-        if self.orders_tasks:
-            yield "the order of a set of tasks matters only in ways that were tried"

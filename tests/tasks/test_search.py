@@ -1,6 +1,7 @@
 """What a search finds among asyncio tasks, what it proves, and what it says that it cannot."""
 
 import asyncio
+import contextlib
 import gc
 import subprocess
 import sys
@@ -282,6 +283,28 @@ def test_a_race_between_a_callback_in_c_and_a_thread_is_watched():
     seen = set()
     assert prove(main).complete
     assert seen == {"loop", "thread"}
+
+
+@pytest.mark.parametrize(("tasks", "is_proved"), [(2, True), (3, False)])
+def test_a_set_of_tasks_is_proved_only_if_each_of_its_orders_was_tried(tasks, is_proved):
+    async def main():
+        await asyncio.wait([asyncio.create_task(asyncio.sleep(0)) for _ in range(tasks)])
+
+    found = prove(main)
+    assert (found.failure, found.complete, "are in sets" in found.verdict) == (None, is_proved, not is_proved)
+
+
+@pytest.mark.parametrize("cancels", [False, True])
+def test_the_order_in_a_task_group_counts_only_if_it_cancels_its_tasks(cancels):
+    async def main():
+        with contextlib.suppress(ExceptionGroup):
+            async with asyncio.TaskGroup() as group:
+                for _ in range(3):
+                    group.create_task(asyncio.sleep(0))
+                if cancels:
+                    raise KeyError
+
+    assert prove(main).complete is not cancels
 
 
 def test_as_completed_starts_its_coroutines_in_an_order_that_repeats():

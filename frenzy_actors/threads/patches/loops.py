@@ -41,8 +41,9 @@ _SLEEP = asyncio.sleep.__code__
 _TURN = _LOOP["_run_once"].__code__
 _RESCHEDULE = asyncio.Timeout.reschedule.__code__
 _SETS_A_TIMER = (_LOOP["call_later"].__code__, asyncio.timeout.__code__)
-#: These use a task as a key, and show the program no order.
-_ONLY_LOOK_UP = ("_weakrefset", "weakref")
+#: These use a task as a key, and show the program no order. A task group does only as it cancels its tasks.
+_ONLY_LOOK_UP = ("_weakrefset", "weakref", "asyncio.taskgroups")
+_abort_group = vars(asyncio.TaskGroup)["_abort"]
 
 
 def _loops(me: ControlledThread | None) -> RunLoops | None:
@@ -220,6 +221,13 @@ def _hash(self: Any) -> int:
     return number
 
 
+def _abort(self: Any) -> None:
+    for task in self._tasks:
+        if not task.done():
+            hash(task)  # which notes that it is in a set
+    _abort_group(self)
+
+
 def _adopt(future: Any, loops: RunLoops) -> None:
     future._frenzy_hash = loops.next_hash(is_task=False)
     loops.add_future(future)
@@ -311,6 +319,7 @@ PATCHES: list[Patch] = [
     Rename(_SelectorLoop, "_close_self_pipe", _close_self_pipe),
     Rename(asyncio.Handle, "_run", _run),
     Rename(asyncio.TimerHandle, "when", _when),
+    Rename(asyncio.TaskGroup, "_abort", _abort),
     Rename(asyncio.Timeout, "when", _when),
     Rename(asyncio.Lock, "_locked", property(lambda lock: vars(lock)["_locked"], _set_locked)),
     Rename(_Gathering, "__init__", _gathering),
