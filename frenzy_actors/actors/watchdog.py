@@ -8,9 +8,11 @@ from ..core.failure import Kind, RunFailure
 from ..core.process.watchdog import LOOK_SECONDS, Watch, raise_in, run_watched
 from ..core.stacks import frames_of, site_of, top_frame
 from .actor import handle
+from .foreign import HANG_SECONDS
 from .journal import Journal, judge
 from .laws import judge_actors, judge_end, unmet_goals
 from .messages import Delivery, Start
+from .program import Program
 
 #: A handler may take the whole of a run's seconds and this much more. Shutdown waits as long for messages to land.
 GRACE_SECONDS = 5.0
@@ -35,6 +37,11 @@ class Watched(Protocol):
 
     def give_up(self, failure: RunFailure, in_hand: list[Delivery]) -> None:
         """End the run without the thread that is stuck."""
+
+
+def patience_in_a_search(program: Program, seconds: float) -> float:
+    """A foreign actor gets no longer than it would in play."""
+    return HANG_SECONDS if program.has_foreign_actors else seconds + GRACE_SECONDS
 
 
 def watch(job: Callable[[], object], runs: Sequence[Watched]) -> None:

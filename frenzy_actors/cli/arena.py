@@ -69,6 +69,8 @@ def arena(words: Sequence[str]) -> int:
             signals.ignore()
             executor.shutdown(wait=False, cancel_futures=True)
             end_children()
+    for fault in dict.fromkeys(filter(None, (each.enemy_fault for each in standings))):
+        notify(printable(f"An enemy failed, which makes its games easier: {fault}"))
     if arguments.json:
         print_json({"seed": arguments.seed, "games": arguments.games, "results": list(map(asdict, standings))})
     else:

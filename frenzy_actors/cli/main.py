@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+import os
 import sys
 from collections.abc import Sequence
 
@@ -37,7 +38,12 @@ def main(words: Sequence[str] | None = None) -> int:
         return INTERRUPTED
     # Python's last look for garbage, through every module, would take as long as a short search.
     atexit.register(gc.freeze)
-    return _guarded(sys.argv[1:])
+    status = _guarded(sys.argv[1:])
+    from ..core.process.watchdog import has_left_a_thread
+
+    if has_left_a_thread():
+        os._exit(status)
+    return status
 
 
 def _guarded(words: Sequence[str]) -> int:

@@ -38,6 +38,8 @@ class Game(msgspec.Struct, frozen=True, tag=True):
     faults: tuple[str, ...] = ()
     #: Whether it hung, or ended its process.
     stalled: bool = False
+    #: The first fault of a user's enemy.
+    enemy_fault: str | None = None
 
 
 class Listing(msgspec.Struct, frozen=True, tag=True):

@@ -24,6 +24,8 @@ class Standing:
     scores: tuple[int, ...]
     faults: int
     first_fault: str | None
+    #: The first fault of a user's enemy in its games. One that is taken off makes a game easier.
+    enemy_fault: str | None
     #: The seeds of its best game and its worst.
     best: int
     worst: int
@@ -48,6 +50,7 @@ def rank(played: Mapping[str, Sequence[Game]]) -> list[Standing]:
             scores=scores[bot],
             faults=len(faults),
             first_fault=faults[0] if faults else None,
+            enemy_fault=next(filter(None, (game.enemy_fault for game in games)), None),
             best=max(games, key=lambda game: game.score).seed,
             worst=min(games, key=lambda game: game.score).seed,
             beats=tuple(other for other in order if _is_better(scores[bot], scores[other])),

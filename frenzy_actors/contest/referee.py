@@ -17,8 +17,10 @@ from typing import TextIO
 import msgspec
 
 from ..actors.running import run_and_record
+from ..actors.schedulers.deputy import Stopwatch
 from ..actors.schedulers.virtual import VirtualScheduler
 from ..core.errors import BadInput
+from ..core.origin import Origin, origin_of_module
 from ..core.process.tuning import one_core, tune_process
 from ..games.frenzy.own.actors import Bot, Breed, Enemy, OwnPiece
 from ..games.frenzy.own.loading import Kennel, Reference, load_module, piece_in, pieces_in
@@ -27,8 +29,10 @@ from ..games.frenzy.waves.game import Waves
 from ..games.kit.arcade import UNSEEN_SECONDS
 from .bout import BOUT, RESULTS, STACKS, Bout, Code, Game, Listing
 
-#: In real time: for one game, and for one call that lets no other thread run, such as a vast power.
-GAME_SECONDS, FROZEN_SECONDS = 120.0, 5.0
+#: For one game, and for one call that lets no other thread run, such as a vast power.
+GAME_SECONDS, FROZEN_SECONDS = 120.0, 10.0
+
+_OURS = frozenset(sys.modules)
 
 
 def play(bout: Bout, seed: int) -> Game:
@@ -51,11 +55,14 @@ def play(bout: Bout, seed: int) -> Game:
     if not outcome.ok:
         return Game(seed, 0, (outcome.failure or "it broke a law of the game",))
     faults = [each for each in outcome.summary["faults"] if each["actor"] == BOT]
+    theirs = next((each["text"] for each in outcome.summary["faults"] if each["actor"] != BOT), None)
     stalled = any(each["kind"] == "hang" for each in faults)
-    return Game(seed, outcome.summary["score"], tuple(each["text"] for each in faults), stalled)
+    return Game(seed, outcome.summary["score"], tuple(each["text"] for each in faults), stalled, theirs)
 
 
 def _load(bout: Bout) -> Kennel:
+    for name in [name for name in sys.modules if name not in _OURS and origin_of_module(name) is Origin.USER]:
+        del sys.modules[name]  # what the last game's files imported
     codes = [*bout.enemies, *filter(None, [bout.bot])]
     modules = {file: load_module(Path(file), source) for file, source in {c.file: c.source for c in codes}.items()}
 
@@ -81,7 +88,7 @@ class _Clock:
     """Ends this process if a game takes too long, or the arena has gone."""
 
     def __init__(self, stacks: TextIO) -> None:
-        self.began = time.monotonic()
+        self.game = Stopwatch()
         self._stacks = stacks
         faulthandler.dump_traceback_later(FROZEN_SECONDS, file=stacks, exit=True)
         threading.Thread(target=self._wind, daemon=True).start()
@@ -89,9 +96,10 @@ class _Clock:
 
     def _wind(self) -> None:
         """faulthandler needs no GIL, so it goes off whatever has stopped this thread."""
-        while time.monotonic() - self.began < GAME_SECONDS:
+        while self.game.seconds < GAME_SECONDS:
             faulthandler.dump_traceback_later(FROZEN_SECONDS, file=self._stacks, exit=True)
             time.sleep(FROZEN_SECONDS / 10)
+            self.game.lap(FROZEN_SECONDS / 10)
 
     def _end_with_the_arena(self) -> None:
         os.read(0, 1)
@@ -105,7 +113,7 @@ def main(folder: Path) -> None:
         clock = _Clock(stacks)
         for result in _results(bout):
             results.write(msgspec.json.encode(result) + b"\n")
-            clock.began = time.monotonic()
+            clock.game = Stopwatch()
         os._exit(0)  # whatever threads the bot has left
 
 

@@ -106,3 +106,16 @@ def test_a_signal_ends_the_arena_and_its_games():
         assert ended(process).status == 143
     with pytest.raises(ProcessLookupError):
         os.kill(child, 0)
+
+
+def test_a_helper_module_begins_each_game_afresh():
+    written("memory.py", "calls = []")
+    tiring = bot(f"import memory\nmemory.calls.append(1)\nif len(memory.calls) > 40: return None\n{GREEDY}")
+    [both], [alone] = (frenzy_actors.arena([tiring], games=games, seed=seed) for games, seed in ((2, 3), (1, 4)))
+    assert both.scores[1] == alone.scores[0] > 0
+
+
+def test_an_enemy_that_fails_is_named(frenzy):
+    lame = piece("assert self.name != 'enemy-1'\nreturn view.toward(view.player)", file="lame.py")
+    ran = frenzy("arena", bot("pass"), "--games", 1, "--enemy", lame, "--json")
+    assert (ran.json["results"][0]["faults"], f"easier: lame.py, line {BODY}" in ran.err) == (0, True)

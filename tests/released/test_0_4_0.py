@@ -37,7 +37,7 @@ KEYWORDS = {
     "run": "keep_values",
 }
 PIECE_NAMES = "Bot BotView DOWN Enemy LEFT Message RIGHT STEPS Step UP View"
-STANDING = "bot mean low high scores faults first_fault best worst beats"
+STANDING = "bot mean low high scores faults first_fault enemy_fault best worst beats"
 
 #: It uses every name that the manual gives a piece.
 PIECES = """

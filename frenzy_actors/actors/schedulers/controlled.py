@@ -134,7 +134,7 @@ class ControlledScheduler(VirtualScheduler):
 
     @property
     def patience(self) -> float:
-        return self._seconds + watchdog.GRACE_SECONDS
+        return watchdog.patience_in_a_search(self.program, self._seconds)
 
     def _unhandled(self) -> Iterable[Delivery]:
         return [*super()._unhandled(), *(step.delivery for step in self.offers.waiting())]

@@ -1,5 +1,6 @@
 """What a replay knows of foreign actors, whose handlers it never runs."""
 
+from collections.abc import Container
 from functools import lru_cache
 from typing import Any
 
@@ -10,7 +11,9 @@ from ..messages import Delivery, Message
 
 
 class Relay:
-    def __init__(self) -> None:
+    def __init__(self, cast: Container[str]) -> None:
+        #: The program's own first actors, which take only what it knows.
+        self._cast = cast
         #: Every foreign actor that there has been. Its mail may outlive it.
         self.names: set[str] = set()
         #: By actor: what it has handled and not yet been heard to answer, or the notice of its end.
@@ -18,7 +21,9 @@ class Relay:
 
     def carries(self, line: Line) -> bool:
         """Whether a message must be taken from the record unread, since its class is not at hand."""
-        return line.to in self.names and (line.sender in self.names or line.sender == RUNTIME)
+        if line.sender in self.names:
+            return line.to not in self._cast
+        return line.sender == RUNTIME and line.to in self.names
 
     def as_recorded(self, line: Line) -> object:
         return _named(line.type)(line.body or {})
@@ -40,7 +45,7 @@ class Relay:
         if isinstance(delivery.body, Faulted):
             if delivery.body.gone:
                 self._owed.pop(delivery.body.actor, None)
-        elif delivery.to not in self.names and self._owed.get(delivery.sender, (None,))[0] == delivery.sender:
+        elif delivery.to in self._cast and self._owed.get(delivery.sender, (None,))[0] == delivery.sender:
             del self._owed[delivery.sender]
 
     def loose_ends(self) -> list[tuple[str, Message]]:

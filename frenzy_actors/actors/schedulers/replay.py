@@ -59,7 +59,7 @@ class Replay(Scheduler):
         self.max_steps = sys.maxsize  # the record says whether the run went past its limit
         #: What has been sent and not yet delivered: by cause, receiver and, for a timer, its time.
         self._pending: dict[_Key, deque[Delivery]] = {}
-        self.relay = Relay()
+        self.relay = Relay(self.cast)
         for name, actor in self.cast.items():
             self._admit(name, actor, None)
         self._show_actors_to_laws()

@@ -18,7 +18,7 @@ from dataclasses import replace
 from ...core.engine import Run, Survey
 from ...core.process.watchdog import run_watched
 from ..searchable import Case
-from ..watchdog import GRACE_SECONDS
+from ..watchdog import patience_in_a_search
 from .objects import Refusal
 from .playback import Player
 from .remarks import causes_of_growth
@@ -35,7 +35,7 @@ class StateSearch:
         self._case = case
         self._max_states = max_states
         self._progress = progress
-        self._watch = SearchWatch(self._position, case.seconds + GRACE_SECONDS)
+        self._watch = SearchWatch(self._position, patience_in_a_search(case.program, case.seconds))
         self._attempt: StatePass | None = None
         self._failing: Run[Case] | None = None
 

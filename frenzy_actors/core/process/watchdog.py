@@ -17,6 +17,7 @@ import signal
 import sys
 import threading
 import time
+import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -35,6 +36,7 @@ WAKE = getattr(signal, "SIGURG", None)
 DEBUGGERS = ("bdb", "pdb", "pydevd", "_pydevd_bundle", "debugpy", "pudb", "ipdb")
 #: `signal.signal` less its enums, which cost as much as several steps in each run. 0 is the default handler.
 _set_handler = importlib.import_module("_signal").signal
+_left_behind = weakref.WeakSet[threading.Thread]()
 
 
 class StandIn(threading.Thread):
@@ -171,6 +173,15 @@ def raise_in(thread: threading.Thread, error: type[BaseException]) -> None:
     """Raise in a thread as soon as it next runs Python code. One that is blocked for good stays, as a daemon."""
     if thread.ident is not None and thread.is_alive():
         ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident), ctypes.py_object(error))
+
+
+def leave_behind(thread: threading.Thread) -> None:
+    """A command must then end without Python's tidying up, which would wait for whatever the thread holds."""
+    _left_behind.add(thread)
+
+
+def has_left_a_thread() -> bool:
+    return any(thread.is_alive() for thread in _left_behind)
 
 
 def is_traced() -> bool:

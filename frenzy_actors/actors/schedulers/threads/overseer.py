@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from types import FrameType
 from typing import Any
 
-from ....core.process.watchdog import is_held_by_debugger
+from ....core.process.watchdog import is_held_by_debugger, leave_behind
 from ....core.stacks import frames_of
 from ... import pykka_hooks, watchdog
 from ...actor import Context, handle
@@ -23,6 +23,8 @@ from ...messages import Delivery
 LEAST_LOOKS = 3
 #: When the run has ended, a handler gets this long.
 LAST_SECONDS = 0.25
+#: Python switches threads this often while a handler is slow, or more than so many are under way.
+SHORT_INTERVAL, CROWD = 0.0002, 4
 
 
 @dataclass
@@ -36,6 +38,7 @@ class Overseer:
     def __init__(self) -> None:
         self.actors: dict[Context, Foreign[Any]] = {}
         self.run_has_ended = False
+        self._usual_interval: float | None = None
         self._patience = Patience()
         self._seen: dict[Delivery, _Sighting] = {}
         self._abandoned: list[threading.Thread] = []
@@ -46,17 +49,20 @@ class Overseer:
         now = time.monotonic()
         for actor in self.actors.values() if self.run_has_ended else ():
             actor._is_hushed = True
-        if busy and is_held_by_debugger():
-            busy = {}
         self._seen = {delivery: self._seen.get(delivery) or _Sighting(now) for delivery in busy}
-        tops = sys._current_frames() if busy or self._abandoned else {}
-        self._raise_in_abandoned(tops)
-        for delivery, context in busy.items():
-            seen = self._seen[delivery]
+        for seen in self._seen.values():
             seen.looks += 1
+        self._hurry(len(busy) > CROWD or any(seen.looks > 1 for seen in self._seen.values()))
+        slow = {delivery: seen for delivery, seen in self._seen.items() if seen.looks >= LEAST_LOOKS}
+        if slow and is_held_by_debugger():
+            slow = self._seen = {}
+        tops = sys._current_frames() if slow or self._abandoned else {}
+        self._raise_in_abandoned(tops)
+        for delivery, seen in slow.items():
+            context = busy[delivery]
             actor = self.actors[context]
             thread = pykka_hooks.thread_of(actor)
-            if seen.looks < LEAST_LOOKS or thread is None or not _is_handling(top := tops.get(thread.ident or 0)):
+            if thread is None or not _is_handling(top := tops.get(thread.ident or 0)):
                 continue
             seconds = now - seen.since
             if seconds >= max(self._patience(actor), min(actor._allowance, HANG_SECONDS)):
@@ -67,7 +73,20 @@ class Overseer:
                 seen.is_late = True
                 yield context, Overdue("late", f"{standing_at(actor, top)}no answer in time for its turn"), False
 
+    def close(self) -> None:
+        self._hurry(False)
+
+    def _hurry(self, is_wanted: bool) -> None:
+        """Each handler that spins keeps the GIL for a whole switch interval, while the game and this thread wait."""
+        if is_wanted and self._usual_interval is None:
+            self._usual_interval = sys.getswitchinterval()
+            sys.setswitchinterval(min(SHORT_INTERVAL, self._usual_interval))
+        elif not is_wanted and self._usual_interval is not None:
+            sys.setswitchinterval(self._usual_interval)
+            self._usual_interval = None
+
     def abandon(self, thread: threading.Thread) -> None:
+        leave_behind(thread)
         self._abandoned.append(thread)
         self._raise_in_abandoned(sys._current_frames())
 

@@ -257,6 +257,7 @@ class ThreadScheduler(RealTime):
         stuck = self._threads.end(actors, overran=overran)
         self.threads_left = [thread.name for thread in stuck]
         with self._lock:
+            self._overseer.close()
             unhandled = self._unhandled()
             if stuck:
                 self.fail(shutdown.failure_of(stuck))

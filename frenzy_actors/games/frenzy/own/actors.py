@@ -6,8 +6,13 @@ thread. A piece can act on the game only by its step, since all else that an act
 
 import re
 import reprlib
+import sys
+from contextlib import suppress
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, ClassVar, NoReturn
+
+import msgspec
 
 from ....actors.actor import Context
 from ....actors.foreign import Foreign, GuestCode
@@ -41,6 +46,14 @@ class Breed(GuestCode):
         piece._breed = self
         return piece
 
+    def up_to_date(self, message: object) -> object:
+        """A message that was sent before the file was saved, as one of today's class of that name."""
+        ours, theirs = sys.modules[self.code.__module__], sys.modules.get(type(message).__module__)
+        if ours is not theirs and getattr(theirs, "__file__", None) == ours.__file__:
+            with suppress(AttributeError, TypeError, msgspec.ValidationError):
+                return msgspec.convert(message, attrgetter(type(message).__qualname__)(ours), from_attributes=True)
+        return message
+
 
 class OwnPiece(Foreign[Message]):
     _ends_with = Eaten
@@ -64,13 +77,19 @@ class OwnPiece(Foreign[Message]):
             return
         if type(self) is not self._breed.code:
             self.__class__ = self._breed.code  # the file was saved: new ways, and the same state
-        if not self._has_begun:
-            self._has_begun = True
-            type(self).__init__(self)
-        if type(message) in _VIEWS:
-            self._take_turn(message)  # type: ignore[arg-type]
-        else:
-            self.hear(message.value if type(message) is Said else message)
+        context = self._context
+        try:
+            if not self._has_begun:
+                self._has_begun = True
+                type(self).__init__(self)
+            if type(message) in _VIEWS:
+                self._take_turn(message)  # type: ignore[arg-type]
+            else:
+                self.hear(message.value if type(message) is Said else self._breed.up_to_date(message))
+        finally:
+            if self._context is not context:
+                self._context = context
+                raise AttributeError("self._context is a part of the actor: choose another name")
 
     def _take_turn(self, view: View) -> None:
         self._allowance = view.seconds

@@ -1,8 +1,9 @@
+import json
 from pathlib import Path
 
 import pytest
 
-from tests.commands import written
+from tests.commands import HANG_SECONDS, started, written
 
 from .writing import BODY, EXAMPLES, piece
 
@@ -100,3 +101,25 @@ def test_pieces_that_share_a_variable_get_no_proof(frenzy):
     sharing = piece("Mine.leader = self.name\nreturn LEFT", more="leader = None")
     ran = frenzy("explore", "--prove", "--enemy", sharing, "--json")
     assert (ran.status, "leader" in ran.json["unproved"][0]) == (3, True)
+
+
+def test_a_message_to_nobody_replays(frenzy):
+    lost = piece("self.send('enemy-99', 'hi')\nreturn LEFT")
+    frenzy("--waves", "--virtual", "--seconds", 1, "--enemy", lost, "--trace", "t.jsonl")
+    assert frenzy("trace", "replay", "t.jsonl").status == 0
+
+
+@pytest.mark.slow
+def test_the_search_fails_a_piece_that_the_game_would_take_off(frenzy):
+    ran = frenzy("explore", "--prove", "--enemy", piece("for _ in range(450): time.sleep(0.01)\nreturn LEFT"), "--json")
+    assert (ran.status, ran.json["failure"]["law"]) == (1, "stuck")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "body", ["input()", "import concurrent.futures as f\nf.ThreadPoolExecutor().submit(time.sleep, 9999).result()"]
+)
+def test_what_a_stuck_piece_holds_does_not_spoil_the_exit(body):
+    with started("--waves", "--headless", "--seconds", 1, "--enemy", piece(body), "--json") as process:
+        assert process.wait(HANG_SECONDS) == 0
+        assert json.load(process.stdout)["failure"] is None

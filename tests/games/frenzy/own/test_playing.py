@@ -1,5 +1,7 @@
 """Users' pieces in virtual time."""
 
+from pathlib import Path
+
 import pytest
 
 from frenzy_actors.actors import foreign
@@ -102,6 +104,7 @@ def test_crashes_that_are_far_apart_never_take_a_piece_off():
         ("self.send('enemy-1', [])", "holds a list"),
         ("self.send('enemy-1', 'x' * 20_000)", "too large"),
         ("self.send_later(float('nan'), self.name, 1)", "cannot be sent nan s later"),
+        ("return setattr(self, '_context', view) or LEFT", "self._context is a part of the actor"),
         ("while True: self.send(self.name, 1)", "more than 100 messages"),
     ],
 )
@@ -177,3 +180,10 @@ def test_an_enemy_that_eats_the_player_still_sees_where_the_player_was():
 def test_a_piece_that_has_crashed_is_not_asked_again_in_a_pause():
     table = table_with(piece("raise KeyError")).send(Pause()).until(5).send(Resume()).until(5.5)
     assert table.times(Fault) == [0, 5.15]
+
+
+def test_a_message_on_its_way_as_the_file_is_saved_is_of_the_new_class():
+    more = "class Ping(Message):\n    number: int\ndef hear(self, m): SEEN.append(m == self.Ping(7))"
+    table = table_with(piece("self.send_later(0.5, self.name, self.Ping(7))\nreturn LEFT", more=more))
+    table.game.kennel.reload(Path("mine.py"))
+    assert names_of(table.until(0.6).game)["SEEN"] == [True]
