@@ -8,7 +8,6 @@ import pytest
 
 from examples import leader_election, paxos
 from frenzy_actors import Actor, BadInput, Laws, explore, replay, run
-from frenzy_actors.actors.states import search as states
 from frenzy_actors.api import engine_for
 from frenzy_actors.core.options import Options
 from frenzy_actors.search.search import search
@@ -180,7 +179,6 @@ def test_a_handler_that_never_returns_is_stuck(monkeypatch):
             while True:
                 pass
 
-    monkeypatch.setattr(states, "GRACE_SECONDS", 0.3)
     monkeypatch.setattr("frenzy_actors.actors.watchdog.GRACE_SECONDS", 0.3)
     assert "it never returned from handling Note" in by_states(raced(Spinner, 1, seconds=0)).failure.story
 
