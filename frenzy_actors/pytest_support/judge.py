@@ -6,8 +6,8 @@
 2. If the first run fails, a few other schedules are tried. If one passes, that is a race, to be checked likewise.
 3. If none passes, or the test cannot be controlled, the control itself may be to blame: its virtual time, say. The
    test is run as usual, and if it passes then, the summary names it as not searched.
-4. Virtual time may also be what makes a test pass, since computing takes none. So a test that has passed in it is run
-   once more, on real threads. That comes last, so that the search has the run which fills the caches.
+4. A test that has passed in virtual time is run once more, by real_threads.py. That comes last, so that the search has
+   the run which fills the caches.
 
 Half a run can leave state that fails the next. So a test that is unlikely to be searchable, or that needs real
 randomness, is run as usual first. With a marker the user has asked for a search, so nothing is run as usual, and a
@@ -15,8 +15,7 @@ test that cannot be searched fails.
 """
 
 import math
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -37,39 +36,22 @@ from .examples import draws_examples
 from .fixtures import WiderFixtures
 from .options import Plan
 from .program import PytestProgram, TestReports
+from .real_threads import LONGEST_USUAL_SECONDS, can_run_in_real_time, confirm_pass, real_seconds, unexpected_pass
 from .reminder import Reminder
+from .result import LEAVES_STATE, Result
 from .summary import Note, Reason
-from .usual import names_a_process_pool, run_as_usual, run_on_real_threads, try_as_usual
+from .usual import names_a_process_pool, run_as_usual, try_as_usual
 
-#: A test that sleeps for longer than this counts on virtual time, and is never run as usual.
-LONGEST_USUAL_SECONDS = 60
 #: A schedule that reaches its timeout is taken to be endless if the first was this many times quicker.
 ENDLESS_RATIO = 20
-#: A test that has passed under control hangs on real threads if it takes this many times as long, and so many seconds.
-HANG_RATIO = 10
-HANG_SECONDS = 30
 #: With no budget, a failure is shrunk for this long.
 SHRINKING_SECONDS = 20
 RANDOM_PROBES = 3
 MOST_CRASHES_TOLD = 3
-LEAVES_STATE = "it passed once and then failed, so it leaves state behind"
 CRASH_IS_A_RACE = (
     "This crash comes only in some orders, so it is a race. "
     "If it is meant, mark the test with @pytest.mark.frenzy(allow_crashes=True)."
 )
-
-
-@dataclass(frozen=True)
-class Result:
-    #: The reports to give.
-    attempt: TestReports
-    note: Note
-    #: What makes the test fail, if its own reports do not: a line, or an exception.
-    error: str | BaseException | None = None
-    #: The schedule that failed, in words, and its trace.
-    story: str | None = None
-    trace: Path | None = None
-    warning: str | None = None
 
 
 class Judge:
@@ -103,23 +85,20 @@ class Judge:
         self._threaded_fixture = self._fixtures.with_a_thread(self._test.item)
         result = self._under_control(recorded)
         first = self._engine.first
-        if self._may_hide_a_pass(result):
-            with self._engine.quietly():
-                usual = run_on_real_threads(self._test, HANG_SECONDS)
-            if usual is not None and usual.failed:
-                return Result(usual, Note(Reason.FAILS, schedules=self._engine.schedules))
+        if self._may_hide_a_pass(result) and (red := unexpected_pass(self._engine)) is not None:
+            return red
         if self._is_marked or self._usual or first is None or result.attempt is not self._engine.passed:
             return result
         was_as_usual = first.attempt.waited < self._real_seconds() and not self._test.timeouts.was_extended
         if result.note.reason in (Reason.NO_THREAD, Reason.SKIPPED) and was_as_usual:
             return result
         if self._needs_real_threads(first):
-            return self._on_real_threads(result, first)
+            return confirm_pass(self._engine, result, first, is_a_schedule=self._counts_real_run)
         why = f"it waits for {first.attempt.waited:,.0f} s, so it was run only in virtual time"
         return replace(result, note=replace(result.note, why="; ".join(filter(None, (result.note.why, why)))))
 
     def _may_hide_a_pass(self, result: Result) -> bool:
-        """A strict xfail that has failed under control may pass on real threads, and is then red."""
+        """Whether it is a strict xfail that has failed, and only under control."""
         if self._is_marked or self._usual or result.note.reason is not Reason.FAILED:
             return False
         return result.attempt.failed_as_expected and internals.is_strict_xfail(self._test.item)
@@ -151,50 +130,10 @@ class Judge:
         return Result(usual, note, story=f"{story}now failed it, mark it no_frenzy." if usual.failed else None)
 
     def _real_seconds(self) -> float:
-        """How long a test may wait in real time. It must be able to reach its timeout, as it does without us."""
-        if self._is_marked:
-            return 0.0
-        limit = self._test.timeouts.limit(self._test.item) or math.inf
-        return math.inf if limit <= LONGEST_USUAL_SECONDS else LONGEST_USUAL_SECONDS
+        return 0.0 if self._is_marked else real_seconds(self._test)
 
     def _needs_real_threads(self, first: Played) -> bool:
-        if self._is_marked or self._usual:
-            return False
-        waited = first.attempt.waited
-        return waited < self._real_seconds() or waited >= (self._test.timeouts.limit(self._test.item) or math.inf)
-
-    def _on_real_threads(self, result: Result, first: Played) -> Result:
-        """For a test that has passed in virtual time."""
-        engine = self._engine
-        note = result.note
-        waited = first.attempt.waited
-        spare = patience() if note.reason is Reason.UNREPEATABLE else HANG_SECONDS
-        limit = 2 * waited + HANG_RATIO * first.attempt.seconds + spare
-        with engine.quietly():
-            usual = run_on_real_threads(self._test, limit)
-            if (usual is None or usual.failed) and engine.is_fresh_start_to_blame():
-                usual = run_on_real_threads(self._test, limit)
-            if usual is not None and not usual.failed:
-                note = replace(note, schedules=note.schedules + self._counts_real_run)
-                return replace(result, attempt=result.attempt if usual.skipped else usual, note=note)
-            if self._is_left_state(first, usual):
-                if note.reason is Reason.UNREPEATABLE:
-                    return result
-                return replace(result, note=Note(Reason.UNREPEATABLE, LEAVES_STATE, engine.schedules))
-        story = "It passes in virtual time, where computing takes no time. This run was on real threads, in real time."
-        failed = Note(Reason.FAILS, schedules=engine.schedules)
-        if usual is None:
-            return Result(TestReports(), failed, f"The test had not ended after {limit:.0f} s.", story)
-        return Result(usual, failed, story=story)
-
-    def _is_left_state(self, first: Played, usual: TestReports | None) -> bool:
-        """Whether earlier runs are why a test has failed or hung on real threads: it then does under control too."""
-        engine = self._engine
-        engine.failed_at.clear()
-        with suppress(TimedOut):
-            if engine.still_passes(first):
-                return False
-        return usual is None or not engine.failed_at or not engine.failed_at.isdisjoint({None, usual.failed_at})
+        return not (self._is_marked or self._usual) and can_run_in_real_time(self._test, first)
 
     def _usual_first(self) -> Result | None:
         item = self._test.item

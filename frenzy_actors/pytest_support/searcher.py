@@ -22,9 +22,10 @@ from ..trace.reader import Trace
 from . import reports
 from .files import hand_over, trace_path
 from .fixtures import WiderFixtures
-from .judge import Judge, Result
+from .judge import Judge
 from .options import closest_marker, marked_plan, suite_plan
 from .program import LEAVING, PytestProgram
+from .result import Result
 from .summary import Note, Reason
 from .timeouts import Timeouts
 
