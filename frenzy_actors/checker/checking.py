@@ -1,6 +1,5 @@
 """The check of a class, from the survey to the verdict."""
 
-import gc
 import math
 import reprlib
 from collections import Counter, deque
@@ -85,16 +84,10 @@ def check(
     budget = Budget(request.seconds, clock=real.clock)
     with under_control(make):
         subject = make_subject(make, request.arguments, request.skip)
-        with subject.sandbox.guarding():
-            try:
-                found = survey(subject, request.arguments, request.only, request.skip, budget.share(0.5))
-                return _Check(found, request, budget, trace).run(
-                    _Workers(executor, sent or make) if executor else None, progress
-                )
-            finally:
-                subject.put_back()
-                gc.collect()  # while a `__del__` can do no harm
-                subject.sandbox.remove()
+        with subject.in_use():
+            found = survey(subject, request.arguments, request.only, request.skip, budget.share(0.5))
+            workers = _Workers(executor, sent or make) if executor else None
+            return _Check(found, request, budget, trace).run(workers, progress)
 
 
 class _Workers(NamedTuple):

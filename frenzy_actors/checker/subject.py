@@ -1,7 +1,9 @@
 """The class that is being checked, and the three ways in which a scenario is played on a new object of it."""
 
+import gc
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import copy
 from functools import partial
 from itertools import islice
@@ -43,6 +45,17 @@ class Subject:
     @property
     def name(self) -> str:
         return str(getattr(self.kind or self.make, "__name__", "The object"))
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Guards this thread, and leaves nothing of the plays behind: no state in the class, object or file."""
+        with self.sandbox.guarding():
+            try:
+                yield
+            finally:
+                self.put_back()
+                gc.collect()  # while a `__del__` can do no harm
+                self.sandbox.remove()
 
     def put_back(self) -> None:
         if self._fresh is None and self.kind is not None:

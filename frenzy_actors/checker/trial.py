@@ -1,6 +1,5 @@
 """Searches one scenario after another with one engine, and makes a failure as small as it can be."""
 
-import gc
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
@@ -176,16 +175,14 @@ def _packages_of(kind: type | None) -> list[str]:
 def search_in_a_worker(
     make: Any, construction: Call, is_async: bool, seed: int, scenarios: Sequence[Scenario]
 ) -> list[Tried]:
-    spec = Spec(Subject(make, construction, is_async=is_async))
+    subject = Subject(make, construction, is_async=is_async)
+    with under_control(make), subject.in_use():
+        return _search_each(Spec(subject), seed, scenarios)
+
+
+def _search_each(spec: Spec, seed: int, scenarios: Sequence[Scenario]) -> list[Tried]:
+    """Once this has returned, nothing holds the objects that were made, and they can be collected."""
     spec.play([()])  # which shows its class
-    with spec.subject.sandbox.guarding():
-        trial = Trial(spec, seed)
-        try:
-            with trial.ready():
-                tried = [trial.search(each) for each in scenarios]
-                spec.subject.put_back()
-                return tried
-        finally:
-            del trial
-            gc.collect()
-            spec.subject.sandbox.remove()
+    trial = Trial(spec, seed)
+    with trial.ready():
+        return [trial.search(each) for each in scenarios]
