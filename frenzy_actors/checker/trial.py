@@ -144,9 +144,17 @@ class Trial:
         methods = sorted(self._program.scenario.methods)
         return Unsafe(again.failure.law, "\n".join(map(printable, lines)), methods, test, failure.trace)
 
-    def _smallest(self, scenario: Scenario) -> ThreadRun | None:
+    def _failing_again(self, scenario: Scenario) -> ThreadRun | None:
+        """A failure counts only if it comes twice. For one that was just found here, one more run shows that."""
+        if (run := self._failing) is not None and scenario is self._program.scenario:
+            self._spec.forget()  # what the sequential plays gave may have been chance
+            if self._engine.play(run.case, Repeat(choices_of(run.steps))).law == run.law:
+                return run
         self.search(scenario)
-        run = self._failing
+        return self._failing
+
+    def _smallest(self, scenario: Scenario) -> ThreadRun | None:
+        run = self._failing_again(scenario)
         is_smaller = run is not None
         while is_smaller:
             is_smaller = False
