@@ -102,11 +102,12 @@ class _Check:
         self._request = request
         self._budget = budget
         self._trace = trace
-        self._trial = Trial(found.spec, request.seed)
+        self._trial = Trial(found.spec, request.seed, found.statistics)
         self._names = [each for each in found.calls if not request.only or each in request.only]
         self._failures: list[Unsafe] = []
         self._scenarios = self._runs = 0
         self._pairs: set[frozenset[str]] = set()
+        self._read: set[str] = set()
         self._gaps: Counter[str] = Counter()
 
     def run(self, workers: _Workers | None, progress: Callable[[int, int], None]) -> ThreadSafety:
@@ -133,7 +134,14 @@ class _Check:
         yield from map(self._trial.search, islice(wanted, None if workers is None else FIRST_SCENARIOS))
         subject = self._subject
         make = None if workers is None else workers.make
-        search = partial(search_in_a_worker, make, subject.construction, subject.is_async, self._request.seed)
+        search = partial(
+            search_in_a_worker,
+            make,
+            subject.construction,
+            subject.is_async,
+            self._request.seed,
+            self._survey.statistics,
+        )
         futures: deque[Future[list[Tried]]] = deque()
         try:
             while workers is not None:
@@ -155,6 +163,7 @@ class _Check:
             return
         self._scenarios += 1
         self._pairs |= tried.scenario.pairs
+        self._read |= {each.name for each in tried.scenario.after}
         gap = tried.gap
         if tried.law is not None:
             failure = self._trial.report(tried.scenario, None if self._failures else self._trace)
@@ -191,8 +200,8 @@ class _Check:
                 untried := len(checked) * (len(checked) + 1) // 2 - sum(pair <= set(checked) for pair in self._pairs)
             ) > 0:
                 lines.append(f"The check ended before {untried:,} of the pairs of operations were tried.")
-            if self._survey.unread:
-                lines.append(printable(f"These attributes were not read: {listed(self._survey.unread)}."))
+            if unread := [each for each in self._survey.unread if each not in self._read]:
+                lines.append(printable(f"These attributes were not read: {listed(unread)}."))
             if subject.is_async:
                 lines.append("It has async methods, so no threads were tried. Skip those methods to try threads.")
         lines += left_out(

@@ -44,6 +44,8 @@ class Survey:
     #: The object's public attributes, which are only read afterward, and the names of those that are not read.
     attributes: list[Call] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
+    #: Those of the unread that are read after all in a scenario which has a data race on them.
+    statistics: list[str] = field(default_factory=list)
 
     def leave_out(self, name: str, reason: str) -> None:
         self.calls.pop(name, None)
@@ -111,6 +113,7 @@ def survey(subject: Subject, given: Given, only: Collection[str], skip: Collecti
     read = [name for name, value in fields.items() if not found.telling or _is_a_result(name, value)][:MOST_ATTRIBUTES]
     found.attributes = [Call(each, How.GET) for each in read]
     found.unread = [name for name, value in fields.items() if name not in read and value.kind is not LIVE]
+    found.statistics = [name for name in found.unread if fields[name].kind is ATOM and _STATISTIC.search(name)]
     return found
 
 
@@ -121,7 +124,10 @@ def _public_fields(state: Value) -> dict[str, Value]:
 
 
 def _is_a_result(name: str, value: Value) -> bool:
-    """Such as a balance. A container is mostly the workings, and statistics are mostly allowed to be rough."""
+    """Such as a balance. A container is mostly the workings.
+
+    A statistic may be exact and yet differ from every sequential order: a sound cache lets two threads miss one key.
+    """
     return value.kind in (ATOM, TEXT) and not _STATISTIC.search(name)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..core.choice import Chooser
 from ..core.choosers import Repeat, choices_of
+from ..core.engine import Race
 from ..core.errors import BadInput, printable
 from ..core.inspection import Observer
 from ..core.options import Options
@@ -19,7 +20,7 @@ from ..search.sampling import batches, play_sample
 from ..threads import AsUsual, Case, ThreadEngine, ThreadRun, thread_bounds, under_control
 from ..trace.output import NewFile
 from .interrupting import with_one_interruption
-from .operations import Call
+from .operations import Call, How
 from .pasting import as_a_test
 from .program import ScenarioProgram
 from .scenario import Scenario
@@ -62,13 +63,16 @@ class _Engine(ThreadEngine):
 
 
 class Trial:
-    def __init__(self, spec: Spec, seed: int) -> None:
+    def __init__(self, spec: Spec, seed: int, statistics: Sequence[str]) -> None:
         self._spec = spec
         self._subject = spec.subject
         self._seed = seed
+        self._statistics = statistics
         self._program = ScenarioProgram(spec, Scenario(()))
         self._engine = _Engine(self._program, thread_bounds(Options(max_delay=0)), _packages_of(spec.subject.kind))
+        #: Of the latest search: the run that failed, and the data races.
         self._failing: ThreadRun | None = None
+        self._races: set[Race] = set()
 
     @contextmanager
     def ready(self) -> Iterator[None]:
@@ -76,11 +80,22 @@ class Trial:
             yield
 
     def search(self, scenario: Scenario) -> Tried:
+        """A statistic with a data race may lose an update, so the scenario is then searched with that read too."""
+        tried = self._search(scenario)
+        racy = {each.name for each in self._races if not each.exempt}
+        reads = [Call(each, How.GET) for each in self._statistics if f"{self._subject.name}.{each}" in racy]
+        if not reads or tried.law is not None or tried.trouble is not None:
+            return tried
+        again = self._search(replace(scenario, after=(*reads, *scenario.after)))
+        return replace(again, runs=tried.runs + again.runs)
+
+    def _search(self, scenario: Scenario) -> Tried:
         engine = self._engine
         program = self._program
         program.scenario = scenario
         self._spec.forget()
         self._failing = None
+        self._races.clear()
         case = engine.cases(self._seed)[0]
         runs = 0
         began = False
@@ -92,6 +107,7 @@ class Trial:
             runs += 1
             run = engine.play(case, chooser)
             engine.knowledge.switch_points |= run.discovered
+            self._races |= run.races
             began |= any(place.part >= 0 for place in program.history.results)
             self._failing = None if run.law is None else run
             return run if run.law is None and program.history.trouble is None else None
@@ -107,6 +123,7 @@ class Trial:
     def _sample(self) -> int:
         with closing(batches(self._engine, "mixed", SAMPLED_RUNS, self._seed, None)) as played:
             for batch in played:
+                self._races |= batch.races
                 if batch.report is not None:
                     run = play_sample(self._engine, "mixed", self._seed, batch.last_run, batch.census)
                     assert isinstance(run, ThreadRun)
@@ -150,7 +167,7 @@ class Trial:
             self._spec.forget()  # what the sequential plays gave may have been chance
             if self._engine.play(run.case, Repeat(choices_of(run.steps))).law == run.law:
                 return run
-        self.search(scenario)
+        self._search(scenario)
         return self._failing
 
     def _smallest(self, scenario: Scenario) -> ThreadRun | None:
@@ -160,7 +177,7 @@ class Trial:
             is_smaller = False
             for place in reversed(scenario.places()):
                 smaller = scenario.without(place) if place in scenario.places() else None
-                if smaller is not None and self.search(smaller).law is not None:
+                if smaller is not None and self._search(smaller).law is not None:
                     scenario, run, is_smaller = smaller, self._failing, True
         self._program.scenario = scenario
         return run
@@ -181,16 +198,16 @@ def _packages_of(kind: type | None) -> list[str]:
 
 
 def search_in_a_worker(
-    make: Any, construction: Call, is_async: bool, seed: int, scenarios: Sequence[Scenario]
+    make: Any, construction: Call, is_async: bool, seed: int, statistics: Sequence[str], scenarios: Sequence[Scenario]
 ) -> list[Tried]:
     subject = Subject(make, construction, is_async=is_async)
     with under_control(make), subject.in_use():
-        return _search_each(Spec(subject), seed, scenarios)
+        return _search_each(Spec(subject), seed, statistics, scenarios)
 
 
-def _search_each(spec: Spec, seed: int, scenarios: Sequence[Scenario]) -> list[Tried]:
+def _search_each(spec: Spec, seed: int, statistics: Sequence[str], scenarios: Sequence[Scenario]) -> list[Tried]:
     """Once this has returned, nothing holds the objects that were made, and they can be collected."""
     spec.play([()])  # which shows its class
-    trial = Trial(spec, seed)
+    trial = Trial(spec, seed, statistics)
     with trial.ready():
         return [trial.search(each) for each in scenarios]

@@ -316,6 +316,25 @@ class Till(Silent):
         return "EUR"
 
 
+class CountingMemo:
+    """Its counts are exact. It computes outside its lock, so two threads may both miss, as no sequential order does."""
+
+    def __init__(self):
+        self._lock = threading.Lock()
+        self._squares = {}
+        self.hits = self.misses = 0
+
+    def square(self, number: int):
+        with self._lock:
+            if number in self._squares:
+                self.hits += 1
+                return self._squares[number]
+            self.misses += 1
+        square = number * number
+        with self._lock:
+            return self._squares.setdefault(number, square)
+
+
 class BothWays(Tickets):
     async def rest(self):
         pass

@@ -103,11 +103,22 @@ def test_a_check_that_ends_early_names_what_it_did_not_reach():
     assert "the check ended before its turn" in found.verdict
 
 
-def test_a_public_number_is_read_afterward_but_not_a_statistic():
-    assert "afterward, total gave" in thread_safe(samples.Till).verdict
-    found = thread_safe(samples.Till, skip=["total"], scenarios=FEW)
-    assert found
-    assert "These attributes were not read: hits." in found.verdict
+def test_a_public_number_is_read_afterward():
+    assert "afterward, total gave" in thread_safe(samples.Till, skip=["hits"]).verdict
+
+
+def test_a_statistic_that_loses_an_update_fails(tmp_path):
+    found = thread_safe(samples.Till, skip=["total"], trace=tmp_path / "failure.jsonl")
+    assert found.verdict.startswith("Till is not thread-safe: afterward, hits gave 1.")
+    assert "One at a time, hits gives 2." in found.verdict
+    assert replay(samples.Till, found.failure.trace).summary["law"] == "not linearizable"
+    assert thread_safe(samples.Till, skip=["total", "hits"], scenarios=FEW)
+
+
+def test_a_statistic_with_no_data_race_is_not_read():
+    found = thread_safe(samples.CountingMemo, scenarios=FEW)
+    assert found, found.verdict
+    assert "These attributes were not read: hits and misses." in found.verdict
 
 
 def test_with_its_async_methods_skipped_a_class_is_checked_on_threads():
@@ -161,4 +172,6 @@ def test_an_executor_shares_the_scenarios(monkeypatch):
     monkeypatch.setattr("frenzy_actors.checker.checking.FIRST_SCENARIOS", 1)
     with ProcessPoolExecutor(2, get_context("spawn")) as executor:
         assert thread_safe(samples.SmallCache, executor=executor).verdict == thread_safe(samples.SmallCache).verdict
+        found = thread_safe(samples.Till, skip=["total"], scenarios=3, executor=executor)
+        assert "afterward, hits gave 1" in found.verdict
         assert thread_safe(samples.Views, scenarios=70, executor=executor).scenarios == 70
