@@ -40,7 +40,7 @@ def with_one_interruption(engine: ThreadEngine, failing: ThreadRun, names: Seque
             observed = Observed(chooser, 10 * len(failing.steps), in_turns=True)
             run = engine.play(engine.with_switch_points(failing.case), observed)
             if run.law == failing.law:
-                found.append(Shrunk(run, [(fast, slow) for slow, fast in observed.overtaken_by.items()]))
+                found.append(Shrunk(run, observed.overtakings))
             if chooser.steps_left or steps == MOST_STEPS:
                 break
     return min(found, key=lambda each: len([*groupby(step.actor for step in each.run.steps)]), default=None)

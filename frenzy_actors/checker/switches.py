@@ -16,7 +16,6 @@ from .program import ScenarioProgram
 from .scenario import Place
 
 MOST_TOLD = 3
-_NO_WORK = (Verb.BEGIN, Verb.END, Verb.JOIN)
 
 
 class _Sight(NamedTuple):

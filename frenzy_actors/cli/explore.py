@@ -277,11 +277,10 @@ def _hints(found: Search, arguments: argparse.Namespace, own: str | None, *, pla
     again += [word for each in arguments.enemy or () for word in ("--enemy", each)]
     again += ["--no-watch"] if arguments.no_watch else []
     theirs = ["--", *arguments.theirs] if arguments.theirs else []
-    watch = f"Watch it:       frenzy trace replay {shell_words(file, *system, '--window', *theirs)}"
     return [
         "",
         f"Read it:        frenzy trace why {shell_words(file, *[] if plain else [*system, *theirs])}",
         f"Replay it:      frenzy trace replay {shell_words(file, *system, *theirs)}",
-        watch,
+        f"Watch it:       frenzy trace replay {shell_words(file, *system, '--window', *theirs)}",
         f"Check a fix:    frenzy explore {shell_words(*again, *theirs)}",
     ]

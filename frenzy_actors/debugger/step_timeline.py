@@ -59,7 +59,7 @@ class StepTimeline(Timeline):
             self.trouble = trouble
             return
         story = self._story
-        steps = self._story.steps[: self._until]
+        steps = story.steps[: self._until]
         for number, told in enumerate(steps, 1):
             name = story.name_of(told.thread)
             self.lines.append(Line(number, told.t, told.t, 0.0, name, name, told.text, None))

@@ -63,8 +63,8 @@ class Departing:
 class Observed:
     """Notes which step was the last to overtake each other, and leaves off a run that grows too long.
 
-    Calm is the oldest step first, or `in_turns`
-    that of the thread which went last, so that each goes on until it waits.
+    Calm is the oldest step first, or `in_turns` that of the thread which went last, so that each goes on until it
+    waits.
     """
 
     def __init__(self, chooser: Chooser, most_steps: float, *, in_turns: bool) -> None:
@@ -75,6 +75,10 @@ class Observed:
         self._in_turns = in_turns
         #: For each thread, how many steps were left when it last took one.
         self._latest: dict[str, float] = {}
+
+    @property
+    def overtakings(self) -> list[tuple[Step, Step]]:
+        return [(fast, slow) for slow, fast in self.overtaken_by.items()]
 
     def choose(self, steps: Sequence[Step], now: float) -> Step | None:
         if self._in_turns:

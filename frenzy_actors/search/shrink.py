@@ -57,7 +57,7 @@ class Shrinker:
         while self._may_go_on() and any(map(self._simpler_case, FRESH_SCHEDULES)):
             if free_rounds and self._engine.size(self.best.run.case) > LARGE_CASE:
                 self._spent = 0
-                free_rounds = free_rounds - 1
+                free_rounds -= 1
             self._remove_reorderings(room=0)
         self._spent = 0
         # A few more ordinary steps are easier to read than one more departure.
@@ -208,7 +208,7 @@ class Shrinker:
             self._spent = EFFORT
         if (run.law, run.signature) != self._signature or not run.repeatable:
             return run, None
-        return run, Shrunk(run, [(fast, slow) for slow, fast in observed.overtaken_by.items()])
+        return run, Shrunk(run, observed.overtakings)
 
 
 def _held_back(failing: Shrunk) -> list[Step]:

@@ -17,7 +17,7 @@ MOST_CRASH_REPORTS = 3
 
 def describe(game: object, outcome: Outcome) -> str:
     summary = outcome.summary
-    messages = outcome.summary["messages"]
+    messages = summary["messages"]
     lines = [game.as_text(summary)] if isinstance(game, Arcade) and "status" in summary else []
     laws = "" if "law" in summary else f"{len(outcome.violations) or 'no'} laws broken, "  # a plain program has none
     lines.append(

@@ -24,7 +24,7 @@ class Rename:
     def apply(self) -> Undo:
         target = self.target
         name = self.name
-        before = vars(self.target).get(self.name, _MISSING)
+        before = vars(target).get(name, _MISSING)
         setattr(target, name, self.value)
 
         def undo() -> None:
