@@ -1,4 +1,5 @@
 import threading
+from collections import OrderedDict
 from contextlib import nullcontext
 
 import pytest
@@ -6,7 +7,7 @@ import pytest
 from frenzy_actors import explore
 
 from .healthy import HEALTHY
-from .kinds import RACES
+from .kinds import RACES, together
 
 
 @pytest.mark.parametrize("name", RACES)
@@ -32,3 +33,36 @@ def test_a_program_with_no_data_race_keeps_its_verdict_and_its_counts(name, stra
     plain, watched = (explore(HEALTHY[name], watch=watch, **options) for watch in (False, True))
     assert (watched.failure, watched.races) == (None, ()), watched.verdict
     assert watched.verdict.splitlines()[0] == plain.verdict.splitlines()[0]
+
+
+def filled_by_two_threads(kind):
+    scores = kind()
+    together(lambda: scores.__setitem__("a", 1), lambda: scores.__setitem__("b", 1))
+    return scores
+
+
+SEE_THE_ORDER = {
+    "keys that tie": lambda: sorted(filled_by_two_threads(dict), key=len) == ["a", "b"],
+    "items that tie": lambda: sorted(filled_by_two_threads(dict).items(), key=lambda item: item[1])[0] == ("a", 1),
+    "an OrderedDict": lambda: filled_by_two_threads(OrderedDict) == OrderedDict(a=1, b=1),
+    "an OrderedDict in a list": lambda: [filled_by_two_threads(OrderedDict)] == [OrderedDict(a=1, b=1)],
+}
+
+
+@pytest.mark.parametrize("name", SEE_THE_ORDER)
+def test_a_sort_or_a_comparison_may_show_the_order_in_which_keys_were_added(name):
+    def program():
+        assert SEE_THE_ORDER[name]()
+
+    found = explore(program, strategy="exhaustive")
+    assert found.failure is not None, found.verdict
+    assert found.races
+
+
+def test_keys_that_are_added_in_either_order_do_not_race_if_nothing_shows_that_order():
+    def program():
+        assert sorted(filled_by_two_threads(dict)) == ["a", "b"]
+        assert filled_by_two_threads(dict) == {"b": 1, "a": 1}
+
+    found = explore(program, strategy="exhaustive")
+    assert (found.complete, found.races) == (True, ()), found.verdict

@@ -6,7 +6,7 @@ Order that comes from the accesses themselves does not count either.
 """
 
 import types
-from collections import defaultdict
+from collections import OrderedDict, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -128,6 +128,8 @@ def _races_at(place: Place, entries: dict[Entry, bool], order: HappensBefore) ->
         return
     # Two threads that add different keys race only for their order, which matters only if something sees it.
     sees_order = Mode.ORDER in modes or Mode.CHANGE in modes
+    if Mode.CONTENTS in modes and issubclass(place.kind, OrderedDict):  # whose `==` does
+        sees_order = True
     by_key: defaultdict[Hashable, dict[Hashable, Entry]] = defaultdict(dict)
     whole: dict[Hashable, Entry] = {}
     of_any_key: dict[Hashable, Entry] = {}
