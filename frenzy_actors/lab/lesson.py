@@ -18,7 +18,7 @@ from ..actors.messages import Message
 from ..core.choice import Bounds
 from ..core.errors import BadInput, printable
 from ..games.kit.textfile import read_text
-from ..instrument.rewrite.swapping import UNWATCHED
+from ..instrument.races.foreign import UNWATCHED
 from .interface import Exercise, Puzzle
 from .solution import Solution, compile_file, describe_failure
 

@@ -5,12 +5,11 @@ import types
 import weakref
 from typing import Any
 
-from .containers import BOUND_BUILT_IN, METHODS, VIEWS, effect_on_first_argument, is_native
+from .containers import BOUND_BUILT_IN, METHODS, UNBOUND_BUILT_IN, VIEWS, effect_on_first_argument, is_native
 from .foreign import Code, code_of, is_unseen
 from .kinds import class_attribute, kind_of, module_of_class
 
-UNBOUND = (types.MethodDescriptorType, types.WrapperDescriptorType)
-C_FUNCTIONS = (*BOUND_BUILT_IN, *UNBOUND)
+C_FUNCTIONS = (*BOUND_BUILT_IN, *UNBOUND_BUILT_IN)
 
 
 def needs_a_look(function: Any) -> bool:

@@ -54,12 +54,12 @@ class Keyed(Enum):
 
 Effect = Mode | Keyed
 
-_SEQUENCES = (list, collections.deque, bytearray, array.array)
+SEQUENCES = (list, collections.deque, bytearray, array.array)
 _WRITTEN_IN_PYTHON = (
     *(collections.UserDict, collections.UserList, collections.ChainMap),
     *(weakref.WeakKeyDictionary, weakref.WeakValueDictionary, weakref.WeakSet),
 )
-CONTAINERS: tuple[type, ...] = (dict, set, *_SEQUENCES, *_WRITTEN_IN_PYTHON)
+CONTAINERS: tuple[type, ...] = (dict, set, *SEQUENCES, *_WRITTEN_IN_PYTHON)
 _CONTAINER_IDS = frozenset(map(id, CONTAINERS))
 _OWNERS = _CONTAINER_IDS | {id(collections.OrderedDict), id(collections.defaultdict)}
 #: Where the methods of containers come from. Any other method is somebody's own, and is watched from within.
@@ -111,7 +111,7 @@ WINDOWS = frozenset(
     | {enumerate, zip, map, filter, types.MappingProxyType, itertools.islice, itertools.chain, itertools.zip_longest}
 )
 _PLAIN_KEYS = frozenset({str, int, bool, bytes, types.NoneType})
-_BUILT_IN = (types.MethodDescriptorType, types.WrapperDescriptorType)
+UNBOUND_BUILT_IN = (types.MethodDescriptorType, types.WrapperDescriptorType)
 #: Some C methods are of a subclass, which has no public name.
 BOUND_BUILT_IN = (types.BuiltinFunctionType, *types.BuiltinFunctionType.__subclasses__(), types.MethodWrapperType)
 
@@ -129,7 +129,7 @@ def is_native(method: object) -> bool:
     """Whether a method, as its class holds it, is the container's own."""
     if type(method) is types.FunctionType:
         return method.__module__ in _LIBRARY
-    return type(method) in _BUILT_IN
+    return type(method) in UNBOUND_BUILT_IN
 
 
 def behind(window: object, depth: int = 4) -> list[Any]:
@@ -160,7 +160,7 @@ def resolve(box: Any, method: str, effect: Keyed, key: object) -> tuple[Mode, Ha
             contains: Callable[..., bool] = dict.__contains__ if issubclass(kind, dict) else set.__contains__
             return effect.value[not contains(box, key)], key
     elif type(key) is int and method in ("__getitem__", "__setitem__"):
-        for sequence in _SEQUENCES:
+        for sequence in SEQUENCES:
             if issubclass(kind, sequence):
                 return effect.value[0], key if key >= 0 else key + sequence.__len__(box)
     return effect.at_most, None
@@ -172,7 +172,7 @@ def method_of(function: Any) -> tuple[Any, str] | None:
     if kind in BOUND_BUILT_IN or (kind is types.MethodType and is_native(function.__func__)):
         if function.__name__ in METHODS and is_container(function.__self__):
             return function.__self__, function.__name__
-    elif kind in _BUILT_IN and function.__name__ in METHODS and id(function.__objclass__) in _OWNERS:
+    elif kind in UNBOUND_BUILT_IN and function.__name__ in METHODS and id(function.__objclass__) in _OWNERS:
         return None, function.__name__
     return None
 

@@ -19,6 +19,10 @@ def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+#: A module that has this global is never watched, as a lesson of the lab is not.
+UNWATCHED = "__frenzy_unwatched__"
+#: A function of ours that has this attribute stands in for C code, and is taken whole as that is.
+OPAQUE = "__frenzy_opaque__"
 #: The addresses of the instrumented code objects, which live for as long as the process.
 instrumented: set[int] = set()
 #: By the address of a stub, what gives a function that has it the code that it will really run.
@@ -81,9 +85,9 @@ def unwatched_code_of(function: FunctionType) -> Code:
     """What it is for as long as it is not watched."""
     names = function.__globals__
     code = _code_of(function.__code__.co_filename, function.__code__.co_qualname, str(names.get("__name__")))
-    if code is Code.SOURCELESS and "__frenzy_unwatched__" in names:
+    if code is Code.SOURCELESS and UNWATCHED in names:
         return Code.KNOWN
-    if code is Code.KNOWN and function.__dict__.get("__frenzy_opaque__"):
+    if code is Code.KNOWN and function.__dict__.get(OPAQUE):
         return Code.OPAQUE
     if code is Code.KNOWN and origin_of(function.__code__.co_filename) is Origin.STANDARD:
         inner = wrapped_by(function)
@@ -128,6 +132,10 @@ def package_of(code: CodeType, names: dict[str, Any]) -> str:
     """What is watched to see inside a library's function: an installed package, or one module of Python's own."""
     module = str(names.get("__name__"))
     return module if origin_of(code.co_filename) is Origin.STANDARD else module.partition(".")[0]
+
+
+def is_among(packages: tuple[str, ...], module: str) -> bool:
+    return any(module == name or module.startswith(f"{name}.") for name in packages)
 
 
 def is_library(code: CodeType, names: dict[str, Any]) -> bool:

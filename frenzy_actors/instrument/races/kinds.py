@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from ...core.origin import Origin, origin_of, origin_of_module
-from .containers import WINDOWS, Mode, is_native, is_plain_key, is_subclass_of_container
+from .containers import UNBOUND_BUILT_IN, WINDOWS, Mode, is_native, is_plain_key, is_subclass_of_container
 from .foreign import Code, is_unseen, unwatched_code_of, words
 
 _MISSING = object()
@@ -29,7 +29,6 @@ _TRANSPARENT = words(
     code frame traceback cell property classmethod staticmethod super coroutine async_generator
     member_descriptor getset_descriptor classmethod_descriptor ReferenceType partial"""
 )
-_C_METHODS = (types.MethodDescriptorType, types.WrapperDescriptorType)
 _NO_OPERATORS = frozenset({"__init__", "__new__", "__del__", "__call__", "__getattr__", "__setattr__", "__delattr__"})
 
 
@@ -75,6 +74,7 @@ class Kind:
         self._foreign: dict[str, list[types.FunctionType]] = {}
         self._stored: dict[str, bool] = {}
         self._loaded: dict[str, bool] = {}
+        #: Its callback forgets this when the class dies, since another may get the address.
         self._class = weakref.ref(cls, partial(_kinds.pop, id(cls)))
 
     def is_read_natively(self, mode: Mode) -> bool:
@@ -130,7 +130,7 @@ def _keeps_unknown_state(cls: type) -> bool:
         return False
     if module in ("builtins", "weakref") and cls.__name__ in _TRANSPARENT:
         return False
-    return any(type(each) in _C_METHODS and each.__objclass__ is cls for each in vars(cls).values())
+    return any(type(each) in UNBOUND_BUILT_IN and each.__objclass__ is cls for each in vars(cls).values())
 
 
 def _foreign_operators(cls: type) -> list[types.FunctionType]:

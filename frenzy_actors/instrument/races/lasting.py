@@ -5,7 +5,6 @@ run, whatever of that was written while two threads might have been running gets
 thread writes alone is left, as is a list that is only added to: those are the program's own notes across its runs.
 """
 
-import array
 import collections
 import random
 import sys
@@ -16,7 +15,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from ...core.origin import Origin, origin_of, origin_of_module
-from .containers import WRITES, Mode
+from .containers import SEQUENCES, WRITES, Mode
 from .kinds import kind_of, module_of_class
 from .places import Place, Places, Segment
 from .reach import ATOMS, CACHED_FUNCTION
@@ -26,7 +25,6 @@ MOST_OBJECTS = 20_000
 LARGEST_CONTAINER = 20_000
 
 _MISSING = object()
-_SEQUENCES = (list, collections.deque, bytearray, array.array)
 _ADDING = frozenset({"append", "appendleft", "add", "extend", "update"})
 _PROGRAMS = (Origin.USER, Origin.INSTALLED)
 
@@ -227,7 +225,7 @@ def _set_field(target: Any, name: str, value: object) -> None:
 
 def _base(cls: type) -> Any:
     """The built-in container whose methods will do for a subclass's objects too."""
-    return next((each for each in (collections.OrderedDict, dict, set, *_SEQUENCES) if issubclass(cls, each)), None)
+    return next((each for each in (collections.OrderedDict, dict, set, *SEQUENCES) if issubclass(cls, each)), None)
 
 
 def _contents(value: Any) -> Any:

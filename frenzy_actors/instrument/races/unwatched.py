@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from .foreign import is_among
 from .site import AccessSite
 
 
@@ -22,7 +23,7 @@ class Unwatched:
         self.blind_spot: str | None = None
 
     def is_watched(self, package: str) -> bool:
-        return any(package == name or package.startswith(f"{name}.") for name in self._watched)
+        return is_among(self._watched, package)
 
     def cannot_see(self, site: AccessSite, why: str) -> None:
         self.blind_spot = self.blind_spot or f"{site.where.text} ({site.place}) {why}"

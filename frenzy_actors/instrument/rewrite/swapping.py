@@ -20,14 +20,12 @@ from ...core.current import unwatched
 from ...core.errors import BadInput, quoted
 from ...core.origin import Origin, origin_of
 from ...core.process.tuning import no_collections
-from ..races.foreign import instrumented, stubs
+from ..races.foreign import UNWATCHED, instrumented, is_among, stubs
 from .bytecode import is_function
 from .deferring import Deferred, changing, originals, refreshers
 from .functions import Functions
 from .source import Source, source_of
 
-#: A module that has this global is never watched, as a lesson of the lab is not.
-UNWATCHED = "__frenzy_unwatched__"
 #: The search stands in for these, or uses them as it logs an access.
 _CONTROLLED = frozenset({"frenzy_actors", "threading", "queue", "importlib", "enum", "types", "re", "abc"})
 #: `types.coroutine` sets a flag in a generator's code, which a stub would not pass on.
@@ -186,9 +184,7 @@ def _covers_module(packages: tuple[str, ...], module: object) -> bool:
     return bool(packages) and type(module) is str and _is_among(packages, module)
 
 
-@cache
-def _is_among(packages: tuple[str, ...], module: str) -> bool:
-    return any(module == name or module.startswith(name + ".") for name in packages)
+_is_among = cache(is_among)
 
 
 @cache

@@ -10,6 +10,7 @@ import logging
 import sys
 import types
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from inspect import CO_GENERATOR
 from typing import Any, NamedTuple
 
 from ...core.origin import Origin, origin_of, origin_of_module
@@ -27,8 +28,6 @@ OUTSIDE = "the outside world"
 DATABASES = "sqlite"
 OUTPUT = "what is printed or logged"
 LOGGING = "the setup of logging"
-
-_SUSPENDS = 0x20  # the flag of a generator's code
 
 
 class Touch(NamedTuple):
@@ -138,7 +137,7 @@ def step_at_callbacks(log: Log, site: AccessSite, effect: Touch, caller: types.F
     def on_event(frame: types.FrameType, event: str, argument: object) -> None:
         if id(frame.f_code) in stubs:
             return
-        if frame.f_back is caller and event == ("call" if frame.f_code.co_flags & _SUSPENDS else "return"):
+        if frame.f_back is caller and event == ("call" if frame.f_code.co_flags & CO_GENERATOR else "return"):
             log = None if origin_of(frame.f_code.co_filename) is Origin.TOOLKIT else active_log(site)
             if log is not None and is_library(frame.f_code, frame.f_globals):
                 log.unwatched.packages[site].add(package_of(frame.f_code, frame.f_globals))

@@ -10,7 +10,7 @@ from typing import Any
 from ...core.origin import Origin, origin_of
 from ...core.stacks import SourceLocation, frames_of, mark, site_at
 from ..races.callees import needs_a_look
-from ..races.foreign import Code, code_of, instrumented, is_library, package_of
+from ..races.foreign import UNWATCHED, Code, code_of, instrumented, is_library, package_of
 from ..races.log import active_log
 from ..races.site import AccessSite, Where
 from .calls import drop_our_frame, prepared
@@ -94,7 +94,7 @@ def enter_frames(frames: Iterable[types.FrameType]) -> None:
     for frame in frames:
         code = frame.f_code
         is_users = origin_of(code.co_filename) is Origin.USER
-        is_blind = is_users and id(code) not in instrumented and "__frenzy_unwatched__" not in frame.f_globals
+        is_blind = is_users and id(code) not in instrumented and UNWATCHED not in frame.f_globals
         if is_blind or is_library(code, frame.f_globals):
             site = _site(SourceLocation(code.co_filename, frame.f_lineno, code.co_name), code.co_qualname)
             if (log := active_log(site)) is None:

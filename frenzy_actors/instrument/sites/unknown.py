@@ -8,8 +8,8 @@ from pathlib import PurePath
 from typing import Any
 
 from ...core.current import unwatched
-from ..races.callees import C_FUNCTIONS, UNBOUND, module_of
-from ..races.containers import Mode, takes_containers
+from ..races.callees import C_FUNCTIONS, module_of
+from ..races.containers import UNBOUND_BUILT_IN, Mode, takes_containers
 from ..races.foreign import Code, code_of, effect_on_arguments, effect_outside, has_gil
 from ..races.kinds import kind_of, module_of_class
 from ..races.log import Log
@@ -37,7 +37,7 @@ def unknown_effect(
     module = module_of(function)
     name = function.__name__
     receiver = None if issubclass(cls, type) else getattr(function, "__self__", None)
-    if cls in UNBOUND and given:
+    if cls in UNBOUND_BUILT_IN and given:
         receiver = given.pop(0)
     if module in ("sqlite3", "_sqlite3"):
         return _effect_on_sqlite(name, receiver, given)

@@ -23,6 +23,7 @@ import pykka
 from ...core.libraries.renaming import Rename, Undo
 from ...core.origin import Origin, is_program, origin_of
 from ...core.process.tuning import no_collections
+from ...instrument.races.reach import ATOMS
 from ...instrument.rewrite.swapping import watched_packages
 from .. import real
 from . import locks, queues
@@ -33,7 +34,6 @@ MOST_OBJECTS, MOST_ITEMS = 100_000, 2000
 
 #: Objects of these packages lead to the whole process, and guard nothing of the program's.
 _NOT_ENTERED = ("frenzy_actors", "logging", "_pytest", "pluggy", "typing", "unittest", "hypothesis", "importlib")
-_ATOMS = frozenset({str, bytes, int, float, bool, type(None)})
 _CONTAINERS = frozenset({dict, list, tuple, set, frozenset})
 _SKIPPED_KEYS = frozenset({"__builtins__", "_work_queue"})
 _ENDS = (ModuleType, queue.Queue, threading.Event, locks.BaseLock)
@@ -132,7 +132,7 @@ class _Walk:
                 yield Rename(owner, "_work_queue", queues.SimpleQueue())
             for values, holder, (get, put) in _holdings(owner):
                 for key, value in values:
-                    if type(value) in _ATOMS or id(value) in settled or (type(key) is str and key in _SKIPPED_KEYS):
+                    if type(value) in ATOMS or id(value) in settled or (type(key) is str and key in _SKIPPED_KEYS):
                         continue
                     if (stand_in := self._stand_in(value)) is None:
                         settled[id(value)] = value

@@ -15,6 +15,7 @@ from typing import Any
 
 from ...core.current import unwatched
 from ...core.libraries.renaming import Function, Undo
+from ...instrument.races.foreign import OPAQUE
 from ..current import current
 from ..steps import ControlledThread
 from .patching import Patch
@@ -173,7 +174,7 @@ def _methods(module: Any) -> list[tuple[type, str, Function]]:
         methods.append((module.Connection, name, _deaf_to_our_statements(vars(module.Connection)[name])))
     for kind, name, method in methods:
         functools.update_wrapper(method, vars(kind)[name])
-        vars(method)["__frenzy_opaque__"] = True  # what it does to a database is as unknown as what the C method does
+        vars(method)[OPAQUE] = True  # what it does to a database is as unknown as what the C method does
     return methods
 
 
