@@ -11,11 +11,11 @@ Under pytest, the handlers that an unmarked test registers in its first run are 
 import sys
 import threading
 from functools import partial
-from itertools import takewhile
 from types import FrameType, FunctionType, MethodType
 
 from ..core.origin import Origin, is_program, origin_of
-from ..core.stacks import frames_of, module_of
+from ..core.stacks import module_of
+from .program import frames_in_the_run
 
 #: The owner of code that is in no installed package.
 PROGRAM = ""
@@ -51,7 +51,7 @@ def owner_of(frame: FrameType) -> str:
 
 def owners_of(thread: threading.Thread) -> set[str]:
     """Those who may count on a thread that this one is starting: whoever has a part in that, or in what it will run."""
-    frames = takewhile(lambda frame: frame.f_code.co_name != "call_program", frames_of(sys._getframe(1)))
+    frames = frames_in_the_run(sys._getframe(1))
     owners = {owner_of(frame) for frame in frames if is_program(frame.f_code.co_filename)}
     for code in (type(thread), vars(thread).get("_target")):
         if type(code) is MethodType or type(code) is FunctionType or issubclass(type(code), type):

@@ -4,10 +4,13 @@ import inspect
 import random
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from itertools import takewhile
+from types import FrameType
 from typing import Any
 
 from ..core.engine import ForAnotherEngine
 from ..core.errors import BadInput, printable
+from ..core.stacks import frames_of
 
 
 class Abort(BaseException):
@@ -71,6 +74,11 @@ def call_to_its_end(function: Callable[[], object]) -> object:
 def call_program(program: Callable[[], object]) -> None:
     """The frame at which a search for the user's code stops."""
     program()
+
+
+def frames_in_the_run(frame: FrameType) -> Iterator[FrameType]:
+    """A frame and its callers, innermost first, without those of whoever began the run."""
+    return takewhile(lambda each: each.f_code.co_name != "call_program", frames_of(frame))
 
 
 @contextmanager

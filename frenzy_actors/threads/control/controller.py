@@ -43,7 +43,7 @@ from .ending import Ending
 from .execution import Execution
 from .locals import drop_thread_locals
 from .log_host import LogHost
-from .os_waits import POLL_STEPS, SYSTEM, OsWaits
+from .os_waits import OUTSIDER, POLL_STEPS, SYSTEM, OsWaits
 from .ready_queue import ReadyQueue
 from .settings import Settings
 from .survivors import Survivors, may_survive, poll, wait_for_real
@@ -114,7 +114,7 @@ class ThreadController(Controller):
         self._marks_spots = getattr(chooser, "wants_spots", False)
         #: How many steps there had been when the run last waited for the clock.
         self._jumped_at = 0
-        self.survivors = Survivors([])
+        self.survivors = Survivors()
         #: For the watchdog: whose turn it is (nobody's while the chooser thinks), and a count that shows progress.
         self.holder: ControlledThread | None = None
         self.progress = 0
@@ -542,9 +542,8 @@ class ThreadController(Controller):
 
     def intruded(self, actor: str) -> None:
         if not self.closing:
-            who = "a thread that was started outside the run"
             sites = [site_of(sys._getframe())]
-            self.failure = RunFailure(Kind.UNCONTROLLED, f"sends to {actor}", actor=who, sites=sites)
+            self.failure = RunFailure(Kind.UNCONTROLLED, f"sends to {actor}", actor=OUTSIDER, sites=sites)
 
     @contextmanager
     def aside(self) -> Iterator[None]:

@@ -30,6 +30,7 @@ from ..model import MAIN, ThreadState, titles
 from ..steps import Op
 from ..verbs import Verb
 from .execution import Execution
+from .os_waits import OUTSIDER
 
 #: How often the clock may move once the function has returned, so that a run with a ticker ends.
 LAST_TICKS = 100
@@ -122,7 +123,7 @@ class Ending:
                 real.sleep(FOREIGN_SECONDS)
         for each in execution.threads:
             if each.op is not None and each.op.gate is not None and each.op.gate.test() and not each.op.gate.open:
-                reason = "waits for a thread that was started outside the run"
+                reason = f"waits for {OUTSIDER}"
                 return RunFailure(Kind.UNCONTROLLED, reason, actor=each.name, sites=[site_of(top_frame(each.thread))])
         return deadlock_of(blocked)
 

@@ -22,7 +22,7 @@ from ..deadlock import fatal_cycle
 from ..model import MAIN
 from ..steps import ControlledThread, Gate
 from .execution import Execution
-from .patience import patience
+from .patience import IF_ONLY_SLOW, patience
 
 SYSTEM = "the operating system"
 POLL_SECONDS = 0.0005
@@ -32,7 +32,7 @@ SETTLE_SECONDS = 0.002
 POLL_STEPS = 200
 #: How long a thread outside the run is given to answer, before a timeout is taken for the program's own.
 OUTSIDER_SECONDS = 0.3
-_OUTSIDER = "a thread that was started outside the run"
+OUTSIDER = "a thread that was started outside the run"
 
 
 class OsWaits:
@@ -80,8 +80,8 @@ class OsWaits:
         if failure.kind is Kind.CRASH and not any(op.timed_out for op in execution.steps):
             return failure
         learned = self._learned
-        if _OUTSIDER not in learned and cleanup.has_foreign_threads(execution.threads, execution.caller):
-            learned.add(_OUTSIDER)  # once in a search is enough
+        if OUTSIDER not in learned and cleanup.has_foreign_threads(execution.threads, execution.caller):
+            learned.add(OUTSIDER)  # once in a search is enough
             give_up = real.clock() + OUTSIDER_SECONDS
             while not self.look_for_outsiders() and real.clock() < give_up:
                 real.sleep(POLL_SECONDS)
@@ -89,7 +89,7 @@ class OsWaits:
             return failure
         advice = "Virtual time does not wait for it. Start it inside the function, the test or a function's fixture."
         return RunFailure(
-            Kind.UNCONTROLLED, f"waits for {_OUTSIDER}", actor=failure.actor or MAIN, sites=sites, advice=[advice]
+            Kind.UNCONTROLLED, f"waits for {OUTSIDER}", actor=failure.actor or MAIN, sites=sites, advice=[advice]
         )
 
     def poll(self, *, outside_too: bool, may_wait: bool) -> RunFailure | None:
@@ -123,7 +123,7 @@ class OsWaits:
                 reason = f"waited for the outside world for {patience():g} s, through a socket, a pipe or a process"
                 advice = [
                     "Start its other end inside the run, on a thread, or replace it with a mock.",
-                    "If it is only slow, set FRENZY_WATCHDOG to more seconds.",
+                    IF_ONLY_SLOW,
                 ]
                 sites = [site_of(top_frame(me.thread))]
                 return RunFailure(Kind.UNCONTROLLED, reason, actor=me.name, sites=sites, advice=advice)

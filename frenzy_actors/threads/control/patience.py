@@ -7,6 +7,7 @@ from ...core.process.watchdog import LOOK_SECONDS
 
 #: A thread may be blocked for this long, and may compute for three times as long, before its next step.
 SECONDS = 3.0
+IF_ONLY_SLOW = "If it is only slow, set FRENZY_WATCHDOG to more seconds."
 
 
 def patience() -> float:

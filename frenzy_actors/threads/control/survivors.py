@@ -23,8 +23,8 @@ def may_survive(member: ControlledThread) -> bool:
 
 
 class Survivors:
-    def __init__(self, threads: list[ControlledThread]) -> None:
-        self.threads = threads
+    def __init__(self) -> None:
+        self.threads: list[ControlledThread] = []
 
     def end_if_among(self, names: Container[str]) -> None:
         """A later run that has threads of these names has started its own."""

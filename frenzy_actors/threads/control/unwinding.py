@@ -13,8 +13,8 @@ from types import FrameType
 from typing import Any
 
 from ...core.origin import is_program
-from ...core.stacks import frames_of
 from .. import cleanup, real
+from ..program import frames_in_the_run
 from ..steps import ControlledThread
 
 _pykka_log = logging.getLogger("pykka")
@@ -54,9 +54,7 @@ def reraise_on_next_line(abort: type[BaseException]) -> None:
             raise abort
         return raise_again
 
-    for frame in frames_of(sys._getframe()):
-        if frame.f_code.co_name == "call_program":
-            break
+    for frame in frames_in_the_run(sys._getframe()):
         if is_program(frame.f_code.co_filename):
             frame.f_trace = raise_again
     sys.settrace(lambda frame, event, argument: None)

@@ -23,7 +23,7 @@ from .. import cleanup, real
 from .controller import ThreadController
 from .cost import cost_of_watching, own_share
 from .main import run_main
-from .patience import patience
+from .patience import IF_ONLY_SLOW, patience
 
 #: How long the main thread gets to come back after the signal, and then with the others' help.
 AFTER_SIGNAL, AFTER_HELP = 0.5, 2.0
@@ -115,7 +115,7 @@ class _RunWatch(watchdog.Watch):
         if holder is None or seconds < patience() * (3 if busy else 1):
             return False
         self._progress = None
-        deed = "has run with no step" if busy else "has been blocked where the search cannot see"
+        what = "has run with no step" if busy else "has been blocked where the search cannot see"
         advice = (
             "It is in an endless loop, or polls something that no other thread gets the chance to change."
             if busy
@@ -126,11 +126,11 @@ class _RunWatch(watchdog.Watch):
         controller.end(
             RunFailure(
                 Kind.UNCONTROLLED,
-                f"{deed} for {round(seconds, 1):g} s{apart}",
+                f"{what} for {round(seconds, 1):g} s{apart}",
                 actor=holder.name,
                 sites=[site_of(top_frame(holder.thread))],
                 deliveries=[holder.record] if holder.record else [],
-                advice=[advice, "If it is only slow, set FRENZY_WATCHDOG to more seconds."],
+                advice=[advice, IF_ONLY_SLOW],
             )
         )
         if holder is not controller.main:

@@ -51,7 +51,7 @@ def _loops(me: ControlledThread | None) -> RunLoops | None:
         return None
     controller = me.controller
     if controller.loops is None:
-        controller.loops = RunLoops(controller, controller.bounds)
+        controller.loops = RunLoops(controller)
     assert isinstance(controller.loops, RunLoops)
     return controller.loops
 

@@ -16,6 +16,7 @@ from ...core.origin import is_program
 from ...core.stacks import frames_of, mark, module_of, site_at
 from ..current import current
 from ..exits import PROGRAM, ExitHandler, owner_of
+from ..program import frames_in_the_run
 from ..steps import ControlledThread
 from .patching import Patch, Redirect, redirects
 
@@ -52,7 +53,7 @@ def _register(original: Function, *, before_threads: bool = False) -> Function:
         """What the standard library or a module's import registers serves every later run too. See exits.py."""
         member = current.thread
         caller = sys._getframe(1)
-        importing = any(frame.f_code.co_name == "_find_and_load" for frame in _frames_in_the_run(caller))
+        importing = any(frame.f_code.co_name == "_find_and_load" for frame in frames_in_the_run(caller))
         if member is None or not callable(function) or importing or not is_program(caller.f_code.co_filename):
             return original(function, *args, **kwargs)
         handler = ExitHandler(partial(function, *args, **kwargs), owner_of(caller), before_threads=before_threads)
@@ -62,13 +63,6 @@ def _register(original: Function, *, before_threads: bool = False) -> Function:
         return None if before_threads else function
 
     return register
-
-
-def _frames_in_the_run(frame: Any) -> Any:
-    for each in frames_of(frame):
-        if each.f_code.co_name == "call_program":
-            return
-        yield each
 
 
 def _unregister(original: Function) -> Function:
@@ -87,10 +81,8 @@ def _ends_the_process(original: Function) -> Function:
         if (member := current.thread) is None:
             return original(*args, **kwargs)
         name = original.__name__
-        if (
-            name.startswith("exec") and current.controlled is None
-        ):  # the new program takes over, and the trace is cut off
-            return original(*args, **kwargs)
+        if name.startswith("exec") and current.controlled is None:
+            return original(*args, **kwargs)  # the new program takes over, and the trace is cut off
         status = [*args, *kwargs.values()][0] if name == "_exit" else None
         member.run.exited(member, f"os.{name}({'' if status is None else status})", status)
 

@@ -99,9 +99,7 @@ class Recorder(RunState):
             reason = f"{member.name} ended the program with {call}"
             sites = [site_of(sys._getframe())]
             self._fail(RunFailure(Kind.FAULT, reason, actor=member.name, sites=sites))
-        self._close()
-        self.over = True
-        self._main.wake()
+        self._end()
         raise Abort
 
     def _fail(self, failure: RunFailure) -> None:
@@ -112,9 +110,8 @@ class Recorder(RunState):
         if not self.closing:
             records = self.records
             records.append(record)
-            if (
-                len(records) > 2 * BATCH and current.thread is not self._main
-            ):  # Ctrl-C may strike the main thread anywhere
+            # Ctrl-C may strike the main thread anywhere, so that one does not write.
+            if len(records) > 2 * BATCH and current.thread is not self._main:
                 self._write_records(BATCH)
 
     def record(self, trace: Path | None) -> Outcome:
@@ -159,9 +156,7 @@ class Recorder(RunState):
                     self._monitor(lambda: setattr(self, "_finished", True))
                 except KeyboardInterrupt:
                     self.interrupted = True
-                self._close()
-                self.over = True
-                self._main.wake()
+                self._end()
                 cleanup.interrupt(thread)
                 real.join(thread, cleanup.GRACE_SECONDS)
         finally:
@@ -281,15 +276,18 @@ class Recorder(RunState):
             if (blocked := self._watch.deadlocked(self._others() + main)) and self.ends_deadlocks:
                 self._fail(deadlock_of(blocked))
                 self._settled = False
-                self._close()
-                self.over = True
-                self._main.wake()
+                self._end()
 
     def _close(self) -> None:
         if not self.closing:
             self.seconds = self.now()
             cleanup.close_record(self)
             self.closing = True
+
+    def _end(self) -> None:
+        self._close()
+        self.over = True
+        self._main.wake()
 
     def _unwind(self) -> None:
         self.over = True

@@ -12,7 +12,6 @@ from itertools import count
 from typing import Any
 from zlib import crc32
 
-from ...core.choice import Bounds
 from ...core.errors import printable
 from ...core.failure import RunFailure
 from ...core.stacks import site_of
@@ -27,11 +26,11 @@ MOST_CLOSES = 10
 
 
 class RunLoops(Loops):
-    def __init__(self, controller: Controller, bounds: Bounds) -> None:
+    def __init__(self, controller: Controller) -> None:
         self.controller = controller
-        self.bounds = bounds
+        self.bounds = controller.bounds
         self.facts = LoopFacts()
-        limit = bounds.max_hold * NANOSECONDS
+        limit = self.bounds.max_hold * NANOSECONDS
         self.timeline = Timeline(limit if limit == float("inf") else round(limit))
         #: In nanoseconds: the hold-ups so far, and all since the last reading that was one or was an idle wait.
         self.held = 0

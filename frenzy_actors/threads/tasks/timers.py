@@ -26,16 +26,13 @@ class Timers:
         self._timeline = loops.timeline
         self._by_id: dict[int, Timer] = {}
 
-    def add(self, handle: Any, setter: str, task: TaskState | None) -> Timer:
+    def add(self, handle: Any, setter: str, task: TaskState | None) -> None:
         kind = kind_of_timer(handle._callback)
-        timer = self._by_id[id(handle)] = Timer(
-            self._loops.unique(f"{kind} of {setter}"), kind, task, place_in_callback()
-        )
+        self._by_id[id(handle)] = Timer(self._loops.unique(f"{kind} of {setter}"), kind, task, place_in_callback())
         if kind != "sleep":
             self._loops.note_concurrency()
         if self._timeline.time_of(handle._when) is None and handle._when != math.inf:
             self._loops.rule_out_a_proof("it sets a timer for a time of its own{}")
-        return timer
 
     def of(self, handle: Any) -> Timer:
         return self._by_id.get(id(handle), _OLDER_THAN_THE_RUN)
