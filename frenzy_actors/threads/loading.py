@@ -28,6 +28,7 @@ Output = Literal["kept", "aside", "discarded"]
 
 _FILE = re.compile(r"(?P<file>.+\.py)(?::(?P<name>\w+))?", re.IGNORECASE | re.DOTALL)
 _MODULE = re.compile(r"(?P<module>\w+(\.\w+)*):(?P<name>\w+)")
+#: A script has no function to call, so its `name` never matches.
 _SCRIPT = re.compile(r"(?P<file>.+)(?P<name>(?!))?", re.DOTALL)
 STOP_SECONDS = 2.0
 
@@ -64,7 +65,7 @@ def load_target(
     if not callable(value):
         raise BadInput(f"{source} has no frenzy_actors.System named {name}, and no such function")
     if _stop_actors_since(*before) and module.__file__:  # it starts actors as it is imported, so each run imports it
-        ThreadProgram(value, name)
+        ThreadProgram(value, name)  # which refuses a function that cannot be one
         return _Target(reference, arguments, output, _compile(module.__file__), module.__name__, name)
     return _Target(reference, arguments, output, value, module.__name__, name)
 

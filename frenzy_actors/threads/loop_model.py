@@ -1,4 +1,4 @@
-"""What a controlled run knows of its asyncio loops, without importing asyncio. tasks/ has the ones."""
+"""What a controlled run knows of its asyncio loops, without importing asyncio. tasks/ implements it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence

@@ -143,7 +143,7 @@ class ThreadState(ABC):
         self.run = run
         self.name = name
         self.thread = threading.current_thread()
-        #: For an actor's thread: the actor, and the letter that it is handling.
+        #: For an actor's thread: the actor, and the message that it is handling.
         self.actor: Any = None
         self.record: MessageRecord | None = None
         #: Whether it is an actor that waits for mail.
@@ -242,7 +242,7 @@ class ThreadState(ABC):
         self.run.note(record)
 
     def finish(self) -> None:
-        """End the handling of a letter, if one is in hand."""
+        """End the handling of a message, if one is in hand."""
         record = self.record
         self.record = None
         if record is not None:
@@ -268,7 +268,7 @@ class RunState(ABC):
         self.mask = new_mask(keep_values)
         #: The threads that have not ended, oldest first.
         self.members: dict[str, ThreadState] = {}
-        #: The letters, in the order in which their handlers began.
+        #: The messages, in the order in which their handlers began.
         self.records: deque[MessageRecord] = deque()
         self.failure: RunFailure | None = None
         self.caller = threading.get_ident()

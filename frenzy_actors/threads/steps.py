@@ -275,7 +275,7 @@ class Clock:
 
 
 class Controller(RunState):
-    """All that a patch, an observer or a program may ask of a controlled run. control/controller.py is the one."""
+    """All that a patch, an observer or a program may ask of a controlled run. control/controller.py implements it."""
 
     #: Every thread that it has had, oldest first, and the steps so far.
     threads: list[ControlledThread]

@@ -193,9 +193,9 @@ def _roughly(log: Log, site: AccessSite, box: Any, mode: Mode, stand_in: type) -
 
 
 def _log_whole(log: Log, site: AccessSite, box: Any, mode: Mode, key: Hashable) -> Any:
-    shared = log.items_of(site, box)
-    log.note(site, shared, mode, key)
-    log.arm(site, shared, box, mode, key, site.late)
+    place = log.items_of(site, box)
+    log.note(site, place, mode, key)
+    log.arm(site, place, box, mode, key, site.late)
     if site.uses > CROWD_USES:
         log.gather(site, box, (mode,), key, is_items=True, late=site.late)
     return box
@@ -313,14 +313,14 @@ class VariableSite(AccessSite):
         return variable
 
     def _note(self, log: Log, cell: types.CellType | None, mode: Mode) -> None:
-        shared, key = log.variable(self, cell, sys._getframe(2).f_globals)
-        log.note(self, shared, mode, key)
+        place, key = log.variable(self, cell, sys._getframe(2).f_globals)
+        log.note(self, place, mode, key)
         self.seen = True
         self.watched_cell_ = NOTHING if cell is None else cell
         if cell is not None:
             holding.add(self)
         if self.late and mode is _SET:
-            log.carry(self, shared, mode, key)
+            log.carry(self, place, mode, key)
 
     def storing(self, value: Any, cell: types.CellType | None = None) -> Any:
         Variable(self, cell, sys._getframe(1)).log_write(value)
@@ -334,8 +334,8 @@ class VariableSite(AccessSite):
     def missed(self, cell: types.CellType | None = None) -> None:
         """It has just been bound, with no chance of a step."""
         if (log := active_log(self)) is not None:
-            shared, key = log.variable(self, cell, sys._getframe(1).f_globals)
-            log.note(self, shared, _SET, key)
+            place, key = log.variable(self, cell, sys._getframe(1).f_globals)
+            log.note(self, place, _SET, key)
 
 
 class LoopSite(AccessSite):

@@ -53,9 +53,9 @@ class OperandSite(AccessSite):
             for function in kind.operators:
                 if code_of(function) is Code.LIBRARY:
                     log.unwatched.packages[self].add(package_of(function.__code__, function.__globals__))
-            shared = log.touch_all(self, [value], self.use)
+            places = log.touch_all(self, [value], self.use)
             if self.late or self.name not in log.stepping:
-                log.arm(self, shared[0], value, self.use, None, self.late)
+                log.arm(self, places[0], value, self.use, None, self.late)
                 if self.uses > CROWD_USES:
                     log.gather(self, value, (self.use,), None, is_items=True, late=self.late)
         return value

@@ -225,8 +225,8 @@ class Variable:
         if (log := active_log(self._site)) is None:
             return None
         access = log.step_before(self._site, mode)
-        shared, key = log.variable(self._site, self._cell, self._frame.f_globals)
-        log.note(self._site, shared, mode, key, access)
+        place, key = log.variable(self._site, self._cell, self._frame.f_globals)
+        log.note(self._site, place, mode, key, access)
         return access
 
     def log_read(self) -> None:

@@ -61,7 +61,7 @@ def _hook_key(future: Any) -> tuple[int, str]:
 
 
 def _resolve(future: Any, value: Any, exc_info: Any) -> None:
-    """Set a future's value or its exception. If that answers the letter in hand, note the reply."""
+    """Set a future's value or its exception. If that answers the message in hand, note the reply."""
     me = current.thread
     controlled = current.controlled
     assert me is not None

@@ -107,7 +107,7 @@ def _made(items: Any) -> None:
             queue_state(current.controlled, items, key)
 
 
-def _patience(block: bool, timeout: float | None) -> float | None:
+def _seconds_to_wait(block: bool, timeout: float | None) -> float | None:
     if not block:
         return 0
     if timeout is None:
@@ -231,15 +231,14 @@ class _Inside:
 class QueuePatch:
     def put(self: Any, item: Any, block: bool = True, timeout: float | None = None) -> None:
         if found := _ordinary(self):
-            _put(
-                *found, _QUEUE["put"], item, _patience(block, timeout) if self.maxsize > 0 else timeout if block else 0
-            )
+            seconds = _seconds_to_wait(block, timeout) if self.maxsize > 0 else timeout if block else 0
+            _put(*found, _QUEUE["put"], item, seconds)
         else:
             _QUEUE["put"](self, item, block, timeout)
 
     def get(self: Any, block: bool = True, timeout: float | None = None) -> Any:
         if found := _ordinary(self):
-            return _get(*found, _QUEUE["get"], _patience(block, timeout))
+            return _get(*found, _QUEUE["get"], _seconds_to_wait(block, timeout))
         return _QUEUE["get"](self, block, timeout)
 
     def join(self: Any) -> None:
@@ -289,7 +288,7 @@ class SimpleQueue(queue.SimpleQueue[Any], metaclass=ABCMeta):
         if found := _ordinary(self):
             if block and timeout is not None:
                 timeout = as_number(timeout)
-            return _get(*found, real.SimpleQueue.get, _patience(block, timeout))
+            return _get(*found, real.SimpleQueue.get, _seconds_to_wait(block, timeout))
         if (member := current.thread) is None or not block or timeout is not None:
             return real.SimpleQueue.get(self, block, timeout)
         got = []
