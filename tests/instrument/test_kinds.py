@@ -35,15 +35,17 @@ def test_a_program_with_no_data_race_keeps_its_verdict_and_its_counts(name, stra
     assert watched.verdict.splitlines()[0] == plain.verdict.splitlines()[0]
 
 
-def filled_by_two_threads(kind):
+def filled_by_two_threads(kind, keys="ab", values=(1, 1)):
     scores = kind()
-    together(lambda: scores.__setitem__("a", 1), lambda: scores.__setitem__("b", 1))
+    together(lambda: scores.__setitem__(keys[0], values[0]), lambda: scores.__setitem__(keys[1], values[1]))
     return scores
 
 
 SEE_THE_ORDER = {
     "keys that tie": lambda: sorted(filled_by_two_threads(dict), key=len) == ["a", "b"],
     "items that tie": lambda: sorted(filled_by_two_threads(dict).items(), key=lambda item: item[1])[0] == ("a", 1),
+    "values that tie": lambda: type(sorted(filled_by_two_threads(dict, values=(1, 1.0)).values())[0]) is int,
+    "numbers that collide": lambda: list(set(filled_by_two_threads(dict, keys=(0, 8)))) == [0, 8],
     "an OrderedDict": lambda: filled_by_two_threads(OrderedDict) == OrderedDict(a=1, b=1),
     "an OrderedDict in a list": lambda: [filled_by_two_threads(OrderedDict)] == [OrderedDict(a=1, b=1)],
 }
@@ -62,6 +64,9 @@ def test_a_sort_or_a_comparison_may_show_the_order_in_which_keys_were_added(name
 def test_keys_that_are_added_in_either_order_do_not_race_if_nothing_shows_that_order():
     def program():
         assert sorted(filled_by_two_threads(dict)) == ["a", "b"]
+        assert sorted(filled_by_two_threads(dict).values()) == [1, 1]
+        assert sorted(filled_by_two_threads(dict).items()) == [("a", 1), ("b", 1)]
+        assert set(filled_by_two_threads(dict, keys=(0, 1))) == {0, 1}
         assert filled_by_two_threads(dict) == {"b": 1, "a": 1}
 
     found = explore(program, strategy="exhaustive")

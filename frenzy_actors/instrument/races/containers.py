@@ -110,6 +110,9 @@ WINDOWS = frozenset(
     | {type(reversed(each)) for each in _SAMPLES + _VIEWS if not isinstance(each, set)}
     | {enumerate, zip, map, filter, types.MappingProxyType, itertools.islice, itertools.chain, itertools.zip_longest}
 )
+_VALUES: type = type({}.values())
+_ITEMS: type = type({}.items())
+_KEYED: tuple[type, ...] = (dict, set, frozenset, collections.defaultdict, collections.Counter, type({}.keys()))
 _PLAIN_KEYS = frozenset({str, int, bool, bytes, types.NoneType})
 UNBOUND_BUILT_IN = (types.MethodDescriptorType, types.WrapperDescriptorType)
 #: Some C methods are of a subclass, which has no public name.
@@ -148,6 +151,25 @@ def behind(window: object, depth: int = 4) -> list[Any]:
 def is_plain_key(key: object) -> bool:
     """Whether hashing and comparing it runs nobody's code, and gives the same in every run."""
     return type(key) in _PLAIN_KEYS or (type(key) is tuple and all(map(is_plain_key, key)))
+
+
+def keeps_some_order(function: object, given: Any, key: object) -> bool:
+    """Items that tie in a sort stay in the order that they had, and so do those that collide in a set."""
+    kind = type(given)
+    is_keyed = kind in _KEYED
+    if function is sorted:
+        if kind is _VALUES and key is None:
+            return set(map(type, given)) not in ({int}, {str}, {bytes}, set())
+        if kind is _ITEMS and key is None:
+            return not all(is_plain_key(each) for each, _ in given)
+        return key is not None or not (is_keyed and all(map(is_plain_key, given)))
+    if function is set or function is frozenset:
+        if not (is_keyed or kind is _VALUES):
+            return True
+        # Small numbers each have a slot of their own. Where strings go is up to the hash seed in any case.
+        slots = range(max(8, len(given)) if is_keyed else 8)
+        return not all(type(each) is str or (type(each) is int and each in slots) for each in given)
+    return False
 
 
 def resolve(box: Any, method: str, effect: Keyed, key: object) -> tuple[Mode, Hashable]:

@@ -16,6 +16,8 @@ from .site_emitter import SiteEmitter, label_of
 _TOUCHING = frozenset(
     {*READING_BUILTINS, "getattr", "setattr", "delattr", "hasattr", "vars", "next", "open", "input", "dir"}
 )
+#: Built-ins that read their one argument in the same way whatever it holds. See `keeps_some_order` for the others.
+_ALWAYS_ALIKE = READING_BUILTINS.keys() - {"sorted", "set", "frozenset"}
 #: These give a value that nothing else refers to, or that is no container.
 _FRESH = (ast.Constant | ast.JoinedStr | ast.Tuple | ast.List | ast.Set | ast.Dict | ast.Lambda | Comprehension) | (
     ast.BinOp | ast.UnaryOp | ast.Compare
@@ -79,7 +81,7 @@ class Expressions(SiteEmitter):
     def visit_Call(self, node: ast.Call) -> ast.expr:
         function = node.func
         name = label_of(node.func)
-        if self.is_builtin(function) and name in READING_BUILTINS and len(node.args) == 1 and not node.keywords:
+        if self.is_builtin(function) and name in _ALWAYS_ALIKE and len(node.args) == 1 and not node.keywords:
             node.args = [self.operand(node.args[0], READING_BUILTINS[name], deep=name in DEEP_BUILTINS)]
             if name == "print" and not self.scope.is_class:
                 node.func = self.told(function, self.site(CallSite, node, name), _KIND)

@@ -16,6 +16,7 @@ from ..races.containers import (
     Mode,
     behind,
     effect_on_first_argument,
+    keeps_some_order,
     method_of,
     resolve,
     takes_containers,
@@ -158,8 +159,8 @@ def _log_print(log: Log, site: AccessSite, args: tuple[Any, ...], kwargs: dict[s
 def _log_known_function(
     log: Log, site: AccessSite, function: Any, mode: Mode, args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> Touch | Access | None:
-    if function is sorted and kwargs.get("key") is not None:
-        mode = Mode.ORDER  # items that tie stay in the order that they had
+    if mode is Mode.CONTENTS and args and keeps_some_order(function, args[0], kwargs.get("key")):
+        mode = Mode.ORDER
     if mode is not Mode.CHANGE:
         if not has_gil():
             log.unwatched.not_atomic.add(site)
