@@ -74,6 +74,8 @@ class RunFailure:
     #: The name of the exception's type, and whether a search or a trace called for it.
     exception: str | None = None
     injected: bool = False
+    #: For an `assert`, its test with the values that it found.
+    assertion: str | None = None
     #: The name of the law that was broken.
     broken: str | None = None
     #: The message that a plain actor was handling.
@@ -117,7 +119,10 @@ class RunFailure:
         lines = [str(self), *(line for each in self.waits[:MOST_TOLD] for line in each.lines(self.names))]
         if len(self.waits) > MOST_TOLD:
             lines.append(f"  ... and {len(self.waits) - MOST_TOLD:,} more")
-        return [printable(line) for line in (*lines, *_quoted(self.sites), *(f"  {each}" for each in self.advice))]
+        lines += _quoted(self.sites)
+        if self.assertion is not None:
+            lines.append(f"    {self.assertion}")
+        return [printable(line) for line in (*lines, *(f"  {each}" for each in self.advice))]
 
     def as_keys(self) -> dict[str, Any]:
         """What a summary holds of it besides the sentence, for the tools that read a trace."""

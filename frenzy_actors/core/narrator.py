@@ -81,5 +81,6 @@ def tell_ends(story: Story, failure: RunFailure | None) -> None:
         told = StoryStep(thread=each.actor, text=recordable(text), waits_for=waits_for, on=each.on)
         story.ends.append(cite_site(story, told, each.site))
     if failure.actor is not None and failure.exception is not None and failure.sites:
-        told = StoryStep(thread=failure.actor, text=recordable(f"raises {failure.reason}"), raised=True)
+        text = f"raises {failure.reason}" + ("" if failure.assertion is None else f": {failure.assertion}")
+        told = StoryStep(thread=failure.actor, text=recordable(text), raised=True)
         story.ends.append(cite_site(story, told, failure.sites[-1]))

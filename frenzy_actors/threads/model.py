@@ -17,6 +17,7 @@ from ..core.failure import Kind, RunFailure, Waiting
 from ..core.stacks import Mark, sites_in
 from ..core.text.describe import describe_error
 from ..core.text.masking import new_mask
+from ..instrument.assertions import failed_assertion
 from . import real
 from .exits import PROGRAM, ExitHandler
 from .naming import Names
@@ -367,6 +368,7 @@ def crash_of(member: ThreadState, error: BaseException) -> RunFailure:
         describe_error(error, member.run.mask, LONGEST_ERROR).splitlines()[0],
         actor=member.name,
         exception=type(error).__name__,
+        assertion=failed_assertion(error, member.run.mask),
         handling=handling,
         sites=sites_in(error.__traceback__)[-MOST_FRAMES:],
         deliveries=[record] if record else [],

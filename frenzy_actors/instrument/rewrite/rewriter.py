@@ -7,8 +7,8 @@ The access itself stays where it was, with its line and columns. Only the expres
     hits                      (hits if site.seen or site.read() else None)
 
 The inline test passes if the site has logged this object in this step already. `see` gives back the object, or a
-stand-in that logs at the moment of the access. Sites are constants of the code, so no variable is added.
-Class bodies and annotations are left alone.
+stand-in that logs at the moment of the access. Sites are constants of the code, so no variable is added,
+but for the length of an `assert` (assertions.py). Class bodies and annotations are left alone.
 """
 
 import ast
@@ -16,6 +16,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ...core.origin import Origin, origin_of
+from ..assertions import VARIABLE, Assertion
 from ..races.containers import Mode
 from ..races.site import Use, Where
 from ..sites.access_sites import DropSite, EvalSite, LoopSite, VariableSite, WithSite
@@ -149,9 +150,18 @@ class Rewriter(Expressions):
         node.orelse = self._block(node.orelse)
         return node
 
-    def visit_Assert(self, node: ast.Assert) -> ast.AST:
+    def visit_Assert(self, node: ast.Assert) -> list[ast.stmt]:
+        assertion = Assertion(node.lineno, node.end_lineno or node.lineno)
+        self.kept = {} if self.scope.is_class else assertion.take_apart(node.test)
+        names = [VARIABLE, *self.kept.values()]
         node.test, node.msg = self.test(node.test), node.msg and self.visit(node.msg)
-        return node
+        self.kept = {}
+        if len(names) == 1:
+            return [node]
+        make = self.maker(node)
+        targets: list[ast.expr] = [make.at(ast.Name(name, ast.Store())) for name in names]
+        begin = make.at(ast.Assign(targets, make.constant(self.constant(assertion))))
+        return [begin, node, make.at(ast.Delete([make.at(ast.Name(name, ast.Del())) for name in names]))]
 
     def visit_For(self, node: ast.For) -> ast.AST:
         node.iter, node.target = self.iterated(node.iter), self.visit(node.target)

@@ -57,6 +57,14 @@ class SiteEmitter(ast.NodeVisitor):
         self._lines = file.lines
         self._builtins = file.builtins - self._scopes.bound
         self._type = self.constant(type)
+        #: The operands of the `assert` that is being rewritten, each with the variable that is to keep its value.
+        self.kept: dict[ast.AST, str] = {}
+
+    def visit(self, node: ast.AST) -> Any:
+        if (variable := self.kept.get(node)) is None:
+            return super().visit(node)
+        make = self.maker(node)
+        return make.at(ast.NamedExpr(make.at(ast.Name(variable, ast.Store())), super().visit(node)))
 
     def constant(self, value: object) -> str:
         name = _constant_name(len(self.constants))
@@ -128,6 +136,8 @@ class SiteEmitter(ast.NodeVisitor):
         make = self.maker(node)
         first = len(self.constants)
         again: ast.expr
+        if node in self.kept:
+            return make.method(site, "see", self.visit(node))
         if isinstance(node, ast.Name):
             again = node
             seen = make.method(site, "see", node)
