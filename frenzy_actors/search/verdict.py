@@ -77,14 +77,18 @@ def describe_bounds(engine: Engine[Any], seed: int, assumptions: Sequence[str]) 
     if not engine.lists_bounds:
         return [f"This assumes that {', and that '.join(assumptions)}."] if assumptions else []
     bounds = engine.bounds
+    order = "from one actor to another" if bounds.order == "pairwise" else "to one actor"
     if bounds.max_delay == math.inf:
-        delay = "any delay"
+        delay = "after any delay"
     elif bounds.max_delay:
-        delay = f"a delay of up to {bounds.max_delay:g} s"
+        delay = f"after a delay of up to {bounds.max_delay:g} s"
     else:
-        delay = "no delay, so a timer never overtakes waiting work"
+        delay = "with no delay, so that a timer never overtakes waiting work"
     limits = [(bounds.lose, "lost"), (bounds.duplicate, "doubled")]
     faults = " and ".join(f"up to {counted(most, 'message')} {fate}" for most, fate in limits if most)
-    steps = "no limit on steps" if bounds.max_steps is None else f"up to {counted(bounds.max_steps, 'step')} a run"
-    parts = [f"{bounds.order} order", delay, faults or "no faults: no message lost or doubled", f"seed {seed}", steps]
-    return [f"Bounds: {'; '.join(parts)}.", *(f"Assumed: {each}" for each in assumptions)]
+    steps = "" if bounds.max_steps is None else f", up to {counted(bounds.max_steps, 'step')} a run"
+    return [
+        f"This assumes that the messages {order} arrive in the order in which they were sent, {delay}.",
+        f"It played seed {seed}{steps}, with {faults or 'no message lost or doubled'}.",
+        *(f"Assumed: {each}" for each in assumptions),
+    ]
