@@ -4,8 +4,8 @@ The names below are the public interface for writing a lesson, and the lessons i
 """
 
 from ..actors.actor import Cast
-from .interface import Exercise, Puzzle
+from .interface import Exercise, Puzzle, every
 from .threads import happens, require, together
 from .witness import Objected, Sender, Witness
 
-__all__ = ["Cast", "Exercise", "Objected", "Puzzle", "Sender", "Witness", "happens", "require", "together"]
+__all__ = ["Cast", "Exercise", "Objected", "Puzzle", "Sender", "Witness", "every", "happens", "require", "together"]

@@ -5,9 +5,12 @@ from pathlib import Path
 import pytest
 
 from frenzy_actors.core.engine import Knowledge
+from frenzy_actors.lab import Exercise, every
 from frenzy_actors.lab.course import our_course
+from frenzy_actors.lab.marking import examination
 from frenzy_actors.lab.marking.examination import Examination
 from frenzy_actors.lab.marking.examiner import examine
+from frenzy_actors.lab.solution import Solution
 from tests.commands import slow_except, written
 
 from . import fixes, thread_fixes
@@ -64,7 +67,8 @@ def test_a_starter_fails_and_is_no_better_for_doing_nothing(name, mark):
 @pytest.mark.parametrize(
     ("name", "fix"), each_fix(RIGHT, thread_fixes.RIGHT, is_quick=lambda name, number: name in QUICK and not number)
 )
-def test_a_right_fix_passes(name, fix, mark):
+def test_a_right_fix_passes(name, fix, mark, monkeypatch):
+    monkeypatch.setattr(examination, "VARIANTS_EFFORT", 0)  # a few runs of each. The benchmark gives them their all
     found = mark(name, fix)
     assert found.passed, found.verdict
 
@@ -93,6 +97,43 @@ def test_a_pass_says_what_it_rests_on(mark):
     verdict = proved.verdict
     assert (proved.passed, proved.complete) == (True, True)
     assert ("bound" in verdict.lower(), "sampled" in verdict) == (False, False)
+
+
+@pytest.mark.slow
+def test_a_pool_is_marked_within_a_fixed_effort_however_many_orders_it_has(monkeypatch):
+    monkeypatch.setenv("FRENZY_WATCHDOG", "1000")
+    file = written("mine.py", program("tip-jar", thread_fixes.RIGHT_WITH_POOLS["tip-jar"]["a worker"]))
+    marking = Examination(our_course().lesson("tip-jar"), Solution.read(Path(file)), 100_000, lambda: None)
+    marking.search()
+    assert marking.coverage.effort < 130_000
+
+
+def test_every_combination_is_a_scenario_and_comes_after_those_that_traces_know_by_number():
+    def pair(left, right):
+        return left, right
+
+    exercise = Exercise(
+        kind="threads", scenarios={"small": int}, variants=every(pair, left="ab", right=[1, 2]), large={"large": int}
+    )
+    assert exercise.titles[:3] == ["small", "large", "pair: left a, right 1"]
+    assert [exercise.scenario(each)() for each in range(2, 6)] == [("a", 1), ("a", 2), ("b", 1), ("b", 2)]
+
+
+@pytest.mark.parametrize("empty", ["self.coins = 0", "with threading.Lock():\n        return"])
+def test_a_forgotten_return_is_named_with_its_file_and_is_no_crash_in_the_lesson(mark, empty):
+    verdict = mark("tip-jar", thread_fixes.fix("Jar", f"def empty(self):\n    {empty}")).verdict
+    assert verdict == "mine.py, line 27: Jar.empty() ended without returning a result. Is a `return` missing?"
+
+
+def test_a_forgotten_return_is_named_beside_the_law_that_it_breaks(mark):
+    found = mark("two-purses", thread_fixes.paying("with BANK:\n    settle(giver, taker, price)"))
+    assert (found.law, "pay() ended without returning" in found.verdict) == ("every payment counts", True)
+
+
+@pytest.mark.parametrize("get", ["return self.recipes.get(dish)", "raise KeyError"])
+def test_a_function_that_returns_what_it_found_or_raises_has_forgotten_nothing(mark, get):
+    found = mark("cold-cache", thread_fixes.fix("Cookbook", f"def get(self, dish):\n    {get}"))
+    assert (found.passed, "`return`" in found.verdict) == (False, False)
 
 
 def test_a_race_that_is_marked_as_harmless_is_no_pass(mark):

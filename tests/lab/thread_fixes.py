@@ -37,6 +37,17 @@ GIVING_UP = """
         return False
 """
 
+
+def on_a_worker(name, *methods):
+    """A pool of one thread makes every call, as an actor would."""
+    body = "".join(
+        f"def {each}(self, *given):\n    return self.pool.submit(super().{each}, *given).result()\n" for each in methods
+    )
+    return POOLS + fix(name, body, pool="ThreadPoolExecutor(1)")
+
+
+POOLS = "\nfrom concurrent.futures import ThreadPoolExecutor"
+
 PAY = """
 import random, threading, time
 BANK = threading.Lock()
@@ -115,6 +126,37 @@ ONE_LOCK = """
                 if name not in self.cells:
                     {}
                 self.move(name, self.cells[name], self.beside(self.cells[name], step))
+"""
+#: Along one axis the cells are locked in the direction of the step, which the wrap makes a ring.
+LOWER_FIRST = "(lambda cells: cells[::step[{0}]] if step[{0}] else sorted(cells))"
+LOCKS_TOO_SOON = """
+    def play(self, name, steps):
+        while True:
+            with self.lock:
+                if (step := next(steps, None)) is None or name not in self.cells:
+                    return
+                self.move(name, self.cells[name], self.beside(self.cells[name], step))
+"""
+POLLS = """
+    def play(self, name, steps):
+        for step in steps:
+            while not self.big.acquire(blocking=False):
+                time.sleep(0.001)
+            if is_alive := name in self.cells:
+                self.move(name, self.cells[name], self.beside(self.cells[name], step))
+            self.big.release()
+            if not is_alive:
+                return
+"""
+WORKER = """
+    def step(self, name, step):
+        if name in self.cells:
+            self.move(name, self.cells[name], self.beside(self.cells[name], step))
+            return True
+    def play(self, name, steps):
+        for step in steps:
+            if not self.pool.submit(self.step, name, step).result():
+                return
 """
 CELL_LOCKS = """
     def play(self, name, steps):
@@ -246,12 +288,41 @@ RIGHT = {
     "frenzy-threads": {
         "one lock": fix("Board", MOVE + ONE_LOCK.format("return"), lock="threading.Lock()"),
         "a lock for each cell, in order": by_cell(),
+        "backs off": fix("Board", MOVE + POLLS, big="threading.Lock()"),
     },
+}
+
+#: These are the slowest to mark, so the benchmark has them all, and the tests one.
+RIGHT_WITH_POOLS = {
+    "tip-jar": {"a worker": on_a_worker("Jar", "add", "empty")},
+    "last-ticket": {"a worker": on_a_worker("BoxOffice", "sell")},
+    "cold-cache": {
+        "a pool, and a future for each dish": POOLS
+        + fix(
+            "Cookbook",
+            """
+            def get(self, dish):
+                with self.lock:
+                    if dish not in self.recipes:
+                        self.recipes[dish] = self.pool.submit(self.fetch, dish)
+                    future = self.recipes[dish]
+                return future.result()
+            """,
+            pool="ThreadPoolExecutor(4)",
+        ),
+    },
+    "two-purses": {
+        "a worker": POOLS
+        + "\nPOOL = ThreadPoolExecutor(1)"
+        + paying("return POOL.submit(settle, giver, taker, price).result()"),
+    },
+    "frenzy-threads": {"a worker": POOLS + fix("Board", MOVE + WORKER, pool="ThreadPoolExecutor(1)")},
 }
 
 WRONG = {
     "tip-jar": {
         "forgets empty": ("comes out once", guarded("Jar", "add")),
+        "two workers": ("comes out once", on_a_worker("Jar", "add", "empty").replace("Executor(1)", "Executor(2)")),
         "one line": ("comes out once", guarded("Jar", "empty") + fix("Jar", "def add(self, n):\n    self.coins += n")),
         "sleeps": (
             "comes out once",
@@ -285,6 +356,10 @@ WRONG = {
     },
     "two-purses": {
         "by coins": ("deadlock", paying(IN_ORDER.format("purse.coins"))),
+        "by number, but for the ends of a row": (
+            "deadlock",
+            paying(IN_ORDER.format("purse.number if abs(giver.number - taker.number) != 3 else -purse.number")),
+        ),
         "the giver's lock alone": ("counts", paying("with giver.lock:\n    return settle(giver, taker, price)")),
     },
     "doorbell": {
@@ -330,6 +405,14 @@ WRONG = {
     },
     "frenzy-threads": {
         "a lock for each cell, in no order": ("deadlock", by_cell(order="tuple")),
+        "the upper cell first": ("deadlock", by_cell(order=LOWER_FIRST.format(1))),
+        "the left cell first": ("deadlock", by_cell(order=LOWER_FIRST.format(0))),
+        "one lock for a whole game": ("deadlock", guarded("Board", "play")),
+        "one lock, held while a piece thinks": (
+            "deadlock",
+            fix("Board", MOVE + LOCKS_TOO_SOON, lock="threading.Lock()"),
+        ),
+        "two workers": ("share a cell", POOLS + fix("Board", MOVE + WORKER, pool="ThreadPoolExecutor(2)")),
         "does not look again": ("eaten piece neither", by_cell(eaten="False")),
         "the eaten go on": ("thread ends", fix("Board", MOVE + ONE_LOCK.format("continue"), lock="threading.Lock()")),
         "nobody moves": ("all its steps", fix("Board", "def play(self, name, steps):\n    pass")),

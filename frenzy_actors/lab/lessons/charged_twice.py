@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 from functools import partial
+from itertools import permutations
 
 from frenzy_actors import Address, Message
-from frenzy_actors.lab import Cast, Exercise, Objected, Puzzle, Witness
+from frenzy_actors.lab import Cast, Exercise, Objected, Puzzle, Witness, every
 
 from .starters.charged_twice import Bank, Charge, Debit, Paid
 
@@ -61,6 +62,11 @@ def town(*shops: tuple[dict[int, int], float | None], repeats: int = 1) -> Cast:
     return {**cast, "bank": Bank(), "card": Card({order: each[order] for each, _ in shops for order in each})}
 
 
+def street(shops: int, numbers: tuple[int, ...]) -> Cast:
+    """The orders go to the shops by turns."""
+    return town(*((dict.fromkeys(numbers[shop::shops], 10), 5) for shop in range(shops)))
+
+
 exercise = Exercise(
     kind="actors",
     scenarios={
@@ -75,6 +81,7 @@ exercise = Exercise(
         "three shops": partial(town, ({9: 4, 1: 4}, 5), ({5: 7, 2: 1}, 60), ({10**9: 3}, 1)),
         "130 orders": partial(town, ({order * 37 % 131: 1 + order % 9 for order in range(130)}, 5)),
     },
+    variants=every(street, shops=(1, 2, 3), numbers=permutations((1, 2, 3))),
 )
 
 puzzle = Puzzle(

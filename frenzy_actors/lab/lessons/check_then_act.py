@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from frenzy_actors import Message
-from frenzy_actors.lab import Cast, Exercise, Objected, Sender, Witness
+from frenzy_actors.lab import Cast, Exercise, Objected, Sender, Witness, every
 
 from .starters.check_then_act import Board, Go, Show, Walker
 
@@ -40,4 +40,5 @@ exercise = Exercise(
         "both want cell 0": partial(walk, ann=0, bob=0),
         "ann wants the lower cell": partial(walk, ann=0, bob=1000),
     },
+    variants=every(walk, ann=(0, 1, 7), bob=(0, 1, 7)),
 )

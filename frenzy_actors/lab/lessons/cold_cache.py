@@ -1,6 +1,6 @@
 from functools import partial
 
-from frenzy_actors.lab import Exercise, Puzzle, happens, require, together
+from frenzy_actors.lab import Exercise, Puzzle, every, happens, require, together
 
 from .starters.cold_cache import Cookbook
 
@@ -26,6 +26,13 @@ def service(**orders: list[str]) -> None:
 
 MENU = [f"dish-{number}" for number in range(40)]
 
+
+def kitchen(cooks: int, dishes: int, head_start: int) -> None:
+    """Each cook goes round the same dishes, so many ahead of the cook before."""
+    rounds = ([MENU[(cook * head_start + each) % dishes] for each in range(dishes)] for cook in range(cooks))
+    service(**{f"cook_{number}": menu for number, menu in enumerate(rounds, 1)})
+
+
 exercise = Exercise(
     kind="threads",
     scenarios={
@@ -37,6 +44,7 @@ exercise = Exercise(
         "four cooks": partial(service, ann=MENU[:3], bob=MENU[2::-1], cy=MENU[1:3], dee=MENU[:1] * 2),
         "a long menu, twice": partial(service, ann=MENU * 2, bob=MENU[:2]),
     },
+    variants=every(kitchen, cooks=(2, 3, 4), dishes=(2, 3), head_start=(0, 1, -1)),
 )
 
 puzzle = Puzzle(

@@ -1,6 +1,6 @@
 from functools import partial
 
-from frenzy_actors.lab import Exercise, Puzzle, happens, require, together
+from frenzy_actors.lab import Exercise, Puzzle, every, happens, require, together
 
 from .starters.doorbell import Bell
 
@@ -23,6 +23,10 @@ def delivery(**waits: int) -> None:
     together(**{name: partial(resident, times) for name, times in waits.items()}, courier=courier)
 
 
+def house(residents: int, waits: int) -> None:
+    delivery(**{f"resident_{number + 1}": waits for number in range(residents)})
+
+
 exercise = Exercise(
     kind="threads",
     scenarios={
@@ -31,6 +35,7 @@ exercise = Exercise(
         "two are at home": partial(delivery, ann=1, bob=1),
     },
     large={"five are at home": partial(delivery, ann=1, bob=2, cy=1, dee=1, eve=1)},
+    variants=every(house, residents=(0, 2, 3, 4, 7), waits=(1, 2)),
 )
 
 puzzle = Puzzle(

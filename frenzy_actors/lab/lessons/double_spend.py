@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 from functools import partial
+from itertools import permutations
 
 from frenzy_actors import Message
-from frenzy_actors.lab import Cast, Exercise, Objected, Sender, Witness
+from frenzy_actors.lab import Cast, Exercise, Objected, Sender, Witness, every
 
 from .starters.double_spend import Board, Buy, Pay, Place
 
@@ -45,6 +46,10 @@ def prices(purse: int, *costs: int) -> Cast:
     return spree(purse, named, covered)
 
 
+def basket(purse: int, costs: tuple[int, ...]) -> Cast:
+    return prices(purse, *costs)
+
+
 exercise = Exercise(
     kind="actors",
     scenarios={
@@ -61,4 +66,5 @@ exercise = Exercise(
         f"a purse of {purse} and {count} cats": partial(prices, purse, *(10 + each * 30 % 70 for each in range(count)))
         for purse, count in ((0, 2), (130, 5), (1000, 6), (700, 24))
     },
+    variants=every(basket, purse=(30, 50, 60), costs=permutations((10, 20, 30))),
 )

@@ -1,8 +1,9 @@
+import threading
 from collections.abc import Iterator
 from functools import partial
 from random import Random
 
-from frenzy_actors.lab import Exercise, Puzzle, happens, require, together
+from frenzy_actors.lab import Exercise, Puzzle, every, happens, require, together
 
 from .starters.frenzy_threads import Board
 
@@ -11,6 +12,8 @@ Cell = tuple[int, int]
 Piece = tuple[Cell, list[Cell]]
 
 LEFT, RIGHT, UP, DOWN = (-1, 0), (1, 0), (0, -1), (0, 1)
+WAYS = {"left": LEFT, "right": RIGHT, "up": UP, "down": DOWN}
+NAMES = ("rising", "falling")
 GHOSTS, MOVES = "an eaten piece neither moves nor eats", "every living piece makes all its steps"
 #: An eaten piece may take this many more steps from its route before it notices.
 GRACE = 2
@@ -44,12 +47,17 @@ class Screen:
         return next((((x + across) % width, (y + down) % height) for across, down in self.to_make[name]), None)
 
 
-def game(size: Cell, **pieces: Piece) -> None:
+def game(size: Cell, thinker: tuple[str, int] | None = None, /, **pieces: Piece) -> None:
+    """After so many of its steps, the `thinker` gives no more until all the others have made theirs."""
+    playing, others_have_moved = set(pieces), threading.Event()
     screen = Screen(size, pieces)
     board = Board(size, dict(screen.cells), screen)
 
     def route(name: str) -> Iterator[Cell]:
-        yield from pieces[name][1]
+        for made, step in enumerate(pieces[name][1]):
+            if (name, made) == thinker:
+                others_have_moved.wait()
+            yield step
         happens("asks for one more step")
         for _ in range(GRACE if name not in screen.cells else 0):
             yield RIGHT
@@ -57,6 +65,10 @@ def game(size: Cell, **pieces: Piece) -> None:
 
     def thread(name: str) -> None:
         board.play(name, route(name))
+        if thinker is not None:
+            playing.discard(name)
+            if playing <= {thinker[0]}:
+                others_have_moved.set()
 
     together(**{name: partial(thread, name) for name in pieces})
     for name in screen.cells:
@@ -69,6 +81,31 @@ def crowd(seed: int, size: Cell, count: int, steps: int) -> None:
     names = ["player", *(f"enemy_{number}" for number in range(1, count))]
     routes = (random.choices((LEFT, RIGHT, UP, DOWN), k=steps) for _ in names)
     game(size, **dict(zip(names, zip(cells, routes, strict=True), strict=True)))
+
+
+def line(length: int, way: str, names: str, pieces: dict[int, list[int]], thinks_after: int | None = None) -> None:
+    """A game along one row or column. By its place there, each piece has steps forward (1) and back (-1)."""
+    across, down = WAYS[way]
+    order = sorted(["player", *(f"enemy_{number}" for number in range(1, len(pieces)))], reverse=names == "falling")
+    routes = {
+        name: ((place * across % length, place * down % length), [(each * across, each * down) for each in steps])
+        for name, (place, steps) in zip(order, pieces.items(), strict=True)
+    }
+    game((length, 2) if across else (2, length), None if thinks_after is None else (order[0], thinks_after), **routes)
+
+
+def ring(pieces: int, way: str, names: str) -> None:
+    """A full row or column steps the same way, and the grid wraps."""
+    line(pieces, way, names, {place: [1] for place in range(pieces)})
+
+
+def meeting(gap: int, way: str, names: str) -> None:
+    line(4, way, names, {0: [1], gap + 1: [-1]})
+
+
+def a_piece_that_stops_to_think_must_not_keep_the_others_from_moving(after: int, gap: int, names: str) -> None:
+    """The other walks up behind it, and eats it if the gap is small."""
+    line(8, "right", names, {0: [1, 1], after - gap - 1: [1, 1]}, after)
 
 
 exercise = Exercise(
@@ -88,6 +125,13 @@ exercise = Exercise(
         ),
         "four on a small grid": partial(crowd, 1, (3, 2), 4, 3),
         "six on a larger one": partial(crowd, 2, (4, 3), 6, 4),
+    },
+    variants={
+        **every(
+            a_piece_that_stops_to_think_must_not_keep_the_others_from_moving, after=(0, 1), gap=(1, 3), names=NAMES
+        ),
+        **every(ring, pieces=(2, 3, 4), way=WAYS, names=NAMES),
+        **every(meeting, gap=(0, 1), way=WAYS, names=NAMES),
     },
 )
 

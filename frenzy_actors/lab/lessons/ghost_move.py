@@ -2,7 +2,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from frenzy_actors import Message
-from frenzy_actors.lab import Cast, Exercise, Objected, Sender, Witness
+from frenzy_actors.lab import Cast, Exercise, Objected, Sender, Witness, every
 
 from .starters.ghost_move import Board, Eaten, Hide, Move, Pounce, Show
 
@@ -49,6 +49,11 @@ def hunt(prey: str, other: str, route: list[int], flight: Sequence[int] = (1, 2)
     }
 
 
+def chase(prey: str, flight: int, moves: int) -> Cast:
+    """Both mice run over the same cells."""
+    return hunt(prey, "squeak" if prey == "pip" else "pip", [*range(moves)], range(flight))
+
+
 exercise = Exercise(
     kind="actors",
     scenarios={
@@ -57,4 +62,5 @@ exercise = Exercise(
         "the prey moves once": partial(hunt, "pip", "squeak", [4, 4], [4]),
         "each mouse moves once": partial(hunt, "squeak", "pip", [0], [9]),
     },
+    variants=every(chase, prey=("pip", "squeak"), flight=(1, 2), moves=(1, 2)),
 )

@@ -3,11 +3,12 @@ from functools import partial
 from itertools import product
 
 from frenzy_actors import Actor, Message
-from frenzy_actors.lab import Cast, Exercise, Objected, Witness
+from frenzy_actors.lab import Cast, Exercise, Objected, Witness, every
 
 from .starters.junction import Board, Claim, Grow, Paint
 
 LAW = "each claimed cell is painted once, in the first colour that claims it"
+CLAIMS = ((0,), (1,), (1, 0))
 
 
 class Colour(Actor[Message]):
@@ -53,4 +54,5 @@ exercise = Exercise(
             for claims in product(((), (0, 1)), ((), (2, 0)), ((), (2, 1, 0, 3)))
         },
     },
+    variants=every(one_round, orange=CLAIMS, pink=CLAIMS, blue=CLAIMS),
 )

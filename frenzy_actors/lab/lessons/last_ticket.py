@@ -1,6 +1,7 @@
 from functools import partial
+from itertools import permutations
 
-from frenzy_actors.lab import Exercise, Puzzle, require, together
+from frenzy_actors.lab import Exercise, Puzzle, every, require, together
 
 from .starters.last_ticket import BoxOffice
 
@@ -22,6 +23,10 @@ def sale(seats: int, **wishes: int) -> None:
     require(free == left, "free() says how many are left", f"it says {free}, and {left} are")
 
 
+def queue(wishes: tuple[int, ...], short_by: int) -> None:
+    sale(sum(wishes) - short_by, **{f"buyer_{number}": wish for number, wish in enumerate(wishes, 1)})
+
+
 exercise = Exercise(
     kind="threads",
     scenarios={
@@ -32,6 +37,7 @@ exercise = Exercise(
         "two seats for three": partial(sale, 2, ann=1, bob=1, cy=1),
     },
     large={f"{seats} seats for five": partial(sale, seats, ann=9, bob=40, cy=1, dee=25, eve=30) for seats in (60, 105)},
+    variants=every(queue, wishes=[*permutations((1, 2)), *permutations((1, 2, 3)), (2, 2, 2, 2)], short_by=(0, 1, 3)),
 )
 
 puzzle = Puzzle(

@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 
 from frenzy_actors import Actor, Message
-from frenzy_actors.lab import Cast, Exercise, Objected, Sender, Witness
+from frenzy_actors.lab import Cast, Exercise, Objected, Sender, Witness, every
 
 from .starters.late_spawn import Board, Click, Fetch, GameOver, Land, Quit, Show
 
@@ -64,4 +65,7 @@ exercise = Exercise(
         for count in (4, 25)
         for quits in (True, False)
     },
+    variants=every(
+        game, clicks=[[*each] for count in (2, 3) for each in product((0, 1), repeat=count)], quits=(True, False)
+    ),
 )

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from frenzy_actors.lab import Cast, Exercise, Objected, Puzzle, Sender, Witness
+from frenzy_actors.lab import Cast, Exercise, Objected, Puzzle, Sender, Witness, every
 
 from .starters.lost_update import Account, Deposit, Teller
 
@@ -31,6 +31,13 @@ def deposits() -> Iterator[tuple[tuple[str, int], ...]]:
         yield (*(("ann", each) for each in ann), *(("bob", each) for each in bob))
 
 
+def day(ann: tuple[int, ...], bob: tuple[int, ...]) -> Cast:
+    return bank(10, *(("ann", each) for each in ann), *(("bob", each) for each in bob))
+
+
+AMOUNTS = ((), (1,), (2,), (2, 1))
+
+
 exercise = Exercise(
     kind="actors",
     scenarios={
@@ -43,6 +50,7 @@ exercise = Exercise(
         " and ".join(f"{amount} at {teller}" for teller, amount in each): partial(bank, 50, *each)
         for each in deposits()
     },
+    variants=every(day, ann=AMOUNTS, bob=AMOUNTS),
 )
 
 puzzle = Puzzle(

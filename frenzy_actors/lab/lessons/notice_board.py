@@ -1,7 +1,7 @@
 import threading
 from functools import partial
 
-from frenzy_actors.lab import Exercise, Puzzle, happens, require, together
+from frenzy_actors.lab import Exercise, Puzzle, every, happens, require, together
 
 from .starters.notice_board import Door
 
@@ -44,6 +44,10 @@ def gossip(count: int) -> None:
     together(**{f"reader_{number + 1}": reader for number in range(count)})
 
 
+def crowd(readers: int, writers: int, visits: int) -> None:
+    hall([f"reader_{each + 1}" for each in range(readers)], [f"writer_{each + 1}" for each in range(writers)], visits)
+
+
 exercise = Exercise(
     kind="threads",
     scenarios={
@@ -56,6 +60,7 @@ exercise = Exercise(
         "three readers and two writers": partial(hall, ["ann", "bob", "cy"], ["editor", "clerk"], 2),
         "six readers who must be there together": partial(gossip, 6),
     },
+    variants=every(crowd, readers=(1, 2, 3), writers=(1, 2, 3), visits=(1, 2)) | every(gossip, count=(3, 4, 5)),
 )
 
 puzzle = Puzzle(

@@ -1,6 +1,6 @@
 from functools import partial
 
-from frenzy_actors.lab import Exercise, Puzzle, happens, require, together
+from frenzy_actors.lab import Exercise, Puzzle, every, happens, require, together
 
 from .starters.serving_hatch import Hatch
 
@@ -62,6 +62,12 @@ def fills_up(size: int) -> None:
     together(cook=cook)
 
 
+def shift(size: int, cooks: int, waiters: int) -> None:
+    """Each cook makes a dish for each waiter."""
+    dishes = {f"cook_{cook + 1}": [f"dish {cook + 1}.{each + 1}" for each in range(waiters)] for cook in range(cooks)}
+    lunch(size, dishes, {f"waiter_{number + 1}": cooks for number in range(waiters)})
+
+
 exercise = Exercise(
     kind="threads",
     scenarios={
@@ -76,6 +82,8 @@ exercise = Exercise(
         "two cooks and two waiters": partial(lunch, 1, {"cook": ["a", "b"], "chef": ["c", "d"]}, {"ann": 2, "bob": 2}),
         "three waiters": partial(lunch, 2, {"cook": [*"abcd"], "chef": [*"ef"]}, {"ann": 2, "bob": 3, "cy": 1}),
     },
+    variants=every(shift, size=(1, 2), cooks=(1, 2, 3), waiters=(1, 2, 3))
+    | every(rush, size=(1, 2, 3), cooks=(2, 4), dishes=(2,)),
 )
 
 puzzle = Puzzle(

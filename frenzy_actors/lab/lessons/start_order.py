@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from frenzy_actors import Address, Message
-from frenzy_actors.lab import Cast, Exercise, Objected, Puzzle, Sender, Witness
+from frenzy_actors.lab import Cast, Exercise, Objected, Puzzle, Sender, Witness, every
 
 from .starters.start_order import Order, Ready, Waiter
 
@@ -40,6 +40,11 @@ def cafe(*dishes: str) -> Cast:
     return {"cook": Cook(dishes), "waiter": Waiter(), **guests}
 
 
+def morning(guests: int, dishes: str) -> Cast:
+    step = {"alike": 0, "rising": 1, "falling": -1}[dishes]
+    return cafe(*(f"dish-{5 + step * each}" for each in range(guests)))
+
+
 exercise = Exercise(
     kind="actors",
     scenarios={
@@ -49,6 +54,7 @@ exercise = Exercise(
         "three guests": partial(cafe, "pie", "soup", "pie"),
     },
     large={f"{count} guests": partial(cafe, *(f"dish-{each % 7}" for each in range(count))) for count in (5, 24)},
+    variants=every(morning, guests=(2, 3, 4), dishes=("alike", "rising", "falling")),
 )
 
 puzzle = Puzzle(

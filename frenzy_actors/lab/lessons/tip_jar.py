@@ -1,6 +1,6 @@
 from functools import partial
 
-from frenzy_actors.lab import Exercise, Puzzle, require, together
+from frenzy_actors.lab import Exercise, Puzzle, every, require, together
 
 # When a file is marked, this name stands for the student's class.
 from .starters.tip_jar import Jar
@@ -24,6 +24,10 @@ def shift(emptyings: int = 0, **tips: list[int]) -> None:
     require(sum(taken) == given, "every coin comes out once", f"{given} went in, and {sum(taken)} came out")
 
 
+def night(waiters: int, tips: int, emptyings: int) -> None:
+    shift(emptyings, **{f"waiter_{number}": [number] * tips for number in range(1, waiters + 1)})
+
+
 exercise = Exercise(
     kind="threads",
     scenarios={
@@ -33,6 +37,7 @@ exercise = Exercise(
         "two waiters and the owner": partial(shift, 1, ann=[4], bob=[4]),
     },
     large={"a busy night": partial(shift, 3, ann=[1, 2, 3], bob=[7, 7, 7], cy=[20], dee=[50, 9])},
+    variants=every(night, waiters=(2, 3, 4), tips=(1, 2), emptyings=(0, 1, 2)),
 )
 
 puzzle = Puzzle(

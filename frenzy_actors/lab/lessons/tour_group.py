@@ -1,6 +1,6 @@
 from functools import partial
 
-from frenzy_actors.lab import Exercise, Puzzle, happens, require, together
+from frenzy_actors.lab import Exercise, Puzzle, every, happens, require, together
 
 from .starters.tour_group import Gate
 
@@ -22,6 +22,10 @@ def tour(rooms: int, *group: str) -> None:
     together(**{name: partial(tourist, name) for name in group})
 
 
+def outing(tourists: int, rooms: int) -> None:
+    tour(rooms, *(f"tourist_{number + 1}" for number in range(tourists)))
+
+
 exercise = Exercise(
     kind="threads",
     scenarios={
@@ -33,6 +37,7 @@ exercise = Exercise(
         "three tourists and three rooms": partial(tour, 3, "ann", "bob", "cy"),
         "five tourists and two rooms": partial(tour, 2, "ann", "bob", "cy", "dee", "eve"),
     },
+    variants=every(outing, tourists=(2, 3, 4, 6), rooms=(1, 2, 3, 4)),
 )
 
 puzzle = Puzzle(

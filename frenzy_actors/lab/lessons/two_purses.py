@@ -1,7 +1,7 @@
 from functools import partial
 from itertools import permutations
 
-from frenzy_actors.lab import Exercise, Puzzle, require, together
+from frenzy_actors.lab import Exercise, Puzzle, every, require, together
 
 from .starters.two_purses import Purse, pay
 
@@ -38,6 +38,17 @@ def one_at_a_time(coins: dict[int, int], payments: dict[str, Payment], order: tu
     return paid
 
 
+def ring(purses: tuple[int, ...], coins: str) -> None:
+    """Each pays the next."""
+    step = {"equal": 0, "rising": 1, "falling": -1}[coins]
+    pairs = zip(purses, (*purses[1:], purses[0]), strict=True)
+    payments = {f"trader_{giver}": (giver, taker, 2) for giver, taker in pairs}
+    market({number: 9 + step * number for number in purses}, **payments)
+
+
+RINGS = [(1, *others) for count in (2, 3, 4) for others in permutations(range(2, count + 1))]
+
+
 exercise = Exercise(
     kind="threads",
     scenarios={
@@ -52,6 +63,7 @@ exercise = Exercise(
             market, {3: 5, 1: 0, 2: 9}, ann=(3, 1, 5), bob=(1, 2, 4), cy=(2, 3, 6), dee=(2, 1, 6)
         )
     },
+    variants=every(ring, purses=RINGS, coins=("equal", "rising", "falling")),
 )
 
 puzzle = Puzzle(

@@ -107,6 +107,18 @@ class Shuffling:
         return step
 
 
+class Lockstep:
+    """Takes its first steps oldest first. Threads that are alike then move together, which closes any ring of locks."""
+
+    def __init__(self, steps: int) -> None:
+        self._left = steps
+        self._fair = Fair()
+
+    def choose(self, steps: Sequence[Step], now: float) -> Step:
+        self._left -= 1
+        return steps[0] if self._left >= 0 and steps[0].due <= now else self._fair.choose(steps, now)
+
+
 class Bounded:
     """Lets an exhaustive search order the first `depth` steps of each lane. The rest come after those, fairly.
 

@@ -25,6 +25,7 @@ from .clocks import use_run_time
 from .examination import CutShort, Examination, Failed
 from .job import MOST_MEMORY, RESULT, SEARCH_SECONDS, STACKS, TRACE, WALL_SHARE, Job, Mark
 from .mistakes import message_mistakes
+from .returns import forgotten_return
 from .wording import advice_on, describe_pass
 
 if sys.platform != "win32":
@@ -40,7 +41,7 @@ def examine(lesson: Lesson, file: Path, trace: Path, most_runs: int, tick: Calla
         try:
             examination.search()
         except Failed as failed:
-            return _failing_mark(examination, failed, solution, trace)
+            return _failing_mark(lesson, examination, failed, solution, trace)
         if exempt := sorted(examination.coverage.exempt):
             raise solution.unfit(f"it marks the race on {exempt[0]} as harmless, which hides it from the search")
         if _starter_passes(lesson, tick):
@@ -55,11 +56,14 @@ def examine(lesson: Lesson, file: Path, trace: Path, most_runs: int, tick: Calla
         return Mark(text, examination.coverage.runs if examination else 0)
 
 
-def _failing_mark(examination: Examination, failed: Failed, solution: Solution, trace: Path) -> Mark:
+def _failing_mark(lesson: Lesson, examination: Examination, failed: Failed, solution: Solution, trace: Path) -> Mark:
+    slip = forgotten_return(lesson, solution.file, failed.engine, failed.run)
+    if slip is not None and failed.run.law == "crash":  # the order of the steps has no part in that
+        return Mark(slip, examination.coverage.runs, law="crash")
     failure = examination.report(failed, trace)
     advice = advice_on(failed.run, solution.file)
     mistakes = message_mistakes(solution.file) if failure.law == "crash" else []
-    story = "\n".join([failure.story, *advice, *mistakes])
+    story = "\n".join([failure.story, *advice, *mistakes, *filter(None, [slip])])
     size = f", in {counted(failure.deliveries, 'delivery', 'deliveries')}" if failure.deliveries else ""
     headline = printable(f"It fails in the scenario '{examination.title}'{size}:")
     return Mark(f"{headline}\n\n{story}", examination.coverage.runs, law=failure.law, story=story)

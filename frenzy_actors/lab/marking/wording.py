@@ -37,6 +37,12 @@ def describe_pass(lesson: Lesson, coverage: Coverage) -> str:
     if coverage.samples:
         runs = counted(sum(coverage.samples.values()), "run")
         lines.append(f"Only sampled: {counted(len(coverage.samples), 'larger scenario')}, in {runs}.")
+    if (variants := len(exercise.variants)) > 0:
+        rest = "" if coverage.whole_variants == variants else ", and the rest only sampled"
+        lines.append(
+            f"With other names, directions and numbers: {counted(variants, 'variant')}, "
+            f"{coverage.whole_variants:,} of them played in every order{rest}."
+        )
     if coverage.reads_clock:
         lines.append(
             "Only sampled: the times on the clock, which your code reads."
@@ -48,7 +54,7 @@ def describe_pass(lesson: Lesson, coverage: Coverage) -> str:
         lines.append(f"Assumed: at most {lost} lost, a timer fires only once no message is on its way, and one seed.")
     elif on_actors:
         lines.append("Assumed: any delay, no message lost, no timer due after three years, and one seed.")
-    return printable_lines([*lines, f"Scenarios: {'; '.join(exercise.titles)}."])
+    return printable_lines([*lines, f"Scenarios: {'; '.join([*exercise.scenarios, *exercise.large])}."])
 
 
 def advice_on(run: Run[Any], file: str) -> list[str]:

@@ -4,11 +4,11 @@ Around you: the player and each enemy have a thread, which calls play() with tha
 piece's steps. A step is (across, down), to a neighbouring cell, and the grid wraps
 round. A piece that steps onto another eats it. Tell the screen of each meal, and then
 of the move. It judges them in the order in which it is told. The steps of a piece that
-has been eaten never run out.
+has been eaten never run out, and any piece may think for long before its next step.
 
 The laws: no two pieces share a cell. Nobody is eaten twice, and an eaten piece neither
 moves nor eats. An eaten piece's thread ends. Nobody waits for ever. Every other piece
-makes all its steps.
+makes all its steps, and no piece keeps the others from moving, even while it thinks.
 """
 
 from collections.abc import Iterable
