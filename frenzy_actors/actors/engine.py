@@ -72,7 +72,7 @@ class ActorRun(Run[Case]):
     outcome: Outcome
 
     def story(self, told: Story | None = None) -> list[str]:
-        raced = [each.n for each in told.race or ()] if told else []
+        raced = [each.n for each in told.raced] if told else []
         return tell_story(self.case.program, self.lines, self.outcome, raced)
 
     def trace(self) -> bytes:

@@ -63,6 +63,10 @@ class Story(msgspec.Struct, omit_defaults=True, kw_only=True):
     left_out: Count = 0
     #: The step that went first and the one that it beat. The run was played with the two reversed, and passed.
     race: tuple[StoryStep, StoryStep] | None = None
+    #: Another such pair, if the run passed only with both reversed.
+    second_race: tuple[StoryStep, StoryStep] | None = None
+    #: A sentence for each piece of state on which the run had a data race.
+    data_races: list[str] = []
     #: A sentence for each step that has a mishap, to be told first.
     mishaps: list[str] = []
     #: What the search found out about the order, in sentences.
@@ -72,6 +76,11 @@ class Story(msgspec.Struct, omit_defaults=True, kw_only=True):
     #: The user's own name for each thread that the trace calls otherwise.
     names: dict[str, str] = {}
     sources: list[Excerpt] = []
+
+    @property
+    def raced(self) -> tuple[StoryStep, ...]:
+        """Both sides of each race, by turns."""
+        return (*(self.race or ()), *(self.second_race or ()))
 
     def name_of(self, thread: str) -> str:
         return self.names.get(thread, thread)
@@ -89,7 +98,7 @@ class Story(msgspec.Struct, omit_defaults=True, kw_only=True):
 
     def shorten(self, most: int = MOST_STEPS) -> None:
         steps = self.steps
-        raced = {each.step for each in self.race or ()}
+        raced = {each.step for each in self.raced}
         vital = [place for place, each in enumerate(steps) if each.step in raced or each.mishap]
         far = distances([each.thread for each in steps], vital)
         ranked = sorted(range(len(steps)), key=lambda place: (far[place] > 0, not steps[place].raised, far[place]))

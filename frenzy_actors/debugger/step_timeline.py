@@ -64,7 +64,7 @@ class StepTimeline(Timeline):
             name = story.name_of(told.thread)
             self.lines.append(Line(number, told.t, told.t, 0.0, name, name, told.text, None))
             self.times.append(told.t)
-        raced = {each.step for each in story.race or ()}
+        raced = {each.step for each in story.raced}
         self.notable = [number for number, told in enumerate(steps, 1) if told.step in raced or told.raised]
         self.eventful = list(self.notable)
         if ending.failures and len(steps) == len(story.steps):

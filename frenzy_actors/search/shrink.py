@@ -66,6 +66,14 @@ class Shrinker:
         self._shorten_hold_ups()
         return self.best
 
+    def in_turns(self) -> Shrunk | None:
+        """A run that fails alike though each thread goes on until it waits, but for one step that is held back.
+
+        In calm order threads move in lockstep, and so may collide many times. In this run they do so once.
+        """
+        self._in_turns = True
+        return self.best if self._hold_one_step() and self.best.overtakings else None
+
     def _may_go_on(self) -> bool:
         return self._spent < EFFORT and not self._budget.is_spent
 
@@ -78,7 +86,7 @@ class Shrinker:
         if not suspects:
             return False
         calm, found = self._try(case, Departing(Departures()), most_steps)
-        if found is not None:
+        if found is not None and not self._in_turns:
             self.best = found
             self._in_turns = True
             calm, found = self._try(case, Departing(Departures()), most_steps)

@@ -12,7 +12,8 @@ from ..core.story import MOST_STEPS, Story, distances
 from .blame import Blame, blame
 from .budget import Budget
 from .departures import Shrunk
-from .verdict import counted
+from .shrink import Shrinker
+from .verdict import counted, describe_races
 
 MOST_OVERTAKINGS = 3
 IN_ORDER = "It needs no unusual order: it fails with every step in the order in which it arose."
@@ -25,18 +26,20 @@ def narrate(engine: Engine[Any], shrunk: Shrunk, budget: Budget) -> tuple[Run[An
         each.is_of_a_loop for each in shrunk.run.steps
     )
     is_explained = is_one_order or (has_mishaps and not shrunk.overtakings)
-    found = Blame(None, None, 0, True) if is_explained else blame(engine, shrunk, budget)
+    shrunk, found = (shrunk, Blame()) if is_explained else _clearest(engine, shrunk, budget)
+    names = [name for each in found.reversals for name in (each.first, each.second) if name is not None]
     overtaking = {step.name for pair in list(shrunk.overtakings)[-MOST_OVERTAKINGS:] for step in pair}
-    run, narrator, steps = _listen(engine, shrunk.run, found.race or overtaking)
-    story = narrator.story([steps[name] for name in found.race or () if name in steps])
+    run, narrator, steps = _listen(engine, shrunk.run, names or overtaking)
+    story = narrator.story([steps[name] for name in names if name in steps])
+    story.data_races = describe_races(sorted(run.races))
     tell_ends(story, run.failure)
     story.order = [IN_ORDER] if not (shrunk.overtakings or has_mishaps) and engine.remarks_on_fifo else []
     if story.mishaps and not shrunk.overtakings and engine.play(run.case, Fifo()).law is None:
         story.mishaps[-1] += f" Without {'that' if len(story.mishaps) == 1 else 'these'}, the run passes."
-    if found.race is None or found.reversed is None:
-        story.order += _without_a_race(shrunk, found, narrator, steps)
+    if found.reversals:
+        _tell_races(engine, shrunk, found, narrator, steps, story)
     else:
-        _tell_race(engine, shrunk, found.race, found.reversed, narrator, steps, story)
+        story.order += _without_a_race(shrunk, found, narrator, steps)
     scrub_sources(story, narrator.mask)
     return run, story
 
@@ -49,28 +52,51 @@ def narrate_loop(engine: Engine[Any], run: Run[Any]) -> Story:
     return story
 
 
-def _tell_race(
+def _clearest(engine: Engine[Any], shrunk: Shrunk, budget: Budget) -> tuple[Shrunk, Blame]:
+    """A run in which one fault strikes several times has no one race to blame, so another is told if that has."""
+    found = blame(engine, shrunk, budget)
+    spots = {step.name: step.spot for step in shrunk.run.steps}
+    is_clear = found.is_exact and len({spots[each.first] for each in found.reversals}) == len(found.reversals)
+    if is_clear or budget.is_spent:
+        return shrunk, found
+    if (simpler := Shrinker(engine, engine.detailed(shrunk.run), budget).in_turns()) is None:
+        return shrunk, found
+    again = blame(engine, simpler, budget)
+    return (simpler, again) if again.is_exact or (again.reversals and not found.is_exact) else (shrunk, found)
+
+
+def _tell_races(
     engine: Engine[Any],
     shrunk: Shrunk,
-    names: tuple[str, str],
-    reversed_run: Run[Any],
+    found: Blame,
     narrator: Narrator,
     steps: dict[str, Step],
     story: Story,
 ) -> None:
-    first, second = names
-    others, other_steps = (narrator, steps) if second in steps else _listen(engine, reversed_run, [second])[1:]
-    if first in steps and second in other_steps:
-        told = {each.step: each for each in story.steps}
+    told = {each.step: each for each in story.steps}
+    verb = "overtook" if shrunk.overtakings else "came before"
+    races = []
+    for first, second, run, ahead, _ in found.reversals:
+        is_taken = second in steps
+        others, other_steps = (narrator, steps) if is_taken else _listen(engine, run, [ahead.name])[1:]
+        beaten = other_steps.get(second if second is not None and is_taken else ahead.name)
+        if first not in steps or beaten is None:
+            return
         early = narrator.tell(steps[first], story)
-        late = others.tell(other_steps[second], story)
-        if second not in steps:
+        late = others.tell(beaten, story)
+        if not is_taken:
             late.step = late.n = late.sends = 0
             late.delivers = False
-        story.race = told.get(early.step, early), told.get(late.step, late)
-        verb = "overtook" if shrunk.overtakings else "came before"
-        race = f"{narrator.phrase(steps[first])} {verb} {others.phrase(other_steps[second])}"
-        story.order.append(printable(f"The race: {race}. Played the other way round, the run passes."))
+        words = f"{narrator.phrase(steps[first])} {verb} {others.phrase(beaten)}"
+        races.append(((told.get(early.step, early), told.get(late.step, late)), printable(words)))
+    (story.race, words), *rest = sorted(races, key=lambda race: race[0][0].step)
+    if rest:
+        story.second_race, more = rest[0]
+        story.order.append(f"The race: {words}.")
+        which = "both" if found.needs_both else "either"
+        story.order.append(f"A second race: {more}. With {which} played the other way round, the run passes.")
+    else:
+        story.order.append(f"The race: {words}. Played the other way round, the run passes.")
 
 
 def _listen(engine: Engine[Any], run: Run[Any], names: Collection[str]) -> tuple[Run[Any], Narrator, dict[str, Step]]:

@@ -122,7 +122,7 @@ class _Tracks:
     def step(self, told: StoryStep) -> Iterator[dict[str, Any]]:
         if told.step in self._gaps:
             yield self._in_turn("left out", told.t, f"{self._gaps[told.step]:,} steps are left out", "gap", {})
-        raced = [each.step for each in self._story.race or ()]
+        raced = [each.step for each in self._story.raced]
         side = (" (first)", " (too late)")[raced.index(told.step) % 2] if told.step in raced else ""
         details = {"step": told.step, "site": told.site, "values": told.values}
         yield self._in_turn(self._steps_of(told.thread), told.t, told.text + side, "step", details)
@@ -131,7 +131,10 @@ class _Tracks:
         self._stepped = max(self._free_from.values(), default=0)
         for told in self._story.ends or ending.waits:
             yield self._in_turn(self._steps_of(told.thread), ending.seconds, told.text, "end", {"site": told.site})
-        details = {"details": ending.details, "order": [*self._story.mishaps, *self._story.order]}
+        details = {
+            "details": ending.details,
+            "order": [*self._story.mishaps, *self._story.order, *self._story.data_races],
+        }
         for text in ending.failures:
             yield self._in_turn(FAILURE_TRACK, ending.seconds, text, "failure", details)
 

@@ -59,12 +59,12 @@ def step_row(story: Story, told: StoryStep) -> str:
 def story_lines(story: Story) -> list[str]:
     """Any hold-ups, both sides of the race, what raised, and the last steps. The rest is folded."""
     steps = story.steps
-    raced = {each.step for each in story.race or ()}
+    raced = {each.step for each in story.raced}
     shown = {each.step for each in steps if each.step in raced}
     for place, told in enumerate(steps):
         if told.mishap:
             shown.update(each.step for each in steps[max(0, place - 1) : place + 2 * AROUND + 1])
-    for side in story.race or ():
+    for side in story.raced:
         own = [each.step for each in steps if each.thread == side.thread]
         shown.update([each for each in own if not side.step or each < side.step][-AROUND:])
         shown.update([each for each in own if side.step and each > side.step][:AROUND])
@@ -87,7 +87,7 @@ def story_lines(story: Story) -> list[str]:
             lines.append(_fold(folded, "other" if len(lines) > opening else "earlier"))
         lines.append(_story_line(story, told, ">" if told.step in raced or told.mishap else " "))
         folded = 0
-    return lines + [_story_line(story, side, ">") for side in story.race or () if not side.step]
+    return lines + [_story_line(story, side, ">") for side in story.raced if not side.step]
 
 
 def _fold(count: int, which: str) -> str:

@@ -98,7 +98,7 @@ def why_plain(trace: Trace, number: int | None) -> Iterator[str]:
             raise trace.damaged(str(error)) from None
         yield from map(printable, [str(end["failure"]), *details])
         if story.steps:
-            yield from ("", *story_lines(story), *map(printable, story.order))
+            yield from ("", *story_lines(story), *map(printable, [*story.order, *story.data_races]))
         if last and not involved:
             involved = [last]
     elif not involved:

@@ -10,9 +10,11 @@ from . import (
     classes,
     growth,
     hard,
+    marking,
     objects,
     pieces,
     plain,
+    planted,
     races,
     reports,
     rewinding,
@@ -48,10 +50,12 @@ USUAL = (
     races.classic_races,
     races.watching,
     hard.hard_races_by_chance,
+    planted.planted_faults,
     objects.many_objects,
     starting.starting,
     tasks.task_races,
     classes.classes,
+    marking.marking,
 )
 SECTIONS = {section.__name__: section for section in (*USUAL, swarm.soak, searching.bugs)}
 

@@ -170,6 +170,29 @@ def two_independent_races():
     assert all(seen)
 
 
+class Tally:
+    def __init__(self):
+        self.sold = self.paid = 0
+
+
+def two_tallies():
+    """It fails only if an update of each is lost."""
+    tally = Tally()
+
+    def sell():
+        tally.sold += 1
+
+    def pay():
+        tally.paid += 1
+
+    threads = [threading.Thread(target=each) for each in (sell, sell, pay, pay)]
+    for each in threads:
+        each.start()
+    for each in threads:
+        each.join()
+    assert tally.sold == 2 or tally.paid == 2
+
+
 def in_a_pool():
     box = {"n": 0}
 

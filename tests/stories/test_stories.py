@@ -9,7 +9,9 @@ import pytest
 from frenzy_actors.core.story import Story, StoryStep
 from frenzy_actors.trace.format import LONGEST_LINE, with_story
 from frenzy_actors.trace.reader import Trace
-from tests.commands import SAMPLES, lines_of
+from frenzy_actors.trace.report.chart import chart_of
+from scripts.measuring import planted
+from tests.commands import SAMPLES, lines_of, slow_except
 
 from .conftest import PROGRAMS
 
@@ -46,10 +48,53 @@ def test_telling_a_run_does_not_change_it(failure):
     assert ("The race: " in story, "not deterministic" in story) == (True, False)
 
 
-@pytest.mark.parametrize("name", ["always_fails", "two_independent_races"])
-def test_no_race_is_named_unless_its_reversal_passes(failure, name):
-    story = failure(name)
+def test_no_race_is_named_unless_its_reversal_passes(failure):
+    story = failure("always_fails")
     assert ("The race" in story, marked(story)) == (False, [])
+
+
+def test_a_failure_that_needs_two_reversals_names_both(failure):
+    story = failure("two_independent_races")
+    calls = sorted(re.search(r"\w+\.\w+\(\)", each)[0] for each in marked(story))
+    assert calls == ["first.is_set()", "first.set()", "second.is_set()", "second.set()"]
+    assert "With both played the other way round, the run passes." in story
+
+
+def test_two_lost_updates_are_both_in_the_story_and_on_the_page_with_their_data_races(failure):
+    story = failure("two_tallies")
+    accesses = sorted(re.search(r"\w+ tally\.\w+", each)[0] for each in marked(story))
+    assert accesses == ["reads tally.paid", "reads tally.sold", "writes tally.paid", "writes tally.sold"]
+    assert "With either played the other way round, the run passes." in story
+    chart = chart_of(Trace(Path("f.jsonl")))
+    assert [row.text.split()[0] for row in chart.race] == ["reads", "writes"] * 2
+    assert [each.partition(",")[0] for each in chart.remarks[-2:]] == [
+        "Data race on Tally.paid",
+        "Data race on Tally.sold",
+    ]
+
+
+#: In most of these, a harmless pair can be swapped so that the run passes, or no one swap will do.
+@pytest.mark.parametrize(
+    ("fault", "seed"),
+    slow_except(
+        [
+            ("a read of half a change", 3),
+            ("ready too soon", 4),
+            ("deleted twice", 17),
+            ("deleted twice", 7),
+            ("made twice", 0),
+            ("a read and a later write", 2),
+            ("a lock let go too soon", 17),
+            ("locks in two orders", 11),
+            ("locks in two orders", 114),
+        ],
+        *range(4),
+    ),
+    ids=str,
+)
+def test_in_a_generated_program_the_marked_lines_are_the_planted_ones(fault, seed, tmp_path):
+    story, lines = planted.story_of(fault, seed, tmp_path)
+    assert planted.is_planted(lines), story
 
 
 @pytest.mark.parametrize(

@@ -94,7 +94,7 @@ function showAnswer() {
   if (data.details.length) element("remarks").append(make("pre", "", data.details.join("\n")));
   element("cards").append(
     ...mishaps.slice(0, MOST_MISHAPS).map((row) => card([row], "raced", row.fate[0].toUpperCase() + row.fate.slice(1))),
-    ...race.map((row, side) => card([row], "raced", !side ? "Went first" : row.id ? "Came too late" : "Too late to happen")),
+    ...race.map((row, side) => card([row], "raced", side % 2 === 0 ? "Went first" : row.id ? "Came too late" : "Too late to happen")),
     ...failureCards(),
   );
 }

@@ -63,7 +63,7 @@ class Chart(msgspec.Struct):
     #: The lanes of the pieces that have borne each label.
     labels: dict[str, list[int]]
     rows: list[Row]
-    #: The step that went first and the one that it beat, which may be one that the run never took.
+    #: For each race, the step that went first and the one that it beat, which may be one that the run never took.
     race: list[Row]
     #: The steps that were held up, cancelled or the like, and the rows at which the run failed.
     mishaps: list[Row]
@@ -93,10 +93,10 @@ def chart_of(trace: Trace, selection: Selection | None = None, story: Story | No
     involved = list(ending.involved or counted.crashes.get(ending.culprit, ()))
     if ending.loop:
         involved = list(range(max(1, ending.loop[0]), min(counted.count, ending.loop[-1]) + 1))
-    wanted = {*involved, *(told.n for told in story.race or () if told.delivers)}
+    wanted = {*involved, *(told.n for told in story.raced if told.delivers)}
     found = {line.n: line for line in (lines if len(lines) == counted.count else trace) if line.n in wanted}
     told_at = {told.n: told for told in story.steps if told.delivers}
-    race = [drawing.row(found.get(told.n) if told.delivers else None, told) for told in story.race or ()]
+    race = [drawing.row(found.get(told.n) if told.delivers else None, told) for told in story.raced]
     failing = ends or [drawing.row(found[n], told_at.get(n)) for n in involved if n in found]
     mishaps = [drawing.row(None, told) for told in story.steps if told.mishap]
     return Chart(
@@ -104,7 +104,7 @@ def chart_of(trace: Trace, selection: Selection | None = None, story: Story | No
         _facts(trace, counted, story, None if selection == Selection() else len(lines)),
         bool(ending.failures),
         _headline(trace, ending),
-        [*ending.failures[1:], *map(printable, [*story.mishaps, *story.order])],
+        [*ending.failures[1:], *map(printable, [*story.mishaps, *story.order, *story.data_races])],
         () if story.ends else ending.details,
         [printable(story.name_of(name)) for name in drawing.lanes],
         drawing.labels(counted.labels),
