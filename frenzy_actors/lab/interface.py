@@ -32,10 +32,10 @@ class Exercise:
     scenarios: Scenarios
     #: Played in a sample of their orders.
     large: Scenarios = field(default_factory=dict)
-    #: The same work with other names, directions and numbers. They share a fixed effort, so there may be dozens.
-    variants: Scenarios = field(default_factory=dict)
     #: How many messages may be lost in a run. With any, a timer fires only once no message is on its way.
     lose: int = 0
+    #: The same work with other names, directions and numbers. They share a fixed effort, so there may be dozens.
+    variants: Scenarios = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.kind not in ("actors", "threads"):
