@@ -67,10 +67,7 @@ def test_two_lost_updates_are_both_in_the_story_and_on_the_page_with_their_data_
     assert "With either played the other way round, the run passes." in story
     chart = chart_of(Trace(Path("f.jsonl")))
     assert [row.text.split()[0] for row in chart.race] == ["reads", "writes"] * 2
-    assert [each.partition(",")[0] for each in chart.remarks[-2:]] == [
-        "Data race on Tally.paid",
-        "Data race on Tally.sold",
-    ]
+    assert re.findall(r"Data race on (\S+),", chart.remarks[0]) == ["Tally.paid", "Tally.sold"]
 
 
 #: In most of these, a harmless pair can be swapped so that the run passes, or no one swap will do.

@@ -44,7 +44,7 @@ ORDERS_EFFORT, DEPTHS_EFFORT, VARIANTS_EFFORT = 30_000, 20_000, 20_000
 #: Of a long run fewer steps are starved, so that their number times its length is at most this.
 STARVING_EFFORT = 4000
 #: Once this much is spent, starving and sampling get a third of their usual effort.
-MUCH_EFFORT = 60_000
+MUCH_EFFORT = 40_000
 #: For one scenario. The second of each is for code that polls, whose states and orders may well have no end.
 MOST_STATES, MOST_STATES_POLLING = 100_000, 2000
 #: Even the first step of each lane has too many orders, past this many runs.

@@ -104,7 +104,10 @@ def chart_of(trace: Trace, selection: Selection | None = None, story: Story | No
         _facts(trace, counted, story, None if selection == Selection() else len(lines)),
         bool(ending.failures),
         _headline(trace, ending),
-        [*ending.failures[1:], *map(printable, [*story.mishaps, *story.order, *story.data_races])],
+        [
+            *ending.failures[1:],
+            *map(printable, filter(None, [" ".join(story.data_races), *story.mishaps, *story.order])),
+        ],
         () if story.ends else ending.details,
         [printable(story.name_of(name)) for name in drawing.lanes],
         drawing.labels(counted.labels),
