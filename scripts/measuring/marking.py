@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 
 from environment import ROOT
@@ -25,10 +26,10 @@ def _seconds(name: str, text: str) -> float:
 def marking(runs: int) -> Iterator[Row]:
     """Each answer is marked once, since they are dozens."""
     sys.path.append(str(ROOT))
-    from tests.lab import fixes, thread_fixes
+    fixes, thread_fixes = (import_module(f"tests.lab.{each}") for each in ("fixes", "thread_fixes"))
 
     seconds = {
-        f"{name}, {style}": _seconds(name, fixes.program(name, fix))  # type: ignore[no-untyped-call]
+        f"{name}, {style}": _seconds(name, fixes.program(name, fix))
         for table in (fixes.RIGHT, thread_fixes.RIGHT, thread_fixes.RIGHT_WITH_POOLS)
         for name, styles in table.items()
         for style, fix in (styles.items() if isinstance(styles, dict) else enumerate(styles))
