@@ -68,7 +68,10 @@ def test_a_starter_fails_and_is_no_better_for_doing_nothing(name, mark):
     ("name", "fix"), each_fix(RIGHT, thread_fixes.RIGHT, is_quick=lambda name, number: name in QUICK and not number)
 )
 def test_a_right_fix_passes(name, fix, mark, monkeypatch):
-    monkeypatch.setattr(examination, "VARIANTS_EFFORT", 0)  # a few runs of each. The benchmark gives them their all
+    monkeypatch.setattr(examination, "VARIANTS_EFFORT", 0)  # the benchmark plays the variants in full
+    styles = RIGHT.get(name) or [*thread_fixes.RIGHT[name].values()]
+    if fix != styles[0]:
+        monkeypatch.setattr(Examination, "_vary", lambda *arguments: None)
     found = mark(name, fix)
     assert found.passed, found.verdict
 
