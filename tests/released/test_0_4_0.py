@@ -13,7 +13,7 @@ import sys
 import pytest
 
 import frenzy_actors
-from frenzy_actors import pieces
+from frenzy_actors import lab, pieces
 from tests.commands import SAMPLES, environment, in_process_of_its_own, written
 from tests.pytest_support.running import LOAD
 
@@ -86,6 +86,15 @@ def test_the_plugin_keeps_its_flags_and_ini_options():
     offered = set(re.findall(r"[\w-]+", subprocess.check_output(command, env=environment(), text=True)))
     for name in PLUGIN_OPTIONS.split():
         assert {f"frenzy_{name}", f"--frenzy-{name.replace('_', '-')}"} <= offered
+
+
+def test_a_lesson_still_varies_its_scenarios():
+    played = []
+    variants = lab.every(lambda side, count: played.append((side, count)), side=["left", "right"], count=[2, 3])
+    for scenario in variants.values():
+        scenario()
+    assert sorted(played) == [("left", 2), ("left", 3), ("right", 2), ("right", 3)]
+    assert "variants" in inspect.signature(lab.Exercise).parameters
 
 
 def test_the_names_and_their_keywords_stay():
