@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from frenzy_actors import explore
+from frenzy_actors import BadInput, explore
 from frenzy_actors.instrument.races.log import Log
 
 from .ordinary import in_threads
@@ -20,6 +20,12 @@ def test_a_run_that_is_slow_only_because_it_is_watched_passes(monkeypatch):
     monkeypatch.setattr(Log, "note_attribute", slowed(Log.note_attribute, 0.1))
     found = explore(lambda: in_threads(lambda: [Row().price for _ in range(12)], int), runs=1)
     assert found.failure is None, found.failure.story
+
+
+def test_a_limit_that_is_no_number_is_refused(monkeypatch):
+    monkeypatch.setenv("FRENZY_WATCHDOG", "30s")
+    with pytest.raises(BadInput, match="FRENZY_WATCHDOG must be a number of seconds, such as 30, not '30s'"):
+        explore(lambda: in_threads(int, int), runs=1)
 
 
 def count_for_ever():

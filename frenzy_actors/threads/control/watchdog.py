@@ -53,18 +53,20 @@ def run_watched(controller: ThreadController, program: Callable[[], object]) -> 
         if controller.over and controller.holder is controller.main:
             controller.unwind(controller.main)
 
+    limit = patience()
     if watchdog.can_wake_caller():
-        with sentry.watching(_RunWatch(controller), unwind_if_stalled):
+        with sentry.watching(_RunWatch(controller, limit), unwind_if_stalled):
             run_main(controller, program)
     else:
         watchdog.run_watched(
-            lambda: run_main(controller, program), lambda thread: _RunWatch(controller, thread), "frenzy-main"
+            lambda: run_main(controller, program), lambda thread: _RunWatch(controller, limit, thread), "frenzy-main"
         )
 
 
 class _RunWatch(watchdog.Watch):
-    def __init__(self, controller: ThreadController, stand_in: threading.Thread | None = None) -> None:
+    def __init__(self, controller: ThreadController, limit: float, stand_in: threading.Thread | None = None) -> None:
         self._controller = controller
+        self._limit = limit
         self._stand_in = stand_in
         #: Once the main thread has stalled: how many looks ago, and at which of its instructions.
         self._looks_since = 0
@@ -95,7 +97,7 @@ class _RunWatch(watchdog.Watch):
         then = self._then
         now, cpu = self._then = real.clock(), time.process_time()
         holder = self._controller.holder
-        is_near_a_limit = now >= cost_of_watching.wanted_from or self._looks * watchdog.LOOK_SECONDS >= patience()
+        is_near_a_limit = now >= cost_of_watching.wanted_from or self._looks * watchdog.LOOK_SECONDS >= self._limit
         if then is None or holder is None or self._controller.log is None or not is_near_a_limit:
             return 1
         gap = min(now - then[0], LONGEST_GAP)
@@ -112,7 +114,7 @@ class _RunWatch(watchdog.Watch):
     def give_up_if_overdue(self, seconds: float, busy: bool) -> bool:
         controller = self._controller
         holder = self._controller.holder
-        if holder is None or seconds < patience() * (3 if busy else 1):
+        if holder is None or seconds < self._limit * (3 if busy else 1):
             return False
         self._progress = None
         what = "has run with no step" if busy else "has been blocked where the search cannot see"
