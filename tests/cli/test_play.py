@@ -70,7 +70,7 @@ def test_help_and_version(frenzy):
 @pytest.mark.parametrize(
     ("game", "keys"),
     [
-        ("15", "size player consumption interval_ms last_meal enemies enemy_actors"),
+        ("15", "size player consumption interval_ms last_meal enemies enemy_actors faults"),
         ("color-wars", "level score stars cells rows"),
         ("cats-vs-mice", "cheese beaten total stars vacuums cats mice"),
     ],

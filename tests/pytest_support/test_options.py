@@ -160,4 +160,4 @@ def test_a_wrong_option_is_refused_once_before_any_test(word, message):
 
 def test_every_option_is_documented():
     page = (ROOT / "docs" / "pytest.md").read_text(encoding="utf-8")
-    assert [name for name, *_ in OPTIONS if f"`frenzy_{name}`" not in page] == []
+    assert [name for name, *_ in OPTIONS if f"`--frenzy-{name.replace('_', '-')}" not in page] == []
