@@ -33,6 +33,7 @@ def no_singleton_yet(monkeypatch):
         (samples.Fetcher, "not linearizable", ["take"]),
     ],
 )
+@pytest.mark.slow
 def test_an_unsafe_class_fails_and_its_trace_replays(kind, law, methods, tmp_path):
     found = thread_safe(kind, trace=tmp_path / "failure.jsonl")
     assert not found
@@ -55,6 +56,7 @@ def test_an_unsafe_class_fails_and_its_trace_replays(kind, law, methods, tmp_pat
         queue.Queue,
     ],
 )
+@pytest.mark.slow
 def test_a_sound_class_passes(kind):
     scenarios = {queue.Queue: 2 * FEW, samples.LockedFetcher: 3, samples.NeverSuspends: 3, samples.NeedsThree: 5}
     found = thread_safe(kind, scenarios=scenarios.get(kind, FEW))
@@ -107,6 +109,7 @@ def test_a_public_number_is_read_afterward():
     assert "afterward, total gave" in thread_safe(samples.Till, skip=["hits"]).verdict
 
 
+@pytest.mark.slow
 def test_a_statistic_that_loses_an_update_fails(tmp_path):
     found = thread_safe(samples.Till, skip=["total"], trace=tmp_path / "failure.jsonl")
     assert found.verdict.startswith("Till is not thread-safe: afterward, hits gave 1.")
@@ -131,6 +134,7 @@ def test_the_time_limit_covers_the_search_for_arguments():
         thread_safe(samples.Tickets, seconds=1e-9)
 
 
+@pytest.mark.slow
 def test_more_threads_find_more():
     assert not thread_safe(samples.NeedsThree, threads=3)
 

@@ -75,6 +75,7 @@ def test_in_a_class_each_bad_bot_loses_only_its_own_games(frenzy):
     assert f"'=hangs.py, line {BODY}: no answer after 3 s" in [row["first_fault"] for row in rows]
 
 
+@pytest.mark.slow
 def test_the_printed_command_shows_that_game(frenzy, monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     monkeypatch.setattr(Window, "poll", lambda window, *arguments: setattr(window, "closed", True))

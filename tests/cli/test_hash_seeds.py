@@ -81,6 +81,7 @@ def test_a_seed_gives_one_order_whether_it_was_drawn_or_given():
     assert shown("explore", "--runs", 1, f"--seed={seed}", "--", "--seed", "x") == (seed, drawn)
 
 
+@pytest.mark.slow
 def test_workers_have_the_hash_seed_too():
     assert shown("explore", "--seed", -1, "--jobs", 2, "--runs", 200)[1].endswith(" 4294967295 []\n")
 
@@ -103,6 +104,7 @@ def test_a_trace_brings_its_hash_seed_along():
         assert (followed.status, "Followed the whole trace" in followed.out) == (1, True)
 
 
+@pytest.mark.slow
 def test_pytest_takes_the_hash_seed_of_the_trace_that_it_replays():
     written("conftest.py", "import os\nprint('hashes by', os.environ.get('PYTHONHASHSEED'))")
     run_pytest("--frenzy-runs=100", "--frenzy-report=kept", PYTHONHASHSEED="77")
@@ -112,6 +114,7 @@ def test_pytest_takes_the_hash_seed_of_the_trace_that_it_replays():
     assert "Followed the whole trace" in replayed.stdout
 
 
+@pytest.mark.slow
 def test_a_hash_seed_is_found_for_a_trace_that_has_none():
     trace = failure()
     forget_hash_seed(trace)

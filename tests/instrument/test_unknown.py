@@ -450,6 +450,7 @@ def test_a_call_of_c_that_calls_nothing_back_is_one_step():
     assert "all 2 orders pass" in explore(program, strategy="exhaustive").verdict
 
 
+@pytest.mark.slow
 def test_a_story_tells_of_a_file_in_the_users_terms():
     story = explore(lambda: RACES["a_file"](contextlib.nullcontext()), strategy="exhaustive").failure.story
     assert "leaves the `with` of" in story

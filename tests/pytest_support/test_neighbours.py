@@ -74,12 +74,14 @@ def test_a_race_is_found_under_hypothesis(suite):
 
 
 @posix_only
+@pytest.mark.slow
 def test_each_run_has_the_whole_timeout(suite, folder):
     left = [float(each) for each in (folder / "left.txt").read_text().split()]
     assert (len(left), min(left) > 60) == (4, True)
 
 
 @posix_only
+@pytest.mark.slow
 def test_an_endless_test_fails_by_its_timeout_and_the_rest_go_on(suite):
     assert "Timeout" in suite.failure("test_endless")
     assert suite.runs["test_a_timers_thread_is_not_the_tests"] == 1

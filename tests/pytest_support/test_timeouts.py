@@ -61,12 +61,14 @@ def suite(tmp_path_factory):
 
 
 @pytest.mark.parametrize("test", ["test_watched", "test_watched_by_a_timers_thread", "test_watched_and_marked"])
+@pytest.mark.slow
 def test_a_test_that_is_slow_only_because_it_is_watched_is_searched(suite, test):
     assert suite.outcome(test) == "PASSED", suite.output
     assert "timeout" not in suite.said_of(test)
 
 
 @pytest.mark.parametrize("test", ["test_slow", "test_slow_alone", "test_slow_and_marked"])
+@pytest.mark.slow
 def test_a_test_that_is_too_slow_in_itself_still_fails(suite, test):
     assert suite.outcome(test) == "FAILED", suite.output
     assert "Timeout" in suite.failure(test)

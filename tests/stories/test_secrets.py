@@ -114,6 +114,7 @@ def test_the_text_that_raced_is_told():
 
 
 @pytest.mark.parametrize("source", [PYKKA, ACTORS], ids=["pykka", "our actors"])
+@pytest.mark.slow
 def test_a_recording_and_its_report_hold_no_secret_unless_asked_to(source):
     written("shop.py", source)
     record = ["run", "shop.py:main", "--trace", "run.jsonl"]

@@ -90,6 +90,7 @@ def test_the_report_has_a_lane_for_each_task_and_the_hold_up_with_its_source():
     assert (held.fate, "asyncio.sleep" in source.lines[held.marked[0] - source.first]) == ("held up", True)
 
 
+@pytest.mark.slow
 def test_the_commands_break_at_a_tasks_await_and_keep_a_traces_bounds():
     target = f"{prices.__file__}:main"
     assert frenzy("explore", target, "--seed", "0", "--max-delay", "0").returncode == 0

@@ -98,6 +98,7 @@ def exits_after(source):
 
 
 @pytest.mark.parametrize("folder", ["site-packages", "src"])
+@pytest.mark.slow
 def test_what_one_test_starts_still_serves_the_next_and_is_closed_once_at_the_exit(tmp_path, folder):
     install(folder)
     source = """
