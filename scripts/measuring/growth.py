@@ -44,7 +44,7 @@ _TOOLS: tuple[tuple[str, int, Callable[[int], Work], float | None], ...] = (
     ("Replay of {:,} timers to one actor", 2000, _replay, 15),
     ("A search by chance of {:,} steps a run", 1000, partial(_search, systems.stream, "mixed"), None),
     ("A search by chance of {:,} actors", 200, partial(_search, systems.fan_in, "mixed"), None),
-    ("An exhaustive search's runs of {:,} steps", 1000, partial(_search, systems.stream, "exhaustive"), None),
+    ("An exhaustive search's runs of {:,} steps", 1000, partial(_search, systems.stream, "exhaustive"), 15),
     ("An exhaustive search's runs of {:,} actors", 100, partial(_search, systems.fan_in, "exhaustive"), None),
     ("Shrinking a run of {:,} steps", 30, _shrink, None),
     ("Color Wars' map of {:,} cells", 250, _map, None),

@@ -89,6 +89,8 @@ class PendingMail:
         self.ready: list[DeliveryStep] = []
         #: The latest that the next step may happen, with nothing later than the bounds allow.
         self.latest = math.inf
+        #: Each letter that has ever been on its way, oldest first.
+        self.posted: list[Delivery] = []
         self._bounds = bounds
         self._added = 0
 
@@ -108,6 +110,7 @@ class PendingMail:
         box = self.mailboxes[delivery.to]
         step.offers = self
         step.number = self._added = self._added + 1
+        self.posted.append(delivery)
         if type(delivery.body) is Start:
             for chains in box.timers.values():  # set for the name before this actor had it
                 for chain in chains:
@@ -139,6 +142,7 @@ class PendingMail:
             copy.queue = queue
             copy.number = step.number
             queue.appendleft(copy)
+            self.posted.append(copy.delivery)
         if box.start is not None and step is not box.start:
             step.after = (*step.after, box.start)
         if box.last is not None and (box.last.queue is queue or box.last.must_precede(step)):

@@ -45,6 +45,8 @@ class SharingWatch:
         self._owners: dict[int, object] = {}
         self._held: dict[int, object] = {}
         self._changes: list[_Change] = []
+        #: How many of the letters posted so far it has looked into.
+        self._letters = 0
         #: What it met and cannot watch.
         self._unseen: str | None = None
 
@@ -87,8 +89,8 @@ class SharingWatch:
         try:
             if not self._owners or any(id(actor) not in self._owners for actor in stepper.actors.values()):
                 self._meet_owners()
-            for step in stepper.offers.waiting():
-                delivery = step.delivery
+            for delivery in stepper.offers.posted[self._letters :]:
+                self._letters += 1
                 if id(delivery.body) not in reach.objects and delivery.sender != delivery.to:
                     reach.add(f"a {type(delivery.body).__name__} from {delivery.sender}", delivery.body)
         except Refusal as refusal:
